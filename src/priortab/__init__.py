@@ -1,0 +1,1 @@
+"""Prediction from wide omics tables with prior knowledge."""

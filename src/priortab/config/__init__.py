@@ -1,0 +1,1 @@
+"""The config file as pydantic models. Unknown keys are errors."""

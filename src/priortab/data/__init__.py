@@ -1,0 +1,1 @@
+"""Datasets: reading, gene identifiers, normalisation, rows and splits."""

@@ -1,0 +1,26 @@
+"""Result tables, which people open in spreadsheets."""
+
+from pathlib import Path
+
+import pandas as pd
+
+# A spreadsheet runs a cell that starts with one of these; a leading apostrophe keeps it text.
+FORMULA = r"^(?='*[=+\-@\t\r])"
+ESCAPED = r"^'(?='*[=+\-@\t\r])"
+
+
+def write_tsv(table: pd.DataFrame, path: str | Path) -> None:
+    """Write a table whose text cells cannot run as formulas."""
+    _replace(table, FORMULA, "'").to_csv(path, sep="\t", index=False, float_format="%.6g", na_rep="NA")
+
+
+def read_tsv(path: str | Path, text: tuple[str, ...] = ()) -> pd.DataFrame:
+    """Read back what `write_tsv` wrote. The `text` columns hold names, such as `007` or `NA`."""
+    return _replace(pd.read_csv(path, sep="\t", converters=dict.fromkeys(text, str)), ESCAPED, "")
+
+
+def _replace(table: pd.DataFrame, pattern: str, text: str) -> pd.DataFrame:
+    table = table.set_axis(table.columns.astype(str).str.replace(pattern, text, regex=True), axis=1)
+    for name in table.select_dtypes(["object", "string", "category"]):
+        table[name] = table[name].astype("string").str.replace(pattern, text, regex=True)
+    return table

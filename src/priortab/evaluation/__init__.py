@@ -1,0 +1,1 @@
+"""Search, held-out scores and comparisons."""

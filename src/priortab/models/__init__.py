@@ -1,0 +1,1 @@
+"""Tasks, networks, baselines and model bundles."""

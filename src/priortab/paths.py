@@ -1,0 +1,13 @@
+"""Where the files that ship with priortab are."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the workflow, config and resources inside the package; a clone has them at its root.
+ROOT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]
+EXAMPLE = "resources/example/"
+
+
+def locate(path: str) -> str:
+    """A path from the config. It is relative to the working directory, unless it names an example file."""
+    return str(ROOT / path) if path.startswith(EXAMPLE) else str(Path(path).expanduser())

@@ -1,0 +1,1 @@
+"""What the Snakemake rules need: inputs, settings and resources for each job."""

@@ -1,0 +1,1 @@
+"""Prior knowledge: graphs, embeddings, gene sets and masks."""
