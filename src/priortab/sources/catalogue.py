@@ -1,0 +1,77 @@
+"""The catalogue of sources: where each file comes from, and where it lies."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import yaml
+
+from priortab.config.priors import SourceConfig
+from priortab.paths import ROOT, locate
+
+DOWNLOADS = "resources/downloads"
+# Readers tell formats apart by these endings, so a download keeps its own.
+SUFFIX = re.compile(r"(\.(csv|tsv|txt|obo|gaf|hpoa|gmt|xml|xlsx|parquet|h5|h5ad|tar|tgz|gz|zip))+$")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    version: str = "given in the config"
+    licence: str = ""
+    citation: str = ""
+    path: str | None = None
+    url: str | None = None
+    sha256: str | None = None
+    changes_in_place: bool = False
+    suffix: str = ""  # for an address that shows none
+    mentions: str = ""  # text near the top of the real file
+    account: str | None = None  # where to apply for access
+    login: tuple[str, ...] = ()  # the environment variables that hold a user name and a password
+
+    @property
+    def file(self) -> str:
+        """The local file. A download is named after its address and checksum, so a new one is fetched anew."""
+        if self.path:
+            return self.path
+        pinned = None if self.changes_in_place else self.sha256
+        digest = hashlib.sha256(f"{self.url} {pinned}".encode()).hexdigest()[:8]
+        ending = SUFFIX.search(urlsplit(self.url or "").path.lower())
+        return f"{DOWNLOADS}/{self.name}-{digest}{ending[0] if ending else self.suffix}"
+
+    @property
+    def credentials(self) -> tuple[str, str] | None:
+        values = [os.environ.get(variable, "") for variable in self.login]
+        return (values[0], values[1]) if values and all(values) else None
+
+    @property
+    def lacks_account(self) -> bool:
+        return bool(self.account) and not self.credentials and not Path(self.file).exists()
+
+    def overridden(self, config: SourceConfig) -> "Source":
+        """The catalogue's version and checksum describe its own address, and no other."""
+        if not (config.path or config.url):
+            return replace(self, sha256=config.sha256, changes_in_place=False)
+        return replace(
+            self,
+            version=Source.version,
+            path=locate(config.path) if config.path else None,
+            url=None if config.path else config.url,
+            sha256=None if config.path else config.sha256,
+            changes_in_place=False,
+            account=None,
+        )
+
+
+@cache
+def catalogue() -> dict[str, Source]:
+    entries = yaml.safe_load((ROOT / "resources" / "sources.yaml").read_text(encoding="utf-8"))
+    for entry in entries.values():
+        entry["login"] = tuple(entry.get("login", ()))
+        if "path" in entry:
+            entry["path"] = str(ROOT / entry["path"])
+    return {name: Source(name, **entry) for name, entry in entries.items()}
