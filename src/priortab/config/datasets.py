@@ -1,28 +1,238 @@
-"""The `datasets` section."""
+"""The `datasets` section: a user's own files, or a `reader` for a public cohort."""
 
-from typing import Literal
+import codecs
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SerializeAsAny,
+    field_validator,
+    model_validator,
+)
 
 from priortab.config.section import Name, Section
+from priortab.errors import suggestion
+
+Scale = Literal["counts", "linear", "log", "cell_counts", "mutations", "as_is"]
+Identifiers = Literal["hgnc", "as_is", "none"]
 
 
 class TableConfig(Section):
+    """A file. All but its path is worked out from the file, unless given."""
+
     path: str
+    sheet: str | None = None
+    encoding: str | None = None
+    header_row: PositiveInt | None = None
+    decimal: Literal[".", ","] | None = None
+    id_column: str | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, encoding: str | None) -> str | None:
+        try:
+            codecs.lookup(encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f'unknown encoding "{encoding}"; the usual ones are cp1252 and utf-16') from None
+        return encoding
 
 
-class MatrixConfig(TableConfig):
-    scale: Literal["counts", "linear", "log"]
+class MatrixFile(TableConfig):
+    samples_in: Literal["rows", "columns"] | None = None
+    exclude: list[str] = []
+    layer: str | None = None
+    strand: Literal["unstranded", "forward", "reverse"] = "unstranded"
 
 
-class DatasetConfig(Section):
-    matrices: dict[Name, MatrixConfig] = {}
-    samples: TableConfig | None = None
-    responses: TableConfig | None = None
+class MatrixConfig(MatrixFile):
+    scale: Scale
+    absent_samples: Literal["unknown", "wild_type"] = "unknown"
+    min_genes: NonNegativeInt = 200
+    min_cells: NonNegativeInt = 3
+
+
+class ResponsesConfig(TableConfig):
+    treatment_column: str | None = None
+    layout: Literal["long", "wide"] | None = None
+
+
+class AnyDataset(Section):
+    """What every kind of dataset has. `reader` names its module in `priortab.sources.cohorts`."""
+
+    reader: str
+    identifiers: Identifiers = "hgnc"
+    assume_human: bool = False
+    lower_is_better: bool = True
+    # The sheets to convert, once for all datasets, for each source that is a workbook. 0 is the first.
+    workbooks: ClassVar[dict[str, list[str | int]]] = {}
 
     @property
     def has_genes(self) -> bool:
         """Whether features are human genes, so that the built-in graph and gene sets apply."""
-        return True
+        return self.identifiers == "hgnc"
+
+    @property
+    def has_treatments(self) -> bool:
+        return False
+
+    @property
+    def source_names(self) -> list[str]:
+        """The catalogue sources that it reads, apart from the nomenclature."""
+        return []
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """The user's files that it reads, by their key in the config."""
+        return {}
+
+    @property
+    def origin(self) -> str:
+        """What holds its annotations, for messages."""
+        return self.source_names[0] if self.source_names else self.reader
+
+
+class FilesDataset(AnyDataset):
+    reader: str = "files"
+    matrices: dict[Name, MatrixConfig] = Field(min_length=1)
+    samples: TableConfig | None = None
+    responses: ResponsesConfig | None = None
 
     @property
     def has_treatments(self) -> bool:
         return self.responses is not None
+
+    @property
+    def paths(self) -> dict[str, str]:
+        tables: dict[str, TableConfig | None] = {"samples": self.samples, "responses": self.responses}
+        tables |= {f"matrices.{name}": matrix for name, matrix in self.matrices.items()}
+        return {f"{key}.path": table.path for key, table in tables.items() if table}
+
+    @property
+    def origin(self) -> str:
+        return Path(next(iter(self.paths.values()))).name
+
+
+class OneFileDataset(AnyDataset):
+    """A dataset in one file, which is a catalogue `source` or a local `path`."""
+
+    source: Name | None = None
+    path: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if (self.source is None) == (self.path is None):
+            raise ValueError("give either `source`, a name from the catalogue, or `path`")
+        return self
+
+    @property
+    def source_names(self) -> list[str]:
+        return [self.source] if self.source else []
+
+    @property
+    def paths(self) -> dict[str, str]:
+        return {"path": self.path} if self.path else {}
+
+    @property
+    def origin(self) -> str:
+        return self.source or Path(self.path or "").name
+
+
+class PdxeDataset(AnyDataset):
+    tumour_type: Literal["BRCA", "CM", "CRC", "GC", "NSCLC", "PDAC"] | None = None
+    workbooks = {"pdxe": ["RNAseq_fpkm", "PCT raw data", "PCT curve metrics"]}
+
+    @property
+    def has_treatments(self) -> bool:
+        return True
+
+    @property
+    def source_names(self) -> list[str]:
+        return ["pdxe"]
+
+
+class GdscDataset(AnyDataset):
+    cancer_type: str | None = None
+    expression: MatrixConfig | None = None
+    workbooks = {"gdsc1": [0], "gdsc2": [0]}
+
+    @property
+    def has_treatments(self) -> bool:
+        return True
+
+    @property
+    def source_names(self) -> list[str]:
+        return ["gdsc_models", "gdsc1", "gdsc2", *([] if self.expression else ["gdsc_rnaseq", "gdsc_genes"])]
+
+    @property
+    def paths(self) -> dict[str, str]:
+        return {"expression.path": self.expression.path} if self.expression else {}
+
+
+class MemberConfig(Section):
+    member: str
+    scale: Scale
+
+
+class CbioportalDataset(OneFileDataset):
+    matrices: dict[Name, MemberConfig] = Field(min_length=1)
+
+
+class TischDataset(AnyDataset):
+    expression_source: Name = "tisch_expression"
+    cells_source: Name = "tisch_cells"
+    max_cells: PositiveInt | None = None
+    seed: NonNegativeInt = 0
+
+    @property
+    def source_names(self) -> list[str]:
+        return [self.cells_source, self.expression_source]
+
+
+class TabularDataset(OneFileDataset):
+    identifiers: Identifiers = "none"
+    label: str | None = None
+
+
+class SimulationDataset(AnyDataset):
+    identifiers: Literal["none"] = "none"
+    samples: PositiveInt = 1000
+    informative: PositiveInt = 10
+    noise: NonNegativeInt = 90
+    classes: int = Field(6, ge=2)
+    separation: PositiveFloat = 1.0
+    seed: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _has_room_for_its_classes(self) -> Self:
+        if self.informative < (least := (2 * self.classes - 1).bit_length()):
+            raise ValueError(f"{self.classes} classes need `informative` of at least {least}")
+        return self
+
+
+READERS: dict[str, type[AnyDataset]] = {
+    "files": FilesDataset,
+    "pdxe": PdxeDataset,
+    "gdsc": GdscDataset,
+    "cbioportal": CbioportalDataset,
+    "tisch": TischDataset,
+    "tabular": TabularDataset,
+    "simulation": SimulationDataset,
+}
+
+
+def parse_dataset(given: Any) -> AnyDataset:
+    """One entry of `datasets`, as the settings of its reader."""
+    if isinstance(given, AnyDataset):
+        return given
+    reader = str(given.get("reader", "files")) if isinstance(given, dict) else "files"
+    if reader not in READERS:
+        raise ValueError(f'unknown reader "{reader}"; {suggestion(reader, READERS)}')
+    return READERS[reader].model_validate(given)
+
+
+DatasetConfig = Annotated[SerializeAsAny[AnyDataset], BeforeValidator(parse_dataset)]

@@ -1,0 +1,76 @@
+"""The dataset that passes between stages, and its AnnData file."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.account import Account
+from priortab.data.normalisation import Normalisation
+
+
+@dataclass(eq=False)
+class Dataset:
+    """Samples by features, with what is known about each.
+
+    matrix: float32, an array or CSR; NaN is missing.
+    samples: indexed by sample ID; annotations as text, NA where missing.
+    features: indexed by a unique name; `gene` ("" if none) and `modality`. Each modality is one block.
+    responses: `sample`, `treatment`, then numeric outcomes; one row a pair.
+    agents: each treatment's drugs, as written.
+    normalisation: for each modality.
+    """
+
+    matrix: Any
+    samples: pd.DataFrame
+    features: pd.DataFrame
+    responses: pd.DataFrame | None = None
+    agents: dict[str, list[str]] = field(default_factory=dict)
+    normalisation: dict[str, Normalisation] = field(default_factory=dict)
+    account: Account = field(default_factory=Account)
+
+    def save(self, path: str | Path) -> None:
+        import anndata
+
+        notes = {
+            "agents": self.agents,
+            "normalisation": {modality: each.to_plain() for modality, each in self.normalisation.items()},
+            "account": self.account.entries,
+        }
+        extras: dict[str, Any] = {"priortab": json.dumps(notes)}
+        if self.responses is not None:
+            extras["responses"] = _stored(self.responses.reset_index(drop=True))
+        data = anndata.AnnData(self.matrix, _stored(self.samples), _stored(self.features), extras)
+        data.write_h5ad(Path(path))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Dataset":
+        import anndata
+
+        data = anndata.read_h5ad(path)
+        notes = json.loads(data.uns["priortab"])
+        return cls(
+            matrix=data.X,
+            samples=_restored(data.obs).rename_axis("sample"),
+            features=_restored(data.var).rename_axis("feature"),
+            responses=_restored(data.uns["responses"]) if "responses" in data.uns else None,
+            agents=notes["agents"],
+            normalisation={name: Normalisation.from_plain(each) for name, each in notes["normalisation"].items()},
+            account=Account([tuple(entry) for entry in notes["account"]]),
+        )
+
+
+def _stored(table: pd.DataFrame) -> pd.DataFrame:
+    """Text as categories, which can hold NA, under column names that HDF5 and AnnData accept."""
+    table = table.astype({name: "category" for name in table if table[name].dtype == np.dtype(object)})
+    names = [name.replace("%", "%25").replace("/", "%2F") for name in table]
+    reserved = {"_index": "%5Findex", ".": "%2E"}
+    return table.set_axis([reserved.get(name, name) for name in names], axis=1).rename_axis(None)
+
+
+def _restored(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), object)).rename(columns=unquote)
