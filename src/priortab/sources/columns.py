@@ -1,0 +1,74 @@
+"""Named or numbered columns of the delimited files that databases publish."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from priortab.errors import InputError, suggestion
+from priortab.sources.archives import open_data
+
+CHUNK_ROWS = 500_000
+
+
+def read_columns(path: str | Path, columns: Sequence[str] | Sequence[int], **layout: Any) -> pd.DataFrame:
+    """Columns of a plain, gzipped or zipped table. `layout` is as for `stream_columns`."""
+    with open_data(path) as stream:
+        return pd.concat(stream_columns(stream, path, columns, **layout), ignore_index=True)
+
+
+def stream_columns(
+    stream: IO[bytes],
+    origin: str | Path,
+    columns: Sequence[str] | Sequence[int],
+    separator: str = "\t",
+    preamble: bytes | None = None,
+    quoted: bool = False,
+    encoding: str = "utf-8",
+) -> Iterator[pd.DataFrame]:
+    """Chunks of text, with NA for empty cells. Numbered columns mean that there is no header.
+
+    Leading lines that start with `preamble`, and blank ones among them, are skipped.
+    """
+    start = 0
+    while (
+        preamble
+        and (line := stream.readline())
+        and (line.lstrip(b'"').startswith(preamble) or line.isspace())
+    ):
+        start += len(line)
+    stream.seek(start)
+    has_header = isinstance(columns[0], str)
+    text = io.TextIOWrapper(stream, encoding=encoding, errors="replace")
+    names = (
+        next(csv.reader([text.readline().removeprefix("\ufeff")], delimiter=separator))
+        if has_header
+        else None
+    )
+    for column in columns if names is not None else ():
+        if column not in (names or ()):
+            raise InputError(
+                f'{origin} has no column "{column}"; {suggestion(str(column), names or ())} '
+                "Check that `sources` points at the right file"
+            )
+    try:
+        yield from pd.read_csv(
+            text,
+            sep=separator,
+            header=None,
+            names=names,
+            usecols=list(columns),
+            index_col=False,
+            dtype=str,
+            keep_default_na=False,
+            na_values=[""],
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            chunksize=CHUNK_ROWS,
+        )
+    except ValueError as error:
+        raise InputError(
+            f"{origin} does not have the expected layout ({error}); check that `sources` points at the right file"
+        ) from error

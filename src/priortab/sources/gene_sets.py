@@ -1,0 +1,66 @@
+"""Gene sets from GO, Reactome, Enrichr and users' GMT files."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import pandas as pd
+
+from priortab.data.account import Account
+from priortab.data.genes import GeneTable
+from priortab.errors import InputError
+from priortab.priors.gene_sets import GeneSet, parse_gmt
+from priortab.sources.archives import open_data
+from priortab.sources.ontology import Ontology, read_annotations
+from priortab.sources.own_genes import resolve_own
+
+
+def read_go(genes: GeneTable, obo: Path, gaf: Path) -> tuple[list[GeneSet], Account]:
+    """A set for each term: its genes, and those of all terms below it by `is_a` and `part_of`."""
+    account, ontology = Account(), Ontology.read(obo)
+    annotations = read_annotations(gaf, ontology, genes, account)
+    account.note("rows", "dropped", int(annotations["negated"].sum()), "qualified with NOT")
+    members: dict[str, set[str]] = defaultdict(set)
+    for term, gene in annotations.loc[~annotations["negated"], ["term", "gene"]].to_numpy():
+        members[term].add(gene)
+    children = defaultdict(list)
+    for child, relation, parent in ontology.links.to_numpy():
+        if relation in ("is_a", "part_of"):
+            children[parent].append(child)
+    for term in TopologicalSorter(children).static_order():
+        members[term].update(*(members[child] for child in children.get(term, ())))
+    names = ontology.terms["name"].to_dict()
+    return _counted(
+        [GeneSet(names[term], term, sorted(members[term])) for term in sorted(members)], gaf, account
+    )
+
+
+def read_reactome(genes: GeneTable, gmt: Path) -> tuple[list[GeneSet], Account]:
+    """Letter case matters, and aliases do not count: the pathways also hold viral genes such as `gag`."""
+    return _resolved(gmt, lambda written: genes.symbols(written, aliases=False))
+
+
+def read_library(genes: GeneTable | None, gmt: Path) -> tuple[list[GeneSet], Account]:
+    """A GMT file with identifiers of any kind. Without `genes` they stay as they are."""
+    return _resolved(gmt, lambda written: resolve_own(written, genes, gmt))
+
+
+def _resolved(gmt: Path, resolve: Callable[[pd.Series], pd.Series]) -> tuple[list[GeneSet], Account]:
+    with open_data(gmt, "*.gmt") as stream:
+        sets = parse_gmt(stream, gmt)
+    written = pd.Series(sorted({gene for one in sets for gene in one.genes}), dtype=object)
+    symbols, account = resolve(written), Account()
+    account.note("gene identifiers", "dropped", list(written[symbols.isna()]), "no one approved gene fits")
+    known = dict(zip(written[symbols.notna()], symbols.dropna(), strict=True))
+    sets = [one._replace(genes=sorted({known[gene] for gene in one.genes if gene in known})) for one in sets]
+    return _counted(sets, gmt, account)
+
+
+def _counted(sets: list[GeneSet], origin: Path, account: Account) -> tuple[list[GeneSet], Account]:
+    kept = [one for one in sets if one.genes]
+    if not kept:
+        raise InputError(f"{origin} gives no set with a gene in it; check that it is the right file")
+    account.note("gene sets", "dropped", len(sets) - len(kept), "no gene")
+    account.note("gene sets", "kept", len(kept))
+    return kept, account
