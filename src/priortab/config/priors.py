@@ -41,10 +41,15 @@ class EmbeddingConfig(Section):
     seed: int = 0
 
 
-class EdgeListConfig(Section):
+class OwnTableConfig(Section):
+    path: str
+    sheet: str | None = None
+    encoding: str | None = None
+
+
+class EdgeListConfig(OwnTableConfig):
     """A user's table with one edge a row."""
 
-    path: str
     columns: tuple[str, str] | None = None
     header: bool | None = None
     relation: str = "interacts_with"
@@ -54,10 +59,8 @@ class EdgeListConfig(Section):
     directed: bool = False
 
 
-class DrugTableConfig(Section):
+class DrugTableConfig(OwnTableConfig):
     """A user's table of treatments, with their synonyms and targets."""
-
-    path: str
 
 
 class GraphConfig(Section):

@@ -1,0 +1,46 @@
+"""A user's table of treatments, with their synonyms and targets."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from priortab.data.cells import Form
+from priortab.data.genes import GeneTable
+from priortab.data.tables import read_table
+from priortab.errors import InputError, listing
+from priortab.priors.contribution import Contribution
+from priortab.sources.targets import COMBINATION, Targets, drug_nodes
+
+HEADINGS = {
+    "treatment": r"(treatment|drug|compound|agent)s?(name)?|name",
+    "synonyms": r"(drug)?(synonyms?|alias(es)?)",
+    "targets": r"(treatment|drug|putative|gene)?targets?(genes?)?",
+}
+
+
+def read(
+    genes: GeneTable | None, path: Path, families: Path, sheet: str | None, encoding: str | None
+) -> Contribution:
+    table = read_table(path, form=Form(sheet=sheet, encoding=encoding))
+    columns = {}
+    for role, pattern in HEADINGS.items():
+        if fitting := [name for name in table if re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower()))]:
+            columns[role] = table[fitting[0]]
+    if "treatment" not in columns or len(columns) == 1:
+        raise InputError(
+            f"{Path(path).name} has the columns {listing(table, 10)}; "
+            'head one "treatment", and others "synonyms" or "targets"'
+        )
+    found = Contribution()
+    rows = pd.DataFrame(columns).reindex(columns=list(HEADINGS)).astype(object)
+    rows = found.keep(rows, rows["treatment"].notna(), "no treatment")
+    Targets(genes, families).link(found, rows["treatment"], rows["targets"])
+    rows = rows[~rows["treatment"].str.contains(COMBINATION)].dropna(subset="synonyms")
+    # A comma between digits, as in "2,4-dinitrophenol", is part of a name.
+    rows = rows.assign(synonym=rows["synonyms"].str.split(r"[;|\n]|(?<!\d),|,(?!\d)", regex=True)).explode(
+        "synonym"
+    )
+    rows = rows[rows["synonym"].str.fullmatch(r"(?i)(?!\s*none\s*$).*\w.*").astype(bool)]
+    found.describe(drug_nodes(rows["treatment"]), "declared_synonym", rows["synonym"])
+    return found

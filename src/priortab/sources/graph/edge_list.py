@@ -1,0 +1,124 @@
+"""A user's table with one edge a row."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from priortab.config.priors import EdgeListConfig
+from priortab.data.cells import Form
+from priortab.data.genes import GeneTable
+from priortab.data.spelling import is_number
+from priortab.data.tables import read_table
+from priortab.errors import InputError, suggestion
+from priortab.priors.contribution import Contribution
+from priortab.sources.own_genes import resolve_own
+
+WORD = (
+    r"gene|protein|node|symbol|interactor|name|id|source|target|from|to|head|tail|tf|regulator|drug|disease"
+)
+HEADING = re.compile(rf"(?:{WORD})+[ab12]?|[ab]|v[12]")
+END_PAIRS = [("source", "target"), ("from", "to"), ("head", "tail")]
+
+
+def read(genes: GeneTable | None, path: Path, **options: Any) -> Contribution:
+    config, name, found = EdgeListConfig(path=str(path), **options), Path(path).name, Contribution()
+    table = _table(config)
+    first, second = _end_columns(table, config)
+    found.account.note("rows", "read", len(table), f'edges from column "{first}" to column "{second}"')
+    table = found.keep(table, table[first].notna() & table[second].notna(), "an end is missing")
+
+    ends = pd.concat([table[first], table[second]], ignore_index=True)
+    types = pd.Series([config.head_type, config.tail_type]).repeat(len(table)).reset_index(drop=True)
+    nodes, is_gene, is_drug = types + ":" + ends, types == "gene", types == "drug"
+    nodes[is_gene] = found.genes(ends[is_gene], resolve_own(ends[is_gene], genes, name))
+    found.describe(nodes[is_drug], "name", ends[is_drug])
+
+    relation: str | pd.Series = config.relation
+    if column := config.relation_column or _default_relation_column(table, config):
+        relation = table[_column(table, column, name)].fillna(config.relation)
+    found.link(nodes.iloc[: len(table)], relation, nodes.iloc[len(table) :], config.directed)
+    if found.edges.empty:
+        raise InputError(f"{name} gives no edge; set `columns` to the two columns that hold the ends")
+    return found
+
+
+def _table(config: EdgeListConfig) -> pd.DataFrame:
+    """Without a header, the columns are named by their numbers, from 1."""
+    form = Form(sheet=config.sheet, encoding=config.encoding)
+    rows = read_table(config.path, header=False, form=form)
+    if _starts_with_header(rows, config) if config.header is None else config.header:
+        return read_table(config.path, form=form)
+    return rows.rename(columns=lambda position: str(position + 1))
+
+
+def _starts_with_header(rows: pd.DataFrame, config: EdgeListConfig) -> bool:
+    top, body = rows.iloc[0], rows.iloc[1:]
+    if config.columns and not all(column.isdigit() for column in config.columns):
+        return True
+    if body.isin(list(top.dropna())).to_numpy().any():  # a heading does not come back as a value
+        return False
+    return any(
+        HEADING.fullmatch(_plain(cell)) or (not is_number(cell) and _all_numbers(body[position]))
+        for position, cell in top.dropna().items()
+    )
+
+
+def _end_columns(table: pd.DataFrame, config: EdgeListConfig) -> tuple[str, str]:
+    name = Path(config.path).name
+    if config.columns:
+        return _column(table, config.columns[0], name), _column(table, config.columns[1], name)
+    if _is_sif(table, config):
+        return "1", "3"
+    columns = [
+        column for column in table if _plain(column) != "relation" and column != config.relation_column
+    ]
+    if len(columns) > 2 and _counts_rows(table[columns[0]]):
+        columns = columns[1:]
+    if len(columns) < 2:
+        raise InputError(f"{name} has one column; an edge list needs two, for the ends of each edge")
+    plain = {_plain(column): column for column in columns}
+    twins = [(key, key[:-1] + {"1": "2", "a": "b"}[key[-1]]) for key in plain if key[1:].endswith(("1", "a"))]
+    for first, second in [*twins, *END_PAIRS]:
+        if first in plain and second in plain and plain[first] in columns[:2]:
+            return plain[first], plain[second]
+    return columns[0], columns[1]
+
+
+def _default_relation_column(table: pd.DataFrame, config: EdgeListConfig) -> str | None:
+    if _is_sif(table, config):
+        return "2"
+    return next((column for column in table if _plain(column) == "relation"), None)
+
+
+def _is_sif(table: pd.DataFrame, config: EdgeListConfig) -> bool:
+    """Cytoscape's simple format: a node, a relation, a node."""
+    if ".sif" not in Path(config.path).suffixes:
+        return False
+    if list(table) != ["1", "2", "3"]:
+        raise InputError(f"{Path(config.path).name} is not one edge a line; export it from Cytoscape so")
+    return True
+
+
+def _column(table: pd.DataFrame, column: str, origin: str) -> str:
+    if column in table:
+        return column
+    if column.isdigit() and 1 <= int(column) <= table.shape[1]:
+        return table.columns[int(column) - 1]
+    raise InputError(f'{origin} has no column "{column}"; {suggestion(column, table)}')
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    """Whether these are the row numbers that R and pandas write."""
+    unnamed = column.name == "column 1"
+    return unnamed or any(list(column) == [str(n + start) for n in range(len(column))] for start in (0, 1))
+
+
+def _all_numbers(column: pd.Series) -> bool:
+    values = column.dropna()
+    return len(values) > 0 and all(map(is_number, values))
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())

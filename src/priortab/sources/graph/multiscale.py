@@ -1,0 +1,54 @@
+"""The Multiscale Interactome: drugs, diseases and proteins. Its GO tables are left to GO itself."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from priortab.data.genes import GeneTable
+from priortab.priors.contribution import Contribution
+from priortab.sources.archives import members, open_member
+from priortab.sources.columns import stream_columns
+
+PAIR = ["node_1", "node_2", "node_1_name"]
+INTERACTIONS = "data/3_protein_to_protein.tsv"
+
+
+def read(genes: GeneTable, archive: Path) -> Contribution:
+    def table(member: str, columns: list[str]) -> pd.DataFrame:
+        with open_member(archive, member) as stream:
+            return pd.concat(stream_columns(stream, f"{member} in {archive}", columns, quoted=True))
+
+    def proteins(entrez: pd.Series) -> pd.Series:
+        return found.genes(entrez, genes.entrez(entrez))
+
+    found = Contribution()
+    rows = table("data/1_drug_to_protein.tsv", PAIR)
+    found.link(_drugs(rows["node_1"], rows["node_1_name"], found), "targets", proteins(rows["node_2"]))
+    rows = table("data/2_indication_to_protein.tsv", PAIR)
+    found.link(
+        _diseases(rows["node_1"], rows["node_1_name"], found), "associated_with", proteins(rows["node_2"])
+    )
+    rows = table("data/6_drug_indication_df.tsv", ["drug", "drug_name", "indication", "indication_name"])
+    diseases = _diseases(rows["indication"], rows["indication_name"], found)
+    found.link(_drugs(rows["drug"], rows["drug_name"], found), "treats", diseases)
+    if INTERACTIONS in members(archive):
+        rows = table(INTERACTIONS, PAIR[:2])
+        found.link(proteins(rows["node_1"]), "physical_interaction", proteins(rows["node_2"]), directed=False)
+    else:
+        found.account.note("tables", "dropped", [INTERACTIONS], "not in the archive")
+    return found
+
+
+def _drugs(ids: pd.Series, names: pd.Series, found: Contribution) -> pd.Series:
+    """Most IDs are DrugBank's. The others are names."""
+    nodes, in_drugbank = "drug:" + ids, ids.str.fullmatch(r"DB\d+", na=False)
+    found.describe(nodes, "name", names)
+    found.describe(nodes, "name", ids.mask(in_drugbank))
+    found.describe(nodes, "drugbank", ids.where(in_drugbank))
+    return nodes
+
+
+def _diseases(concepts: pd.Series, names: pd.Series, found: Contribution) -> pd.Series:
+    nodes = "disease:UMLS:" + concepts
+    found.describe(nodes, "name", names)
+    return nodes
