@@ -14,6 +14,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
+from priortab.config.datasets import TableConfig
+from priortab.data.limits import check_file_size
 from priortab.errors import InputError, listing, suggestion
 
 OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -29,10 +31,14 @@ Row = tuple[int, list[str]]
 class Form:
     """What the config may say about a file that does not speak for itself."""
 
-    sheet: str | None = None
+    sheet: str | int | None = None
     encoding: str | None = None
     header_row: int | None = None
     decimal: str | None = None
+
+    @classmethod
+    def of(cls, table: TableConfig) -> "Form":
+        return cls(table.sheet, table.encoding, table.header_row, table.decimal)
 
 
 @dataclass
@@ -46,6 +52,7 @@ def read_cells(path: str | Path, form: Form) -> Cells:
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path} is not a file; correct its path in the config")
+    check_file_size(path)
     if path.suffix.lower() in WORKBOOKS:
         return Cells(path.name, _workbook_rows(path, form.sheet))
     if path.suffix.lower() in PARQUET:
@@ -110,7 +117,7 @@ def _text_rows(lines: Iterable[str], delimiter: str, origin: str) -> Iterator[Ro
         raise InputError(f"{origin}, line {start}: {error}; check the quotation marks there") from error
 
 
-def _workbook_rows(path: Path, sheet: str | None) -> Iterator[Row]:
+def _workbook_rows(path: Path, sheet: str | int | None) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -123,6 +130,8 @@ def _workbook_rows(path: Path, sheet: str | None) -> Iterator[Row]:
                     f"{path.name} has tables on several sheets; set `sheet` to one of {listing(tables, 20)}"
                 )
             chosen = next(iter(tables.values()), None) or book.get_sheet_by_index(0)
+        elif isinstance(sheet, int):
+            chosen = book.get_sheet_by_index(sheet)
         elif sheet in book.sheet_names:
             chosen = book.get_sheet_by_name(sheet)
         else:

@@ -50,7 +50,9 @@ def as_numbers(column: pd.Series, origin: str) -> pd.Series:
     numbers = pd.to_numeric(column, errors="coerce").astype(float)
     unread = column[column.notna() & ~np.isfinite(numbers)]
     if len(unread) and is_number(str(unread.iloc[0])) and "," in str(unread.iloc[0]):
-        raise _refusal(unread, origin, 'could have a decimal comma or not; set `decimal: ","` or `decimal: "."`')
+        raise _refusal(
+            unread, origin, 'could have a decimal comma or not; set `decimal: ","` or `decimal: "."`'
+        )
     if len(unread):
         raise _refusal(unread, origin, "is not a number; write a number there, or leave the cell empty")
     return numbers
@@ -68,7 +70,9 @@ def as_events(column: pd.Series, origin: str) -> pd.Series:
     events = pd.Series(np.nan, index=column.index, name=column.name)
     events[column.notna().to_numpy()] = words.map(EVENTS).to_numpy(float)
     if len(unread := column[column.notna() & events.isna()]):
-        raise _refusal(unread, origin, "is not an event status; write 1 or dead for an event, 0 or alive for none")
+        raise _refusal(
+            unread, origin, "is not an event status; write 1 or dead for an event, 0 or alive for none"
+        )
     return events
 
 

@@ -59,7 +59,9 @@ class Dataset:
             features=_restored(data.var).rename_axis("feature"),
             responses=_restored(data.uns["responses"]) if "responses" in data.uns else None,
             agents=notes["agents"],
-            normalisation={name: Normalisation.from_plain(each) for name, each in notes["normalisation"].items()},
+            normalisation={
+                name: Normalisation.from_plain(each) for name, each in notes["normalisation"].items()
+            },
             account=Account([tuple(entry) for entry in notes["account"]]),
         )
 

@@ -28,6 +28,9 @@ class Normalisation:
     def fit(cls, matrix: Any, scale: str) -> "Normalisation":
         if scale not in TMM_SCALES:
             return cls(scale)
+        # A sample can lack a whole modality.
+        measured = [i for i in range(matrix.shape[0]) if np.nansum(_row(matrix, i)) > 0]
+        matrix = matrix if len(measured) == matrix.shape[0] else matrix[measured]
         reference = _row(matrix, _reference_sample(matrix))
         factors = cls(scale, reference).factors(matrix)
         return cls(scale, reference, float(np.exp(np.log(factors).mean())))
@@ -84,7 +87,9 @@ def _reference_sample(matrix: Any) -> int:
     for i in range(matrix.shape[0]):
         values = _row(matrix, i)[expressed]
         quartiles[i], roots[i] = np.nanquantile(values, 0.75) / np.nansum(values), np.nansum(np.sqrt(values))
-    return int(np.argmax(roots) if np.median(quartiles) < 1e-20 else np.argmin(abs(quartiles - quartiles.mean())))
+    return int(
+        np.argmax(roots) if np.median(quartiles) < 1e-20 else np.argmin(abs(quartiles - quartiles.mean()))
+    )
 
 
 def _tmm_factor(sample: np.ndarray, reference: np.ndarray) -> float:

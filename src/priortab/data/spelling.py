@@ -1,7 +1,9 @@
 """How people spell numbers and missing values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from priortab.errors import InputError
 
 MISSING = frozenset(
     {"", ".", "?", "--", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "missing", "unknown"}
@@ -38,6 +40,27 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
         if bool(point) != bool(comma):
             return "." if point else ","
     return None
+
+
+def likely_mark(texts: Collection[str], delimiter: str, place: str) -> str | None:
+    """As `decimal_mark`, but where every number could be read both ways, the delimiter may settle it."""
+    if mark := decimal_mark(texts):
+        return mark
+    separated = next((text for text in texts if ("." in text or "," in text) and is_number(text)), None)
+    if separated is None:
+        return None
+    # Beside 987, 1,234 may well be a thousand; a column of three decimals has no bare numbers.
+    bare = any(text.isdigit() and text != "0" for text in texts)
+    if "." in separated and not (delimiter == ";" and bare):
+        return "."
+    if "," in separated and delimiter == ";":
+        return ","
+    if "," in separated and delimiter == "," and bare:
+        return "."
+    raise InputError(
+        f'{place}: "{separated}" could be a fraction or a number of thousands; '
+        'give the file\'s decimal mark, as `decimal: "."` or `decimal: ","`'
+    )
 
 
 def respell(text: str, mark: str) -> str:

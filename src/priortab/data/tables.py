@@ -6,7 +6,8 @@ import pandas as pd
 
 from priortab.data.cells import Form, read_cells
 from priortab.data.header import Grid, find_table
-from priortab.data.spelling import MISSING, MISSING_NUMBER, decimal_mark, is_number, respell
+from priortab.data.limits import TABLE_CELLS, check_count
+from priortab.data.spelling import MISSING, MISSING_NUMBER, decimal_mark, is_number, likely_mark, respell
 from priortab.errors import InputError
 
 
@@ -17,23 +18,49 @@ def read_table(path: str | Path, header: bool = True, form: Form | None = None) 
     the columns are numbered from 0.
     """
     form = form or Form()
-    return as_table(find_table(read_cells(path, form), form.header_row), header, form.decimal)
+    grid = find_table(read_cells(path, form), form.header_row)
+    table = as_table(grid, header, form.decimal)
+    return without_repeated_columns(table, grid.origin) if header else table
 
 
 def as_table(grid: Grid, header: bool = True, decimal: str | None = None) -> pd.DataFrame:
-    rows = dict(grid.rows if header else (grid.header, *grid.rows))
+    """As `read_table`, for a table that has been found. Its column names may repeat."""
+    rows = {} if header else dict([grid.header])
+    for line, cells in grid.rows:
+        rows[line] = cells
+        check_count(len(rows) * len(cells), TABLE_CELLS, "cells", grid.origin)
     if not rows:
         raise InputError(f"{grid.origin} has a header and no rows; check that the file is complete")
-    table = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
+    table = pd.DataFrame(list(rows.values()), index=pd.Index(rows, name="line"), dtype=object)
+    table = tidy(table, grid.origin, grid.delimiter, decimal)
+    if not header:
+        return table
+    names = [" ".join(name.split()) for name in grid.header[1]]
+    used = [i for i, name in enumerate(names) if name or table[i].notna().any()]
+    return table[used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
+
+
+def tidy(table: pd.DataFrame, origin: str, delimiter: str = "", decimal: str | None = None) -> pd.DataFrame:
+    """Cells of text, with NA for each spelling of a missing value, and numbers with a decimal point."""
     spellings = {name: _spellings(table[name]) for name in table}
-    numeric = {name: texts for name, (texts, numbers) in spellings.items() if numbers}
-    marks = {name: decimal_mark(texts) for name, texts in numeric.items()}
-    shared = _shared_mark(set(marks.values()) - {None}, grid.delimiter)
-    for name, (texts, _) in spellings.items():
-        mark = (decimal or marks[name] or shared) if name in numeric else None
-        table[name] = table[name].map({text: respell(text, mark) if mark else text for text in texts})
-    table = table.astype(object)
-    return _named(table, grid) if header else table
+    marks = {name: decimal_mark(texts) for name, (texts, numeric) in spellings.items() if numeric}
+    shown = set(marks.values()) - {None}
+    columns = {}
+    for name, (texts, numeric) in spellings.items():
+        mark = None
+        if numeric:
+            mark = decimal or marks[name] or (next(iter(shown)) if len(shown) == 1 else None)
+        if numeric and not mark:
+            mark = _unshown_mark(texts, delimiter, origin)
+        columns[name] = table[name].map({text: respell(text, mark) if mark else text for text in texts})
+    return pd.DataFrame(columns, index=table.index, dtype=object)
+
+
+def without_repeated_columns(table: pd.DataFrame, origin: str) -> pd.DataFrame:
+    for name in table.columns[table.columns.duplicated()]:
+        if len(table[name].T.drop_duplicates()) > 1:
+            raise InputError(f'{origin} has different columns named "{name}"; rename all but one')
+    return table.loc[:, ~table.columns.duplicated()]
 
 
 def _spellings(column: pd.Series) -> tuple[list[str], bool]:
@@ -47,22 +74,8 @@ def _spellings(column: pd.Series) -> tuple[list[str], bool]:
     return texts, False
 
 
-def _shared_mark(marks: set[str | None], delimiter: str) -> str | None:
-    """The decimal mark for columns that do not show theirs. With none, 1,234 is left for `as_numbers` to refuse."""
-    if len(marks) == 1:
-        return marks.pop()
-    return None
-
-
-def _named(table: pd.DataFrame, grid: Grid) -> pd.DataFrame:
-    line, names = grid.header
-    columns: dict[str, pd.Series] = {}
-    for position, written in enumerate(names):
-        name, column = " ".join(written.split()) or f"column {position + 1}", table[position]
-        if name in columns and not column.equals(columns[name]):
-            raise InputError(
-                f'{grid.origin}, line {line}: two different columns are named "{name}"; rename one of them'
-            )
-        if written or column.notna().any():
-            columns[name] = column
-    return pd.DataFrame(columns)
+def _unshown_mark(texts: list[str], delimiter: str, origin: str) -> str | None:
+    if any("," in text for text in texts):
+        # Left as it is, an ambiguous "1,234" is refused by `as_numbers`, and only if the column is used.
+        return "," if delimiter == ";" else None
+    return likely_mark(texts, delimiter, origin) or "."

@@ -1,0 +1,189 @@
+"""Matrices, annotations and responses, joined by sample into one dataset."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from priortab.config.datasets import AnyDataset
+from priortab.data.account import Account
+from priortab.data.dataset import Dataset
+from priortab.data.features import name_features
+from priortab.data.genes import GeneTable
+from priortab.data.matching import matched, no_samples_in_common
+from priortab.data.matrix import BLOCK, Matrix
+from priortab.data.normalisation import Normalisation
+from priortab.data.responses import agents_of
+from priortab.data.scales import UNLOGGED, check_scale
+from priortab.errors import InputError
+
+
+@dataclass
+class Modality:
+    """A matrix and its scale. Raw single cells need `min_genes` genes, and their genes `min_cells` cells."""
+
+    matrix: Matrix
+    scale: str
+    min_genes: int = 200
+    min_cells: int = 3
+
+
+def assemble(
+    modalities: Mapping[str, Modality],
+    samples: pd.DataFrame,
+    responses: pd.DataFrame | None,
+    config: AnyDataset,
+    genes: GeneTable | None,
+    account: Account,
+    unlisted: str = "",
+) -> Dataset:
+    """The dataset before normalisation.
+
+    Its samples are those of the first matrix that are in `samples`, and in `responses` if given. Both spell IDs
+    as that matrix does. `unlisted` is the reason recorded for samples that are not in `samples`.
+    """
+    first = next(iter(modalities.values())).matrix
+    for modality in modalities.values():
+        matrix = modality.matrix
+        account.entries += matrix.account.entries
+        matrix.account = account
+        account.note("samples", "read", len(matrix.samples), matrix.origin)
+        check_scale(matrix, modality.scale)
+        name_features(matrix, modality.scale, config.identifiers, genes, config.assume_human)
+
+    everyone = list(first.samples)
+    _keep(first, pd.Index(everyone).isin(samples.index), unlisted or f"not in {config.origin}")
+    if not first.samples:
+        raise no_samples_in_common(first.origin, everyone, config.origin, samples.index)
+    account.note("samples", "dropped", samples.index.difference(everyone), f"not in {first.origin}")
+    if responses is not None:
+        _keep(first, pd.Index(first.samples).isin(responses["sample"]), "no response")
+
+    blocks = []
+    for position, modality in enumerate(modalities.values()):
+        if position:
+            _align_ids(modality.matrix, first)
+        _drop_empty(modality)
+        blocks.append(_on_samples(modality.matrix, first.samples))
+    features = pd.concat(
+        _features(each.matrix, name, position > 0) for position, (name, each) in enumerate(modalities.items())
+    )
+    account.note("samples", "kept", len(first.samples))
+    account.note("features", "kept", len(features))
+    if responses is not None:
+        responses = responses[responses["sample"].isin(first.samples)].reset_index(drop=True)
+        account.note("responses", "kept", len(responses))
+    return Dataset(
+        matrix=_side_by_side(blocks),
+        samples=samples.loc[first.samples].rename_axis("sample"),
+        features=features,
+        responses=responses,
+        agents={}
+        if responses is None
+        else {name: agents_of(name) for name in sorted(set(responses["treatment"]))},
+        normalisation={name: Normalisation(modality.scale) for name, modality in modalities.items()},
+        account=account,
+    )
+
+
+def _keep(matrix: Matrix, kept: np.ndarray, reason: str) -> None:
+    matrix.account.note("samples", "dropped", pd.Index(matrix.samples)[~kept], reason)
+    matrix.keep_samples(kept)
+
+
+def _align_ids(matrix: Matrix, first: Matrix) -> None:
+    ids = matched(pd.Series(matrix.samples), first.samples, matrix.origin, matrix.account)
+    if ids.isna().all():
+        raise no_samples_in_common(first.origin, first.samples, matrix.origin, matrix.samples)
+    matrix.keep_samples(ids.notna().to_numpy())
+    matrix.samples = ids.dropna().tolist()
+
+
+def _drop_empty(modality: Modality) -> None:
+    """Drop samples and features without values, and apply scanpy's filters to raw single cells."""
+    matrix, cells = modality.matrix, modality.scale == "cell_counts"
+    if modality.scale in UNLOGGED:
+        least = max(modality.min_genes, 1) if cells else 1
+        reason = (
+            f"fewer than {least} genes detected (`min_genes`)" if cells else "all values are 0 or missing"
+        )
+        _keep(matrix, _detected(matrix.values, axis=1) >= least, f"{reason} in {matrix.origin}")
+    elif not sparse.issparse(matrix.values):
+        _keep(matrix, ~np.isnan(matrix.values).all(axis=1), f"all values are missing in {matrix.origin}")
+    if not matrix.samples:
+        raise InputError(
+            f"{matrix.origin}: no sample is left, as {matrix.account.entries[-1][3]}; check the file and its settings"
+        )
+    if cells:
+        kept = _detected(matrix.values, axis=0) >= modality.min_cells
+        reason = f"detected in fewer than {modality.min_cells} cells (`min_cells`)"
+    elif sparse.issparse(matrix.values):
+        return
+    else:
+        kept, reason = ~np.isnan(matrix.values).all(axis=0), "all values are missing"
+    if not kept.any():
+        raise InputError(f"{matrix.origin}: no feature is left ({reason}); check the file and its settings")
+    matrix.account.note("features", "dropped", matrix.labels.loc[~kept, "name"], reason)
+    matrix.keep_features(kept)
+
+
+def _detected(values: Any, axis: int) -> np.ndarray:
+    """The number of positive values along an axis."""
+    if not sparse.issparse(values):
+        return (values > 0).sum(axis=axis)
+    values.eliminate_zeros()
+    if axis == 1:
+        return np.diff(values.indptr)
+    counts = np.zeros(values.shape[1], dtype=int)
+    for start in range(0, values.nnz, BLOCK):
+        counts += np.bincount(values.indices[start : start + BLOCK], minlength=len(counts))
+    return counts
+
+
+def _on_samples(matrix: Matrix, samples: list[str]) -> Any:
+    """The values in the order of `samples`, NaN for those that the matrix lacks."""
+    if matrix.samples == samples:
+        return matrix.values
+    rows = pd.Index(matrix.samples).get_indexer(samples)
+    absent = rows < 0
+    unknown = "not sequenced" if matrix.layout == "MAF" else "not measured"
+    matrix.account.note(
+        "samples", "kept", pd.Index(samples)[absent], f"{unknown} in {matrix.origin}, so missing there"
+    )
+    if sparse.issparse(matrix.values):
+        blank = sparse.csr_matrix(np.full((1, matrix.values.shape[1]), np.nan, dtype=np.float32))
+        return sparse.vstack([matrix.values, blank], format="csr")[rows]
+    values = matrix.values[rows]
+    values[absent] = np.nan
+    return values
+
+
+def _features(matrix: Matrix, modality: str, suffixed: bool) -> pd.DataFrame:
+    names = matrix.labels["name"] + (f":{modality}" if suffixed else "")
+    table = matrix.labels[["gene", "identifier"]].set_axis(pd.Index(names, name="feature"))
+    return table.assign(modality=modality)[["gene", "modality", "identifier"]]
+
+
+def _side_by_side(blocks: list[Any]) -> Any:
+    if any(map(sparse.issparse, blocks)):
+        return (
+            blocks[0]
+            if len(blocks) == 1
+            else sparse.hstack([sparse.csr_matrix(b) for b in blocks], format="csr")
+        )
+    return np.ascontiguousarray(blocks[0] if len(blocks) == 1 else np.hstack(blocks))
+
+
+def normalise(dataset: Dataset) -> Dataset:
+    """Fit and apply each modality's normalisation. The matrix of `dataset` is overwritten."""
+    blocks, fitted = [], {}
+    for name, declared in dataset.normalisation.items():
+        columns = np.flatnonzero(dataset.features["modality"] == name)
+        whole = len(columns) == len(dataset.features)
+        block = dataset.matrix if whole else dataset.matrix[:, columns[0] : columns[-1] + 1]
+        fitted[name] = Normalisation.fit(block, declared.scale)
+        blocks.append(fitted[name].apply(block, copy=False))
+    return replace(dataset, matrix=_side_by_side(blocks), normalisation=fitted)

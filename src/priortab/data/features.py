@@ -1,0 +1,144 @@
+"""A matrix's labels as distinct features, each with its gene."""
+
+import datetime
+import re
+
+import pandas as pd
+
+from priortab.data.account import Account
+from priortab.data.genes import GeneTable, mangled_date
+from priortab.data.matrix import Matrix, merge_columns
+from priortab.data.orientation import FEATURE_HEADING, is_row_numbers
+from priortab.data.spelling import MISSING
+from priortab.errors import InputError, listing
+
+MERGE_RULES = {"counts": "sum", "linear": "sum", "cell_counts": "sum", "mutations": "max"}
+LEAST_RESOLVED = 0.1
+# Mouse and rat symbols: Trp53, Cd8a, H2-K1, mt-Nd1.
+RODENT_SYMBOL = r"(?!C[\dXY]+orf)[A-Z][a-z\d.-]*[a-z][a-z\d.-]*|mt-[A-Z].*"
+OTHER_SPECIES = r"ENS[A-Z]{3,4}G\d+.*|MGI:\d+"
+# The days from 2000 to 2034, as a spreadsheet counts them.
+SERIAL_DAYS, DAY_ZERO = range(36_526, 49_310), datetime.date(1899, 12, 30)
+
+
+def name_features(
+    matrix: Matrix, scale: str, identifiers: str, genes: GeneTable | None, assume_human: bool = False
+) -> None:
+    """Merge repeated features, and replace `matrix.labels` with `name`, `gene`, `identifier` and `kind`."""
+    account = matrix.account
+    account.note("features", "read", len(matrix.labels), matrix.origin)
+    if identifiers == "hgnc":
+        assert genes is not None
+        found = _genes_of(matrix, genes, assume_human)
+    else:
+        written = _written(matrix.labels)
+        gene = written if identifiers == "as_is" else ""
+        found = pd.DataFrame({"identifier": written, "gene": gene, "kind": "names as they are"})
+    found["name"] = found["gene"].where(found["gene"] != "", found["identifier"])
+
+    nameless = (found["gene"] == "") & found["name"].str.casefold().isin(MISSING) | (found["name"] == "")
+    dates = (found["gene"] == "") & (found["name"].map(mangled_date) != "") & (identifiers == "hgnc")
+    account.note("features", "dropped", int(nameless.sum()), f"no identifier in {matrix.origin}")
+    account.note(
+        "features", "dropped", found.loc[dates, "name"], "symbols turned into dates that fit no one gene"
+    )
+    kept = found[~nameless & ~dates]
+    if identifiers == "hgnc":
+        _note_mapping(kept, account)
+
+    rule = MERGE_RULES.get(scale, "mean")
+    account.note(
+        "features",
+        "merged",
+        kept.loc[kept["name"].duplicated(), "name"].unique(),
+        f"repeated; took the {rule}",
+    )
+    targets, _ = pd.factorize(found["name"].where(~nameless & ~dates))
+    matrix.values = merge_columns(matrix.values, targets, rule)
+    matrix.labels = kept.drop_duplicates("name").reset_index(drop=True)
+
+
+def looks_like_another_species(written: pd.Series) -> bool:
+    names = written[written != ""]
+    return bool(names.str.fullmatch(f"{RODENT_SYMBOL}|{OTHER_SPECIES}").sum() > len(names) / 2)
+
+
+def naming_columns(labels: pd.DataFrame) -> list[str]:
+    """The columns that could name features. Numbers do only under a gene's heading, or for want of others."""
+    distinct = {name: labels[name].nunique() for name in labels}
+    varied = [name for name in labels if 4 * distinct[name] >= max(distinct.values())]
+    numbers = [name for name in varied if labels[name].str.fullmatch(r"[\d.;]*|NA").all()]
+    return [name for name in varied if name not in numbers or FEATURE_HEADING.fullmatch(name)] or varied[:1]
+
+
+def _written(labels: pd.DataFrame) -> pd.Series:
+    return labels[naming_columns(labels)[0]]
+
+
+def _genes_of(matrix: Matrix, genes: GeneTable, assume_human: bool) -> pd.DataFrame:
+    """The column that names most genes decides. Other columns of genes fill its gaps."""
+    columns = [matrix.labels[name] for name in naming_columns(matrix.labels)]
+    first, *others = explained = sorted(
+        (_explain(column, genes, assume_human) for column in columns),
+        key=lambda found: -found["gene"].nunique(),
+    )
+    if not assume_human:
+        for column in columns:
+            _refuse_another_species(column, matrix.origin, genes, first["gene"].notna().mean())
+    found = first
+    for other in others:
+        if 2 * other["gene"].nunique() >= explained[0]["gene"].nunique():
+            fills = (found["gene"].isna() & other["gene"].notna()) | (found["identifier"] == "")
+            found.loc[fills] = other[fills]
+    if found["gene"].notna().mean() < LEAST_RESOLVED:
+        raise InputError(
+            f"{matrix.origin}: only {found['gene'].notna().sum():,} of {len(found):,} features are human genes "
+            f"({listing(found.loc[found['gene'].isna(), 'identifier'], 3)} are not); name them by symbol or by Ensembl, "
+            "Entrez or UniProt ID, or set `identifiers: as_is` (your own network) or `identifiers: none`"
+        )
+    # An alias is weak evidence: beside the gene itself, or another alias of it, it is likely something else.
+    alias = found["kind"] == "aliases"
+    spellings = found.groupby("gene")["identifier"].transform("nunique")
+    found.loc[alias & (spellings > 1), "gene"] = None
+    return found.assign(gene=found["gene"].fillna(""), kind=found["kind"].where(found["gene"].notna(), ""))
+
+
+def _explain(written: pd.Series, genes: GeneTable, assume_human: bool) -> pd.DataFrame:
+    if written.str.isdigit().mean() < 0.5:
+        written = written.map(_serial_as_date)
+    found = genes.explain(written).assign(identifier=written)
+    unwanted = written.str.casefold().isin(MISSING) | is_row_numbers(written)
+    if not assume_human:
+        # Among human genes, as in a xenograft, Actb is the mouse's.
+        unwanted |= written.str.fullmatch(RODENT_SYMBOL) & genes.symbols(written).isna()
+    found.loc[unwanted, ["gene", "kind"]] = None
+    return found
+
+
+def _serial_as_date(identifier: str) -> str:
+    if re.fullmatch(r"\d{5}", identifier) and int(identifier) in SERIAL_DAYS:
+        return str(DAY_ZERO + datetime.timedelta(int(identifier)))
+    return identifier
+
+
+def _refuse_another_species(written: pd.Series, origin: str, genes: GeneTable, human_share: float) -> None:
+    if human_share < 0.5 and looks_like_another_species(written):
+        if (
+            written.str.fullmatch(OTHER_SPECIES).any()
+            or genes.resolve(written).notna().mean() >= LEAST_RESOLVED
+        ):
+            raise InputError(
+                f"{origin}: {listing(written, 3)} look like genes of the mouse or another species; set "
+                "`identifiers: as_is` and give that species' network and gene sets, or set `assume_human: true` "
+                "to read symbols as the human genes of the same name"
+            )
+
+
+def _note_mapping(found: pd.DataFrame, account: Account) -> None:
+    for kind, group in found[(found["gene"] != "") & (found["gene"] != found["identifier"])].groupby("kind"):
+        if kind in ("approved symbols", "Ensembl IDs", "Entrez IDs", "HGNC IDs", "UniProt accessions"):
+            account.note("features", "mapped", len(group), f"{kind}, to HGNC's approved symbols")
+        else:
+            account.note("features", "mapped", group["identifier"] + " = " + group["gene"], str(kind))
+    unresolved = found.loc[found["gene"] == "", "name"].unique()
+    account.note("features", "kept", unresolved, "no one human gene fits, so they keep their names")

@@ -1,0 +1,140 @@
+"""Which way a table of numbers lies, and what its labels name."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from priortab.config.datasets import MatrixFile
+from priortab.data.columns import find_column
+from priortab.data.genes import GeneTable
+from priortab.data.header import Grid
+from priortab.data.matching import PATIENT_HEADING, SAMPLE_HEADING, id_column, match_ids, sample_of_file
+from priortab.data.matrix import Matrix
+from priortab.data.numbers import Numbers, read_numbers
+from priortab.data.tables import tidy
+from priortab.errors import InputError
+
+FEATURE_HEADING = re.compile(
+    r"(gene|hugo|hgnc|entrez|ensembl|uniprot|protein|probe|feature|symbol|id_ref).*", re.I
+)
+# Numeric columns that describe a gene, and are no sample.
+GENE_PROPERTY = re.compile(
+    r"chr|chrom|chromosome|start|end|strand|(gene[ _.]?|effective[ _.]?)?length|width|gc|description|name",
+    re.IGNORECASE,
+)
+SUMMARY = re.compile(
+    r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?:?|sum|mean|average)"
+)
+SAMPLED_LABELS = 3000
+
+
+def table_matrix(grid: Grid, file: MatrixFile, genes: GeneTable | None, known: Collection[str]) -> Matrix:
+    """A table as samples x features. `known` holds IDs that samples may have, from the other files."""
+    numbers = read_numbers(grid, file.decimal, {*file.exclude, *filter(None, [file.id_column])})
+    if (file.samples_in or _samples_in(numbers, genes, known, grid.origin)) == "columns":
+        matrix = _from_columns(numbers, file, grid.origin)
+    else:
+        matrix = _from_rows(numbers, file, known, grid)
+    matrix.account.note("rows", "dropped", numbers.skipped, f"words below the header of {grid.origin}")
+    return matrix
+
+
+def drop_summaries(matrix: Matrix, exclude: Collection[str]) -> None:
+    """Leave out totals, the counters of unassigned reads, and what the config excludes."""
+
+    def unwanted(names: Sequence[str]) -> np.ndarray:
+        return np.array([name in exclude or bool(SUMMARY.fullmatch(name)) for name in names], dtype=bool)
+
+    reason = f"excluded, or a summary in {matrix.origin}"
+    features, samples = unwanted(matrix.labels.iloc[:, 0].tolist()), unwanted(matrix.samples)
+    matrix.account.note("features", "dropped", matrix.labels.iloc[features, 0], reason)
+    matrix.account.note("samples", "dropped", np.array(matrix.samples)[samples], reason)
+    matrix.keep_features(~features)
+    matrix.keep_samples(~samples)
+
+
+def _from_columns(numbers: Numbers, file: MatrixFile, origin: str) -> Matrix:
+    samples = [sample_of_file(n) if re.search(r"\.(bam|sam|cram)$", n) else n for n in numbers.columns]
+    labels = numbers.labels.loc[:, [name not in file.exclude for name in numbers.labels]]
+    if file.id_column:
+        labels = find_column(numbers.labels, file.id_column, origin).to_frame()
+    if labels.empty:
+        raise InputError(f"{origin} has no column that names its features; take that column out of `exclude`")
+    matrix = Matrix(numbers.values.T, samples, labels, origin, samples_in="columns")
+    described = np.array([bool(GENE_PROPERTY.fullmatch(name)) for name in samples])
+    others = [*np.array(samples)[described], *numbers.labels.columns[1:]]
+    matrix.account.note(
+        "columns", "read", others, f"taken to describe features in {origin}, not to be samples"
+    )
+    matrix.keep_samples(~described)
+    return matrix
+
+
+def _from_rows(numbers: Numbers, file: MatrixFile, known: Collection[str], grid: Grid) -> Matrix:
+    labels, origin = numbers.labels, grid.origin
+    if file.id_column:
+        name = find_column(labels, file.id_column, origin).name
+    elif any(match_ids(labels[each], known) for each in labels):
+        name = id_column(labels, list(known), None, origin, "the sample sheet")
+    else:
+        named = [each for each in labels if SAMPLE_HEADING.fullmatch(each)]
+        name = (named or [each for each in labels if not is_row_numbers(labels[each])] or list(labels))[0]
+    annotations = tidy(labels.drop(columns=[name, ""], errors="ignore"), origin, grid.delimiter, file.decimal)
+    features = pd.DataFrame({"feature": numbers.columns}, dtype=object)
+    matrix = Matrix(numbers.values, labels[name].tolist(), features, origin, annotations=annotations)
+    matrix.account.note(
+        "columns", "read", list(annotations), f"taken to be annotations in {origin}, not features"
+    )
+    return matrix
+
+
+def is_row_numbers(labels: pd.Series) -> bool:
+    return any(labels.tolist() == [str(i + start) for i in range(len(labels))] for start in (0, 1))
+
+
+def _samples_in(numbers: Numbers, genes: GeneTable | None, known: Collection[str], origin: str) -> str:
+    """Weigh the evidence, strongest first: gene names, the other files' IDs, the corner cell, Entrez IDs."""
+    sides = {
+        "rows": [_spread(numbers.labels[name].tolist()) for name in numbers.labels],
+        "columns": [_spread(numbers.columns)],
+    }
+    other = {"rows": "columns", "columns": "rows"}
+    if side := _clearly(sides, lambda names: _gene_share(names, genes, numeric=False)):
+        return other[side]
+    if side := _clearly(sides, lambda names: len(match_ids(names, known)) / len(set(names)), least=1e-9):
+        return side
+    if any(FEATURE_HEADING.fullmatch(name) for name in numbers.labels):
+        return "columns"
+    corner = numbers.labels.columns[0]
+    if corner.casefold() != "id" and (SAMPLE_HEADING.fullmatch(corner) or PATIENT_HEADING.fullmatch(corner)):
+        return "rows"
+    if side := _clearly(sides, lambda names: _gene_share(names, genes, numeric=True) * (len(names) >= 200)):
+        return other[side]
+    raise InputError(
+        f'{origin}: cannot tell whether its rows ("{numbers.labels.iloc[0, 0]}", ...) or its columns '
+        f'("{numbers.columns[0]}", ...) are the samples, as neither side alone matches the sample sheet or names '
+        "genes; check the sample IDs, or set `samples_in: rows` or `samples_in: columns`"
+    )
+
+
+def _clearly(
+    sides: dict[str, list[list[str]]], share: Callable[[list[str]], float], least: float = 0.5
+) -> str | None:
+    """The side whose share reaches `least`, and is at least three times the other's."""
+    (low, _), (high, side) = sorted((max(map(share, labels)), side) for side, labels in sides.items())
+    return side if high >= least and high >= 3 * low else None
+
+
+def _gene_share(names: list[str], genes: GeneTable | None, numeric: bool) -> float:
+    """The share of names that are genes. Aliases do not count: "S1" and "P2" are aliases, and sample IDs."""
+    if genes is None:
+        return 0.0
+    found = genes.explain(set(names))
+    kinds = ["Entrez IDs"] if numeric else ["approved symbols", "Ensembl IDs", "UniProt accessions"]
+    return float(found["kind"].isin(kinds).sum() / len(names))
+
+
+def _spread(names: list[str]) -> list[str]:
+    return names[:: len(names) // SAMPLED_LABELS + 1]

@@ -1,0 +1,158 @@
+"""A drug screen, long or wide, as one row for each sample and treatment."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from priortab.config.datasets import ResponsesConfig
+from priortab.data.account import Account
+from priortab.data.columns import NO, YES, as_classes, as_events, as_numbers, find_column, is_numeric
+from priortab.data.matching import PATIENT_HEADING, id_column, match_ids, matched
+from priortab.data.spelling import is_number
+from priortab.data.tables import without_repeated_columns
+from priortab.errors import InputError, listing
+
+TREATMENT_HEADING = re.compile(
+    r"(treatment|drug|compound|agent|therapy|inhibitor|perturbation)s?[ _.]?(name|id)?", re.I
+)
+DOSE_HEADING = re.compile(r"(log\d*[ _.]?)?(drug[ _.]?)?(dose|dosage|conc|concentration)([ _.(].*)?", re.I)
+BOOKKEEPING = re.compile(
+    r"column \d+|index|(rep|replicate|plate|well|batch|run|experiment)([ _.]?(id|no|number))?|.*[ _.]id", re.I
+)
+WIDE_OUTCOME = "response"
+KEYS = ["sample", "treatment"]
+
+
+def agents_of(treatment: str) -> list[str]:
+    """The drugs of "a + b" or "a+b". The plus of "(+)-JQ1" or "NAD+" joins nothing."""
+    return [agent.strip() for agent in re.split(r"\s+\+\s+|(?<=[\w)])\s*\+\s*(?=\w)", treatment)]
+
+
+def read_responses(
+    table: pd.DataFrame,
+    file: ResponsesConfig,
+    samples: Sequence[str],
+    origin: str,
+    matrix: str,
+    account: Account,
+) -> pd.DataFrame:
+    """`sample` (as the matrix spells it), `treatment` and the outcomes. A wide table's outcome is `response`."""
+    in_header = len(match_ids(table.columns, samples))
+    in_cells = max(len(match_ids(column.dropna(), samples)) for _, column in table.items())
+    if in_header > in_cells and file.layout != "long" and not file.id_column:
+        names = without_repeated_columns(
+            table.loc[:, ~table.columns.isin(match_ids(table.columns, samples))], origin
+        )
+        treatment = _treatment_column(names, file, origin) or next(iter(names), None)
+        if treatment is None:
+            raise InputError(f"{origin} has a column for each sample, but none of treatments; add one")
+        long = _melted(table, treatment, origin, account).rename(
+            columns={"key": "treatment", "column": "sample"}
+        )
+    else:
+        single = table.loc[:, ~table.columns.duplicated()]
+        sample = id_column(single, samples, file.id_column, origin, matrix)
+        treatment = (
+            None if file.layout == "wide" else _treatment_column(single.drop(columns=sample), file, origin)
+        )
+        if treatment is not None:
+            long = _long(without_repeated_columns(table, origin), sample, treatment, origin, account)
+        elif file.layout == "long" or (file.layout is None and _may_be_long(single, sample)):
+            raise InputError(
+                f"{origin}: cannot tell which column names the treatment; set `treatment_column` to one of "
+                f"{listing(single.columns.drop(sample), 20)}, or `layout: wide` if each column is a treatment"
+            )
+        else:
+            long = _melted(table, sample, origin, account).rename(
+                columns={"key": "sample", "column": "treatment"}
+            )
+    ids = matched(long["sample"], samples, origin, account)
+    account.note(
+        "samples",
+        "dropped",
+        long.loc[ids.isna(), "sample"].dropna().unique(),
+        f"in {origin}, not in {matrix}",
+    )
+    return merge_replicates(long.assign(sample=ids)[ids.notna()], origin, account)
+
+
+def merge_replicates(long: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
+    """The mean of the rows of one sample and treatment. Rows with no treatment or no outcome are left out."""
+    long = long.assign(treatment=as_classes(long["treatment"]))
+    outcomes = long.columns.drop(KEYS)
+    usable = long["treatment"].notna() & long[outcomes].notna().any(axis=1)
+    if not usable.any():
+        raise InputError(f"{origin} has no response for any sample of the matrix; check its outcome columns")
+    merged = long[usable].groupby(KEYS, as_index=False)[list(outcomes)].mean()
+    account.note("responses", "dropped", int((~usable).sum()), f"no treatment or no outcome in {origin}")
+    account.note("responses", "merged", int(usable.sum()) - len(merged), "replicates; took the mean")
+    return merged
+
+
+def _treatment_column(table: pd.DataFrame, file: ResponsesConfig, origin: str) -> str | None:
+    if file.treatment_column:
+        return find_column(table, file.treatment_column, origin).name
+    # In a wide table, "Drug" could only head numbers; an ID serves where there is no name.
+    named = [name for name in table if TREATMENT_HEADING.fullmatch(name)]
+    words = [name for name in named if not is_numeric(table[name])]
+    named = [name for name in words if not name.casefold().endswith("id")] or words or named
+    if len(named) > 1:
+        raise InputError(
+            f"{origin} has several columns of treatments; set `treatment_column` to one of {listing(named)}"
+        )
+    return named[0] if named else None
+
+
+def _may_be_long(table: pd.DataFrame, sample: str) -> bool:
+    """Whether a column of words tells the rows of one sample apart, as treatments would."""
+    words = [name for name in table.columns.drop(sample) if not is_numeric(table[name])]
+    return any(
+        table.groupby(sample)[name].nunique().max() > 1 for name in words if not BOOKKEEPING.fullmatch(name)
+    )
+
+
+def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account: Account) -> pd.DataFrame:
+    # A spreadsheet's merged cells name a sample or drug in their first row only.
+    if len(blank := table.index[table[[sample, treatment]].isna().any(axis=1)]) > len(table) / 3:
+        raise InputError(
+            f'{origin}, line {blank[0]} and {len(blank) - 1:,} more: "{sample}" or "{treatment}" is empty; '
+            "fill them in on every row"
+        )
+    long = pd.DataFrame({"sample": table[sample], "treatment": table[treatment]})
+    others = table.drop(columns=[sample, treatment])
+    doses = [name for name in others if DOSE_HEADING.fullmatch(name)]
+    for name in doses:
+        if table.groupby([sample, treatment])[name].nunique().max() > 1:
+            raise InputError(
+                f'{origin}: "{name}" varies for one sample and treatment, and responses to different doses are '
+                "not replicates; give one summary of each curve, such as its AUC, or put the dose in the treatment's name"
+            )
+    outcomes = _outcomes(others.drop(columns=doses), origin, account)
+    return pd.concat([long, *(outcome for outcome in outcomes if outcome.name not in KEYS)], axis=1)
+
+
+def _melted(table: pd.DataFrame, key: str, origin: str, account: Account) -> pd.DataFrame:
+    """A wide table as `key`, `column` and the outcome. Columns of one name are replicates."""
+    keys = table.loc[:, table.columns == key].iloc[:, 0]
+    outcomes = _outcomes(table.loc[:, table.columns != key], origin, account)
+    blocks = [pd.DataFrame({"key": keys, "column": each.name, WIDE_OUTCOME: each}) for each in outcomes]
+    return pd.concat(blocks, ignore_index=True)
+
+
+def _outcomes(table: pd.DataFrame, origin: str, account: Account) -> list[pd.Series]:
+    outcomes, unused = [], []
+    for name, column in table.items():
+        words = column.dropna().str.casefold()
+        if BOOKKEEPING.fullmatch(name) or PATIENT_HEADING.fullmatch(name) or words.empty:
+            unused.append(name)
+        elif is_numeric(column) or words.str.lstrip("<>=~ ").map(is_number).mean() >= 0.5:
+            outcomes.append(as_numbers(column, origin))
+        elif words.isin(YES | NO).all():
+            outcomes.append(as_events(column.rename(""), origin).rename(name))
+        else:
+            unused.append(name)
+    if not outcomes:
+        raise InputError(f"{origin} has no column of responses; they must be numbers, or yes and no")
+    account.note("columns", "dropped", unused, f"not outcomes in {origin}")
+    return outcomes

@@ -1,0 +1,1 @@
+"""One reader for each kind of dataset. Each has `read(config, sources, genes) -> Dataset`."""

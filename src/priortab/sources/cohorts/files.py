@@ -1,0 +1,92 @@
+"""A user's own matrices, sample sheet and response table."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from priortab.config.datasets import FilesDataset, MatrixConfig, TableConfig
+from priortab.data.account import Account
+from priortab.data.assembly import Modality, assemble
+from priortab.data.cells import Form, read_cells
+from priortab.data.dataset import Dataset
+from priortab.data.formats import read_matrix
+from priortab.data.genes import GeneTable
+from priortab.data.header import find_table
+from priortab.data.matching import id_column, match_ids, matched, refuse_repeats
+from priortab.data.matrix import Matrix
+from priortab.data.responses import read_responses
+from priortab.data.tables import as_table, without_repeated_columns
+from priortab.paths import locate
+
+
+def read(config: FilesDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
+    account = Account()
+    sheet = without_repeated_columns(_table(config.samples), config.origin) if config.samples else None
+    screen = _table(config.responses) if config.responses else None
+    known = {*_possible_ids(sheet), *_possible_ids(screen), *(() if screen is None else screen.columns)}
+    matrices: dict[str, Matrix] = {}
+    for name, file in config.matrices.items():
+        matrices[name] = read_matrix(file, genes, known)
+        known.update(matrices[name].samples)
+    first = next(iter(matrices.values()))
+
+    samples = pd.DataFrame(index=pd.Index(first.samples, dtype=object))
+    if sheet is not None and config.samples:
+        cohort = first.samples
+        if first.layout == "MAF" and next(iter(config.matrices.values())).absent_samples == "wild_type":
+            ids = sheet[id_column(sheet, cohort, config.samples.id_column, config.origin, first.origin)]
+            _add_wild_type(first, ids.dropna().unique().tolist())
+        samples = annotate(
+            sheet, first.samples, config.samples.id_column, config.origin, first.origin, account
+        )
+    if first.annotations is not None:
+        own = first.annotations.set_axis(first.samples)
+        samples = samples.join(own.drop(columns=samples.columns, errors="ignore"))
+    for name, matrix in list(matrices.items())[1:]:
+        if matrix.layout == "MAF" and config.matrices[name].absent_samples == "wild_type":
+            _add_wild_type(matrix, first.samples)
+
+    responses = None
+    if screen is not None and config.responses:
+        origin = Path(config.responses.path).name
+        responses = read_responses(screen, config.responses, first.samples, origin, first.origin, account)
+    modalities = {name: _modality(matrices[name], file) for name, file in config.matrices.items()}
+    return assemble(modalities, samples, responses, config, genes, account)
+
+
+def annotate(
+    sheet: pd.DataFrame, samples: list[str], column: str | None, origin: str, matrix: str, account: Account
+) -> pd.DataFrame:
+    """A sample sheet's rows for the matrix's samples, indexed by their IDs. The ID column stays, as written."""
+    name = id_column(sheet, samples, column, origin, matrix)
+    rows = sheet.drop_duplicates()
+    account.note("rows", "merged", len(sheet) - len(rows), f"exact copies in {origin}")
+    ids = matched(rows[name], samples, origin, account)
+    refuse_repeats(ids.dropna(), origin, "; a table of treatments belongs under `responses`")
+    account.note("samples", "dropped", rows.loc[ids.isna(), name].dropna(), f"in {origin}, not in {matrix}")
+    return rows[ids.notna()].set_axis(pd.Index(ids.dropna().tolist(), dtype=object))
+
+
+def _table(file: TableConfig) -> pd.DataFrame:
+    grid = find_table(read_cells(locate(file.path), Form.of(file)), file.header_row)
+    return as_table(grid, decimal=file.decimal)
+
+
+def _possible_ids(table: pd.DataFrame | None) -> set[str]:
+    return (
+        set() if table is None else {cell for _, column in table.items() for cell in column.dropna().unique()}
+    )
+
+
+def _add_wild_type(matrix: Matrix, samples: list[str]) -> None:
+    present = match_ids(samples, matrix.samples)
+    absent = [sample for sample in samples if sample not in present]
+    matrix.account.note("samples", "kept", absent, f"not in {matrix.origin}, and declared wild type")
+    matrix.values = np.pad(matrix.values, ((0, len(absent)), (0, 0)))
+    matrix.samples += absent
+
+
+def _modality(matrix: Matrix, file: MatrixConfig) -> Modality:
+    return Modality(matrix, file.scale, file.min_genes, file.min_cells)

@@ -1,0 +1,39 @@
+"""Big upstream workbooks, converted to text once for all the datasets that read them."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from priortab.data.cells import Cells, Form, read_cells
+from priortab.data.header import find_table
+from priortab.errors import InputError, suggestion
+
+
+def convert_workbook(path: str, sheets: Iterable[str | int], folder: str) -> None:
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for sheet in sheets:
+        with (Path(folder) / f"{sheet}.tsv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter="\t").writerows(cells for _, cells in sheet_cells(path, sheet).rows)
+
+
+def sheet_cells(path: str, sheet: str | int) -> Cells:
+    """A sheet of a workbook, or of the folder that `convert_workbook` made of it."""
+    if not Path(path).is_dir():
+        return read_cells(path, Form(sheet=sheet))
+    cells = read_cells(Path(path) / f"{sheet}.tsv", Form())
+    cells.origin = Path(path).name + (f" ({sheet})" if sheet else "")
+    return cells
+
+
+def named_columns(cells: Cells, names: Sequence[str]) -> pd.DataFrame:
+    """These columns of an upstream table, as text, with NA for empty cells."""
+    grid = find_table(cells)
+    header = grid.header[1]
+    for name in names:
+        if name not in header:
+            raise InputError(f'{grid.origin} has no column "{name}"; {suggestion(name, header)}')
+    positions = [header.index(name) for name in names]
+    rows = {line: [row[i] or None for i in positions] for line, row in grid.rows}
+    return pd.DataFrame(list(rows.values()), index=pd.Index(rows, name="line"), columns=names, dtype=object)
