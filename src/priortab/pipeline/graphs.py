@@ -1,15 +1,18 @@
 """Inputs and settings of the rules that read sources of edges, assemble graphs and read gene sets."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from priortab.config.priors import GraphConfig
 from priortab.config.settings import Settings
+from priortab.errors import suggestion
 from priortab.paths import locate
 from priortab.pipeline.code import fingerprint
-from priortab.pipeline.sources import source_of, source_path
+from priortab.pipeline.sources import all_sources, file_problem, source_of, source_path, source_problem
+from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES, Reader
 
 
@@ -34,9 +37,6 @@ class Reading:
             return self.label
         digest = hashlib.sha256(repr((self.own_files, self.options, self.uses_hgnc)).encode()).hexdigest()
         return f"{self.reader.module.rpartition('.')[2]}-{digest[:8]}"
-
-    def source_names(self, settings: Settings) -> list[str]:
-        return [*([settings.nomenclature] if self.uses_hgnc else []), *self.reader.sources]
 
     def inputs(self, settings: Settings) -> dict[str, list[str]]:
         return {
@@ -101,3 +101,80 @@ def gene_set_reading(settings: Settings, name: str) -> Reading:
         reader = Reader("gene_sets", (), "read_library")
         return Reading(name, reader, (locate(config.path),), uses_hgnc=config.identifiers == "hgnc")
     return Reading(name, GENE_SET_SOURCES[str(config.source)])
+
+
+def needed_sources(settings: Settings) -> list[str]:
+    """The sources behind the datasets, graphs and gene sets that the run uses."""
+    return sorted(_wanted_by(settings))
+
+
+def problems(settings: Settings) -> list[str]:
+    """Everything about sources, graphs and gene sets that must stop a run before any job starts."""
+    found = [
+        *(problem for name in settings.used_graphs for problem in _graph_problems(settings, name)),
+        *(_gene_set_problem(settings, name) for name in settings.used_gene_sets),
+    ]
+    if any(found):
+        return list(filter(None, found))
+    known, wanted_by = all_sources(settings), _wanted_by(settings)
+    for name, key in wanted_by.items():
+        if name in known:
+            found.append(source_problem(settings, name))
+        else:
+            found.append(
+                f'{key}: there is no source "{name}". Add it under `sources` with a `url` or a `path`, '
+                f"or {suggestion(name, known)}"
+            )
+    # A misspelt override would otherwise be ignored, and the catalogue's file fetched in its place.
+    named = {name for dataset in settings.datasets.values() for name in dataset.source_names}
+    for name in sorted(settings.sources.keys() - catalogue().keys() - named - {settings.nomenclature}):
+        found.append(
+            f"sources.{name}: nothing reads this source. Remove it, or {suggestion(name, catalogue())}"
+        )
+    return list(filter(None, found))
+
+
+def _wanted_by(settings: Settings) -> dict[str, str]:
+    """Each needed source, with a config key that asks for it."""
+    wanted = {}
+    for name in settings.used_datasets:
+        dataset = settings.datasets[name]
+        wanted |= dict.fromkeys(dataset.source_names, f"datasets.{name}")
+        if dataset.has_genes:
+            wanted[settings.nomenclature] = "nomenclature"
+    readings = [(f"gene_sets.{name}", gene_set_reading(settings, name)) for name in settings.used_gene_sets]
+    for name in settings.used_graphs:
+        wanted["drug_synonyms"] = f"graphs.{name}"
+        readings += [(f"graphs.{name}", reading) for reading in graph_readings(settings, name)]
+    for key, reading in readings:
+        wanted |= dict.fromkeys(reading.reader.sources, key)
+        if reading.uses_hgnc:
+            wanted[settings.nomenclature] = "nomenclature"
+    return wanted
+
+
+def _graph_problems(settings: Settings, name: str) -> Iterator[str | None]:
+    config, key = settings.graphs[name], f"graphs.{name}"
+    unknown = [source for source in config.sources if source not in GRAPH_SOURCES]
+    for source in unknown:
+        yield f'{key}.sources: "{source}" is no source of edges; {suggestion(source, GRAPH_SOURCES)}'
+    if config.sources and config.identifiers == "as_is":
+        yield f"{key}.sources: built-in sources hold human genes; remove them, or `identifiers: as_is`"
+    if not unknown and not graph_readings(settings, name):
+        yield f"{key} has no edges; give it `edge_lists`, or `sources` that need no account"
+    for section, tables in (("edge_lists", config.edge_lists), ("drug_tables", config.drug_tables)):
+        for table in tables:
+            yield file_problem(locate(table.path), f"{key}.{section}")
+
+
+def _gene_set_problem(settings: Settings, name: str) -> str | None:
+    config, key = settings.gene_sets[name], f"gene_sets.{name}"
+    if config.path:
+        return file_problem(locate(config.path), f"{key}.path")
+    if config.source is None:
+        return f"{key} has no sets; give the `path` of a GMT file"
+    if config.source not in GENE_SET_SOURCES:
+        return f'{key}.source: "{config.source}" is unknown; {suggestion(config.source, GENE_SET_SOURCES)}'
+    if config.identifiers == "as_is":
+        return f"{key}: built-in sets hold human genes; give a `path`, or remove `identifiers: as_is`"
+    return None

@@ -47,7 +47,7 @@ class _Groups:
 
 
 def identify(records: list[Record], facts: pd.DataFrame, synonyms: pd.DataFrame, account: Account) -> Drugs:
-    """Join records by the firmest evidence first: names, declared synonyms, accessions, then sources' synonyms.
+    """Join records, firmest evidence first: names, declared synonyms, accessions, then sources' synonyms.
 
     facts: `source`, `node`, `kind`, `value`. synonyms: `drug` and `synonym`, which are taken on trust.
     """

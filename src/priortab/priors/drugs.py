@@ -16,6 +16,8 @@ NO_PARENT = re.compile(
     r"(?:mono|di|tri)?(?:sodium|potassium|calcium|magnesium|lithium|zinc|ammonium|alumin\w+|barium|copper|cupric"
     r"|ferr\w+|iron|silver|gallium|strontium|hydrogen|\w+yl|\w?)"
 )
+# A nucleotide or a sugar phosphate is a different molecule from its parent.
+PHOSPHATE_ESTER = re.compile(r".*(?: \d|osine|uridine|cytidine|thymidine|thiamine?|pyridoxal) \w*phosphate")
 GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "μ": "u"}  # noqa: RUF001
 
 
@@ -30,6 +32,12 @@ def drug_key(name: str) -> str:
     # The sign of rotation tells enantiomers apart, of which often only one is active.
     text = DOSE.sub(" ", text.replace("_", " ")).replace("(+)", " plus ").replace("(-)", " minus ")
     words = re.findall(r"\w+", text)
-    while len(words) > 1 and SALT.fullmatch(words[-1]) and not NO_PARENT.fullmatch("".join(words[:-1])):
+    while _ends_in_salt(words):
         words.pop()
     return "".join(words) or name.strip()
+
+
+def _ends_in_salt(words: list[str]) -> bool:
+    if len(words) < 2 or not SALT.fullmatch(words[-1]):
+        return False
+    return not (NO_PARENT.fullmatch("".join(words[:-1])) or PHOSPHATE_ESTER.fullmatch(" ".join(words)))

@@ -35,13 +35,17 @@ class Source:
 
     @property
     def file(self) -> str:
-        """The local file. A download is named after its address and checksum, so a new one is fetched anew."""
+        """The local file. A download is named after its address and checksum, so changing them fetches it."""
         if self.path:
             return self.path
         pinned = None if self.changes_in_place else self.sha256
         digest = hashlib.sha256(f"{self.url} {pinned}".encode()).hexdigest()[:8]
-        ending = SUFFIX.search(urlsplit(self.url or "").path.lower())
-        return f"{DOWNLOADS}/{self.name}-{digest}{ending[0] if ending else self.suffix}"
+        return f"{DOWNLOADS}/{self.name}-{digest}{self._ending}"
+
+    @property
+    def _ending(self) -> str:
+        shown = SUFFIX.search(urlsplit(self.url or "").path.lower())
+        return shown[0] if shown else self.suffix
 
     @property
     def credentials(self) -> tuple[str, str] | None:
@@ -63,6 +67,7 @@ class Source:
             url=None if config.path else config.url,
             sha256=None if config.path else config.sha256,
             changes_in_place=False,
+            suffix=self._ending,
             account=None,
         )
 

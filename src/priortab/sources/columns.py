@@ -27,32 +27,22 @@ def stream_columns(
     separator: str = "\t",
     preamble: bytes | None = None,
     quoted: bool = False,
-    encoding: str = "utf-8",
+    encoding: str = "utf-8-sig",
 ) -> Iterator[pd.DataFrame]:
     """Chunks of text, with NA for empty cells. Numbered columns mean that there is no header.
 
     Leading lines that start with `preamble`, and blank ones among them, are skipped.
     """
-    start = 0
-    while (
-        preamble
-        and (line := stream.readline())
-        and (line.lstrip(b'"').startswith(preamble) or line.isspace())
-    ):
-        start += len(line)
-    stream.seek(start)
-    has_header = isinstance(columns[0], str)
+    if preamble:
+        _skip_preamble(stream, preamble)
     text = io.TextIOWrapper(stream, encoding=encoding, errors="replace")
-    names = (
-        next(csv.reader([text.readline().removeprefix("\ufeff")], delimiter=separator))
-        if has_header
-        else None
-    )
-    for column in columns if names is not None else ():
-        if column not in (names or ()):
+    names = None
+    if isinstance(columns[0], str):
+        names = next(csv.reader([text.readline()], delimiter=separator))
+        if absent := [str(column) for column in columns if column not in names]:
             raise InputError(
-                f'{origin} has no column "{column}"; {suggestion(str(column), names or ())} '
-                "Check that `sources` points at the right file"
+                f'{origin} has no column "{absent[0]}", so `sources` may point at the wrong file; '
+                f"{suggestion(absent[0], names)}"
             )
     try:
         yield from pd.read_csv(
@@ -70,5 +60,12 @@ def stream_columns(
         )
     except ValueError as error:
         raise InputError(
-            f"{origin} does not have the expected layout ({error}); check that `sources` points at the right file"
+            f"{origin} has another layout ({error}); check that `sources` points at the right file"
         ) from error
+
+
+def _skip_preamble(stream: IO[bytes], prefix: bytes) -> None:
+    start = 0
+    while (line := stream.readline()) and (line.lstrip(b'"').startswith(prefix) or line.isspace()):
+        start += len(line)
+    stream.seek(start)
