@@ -1,10 +1,11 @@
 """What every section of the config has in common."""
 
+from collections.abc import Collection
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
-from priortab.errors import suggestion
+from priortab.errors import InputError, suggestion
 
 # Names become folders and Snakemake wildcards.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
@@ -27,3 +28,25 @@ class Section(BaseModel):
     def plain(self, *keys: str) -> dict[str, Any]:
         """The settings (all, or those named) as key-sorted plain values, which is what rules compare."""
         return dict(sorted(self.model_dump(mode="json", include=set(keys) or None).items()))
+
+
+def require(key: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(f'{key}: "{name}" is not defined; {suggestion(name, known)}')
+
+
+def explain(error: ValidationError, *parents: str) -> str:
+    """A line for each mistake, starting with its key."""
+    lines = []
+    for mistake in error.errors():
+        key = ".".join(str(part) for part in (*parents, *mistake["loc"]) if not str(part).startswith(("[", "function-")))
+        if mistake["type"] == "missing":
+            cause = "this key is required; add it"
+        elif mistake["type"] == "string_pattern_mismatch" and "sha256" not in key:
+            cause = f'"{mistake["input"]}" cannot be a name; use up to 64 letters, digits, - and _'
+        elif mistake["type"] == "value_error":
+            cause = mistake["msg"].removeprefix("Value error, ")
+        else:
+            cause = f"{mistake['msg'].replace('Input should', 'should')}, not {mistake['input']!r}"
+        lines.append(f"{key}: {cause}" if key else cause)
+    return "\n".join(lines)

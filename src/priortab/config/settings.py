@@ -1,27 +1,111 @@
-"""The whole config."""
+"""The whole config, with its defaults filled in and its names checked."""
 
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
 
 from priortab.config.datasets import DatasetConfig
+from priortab.config.experiments import DEFAULT_MODELS, ENSEMBLE, ExperimentConfig
+from priortab.config.lineup import line_up
+from priortab.config.masks import GeneSetMask, MaskConfig, RandomMask, WalksMask
 from priortab.config.priors import (
     BUILT_IN_GENE_SETS,
     BUILT_IN_GRAPHS,
     GeneSetsConfig,
     GraphConfig,
     SourceConfig,
+    over_built_ins,
 )
-from priortab.config.section import Name, Section
+from priortab.config.section import Name, Section, require
+from priortab.config.variants import Variant
+from priortab.models.registry import MODELS
 
 
 class Settings(Section):
-    run: list[Name] = []
+    run: list[Name] = Field(default=[])  # empty: every experiment
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    max_memory_gb: PositiveInt = 16
     nomenclature: Name = "example_hgnc"
-    sources: dict[Name, SourceConfig] = {}
-    graphs: dict[Name, GraphConfig] = {}
-    gene_sets: dict[Name, GeneSetsConfig] = {}
-    datasets: dict[Name, DatasetConfig] = {}
-    experiments: dict[Name, Any] = {}
+    sources: dict[Name, SourceConfig] = Field(default={})
+    graphs: dict[Name, GraphConfig] = Field(default={})
+    gene_sets: dict[Name, GeneSetsConfig] = Field(default={})
+    masks: dict[Name, MaskConfig] = Field(default={})
+    datasets: dict[Name, DatasetConfig] = Field(default={})
+    models: dict[Name, dict[str, Any]] = Field(default={})
+    experiments: dict[Name, ExperimentConfig] = Field(default={})
 
-    def model_post_init(self, context: Any) -> None:
-        self.graphs.update(BUILT_IN_GRAPHS | self.graphs)
-        self.gene_sets.update(BUILT_IN_GENE_SETS | self.gene_sets)
+    @model_validator(mode="after")
+    def _fill_in(self) -> Self:
+        self.graphs.update(over_built_ins(self.graphs, BUILT_IN_GRAPHS))
+        self.gene_sets.update(over_built_ins(self.gene_sets, BUILT_IN_GENE_SETS))
+        built_in = {name: GeneSetMask(gene_sets=name) for name in self.gene_sets}
+        self.masks.update({**built_in, "walks": WalksMask(), "random": RandomMask(), **self.masks})
+        for name, mask in self.masks.items():
+            if isinstance(mask, GeneSetMask):
+                require(f"masks.{name}.gene_sets", mask.gene_sets, self.gene_sets)
+        for name in self.run:
+            require("run", name, self.experiments)
+        self.run[:] = dict.fromkeys(self.run or self.experiments)
+        for name, experiment in self.experiments.items():
+            self.experiments[name] = self._completed(f"experiments.{name}", experiment)
+        return self
+
+    def _completed(self, key: str, experiment: ExperimentConfig) -> ExperimentConfig:
+        require(f"{key}.dataset", experiment.dataset, self.datasets)
+        dataset, given = self.datasets[experiment.dataset], experiment.model_fields_set
+        filled = {"graph": "core", "mask": "go", "enrichment": ["go", "reactome"]} if dataset.has_genes else {}
+        experiment = experiment.model_copy(update={name: filled[name] for name in filled.keys() - given})
+        if experiment.graph == "none":
+            experiment = experiment.model_copy(update={"graph": None})
+        if "models" not in given and not experiment.graph:
+            usable = [name for name in DEFAULT_MODELS if name == ENSEMBLE or MODELS[name].prior != "graph"]
+            experiment = experiment.model_copy(update={"models": usable})
+        if experiment.splits.unit != "samples" and not dataset.has_treatments:
+            raise ValueError(f'{key}.splits.unit: dataset "{experiment.dataset}" has no treatments; remove this key')
+        if experiment.graph:
+            require(f"{key}.graph", experiment.graph, self.graphs)
+        require(f"{key}.mask", experiment.mask, self.masks)
+        for name in experiment.enrichment:
+            require(f"{key}.enrichment", name, self.gene_sets)
+        if experiment.transfer:
+            require(f"{key}.transfer.source", experiment.transfer.source, self.experiments)
+            if self.experiments[experiment.transfer.source].dataset == experiment.dataset:
+                raise ValueError(
+                    f"{key}.transfer.source: its models have seen this dataset's test samples; "
+                    "name an experiment on another dataset"
+                )
+        return experiment
+
+    @property
+    def used_experiments(self) -> list[str]:
+        """Those that run, and those whose saved models they start from."""
+        names = list(self.run)
+        for name in names:
+            if (transfer := self.experiments[name].transfer) and transfer.source not in names:
+                names.append(transfer.source)
+        return names
+
+    @property
+    def used_datasets(self) -> list[str]:
+        return sorted({self.experiments[name].dataset for name in self.used_experiments})
+
+    @cached_property
+    def variants(self) -> dict[str, dict[str, Variant]]:
+        """For each experiment in use, what it fits."""
+        return {name: line_up(self, name) for name in self.used_experiments}
+
+    @property
+    def used_graphs(self) -> list[str]:
+        own = {self.experiments[name].graph for name in self.used_experiments}
+        return sorted(graph for graph in own | {variant.graph for variant in self._all_variants} if graph)
+
+    @property
+    def used_gene_sets(self) -> list[str]:
+        masks = [self.masks[variant.mask] for variant in self._all_variants if variant.mask]
+        enriched = {name for experiment in self.run for name in self.experiments[experiment].enrichment}
+        return sorted(enriched | {mask.gene_sets for mask in masks if isinstance(mask, GeneSetMask)})
+
+    @property
+    def _all_variants(self) -> list[Variant]:
+        return [variant for variants in self.variants.values() for variant in variants.values()]

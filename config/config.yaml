@@ -1,0 +1,33 @@
+# The embedded example: two cohorts of breast tumours. It needs no network. config/README.md explains every key.
+datasets:
+  gse1992:
+    matrices:
+      expression: {path: resources/example/gse1992_expression.tsv.gz, scale: log}
+    samples: {path: resources/example/gse1992_samples.tsv}
+  gse3143:
+    matrices:
+      expression: {path: resources/example/gse3143_expression.tsv.gz, scale: log}
+    samples: {path: resources/example/gse3143_samples.tsv}
+
+experiments:
+  er_status:
+    description: Oestrogen receptor status of breast tumours (GSE1992)
+    dataset: gse1992
+    task: classification
+    target: er_status
+  overall_survival:
+    description: Overall survival of breast cancer patients (GSE3143)
+    dataset: gse3143
+    task: survival
+    target: {time: time_months, event: event}
+  er_transfer:
+    description: Oestrogen receptor status on another platform (GSE3143), starting from er_status's network
+    dataset: gse3143
+    task: classification
+    target: er_status
+    models: [ridge]
+    transfer: {source: er_status, models: [stabnet]}
+    settings:
+      stabnet: {control: false}
+    importance: [ridge]
+    bundles: [stabnet_fine_tuned]

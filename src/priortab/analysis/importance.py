@@ -1,0 +1,77 @@
+"""Rankings of features and gene sets, as the excess over fits to shuffled labels."""
+
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from priortab.evaluation.fits import Fit
+
+TOP = 100
+STRATUM = 200  # the fewest features that are compared among themselves
+MOST_STRATA = 20
+MEASURES = ["rank", "score", "excess", "importance", "null", "stability"]
+
+
+def rank_features(fits: list[Fit], features: pd.DataFrame) -> pd.DataFrame:
+    """`model`, `feature`, `gene`, `modality` and the MEASURES, best first within each model."""
+    names = features[["feature", "gene", "modality"]]
+    return _ranked(fits, "feature", dict.fromkeys({fit.model for fit in fits}, names), list(names))
+
+
+def rank_units(fits: list[Fit], gene_sets: dict[str, list[str]]) -> pd.DataFrame:
+    """`model`, `gene_set` and the MEASURES, for the models in `gene_sets`, which names their units."""
+    return _ranked(fits, "unit", {model: pd.DataFrame({"gene_set": sets}) for model, sets in gene_sets.items()}, ["gene_set"])
+
+
+def top_size(count: int) -> int:
+    """How many count as the top: 100, but no more than a tenth."""
+    return max(min(TOP, count // 10), 1)
+
+
+def measure(real: np.ndarray, null: np.ndarray, degree: np.ndarray | None) -> pd.DataFrame:
+    """The MEASURES of each item, from (fits, items) importances.
+
+    stability is the share of fits in which the item is in the top.
+    """
+    excess = real - null
+    score = standardise(excess.mean(axis=0), degree)
+    each = np.stack([standardise(one, degree) for one in excess])
+    cut = np.sort(each, axis=1)[:, -top_size(each.shape[1])]
+    return pd.DataFrame(
+        {
+            "rank": np.argsort(np.argsort(-score, kind="stable")) + 1,
+            "score": score,
+            "excess": excess.mean(axis=0),
+            "importance": real.mean(axis=0),
+            "null": null.mean(axis=0),
+            "stability": ((each >= cut[:, None]) & (excess > 0)).mean(axis=0),
+        }
+    )
+
+
+def standardise(excess: np.ndarray, degree: np.ndarray | None) -> np.ndarray:
+    """Among items with a similar number of annotations.
+
+    Subtracting the null removes the trend with annotation, but not the wider scatter of well-annotated genes,
+    which alone would fill the top of a ranking with them.
+    """
+    count = min(len(excess) // STRATUM, MOST_STRATA)
+    if degree is None or count < 2:
+        return excess / (excess.std() or 1.0)
+    strata = np.searchsorted(np.unique(np.quantile(degree, np.arange(1, count) / count, method="lower")), degree)
+    centred = pd.Series(excess) - pd.Series(excess).groupby(strata).transform("median")
+    # The mean deviation, unlike the median one, stays above 0 where most features were never selected.
+    spread = centred.abs().groupby(strata).transform("mean") * np.sqrt(np.pi / 2)
+    return (centred / spread.mask(spread == 0, 1.0)).to_numpy()
+
+
+def _ranked(fits: list[Fit], of: str, names: dict[str, pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    tables = []
+    for model, group in groupby((fit for fit in fits if fit.model in names), key=lambda fit: fit.model):
+        arrays = [fit.arrays for fit in group]
+        real, null = (np.stack([each[name] for each in arrays]) for name in (of, f"{of}_null"))
+        degree = np.mean([each[f"{of}_degree"] for each in arrays], axis=0) if f"{of}_degree" in arrays[0] else None
+        tables.append(names[model].join(measure(real, null, degree)).assign(model=model).sort_values("rank"))
+    order = ["model", *columns, *MEASURES]
+    return pd.concat(tables, ignore_index=True)[order] if tables else pd.DataFrame(columns=order)

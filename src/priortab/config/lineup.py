@@ -1,0 +1,119 @@
+"""Which variants an experiment fits, each with all its settings resolved."""
+
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from priortab.config.experiments import ENSEMBLE, ExperimentConfig
+from priortab.config.section import explain, require
+from priortab.config.variants import BUILT_IN_VARIANTS, Variant
+from priortab.errors import InputError
+from priortab.models.registry import MODELS
+
+if TYPE_CHECKING:
+    from priortab.config.settings import Settings
+
+BUNDLE = "results/experiments/{experiment}/models/{variant}"
+
+
+def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
+    """The ensemble is not among them: it only weighs their scores."""
+    experiment, key = settings.experiments[name], f"experiments.{name}"
+    names = ["naive", *experiment.models, *(experiment.transfer.models if experiment.transfer else [])]
+    names += ["covariates_only"] * bool(experiment.covariates) + ["batch_only"] * bool(experiment.batch)
+    for each in names:
+        require(f"{key}.models", each, [*MODELS, *BUILT_IN_VARIANTS, *settings.models, ENSEMBLE])
+    written = {
+        each: {"model": each} | BUILT_IN_VARIANTS.get(each, {}) | settings.models.get(each, {})
+        for each in names
+        if each != ENSEMBLE
+    }
+    written = {each: given | experiment.settings.get(each, {}) for each, given in written.items()}
+    written |= _transfers(settings, name, written)
+    variants = {each: _resolved(settings, name, each, given) for each, given in written.items()}
+    if ENSEMBLE in names and len(members(variants)) < 2:
+        raise InputError(f"{key}.models: an ensemble needs at least two other models; add one, or remove it")
+    for section in ("settings", "importance", "bundles"):
+        for each in getattr(experiment, section) or []:
+            require(f"{key}.{section}", each, [*names, *variants] if section == "bundles" else variants)
+    for each in experiment.importance or []:
+        if not MODELS[variants[each].model].importance:
+            raise InputError(f'{key}.importance: "{each}" gives no importances; remove it from this list')
+    return variants
+
+
+def contenders(variants: dict[str, Variant]) -> list[str]:
+    """Those that can be the best model: they see the features, and all training rows."""
+    return [
+        name
+        for name, variant in variants.items()
+        if variant.model != "naive" and variant.inputs in ("all", "omics") and variant.train_share == 1
+    ]
+
+
+def members(variants: dict[str, Variant]) -> list[str]:
+    """Those that the ensemble weighs."""
+    return contenders(variants) + [name for name, variant in variants.items() if variant.inputs == "covariates"]
+
+
+def priors(variant: Variant) -> list[str]:
+    if MODELS[variant.model].prior is None:
+        return ["none"]
+    return ["real", "shuffled"] if variant.control else ["real"]
+
+
+def ranked(experiment: ExperimentConfig, variants: dict[str, Variant]) -> list[str]:
+    """Those whose features are ranked, which costs a shuffled-label fit beside each real one."""
+    if experiment.importance is not None:
+        return experiment.importance
+    return [name for name in contenders(variants) if MODELS[variants[name].model].importance]
+
+
+def _transfers(settings: "Settings", name: str, written: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """For each network: its frozen trunk, fine-tuning, and both beside training from scratch on fewer rows."""
+    experiment, added = settings.experiments[name], {}
+    if transfer := experiment.transfer:
+        for network in transfer.models:
+            require(f"experiments.{name}.transfer.models", network, settings.experiments[transfer.source].models)
+            if not getattr(MODELS.get(written.get(network, {}).get("model", "")), "transfers", False):
+                raise InputError(f'experiments.{name}.transfer.models: "{network}" has no trunk; use stabnet or plato')
+            ways = {network: written[network]}
+            for way in ("frozen", "fine_tuned"):
+                start = {"model": way, "start_from": BUNDLE.format(experiment=transfer.source, variant=network)}
+                ways[f"{network}_{way}"] = start | experiment.settings.get(f"{network}_{way}", {})
+            added |= ways | {
+                f"{way}_{share * 100:.0f}pct": given | {"train_share": share, "control": False}
+                for way, given in ways.items()
+                for share in transfer.shares
+            }
+    return added
+
+
+def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[str, Any]) -> Variant:
+    experiment, key = settings.experiments[name], f"experiments.{name}.models"
+    own = f"experiments.{name}.settings" if variant_name in experiment.settings else "models"
+    own += f".{variant_name}"
+    try:
+        variant = Variant.model_validate(given)
+        require(f"{own}.model", variant.model, MODELS)
+        entry = MODELS[variant.model]
+        # Importing a model takes seconds, so it is done only where there are settings to check.
+        checked = entry.load().Settings(**variant.settings).plain(*variant.settings) if variant.settings else {}
+    except ValidationError as error:
+        raise InputError(explain(error, own)) from None
+    if experiment.task not in entry.tasks:
+        raise InputError(f'{key}: "{variant_name}" does {" and ".join(entry.tasks)}, not {experiment.task}; remove it')
+    if entry.pretrained != bool(variant.start_from):
+        raise InputError(f"{own}: start_from, a bundle's folder, goes with model: frozen or fine_tuned, and only there")
+    if entry.pretrained and variant.top_features:
+        raise InputError(f"{own}: a model that starts from a bundle keeps that bundle's features; remove top_features")
+    has_drugs = settings.datasets[experiment.dataset].has_treatments and variant.model != "naive"
+    graph = (variant.graph or experiment.graph) if entry.prior == "graph" or has_drugs else None
+    mask = (variant.mask or experiment.mask) if entry.prior == "mask" else None
+    if entry.prior == "graph" and not graph:
+        raise InputError(f'{key}: "{variant_name}" needs a graph; set experiments.{name}.graph, or remove it')
+    if graph:
+        require(f"{own}.graph", graph, settings.graphs)
+    if mask:
+        require(f"{own}.mask", mask, settings.masks)
+    return variant.model_copy(update={"settings": checked, "graph": graph, "mask": mask})

@@ -1,0 +1,25 @@
+"""From what the user wrote to checked settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from snakemake.utils import update_config
+
+from priortab.config.section import explain
+from priortab.config.settings import Settings
+from priortab.errors import InputError
+from priortab.paths import ROOT
+
+
+def load_settings(written: Mapping[str, Any]) -> Settings:
+    """A config with no `datasets` of its own adjusts the embedded example; any other stands alone."""
+    merged = {} if "datasets" in written else yaml.safe_load((ROOT / "config" / "config.yaml").read_bytes())
+    update_config(merged, written)
+    if isinstance(merged.get("run"), str):  # as `--config run=er_status` gives it
+        merged["run"] = [merged["run"]]
+    try:
+        return Settings.model_validate(merged)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None

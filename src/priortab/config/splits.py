@@ -1,0 +1,29 @@
+"""An experiment's `splits` section."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from priortab.config.section import Section
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class SplitsConfig(Section):
+    method: Literal["cross_validation", "hold_out", "by_batch"] = "cross_validation"
+    unit: Literal["samples", "treatments", "pairs"] = "samples"
+    folds: PositiveInt = 5
+    repeats: PositiveInt = 1
+    test: Share = 0.2
+    validation: Share = 0.2
+    seed: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _leave_rows_to_train_on(self) -> "SplitsConfig":
+        if self.method == "cross_validation" and self.folds < 2:
+            raise ValueError("cross-validation needs at least 2 folds; for one split, set method: hold_out")
+        if self.method == "hold_out" and self.test + self.validation >= 1:
+            raise ValueError("test and validation leave no rows to train on; lower one of them")
+        if self.method == "by_batch" and (self.unit != "samples" or self.repeats > 1):
+            raise ValueError("method: by_batch holds out each batch once; remove unit and repeats")
+        return self

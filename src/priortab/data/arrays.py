@@ -1,0 +1,40 @@
+"""Named dense and sparse arrays in one safetensors file. Nothing is pickled."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+from scipy import sparse
+
+Matrix = np.ndarray | sparse.csr_array
+SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+
+
+def save_arrays(path: str | Path, arrays: Mapping[str, Matrix | None]) -> None:
+    """Arrays that are None are left out."""
+    flat = {}
+    for name, array in arrays.items():
+        if sparse.issparse(array):
+            compressed = sparse.csr_array(array)
+            flat |= {f"{name}/{part}": getattr(compressed, part) for part in SPARSE_PARTS}
+        elif array is not None:
+            flat[name] = array
+    save_file({name: np.asarray(array, order="C") for name, array in flat.items()}, path)
+    # safetensors makes its files private, but results are shared as their folder is.
+    Path(path).chmod(Path(path).parent.stat().st_mode & 0o666)
+
+
+def load_arrays(path: str | Path) -> dict[str, Any]:
+    arrays: dict[str, Any] = load_file(path)
+    for name in [key.removesuffix("/indptr") for key in arrays if key.endswith("/indptr")]:
+        data, indices, indptr, shape = (arrays.pop(f"{name}/{part}") for part in SPARSE_PARTS)
+        arrays[name] = sparse.csr_array((data, indices, indptr), shape=tuple(shape))
+    return arrays
+
+
+def indicator(index: np.ndarray, size: int) -> sparse.csr_array:
+    """One-hot rows, (len(index), size); a row is empty where the index is -1."""
+    rows = np.flatnonzero(index >= 0)
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, index[rows])), shape=(len(index), size))

@@ -1,0 +1,95 @@
+"""One experiment's data: its labelled rows and the features that all its models share."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.arrays import Matrix, load_arrays, save_arrays
+from priortab.data.rows import Rows
+
+COVARIATE = "covariate:"
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """
+    table: a line for each row: `sample`, `position` (in the matrix), `group`, `target`, and where they apply
+        `event`, `treatment`, `batch` and "covariate:NAME".
+    features: a line for each column of the matrix: `feature`, `gene` ("" if none), `modality`.
+    treatments: each treatment's drugs, under one name for all doses and spellings.
+    """
+
+    task: str
+    classes: tuple[str, ...]
+    treatments: dict[str, list[str]]
+    table: pd.DataFrame
+    features: pd.DataFrame
+    matrix: Matrix | None
+
+    @property
+    def target(self) -> np.ndarray:
+        return self.table[["target", "event"] if self.task == "survival" else "target"].to_numpy()
+
+    @property
+    def treatment(self) -> np.ndarray:
+        """(rows,) positions in `treatments`; all 0 where there are none."""
+        if not self.treatments:
+            return np.zeros(len(self.table), int)
+        return pd.Index(list(self.treatments)).get_indexer(self.table["treatment"])
+
+    @property
+    def drugs(self) -> list[str]:
+        return sorted({drug for drugs in self.treatments.values() for drug in drugs})
+
+    @property
+    def agents(self) -> np.ndarray:
+        """(treatments, drugs), as in Rows."""
+        drugs = self.drugs
+        return np.array([np.isin(drugs, own) for own in self.treatments.values()] or [[]], np.float32)
+
+    @property
+    def genes(self) -> tuple[np.ndarray, list[str]]:
+        """Each feature's position among the distinct genes, and those genes. A feature with no gene stands for itself."""
+        position, genes = pd.factorize(self.features["gene"].mask(self.features["gene"] == "", self.features["feature"]))
+        return position, list(genes)
+
+    def rows(self, inputs: str = "all") -> Rows:
+        """With "all" that is known, or only its "omics", "covariates" or "batch"."""
+        assert self.matrix is not None
+        covariates = [name for name in self.table if name.startswith(COVARIATE)]
+        names = {"omics": [], "batch": ["batch"]}.get(inputs, covariates)
+        return Rows(
+            self.matrix if inputs in ("all", "omics") else np.zeros((self.matrix.shape[0], 0), np.float32),
+            self.table["position"].to_numpy(),
+            self.treatment,
+            self.agents,
+            self.table[names].rename(columns=lambda name: name.removeprefix(COVARIATE)),
+            self.target,
+        )
+
+    def save(self, folder: str | Path) -> None:
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        about = {"task": self.task, "classes": self.classes, "treatments": self.treatments}
+        size = {"rows": len(self.table), "samples": self.table["sample"].nunique(), "features": len(self.features)}
+        (folder / "about.json").write_text(json.dumps(about), encoding="utf-8")
+        (folder / "size.json").write_text(json.dumps(size), encoding="utf-8")
+        self.table.to_parquet(folder / "rows.parquet", index=False)
+        self.features.to_parquet(folder / "features.parquet", index=False)
+        save_arrays(folder / "matrix.safetensors", {"matrix": self.matrix})
+
+    @classmethod
+    def load(cls, folder: str | Path, with_matrix: bool = True) -> "Cohort":
+        folder = Path(folder)
+        about = json.loads((folder / "about.json").read_bytes())
+        return cls(
+            about["task"],
+            tuple(about["classes"]),
+            about["treatments"],
+            pd.read_parquet(folder / "rows.parquet"),
+            pd.read_parquet(folder / "features.parquet"),
+            load_arrays(folder / "matrix.safetensors")["matrix"] if with_matrix else None,
+        )

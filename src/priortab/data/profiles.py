@@ -1,0 +1,65 @@
+"""Standardised feature values, made dense one batch at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from priortab.data.arrays import Matrix
+
+CLIP = 5.0  # standard deviations; one outlier would otherwise take all of sTabNet's attention
+BLOCK_VALUES = 2**23
+
+
+@dataclass(frozen=True)
+class Profiles:
+    matrix: Matrix  # (samples, all features)
+    columns: np.ndarray  # the features in use, ascending
+    mean: np.ndarray  # (columns,)
+    spread: np.ndarray  # (columns,); 0 for a feature that did not vary in training
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def raw(self, samples: np.ndarray) -> Matrix:
+        """Values as stored: sparse stays sparse, and missing stays missing."""
+        values = self.matrix[samples]
+        return values if self.width == self.matrix.shape[1] else values[:, self.columns]
+
+    def __getitem__(self, samples: np.ndarray) -> np.ndarray:
+        """(samples, columns) z-scores, clipped. A missing value gets the training mean."""
+        values = dense(self.raw(samples))
+        values -= self.mean
+        values *= np.divide(1, self.spread, out=np.zeros_like(self.spread), where=self.spread > 0)
+        values[np.isnan(values)] = 0
+        return np.clip(values, -CLIP, CLIP, out=values)
+
+
+def dense(values: Matrix) -> np.ndarray:
+    return np.ascontiguousarray(values.toarray() if sparse.issparse(values) else values, dtype=np.float32)  # type: ignore[union-attr]
+
+
+def blocks(count: int, width: int) -> Iterator[slice]:
+    """Slices of `count` rows that are each small enough to hold densely."""
+    step = max(1, BLOCK_VALUES // max(width, 1))
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def moments(matrix: Matrix, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's mean and standard deviation over `samples`, leaving out missing values."""
+    seen, total, squares = np.zeros((3, matrix.shape[1]))
+    for block in blocks(len(samples), matrix.shape[1]):
+        values = matrix[samples[block]].astype(np.float64)
+        if sparse.issparse(values):
+            seen += values.shape[0]
+        else:
+            seen += np.isfinite(values).sum(axis=0)
+            values = np.nan_to_num(values)
+        total += values.sum(axis=0)
+        squares += (values * values).sum(axis=0)
+    mean = total / np.maximum(seen, 1)
+    spread = np.sqrt(np.maximum(squares / np.maximum(seen, 1) - mean**2, 0))
+    spread[spread <= 1e-6 * np.abs(mean)] = 0  # rounding, not variation
+    return mean.astype(np.float32), spread.astype(np.float32)

@@ -1,0 +1,44 @@
+"""What a model is fitted on: rows that point into one shared matrix."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.arrays import Matrix
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A row is a sample, or a sample under one treatment. Samples that repeat are stored once."""
+
+    matrix: Matrix  # (samples, features)
+    sample: np.ndarray  # (rows,) positions in the matrix
+    treatment: np.ndarray  # (rows,) positions in `agents`; all 0 without treatments
+    agents: np.ndarray  # (treatments, drugs), 1 where a treatment holds a drug; (1, 0) without treatments
+    covariates: pd.DataFrame  # (rows, covariates), numbers or text
+    target: np.ndarray  # (rows,) values or class numbers, or (rows, 2) time and event
+
+    @classmethod
+    def of_samples(cls, matrix: Matrix, target: np.ndarray) -> "Rows":
+        """One row a sample, with no treatments or covariates."""
+        count = matrix.shape[0]
+        no_covariates = pd.DataFrame(index=range(count))
+        return cls(matrix, np.arange(count), np.zeros(count, int), np.zeros((1, 0)), no_covariates, target)
+
+    def __len__(self) -> int:
+        return len(self.sample)
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        return replace(
+            self,
+            sample=self.sample[rows],
+            treatment=self.treatment[rows],
+            covariates=self.covariates.iloc[rows],
+            target=self.target[rows],
+        )
+
+    def with_shuffled_profiles(self, rng: np.random.Generator) -> "Rows":
+        """Each sample's labels paired with another sample's profile: the shuffled-label null."""
+        samples, position = np.unique(self.sample, return_inverse=True)
+        return replace(self, sample=rng.permutation(samples)[position])

@@ -1,0 +1,90 @@
+"""Paired comparisons between models, and the answers that follow from them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from priortab.data.cohort import Cohort
+from priortab.data.splits import Split
+from priortab.evaluation.metrics import METRICS, WITHIN, metric_names
+from priortab.models.tasks import TASKS
+
+LEVEL = 0.95
+LEAST_HELD_OUT = 10
+COLUMNS = ["model", "against", "metric", "difference", "low", "high", "verdict"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How much the splits can show."""
+
+    splits: int
+    held_out: int  # distinct groups (or drugs) that were ever tested
+    test_to_train: float
+
+    @classmethod
+    def of(cls, cohort: Cohort, splits: list[Split], unit: str = "samples") -> "Evidence":
+        units = cohort.treatment if unit == "treatments" else pd.factorize(cohort.table["group"])[0]
+        tested = np.concatenate([split.test for split in splits])
+        ratio = len(tested) / sum(len(split.train) + len(split.validation) for split in splits)
+        return cls(len(splits), len(np.unique(units[tested])), ratio)
+
+    @property
+    def too_little(self) -> bool:
+        return self.splits < 2 or self.held_out < LEAST_HELD_OUT
+
+
+def interval(differences: np.ndarray, test_to_train: float) -> tuple[float, float]:
+    """Nadeau and Bengio's corrected t interval, from one difference a split.
+
+    Splits share training rows, so their variance does not shrink as 1 / splits. Groups move whole, and the
+    shuffled prior is drawn anew in each split, so both already show in the spread of the differences.
+    """
+    count = len(differences)
+    if count < 2:
+        return np.nan, np.nan
+    half = stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt((1 / count + test_to_train) * differences.var(ddof=1))
+    return differences.mean() - half, differences.mean() + half
+
+
+def primary_metric(metrics: pd.DataFrame, cohort: Cohort) -> str:
+    """The first of the task's metrics that most splits could compute."""
+    names = metric_names(TASKS[cohort.task](cohort.classes), bool(cohort.treatments))
+    computed = metrics["value"].notna().groupby(metrics["metric"]).mean()
+    return next((name for name in names if computed[name] > 0.5), names[-1])
+
+
+def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> pd.DataFrame:
+    """Each model against every other, and against its shuffled control, on each of the named metrics."""
+    lines = []
+    for name in names:
+        by_split = metrics[metrics["metric"] == name].groupby(["split", "model", "prior"], sort=False)["value"].mean()
+        shuffled = by_split.index.get_level_values("prior") == "shuffled"
+        real, controls = (by_split[rows].droplevel("prior").unstack(sort=False) for rows in (~shuffled, shuffled))
+        pairs = [(model, "shuffled", real[model] - controls[model]) for model in controls]
+        pairs += [(model, other, real[model] - real[other]) for model, other in permutations(real, 2) if model != "naive"]
+        for model, against, gaps in pairs:
+            low, high = (np.nan, np.nan) if evidence.too_little else interval(gaps.dropna().to_numpy(), evidence.test_to_train)
+            above, below = ("better", "worse") if METRICS[name].higher_is_better else ("worse", "better")
+            verdict = above if low > 1e-9 else below if high < -1e-9 else "unclear"
+            lines.append((model, against, name, gaps.mean(), low, high, verdict))
+    return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def judge(
+    metrics: pd.DataFrame, cohort: Cohort, evidence: Evidence, contenders: list[str]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The comparisons, and a summary: the primary metric, the best model, and the evidence."""
+    primary = primary_metric(metrics, cohort)
+    # Pooled Pearson is what the drug-response literature reports, so it is compared beside the primary metric.
+    names = [primary, *(["pearson"] if WITHIN in set(metrics["metric"]) else [])]
+    own = metrics[(metrics["metric"] == primary) & (metrics["prior"] != "shuffled")]
+    means = own.groupby("model")["value"].mean().reindex(contenders or ["naive"])
+    best = means.sort_values(ascending=not METRICS[primary].higher_is_better, kind="stable").index[0]
+    summary = {"metric": primary, "best": best, "contenders": contenders, "too_little_to_judge": evidence.too_little}
+    return compare(metrics, names, evidence), summary | vars(evidence)

@@ -1,0 +1,58 @@
+"""A cohort's splits, refused if they could not be fitted or scored."""
+
+import numpy as np
+import pandas as pd
+
+from priortab.config.splits import SplitsConfig
+from priortab.data.cohort import Cohort
+from priortab.data.splits import Design, Split, draw_final_split, draw_splits
+from priortab.errors import InputError
+from priortab.models.tasks import TASKS
+
+FINAL = "final"
+LEAST_EVENTS = {"train": 3, "validation": 1, "test": 2}
+
+
+def design_of(cohort: Cohort) -> Design:
+    strata = TASKS[cohort.task](cohort.classes).strata(cohort.target)
+    batch = cohort.table["batch"].to_numpy() if "batch" in cohort.table else None
+    return Design(pd.factorize(cohort.table["group"])[0], strata, cohort.treatment, cohort.agents, batch)
+
+
+def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Split]:
+    """The splits of a numbered repeat, or the one "final" split behind the saved models."""
+    design = design_of(cohort)
+    if cohort.classes:
+        _check_classes(cohort, design, config)
+    if config.method == "by_batch" and cohort.table["batch"].nunique() < 2:
+        raise InputError("all samples are in one batch, so none can be held out; remove splits.method: by_batch")
+    splits = [draw_final_split(design, config)] if repeat == FINAL else draw_splits(design, config, int(repeat))
+    for split in splits:
+        if cohort.task == "survival":
+            _check_events(design, split)
+        if cohort.classes and len(np.unique(design.stratum[split.train])) < 2:
+            raise InputError(
+                f"split {split.number} has one class alone to train on, because the classes follow the groups or "
+                "batches that are held out; the outcome cannot be told from those, so add data or split otherwise"
+            )
+    return splits
+
+
+def _check_classes(cohort: Cohort, design: Design, config: SplitsConfig) -> None:
+    least = max(config.folds, 3) if config.method == "cross_validation" else 3
+    for name, size in zip(cohort.classes, np.bincount(design.stratum), strict=True):
+        if size < least:
+            raise InputError(
+                f'class "{name}" has {size} samples, and these splits need {least}; '
+                f"set min_class_size: {least} to leave it out, or lower splits.folds"
+            )
+
+
+def _check_events(design: Design, split: Split) -> None:
+    for part, least in LEAST_EVENTS.items():
+        rows = getattr(split, part)
+        if len(rows) and (events := design.stratum[rows].sum()) < least:
+            raise InputError(
+                f"split {split.number} has {events} events among its {part} rows, and needs {least} "
+                f"(the cohort has {design.stratum.sum()}); lower splits.folds, or use an endpoint with more events"
+            )

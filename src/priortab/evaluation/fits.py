@@ -1,0 +1,49 @@
+"""What a fit job leaves behind, and its files."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from priortab.data.arrays import load_arrays, save_arrays
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One variant, prior, split and seed.
+
+    arrays: `validation_rows` and `test_rows`, with their `validation_scores` and `test_scores`. For a ranked
+        model also `feature`, the importances; `feature_null`, those of a shuffled-label fit; `feature_degree`,
+        each feature's number of sets or neighbours; and with a mask the same three for `unit`.
+    record: the settings, seconds and trials.
+    """
+
+    model: str
+    prior: str
+    split: int
+    seed: int
+    arrays: dict[str, np.ndarray]
+    record: dict[str, Any] = field(default_factory=dict)
+
+
+def save_fits(fits: list[Fit], folder: str | Path) -> None:
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    described = [{name: value for name, value in vars(fit).items() if name != "arrays"} for fit in fits]
+    (folder / "fits.json").write_text(json.dumps(described, indent=1), encoding="utf-8")
+    arrays = {f"{index}:{name}": array for index, fit in enumerate(fits) for name, array in fit.arrays.items()}
+    save_arrays(folder / "fits.safetensors", arrays)
+
+
+def load_fits(folders: Iterable[str | Path]) -> list[Fit]:
+    fits = []
+    for folder in map(Path, folders):
+        own = [Fit(**described, arrays={}) for described in json.loads((folder / "fits.json").read_bytes())]
+        for key, array in load_arrays(folder / "fits.safetensors").items():
+            index, name = key.split(":")
+            own[int(index)].arrays[name] = array
+        fits += own
+    return fits

@@ -1,0 +1,154 @@
+"""Fits one variant of an experiment, split by split."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priortab.config.experiments import SearchConfig
+from priortab.config.variants import Variant
+from priortab.data.arrays import load_arrays
+from priortab.data.cohort import Cohort
+from priortab.data.rows import Rows
+from priortab.data.splits import Split, thin
+from priortab.evaluation.design import design_of
+from priortab.evaluation.fits import Fit
+from priortab.models.base import Diverged
+from priortab.models.bundle import Bundle
+from priortab.models.predictor import Predictor, Recipe
+from priortab.models.registry import MODELS
+from priortab.models.tasks import TASKS
+from priortab.priors.prior import Prior
+from priortab.progress import Progress
+
+# Each use of chance has its own stream, so that none depends on another.
+SHUFFLE, NULL, THIN, WEIGHTS = range(4)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Fitter:
+    cohort: Cohort
+    name: str
+    variant: Variant
+    prior: str = "none"  # real, shuffled or none
+    knowledge: dict[str, Any] = field(default_factory=dict)  # a Prior's arrays; walk masks as "walks:SPLIT"
+    search: SearchConfig = field(default_factory=SearchConfig)
+    new_treatments: bool = False  # whether test rows hold treatments that training never saw
+    journals: Path = Path("search")  # a search's journal is JOURNALS-SPLIT-DIGEST.log
+    device: str = "cpu"
+    memory_gb: float = 16.0
+    progress: Callable[[str], None] = field(default_factory=Progress)
+
+    @classmethod
+    def from_files(cls, cohort: str, priors: list[str], settings: dict[str, Any], **running: Any) -> "Fitter":
+        knowledge = {name: array for path in priors for name, array in load_arrays(path).items()}
+        variant, search = Variant(**settings["variant"]), SearchConfig(**settings["search"])
+        given = settings["name"], variant, settings["prior"], knowledge, search, settings["new_treatments"]
+        return cls(Cohort.load(cohort), *given, **running)
+
+    @cached_property
+    def rows(self) -> Rows:
+        return self.cohort.rows(self.variant.inputs)
+
+    def fit_split(self, split: Split, seeds: int = 1, ranked: bool = False) -> list[Fit]:
+        """Settings are searched with the first seed, and kept for the others."""
+        fits, chosen = [], None
+        train, validation = self._training_rows(split)
+        for seed in range(seeds):
+            start, trials = time.perf_counter(), []
+            if chosen is None:
+                predictor, trials = self._choose(split, train, validation)
+                chosen = predictor.recipe.settings
+            else:
+                recipe = self.recipe(split, seed).with_settings(chosen)
+                predictor = recipe.fit(train, validation, self._watch(f"split {split.number}, seed {seed}"))
+            arrays = {}
+            for part, rows in {"validation": split.validation, "test": split.test}.items():
+                arrays |= {f"{part}_rows": rows, f"{part}_scores": predictor.scores(self.rows.take(rows))}
+                if not np.isfinite(arrays[f"{part}_scores"]).all():
+                    raise Diverged(f"{self.name} gave predictions that are not finite; lower its learning_rate")
+            settled = predictor.settled().settings
+            if ranked:
+                arrays |= self._importance(predictor, train, _stream(NULL, split, seed))
+            record = {"settings": settled, "seconds": round(time.perf_counter() - start, 2), "trials": trials}
+            log.info("split %d, seed %d: %s in %.1f s", split.number, seed, settled, record["seconds"])
+            fits.append(Fit(self.name, self.prior, split.number, seed, arrays, record))
+        return fits
+
+    def refit(self, split: Split) -> Predictor:
+        """Choose settings on this split as in any other, then fit all rows with them."""
+        recipe = self._choose(split, *self._training_rows(split))[0].settled()
+        if "walks:all" in self.knowledge:
+            recipe = replace(recipe, prior=replace(recipe.prior, membership=self.knowledge["walks:all"]))
+        log.info("fitting all %d rows with %s", len(self.rows), recipe.settings)
+        return recipe.fit(self.rows, None, self._watch("all rows"))
+
+    def recipe(self, split: Split, seed: int) -> Recipe:
+        prior = self._prior(split)
+        return Recipe(
+            self.variant.model,
+            TASKS[self.cohort.task](self.cohort.classes),
+            prior.shuffled(_stream(SHUFFLE, split, seed)) if self.prior == "shuffled" else prior,
+            self.variant.settings,
+            self.variant.top_features,
+            not self.new_treatments,
+            int(_stream(WEIGHTS, split, seed).integers(2**31)),
+            self.device,
+            self.memory_gb,
+            Bundle.load(self.variant.start_from).as_source(self.cohort.features) if self.variant.start_from else None,
+        )
+
+    def _prior(self, split: Split) -> Prior:
+        features, known = self.rows.matrix.shape[1], self.knowledge
+        prior = replace(Prior.empty(features), drug_embedding=known.get("drug_embedding"))
+        if f"walks:{split.number}" in known:
+            return replace(prior, membership=known[f"walks:{split.number}"])
+        parts = {"graph": ["embedding", "neighbours"], "mask": ["membership"]}.get(MODELS[self.variant.model].prior or "")
+        if not parts:
+            return prior
+        modality = pd.factorize(self.cohort.features["modality"])[0]
+        return replace(prior, gene=self.cohort.genes[0], modality=modality, **{part: known[part] for part in parts})
+
+    def _training_rows(self, split: Split) -> tuple[Rows, Rows]:
+        parts = split.train, split.validation
+        if self.variant.train_share < 1:
+            rng, design = _stream(THIN, split, 0), design_of(self.cohort)
+            parts = thin(design, parts[0], self.variant.train_share, rng), thin(design, parts[1], self.variant.train_share, rng)
+        return self.rows.take(parts[0]), self.rows.take(parts[1])
+
+    def _choose(self, split: Split, train: Rows, validation: Rows) -> tuple[Predictor, list[dict[str, Any]]]:
+        recipe = self.recipe(split, 0)
+        if self.search.trials == 1 or not MODELS[recipe.model].load().is_searchable():
+            return recipe.fit(train, validation, self._watch(f"split {split.number}")), []
+        from priortab.evaluation.search import search  # Optuna is slow to import
+
+        digest = hashlib.sha256(split.train.tobytes() + b"/" + split.validation.tobytes()).hexdigest()[:8]
+        journal = Path(f"{self.journals}-{split.number}-{digest}.log")
+        return search(recipe, train, validation, self.search, journal, lambda text: self.progress(f"split {split.number}, {text}"))
+
+    def _importance(self, predictor: Predictor, train: Rows, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """The null starts from the same weights and trains as long, so only the labels differ."""
+        shuffled, prior = train.with_shuffled_profiles(rng), predictor.recipe.prior
+        null = predictor.settled().fit(shuffled, None, self._watch("shuffled labels"))
+        arrays = predictor.importance(train) | {f"{of}_null": values for of, values in null.importance(shuffled).items()}
+        if prior.membership is not None:
+            arrays |= {"feature_degree": prior.mask().sum(axis=0), "unit_degree": prior.mask().sum(axis=1)}
+        elif prior.neighbours is not None:
+            arrays["feature_degree"] = prior.feature_neighbours().sum(axis=1)
+        return arrays
+
+    def _watch(self, where: str) -> Callable[[int, float], None]:
+        return lambda epoch, loss: self.progress(f"{where}, step {epoch}")
+
+
+def _stream(purpose: int, split: Split, seed: int) -> np.random.Generator:
+    return np.random.default_rng([purpose, split.number, seed])

@@ -1,0 +1,86 @@
+"""An experiment's tables of held-out predictions and their scores."""
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.cohort import Cohort
+from priortab.evaluation.fits import Fit
+from priortab.evaluation.metrics import Outcomes, by_treatment, score
+from priortab.models.tasks import TASKS, Task
+
+KEYS = ["model", "prior", "split", "seed"]
+
+
+class Scorer:
+    def __init__(self, cohort: Cohort, fits: list[Fit]) -> None:
+        self.cohort, self.task = cohort, TASKS[cohort.task](cohort.classes)
+        target, treatment = cohort.target, cohort.treatment
+        self.held_out = [
+            (fit, Outcomes(target[rows], self.task.predictions(fit.arrays["test_scores"]), treatment[rows]))
+            for fit in fits
+            for rows in [fit.arrays["test_rows"]]
+        ]
+
+    def metrics(self) -> pd.DataFrame:
+        """Each split is scored alone. Pooling splits would mistake their different means for signal."""
+        lines = [
+            (*_keys(fit).values(), name, value)
+            for fit, outcomes in self.held_out
+            for name, value in score(self.task, outcomes, bool(self.cohort.treatments)).items()
+        ]
+        return pd.DataFrame(lines, columns=[*KEYS, "metric", "value"])
+
+    def predictions(self, lower_is_better: bool) -> pd.DataFrame:
+        """With treatments, `rank` orders a sample's held-out treatments, the most promising first."""
+        tables = []
+        for fit, outcomes in self.held_out:
+            rows = self.cohort.table.iloc[fit.arrays["test_rows"]].reset_index(drop=True)
+            observed = np.array(self.task.classes)[rows["target"]] if self.task.classes else rows["target"]
+            table = rows.filter(["sample", "treatment"]).assign(observed=observed).join(rows.filter(["event"]))
+            table = table.join(prediction_columns(self.task, outcomes.predicted))
+            if self.cohort.treatments and not self.task.classes:
+                table["rank"] = rank_treatments(table, lower_is_better or self.task.name == "survival")
+            tables.append(pd.DataFrame(_keys(fit), index=table.index).join(table))
+        return pd.concat(tables, ignore_index=True)
+
+    def treatments(self) -> pd.DataFrame:
+        """Each treatment's scores, averaged over splits and seeds. Empty unless a regression has treatments."""
+        columns = ["model", "prior", "treatment", "samples", "pearson", "rmse"]
+        if not self.cohort.treatments or self.task.name != "regression":
+            return pd.DataFrame(columns=columns)
+        table = pd.concat(by_treatment(outcomes).assign(**_keys(fit)) for fit, outcomes in self.held_out)
+        table["treatment"] = np.array(list(self.cohort.treatments))[table["treatment"]]
+        return table.groupby(columns[:3], sort=False)[columns[3:]].mean().reset_index()
+
+
+def prediction_columns(task: Task, predicted: np.ndarray) -> pd.DataFrame:
+    """`predicted`: the value, the risk, or the likeliest class, beside each class's probability."""
+    if not task.classes:
+        return pd.DataFrame({"predicted": predicted[:, 0]})
+    probabilities = {f"probability_{name}": column for name, column in zip(task.classes, predicted.T, strict=True)}
+    return pd.DataFrame({"predicted": np.array(task.classes)[predicted.argmax(axis=1)]} | probabilities)
+
+
+def rank_treatments(predictions: pd.DataFrame, lower_is_better: bool) -> pd.Series:
+    return predictions.groupby("sample")["predicted"].rank(method="min", ascending=lower_is_better).astype(int)
+
+
+def settings_table(fits: list[Fit]) -> pd.DataFrame:
+    """What was chosen in each fit, what it cost, and how its search went."""
+    lines = [
+        _keys(fit)
+        | {"seconds": fit.record.get("seconds"), "trials": len(trials)}
+        | {"passed_over": sum(trial["state"] == "fail" for trial in trials)}
+        | {"settings": " ".join(f"{name}={_short(value)}" for name, value in chosen.items())}
+        for fit in fits
+        for trials, chosen in [(fit.record.get("trials", []), fit.record.get("settings", fit.record.get("weights")))]
+    ]
+    return pd.DataFrame(lines)
+
+
+def _keys(fit: Fit) -> dict[str, object]:
+    return {key: getattr(fit, key) for key in KEYS}
+
+
+def _short(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

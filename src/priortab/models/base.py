@@ -1,0 +1,121 @@
+"""What every model is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from priortab.config.section import Section
+from priortab.errors import InputError
+from priortab.models.inputs import Inputs
+from priortab.models.tasks import Task
+from priortab.priors.prior import Prior
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+    from priortab.models.predictor import Predictor
+
+S = TypeVar("S", bound=Section)
+
+
+class Diverged(InputError):
+    """Training gave numbers that are not finite. A search records the trial and moves on."""
+
+
+class TooLarge(InputError):
+    """These settings need more memory than a job may use. A search records the trial and moves on."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A network that was fitted on another cohort, to start from."""
+
+    predictor: "Predictor"
+    columns: np.ndarray  # for each of its features, the position among this cohort's, or -1
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that a model knows besides its settings and rows."""
+
+    task: Task
+    prior: Prior
+    agents: np.ndarray  # (treatments, drugs)
+    covariates: int  # encoded columns
+    seed: int = 0
+    device: str = "cpu"
+    memory_gb: float = 16.0
+    source: Source | None = None
+    # Called with (epoch, validation loss). It shows progress, and raises to prune a trial.
+    watch: Callable[[int, float], None] = lambda epoch, loss: None
+
+    @property
+    def features(self) -> int:
+        return len(self.prior.gene)
+
+    @cached_property
+    def treatment_features(self) -> np.ndarray:
+        return self.prior.treatment_features(self.agents)
+
+    def require_memory(self, size: float, what: str) -> None:
+        """Refuse `size` bytes before they are allocated."""
+        if size > self.memory_gb * 1e9:
+            raise TooLarge(
+                f"{what} would take {size / 1e9:.1f} GB, and the limit is {self.memory_gb:g} GB; "
+                "raise max_memory_gb, set top_features, or leave this model out"
+            )
+
+
+class Model(ABC, Generic[S]):
+    Settings: ClassVar[type[Section]] = Section
+
+    def __init__(self, settings: S, context: Context) -> None:
+        self.settings = settings
+        self.context = context
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        """Draw settings for one trial of a search."""
+        return {}
+
+    @classmethod
+    def is_searchable(cls) -> bool:
+        return cls.space is not Model.space
+
+    @abstractmethod
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        """Without validation rows, the settings must leave nothing to choose (see `settled`)."""
+
+    @abstractmethod
+    def predict(self, inputs: Inputs) -> np.ndarray:
+        """Scores, (rows, outputs), offset included."""
+
+    def settled(self) -> dict[str, Any]:
+        """What `fit` chose on the validation rows, as settings that repeat the fit without them."""
+        return {}
+
+    def importance(self, train: Inputs) -> dict[str, np.ndarray]:
+        """Non-negative weights under "feature" and, with a mask, "unit"."""
+        raise NotImplementedError
+
+    def represent(self, inputs: Inputs) -> np.ndarray:
+        """The last hidden layer, (rows, width)."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def load(self, folder: Path) -> None: ...
+
+
+def zero_or(trial: "Trial", name: str, low: float, high: float, log: bool = True) -> float:
+    """The paper's "0, LogUniform(low, high)": nothing half of the time."""
+    if trial.suggest_categorical(f"use_{name}", [False, True]):
+        return trial.suggest_float(name, low, high, log=log)
+    return 0.0

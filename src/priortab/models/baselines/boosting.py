@@ -1,0 +1,128 @@
+"""Gradient-boosted trees, by XGBoost."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+import xgboost
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from scipy import sparse
+
+from priortab.config.section import Section
+from priortab.data.profiles import dense
+from priortab.models.base import Model, zero_or
+from priortab.models.inputs import Inputs
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+Share = Annotated[float, Field(gt=0, le=1)]
+
+
+class XgboostSettings(Section):
+    rounds: PositiveInt = 1000
+    patience: PositiveInt | None = 50  # None grows all `rounds`
+    learning_rate: PositiveFloat = 0.1
+    max_depth: PositiveInt = 4
+    min_child_weight: NonNegativeFloat = 1.0
+    subsample: Share = 0.8
+    colsample_bytree: Share | None = None  # None: 80% of the features, but no more than about 1,000
+    colsample_bylevel: Share = 1.0
+    gamma: NonNegativeFloat = 0.0
+    reg_lambda: NonNegativeFloat = 1.0
+    reg_alpha: NonNegativeFloat = 0.0
+    max_bin: Annotated[int, Field(ge=2)] = 64
+
+
+class Watch(xgboost.callback.TrainingCallback):
+    def __init__(self, model: "Xgboost") -> None:
+        self.watch = model.context.watch
+
+    def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
+        losses = next(iter(evals_log.get("validation", {}).values()), [np.nan])
+        self.watch(epoch + 1, losses[-1])
+        return False
+
+
+class Xgboost(Model[XgboostSettings]):
+    Settings = XgboostSettings
+    booster: xgboost.Booster
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {
+            "rounds": trial.suggest_int("rounds", 1, 2000),
+            "max_depth": trial.suggest_int("max_depth", 3, 10),
+            "min_child_weight": trial.suggest_float("min_child_weight", 1e-8, 1e5, log=True),
+            "subsample": trial.suggest_float("subsample", 0.5, 1),
+            "learning_rate": trial.suggest_float("learning_rate", 1e-5, 1, log=True),
+            "colsample_bylevel": trial.suggest_float("colsample_bylevel", 0.5, 1),
+            "colsample_bytree": trial.suggest_float("colsample_bytree", 0.5, 1),
+            "gamma": zero_or(trial, "gamma", 1e-8, 1e2),
+            "reg_lambda": zero_or(trial, "reg_lambda", 1e-8, 1e2),
+            "reg_alpha": zero_or(trial, "reg_alpha", 1e-8, 1e2),
+        }
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        settings, was_sparse = self.settings, sparse.issparse(train.profiles.matrix)
+        data = self._data(train, was_sparse)
+        parameters = settings.model_dump(exclude={"rounds", "patience"}) | self._objective()
+        parameters["colsample_bytree"] = settings.colsample_bytree or min(0.8, 1000 / data.num_col())
+        stops = validation is not None and settings.patience is not None
+        booster = xgboost.train(
+            parameters | {"seed": self.context.seed, "device": self.context.device},
+            data,
+            settings.rounds,
+            evals=[(self._data(validation, was_sparse), "validation")] if validation and stops else [],
+            early_stopping_rounds=settings.patience if stops else None,
+            callbacks=[Watch(self)],
+            verbose_eval=False,
+        )
+        self.booster = booster[: booster.best_iteration + 1] if stops else booster
+        self.booster.set_attr(sparse=str(int(was_sparse)))
+
+    def predict(self, inputs: Inputs) -> np.ndarray:
+        data = self._data(inputs, self.booster.attr("sparse") == "1")
+        margin = self.booster.predict(data, output_margin=True).reshape(len(inputs), -1).astype(np.float64)
+        return np.hstack([-margin, margin]) / 2 if self.context.task.outputs == 2 else margin
+
+    def _objective(self) -> dict[str, Any]:
+        task = self.context.task
+        if task.outputs > 2:
+            return {"objective": "multi:softprob", "num_class": task.outputs}
+        objectives = {"regression": "reg:squarederror", "classification": "binary:logistic", "survival": "survival:cox"}
+        return {"objective": objectives[task.name]}
+
+    def _data(self, inputs: Inputs, as_sparse: bool) -> xgboost.DMatrix:
+        """Trees get raw values, a row each. XGBoost reads a sparse zero as missing, so the layout must not change."""
+        values, side = inputs.profiles.raw(inputs.samples), inputs.side(self.context.treatment_features)
+        if as_sparse:
+            table = sparse.hstack([sparse.csr_array(values)[inputs.position], side], format="csr")
+        else:
+            self.context.require_memory(16.0 * len(inputs) * (values.shape[1] + side.shape[1]), "a row for each response")
+            table = np.hstack([dense(values)[inputs.position], side])
+        label, margin = inputs.target, inputs.offset
+        if self.context.task.name == "survival":  # XGBoost marks censoring by a negative time, so time must not be 0
+            rank = np.unique(label[:, 0], return_inverse=True)[1] + 1
+            label = np.where(label[:, 1] > 0, rank, -rank)
+        if self.context.task.outputs == 2:
+            margin = np.diff(margin, axis=1)
+        return xgboost.DMatrix(table, label, base_margin=margin)
+
+    def settled(self) -> dict[str, Any]:
+        return {"rounds": self.booster.num_boosted_rounds(), "patience": None}
+
+    def importance(self, train: Inputs) -> dict[str, np.ndarray]:
+        gains = self.booster.get_score(importance_type="total_gain")
+        return {"feature": np.array([gains.get(f"f{column}", 0.0) for column in range(self.context.features)])}
+
+    def shap(self, inputs: Inputs) -> np.ndarray:
+        """Each feature's mean absolute TreeSHAP value."""
+        values = self.booster.predict(self._data(inputs, self.booster.attr("sparse") == "1"), pred_contribs=True)
+        return np.abs(values).reshape(-1, values.shape[-1]).mean(axis=0)[: self.context.features]
+
+    def save(self, folder: Path) -> None:
+        self.booster.save_model(folder / "trees.ubj")
+
+    def load(self, folder: Path) -> None:
+        self.booster = xgboost.Booster({"device": self.context.device}, model_file=folder / "trees.ubj")

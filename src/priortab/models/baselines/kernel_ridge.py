@@ -1,0 +1,89 @@
+"""Each treatment's mean plus a ridge on the residuals, with a sample kernel times a treatment kernel."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+from scipy.sparse.linalg import LinearOperator, cg
+
+from priortab.config.section import Section
+from priortab.data.arrays import load_arrays, save_arrays
+from priortab.models.base import Model
+from priortab.models.inputs import Inputs
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+
+class KernelRidgeSettings(Section):
+    penalty: PositiveFloat | None = None  # None chooses it on the validation rows
+    # The treatment kernel mixes three parts: what all treatments share, embedding similarity, and identity.
+    shared: Annotated[float, Field(ge=0, le=1)] = 1 / 3
+    similar: Annotated[float, Field(ge=0, le=1)] = 1 / 2  # the share of the rest
+
+
+class KernelRidge(Model[KernelRidgeSettings]):
+    """The kernel over rows is never formed: conjugate gradients multiply a samples x treatments table."""
+
+    Settings = KernelRidgeSettings
+    weights: dict[str, np.ndarray]
+    penalty: float
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {"shared": trial.suggest_float("shared", 0, 1), "similar": trial.suggest_float("similar", 0, 1)}
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        count = len(train.samples)
+        self.context.require_memory(8.0 * count * (count + train.profiles.width), "the sample kernel")
+        features, by_treatment = self._sample_features(train), self._treatment_kernel()
+        by_sample, covariates = (features @ features.T).astype(np.float64), train.covariates
+        cell = train.position * len(by_treatment) + train.treatment
+
+        def table(dual: np.ndarray) -> np.ndarray:
+            return np.bincount(cell, dual, count * len(by_treatment)).reshape(count, -1) @ by_treatment
+
+        def kernel_times(dual: np.ndarray) -> np.ndarray:
+            return (by_sample @ table(dual)).ravel()[cell] + covariates @ (covariates.T @ dual)
+
+        dual, best, worse = np.zeros(len(train)), np.inf, 0
+        for penalty in [self.settings.penalty] if self.settings.penalty else np.logspace(3, -2, 11):
+            system = LinearOperator((len(train),) * 2, lambda v, p=penalty: kernel_times(v) + p * v, dtype=float)
+            dual = cg(system, train.target - train.offset[:, 0], dual, rtol=1e-4, maxiter=1000)[0]
+            weights = {"feature": features.T @ table(dual).astype(np.float32), "covariate": covariates.T @ dual}
+            loss = self.context.task.loss(self._scores(validation, weights), validation.target)[0] if validation else 0
+            if loss < best:
+                best, worse, self.weights, self.penalty = loss, 0, weights, float(penalty)
+            elif (worse := worse + 1) == 2:
+                break
+
+    def predict(self, inputs: Inputs) -> np.ndarray:
+        return self._scores(inputs, self.weights)
+
+    def _scores(self, inputs: Inputs, weights: dict[str, np.ndarray]) -> np.ndarray:
+        residuals = (self._sample_features(inputs) @ weights["feature"])[inputs.position, inputs.treatment]
+        return inputs.offset + (residuals + inputs.covariates @ weights["covariate"])[:, None]
+
+    def _sample_features(self, inputs: Inputs) -> np.ndarray:
+        """Their products are the linear kernel. The constant lets similar drugs share their potency."""
+        profiles = inputs.profiles[inputs.samples] / max(inputs.profiles.width, 1) ** 0.5
+        return np.hstack([profiles, np.ones((len(profiles), 1), np.float32)])
+
+    def _treatment_kernel(self) -> np.ndarray:
+        features, settings = self.context.treatment_features.astype(np.float64), self.settings
+        features /= np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
+        own = settings.similar * features @ features.T + (1 - settings.similar) * np.eye(len(features))
+        return settings.shared + (1 - settings.shared) * own
+
+    def settled(self) -> dict[str, Any]:
+        return {"penalty": self.penalty}
+
+    def importance(self, train: Inputs) -> dict[str, np.ndarray]:
+        return {"feature": np.linalg.norm(self.weights["feature"][:-1], axis=1)}
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder / "weights.safetensors", self.weights)
+
+    def load(self, folder: Path) -> None:
+        self.weights = load_arrays(folder / "weights.safetensors")

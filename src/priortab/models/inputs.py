@@ -1,0 +1,35 @@
+"""Rows after preprocessing, as models receive them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from priortab.data.profiles import Profiles
+
+
+@dataclass(frozen=True)
+class Inputs:
+    profiles: Profiles
+    sample: np.ndarray  # (rows,) positions in `profiles`
+    treatment: np.ndarray  # (rows,) positions in the context's `agents`
+    covariates: np.ndarray  # (rows, encoded covariates)
+    offset: np.ndarray  # (rows, outputs): the naive model's scores, which every model starts from
+    target: np.ndarray  # as in Rows; standardised in regression
+
+    def __len__(self) -> int:
+        return len(self.sample)
+
+    @cached_property
+    def samples(self) -> np.ndarray:
+        """The distinct samples, ascending."""
+        return np.unique(self.sample)
+
+    @cached_property
+    def position(self) -> np.ndarray:
+        """(rows,) each row's place in `samples`."""
+        return np.searchsorted(self.samples, self.sample)
+
+    def side(self, treatment_features: np.ndarray) -> np.ndarray:
+        """(rows, columns): all that a row holds besides its profile."""
+        return np.hstack([treatment_features[self.treatment], self.covariates])

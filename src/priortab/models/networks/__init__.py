@@ -1,0 +1,1 @@
+"""What our networks share: one skeleton, one training loop and one sparse product."""

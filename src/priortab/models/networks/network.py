@@ -1,0 +1,107 @@
+"""A model that is a torch network. A new network only says how to build its layers."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from pydantic import PositiveInt
+from torch import nn
+
+from priortab.data.arrays import load_arrays, save_arrays
+from priortab.models.base import Model
+from priortab.models.inputs import Inputs
+from priortab.models.networks.layers import Activation, Net, Skeleton, TreatmentTable, dense_layers
+from priortab.models.networks.training import Fraction, TrainingSettings, apply, batch_size, batches, train_net
+
+T = TypeVar("T", bound=TrainingSettings)
+IMPORTANCE_SAMPLES = 2048
+
+
+class Network(Model[T]):
+    net: Net
+    epochs: int
+
+    @abstractmethod
+    def build(self) -> Net:
+        """Fresh layers, from the settings and the context alone."""
+
+    def start(self) -> None:
+        torch.manual_seed(self.context.seed)
+        torch.set_flush_denormal(True)  # weight decay drives unused weights there, where arithmetic is slow
+        self.net = self.build().to(self.context.device).eval()
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        self.start()
+        self.epochs = train_net(self.net, train, validation, self.settings, self.context)
+
+    def predict(self, inputs: Inputs) -> np.ndarray:
+        return apply(self.net, inputs, batch_size(self.settings, inputs), self.context.device) + inputs.offset
+
+    def settled(self) -> dict[str, Any]:
+        return {"epochs": self.epochs, "patience": None}
+
+    def save(self, folder: Path) -> None:
+        weights = {name: value.cpu().numpy() for name, value in self.net.state_dict().items()}
+        save_arrays(folder / "weights.safetensors", weights)
+
+    def load(self, folder: Path) -> None:
+        self.start()
+        weights = load_arrays(folder / "weights.safetensors")
+        self.net.load_state_dict({name: torch.as_tensor(value) for name, value in weights.items()})
+
+
+class LayerSettings(TrainingSettings):
+    width: PositiveInt = 64  # of the dense hidden layers
+    layers: PositiveInt = 1
+    activation: Activation = "relu"
+    dropout: Fraction = 0.1
+
+
+L = TypeVar("L", bound=LayerSettings)
+
+
+class EncoderNetwork(Network[L]):
+    """A network on the shared skeleton, which encodes each sample once, however many rows it has."""
+
+    net: Skeleton
+
+    @abstractmethod
+    def encoder(self) -> nn.Module:
+        """Maps (samples, features) to (samples, width)."""
+
+    def treatments(self, encoder: nn.Module) -> nn.Module:
+        return TreatmentTable(self.context.treatment_features, self.settings.width)
+
+    def build(self) -> Skeleton:
+        settings, context, encoder = self.settings, self.context, self.encoder()
+        body = dense_layers(settings.width, settings.layers, settings.activation, settings.dropout)
+        return Skeleton(encoder, self.treatments(encoder), context.covariates, settings.width, body, context.task.outputs)
+
+    def represent(self, inputs: Inputs) -> np.ndarray:
+        return apply(self.net.represent, inputs, batch_size(self.settings, inputs), self.context.device)
+
+    def importance(self, train: Inputs) -> dict[str, np.ndarray]:
+        return {"feature": self.attribution(train, None)}
+
+    def attribution(self, train: Inputs, layer: nn.Module | None) -> np.ndarray:
+        """Root mean square of gradient x value, for the profiles or for the output of a `layer` of the encoder."""
+        seen: list[torch.Tensor] = []
+        hook = layer.register_forward_hook(lambda module, args, out: seen.append(out)) if layer else None
+        squares, count = torch.zeros((), device=self.context.device), 0
+        rng = np.random.default_rng(self.context.seed)
+        for batch in batches(train, batch_size(self.settings, train), self.context.device, rng):
+            seen[:] = [batch.profiles.requires_grad_()]
+            scores = self.net(batch)
+            if scores.shape[1] > 1:  # adding a constant to all logits changes nothing
+                scores = scores - scores.mean(dim=1, keepdim=True)
+            for score in scores.sum(dim=0):
+                (gradient,) = torch.autograd.grad(score, seen[-1], retain_graph=True)
+                squares = squares + (gradient * seen[-1].detach()).square().sum(dim=0)
+            count += len(batch.profiles)
+            if count >= IMPORTANCE_SAMPLES:
+                break
+        if hook:
+            hook.remove()
+        return (squares / count).sqrt().cpu().numpy()

@@ -1,0 +1,100 @@
+"""The one training loop."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated
+
+import numpy as np
+import torch
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from priortab.config.section import Section
+from priortab.data.arrays import indicator
+from priortab.models.base import Context, Diverged
+from priortab.models.inputs import Inputs
+from priortab.models.networks.layers import Batch, Net
+
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+
+
+class TrainingSettings(Section):
+    learning_rate: PositiveFloat = 1e-3
+    weight_decay: NonNegativeFloat = 0.0
+    batch_size: PositiveInt | None = None  # samples, each with all its rows
+    epochs: PositiveInt = 200
+    patience: PositiveInt | None = 20  # None trains for all `epochs`
+
+
+def batch_size(settings: TrainingSettings, train: Inputs) -> int:
+    """By default, a size that gives small cohorts several steps an epoch, and large ones efficient steps."""
+    return settings.batch_size or int(np.clip(len(train.samples) // 16, 16 if len(train) == len(train.samples) else 8, 256))
+
+
+def batches(inputs: Inputs, size: int, device: str, rng: np.random.Generator | None = None) -> Iterator[Batch]:
+    """Batches of nearly equal size, at most `size` samples each; shuffled if `rng` is given."""
+    count = len(inputs.samples)
+    rows_of = indicator(inputs.position, count).T.tocsr()
+    for chosen in np.array_split(rng.permutation(count) if rng else np.arange(count), -(-count // size)):
+        own = rows_of[chosen]
+        rows, position = own.indices, np.repeat(np.arange(len(chosen)), np.diff(own.indptr))
+        arrays = inputs.profiles[inputs.samples[chosen]], position, inputs.treatment[rows], inputs.covariates[rows]
+        yield Batch(rows, *(torch.as_tensor(array, device=device) for array in arrays))
+
+
+@torch.no_grad()
+def apply(function: Callable[[Batch], torch.Tensor], inputs: Inputs, size: int, device: str) -> np.ndarray:
+    """`function` of every row, in the order of the rows."""
+    parts = [(batch.rows, function(batch).cpu().numpy()) for batch in batches(inputs, size, device)]
+    rows, values = map(np.concatenate, zip(*parts, strict=True))
+    return values[np.argsort(rows)]
+
+
+def step(net: Net, optimiser: torch.optim.Optimizer, batch: Batch, train: Inputs, context: Context) -> None:
+    scores = net(batch)
+    loss, gradient = context.task.loss(scores.detach().cpu().numpy() + train.offset[batch.rows], train.target[batch.rows])
+    if not np.isfinite(loss):
+        raise Diverged("training diverged; lower learning_rate")
+    # Tasks give the loss's gradient in NumPy, so that linear models share it without torch.
+    objective = (scores * torch.as_tensor(gradient).to(scores)).sum()
+    penalty = net.penalty()
+    optimiser.zero_grad()
+    (objective if penalty is None else objective + penalty).backward()
+    optimiser.step()
+
+
+def make_optimiser(net: Net, settings: TrainingSettings) -> torch.optim.Optimizer:
+    trainable = [parameter for parameter in net.parameters() if parameter.requires_grad and parameter.numel()]
+    return torch.optim.Adam(trainable, settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
+
+
+def train_net(
+    net: Net,
+    train: Inputs,
+    validation: Inputs | None,
+    settings: TrainingSettings,
+    context: Context,
+    after_step: Callable[[], None] = lambda: None,
+    optimiser: torch.optim.Optimizer | None = None,
+) -> int:
+    """Train, and keep the weights of the epoch with the least validation loss. Returns that epoch."""
+    rng, size = np.random.default_rng(context.seed), batch_size(settings, train)
+    optimiser = optimiser or make_optimiser(net, settings)
+    best_loss, best_epoch, best_weights = np.inf, settings.epochs, None
+    for epoch in range(1, settings.epochs + 1):
+        net.train()
+        for batch in batches(train, size, context.device, rng):
+            step(net, optimiser, batch, train, context)
+            after_step()
+        net.eval()
+        if validation is None or settings.patience is None:
+            context.watch(epoch, np.nan)
+            continue
+        loss = context.task.loss(apply(net, validation, size, context.device) + validation.offset, validation.target)[0]
+        context.watch(epoch, loss)
+        if loss < best_loss:
+            best_loss, best_epoch = loss, epoch
+            best_weights = {name: value.clone() for name, value in net.state_dict().items()}
+        elif epoch - best_epoch >= settings.patience:
+            break
+    if best_weights is not None:
+        net.load_state_dict(best_weights)
+    return best_epoch

@@ -1,0 +1,1 @@
+"""PLATO: a knowledge graph predicts the first layer."""

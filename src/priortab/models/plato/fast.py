@@ -1,0 +1,54 @@
+"""PLATO's first layer by exact algebra, for the identity sigma. docs/methods.md derives each step."""
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor, nn
+
+from priortab.models.plato.attention import Attention
+
+
+class FirstLayer(nn.Module):
+    """sum_j x_j P(Q_j) / sqrt(features), where Q = S^rounds M and S = beta A + (1 - beta) I."""
+
+    embedding: Tensor  # M, (features, dimensions)
+    reverse: Tensor  # (edges,) where each edge's mirror image is
+
+    def __init__(
+        self, embedding: np.ndarray, neighbours: sparse.csr_array, predictor: nn.Sequential, hidden: int, rounds: int, beta: float
+    ) -> None:
+        """`predictor` is P; it starts and ends with a linear map. `hidden` is the attention network's width."""
+        super().__init__()
+        self.predictor, self.rounds, self.beta = predictor, rounds, beta
+        self.attention = Attention(neighbours, hidden)
+        self.register_buffer("embedding", torch.as_tensor(embedding), persistent=False)
+        self.register_buffer("reverse", torch.argsort(self.attention.edges.column, stable=True), persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        """(samples, features) -> (samples, width)."""
+        pooled = self._pool_embeddings(x) if len(self.predictor) == 1 else self._pool_hidden(x)
+        last = self.predictor[-1]
+        assert isinstance(last, nn.Linear)
+        # P's last linear map commutes with the sum over features.
+        return (pooled @ last.weight.T + x.sum(dim=1, keepdim=True) * last.bias) / x.shape[1] ** 0.5
+
+    def _pool_embeddings(self, x: Tensor) -> Tensor:
+        """With a one-layer P, x' S^R M = ((S')^R x)' M: a single column is propagated."""
+        if self.rounds:
+            x = self._propagate(self.attention(x)[:, self.reverse], x[:, :, None])[:, :, 0]
+        return x @ self.embedding
+
+    def _pool_hidden(self, x: Tensor) -> Tensor:
+        """P's first linear map commutes with S, whose rows sum to 1: its few columns are propagated."""
+        projected, middle = self.predictor[0](self.embedding), self.predictor[1:-1]
+        if not self.rounds:
+            return x @ middle(projected)
+        # One sample at a time keeps the (features, columns) arrays in the processor's cache.
+        parts = x.split(1 if x.device.type == "cpu" else len(x))
+        pooled = [part[:, None] @ middle(self._propagate(self.attention(part), projected[None])) for part in parts]
+        return torch.cat(pooled)[:, 0]
+
+    def _propagate(self, attention: Tensor, columns: Tensor) -> Tensor:
+        for _ in range(self.rounds):
+            columns = torch.lerp(columns, self.attention.edges(attention, columns), self.beta)
+        return columns

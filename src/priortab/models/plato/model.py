@@ -1,0 +1,87 @@
+"""PLATO's settings, search space and layers."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+import torch
+from pydantic import Field, NonNegativeInt, PositiveInt
+from torch import Tensor, nn
+
+from priortab.models.base import zero_or
+from priortab.models.networks.layers import ACTIVATIONS, Activation
+from priortab.models.networks.network import EncoderNetwork, LayerSettings
+from priortab.models.plato.fast import FirstLayer
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+
+class PlatoSettings(LayerSettings):
+    rounds: NonNegativeInt = 2
+    beta: Annotated[float, Field(ge=0, le=1)] = 0.1
+    sigma: Activation = "identity"
+    attention_width: PositiveInt = 16
+    predictor_layers: PositiveInt = 1
+    predictor_width: PositiveInt = 32
+
+
+class DrugWeights(nn.Module):
+    """Drugs are features too: P predicts their weights. One with no node gets a learned vector."""
+
+    agents: Tensor
+    embedding: Tensor
+
+    def __init__(self, predictor: nn.Sequential, agents: np.ndarray, embedding: np.ndarray, width: int) -> None:
+        super().__init__()
+        self.predictor = predictor
+        self.register_buffer("agents", torch.as_tensor(agents, dtype=torch.float32), persistent=False)
+        self.register_buffer("embedding", torch.as_tensor(embedding), persistent=False)
+        self.learned = nn.Parameter(torch.zeros(len(embedding), width))
+
+    def forward(self) -> Tensor:
+        has_node = self.embedding.any(dim=1, keepdim=True)
+        return self.agents @ torch.where(has_node, self.predictor(self.embedding), self.learned)
+
+
+class Plato(EncoderNetwork[PlatoSettings]):
+    Settings = PlatoSettings
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {
+            "learning_rate": trial.suggest_float("learning_rate", 1e-4, 5e-3, log=True),
+            "batch_size": trial.suggest_categorical("batch_size", [4, 8, 16, 32, 64]),
+            "weight_decay": zero_or(trial, "weight_decay", 1e-5, 1e-2),
+            "beta": trial.suggest_float("beta", 1e-4, 1e-1, log=True),
+            "attention_width": trial.suggest_int("attention_width", 16, 512, log=True),
+            "predictor_layers": trial.suggest_int("predictor_layers", 1, 6, log=True),
+            "predictor_width": trial.suggest_int("predictor_width", 16, 512, log=True),
+            "width": trial.suggest_int("width", 16, 512, log=True),
+        }
+
+    def encoder(self) -> FirstLayer:
+        settings, prior = self.settings, self.context.prior
+        embedding = prior.feature_embedding()
+        parts = embedding, prior.feature_neighbours(), self.predictor(embedding.shape[1])
+        shape = settings.attention_width, settings.rounds, settings.beta
+        if settings.sigma == "identity":
+            return FirstLayer(*parts, *shape)
+        from priortab.models.plato.direct import DirectFirstLayer  # torch-geometric is slow to import
+
+        layer = DirectFirstLayer(*parts, *shape)
+        layer.sigma = ACTIVATIONS[settings.sigma]().forward
+        return layer
+
+    def treatments(self, encoder: nn.Module) -> nn.Module:
+        drugs = self.context.prior.drug_embedding
+        if drugs is None or not len(drugs):
+            return super().treatments(encoder)
+        return DrugWeights(self.predictor(drugs.shape[1]), self.context.agents, drugs, self.settings.width)
+
+    def predictor(self, dimensions: int) -> nn.Sequential:
+        """P, from an embedding to a node's weights in the first layer."""
+        layers = nn.Sequential()
+        for _ in range(self.settings.predictor_layers - 1):
+            layers.extend([nn.Linear(dimensions, self.settings.predictor_width), nn.ReLU()])
+            dimensions = self.settings.predictor_width
+        return layers.append(nn.Linear(dimensions, self.settings.width))

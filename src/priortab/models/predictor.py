@@ -1,0 +1,104 @@
+"""A model together with its preprocessing: the thing that is fitted in each split, and saved."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from priortab.data.arrays import load_arrays, save_arrays
+from priortab.data.rows import Rows
+from priortab.models.base import Context, Model, Source
+from priortab.models.preprocessing import Preprocessor
+from priortab.models.registry import MODELS
+from priortab.models.tasks import TASKS, Task
+from priortab.priors.prior import Prior
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to fit: a registered model, and the settings that differ from its defaults."""
+
+    model: str
+    task: Task
+    prior: Prior
+    settings: dict[str, Any] = field(default_factory=dict)
+    top_features: int | None = None
+    treatment_means: bool = True
+    seed: int = 0
+    device: str = "cpu"
+    memory_gb: float = 16.0
+    source: Source | None = None
+
+    def with_settings(self, settings: dict[str, Any]) -> "Recipe":
+        return replace(self, settings=self.settings | settings)
+
+    def fit(
+        self, train: Rows, validation: Rows | None, watch: Callable[[int, float], None] = lambda epoch, loss: None
+    ) -> "Predictor":
+        preprocessor = Preprocessor.fit(train, self.task, self.top_features, self.treatment_means)
+        model = self.build(preprocessor, train.agents, watch)
+        model.fit(preprocessor.transform(train), preprocessor.transform(validation) if validation else None)
+        return Predictor(self, preprocessor, model)
+
+    def build(
+        self, preprocessor: Preprocessor, agents: np.ndarray, watch: Callable[[int, float], None] = lambda epoch, loss: None
+    ) -> Model[Any]:
+        prior, covariates = self.prior.select(preprocessor.columns), preprocessor.covariate_width
+        context = Context(self.task, prior, agents, covariates, self.seed, self.device, self.memory_gb, self.source, watch)
+        kind = MODELS[self.model].load()
+        return kind(kind.Settings(**self.settings), context)
+
+
+@dataclass(frozen=True)
+class Predictor:
+    recipe: Recipe
+    preprocessor: Preprocessor
+    model: Model[Any]
+
+    def scores(self, rows: Rows) -> np.ndarray:
+        """(rows, outputs): values in the target's units, logits, or log relative hazards."""
+        return self.preprocessor.restore(self.model.predict(self.preprocessor.transform(rows)))
+
+    def represent(self, rows: Rows) -> np.ndarray:
+        return self.model.represent(self.preprocessor.transform(rows))
+
+    def importance(self, train: Rows) -> dict[str, np.ndarray]:
+        """As the model gives it, with 0 for the features that were not selected."""
+        weights = self.model.importance(self.preprocessor.transform(train))
+        everywhere = np.zeros(len(self.preprocessor.mean), np.float32)
+        everywhere[self.preprocessor.columns] = weights["feature"]
+        return weights | {"feature": everywhere}
+
+    def settled(self) -> Recipe:
+        """The recipe that repeats this fit with no validation rows."""
+        return self.recipe.with_settings(self.model.settled())
+
+    def save(self, folder: Path) -> None:
+        recipe = self.recipe
+        # Every setting is written, so that a later change of defaults cannot change a saved model.
+        described = {"model": recipe.model, "settings": self.model.settings.plain(), "seed": recipe.seed}
+        described |= {"task": recipe.task.name, "classes": recipe.task.classes}
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "model.json").write_text(json.dumps(described, indent=2), encoding="utf-8")
+        columns = recipe.source.columns if recipe.source else None
+        save_arrays(folder / "layout.safetensors", {"agents": self.model.context.agents, "source_columns": columns})
+        if recipe.source:
+            recipe.source.predictor.save(folder / "source")
+        recipe.prior.save(folder / "prior.safetensors")
+        self.preprocessor.save(folder)
+        self.model.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Predictor":
+        described = json.loads((folder / "model.json").read_bytes())
+        task = TASKS[described.pop("task")](tuple(described.pop("classes")))
+        layout, prior = load_arrays(folder / "layout.safetensors"), Prior.load(folder / "prior.safetensors")
+        source = Source(cls.load(folder / "source"), layout["source_columns"]) if "source_columns" in layout else None
+        recipe = Recipe(task=task, prior=prior, source=source, **described)
+        preprocessor = Preprocessor.load(folder)
+        model = recipe.build(preprocessor, layout["agents"])
+        model.load(folder)
+        return cls(recipe, preprocessor, model)

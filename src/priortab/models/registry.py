@@ -1,0 +1,43 @@
+"""Every model, by name. A model's module is imported only when it is needed."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from priortab.models.base import Model
+
+ALL_TASKS = ("regression", "classification", "survival")
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str  # module and class, under priortab.models
+    tasks: tuple[str, ...] = ALL_TASKS
+    prior: Literal["graph", "mask"] | None = None  # a model with a prior gets a shuffled control
+    importance: bool = False
+    gpu: bool = False
+    expands_rows: bool = False  # whether it builds a dense rows x features table
+    transfers: bool = False  # whether its bundle can be another model's starting point
+    pretrained: bool = False  # whether it starts from such a bundle
+
+    @property
+    def module(self) -> str:
+        return f"priortab.models.{self.path.split(':')[0]}"
+
+    def load(self) -> "type[Model[Any]]":
+        return getattr(import_module(self.module), self.path.split(":")[1])
+
+
+MODELS = {
+    "plato": Entry("plato.model:Plato", prior="graph", importance=True, gpu=True, transfers=True),
+    "stabnet": Entry("stabnet:Stabnet", prior="mask", importance=True, gpu=True, transfers=True),
+    "naive": Entry("baselines.naive:Naive"),
+    "ridge": Entry("baselines.linear:Ridge", importance=True),
+    "lasso": Entry("baselines.linear:Lasso", importance=True),
+    "pca": Entry("baselines.linear:Pca", importance=True),
+    "kernel_ridge": Entry("baselines.kernel_ridge:KernelRidge", ("regression",), importance=True),
+    "xgboost": Entry("baselines.boosting:Xgboost", importance=True, gpu=True, expands_rows=True),
+    "frozen": Entry("transfer:Frozen", gpu=True, pretrained=True),
+    "fine_tuned": Entry("transfer:FineTuned", gpu=True, pretrained=True),
+}

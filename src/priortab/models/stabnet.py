@@ -1,0 +1,97 @@
+"""sTabNet: attention over features, then a layer with one unit for each gene set or walk."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor, nn
+
+from priortab.data.arrays import indicator
+from priortab.models.base import zero_or
+from priortab.models.inputs import Inputs
+from priortab.models.networks.layers import ACTIVATIONS, Activation
+from priortab.models.networks.network import EncoderNetwork, LayerSettings
+from priortab.models.networks.sparse import SparseLinear
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+# The paper's Table 1, for each feature: x is (samples, features) and w is (features,).
+SCORES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "tanh": lambda x, w: torch.tanh(x * w),
+    "dot": lambda x, w: x * w,
+    "cosine": lambda x, w: nn.functional.normalize(x, dim=1) * nn.functional.normalize(w, dim=0),
+    "scaled_dot": lambda x, w: x * w / len(w) ** 0.5,
+}
+
+
+class StabnetSettings(LayerSettings):
+    attention: Literal["tanh", "dot", "cosine", "scaled_dot", "none"] = "tanh"
+    unit_attention: bool = False
+    unit_activation: Activation = "relu"
+    weight_decay: float = 1e-3
+
+
+class FeatureAttention(nn.Module):
+    """x_j a_j, where a_j = n softmax_j(score(x, w)) w_j. The factor n keeps the scale."""
+
+    def __init__(self, features: int, score: str, start: float = 0.1) -> None:
+        super().__init__()
+        self.score = SCORES[score]
+        self.weight = nn.Parameter(torch.full((features,), start))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * torch.softmax(self.score(x, self.weight), dim=1) * (len(self.weight) * self.weight)
+
+
+class MaskedEncoder(nn.Module):
+    def __init__(self, mask: sparse.csr_array, settings: StabnetSettings) -> None:
+        super().__init__()
+        (units, features), score = mask.shape, settings.attention
+        self.attention = nn.Identity() if score == "none" else FeatureAttention(features, score)
+        self.units = nn.Sequential(SparseLinear(mask), ACTIVATIONS[settings.unit_activation]())
+        self.unit_attention = FeatureAttention(units, "tanh", start=1.0) if settings.unit_attention else nn.Identity()
+        self.dense = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(units, settings.width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.dense(self.unit_attention(self.units(self.attention(x))))
+
+
+class Stabnet(EncoderNetwork[StabnetSettings]):
+    Settings = StabnetSettings
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {
+            "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-2, log=True),
+            "weight_decay": zero_or(trial, "weight_decay", 1e-5, 1e-2),
+            "dropout": trial.suggest_float("dropout", 0, 0.5),
+            "width": trial.suggest_int("width", 16, 256, log=True),
+            "unit_activation": trial.suggest_categorical("unit_activation", ["relu", "tanh"]),
+        }
+
+    def encoder(self) -> MaskedEncoder:
+        return MaskedEncoder(connect_all(self.context.prior.mask()), self.settings)
+
+    def importance(self, train: Inputs) -> dict[str, np.ndarray]:
+        """|w| where there is attention, and gradient x value where there is none."""
+        encoder = self.net.encoder
+        assert isinstance(encoder, MaskedEncoder)
+        sets = self.context.prior.mask().shape[0]
+        return {
+            "feature": self._weigh(encoder.attention, train, None),
+            "unit": self._weigh(encoder.unit_attention, train, encoder.units)[:sets],
+        }
+
+    def _weigh(self, attention: nn.Module, train: Inputs, layer: nn.Module | None) -> np.ndarray:
+        if isinstance(attention, FeatureAttention):
+            return attention.weight.detach().abs().cpu().numpy()
+        return self.attribution(train, layer)
+
+
+def connect_all(mask: sparse.csr_array) -> sparse.csr_array:
+    """The mask, (units, features), with a unit of its own for each feature that is in no set."""
+    alone = np.flatnonzero(mask.sum(axis=0) == 0)
+    return sparse.vstack([mask, indicator(alone, mask.shape[1])], format="csr")

@@ -1,0 +1,100 @@
+"""Tasks. Models give scores, (rows, outputs); a task says how good they are and what they predict."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    name: ClassVar[str]
+    metrics: ClassVar[tuple[str, ...]]  # the primary metric comes first
+    classes: tuple[str, ...] = ()
+
+    @property
+    def outputs(self) -> int:
+        return max(len(self.classes), 1)
+
+    @abstractmethod
+    def loss(self, scores: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss averaged over rows, and its gradient with respect to the scores."""
+
+    @abstractmethod
+    def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
+        """(treatments, outputs): the best scores without features. An unseen treatment gets the overall ones."""
+
+    def predictions(self, scores: np.ndarray) -> np.ndarray:
+        return scores
+
+    def strata(self, target: np.ndarray) -> np.ndarray:
+        return np.zeros(len(target), int)
+
+
+class Regression(Task):
+    name = "regression"
+    metrics = ("rmse", "pearson", "r2")
+
+    def loss(self, scores: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray]:
+        error = scores - target[:, None]
+        return float(np.mean(error**2) / 2), error / len(target)
+
+    def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
+        counts = np.bincount(treatment, minlength=treatments)
+        totals = np.bincount(treatment, target, treatments)
+        return np.where(counts > 0, totals / np.maximum(counts, 1), target.mean())[:, None]
+
+
+class Classification(Task):
+    """Scores are logits, one a class. With two classes, the second is the positive one."""
+
+    name = "classification"
+    metrics = ("auroc", "auprc", "accuracy", "balanced_accuracy", "macro_f1")
+
+    def loss(self, scores: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray]:
+        logs, rows = log_softmax(scores, axis=1), np.arange(len(target))
+        gradient = np.exp(logs)
+        gradient[rows, target] -= 1
+        return float(-logs[rows, target].mean()), gradient / len(target)
+
+    def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
+        counts = np.zeros((treatments, self.outputs))
+        np.add.at(counts, (treatment, target), 1)
+        # One pseudo-row at the overall frequencies keeps a class that a treatment never showed possible.
+        counts += np.maximum(counts.sum(axis=0), 0.5) / len(target)
+        return np.log(counts / counts.sum(axis=1, keepdims=True))
+
+    def predictions(self, scores: np.ndarray) -> np.ndarray:
+        return softmax(scores, axis=1)
+
+    def strata(self, target: np.ndarray) -> np.ndarray:
+        return target
+
+
+class Survival(Task):
+    """Scores are log relative hazards. The target's columns are time and event."""
+
+    name = "survival"
+    metrics = ("c_index",)
+
+    def loss(self, scores: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray]:
+        """Cox's negative log partial likelihood with Breslow's ties: all who share a time are at risk at it."""
+        risk, event = scores[:, 0].astype(np.float64), target[:, 1]
+        time = np.unique(target[:, 0], return_inverse=True)[1]
+        risk -= risk.max()
+        hazard = np.exp(np.maximum(risk, -600))
+        at_risk = np.cumsum(np.bincount(time, hazard)[::-1])[::-1]
+        baseline = np.cumsum(np.bincount(time, event) / at_risk)
+        loss = np.mean(event * (np.log(at_risk[time]) - risk))
+        return float(loss), ((hazard * baseline[time] - event) / len(event))[:, None]
+
+    def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
+        return np.zeros((treatments, 1))
+
+    def strata(self, target: np.ndarray) -> np.ndarray:
+        return target[:, 1].astype(int)
+
+
+TASKS: dict[str, type[Task]] = {"regression": Regression, "classification": Classification, "survival": Survival}

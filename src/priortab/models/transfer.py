@@ -1,0 +1,94 @@
+"""Models that start from another cohort's network: its frozen trunk under a linear model, or fine-tuning."""
+
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from priortab.data.arrays import load_arrays, save_arrays
+from priortab.data.profiles import Profiles, moments
+from priortab.errors import InputError
+from priortab.models.base import Context
+from priortab.models.baselines.linear import PenaltySettings, Ridge
+from priortab.models.inputs import Inputs
+from priortab.models.networks.layers import Skeleton, TreatmentTable
+from priortab.models.networks.network import EncoderNetwork, Network
+from priortab.models.networks.training import TrainingSettings, apply
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+
+class Align(nn.Module):
+    """This cohort's features in the source's order. One that was not measured is 0, the mean.
+
+    Each cohort is standardised on its own training rows, which is what makes different scales comparable.
+    """
+
+    columns: Tensor
+
+    def __init__(self, columns: np.ndarray) -> None:
+        super().__init__()
+        self.register_buffer("columns", torch.as_tensor(columns), persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return nn.functional.pad(x, (0, 1))[:, self.columns]
+
+
+def borrowed_net(context: Context) -> Skeleton:
+    """The source's encoder and dense layers, with a new head, and new weights for treatments and covariates."""
+    assert context.source is not None
+    source = context.source.predictor.model
+    if not isinstance(source, EncoderNetwork):
+        raise InputError("start_from names a model with no trunk; start from stabnet, plato or mlp")
+    encoder, width = nn.Sequential(Align(context.source.columns), deepcopy(source.net.encoder)), source.settings.width
+    treatments = TreatmentTable(context.treatment_features, width)
+    return Skeleton(encoder, treatments, context.covariates, width, deepcopy(source.net.body), context.task.outputs)
+
+
+class FineTuned(Network[TrainingSettings]):
+    Settings = TrainingSettings
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {"learning_rate": trial.suggest_float("learning_rate", 1e-5, 1e-2, log=True)}
+
+    def build(self) -> Skeleton:
+        return borrowed_net(self.context)
+
+
+class Frozen(Ridge):
+    """The task's ridge model (logistic regression, in classification) on the trunk's last hidden layer."""
+
+    def __init__(self, settings: PenaltySettings, context: Context) -> None:
+        super().__init__(settings, context)
+        self.trunk = borrowed_net(context).to(context.device).eval()
+        self.scale: dict[str, np.ndarray] = {}
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        hidden = self._hidden(train)
+        self.scale = dict(zip(("mean", "spread"), moments(hidden, np.arange(len(hidden))), strict=True))
+        super().fit(self._encoded(train), self._encoded(validation) if validation else None)
+
+    def predict(self, inputs: Inputs) -> np.ndarray:
+        return super().predict(self._encoded(inputs))
+
+    def _hidden(self, inputs: Inputs) -> np.ndarray:
+        trunk = self.trunk
+        return apply(lambda batch: trunk.body(trunk.encoder(batch.profiles))[batch.position], inputs, 64, self.context.device)
+
+    def _encoded(self, inputs: Inputs) -> Inputs:
+        hidden = self._hidden(inputs)
+        return replace(inputs, profiles=Profiles(hidden, np.arange(hidden.shape[1]), **self.scale), sample=np.arange(len(inputs)))
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        save_arrays(folder / "hidden.safetensors", self.scale)
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        self.scale = load_arrays(folder / "hidden.safetensors")

@@ -1,0 +1,56 @@
+"""Masks from gene sets: which genes each unit of sTabNet's sparse layer sees."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from priortab.data.account import Account
+from priortab.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def measured_sets(
+    gene_sets: Mapping[str, Sequence[str]], genes: Sequence[str], min_size: int, max_size: int
+) -> dict[str, list[int]]:
+    """Each set's positions in `genes`. Sizes count measured genes, and identical sets merge under the first name."""
+    position = {gene: index for index, gene in enumerate(genes)}
+    names: dict[tuple[int, ...], str] = {}
+    # The smaller the whole set, the more specific the name.
+    for name in sorted(gene_sets, key=lambda name: (len(gene_sets[name]), name)):
+        members = tuple(sorted({position[gene] for gene in gene_sets[name] if gene in position}))
+        if min_size <= len(members) <= max_size:
+            names.setdefault(members, name)
+    return {name: list(members) for members, name in names.items()}
+
+
+def gene_set_mask(
+    gene_sets: Mapping[str, Sequence[str]], genes: Sequence[str], min_size: int, max_size: int
+) -> tuple[sparse.csr_array, list[str], Account]:
+    """Membership, (genes, sets), with the sets' names and an account of the genes that are in none."""
+    sets = measured_sets(gene_sets, genes, min_size, max_size)
+    if not sets:
+        raise InputError(
+            f"none of the {len(gene_sets):,} gene sets has {min_size} to {max_size} measured genes; check that "
+            "the sets use the same identifiers as the matrix, change the mask's min_size, or set mask: walks"
+        )
+    membership = membership_of(list(sets.values()), len(genes))
+    account = Account()
+    account.note("gene sets", "kept", len(sets), f"distinct, with {min_size} to {max_size} measured genes")
+    alone = [gene for gene, count in zip(genes, membership.sum(axis=1), strict=True) if not count]
+    account.note("genes", "kept", alone, "in no set of the mask, so each has a unit of its own")
+    return membership, list(sets), account
+
+
+def random_mask(genes: int, units: int, units_per_gene: int, seed: int) -> sparse.csr_array:
+    """Membership that knows nothing about the genes: each joins the same number of units."""
+    chosen = np.random.default_rng(seed).random((genes, units)).argsort(axis=1)[:, :units_per_gene]
+    return sparse.csr_array(membership_of(chosen.tolist(), units).T)
+
+
+def membership_of(sets: Sequence[Sequence[int]], genes: int) -> sparse.csr_array:
+    indptr = np.cumsum([0, *map(len, sets)])
+    entries = np.ones(indptr[-1], np.uint8), np.concatenate(sets), indptr
+    return sparse.csc_array(entries, shape=(genes, len(sets))).tocsr()

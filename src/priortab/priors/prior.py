@@ -1,0 +1,74 @@
+"""Prior knowledge, lined up with one experiment's features and drugs."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from priortab.data.arrays import indicator, load_arrays, save_arrays
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Knowledge is held by gene, so that a gene's expression and mutation share it, even when shuffled."""
+
+    gene: np.ndarray  # (features,) each feature's position in the arrays below
+    modality: np.ndarray  # (features,) numbered from 0
+    embedding: np.ndarray | None = None  # (genes, dimensions)
+    neighbours: sparse.csr_array | None = None  # (genes, genes), symmetric
+    membership: sparse.csr_array | None = None  # (genes, gene sets)
+    drug_embedding: np.ndarray | None = None  # (drugs, dimensions); all 0 for a drug with no node
+
+    @classmethod
+    def empty(cls, features: int) -> "Prior":
+        return cls(np.arange(features), np.zeros(features, int))
+
+    def save(self, path: str | Path) -> None:
+        save_arrays(path, {field.name: getattr(self, field.name) for field in fields(self)})
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Prior":
+        return cls(**load_arrays(path))
+
+    def select(self, features: np.ndarray) -> "Prior":
+        return replace(self, gene=self.gene[features], modality=self.modality[features])
+
+    def shuffled(self, rng: np.random.Generator) -> "Prior":
+        """The same structure with genes permuted among the genes, and drugs among the drugs that have a node."""
+        drugs = self.drug_embedding
+        if drugs is not None:
+            known = np.flatnonzero(drugs.any(axis=1))
+            drugs = drugs.copy()
+            drugs[known] = drugs[rng.permutation(known)]
+        return replace(self, gene=rng.permutation(self.gene.max() + 1)[self.gene], drug_embedding=drugs)
+
+    def feature_embedding(self) -> np.ndarray:
+        """(features, modalities x dimensions). A block for each modality lets their weights differ."""
+        assert self.embedding is not None
+        blocks = np.eye(self.modality.max() + 1, dtype=np.float32)[self.modality]
+        return (blocks[:, :, None] * self.embedding[self.gene][:, None, :]).reshape(len(self.gene), -1)
+
+    def feature_neighbours(self) -> sparse.csr_array:
+        """(features, features): those whose genes are joined. A feature with no neighbour gets itself."""
+        assert self.neighbours is not None
+        genes = indicator(self.gene, self.neighbours.shape[0])
+        joined = sparse.csr_array(genes @ self.neighbours @ genes.T)
+        return _pattern(joined + sparse.diags_array((joined.sum(axis=1) == 0).astype(np.float32)))
+
+    def mask(self) -> sparse.csr_array:
+        """(gene sets, features)."""
+        assert self.membership is not None
+        return _pattern(self.membership[self.gene].T)
+
+    def treatment_features(self, agents: np.ndarray) -> np.ndarray:
+        """(treatments, columns): drug embeddings summed over a combination, then a 0/1 for each drug without one."""
+        drugs = np.zeros((agents.shape[1], 0)) if self.drug_embedding is None else self.drug_embedding
+        embedded = agents @ drugs / np.sqrt(max(drugs.shape[1], 1))
+        return np.hstack([embedded, agents[:, ~drugs.any(axis=1)]]).astype(np.float32)
+
+
+def _pattern(matrix: sparse.sparray) -> sparse.csr_array:
+    pattern = sparse.csr_array(matrix != 0, dtype=np.float32)
+    pattern.sort_indices()
+    return pattern

@@ -1,0 +1,42 @@
+rule rank_features:
+    """Rank features and gene sets by their excess over fits to shuffled labels."""
+    input:
+        cohort=FOLDER + "/cohort",
+        fits=PLAN.ranked_fits,
+        units=lambda wildcards: PLAN.named_units(wildcards).values(),
+    output:
+        features=FOLDER + "/importance.tsv",
+        gene_sets=FOLDER + "/gene_set_importance.tsv",
+    log:
+        "logs/rank_features/{experiment}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(1000, 2),
+        runtime=10,
+    params:
+        settings=PLAN.named_units,
+        code=fingerprint("rank_features"),
+    script:
+        "../scripts/rank_features.py"
+
+
+rule enrich:
+    """Test which gene sets hold more of the top genes than chance would give."""
+    input:
+        importance=rules.rank_features.output.features,
+        comparison=rules.compare.output.comparison,
+        libraries=PLAN.libraries,
+    output:
+        enrichment=FOLDER + "/enrichment.tsv",
+    log:
+        "logs/enrich/{experiment}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(1500, 10),
+        runtime=15,
+    params:
+        code=fingerprint("enrich"),
+    script:
+        "../scripts/enrich.py"

@@ -1,0 +1,45 @@
+rule score:
+    """Write every held-out prediction, and score each split."""
+    input:
+        cohort=FOLDER + "/cohort",
+        fits=PLAN.all_fits,
+    output:
+        metrics=FOLDER + "/metrics.tsv",
+        predictions=FOLDER + "/predictions.tsv",
+        treatments=FOLDER + "/treatments.tsv",
+        settings=FOLDER + "/settings.tsv",
+    log:
+        "logs/score/{experiment}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(1500, 20),
+        runtime=sized(10, 0.1),
+    params:
+        settings=PLAN.score_settings,
+        code=fingerprint("score"),
+    script:
+        "../scripts/score.py"
+
+
+rule compare:
+    """Judge each model against the others and against its shuffled control."""
+    input:
+        cohort=FOLDER + "/cohort",
+        splits=PLAN.all_splits,
+        metrics=rules.score.output.metrics,
+    output:
+        comparison=FOLDER + "/comparison.tsv",
+        summary=FOLDER + "/summary.json",
+    log:
+        "logs/compare/{experiment}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(1000, 0.1),
+        runtime=10,
+    params:
+        settings=PLAN.comparison_settings,
+        code=fingerprint("compare"),
+    script:
+        "../scripts/compare.py"

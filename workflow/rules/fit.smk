@@ -1,0 +1,86 @@
+rule fit:
+    """Search, fit and predict held-out rows, for one variant and prior."""
+    input:
+        unpack(PLAN.fit_inputs),
+    output:
+        fits=directory(FOLDER + "/fits/{variant}/{prior}/{part}"),
+    log:
+        "logs/fit/{experiment}/{variant}/{prior}/{part}.log",
+    conda:
+        "../envs/priortab.yaml"
+    threads: lambda wildcards: PLAN.config(wildcards).threads
+    resources:
+        mem_mb=NEEDS.fit_memory,
+        runtime=NEEDS.fit_minutes,
+        gpu=NEEDS.fit_gpus,
+        limit_gb=SETTINGS.max_memory_gb,
+    params:
+        settings=PLAN.fit_settings,
+        code=PLAN.fit_code,
+    script:
+        "../scripts/fit.py"
+
+
+rule refit:
+    """Fit a variant on all samples, and save it as a bundle."""
+    input:
+        unpack(PLAN.fit_inputs),
+    output:
+        bundle=directory(FOLDER + "/models/{variant}"),
+    log:
+        "logs/refit/{experiment}/{variant}.log",
+    wildcard_constraints:
+        variant=r"(?!ensemble$)[\w-]+",
+    conda:
+        "../envs/priortab.yaml"
+    threads: lambda wildcards: PLAN.config(wildcards).threads
+    resources:
+        mem_mb=NEEDS.fit_memory,
+        runtime=NEEDS.fit_minutes,
+        gpu=NEEDS.fit_gpus,
+        limit_gb=SETTINGS.max_memory_gb,
+    params:
+        settings=PLAN.fit_settings,
+        code=PLAN.fit_code,
+    script:
+        "../scripts/refit.py"
+
+
+rule weigh_ensemble:
+    """Weigh the other models on each split's validation rows."""
+    input:
+        cohort=FOLDER + "/cohort",
+        fits=PLAN.member_fits,
+    output:
+        fits=directory(FOLDER + "/ensemble"),
+    log:
+        "logs/weigh_ensemble/{experiment}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(1000, 2),
+        runtime=15,
+    params:
+        code=fingerprint("weigh_ensemble"),
+    script:
+        "../scripts/weigh_ensemble.py"
+
+
+rule bundle_ensemble:
+    """Save the members' bundles together, with their average weights."""
+    input:
+        fits=rules.weigh_ensemble.output.fits,
+        members=PLAN.member_bundles,
+    output:
+        bundle=directory(FOLDER + "/models/ensemble"),
+    log:
+        "logs/bundle_ensemble/{experiment}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(1000, 1),
+        runtime=10,
+    params:
+        code=fingerprint("bundle_ensemble"),
+    script:
+        "../scripts/bundle_ensemble.py"

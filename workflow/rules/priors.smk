@@ -1,0 +1,85 @@
+rule embed_graph:
+    """Learn a ComplEx vector for every node."""
+    input:
+        graph=rules.assemble_graph.output[:3],
+    output:
+        embedding="results/graphs/{graph}/embedding.safetensors",
+        quality="results/graphs/{graph}/embedding_quality.tsv",
+    log:
+        "logs/embed_graph/{graph}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(2500, 150),
+        runtime=sized(20, 5),
+        gpu=NEEDS.gpus,
+    params:
+        settings=lambda wildcards: SETTINGS.graphs[wildcards.graph].embedding.plain(),
+        code=fingerprint("embed_graph"),
+    script:
+        "../scripts/embed_graph.py"
+
+
+rule align_graph:
+    """Take from a graph the vectors and neighbours of an experiment's genes and drugs."""
+    input:
+        cohort=FOLDER + "/cohort",
+        graph=rules.assemble_graph.output[:3],
+        embedding=rules.embed_graph.output.embedding,
+    output:
+        prior=FOLDER + "/graphs/{graph}.safetensors",
+    log:
+        "logs/align_graph/{experiment}/{graph}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(1500, 2),
+        runtime=10,
+    params:
+        code=fingerprint("align_graph"),
+    script:
+        "../scripts/align_graph.py"
+
+
+rule make_mask:
+    """Wire an experiment's genes to one unit for each gene set."""
+    input:
+        cohort=FOLDER + "/cohort",
+        library=PLAN.mask_library,
+    output:
+        mask=FOLDER + "/masks/{mask}.safetensors",
+        units=FOLDER + "/masks/{mask}.tsv",
+        account=FOLDER + "/masks/{mask}.account.tsv",
+    log:
+        "logs/make_mask/{experiment}/{mask}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(1500, 0.1),
+        runtime=10,
+    params:
+        settings=lambda wildcards: SETTINGS.masks[wildcards.mask].plain(),
+        code=fingerprint("make_mask"),
+    script:
+        "../scripts/make_mask.py"
+
+
+rule walk_masks:
+    """Wire features to random walks on their correlations, from each split's training rows."""
+    input:
+        cohort=FOLDER + "/cohort",
+        splits=rules.split_cohort.output.splits,
+    output:
+        masks=FOLDER + "/walks/{mask}/{repeat}.safetensors",
+    log:
+        "logs/walk_masks/{experiment}/{mask}/{repeat}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(3000, 2),
+        runtime=sized(20, 0.05),
+    params:
+        settings=lambda wildcards: SETTINGS.masks[wildcards.mask].plain(),
+        code=fingerprint("walk_masks"),
+    script:
+        "../scripts/walk_masks.py"

@@ -1,0 +1,11 @@
+from pathlib import Path
+from priortab.data.export import read_tsv, write_tsv
+from priortab.analysis.enrichment import enrich_rankings
+from priortab.priors.gene_sets import read_gmt
+from priortab.pipeline.job import job
+
+with job(snakemake.log[0], snakemake.threads):
+    importance = read_tsv(snakemake.input.importance, text=("model", "gene"))
+    comparison = read_tsv(snakemake.input.comparison, text=("model",))
+    libraries = {Path(path).stem: read_gmt(path) for path in snakemake.input.libraries}
+    write_tsv(enrich_rankings(importance, comparison, libraries), snakemake.output.enrichment)

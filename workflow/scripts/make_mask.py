@@ -1,0 +1,13 @@
+import pandas as pd
+from priortab.data.cohort import Cohort
+from priortab.data.export import write_tsv
+from priortab.data.arrays import save_arrays
+from priortab.priors.wiring import fixed_mask
+from priortab.pipeline.job import job
+
+with job(snakemake.log[0], snakemake.threads):
+    cohort = Cohort.load(snakemake.input.cohort, with_matrix=False)
+    membership, units, account = fixed_mask(cohort, snakemake.params.settings, list(snakemake.input.library))
+    save_arrays(snakemake.output.mask, {"membership": membership})
+    write_tsv(pd.DataFrame({"gene_set": units}), snakemake.output.units)
+    write_tsv(account.table(), snakemake.output.account)
