@@ -4,4 +4,6 @@ from priortab.models.bundle import join_bundles
 from priortab.pipeline.job import job
 
 with job(snakemake.log[0], snakemake.threads):
-    join_bundles(snakemake.input.members, mean_weights(load_fits([snakemake.input.fits])), snakemake.output.bundle)
+    join_bundles(
+        snakemake.input.members, mean_weights(load_fits([snakemake.input.fits])), snakemake.output.bundle
+    )

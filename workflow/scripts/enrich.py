@@ -1,8 +1,9 @@
 from pathlib import Path
-from priortab.data.export import read_tsv, write_tsv
+
 from priortab.analysis.enrichment import enrich_rankings
-from priortab.priors.gene_sets import read_gmt
+from priortab.data.export import read_tsv, write_tsv
 from priortab.pipeline.job import job
+from priortab.priors.gene_sets import read_gmt
 
 with job(snakemake.log[0], snakemake.threads):
     importance = read_tsv(snakemake.input.importance, text=("model", "gene"))

@@ -1,15 +1,18 @@
-from priortab.data.account import Account
 from pathlib import Path
+
 from priortab.config.experiments import ExperimentConfig
+from priortab.data.account import Account
 from priortab.data.dataset import Dataset
 from priortab.data.export import write_tsv
+from priortab.pipeline.job import job
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
-from priortab.pipeline.job import job
 
 with job(snakemake.log[0], snakemake.threads):
     settings, dataset = snakemake.params.settings, Dataset.load(snakemake.input.dataset)
     graph = Graph.load(Path(snakemake.input.graph[0]).parent) if snakemake.input.graph else None
-    cohort, account = make_cohort(dataset, ExperimentConfig(**settings["experiment"]), graph, settings["origin"])
+    cohort, account = make_cohort(
+        dataset, ExperimentConfig(**settings["experiment"]), graph, settings["origin"]
+    )
     cohort.save(snakemake.output.cohort)
     write_tsv(Account(dataset.account.entries + account.entries).table(), snakemake.output.account)

@@ -1,9 +1,10 @@
 import pandas as pd
+
+from priortab.data.arrays import save_arrays
 from priortab.data.cohort import Cohort
 from priortab.data.export import write_tsv
-from priortab.data.arrays import save_arrays
-from priortab.priors.wiring import fixed_mask
 from priortab.pipeline.job import job
+from priortab.priors.wiring import fixed_mask
 
 with job(snakemake.log[0], snakemake.threads):
     cohort = Cohort.load(snakemake.input.cohort, with_matrix=False)

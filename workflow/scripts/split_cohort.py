@@ -1,5 +1,5 @@
-from priortab.data.cohort import Cohort
 from priortab.config.splits import SplitsConfig
+from priortab.data.cohort import Cohort
 from priortab.data.splits import save_splits
 from priortab.evaluation.design import split_cohort
 from priortab.pipeline.job import job

@@ -22,11 +22,15 @@ def enrich(top: list[str], background: list[str], gene_sets: GeneSets) -> pd.Dat
     # gseapy changes the case of names that look like mouse genes, so it is given positions instead.
     position = {gene: index for index, gene in enumerate(background)}
     chosen = {position[gene] for gene in top}
-    touched = {name: [f"G{gene}" for gene in genes] for name, genes in eligible.items() if chosen.intersection(genes)}
+    touched = {
+        name: [f"G{gene}" for gene in genes] for name, genes in eligible.items() if chosen.intersection(genes)
+    }
     if not touched:
         return pd.DataFrame(columns=COLUMNS[2:])
     universe = [f"G{gene}" for gene in range(len(background))]
-    tests = gseapy.enrich([f"G{gene}" for gene in chosen], touched, universe, outdir=None, no_plot=True, cutoff=1).results
+    tests = gseapy.enrich(
+        [f"G{gene}" for gene in chosen], touched, universe, outdir=None, no_plot=True, cutoff=1
+    ).results
     hits = [[background[gene] for gene in eligible[name] if gene in chosen] for name in tests["Term"]]
     p_values = np.r_[tests["P-value"].clip(0, 1), np.ones(len(eligible) - len(tests))]
     table = pd.DataFrame(
@@ -42,13 +46,17 @@ def enrich(top: list[str], background: list[str], gene_sets: GeneSets) -> pd.Dat
     return table.sort_values(["p_value", "gene_set"], ignore_index=True)
 
 
-def enrich_rankings(importance: pd.DataFrame, comparison: pd.DataFrame, libraries: Mapping[str, GeneSets]) -> pd.DataFrame:
+def enrich_rankings(
+    importance: pd.DataFrame, comparison: pd.DataFrame, libraries: Mapping[str, GeneSets]
+) -> pd.DataFrame:
     """For each model that beat naive.
 
     Genes that are expressed together rise in a ranking together, even by chance, and they share pathways. So the
     top genes of a model that has learned nothing can look enriched, and are not tested.
     """
-    primary = comparison[comparison["metric"] == comparison["metric"].iloc[0]] if len(comparison) else comparison
+    primary = (
+        comparison[comparison["metric"] == comparison["metric"].iloc[0]] if len(comparison) else comparison
+    )
     proven = set(primary["model"][(primary["against"] == "naive") & (primary["verdict"] == "better")])
     tables = []
     for model, ranking in importance[importance["gene"] != ""].groupby("model", sort=False):

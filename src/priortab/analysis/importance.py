@@ -21,7 +21,12 @@ def rank_features(fits: list[Fit], features: pd.DataFrame) -> pd.DataFrame:
 
 def rank_units(fits: list[Fit], gene_sets: dict[str, list[str]]) -> pd.DataFrame:
     """`model`, `gene_set` and the MEASURES, for the models in `gene_sets`, which names their units."""
-    return _ranked(fits, "unit", {model: pd.DataFrame({"gene_set": sets}) for model, sets in gene_sets.items()}, ["gene_set"])
+    return _ranked(
+        fits,
+        "unit",
+        {model: pd.DataFrame({"gene_set": sets}) for model, sets in gene_sets.items()},
+        ["gene_set"],
+    )
 
 
 def top_size(count: int) -> int:
@@ -59,7 +64,9 @@ def standardise(excess: np.ndarray, degree: np.ndarray | None) -> np.ndarray:
     count = min(len(excess) // STRATUM, MOST_STRATA)
     if degree is None or count < 2:
         return excess / (excess.std() or 1.0)
-    strata = np.searchsorted(np.unique(np.quantile(degree, np.arange(1, count) / count, method="lower")), degree)
+    strata = np.searchsorted(
+        np.unique(np.quantile(degree, np.arange(1, count) / count, method="lower")), degree
+    )
     centred = pd.Series(excess) - pd.Series(excess).groupby(strata).transform("median")
     # The mean deviation, unlike the median one, stays above 0 where most features were never selected.
     spread = centred.abs().groupby(strata).transform("mean") * np.sqrt(np.pi / 2)
@@ -71,7 +78,11 @@ def _ranked(fits: list[Fit], of: str, names: dict[str, pd.DataFrame], columns: l
     for model, group in groupby((fit for fit in fits if fit.model in names), key=lambda fit: fit.model):
         arrays = [fit.arrays for fit in group]
         real, null = (np.stack([each[name] for each in arrays]) for name in (of, f"{of}_null"))
-        degree = np.mean([each[f"{of}_degree"] for each in arrays], axis=0) if f"{of}_degree" in arrays[0] else None
+        degree = (
+            np.mean([each[f"{of}_degree"] for each in arrays], axis=0)
+            if f"{of}_degree" in arrays[0]
+            else None
+        )
         tables.append(names[model].join(measure(real, null, degree)).assign(model=model).sort_values("rank"))
     order = ["model", *columns, *MEASURES]
     return pd.concat(tables, ignore_index=True)[order] if tables else pd.DataFrame(columns=order)

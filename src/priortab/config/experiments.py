@@ -10,7 +10,9 @@ from priortab.config.splits import SplitsConfig
 ENSEMBLE = "ensemble"
 DEFAULT_MODELS = ["plato", "stabnet", "ridge", "xgboost", ENSEMBLE]
 # YAML reads yes, no, true and false as booleans, but here they are labels.
-Label = Annotated[str, BeforeValidator(lambda given: str(given).lower() if isinstance(given, bool) else given)]
+Label = Annotated[
+    str, BeforeValidator(lambda given: str(given).lower() if isinstance(given, bool) else given)
+]
 
 
 class SurvivalTarget(Section):

@@ -53,7 +53,9 @@ def contenders(variants: dict[str, Variant]) -> list[str]:
 
 def members(variants: dict[str, Variant]) -> list[str]:
     """Those that the ensemble weighs."""
-    return contenders(variants) + [name for name, variant in variants.items() if variant.inputs == "covariates"]
+    return contenders(variants) + [
+        name for name, variant in variants.items() if variant.inputs == "covariates"
+    ]
 
 
 def priors(variant: Variant) -> list[str]:
@@ -69,17 +71,26 @@ def ranked(experiment: ExperimentConfig, variants: dict[str, Variant]) -> list[s
     return [name for name in contenders(variants) if MODELS[variants[name].model].importance]
 
 
-def _transfers(settings: "Settings", name: str, written: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+def _transfers(
+    settings: "Settings", name: str, written: dict[str, dict[str, Any]]
+) -> dict[str, dict[str, Any]]:
     """For each network: its frozen trunk, fine-tuning, and both beside training from scratch on fewer rows."""
     experiment, added = settings.experiments[name], {}
     if transfer := experiment.transfer:
         for network in transfer.models:
-            require(f"experiments.{name}.transfer.models", network, settings.experiments[transfer.source].models)
+            require(
+                f"experiments.{name}.transfer.models", network, settings.experiments[transfer.source].models
+            )
             if not getattr(MODELS.get(written.get(network, {}).get("model", "")), "transfers", False):
-                raise InputError(f'experiments.{name}.transfer.models: "{network}" has no trunk; use stabnet or plato')
+                raise InputError(
+                    f'experiments.{name}.transfer.models: "{network}" has no trunk; use stabnet or plato'
+                )
             ways = {network: written[network]}
             for way in ("frozen", "fine_tuned"):
-                start = {"model": way, "start_from": BUNDLE.format(experiment=transfer.source, variant=network)}
+                start = {
+                    "model": way,
+                    "start_from": BUNDLE.format(experiment=transfer.source, variant=network),
+                }
                 ways[f"{network}_{way}"] = start | experiment.settings.get(f"{network}_{way}", {})
             added |= ways | {
                 f"{way}_{share * 100:.0f}pct": given | {"train_share": share, "control": False}
@@ -98,15 +109,23 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
         require(f"{own}.model", variant.model, MODELS)
         entry = MODELS[variant.model]
         # Importing a model takes seconds, so it is done only where there are settings to check.
-        checked = entry.load().Settings(**variant.settings).plain(*variant.settings) if variant.settings else {}
+        checked = (
+            entry.load().Settings(**variant.settings).plain(*variant.settings) if variant.settings else {}
+        )
     except ValidationError as error:
         raise InputError(explain(error, own)) from None
     if experiment.task not in entry.tasks:
-        raise InputError(f'{key}: "{variant_name}" does {" and ".join(entry.tasks)}, not {experiment.task}; remove it')
+        raise InputError(
+            f'{key}: "{variant_name}" does {" and ".join(entry.tasks)}, not {experiment.task}; remove it'
+        )
     if entry.pretrained != bool(variant.start_from):
-        raise InputError(f"{own}: start_from, a bundle's folder, goes with model: frozen or fine_tuned, and only there")
+        raise InputError(
+            f"{own}: start_from, a bundle's folder, goes with model: frozen or fine_tuned, and only there"
+        )
     if entry.pretrained and variant.top_features:
-        raise InputError(f"{own}: a model that starts from a bundle keeps that bundle's features; remove top_features")
+        raise InputError(
+            f"{own}: a model that starts from a bundle keeps that bundle's features; remove top_features"
+        )
     has_drugs = settings.datasets[experiment.dataset].has_treatments and variant.model != "naive"
     graph = (variant.graph or experiment.graph) if entry.prior == "graph" or has_drugs else None
     mask = (variant.mask or experiment.mask) if entry.prior == "mask" else None

@@ -39,7 +39,9 @@ def explain(error: ValidationError, *parents: str) -> str:
     """A line for each mistake, starting with its key."""
     lines = []
     for mistake in error.errors():
-        key = ".".join(str(part) for part in (*parents, *mistake["loc"]) if not str(part).startswith(("[", "function-")))
+        key = ".".join(
+            str(part) for part in (*parents, *mistake["loc"]) if not str(part).startswith(("[", "function-"))
+        )
         if mistake["type"] == "missing":
             cause = "this key is required; add it"
         elif mistake["type"] == "string_pattern_mismatch" and "sha256" not in key:

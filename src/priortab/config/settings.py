@@ -54,7 +54,9 @@ class Settings(Section):
     def _completed(self, key: str, experiment: ExperimentConfig) -> ExperimentConfig:
         require(f"{key}.dataset", experiment.dataset, self.datasets)
         dataset, given = self.datasets[experiment.dataset], experiment.model_fields_set
-        filled = {"graph": "core", "mask": "go", "enrichment": ["go", "reactome"]} if dataset.has_genes else {}
+        filled = (
+            {"graph": "core", "mask": "go", "enrichment": ["go", "reactome"]} if dataset.has_genes else {}
+        )
         experiment = experiment.model_copy(update={name: filled[name] for name in filled.keys() - given})
         if experiment.graph == "none":
             experiment = experiment.model_copy(update={"graph": None})
@@ -62,7 +64,9 @@ class Settings(Section):
             usable = [name for name in DEFAULT_MODELS if name == ENSEMBLE or MODELS[name].prior != "graph"]
             experiment = experiment.model_copy(update={"models": usable})
         if experiment.splits.unit != "samples" and not dataset.has_treatments:
-            raise ValueError(f'{key}.splits.unit: dataset "{experiment.dataset}" has no treatments; remove this key')
+            raise ValueError(
+                f'{key}.splits.unit: dataset "{experiment.dataset}" has no treatments; remove this key'
+            )
         if experiment.graph:
             require(f"{key}.graph", experiment.graph, self.graphs)
         require(f"{key}.mask", experiment.mask, self.masks)

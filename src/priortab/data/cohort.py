@@ -53,7 +53,9 @@ class Cohort:
     @property
     def genes(self) -> tuple[np.ndarray, list[str]]:
         """Each feature's position among the distinct genes, and those genes. A feature with no gene stands for itself."""
-        position, genes = pd.factorize(self.features["gene"].mask(self.features["gene"] == "", self.features["feature"]))
+        position, genes = pd.factorize(
+            self.features["gene"].mask(self.features["gene"] == "", self.features["feature"])
+        )
         return position, list(genes)
 
     def rows(self, inputs: str = "all") -> Rows:
@@ -74,7 +76,11 @@ class Cohort:
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         about = {"task": self.task, "classes": self.classes, "treatments": self.treatments}
-        size = {"rows": len(self.table), "samples": self.table["sample"].nunique(), "features": len(self.features)}
+        size = {
+            "rows": len(self.table),
+            "samples": self.table["sample"].nunique(),
+            "features": len(self.features),
+        }
         (folder / "about.json").write_text(json.dumps(about), encoding="utf-8")
         (folder / "size.json").write_text(json.dumps(size), encoding="utf-8")
         self.table.to_parquet(folder / "rows.parquet", index=False)

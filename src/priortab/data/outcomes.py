@@ -25,13 +25,19 @@ def labelled_rows(
     table[["target", "event"][: len(config.target_columns)]] = read_target(known, config, origin)
     unlabelled = table.isna().any(axis=1).to_numpy()
     what = "samples" if dataset.responses is None else "responses"
-    account.note(what, "dropped", table["sample"][unlabelled].tolist(), f"no {' or '.join(config.target_columns)}")
+    account.note(
+        what, "dropped", table["sample"][unlabelled].tolist(), f"no {' or '.join(config.target_columns)}"
+    )
     table, known = table[~unlabelled].copy(), known[~unlabelled]
     if table["target"].nunique() < 2:
-        raise InputError(f'{origin}, column "{config.target_columns[0]}" has fewer than two values; name another target')
+        raise InputError(
+            f'{origin}, column "{config.target_columns[0]}" has fewer than two values; name another target'
+        )
     table["group"] = table["sample"]
     if config.group:  # a sample with no group is a group of its own
-        table["group"] = as_classes(find_column(known, config.group, origin)).fillna("sample " + table["sample"])
+        table["group"] = as_classes(find_column(known, config.group, origin)).fillna(
+            "sample " + table["sample"]
+        )
     if config.batch:
         table["batch"] = as_classes(find_column(known, config.batch, origin)).fillna("unknown")
     targets = [find_column(known, name, origin).name for name in config.target_columns]
@@ -78,7 +84,9 @@ def _numbered(
     sizes = table["target"].value_counts()
     for name in sorted(sizes.index[sizes < config.min_class_size]):
         rare = table["target"] == name
-        account.note("samples", "dropped", table["sample"][rare].tolist(), f'class "{name}" is under min_class_size')
+        account.note(
+            "samples", "dropped", table["sample"][rare].tolist(), f'class "{name}" is under min_class_size'
+        )
         table = table[~rare]
     classes = sorted(table["target"].unique())
     if len(classes) < 2:
@@ -89,14 +97,21 @@ def _numbered(
             "set task: regression if they are measurements, or else raise min_class_size"
         )
     if config.positive is None:
-        return table.assign(target=np.searchsorted(classes, table["target"])).reset_index(drop=True), tuple(classes)
+        return table.assign(target=np.searchsorted(classes, table["target"])).reset_index(drop=True), tuple(
+            classes
+        )
     positive = _spelled_as(config.positive, classes)
     other = next(name for name in classes if name != positive) if len(classes) == 2 else f"not {positive}"
-    return table.assign(target=(table["target"] == positive).astype(int)).reset_index(drop=True), (other, positive)
+    return table.assign(target=(table["target"] == positive).astype(int)).reset_index(drop=True), (
+        other,
+        positive,
+    )
 
 
 def _spelled_as(label: str, classes: list[str]) -> str:
-    spellings = {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}.get(label, (label.casefold(),))
+    spellings = {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}.get(
+        label, (label.casefold(),)
+    )
     for name in classes:
         if name.casefold() in spellings:
             return name

@@ -94,7 +94,9 @@ def _units(design: Design, rows: np.ndarray, unit: str) -> np.ndarray:
     return np.unique(units, return_inverse=True)[1]
 
 
-def _folds(design: Design, rows: np.ndarray, unit: str, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+def _folds(
+    design: Design, rows: np.ndarray, unit: str, count: int, rng: np.random.Generator
+) -> list[np.ndarray]:
     if unit == "treatments":
         drugs = _shuffled_drugs(design, rows, count, rng)
         return [_rows_with(design, rows, drugs[fold::count]) for fold in range(count)]

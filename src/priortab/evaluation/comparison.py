@@ -48,7 +48,9 @@ def interval(differences: np.ndarray, test_to_train: float) -> tuple[float, floa
     count = len(differences)
     if count < 2:
         return np.nan, np.nan
-    half = stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt((1 / count + test_to_train) * differences.var(ddof=1))
+    half = stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt(
+        (1 / count + test_to_train) * differences.var(ddof=1)
+    )
     return differences.mean() - half, differences.mean() + half
 
 
@@ -63,13 +65,27 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
     """Each model against every other, and against its shuffled control, on each of the named metrics."""
     lines = []
     for name in names:
-        by_split = metrics[metrics["metric"] == name].groupby(["split", "model", "prior"], sort=False)["value"].mean()
+        by_split = (
+            metrics[metrics["metric"] == name]
+            .groupby(["split", "model", "prior"], sort=False)["value"]
+            .mean()
+        )
         shuffled = by_split.index.get_level_values("prior") == "shuffled"
-        real, controls = (by_split[rows].droplevel("prior").unstack(sort=False) for rows in (~shuffled, shuffled))
+        real, controls = (
+            by_split[rows].droplevel("prior").unstack(sort=False) for rows in (~shuffled, shuffled)
+        )
         pairs = [(model, "shuffled", real[model] - controls[model]) for model in controls]
-        pairs += [(model, other, real[model] - real[other]) for model, other in permutations(real, 2) if model != "naive"]
+        pairs += [
+            (model, other, real[model] - real[other])
+            for model, other in permutations(real, 2)
+            if model != "naive"
+        ]
         for model, against, gaps in pairs:
-            low, high = (np.nan, np.nan) if evidence.too_little else interval(gaps.dropna().to_numpy(), evidence.test_to_train)
+            low, high = (
+                (np.nan, np.nan)
+                if evidence.too_little
+                else interval(gaps.dropna().to_numpy(), evidence.test_to_train)
+            )
             above, below = ("better", "worse") if METRICS[name].higher_is_better else ("worse", "better")
             verdict = above if low > 1e-9 else below if high < -1e-9 else "unclear"
             lines.append((model, against, name, gaps.mean(), low, high, verdict))
@@ -86,5 +102,10 @@ def judge(
     own = metrics[(metrics["metric"] == primary) & (metrics["prior"] != "shuffled")]
     means = own.groupby("model")["value"].mean().reindex(contenders or ["naive"])
     best = means.sort_values(ascending=not METRICS[primary].higher_is_better, kind="stable").index[0]
-    summary = {"metric": primary, "best": best, "contenders": contenders, "too_little_to_judge": evidence.too_little}
+    summary = {
+        "metric": primary,
+        "best": best,
+        "contenders": contenders,
+        "too_little_to_judge": evidence.too_little,
+    }
     return compare(metrics, names, evidence), summary | vars(evidence)

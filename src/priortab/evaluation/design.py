@@ -25,8 +25,12 @@ def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Spli
     if cohort.classes:
         _check_classes(cohort, design, config)
     if config.method == "by_batch" and cohort.table["batch"].nunique() < 2:
-        raise InputError("all samples are in one batch, so none can be held out; remove splits.method: by_batch")
-    splits = [draw_final_split(design, config)] if repeat == FINAL else draw_splits(design, config, int(repeat))
+        raise InputError(
+            "all samples are in one batch, so none can be held out; remove splits.method: by_batch"
+        )
+    splits = (
+        [draw_final_split(design, config)] if repeat == FINAL else draw_splits(design, config, int(repeat))
+    )
     for split in splits:
         if cohort.task == "survival":
             _check_events(design, split)

@@ -23,7 +23,9 @@ def ensemble_fits(cohort: Cohort, members: list[Fit]) -> list[Fit]:
     for (split, seed), fits in alike.items():
         rows = fits[0].arrays["validation_rows"]
         samples = cohort.table["group"].iloc[rows].nunique() if cohort.treatments else len(rows)
-        weights = stack(task, np.stack([fit.arrays["validation_scores"] for fit in fits]), cohort.target[rows], samples)
+        weights = stack(
+            task, np.stack([fit.arrays["validation_scores"] for fit in fits]), cohort.target[rows], samples
+        )
         arrays = {name: fits[0].arrays[name] for name in ("validation_rows", "test_rows")}
         for name in ("validation_scores", "test_scores"):
             arrays[name] = np.tensordot(weights, [fit.arrays[name] for fit in fits], axes=1)
@@ -35,7 +37,9 @@ def ensemble_fits(cohort: Cohort, members: list[Fit]) -> list[Fit]:
 def stack(task: Task, scores: np.ndarray, target: np.ndarray, samples: int) -> np.ndarray:
     """Weights on the simplex that minimise the loss of `scores`, (models, rows, outputs), under a Dirichlet prior."""
     # In regression, the loss over the residual variance is a log likelihood, as the other tasks' losses are.
-    unit = 2 * min(task.loss(each, target)[0] for each in scores) + 1e-12 if task.name == "regression" else 1.0
+    unit = (
+        2 * min(task.loss(each, target)[0] for each in scores) + 1e-12 if task.name == "regression" else 1.0
+    )
     pull = EQUAL_PULL / samples
 
     def objective(logits: np.ndarray) -> tuple[float, np.ndarray]:
@@ -51,4 +55,7 @@ def stack(task: Task, scores: np.ndarray, target: np.ndarray, samples: int) -> n
 
 def mean_weights(fits: list[Fit]) -> dict[str, float]:
     """Over the splits: steadier than the weights from any one validation part."""
-    return {name: float(np.mean([fit.record["weights"][name] for fit in fits])) for name in fits[0].record["weights"]}
+    return {
+        name: float(np.mean([fit.record["weights"][name] for fit in fits]))
+        for name in fits[0].record["weights"]
+    }

@@ -34,7 +34,9 @@ def save_fits(fits: list[Fit], folder: str | Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     described = [{name: value for name, value in vars(fit).items() if name != "arrays"} for fit in fits]
     (folder / "fits.json").write_text(json.dumps(described, indent=1), encoding="utf-8")
-    arrays = {f"{index}:{name}": array for index, fit in enumerate(fits) for name, array in fit.arrays.items()}
+    arrays = {
+        f"{index}:{name}": array for index, fit in enumerate(fits) for name, array in fit.arrays.items()
+    }
     save_arrays(folder / "fits.safetensors", arrays)
 
 

@@ -75,7 +75,9 @@ class Fitter:
             for part, rows in {"validation": split.validation, "test": split.test}.items():
                 arrays |= {f"{part}_rows": rows, f"{part}_scores": predictor.scores(self.rows.take(rows))}
                 if not np.isfinite(arrays[f"{part}_scores"]).all():
-                    raise Diverged(f"{self.name} gave predictions that are not finite; lower its learning_rate")
+                    raise Diverged(
+                        f"{self.name} gave predictions that are not finite; lower its learning_rate"
+                    )
             settled = predictor.settled().settings
             if ranked:
                 arrays |= self._importance(predictor, train, _stream(NULL, split, seed))
@@ -104,7 +106,9 @@ class Fitter:
             int(_stream(WEIGHTS, split, seed).integers(2**31)),
             self.device,
             self.memory_gb,
-            Bundle.load(self.variant.start_from).as_source(self.cohort.features) if self.variant.start_from else None,
+            Bundle.load(self.variant.start_from).as_source(self.cohort.features)
+            if self.variant.start_from
+            else None,
         )
 
     def _prior(self, split: Split) -> Prior:
@@ -112,17 +116,24 @@ class Fitter:
         prior = replace(Prior.empty(features), drug_embedding=known.get("drug_embedding"))
         if f"walks:{split.number}" in known:
             return replace(prior, membership=known[f"walks:{split.number}"])
-        parts = {"graph": ["embedding", "neighbours"], "mask": ["membership"]}.get(MODELS[self.variant.model].prior or "")
+        parts = {"graph": ["embedding", "neighbours"], "mask": ["membership"]}.get(
+            MODELS[self.variant.model].prior or ""
+        )
         if not parts:
             return prior
         modality = pd.factorize(self.cohort.features["modality"])[0]
-        return replace(prior, gene=self.cohort.genes[0], modality=modality, **{part: known[part] for part in parts})
+        return replace(
+            prior, gene=self.cohort.genes[0], modality=modality, **{part: known[part] for part in parts}
+        )
 
     def _training_rows(self, split: Split) -> tuple[Rows, Rows]:
         parts = split.train, split.validation
         if self.variant.train_share < 1:
             rng, design = _stream(THIN, split, 0), design_of(self.cohort)
-            parts = thin(design, parts[0], self.variant.train_share, rng), thin(design, parts[1], self.variant.train_share, rng)
+            parts = (
+                thin(design, parts[0], self.variant.train_share, rng),
+                thin(design, parts[1], self.variant.train_share, rng),
+            )
         return self.rows.take(parts[0]), self.rows.take(parts[1])
 
     def _choose(self, split: Split, train: Rows, validation: Rows) -> tuple[Predictor, list[dict[str, Any]]]:
@@ -133,13 +144,24 @@ class Fitter:
 
         digest = hashlib.sha256(split.train.tobytes() + b"/" + split.validation.tobytes()).hexdigest()[:8]
         journal = Path(f"{self.journals}-{split.number}-{digest}.log")
-        return search(recipe, train, validation, self.search, journal, lambda text: self.progress(f"split {split.number}, {text}"))
+        return search(
+            recipe,
+            train,
+            validation,
+            self.search,
+            journal,
+            lambda text: self.progress(f"split {split.number}, {text}"),
+        )
 
-    def _importance(self, predictor: Predictor, train: Rows, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    def _importance(
+        self, predictor: Predictor, train: Rows, rng: np.random.Generator
+    ) -> dict[str, np.ndarray]:
         """The null starts from the same weights and trains as long, so only the labels differ."""
         shuffled, prior = train.with_shuffled_profiles(rng), predictor.recipe.prior
         null = predictor.settled().fit(shuffled, None, self._watch("shuffled labels"))
-        arrays = predictor.importance(train) | {f"{of}_null": values for of, values in null.importance(shuffled).items()}
+        arrays = predictor.importance(train) | {
+            f"{of}_null": values for of, values in null.importance(shuffled).items()
+        }
         if prior.membership is not None:
             arrays |= {"feature_degree": prior.mask().sum(axis=0), "unit_degree": prior.mask().sum(axis=1)}
         elif prior.neighbours is not None:

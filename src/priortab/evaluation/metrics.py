@@ -30,7 +30,11 @@ class Metric:
 def pearson(observed: np.ndarray, predicted: np.ndarray) -> float:
     if len(observed) < LEAST_SAMPLES or np.ptp(observed) == 0:
         return np.nan
-    return 0.0 if np.ptp(predicted) <= 1e-9 * np.abs(predicted).max() else float(np.corrcoef(observed, predicted)[0, 1])
+    return (
+        0.0
+        if np.ptp(predicted) <= 1e-9 * np.abs(predicted).max()
+        else float(np.corrcoef(observed, predicted)[0, 1])
+    )
 
 
 def by_treatment(outcomes: Outcomes) -> pd.DataFrame:
@@ -38,7 +42,14 @@ def by_treatment(outcomes: Outcomes) -> pd.DataFrame:
     lines = []
     for treatment, rows in pd.Series(outcomes.treatment).groupby(outcomes.treatment).indices.items():
         observed, predicted = outcomes.observed[rows], outcomes.predicted[rows, 0]
-        lines.append((treatment, len(rows), pearson(observed, predicted), np.sqrt(np.mean((observed - predicted) ** 2))))
+        lines.append(
+            (
+                treatment,
+                len(rows),
+                pearson(observed, predicted),
+                np.sqrt(np.mean((observed - predicted) ** 2)),
+            )
+        )
     return pd.DataFrame(lines, columns=["treatment", "samples", "pearson", "rmse"])
 
 
@@ -50,14 +61,21 @@ def _one_against_rest(score: Callable[[np.ndarray, np.ndarray], float]) -> Metri
         if len(present) < 2:
             return np.nan
         classes = [1] if outcomes.predicted.shape[1] == 2 else present
-        return float(np.mean([score(outcomes.observed == each, outcomes.predicted[:, each]) for each in classes]))
+        return float(
+            np.mean([score(outcomes.observed == each, outcomes.predicted[:, each]) for each in classes])
+        )
 
     return Metric(compute)
 
 
 def _of_calls(score: Callable[..., float], **options: object) -> Metric:
     def compute(outcomes: Outcomes) -> float:
-        return score(outcomes.observed, outcomes.predicted.argmax(axis=1), labels=np.unique(outcomes.observed), **options)
+        return score(
+            outcomes.observed,
+            outcomes.predicted.argmax(axis=1),
+            labels=np.unique(outcomes.observed),
+            **options,
+        )
 
     return Metric(compute)
 
@@ -65,7 +83,9 @@ def _of_calls(score: Callable[..., float], **options: object) -> Metric:
 METRICS = {
     "pearson": Metric(lambda o: pearson(o.observed, o.predicted[:, 0])),
     WITHIN: Metric(lambda o: by_treatment(o)["pearson"].mean()),
-    "rmse": Metric(lambda o: metrics.root_mean_squared_error(o.observed, o.predicted[:, 0]), higher_is_better=False),
+    "rmse": Metric(
+        lambda o: metrics.root_mean_squared_error(o.observed, o.predicted[:, 0]), higher_is_better=False
+    ),
     "r2": Metric(lambda o: metrics.r2_score(o.observed, o.predicted[:, 0]) if np.ptp(o.observed) else np.nan),
     "auroc": _one_against_rest(metrics.roc_auc_score),
     "auprc": _one_against_rest(metrics.average_precision_score),

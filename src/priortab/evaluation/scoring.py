@@ -36,7 +36,9 @@ class Scorer:
         for fit, outcomes in self.held_out:
             rows = self.cohort.table.iloc[fit.arrays["test_rows"]].reset_index(drop=True)
             observed = np.array(self.task.classes)[rows["target"]] if self.task.classes else rows["target"]
-            table = rows.filter(["sample", "treatment"]).assign(observed=observed).join(rows.filter(["event"]))
+            table = (
+                rows.filter(["sample", "treatment"]).assign(observed=observed).join(rows.filter(["event"]))
+            )
             table = table.join(prediction_columns(self.task, outcomes.predicted))
             if self.cohort.treatments and not self.task.classes:
                 table["rank"] = rank_treatments(table, lower_is_better or self.task.name == "survival")
@@ -57,12 +59,16 @@ def prediction_columns(task: Task, predicted: np.ndarray) -> pd.DataFrame:
     """`predicted`: the value, the risk, or the likeliest class, beside each class's probability."""
     if not task.classes:
         return pd.DataFrame({"predicted": predicted[:, 0]})
-    probabilities = {f"probability_{name}": column for name, column in zip(task.classes, predicted.T, strict=True)}
+    probabilities = {
+        f"probability_{name}": column for name, column in zip(task.classes, predicted.T, strict=True)
+    }
     return pd.DataFrame({"predicted": np.array(task.classes)[predicted.argmax(axis=1)]} | probabilities)
 
 
 def rank_treatments(predictions: pd.DataFrame, lower_is_better: bool) -> pd.Series:
-    return predictions.groupby("sample")["predicted"].rank(method="min", ascending=lower_is_better).astype(int)
+    return (
+        predictions.groupby("sample")["predicted"].rank(method="min", ascending=lower_is_better).astype(int)
+    )
 
 
 def settings_table(fits: list[Fit]) -> pd.DataFrame:
@@ -73,7 +79,9 @@ def settings_table(fits: list[Fit]) -> pd.DataFrame:
         | {"passed_over": sum(trial["state"] == "fail" for trial in trials)}
         | {"settings": " ".join(f"{name}={_short(value)}" for name, value in chosen.items())}
         for fit in fits
-        for trials, chosen in [(fit.record.get("trials", []), fit.record.get("settings", fit.record.get("weights")))]
+        for trials, chosen in [
+            (fit.record.get("trials", []), fit.record.get("settings", fit.record.get("weights")))
+        ]
     ]
     return pd.DataFrame(lines)
 

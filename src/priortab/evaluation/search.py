@@ -26,7 +26,12 @@ optuna.logging.set_verbosity(optuna.logging.WARNING)
 
 
 def search(
-    recipe: Recipe, train: Rows, validation: Rows, config: SearchConfig, journal: Path, progress: Callable[[str], None]
+    recipe: Recipe,
+    train: Rows,
+    validation: Rows,
+    config: SearchConfig,
+    journal: Path,
+    progress: Callable[[str], None],
 ) -> tuple[Predictor, list[dict[str, Any]]]:
     """The best trial's fit, and a record of every trial. Settings in the recipe are fixed, not searched.
 
@@ -34,10 +39,14 @@ def search(
     """
     study, fitted = _open(journal, config), None
     for index in range(config.trials):
-        earlier = [trial for trial in study.get_trials(deepcopy=False) if trial.user_attrs.get("index") == index]
+        earlier = [
+            trial for trial in study.get_trials(deepcopy=False) if trial.user_attrs.get("index") == index
+        ]
         if any(trial.state.is_finished() for trial in earlier):
             continue
-        study.sampler = optuna.samplers.RandomSampler(int(np.random.default_rng([config.seed, index]).integers(2**31)))
+        study.sampler = optuna.samplers.RandomSampler(
+            int(np.random.default_rng([config.seed, index]).integers(2**31))
+        )
         trial = study.ask()
         drawn = (MODELS[recipe.model].load().space(trial) if index else {}) | recipe.settings
         trial.set_user_attr("settings", drawn)

@@ -55,7 +55,11 @@ class Bundle:
         total = np.zeros((len(rows), self.task.outputs))
         for member in self.members.values():
             uses_features = len(member.predictor.preprocessor.mean) > 0
-            own = rows if uses_features else replace(rows, matrix=np.zeros((rows.matrix.shape[0], 0), np.float32))
+            own = (
+                rows
+                if uses_features
+                else replace(rows, matrix=np.zeros((rows.matrix.shape[0], 0), np.float32))
+            )
             total += member.weight * member.predictor.scores(own)
         return total
 
@@ -64,7 +68,9 @@ class Bundle:
         if len(self.members) > 1:
             raise InputError("an ensemble has no trunk to transfer; start from one network's bundle")
         (member,) = self.members.values()
-        columns = _identities(features).get_indexer(_identities(self.features))[member.predictor.preprocessor.columns]
+        columns = _identities(features).get_indexer(_identities(self.features))[
+            member.predictor.preprocessor.columns
+        ]
         if np.mean(columns >= 0) < LEAST_COVERAGE:
             raise InputError(
                 f"this cohort has only {np.sum(columns >= 0):,} of the {len(columns):,} features of the model to start "
@@ -86,11 +92,18 @@ class Bundle:
     def load(cls, folder: str | Path) -> "Bundle":
         folder = Path(folder)
         if not (folder / "bundle.json").is_file():
-            raise InputError(f"{folder} is not a saved model; name a folder such as results/experiments/NAME/models/ridge")
+            raise InputError(
+                f"{folder} is not a saved model; name a folder such as results/experiments/NAME/models/ridge"
+            )
         manifest = json.loads((folder / "bundle.json").read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{folder} was saved by a newer priortab (format {manifest['format_version']}); upgrade priortab")
-        members = {name: Member(weight, Predictor.load(folder / "members" / name)) for name, weight in manifest["weights"].items()}
+            raise InputError(
+                f"{folder} was saved by a newer priortab (format {manifest['format_version']}); upgrade priortab"
+            )
+        members = {
+            name: Member(weight, Predictor.load(folder / "members" / name))
+            for name, weight in manifest["weights"].items()
+        }
         training = json.loads((folder / "training.json").read_bytes())
         return cls(members, pd.read_parquet(folder / "features.parquet"), manifest["treatments"], training)
 
@@ -100,8 +113,12 @@ def join_bundles(folders: Iterable[str], weights: dict[str, float], joined: str 
     for folder in folders:
         shutil.copytree(folder, joined, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
     manifest = Path(joined, "bundle.json")
-    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"weights": weights}, indent=2), encoding="utf-8")
+    manifest.write_text(
+        json.dumps(json.loads(manifest.read_bytes()) | {"weights": weights}, indent=2), encoding="utf-8"
+    )
 
 
 def _identities(features: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_arrays([features["gene"].mask(features["gene"] == "", features["feature"]), features["modality"]])
+    return pd.MultiIndex.from_arrays(
+        [features["gene"].mask(features["gene"] == "", features["feature"]), features["modality"]]
+    )

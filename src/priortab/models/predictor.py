@@ -36,7 +36,10 @@ class Recipe:
         return replace(self, settings=self.settings | settings)
 
     def fit(
-        self, train: Rows, validation: Rows | None, watch: Callable[[int, float], None] = lambda epoch, loss: None
+        self,
+        train: Rows,
+        validation: Rows | None,
+        watch: Callable[[int, float], None] = lambda epoch, loss: None,
     ) -> "Predictor":
         preprocessor = Preprocessor.fit(train, self.task, self.top_features, self.treatment_means)
         model = self.build(preprocessor, train.agents, watch)
@@ -44,10 +47,15 @@ class Recipe:
         return Predictor(self, preprocessor, model)
 
     def build(
-        self, preprocessor: Preprocessor, agents: np.ndarray, watch: Callable[[int, float], None] = lambda epoch, loss: None
+        self,
+        preprocessor: Preprocessor,
+        agents: np.ndarray,
+        watch: Callable[[int, float], None] = lambda epoch, loss: None,
     ) -> Model[Any]:
         prior, covariates = self.prior.select(preprocessor.columns), preprocessor.covariate_width
-        context = Context(self.task, prior, agents, covariates, self.seed, self.device, self.memory_gb, self.source, watch)
+        context = Context(
+            self.task, prior, agents, covariates, self.seed, self.device, self.memory_gb, self.source, watch
+        )
         kind = MODELS[self.model].load()
         return kind(kind.Settings(**self.settings), context)
 
@@ -84,7 +92,9 @@ class Predictor:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "model.json").write_text(json.dumps(described, indent=2), encoding="utf-8")
         columns = recipe.source.columns if recipe.source else None
-        save_arrays(folder / "layout.safetensors", {"agents": self.model.context.agents, "source_columns": columns})
+        save_arrays(
+            folder / "layout.safetensors", {"agents": self.model.context.agents, "source_columns": columns}
+        )
         if recipe.source:
             recipe.source.predictor.save(folder / "source")
         recipe.prior.save(folder / "prior.safetensors")
@@ -96,7 +106,11 @@ class Predictor:
         described = json.loads((folder / "model.json").read_bytes())
         task = TASKS[described.pop("task")](tuple(described.pop("classes")))
         layout, prior = load_arrays(folder / "layout.safetensors"), Prior.load(folder / "prior.safetensors")
-        source = Source(cls.load(folder / "source"), layout["source_columns"]) if "source_columns" in layout else None
+        source = (
+            Source(cls.load(folder / "source"), layout["source_columns"])
+            if "source_columns" in layout
+            else None
+        )
         recipe = Recipe(task=task, prior=prior, source=source, **described)
         preprocessor = Preprocessor.load(folder)
         model = recipe.build(preprocessor, layout["agents"])

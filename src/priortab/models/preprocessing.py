@@ -34,7 +34,9 @@ class Preprocessor:
         if treatment_means:
             offsets = task.naive_scores(target, train.treatment, len(train.agents))
         else:
-            offsets = task.naive_scores(target, np.zeros(len(train), int), 1).repeat(len(train.agents), axis=0)
+            offsets = task.naive_scores(target, np.zeros(len(train), int), 1).repeat(
+                len(train.agents), axis=0
+            )
         mean, spread = moments(train.matrix, np.unique(train.sample))
         covariates = {str(name): _encoding(column) for name, column in train.covariates.items()}
         fitted = cls(np.arange(len(mean)), mean, spread, offsets, target_scale, covariates)

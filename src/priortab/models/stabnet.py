@@ -52,7 +52,9 @@ class MaskedEncoder(nn.Module):
         (units, features), score = mask.shape, settings.attention
         self.attention = nn.Identity() if score == "none" else FeatureAttention(features, score)
         self.units = nn.Sequential(SparseLinear(mask), ACTIVATIONS[settings.unit_activation]())
-        self.unit_attention = FeatureAttention(units, "tanh", start=1.0) if settings.unit_attention else nn.Identity()
+        self.unit_attention = (
+            FeatureAttention(units, "tanh", start=1.0) if settings.unit_attention else nn.Identity()
+        )
         self.dense = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(units, settings.width))
 
     def forward(self, x: Tensor) -> Tensor:

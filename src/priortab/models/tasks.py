@@ -97,4 +97,8 @@ class Survival(Task):
         return target[:, 1].astype(int)
 
 
-TASKS: dict[str, type[Task]] = {"regression": Regression, "classification": Classification, "survival": Survival}
+TASKS: dict[str, type[Task]] = {
+    "regression": Regression,
+    "classification": Classification,
+    "survival": Survival,
+}

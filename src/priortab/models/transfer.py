@@ -45,9 +45,14 @@ def borrowed_net(context: Context) -> Skeleton:
     source = context.source.predictor.model
     if not isinstance(source, EncoderNetwork):
         raise InputError("start_from names a model with no trunk; start from stabnet, plato or mlp")
-    encoder, width = nn.Sequential(Align(context.source.columns), deepcopy(source.net.encoder)), source.settings.width
+    encoder, width = (
+        nn.Sequential(Align(context.source.columns), deepcopy(source.net.encoder)),
+        source.settings.width,
+    )
     treatments = TreatmentTable(context.treatment_features, width)
-    return Skeleton(encoder, treatments, context.covariates, width, deepcopy(source.net.body), context.task.outputs)
+    return Skeleton(
+        encoder, treatments, context.covariates, width, deepcopy(source.net.body), context.task.outputs
+    )
 
 
 class FineTuned(Network[TrainingSettings]):
@@ -79,11 +84,20 @@ class Frozen(Ridge):
 
     def _hidden(self, inputs: Inputs) -> np.ndarray:
         trunk = self.trunk
-        return apply(lambda batch: trunk.body(trunk.encoder(batch.profiles))[batch.position], inputs, 64, self.context.device)
+        return apply(
+            lambda batch: trunk.body(trunk.encoder(batch.profiles))[batch.position],
+            inputs,
+            64,
+            self.context.device,
+        )
 
     def _encoded(self, inputs: Inputs) -> Inputs:
         hidden = self._hidden(inputs)
-        return replace(inputs, profiles=Profiles(hidden, np.arange(hidden.shape[1]), **self.scale), sample=np.arange(len(inputs)))
+        return replace(
+            inputs,
+            profiles=Profiles(hidden, np.arange(hidden.shape[1]), **self.scale),
+            sample=np.arange(len(inputs)),
+        )
 
     def save(self, folder: Path) -> None:
         super().save(folder)

@@ -8,7 +8,13 @@ from pathlib import Path
 from priortab.paths import PACKAGE, ROOT
 
 # Rules get resolved settings as params, and the job wrapper changes no result.
-IGNORED = ("priortab.config", "priortab.errors", "priortab.paths", "priortab.progress", "priortab.pipeline.job")
+IGNORED = (
+    "priortab.config",
+    "priortab.errors",
+    "priortab.paths",
+    "priortab.progress",
+    "priortab.pipeline.job",
+)
 
 
 @cache

@@ -13,6 +13,8 @@ def device_for(gpus: int) -> str:
         if torch.cuda.is_available():
             log.info("device: %s", torch.cuda.get_device_name())
             return "cuda"
-        logging.getLogger("priortab.progress").warning("this build of torch cannot reach the GPU; using the CPU")
+        logging.getLogger("priortab.progress").warning(
+            "this build of torch cannot reach the GPU; using the CPU"
+        )
     log.info("device: CPU")
     return "cpu"

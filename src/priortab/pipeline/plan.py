@@ -38,11 +38,16 @@ class Plan:
 
     def cohort_graph(self, job: Wildcards) -> list[str]:
         graph = self.config(job).graph
-        return [f"results/graphs/{graph}/{name}.parquet" for name in ("nodes", "edges", "drug_names") if graph]
+        return [
+            f"results/graphs/{graph}/{name}.parquet" for name in ("nodes", "edges", "drug_names") if graph
+        ]
 
     def cohort_settings(self, job: Wildcards) -> dict[str, Any]:
         config = self.config(job)
-        return {"experiment": config.plain("dataset", *COHORT_KEYS), "origin": self.settings.datasets[config.dataset].origin}
+        return {
+            "experiment": config.plain("dataset", *COHORT_KEYS),
+            "origin": self.settings.datasets[config.dataset].origin,
+        }
 
     def split_settings(self, job: Wildcards) -> dict[str, Any]:
         keys = ("method", "unit", "folds", "test", "validation", "seed")
@@ -53,14 +58,20 @@ class Plan:
         return [f"results/gene_sets/{mask.gene_sets}.gmt"] if isinstance(mask, GeneSetMask) else []
 
     def all_splits(self, job: Wildcards) -> list[str]:
-        return [f"{_folder(job)}/splits/{repeat}.safetensors" for repeat in range(self.config(job).splits.repeats)]
+        return [
+            f"{_folder(job)}/splits/{repeat}.safetensors" for repeat in range(self.config(job).splits.repeats)
+        ]
 
     def fit_inputs(self, job: Wildcards) -> dict[str, Any]:
         """For `fit`, and for `refit`, which has no part."""
         variant, folder, repeat = self.variant(job), _folder(job), job.get("part", "final").split(".")[0]
         priors = [f"{folder}/graphs/{variant.graph}.safetensors"] if variant.graph else []
         priors += [self._mask_file(job, variant.mask, repeat)] if variant.mask else []
-        inputs = {"cohort": f"{folder}/cohort", "splits": f"{folder}/splits/{repeat}.safetensors", "priors": priors}
+        inputs = {
+            "cohort": f"{folder}/cohort",
+            "splits": f"{folder}/splits/{repeat}.safetensors",
+            "priors": priors,
+        }
         return inputs | {"source": [variant.start_from] if variant.start_from else []}
 
     def fit_settings(self, job: Wildcards) -> dict[str, Any]:
@@ -70,7 +81,9 @@ class Plan:
             "new_treatments": config.splits.unit == "treatments",
             "prior": job.get("prior", lineup.priors(variant)[0]),
             "search": {} if variant.model == "naive" else config.search.plain(),
-            "variant": variant.plain("model", "settings", "top_features", "train_share", "inputs", "start_from"),
+            "variant": variant.plain(
+                "model", "settings", "top_features", "train_share", "inputs", "start_from"
+            ),
         }
         if job.get("part"):
             is_ranked = job.variant in lineup.ranked(config, self.variants(job)) and job.prior != "shuffled"
@@ -107,7 +120,10 @@ class Plan:
 
     def named_units(self, job: Wildcards) -> dict[str, str]:
         """For each ranked variant whose units are gene sets, the file that names them."""
-        masks = {name: self.variants(job)[name].mask for name in lineup.ranked(self.config(job), self.variants(job))}
+        masks = {
+            name: self.variants(job)[name].mask
+            for name in lineup.ranked(self.config(job), self.variants(job))
+        }
         return {
             name: f"{_folder(job)}/masks/{mask}.tsv"
             for name, mask in masks.items()
@@ -118,7 +134,9 @@ class Plan:
         return {"lower_is_better": self.settings.datasets[self.config(job).dataset].lower_is_better}
 
     def comparison_settings(self, job: Wildcards) -> dict[str, Any]:
-        contenders = lineup.contenders(self.variants(job)) + [ENSEMBLE] * (ENSEMBLE in self.config(job).models)
+        contenders = lineup.contenders(self.variants(job)) + [ENSEMBLE] * (
+            ENSEMBLE in self.config(job).models
+        )
         return {"contenders": contenders, "unit": self.config(job).splits.unit}
 
     def libraries(self, job: Wildcards) -> list[str]:
@@ -132,7 +150,9 @@ class Plan:
     def bundles(self, job: Wildcards) -> list[str]:
         config = self.config(job)
         every = ["naive", *lineup.members(self.variants(job)), *[ENSEMBLE] * (ENSEMBLE in config.models)]
-        return [f"{_folder(job)}/models/{name}" for name in (every if config.bundles is None else config.bundles)]
+        return [
+            f"{_folder(job)}/models/{name}" for name in (every if config.bundles is None else config.bundles)
+        ]
 
     def everywhere(self, files: Callable[[Wildcards], list[str]]) -> list[str]:
         """The `files` of every experiment of the run."""

@@ -56,7 +56,10 @@ class Needs:
         expands = MODELS[self.plan.variant(wildcards).model].expands_rows
         one_fit = 1 + size["rows" if expands else "samples"] * size["features"] / 5e6
         splits = 1 if "." in wildcards.get("part", ".") else config.splits.folds
-        return min(int((10 + one_fit * splits * (config.search.trials + 2 * config.seeds)) * attempt), LONGEST_MINUTES)
+        return min(
+            int((10 + one_fit * splits * (config.search.trials + 2 * config.seeds)) * attempt),
+            LONGEST_MINUTES,
+        )
 
 
 def _size(cohort: str) -> dict[str, int]:

@@ -12,7 +12,9 @@ def align_graph(graph: Graph, embedding: Embedding, genes: list[str], drugs: lis
     """A Prior's `embedding`, `neighbours` and `drug_embedding`, for these genes and drugs in this order."""
     nodes, count = graph.find_genes(genes), len(graph.nodes)
     edges = graph.edges[graph.edges["head"] != graph.edges["tail"]]
-    joined = sparse.csr_array((np.ones(len(edges), np.float32), (edges["head"], edges["tail"])), (count, count))
+    joined = sparse.csr_array(
+        (np.ones(len(edges), np.float32), (edges["head"], edges["tail"])), (count, count)
+    )
     measured = indicator(nodes, count)
     return {
         "embedding": embedding.standardised(nodes),

@@ -18,10 +18,14 @@ from priortab.priors.graph import Graph
 LEAST_COVERAGE = 0.1
 
 
-def make_cohort(dataset: Dataset, config: ExperimentConfig, graph: Graph | None, origin: str) -> tuple[Cohort, Account]:
+def make_cohort(
+    dataset: Dataset, config: ExperimentConfig, graph: Graph | None, origin: str
+) -> tuple[Cohort, Account]:
     account = Account()
     table, classes = labelled_rows(dataset, config, origin, account)
-    used, table["position"] = np.unique(dataset.samples.index.get_indexer(table["sample"]), return_inverse=True)
+    used, table["position"] = np.unique(
+        dataset.samples.index.get_indexer(table["sample"]), return_inverse=True
+    )
     features = dataset.features.rename_axis("feature").reset_index()
     keep = np.ones(len(features), bool) if graph is None else _in_graph(features, graph, account)
     matrix = dataset.matrix if keep.all() else dataset.matrix[:, np.flatnonzero(keep)]
@@ -33,7 +37,9 @@ def make_cohort(dataset: Dataset, config: ExperimentConfig, graph: Graph | None,
     account.note("samples", "kept", len(used))
     account.note("features", "kept", len(features))
     account.note("treatments", "kept", len(treatments))
-    return Cohort(config.task, classes, _one_name_a_drug(treatments, graph, account), table, features, matrix), account
+    return Cohort(
+        config.task, classes, _one_name_a_drug(treatments, graph, account), table, features, matrix
+    ), account
 
 
 def _in_graph(features: pd.DataFrame, graph: Graph, account: Account) -> np.ndarray:
@@ -48,7 +54,9 @@ def _in_graph(features: pd.DataFrame, graph: Graph, account: Account) -> np.ndar
     return found
 
 
-def _one_name_a_drug(treatments: dict[str, list[str]], graph: Graph | None, account: Account) -> dict[str, list[str]]:
+def _one_name_a_drug(
+    treatments: dict[str, list[str]], graph: Graph | None, account: Account
+) -> dict[str, list[str]]:
     written = sorted({drug for drugs in treatments.values() for drug in drugs})
     nodes = np.full(len(written), -1) if graph is None else graph.find_drugs(written)
     first: dict[object, str] = {}
@@ -63,12 +71,18 @@ def _one_name_a_drug(treatments: dict[str, list[str]], graph: Graph | None, acco
     return {treatment: sorted({names[drug] for drug in drugs}) for treatment, drugs in treatments.items()}
 
 
-def _refuse_target_as_feature(matrix: Matrix, features: pd.DataFrame, table: pd.DataFrame, config: ExperimentConfig) -> None:
+def _refuse_target_as_feature(
+    matrix: Matrix, features: pd.DataFrame, table: pd.DataFrame, config: ExperimentConfig
+) -> None:
     """By name, or as a column that only rescales the target."""
     targets = [name.casefold() for name in config.target_columns]
     same = features["feature"].str.casefold().isin(targets).to_numpy()
     if not sparse.issparse(matrix) and len(table) == len(matrix) >= 20:
-        centred = np.nan_to_num(matrix - np.nanmean(matrix, axis=0)) if np.isnan(matrix).any() else matrix - matrix.mean(axis=0)
+        centred = (
+            np.nan_to_num(matrix - np.nanmean(matrix, axis=0))
+            if np.isnan(matrix).any()
+            else matrix - matrix.mean(axis=0)
+        )
         for column in table.sort_values("position").filter(["target", "event"]).to_numpy(np.float32).T:
             column = column - column.mean()
             lengths = np.linalg.norm(centred, axis=0) * np.linalg.norm(column)

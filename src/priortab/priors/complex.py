@@ -65,7 +65,9 @@ def evaluate(model: ComplEx, held_out: Tensor, known: Tensor) -> dict[str, float
     # Only edges that share an end with a held-out one can be filtered; PyKEEN scans them for every batch.
     known = known[torch.isin(known[:, 0], held_out[:, 0]) | torch.isin(known[:, 2], held_out[:, 2])]
     evaluator = RankBasedEvaluator(metrics=["mrr", "hits@k"], add_defaults=False)
-    result = evaluator.evaluate(model, held_out, batch_size=32, additional_filter_triples=known, use_tqdm=False)
+    result = evaluator.evaluate(
+        model, held_out, batch_size=32, additional_filter_triples=known, use_tqdm=False
+    )
     scores = {"mrr": result.get_metric("mrr"), "hits_at_10": result.get_metric("hits@10")}
     return {"held_out_edges": len(held_out)} | scores
 
@@ -82,7 +84,9 @@ class Trainer:
         self.nodes = (torch.randn(nodes, width, generator=self.generator) * 0.01).to(device)
         phases = torch.rand(relations, width // 2, generator=self.generator) * 2 * torch.pi
         self.relations = _real(torch.polar(torch.ones_like(phases), phases)).to(device)
-        self.node_history, self.relation_history = (torch.zeros(n, 1, device=device) for n in (nodes, relations))
+        self.node_history, self.relation_history = (
+            torch.zeros(n, 1, device=device) for n in (nodes, relations)
+        )
 
     def epoch(self, triples: Tensor, directed: Tensor) -> Iterator[float]:
         """One pass, yielding the share done. Each edge predicts one of its ends, drawn at random."""
@@ -113,7 +117,9 @@ class Trainer:
         self._update(self.relations, self.relation_history, batch[:, 1], _conjugate(by_relation, conjugate))
 
     def _update(self, table: Tensor, history: Tensor, rows: Tensor, gradient: Tensor) -> None:
-        history.index_add_(0, rows, torch.linalg.vector_norm(gradient, dim=1, keepdim=True) ** 2 / table.shape[1])
+        history.index_add_(
+            0, rows, torch.linalg.vector_norm(gradient, dim=1, keepdim=True) ** 2 / table.shape[1]
+        )
         table.index_add_(0, rows, gradient.mul_(-self.rate * (history[rows] + 1e-12).rsqrt()))
 
     def as_pykeen(self, triples: Tensor) -> ComplEx:

@@ -18,7 +18,9 @@ class Embedding:
 
     def save(self, path: str | Path) -> None:
         nodes = np.frombuffer(json.dumps(self.nodes).encode(), np.uint8)
-        save_arrays(path, {"format_version": np.array(FORMAT_VERSION), "nodes": nodes, "vectors": self.vectors})
+        save_arrays(
+            path, {"format_version": np.array(FORMAT_VERSION), "nodes": nodes, "vectors": self.vectors}
+        )
 
     @classmethod
     def load(cls, path: str | Path) -> "Embedding":

@@ -11,7 +11,9 @@ BLOCK = 1024
 MOST_VALUES = 2**27
 
 
-def walk_mask(matrix: Matrix, samples: np.ndarray, config: WalksMask, rng: np.random.Generator) -> sparse.csr_array:
+def walk_mask(
+    matrix: Matrix, samples: np.ndarray, config: WalksMask, rng: np.random.Generator
+) -> sparse.csr_array:
     """Membership, (features, distinct walks), from the training `samples` alone."""
     graph = feature_graph(matrix, samples, config.threshold, rng)
     walks = np.sort(walk(graph, np.arange(graph.shape[0]).repeat(config.walks), config, rng), axis=1)
@@ -19,10 +21,14 @@ def walk_mask(matrix: Matrix, samples: np.ndarray, config: WalksMask, rng: np.ra
     walks[:, 1:][walks[:, 1:] == walks[:, :-1]] = -1
     walks = np.unique(np.sort(walks, axis=1), axis=0)
     unit, place = np.nonzero(walks >= 0)
-    return sparse.csr_array((np.ones(len(unit), np.uint8), (walks[unit, place], unit)), (graph.shape[0], len(walks)))
+    return sparse.csr_array(
+        (np.ones(len(unit), np.uint8), (walks[unit, place], unit)), (graph.shape[0], len(walks))
+    )
 
 
-def feature_graph(matrix: Matrix, samples: np.ndarray, threshold: float, rng: np.random.Generator) -> sparse.csr_array:
+def feature_graph(
+    matrix: Matrix, samples: np.ndarray, threshold: float, rng: np.random.Generator
+) -> sparse.csr_array:
     """Joins features whose standardised values have |cosine| > threshold. Half the pairs are computed, in blocks."""
     count = matrix.shape[1]
     if len(samples) * count > MOST_VALUES:
@@ -42,7 +48,9 @@ def feature_graph(matrix: Matrix, samples: np.ndarray, threshold: float, rng: np
     return sparse.csr_array(upper + upper.T)
 
 
-def walk(graph: sparse.csr_array, starts: np.ndarray, config: WalksMask, rng: np.random.Generator) -> np.ndarray:
+def walk(
+    graph: sparse.csr_array, starts: np.ndarray, config: WalksMask, rng: np.random.Generator
+) -> np.ndarray:
     """(starts, steps + 1) second-order walks, drawn by rejection. One from an isolated node stays there."""
     degree = np.diff(graph.indptr)
     walks = starts[:, None].repeat(config.steps + 1, axis=1)
@@ -55,6 +63,8 @@ def walk(graph: sparse.csr_array, starts: np.ndarray, config: WalksMask, rng: np
             if step == 1 or config.p == config.q == 1:
                 break
             before = walks[waiting, step - 2]
-            weight = np.where(proposed == before, 1 / config.p, np.where(graph[before, proposed], 1, 1 / config.q))
+            weight = np.where(
+                proposed == before, 1 / config.p, np.where(graph[before, proposed], 1, 1 / config.q)
+            )
             waiting = waiting[rng.random(len(waiting)) * largest >= weight]
     return walks

@@ -31,6 +31,8 @@ def walk_masks(cohort: Cohort, splits: list[Split], config: WalksMask) -> dict[s
     if not len(splits[0].test):
         seeded.append(("walks:all", np.arange(len(rows)), 0))
     return {
-        name: walk_mask(rows.matrix, np.unique(rows.sample[train]), config, np.random.default_rng([config.seed, seed]))
+        name: walk_mask(
+            rows.matrix, np.unique(rows.sample[train]), config, np.random.default_rng([config.seed, seed])
+        )
         for name, train, seed in seeded
     }

@@ -90,7 +90,11 @@ class Xgboost(Model[XgboostSettings]):
         task = self.context.task
         if task.outputs > 2:
             return {"objective": "multi:softprob", "num_class": task.outputs}
-        objectives = {"regression": "reg:squarederror", "classification": "binary:logistic", "survival": "survival:cox"}
+        objectives = {
+            "regression": "reg:squarederror",
+            "classification": "binary:logistic",
+            "survival": "survival:cox",
+        }
         return {"objective": objectives[task.name]}
 
     def _data(self, inputs: Inputs, as_sparse: bool) -> xgboost.DMatrix:
@@ -99,10 +103,14 @@ class Xgboost(Model[XgboostSettings]):
         if as_sparse:
             table = sparse.hstack([sparse.csr_array(values)[inputs.position], side], format="csr")
         else:
-            self.context.require_memory(16.0 * len(inputs) * (values.shape[1] + side.shape[1]), "a row for each response")
+            self.context.require_memory(
+                16.0 * len(inputs) * (values.shape[1] + side.shape[1]), "a row for each response"
+            )
             table = np.hstack([dense(values)[inputs.position], side])
         label, margin = inputs.target, inputs.offset
-        if self.context.task.name == "survival":  # XGBoost marks censoring by a negative time, so time must not be 0
+        if (
+            self.context.task.name == "survival"
+        ):  # XGBoost marks censoring by a negative time, so time must not be 0
             rank = np.unique(label[:, 0], return_inverse=True)[1] + 1
             label = np.where(label[:, 1] > 0, rank, -rank)
         if self.context.task.outputs == 2:
@@ -114,11 +122,15 @@ class Xgboost(Model[XgboostSettings]):
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
         gains = self.booster.get_score(importance_type="total_gain")
-        return {"feature": np.array([gains.get(f"f{column}", 0.0) for column in range(self.context.features)])}
+        return {
+            "feature": np.array([gains.get(f"f{column}", 0.0) for column in range(self.context.features)])
+        }
 
     def shap(self, inputs: Inputs) -> np.ndarray:
         """Each feature's mean absolute TreeSHAP value."""
-        values = self.booster.predict(self._data(inputs, self.booster.attr("sparse") == "1"), pred_contribs=True)
+        values = self.booster.predict(
+            self._data(inputs, self.booster.attr("sparse") == "1"), pred_contribs=True
+        )
         return np.abs(values).reshape(-1, values.shape[-1]).mean(axis=0)[: self.context.features]
 
     def save(self, folder: Path) -> None:

@@ -32,7 +32,10 @@ class KernelRidge(Model[KernelRidgeSettings]):
 
     @staticmethod
     def space(trial: "Trial") -> dict[str, Any]:
-        return {"shared": trial.suggest_float("shared", 0, 1), "similar": trial.suggest_float("similar", 0, 1)}
+        return {
+            "shared": trial.suggest_float("shared", 0, 1),
+            "similar": trial.suggest_float("similar", 0, 1),
+        }
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
         count = len(train.samples)
@@ -49,10 +52,19 @@ class KernelRidge(Model[KernelRidgeSettings]):
 
         dual, best, worse = np.zeros(len(train)), np.inf, 0
         for penalty in [self.settings.penalty] if self.settings.penalty else np.logspace(3, -2, 11):
-            system = LinearOperator((len(train),) * 2, lambda v, p=penalty: kernel_times(v) + p * v, dtype=float)
+            system = LinearOperator(
+                (len(train),) * 2, lambda v, p=penalty: kernel_times(v) + p * v, dtype=float
+            )
             dual = cg(system, train.target - train.offset[:, 0], dual, rtol=1e-4, maxiter=1000)[0]
-            weights = {"feature": features.T @ table(dual).astype(np.float32), "covariate": covariates.T @ dual}
-            loss = self.context.task.loss(self._scores(validation, weights), validation.target)[0] if validation else 0
+            weights = {
+                "feature": features.T @ table(dual).astype(np.float32),
+                "covariate": covariates.T @ dual,
+            }
+            loss = (
+                self.context.task.loss(self._scores(validation, weights), validation.target)[0]
+                if validation
+                else 0
+            )
             if loss < best:
                 best, worse, self.weights, self.penalty = loss, 0, weights, float(penalty)
             elif (worse := worse + 1) == 2:

@@ -79,7 +79,11 @@ class LinearModel(Model[S]):
         problem, best, worse = Problem(self, train), np.inf, 0
         for choice, feature_weights in self.path(problem):
             weights = problem.coefficients(feature_weights)
-            loss = self.context.task.loss(self._scores(validation, weights), validation.target)[0] if validation else 0
+            loss = (
+                self.context.task.loss(self._scores(validation, weights), validation.target)[0]
+                if validation
+                else 0
+            )
             if loss < best:
                 best, worse, self.weights, self.choice = loss, 0, weights, choice
             elif (worse := worse + 1) == 3:

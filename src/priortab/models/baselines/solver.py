@@ -33,7 +33,11 @@ def principal_axes(values: np.ndarray) -> np.ndarray:
     wide = values.shape[1] > len(values)
     variances, vectors = np.linalg.eigh((values @ values.T if wide else values.T @ values).astype(np.float64))
     keep = np.flatnonzero(variances > 1e-6 * variances.max(initial=0))[::-1]
-    return values.T @ (vectors[:, keep] / np.sqrt(variances[keep])).astype(values.dtype) if wide else vectors[:, keep]
+    return (
+        values.T @ (vectors[:, keep] / np.sqrt(variances[keep])).astype(values.dtype)
+        if wide
+        else vectors[:, keep]
+    )
 
 
 def solve(loss: Loss, blocks: list[Block], l1: np.ndarray, l2: np.ndarray, start: np.ndarray) -> np.ndarray:
@@ -60,7 +64,10 @@ def solve(loss: Loss, blocks: list[Block], l1: np.ndarray, l2: np.ndarray, start
             moved = np.sign(moved) * np.maximum(np.abs(moved) - size * l1, 0) / (1 + size * l2)
             change = moved - ahead
             length = np.sum(metric * change**2)
-            if loss(scores(moved))[0] <= value + np.sum(gradient * change) + length / (2 * rate) + 1e-12 or rate < 1e-9:
+            if (
+                loss(scores(moved))[0] <= value + np.sum(gradient * change) + length / (2 * rate) + 1e-12
+                or rate < 1e-9
+            ):
                 break
             rate /= 2
         if np.sqrt(length) < 1e-5 * rate:

@@ -23,7 +23,9 @@ def for_each(count: int, work: Callable[[int], None]) -> None:
 
 
 @kernel
-def multiply(indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+def multiply(
+    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, right: np.ndarray, out: np.ndarray
+) -> None:
     """out = S right, for S in compressed rows."""
     width = right.shape[1]
     for row in range(len(indptr) - 1):

@@ -53,7 +53,13 @@ class TreatmentTable(nn.Module):
 
 class Skeleton(Net):
     def __init__(
-        self, encoder: nn.Module, treatments: nn.Module, covariates: int, width: int, body: nn.Module, outputs: int
+        self,
+        encoder: nn.Module,
+        treatments: nn.Module,
+        covariates: int,
+        width: int,
+        body: nn.Module,
+        outputs: int,
     ) -> None:
         """`encoder` maps (samples, features), and `treatments` nothing, to the first layer's `width`."""
         super().__init__()
@@ -66,7 +72,9 @@ class Skeleton(Net):
 
     def represent(self, batch: Batch) -> Tensor:
         genes = self.encoder(batch.profiles)[batch.position]
-        return self.body(genes + self.treatments()[batch.treatment] + batch.covariates @ self.covariate_weight)
+        return self.body(
+            genes + self.treatments()[batch.treatment] + batch.covariates @ self.covariate_weight
+        )
 
     def forward(self, batch: Batch) -> Tensor:
         return self.head(torch.cat([self.represent(batch), batch.covariates], dim=1))

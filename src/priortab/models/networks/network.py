@@ -13,7 +13,14 @@ from priortab.data.arrays import load_arrays, save_arrays
 from priortab.models.base import Model
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import Activation, Net, Skeleton, TreatmentTable, dense_layers
-from priortab.models.networks.training import Fraction, TrainingSettings, apply, batch_size, batches, train_net
+from priortab.models.networks.training import (
+    Fraction,
+    TrainingSettings,
+    apply,
+    batch_size,
+    batches,
+    train_net,
+)
 
 T = TypeVar("T", bound=TrainingSettings)
 IMPORTANCE_SAMPLES = 2048
@@ -77,7 +84,9 @@ class EncoderNetwork(Network[L]):
     def build(self) -> Skeleton:
         settings, context, encoder = self.settings, self.context, self.encoder()
         body = dense_layers(settings.width, settings.layers, settings.activation, settings.dropout)
-        return Skeleton(encoder, self.treatments(encoder), context.covariates, settings.width, body, context.task.outputs)
+        return Skeleton(
+            encoder, self.treatments(encoder), context.covariates, settings.width, body, context.task.outputs
+        )
 
     def represent(self, inputs: Inputs) -> np.ndarray:
         return apply(self.net.represent, inputs, batch_size(self.settings, inputs), self.context.device)

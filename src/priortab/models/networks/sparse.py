@@ -65,7 +65,9 @@ class TorchProduct(torch.autograd.Function):
         indptr = torch.cat([pattern.indptr[:1], (pattern.indptr[1:] + block * len(pattern)).ravel()])
         indices, size = (pattern.column + block * columns).ravel(), (batch * rows, batch * columns)
         with warnings.catch_warnings(action="ignore"):  # torch announces that the layout is in beta
-            ctx.matrix = torch.sparse_csr_tensor(indptr, indices, values.ravel(), size, check_invariants=False)
+            ctx.matrix = torch.sparse_csr_tensor(
+                indptr, indices, values.ravel(), size, check_invariants=False
+            )
         ctx.save_for_backward(right)
         return (ctx.matrix @ right.flatten(0, 1)).unflatten(0, (batch, rows))
 

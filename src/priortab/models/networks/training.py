@@ -26,17 +26,26 @@ class TrainingSettings(Section):
 
 def batch_size(settings: TrainingSettings, train: Inputs) -> int:
     """By default, a size that gives small cohorts several steps an epoch, and large ones efficient steps."""
-    return settings.batch_size or int(np.clip(len(train.samples) // 16, 16 if len(train) == len(train.samples) else 8, 256))
+    return settings.batch_size or int(
+        np.clip(len(train.samples) // 16, 16 if len(train) == len(train.samples) else 8, 256)
+    )
 
 
-def batches(inputs: Inputs, size: int, device: str, rng: np.random.Generator | None = None) -> Iterator[Batch]:
+def batches(
+    inputs: Inputs, size: int, device: str, rng: np.random.Generator | None = None
+) -> Iterator[Batch]:
     """Batches of nearly equal size, at most `size` samples each; shuffled if `rng` is given."""
     count = len(inputs.samples)
     rows_of = indicator(inputs.position, count).T.tocsr()
     for chosen in np.array_split(rng.permutation(count) if rng else np.arange(count), -(-count // size)):
         own = rows_of[chosen]
         rows, position = own.indices, np.repeat(np.arange(len(chosen)), np.diff(own.indptr))
-        arrays = inputs.profiles[inputs.samples[chosen]], position, inputs.treatment[rows], inputs.covariates[rows]
+        arrays = (
+            inputs.profiles[inputs.samples[chosen]],
+            position,
+            inputs.treatment[rows],
+            inputs.covariates[rows],
+        )
         yield Batch(rows, *(torch.as_tensor(array, device=device) for array in arrays))
 
 
@@ -50,7 +59,9 @@ def apply(function: Callable[[Batch], torch.Tensor], inputs: Inputs, size: int, 
 
 def step(net: Net, optimiser: torch.optim.Optimizer, batch: Batch, train: Inputs, context: Context) -> None:
     scores = net(batch)
-    loss, gradient = context.task.loss(scores.detach().cpu().numpy() + train.offset[batch.rows], train.target[batch.rows])
+    loss, gradient = context.task.loss(
+        scores.detach().cpu().numpy() + train.offset[batch.rows], train.target[batch.rows]
+    )
     if not np.isfinite(loss):
         raise Diverged("training diverged; lower learning_rate")
     # Tasks give the loss's gradient in NumPy, so that linear models share it without torch.
@@ -88,7 +99,9 @@ def train_net(
         if validation is None or settings.patience is None:
             context.watch(epoch, np.nan)
             continue
-        loss = context.task.loss(apply(net, validation, size, context.device) + validation.offset, validation.target)[0]
+        loss = context.task.loss(
+            apply(net, validation, size, context.device) + validation.offset, validation.target
+        )[0]
         context.watch(epoch, loss)
         if loss < best_loss:
             best_loss, best_epoch = loss, epoch

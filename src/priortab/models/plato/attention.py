@@ -52,7 +52,9 @@ class CompiledAttention(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[None, Tensor | None, Tensor]:
-        x, network, attention, gradient = (t.detach().contiguous().numpy() for t in (*ctx.saved_tensors, *gradients))
+        x, network, attention, gradient = (
+            t.detach().contiguous().numpy() for t in (*ctx.saved_tensors, *gradients)
+        )
         (indptr, columns), wants_x = ctx.module.edges.compressed, ctx.needs_input_grad[1]
         by_network = np.zeros((len(x), *network.shape), x.dtype)
         by_x = np.zeros((len(x), x.shape[1] if wants_x else 0), x.dtype)
@@ -60,7 +62,9 @@ class CompiledAttention(torch.autograd.Function):
         def one_sample(i: int) -> None:
             by_score = np.empty_like(attention[i])
             kernels.softmax_backward(indptr, attention[i], gradient[i], by_score)
-            kernels.score_edges_backward(ctx.module.rows, columns, x[i], network, by_score, by_network[i], by_x[i])
+            kernels.score_edges_backward(
+                ctx.module.rows, columns, x[i], network, by_score, by_network[i], by_x[i]
+            )
 
         for_each(len(x), one_sample)
         return None, torch.from_numpy(by_x) if wants_x else None, torch.from_numpy(by_network.sum(axis=0))

@@ -15,14 +15,22 @@ class FirstLayer(nn.Module):
     reverse: Tensor  # (edges,) where each edge's mirror image is
 
     def __init__(
-        self, embedding: np.ndarray, neighbours: sparse.csr_array, predictor: nn.Sequential, hidden: int, rounds: int, beta: float
+        self,
+        embedding: np.ndarray,
+        neighbours: sparse.csr_array,
+        predictor: nn.Sequential,
+        hidden: int,
+        rounds: int,
+        beta: float,
     ) -> None:
         """`predictor` is P; it starts and ends with a linear map. `hidden` is the attention network's width."""
         super().__init__()
         self.predictor, self.rounds, self.beta = predictor, rounds, beta
         self.attention = Attention(neighbours, hidden)
         self.register_buffer("embedding", torch.as_tensor(embedding), persistent=False)
-        self.register_buffer("reverse", torch.argsort(self.attention.edges.column, stable=True), persistent=False)
+        self.register_buffer(
+            "reverse", torch.argsort(self.attention.edges.column, stable=True), persistent=False
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         """(samples, features) -> (samples, width)."""
@@ -45,7 +53,9 @@ class FirstLayer(nn.Module):
             return x @ middle(projected)
         # One sample at a time keeps the (features, columns) arrays in the processor's cache.
         parts = x.split(1 if x.device.type == "cpu" else len(x))
-        pooled = [part[:, None] @ middle(self._propagate(self.attention(part), projected[None])) for part in parts]
+        pooled = [
+            part[:, None] @ middle(self._propagate(self.attention(part), projected[None])) for part in parts
+        ]
         return torch.cat(pooled)[:, 0]
 
     def _propagate(self, attention: Tensor, columns: Tensor) -> Tensor:

@@ -12,7 +12,9 @@ CHUNK = 1024
 
 
 @kernel
-def score_edges(row: np.ndarray, column: np.ndarray, x: np.ndarray, network: np.ndarray, out: np.ndarray) -> None:
+def score_edges(
+    row: np.ndarray, column: np.ndarray, x: np.ndarray, network: np.ndarray, out: np.ndarray
+) -> None:
     zero = x.dtype.type(0)
     own, other, total = np.empty(CHUNK, x.dtype), np.empty(CHUNK, x.dtype), np.empty(CHUNK, x.dtype)
     for start in range(0, len(row), CHUNK):
@@ -49,7 +51,9 @@ def normalise_rows(indptr: np.ndarray, weights: np.ndarray) -> None:
 
 
 @kernel
-def softmax_backward(indptr: np.ndarray, attention: np.ndarray, gradient: np.ndarray, out: np.ndarray) -> None:
+def softmax_backward(
+    indptr: np.ndarray, attention: np.ndarray, gradient: np.ndarray, out: np.ndarray
+) -> None:
     for row in range(len(indptr) - 1):
         mean = attention.dtype.type(0)
         for edge in range(indptr[row], indptr[row + 1]):

@@ -31,7 +31,9 @@ class DrugWeights(nn.Module):
     agents: Tensor
     embedding: Tensor
 
-    def __init__(self, predictor: nn.Sequential, agents: np.ndarray, embedding: np.ndarray, width: int) -> None:
+    def __init__(
+        self, predictor: nn.Sequential, agents: np.ndarray, embedding: np.ndarray, width: int
+    ) -> None:
         super().__init__()
         self.predictor = predictor
         self.register_buffer("agents", torch.as_tensor(agents, dtype=torch.float32), persistent=False)
