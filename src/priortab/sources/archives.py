@@ -3,6 +3,7 @@
 import gzip
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -80,6 +81,6 @@ def _open_member(path: Path, name: str) -> Iterator[IO[bytes] | None]:
 def _naming_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, EOFError) as error:
+    except (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{path} is damaged or cut off ({cause}); delete it and get it again") from error
