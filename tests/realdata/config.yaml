@@ -39,3 +39,20 @@ sources:
   tabular_heloc: {path: ../shared/data/tabular/heloc.csv.gz}
   tabular_credit: {path: ../shared/data/tabular/default-of-credit-card-clients.csv.gz}
   # tabular_eye_movements, tabular_miniboone, tabular_jannis and tabular_bioresponse have no stand-in.
+
+# The stand-ins hold z-scores where upstream has read counts or intensities.
+datasets:
+  gdsc_ch: &gdsc
+    expression: {path: ../shared/data/gdsc/expression_array_zscored.tsv.gz, scale: log}
+  gdsc_me: *gdsc
+  gdsc_bc: *gdsc
+  gdsc_sclc: *gdsc
+  gdsc_nsclc: *gdsc
+  gdsc_all: *gdsc
+  metabric:
+    matrices:
+      expression: {member: data_mrna_illumina_microarray_zscores_ref_diploid_samples.txt, scale: log}
+  tcga_brca: &tcga
+    matrices:
+      expression: {member: data_mrna_seq_v2_rsem_zscores_ref_diploid_samples.txt, scale: as_is}
+  tcga_luad: *tcga
