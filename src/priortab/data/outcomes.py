@@ -17,7 +17,7 @@ def labelled_rows(
     dataset: Dataset, config: ExperimentConfig, origin: str, account: Account
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """A Cohort's table, without `position`, and its class names."""
-    known = dataset.samples.reset_index()
+    known = dataset.samples.rename(columns={"sample": "sample (samples)"}).reset_index()
     if dataset.responses is not None:
         known = dataset.responses.merge(known, on="sample", suffixes=("", " (samples)"))
     known = known.set_index("sample", drop=False)
