@@ -37,7 +37,7 @@ class SourceConfig(Section):
 class EmbeddingConfig(Section):
     dimensions: PositiveInt = 200
     epochs: PositiveInt = 5
-    learning_rate: PositiveFloat = 0.1
+    learning_rate: PositiveFloat = 0.15
     seed: int = 0
 
 

@@ -52,7 +52,7 @@ class Cohort:
 
     @property
     def genes(self) -> tuple[np.ndarray, list[str]]:
-        """Each feature's position among the distinct genes, and those genes. A feature with no gene stands for itself."""
+        """Each feature's position among the distinct genes, and those genes. One with no gene stands for itself."""
         position, genes = pd.factorize(
             self.features["gene"].mask(self.features["gene"] == "", self.features["feature"])
         )

@@ -17,7 +17,7 @@ from priortab.progress import Progress
 
 NEGATIVES = 256
 HELD_OUT = 1000
-PENALTY = 0.01
+PENALTY = 0.005
 
 log = logging.getLogger(__name__)
 
@@ -66,10 +66,22 @@ def evaluate(model: ComplEx, held_out: Tensor, known: Tensor) -> dict[str, float
     known = known[torch.isin(known[:, 0], held_out[:, 0]) | torch.isin(known[:, 2], held_out[:, 2])]
     evaluator = RankBasedEvaluator(metrics=["mrr", "hits@k"], add_defaults=False)
     result = evaluator.evaluate(
-        model, held_out, batch_size=32, additional_filter_triples=known, use_tqdm=False
+        model, held_out, batch_size=128, additional_filter_triples=known, use_tqdm=False
     )
     scores = {"mrr": result.get_metric("mrr"), "hits_at_10": result.get_metric("hits@10")}
     return {"held_out_edges": len(held_out)} | scores
+
+
+class FastComplEx(ComplEx):
+    """Scores all nodes by one matrix product. PyKEEN's broadcast takes minutes and gigabytes on a CPU."""
+
+    def score_t(self, hr_batch: Tensor, **_: object) -> Tensor:
+        nodes, relations = self.entity_representations[0](), self.relation_representations[0]()
+        return _real(nodes[hr_batch[:, 0]] * relations[hr_batch[:, 1]]) @ _real(nodes).T
+
+    def score_h(self, rt_batch: Tensor, **_: object) -> Tensor:
+        nodes, relations = self.entity_representations[0](), self.relation_representations[0]()
+        return _real(nodes[rt_batch[:, 1]] * relations[rt_batch[:, 0]].conj()) @ _real(nodes).T
 
 
 class Trainer:
@@ -125,7 +137,9 @@ class Trainer:
     def as_pykeen(self, triples: Tensor) -> ComplEx:
         """PyKEEN's model with these vectors."""
         factory = CoreTriplesFactory(triples, len(self.nodes), len(self.relations))
-        model = ComplEx(triples_factory=factory, embedding_dim=self.nodes.shape[1] // 2, random_seed=0)
+        model = FastComplEx(
+            triples_factory=factory, embedding_dim=self.nodes.shape[1] // 2, regularizer=None, random_seed=0
+        )
         tables = (*model.entity_representations, *model.relation_representations)
         for table, vectors in zip(tables, (self.nodes, self.relations), strict=True):
             next(table.parameters()).data = vectors
