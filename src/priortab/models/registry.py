@@ -38,6 +38,22 @@ MODELS = {
     "pca": Entry("baselines.linear:Pca", importance=True),
     "kernel_ridge": Entry("baselines.kernel_ridge:KernelRidge", ("regression",), importance=True),
     "xgboost": Entry("baselines.boosting:Xgboost", importance=True, gpu=True, expands_rows=True),
+    "mlp": Entry("baselines.mlp:Mlp", importance=True, gpu=True, transfers=True),
+    "stg": Entry("baselines.stg:Stg", importance=True, gpu=True),
+    "diet": Entry("baselines.diet:Diet", importance=True, gpu=True),
+    "cnn": Entry("baselines.cnn:Cnn", importance=True, gpu=True),
+    "tabtransformer": Entry("baselines.tabtransformer:TabTransformer", importance=True, gpu=True),
+    "tabnet": Entry("baselines.tabnet:Tabnet", importance=True, gpu=True),
+    "node": Entry("baselines.node:Node", importance=True, gpu=True),
+    "survival_boosting": Entry(
+        "baselines.survival:SurvivalBoosting", ("survival",), importance=True, expands_rows=True
+    ),
+    "componentwise_boosting": Entry(
+        "baselines.survival:ComponentwiseBoosting", ("survival",), importance=True, expands_rows=True
+    ),
+    "survival_svm": Entry(
+        "baselines.survival:SurvivalSvm", ("survival",), importance=True, expands_rows=True
+    ),
     "frozen": Entry("transfer:Frozen", gpu=True, pretrained=True),
     "fine_tuned": Entry("transfer:FineTuned", gpu=True, pretrained=True),
 }

@@ -1,0 +1,68 @@
+"""Stochastic gates (Yamada et al. 2020): a perceptron that learns which features to switch off."""
+
+from typing import TYPE_CHECKING, Any
+
+import torch
+from pydantic import NonNegativeFloat, PositiveFloat
+from torch import Tensor, nn
+
+from priortab.models.baselines.mlp import RivalSettings, WideLinear, require_weights
+from priortab.models.networks.layers import Skeleton
+from priortab.models.networks.network import EncoderNetwork
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+# A gate has to travel 0.5 to close, and a small cohort stops after some hundred steps of the learning rate.
+GATE_SPEED = 10.0
+
+
+class StgSettings(RivalSettings):
+    weight_decay: NonNegativeFloat = 0.0
+    sigma: PositiveFloat = 0.5  # of the gates' noise
+    penalty: NonNegativeFloat = 0.1  # lambda, on the expected share of open gates
+
+
+class GatedLinear(nn.Module):
+    """A linear map of x_j z_j, where z_j = clip(mu_j + noise, 0, 1). There is noise only in training."""
+
+    def __init__(self, features: int, settings: StgSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.shift = nn.Parameter(torch.zeros(features))
+        self.linear = WideLinear(features, settings.width)
+
+    @property
+    def mu(self) -> Tensor:
+        return 0.5 + GATE_SPEED * self.shift
+
+    def forward(self, x: Tensor) -> Tensor:
+        noise = self.settings.sigma * torch.randn_like(self.shift) if self.training else 0
+        return self.linear(x * (self.mu + noise).clamp(0, 1))
+
+    def penalty(self) -> Tensor:
+        return self.settings.penalty * torch.special.ndtr(self.mu / self.settings.sigma).mean()
+
+
+class Stg(EncoderNetwork[StgSettings]):
+    Settings = StgSettings
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {
+            "width": trial.suggest_int("width", 10, 500, log=True),
+            "layers": trial.suggest_int("layers", 1, 5),
+            "activation": trial.suggest_categorical("activation", ["tanh", "relu", "sigmoid"]),
+            "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-1, log=True),
+            "sigma": trial.suggest_float("sigma", 0.001, 2),
+            "penalty": trial.suggest_float("penalty", 1e-3, 10, log=True),
+        }
+
+    def encoder(self) -> GatedLinear:
+        require_weights(self.context, self.context.features * self.settings.width)
+        return GatedLinear(self.context.features, self.settings)
+
+    def build(self) -> Skeleton:
+        net = super().build()
+        net.penalty = net.encoder.penalty  # type: ignore[method-assign, assignment]
+        return net

@@ -1,0 +1,185 @@
+"""scikit-survival's gradient boosting, component-wise boosting and fast support vector machine."""
+
+import warnings
+from abc import abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+from sklearn.exceptions import ConvergenceWarning
+from sksurv.ensemble import ComponentwiseGradientBoostingSurvivalAnalysis, GradientBoostingSurvivalAnalysis
+from sksurv.exceptions import NoComparablePairException
+from sksurv.metrics import concordance_index_censored
+from sksurv.svm import FastSurvivalSVM
+
+from priortab.config.section import Section
+from priortab.data.arrays import Matrix, indicator
+from priortab.data.profiles import blocks
+from priortab.errors import InputError
+from priortab.models.baselines.adapter import Adapter
+from priortab.models.baselines.solver import principal_axes
+from priortab.models.inputs import Inputs
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+Share = Annotated[float, Field(gt=0, le=1)]
+COX_TYPES = (
+    "sksurv.ensemble.survival_loss.CoxPH",
+    "sksurv.functions.StepFunction",
+    "sksurv.linear_model.coxph.BreslowEstimator",
+)
+ROUNDS = (5, 10, 15, 20, 30, 40, 60, 80, 110, 150, 200, 275, 375, 500)
+
+
+class BoostingSettings(Section):
+    rounds: PositiveInt | None = None  # None chooses it on the validation rows
+    learning_rate: PositiveFloat = 0.3
+    subsample: Share = 1.0
+    screened: PositiveInt = 500  # the library's time grows with the columns, so it gets the likeliest
+
+
+B = TypeVar("B", bound=BoostingSettings)
+
+
+class Boosting(Adapter[B]):
+    @abstractmethod
+    def booster(self) -> Any: ...
+
+    def choose_basis(self, train: Inputs) -> Matrix:
+        """The features with the largest Cox score statistic on the training rows."""
+        residuals = np.bincount(train.position, self.context.task.loss(train.offset, train.target)[1][:, 0])
+        statistic = np.zeros(train.profiles.width)
+        for block in blocks(len(train.samples), train.profiles.width):
+            statistic += residuals[block].astype(np.float32) @ train.profiles[train.samples[block]]
+        kept = np.sort(np.argsort(-np.abs(statistic), kind="stable")[: self.settings.screened])
+        return indicator(kept, train.profiles.width).T.tocsr()
+
+    def candidates(self, train: Inputs) -> Iterator[tuple[dict[str, Any], Any]]:
+        booster = self.booster().set_params(
+            learning_rate=self.settings.learning_rate,
+            subsample=self.settings.subsample,
+            random_state=self.context.seed,
+            warm_start=True,
+        )
+        for rounds in [self.settings.rounds] if self.settings.rounds else ROUNDS:
+            yield {"rounds": rounds}, booster.set_params(n_estimators=rounds)
+
+
+class TreeSettings(BoostingSettings):
+    learning_rate: PositiveFloat = 0.1
+    subsample: Share = 0.8
+    screened: PositiveInt = 2000
+    max_depth: PositiveInt = 3
+    min_samples_leaf: PositiveInt = 5
+    max_features: Share = 0.1  # of the columns, at each split
+
+
+class SurvivalBoosting(Boosting[TreeSettings]):
+    Settings = TreeSettings
+    trusted = (
+        *COX_TYPES,
+        "sksurv.ensemble.boosting.GradientBoostingSurvivalAnalysis",
+        "sklearn.tree._tree.Tree",
+    )
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {
+            "learning_rate": trial.suggest_float("learning_rate", 0.03, 1, log=True),
+            "subsample": trial.suggest_float("subsample", 0.5, 1),
+            "max_depth": trial.suggest_int("max_depth", 1, 5),
+            "min_samples_leaf": trial.suggest_int("min_samples_leaf", 1, 30, log=True),
+            "max_features": trial.suggest_float("max_features", 0.02, 0.5, log=True),
+        }
+
+    def booster(self) -> GradientBoostingSurvivalAnalysis:
+        return GradientBoostingSurvivalAnalysis(
+            **self.settings.plain("max_depth", "min_samples_leaf", "max_features")
+        )
+
+    def importance(self, train: Inputs) -> dict[str, np.ndarray]:
+        return {"feature": self.basis @ self.estimator.feature_importances_[: self.basis.shape[1]]}
+
+    def load(self, folder: Path) -> None:
+        """scikit-learn follows a tree's indices unchecked, so a damaged file could crash the process."""
+        super().load(folder)
+        for tree in (stage.tree_ for stage in self.estimator.estimators_.ravel()):
+            inner = np.flatnonzero(tree.children_left != -1)
+            children = np.stack([tree.children_left[inner], tree.children_right[inner]])
+            columns = tree.feature[inner]
+            sound = (children > inner) & (children < tree.node_count)
+            if not (sound & (columns >= 0) & (columns < self.estimator.n_features_in_)).all():
+                raise InputError(f"{folder / 'estimator.skops'} holds a damaged tree; fit the model again")
+
+
+class ComponentwiseBoosting(Boosting[BoostingSettings]):
+    Settings = BoostingSettings
+    trusted = (
+        *COX_TYPES,
+        "sksurv.ensemble.boosting.ComponentwiseGradientBoostingSurvivalAnalysis",
+        "sksurv.ensemble.boosting._ComponentwiseLeastSquares",
+    )
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {
+            "learning_rate": trial.suggest_float("learning_rate", 0.05, 1, log=True),
+            "subsample": trial.suggest_float("subsample", 0.5, 1),
+        }
+
+    def booster(self) -> ComponentwiseGradientBoostingSurvivalAnalysis:
+        return ComponentwiseGradientBoostingSurvivalAnalysis()
+
+    def importance(self, train: Inputs) -> dict[str, np.ndarray]:
+        weights = self.estimator.coef_[1:]  # the first is the intercept
+        return {"feature": self.basis @ np.abs(weights[: self.basis.shape[1]])}
+
+
+class SvmSettings(Section):
+    penalty: PositiveFloat | None = None  # on the mean loss of a pair; None chooses it on the validation rows
+
+
+class SurvivalSvm(Adapter[SvmSettings]):
+    """The linear ranking machine. Its scores order the risks, but are not log hazards."""
+
+    Settings = SvmSettings
+    trusted = ("sksurv.svm.survival_svm.FastSurvivalSVM",)
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        return {"penalty": trial.suggest_float("penalty", 1e-5, 10, log=True)}
+
+    def choose_basis(self, train: Inputs) -> Matrix:
+        """All principal axes, on which the fit is exact, scaled so that a profile weighs as one covariate."""
+        self.context.require_memory(12.0 * len(train.samples) * train.profiles.width, "the dense matrix")
+        return principal_axes(train.profiles[train.samples]) / max(train.profiles.width, 1) ** 0.5
+
+    def candidates(self, train: Inputs) -> Iterator[tuple[dict[str, Any], Any]]:
+        pairs = len(train) * train.target[:, 1].sum() / 2  # about; the library sums its loss over them
+        for penalty in [self.settings.penalty] if self.settings.penalty else np.logspace(0, -4, 9):
+            machine = FastSurvivalSVM(1 / (penalty * max(pairs, 1)), random_state=self.context.seed)
+            yield {"penalty": float(penalty)}, machine
+
+    def loss(self, scores: np.ndarray, target: np.ndarray) -> float:
+        if not target[:, 1].any() or len(target) < 2:
+            return -0.5
+        try:
+            return -concordance_index_censored(target[:, 1] > 0, target[:, 0], scores[:, 0])[0]
+        except NoComparablePairException:
+            return -0.5
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        # The library's 20 Newton steps settle the ranking, even where they miss its tolerance.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            super().fit(train, validation)
+        # The axes are as large as the training matrix, so only their weighted sum is kept.
+        machine, rank = self.estimator, self.basis.shape[1]
+        self.basis = self.basis @ machine.coef_[:rank, None]
+        machine.coef_ = np.r_[1.0, machine.coef_[rank:]]
+        machine.n_features_in_, machine.optimizer_result_ = len(machine.coef_), None
+
+    def importance(self, train: Inputs) -> dict[str, np.ndarray]:
+        return {"feature": np.abs(self.basis[:, 0])}

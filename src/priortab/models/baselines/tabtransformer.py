@@ -1,0 +1,101 @@
+"""TabTransformer (Huang et al. 2020), adapted to tables that are all numbers.
+
+In the original only categorical columns pass through attention, and numeric ones are layer-normalised and go
+straight to the perceptron; on omics it would be just that perceptron. Here numeric columns take both roads.
+They are too many to be a token each, so each run of neighbouring columns is mapped linearly to one token.
+"""
+
+from typing import TYPE_CHECKING, Any, Self
+
+import torch
+from pydantic import PositiveInt, model_validator
+from torch import Tensor, nn
+
+from priortab.models.baselines.mlp import FULL_SPEED_INPUTS, RivalSettings, WideLinear, require_weights
+from priortab.models.networks.layers import ACTIVATIONS, Activation
+from priortab.models.networks.network import EncoderNetwork
+from priortab.models.networks.training import Fraction
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+
+class TabTransformerSettings(RivalSettings):
+    tokens: PositiveInt = 16
+    dimensions: PositiveInt = 16  # of a token
+    heads: PositiveInt = 4
+    blocks: PositiveInt = 2
+    block_activation: Activation = "relu"
+    attention_dropout: Fraction = 0.1
+    block_dropout: Fraction = 0.1  # in the feed-forward part, and before each residual sum
+    multiplier: PositiveInt = 4  # the feed-forward part's width, in token dimensions
+
+    @model_validator(mode="after")
+    def _heads_divide_tokens(self) -> Self:
+        if self.dimensions % self.heads:
+            raise ValueError(
+                f"{self.heads} heads cannot share {self.dimensions} dimensions; "
+                "make dimensions a multiple of heads"
+            )
+        return self
+
+
+class TokenEncoder(nn.Module):
+    def __init__(self, features: int, settings: TabTransformerSettings) -> None:
+        super().__init__()
+        tokens, dimensions = max(min(settings.tokens, features), 1), settings.dimensions
+        run = max(-(-features // tokens), 1)
+        self.scale = min(1.0, FULL_SPEED_INPUTS / features) if features else 1.0  # as in WideLinear
+        self.weight = nn.Parameter(torch.randn(tokens, run, dimensions) / (3 * run) ** 0.5 / self.scale)
+        self.identity = nn.Parameter(torch.randn(tokens, dimensions))
+        self.blocks = nn.Sequential(*(_block(settings) for _ in range(settings.blocks)))
+        self.attended = WideLinear(tokens * dimensions, settings.width)
+        self.bypass = WideLinear(features, settings.width, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        tokens, run, _ = self.weight.shape
+        runs = nn.functional.pad(x, (0, tokens * run - x.shape[1])).unflatten(1, (tokens, run))
+        embedded = torch.einsum("str,trd->std", runs, self.weight) * self.scale + self.identity
+        # The columns are standardised already, so the bypass needs no layer norm.
+        return self.attended(self.blocks(embedded).flatten(1)) + self.bypass(x)
+
+
+def _block(settings: TabTransformerSettings) -> nn.TransformerEncoderLayer:
+    block = nn.TransformerEncoderLayer(
+        settings.dimensions,
+        settings.heads,
+        settings.dimensions * settings.multiplier,
+        settings.block_dropout,
+        ACTIVATIONS[settings.block_activation](),
+        batch_first=True,
+    )
+    block.self_attn.dropout = settings.attention_dropout
+    return block
+
+
+class TabTransformer(EncoderNetwork[TabTransformerSettings]):
+    Settings = TabTransformerSettings
+
+    @staticmethod
+    def space(trial: "Trial") -> dict[str, Any]:
+        dimensions = trial.suggest_categorical("dimensions", [4, 8, 16, 32, 64, 128])
+        activations = ["tanh", "relu", "leaky_relu"]
+        return {
+            "dimensions": dimensions,
+            "heads": min(trial.suggest_categorical("heads", [1, 2, 4, 8]), dimensions),
+            "blocks": trial.suggest_int("blocks", 1, 12, log=True),
+            "attention_dropout": trial.suggest_float("attention_dropout", 0, 0.5),
+            "block_dropout": trial.suggest_float("block_dropout", 0, 0.5),
+            "block_activation": trial.suggest_categorical("block_activation", activations),
+            "multiplier": trial.suggest_int("multiplier", 1, 10),
+            "activation": trial.suggest_categorical("activation", activations),
+            "dropout": trial.suggest_float("dropout", 0, 0.5),
+            "weight_decay": trial.suggest_float("weight_decay", 1e-6, 1e-1, log=True),
+            "learning_rate": trial.suggest_float("learning_rate", 1e-5, 1e-2, log=True),
+        }
+
+    def encoder(self) -> TokenEncoder:
+        settings, features = self.settings, self.context.features
+        in_blocks = settings.blocks * (4 + 2 * settings.multiplier) * settings.dimensions**2
+        require_weights(self.context, features * (settings.dimensions + settings.width) + in_blocks)
+        return TokenEncoder(features, settings)
