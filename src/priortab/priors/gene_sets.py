@@ -31,6 +31,8 @@ def parse_gmt(stream: IO[bytes], origin: str | Path) -> list[GeneSet]:
                 f"{origin}, line {number}: found no tab; "
                 "a GMT line holds a name, a description and genes, separated by tabs"
             )
+        if not cells[0]:
+            raise InputError(f"{origin}, line {number}: the set has no name; write one before the first tab")
         genes = dict.fromkeys(WEIGHT.sub("", cell) for cell in cells[2:] if cell)
         sets.append(GeneSet(cells[0], cells[1], list(genes)))
     return sets

@@ -38,17 +38,37 @@ def read_go(genes: GeneTable, obo: Path, gaf: Path) -> tuple[list[GeneSet], Acco
 
 def read_reactome(genes: GeneTable, gmt: Path) -> tuple[list[GeneSet], Account]:
     """Letter case matters, and aliases do not count: the pathways also hold viral genes such as `gag`."""
-    return _resolved(gmt, lambda written: genes.symbols(written, aliases=False))
+    return _resolved(_parsed(gmt), gmt, lambda written: genes.symbols(written, aliases=False))
 
 
 def read_library(genes: GeneTable | None, gmt: Path) -> tuple[list[GeneSet], Account]:
     """A GMT file with identifiers of any kind. Without `genes` they stay as they are."""
-    return _resolved(gmt, lambda written: resolve_own(written, genes, gmt))
+    sets = _parsed(gmt)
+    _require_descriptions(sets, genes, gmt)
+    return _resolved(sets, gmt, lambda written: resolve_own(written, genes, gmt))
 
 
-def _resolved(gmt: Path, resolve: Callable[[pd.Series], pd.Series]) -> tuple[list[GeneSet], Account]:
+def _parsed(gmt: Path) -> list[GeneSet]:
     with open_data(gmt, "*.gmt") as stream:
-        sets = parse_gmt(stream, gmt)
+        return parse_gmt(stream, gmt)
+
+
+def _require_descriptions(sets: list[GeneSet], genes: GeneTable | None, gmt: Path) -> None:
+    """Without the second column, each set would silently lose its first gene."""
+    known = {gene for one in sets for gene in one.genes if not gene.isdigit()}
+    if genes is not None:
+        known.update(genes.table["symbol"])
+    suspects = [one for one in sets if one.id in known and one.id not in (one.name, *one.genes)]
+    if 2 * len(suspects) > len(sets):
+        raise InputError(
+            f'{gmt}: set "{suspects[0].name}" has the gene {suspects[0].id} where its description belongs; '
+            "add a column, which may be empty, between each set's name and its genes"
+        )
+
+
+def _resolved(
+    sets: list[GeneSet], gmt: Path, resolve: Callable[[pd.Series], pd.Series]
+) -> tuple[list[GeneSet], Account]:
     written = pd.Series(sorted({gene for one in sets for gene in one.genes}), dtype=object)
     symbols, account = resolve(written), Account()
     account.note("gene identifiers", "dropped", list(written[symbols.isna()]), "no one approved gene fits")

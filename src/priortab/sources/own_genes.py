@@ -11,16 +11,21 @@ RODENT_SYMBOL = r"[A-Z][a-z][a-z\d.-]*"
 LEAST_RESOLVED = 0.5
 
 
-def resolve_own(written: pd.Series, genes: GeneTable | None, origin: str | Path) -> pd.Series:
-    """Approved symbols, or NA. Without `genes`, the identifiers as they are written."""
-    distinct = pd.Series(written.dropna().unique(), dtype=object)
-    if genes is None or distinct.empty:
-        return written
+def refuse_rodent(distinct: pd.Series, origin: str | Path) -> None:
+    """Stop where most symbols are spelt as a mouse's, which a change of case would make human."""
     if (rodent := distinct.str.fullmatch(RODENT_SYMBOL)).mean() > 0.5:
         raise InputError(
             f"{origin}: {listing(distinct[rodent], 3)} are spelt like mouse or rat genes; "
             "set `identifiers: as_is` to keep them so, or write them in capitals if they are human"
         )
+
+
+def resolve_own(written: pd.Series, genes: GeneTable | None, origin: str | Path) -> pd.Series:
+    """Approved symbols, or NA. Without `genes`, the identifiers as they are written."""
+    distinct = pd.Series(written.dropna().unique(), dtype=object)
+    if genes is None or distinct.empty:
+        return written
+    refuse_rodent(distinct, origin)
     symbols = genes.resolve(distinct)
     if symbols.notna().mean() < LEAST_RESOLVED:
         raise InputError(

@@ -10,7 +10,8 @@ from priortab.data.genes import GeneTable
 from priortab.data.tables import read_table
 from priortab.errors import InputError, listing
 from priortab.priors.contribution import Contribution
-from priortab.sources.targets import COMBINATION, Targets, drug_nodes
+from priortab.sources.own_genes import refuse_rodent
+from priortab.sources.targets import COMBINATION, Targets, drug_nodes, split_list
 
 HEADINGS = {
     "treatment": r"(treatment|drug|compound|agent)s?(name)?|name",
@@ -35,7 +36,13 @@ def read(
     found = Contribution()
     rows = pd.DataFrame(columns).reindex(columns=list(HEADINGS)).astype(object)
     rows = found.keep(rows, rows["treatment"].notna(), "no treatment")
-    Targets(genes, families).link(found, rows["treatment"], rows["targets"])
+    targets, lists = Targets(genes, families), rows["targets"].map(split_list)
+    meanings = targets.resolve({target for listed in lists for target in listed})
+    if genes is not None:
+        written = pd.Series(sorted(meanings), dtype=object)
+        refuse_rodent(written[genes.symbols(written.str.upper(), aliases=False).notna()], Path(path).name)
+    cells = lists.map(lambda listed: "|".join(one if meanings[one] else _spelt_out(one) for one in listed))
+    targets.link(found, rows["treatment"], cells)
     rows = rows[~rows["treatment"].str.contains(COMBINATION)].dropna(subset="synonyms")
     # A comma between digits, as in "2,4-dinitrophenol", is part of a name.
     rows = rows.assign(synonym=rows["synonyms"].str.split(r"[;|\n]|(?<!\d),|,(?!\d)", regex=True)).explode(
@@ -44,3 +51,12 @@ def read(
     rows = rows[rows["synonym"].str.fullmatch(r"(?i)(?!\s*none\s*$).*\w.*").astype(bool)]
     found.describe(drug_nodes(rows["treatment"]), "declared_synonym", rows["synonym"])
     return found
+
+
+def _spelt_out(target: str) -> str:
+    """Targets joined by slashes, as a list: "AKT1/2" is "AKT1|AKT2", and "EGFR/HER2" is "EGFR|HER2"."""
+    first, *others = (part.strip() for part in target.split("/"))
+    names = [first]
+    for part in others:
+        names.append(names[-1].rstrip("0123456789") + part if part.isdigit() else part)
+    return "|".join(names)

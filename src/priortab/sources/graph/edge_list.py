@@ -16,10 +16,18 @@ from priortab.priors.contribution import Contribution
 from priortab.sources.own_genes import resolve_own
 
 WORD = (
-    r"gene|protein|node|symbol|interactor|name|id|source|target|from|to|head|tail|tf|regulator|drug|disease"
+    r"gene|protein|node|symbol|interactor|name|id|source|target|from|to|head|tail|tf|regulator|bait|prey"
+    r"|drug|disease"
 )
 HEADING = re.compile(rf"(?:{WORD})+[ab12]?|[ab]|v[12]")
-END_PAIRS = [("source", "target"), ("from", "to"), ("head", "tail")]
+END_PAIRS = [
+    *((regulator, "target") for regulator in ("tf", "regulator", "drug")),
+    ("bait", "prey"),
+    ("from", "to"),
+    ("head", "tail"),
+]
+# Whole-number scores would pass for Entrez IDs.
+MEASURE = re.compile(r"\w*(score|weight|confidence)s?|[pq]val(ue)?|padj|fdr")
 
 
 def read(genes: GeneTable | None, path: Path, **options: Any) -> Contribution:
@@ -71,19 +79,29 @@ def _end_columns(table: pd.DataFrame, config: EdgeListConfig) -> tuple[str, str]
         return _column(table, config.columns[0], name), _column(table, config.columns[1], name)
     if _is_sif(table, config):
         return "1", "3"
-    columns = [
-        column for column in table if _plain(column) != "relation" and column != config.relation_column
-    ]
+    columns = [column for column in table if _may_hold_ends(table[column], config)]
     if len(columns) > 2 and _counts_rows(table[columns[0]]):
         columns = columns[1:]
     if len(columns) < 2:
-        raise InputError(f"{name} has one column; an edge list needs two, for the ends of each edge")
+        raise InputError(
+            f"{name} has fewer than two columns of names; set `columns` to the two that hold the ends"
+        )
     plain = {_plain(column): column for column in columns}
     twins = [(key, key[:-1] + {"1": "2", "a": "b"}[key[-1]]) for key in plain if key[1:].endswith(("1", "a"))]
-    for first, second in [*twins, *END_PAIRS]:
-        if first in plain and second in plain and plain[first] in columns[:2]:
+    clear = [*(pair for pair in twins if HEADING.fullmatch(pair[0])), *END_PAIRS]
+    # Further right, "source" is where an edge was published, and "rep1" and "rep2" are measurements.
+    leading = [pair for pair in [*twins, ("source", "target")] if plain.get(pair[0]) in columns[:2]]
+    for first, second in [*clear, *leading]:
+        if first in plain and second in plain:
             return plain[first], plain[second]
     return columns[0], columns[1]
+
+
+def _may_hold_ends(column: pd.Series, config: EdgeListConfig) -> bool:
+    heading = _plain(str(column.name))
+    if heading == "relation" or column.name == config.relation_column or MEASURE.fullmatch(heading):
+        return False
+    return not (_all_numbers(column) and column.str.contains(r"\.\d*[1-9]", na=False).any())
 
 
 def _default_relation_column(table: pd.DataFrame, config: EdgeListConfig) -> str | None:
