@@ -6,6 +6,7 @@ import datetime
 import gzip
 import lzma
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -22,6 +23,7 @@ OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 PARQUET = (".parquet", ".pq")
 SAMPLED_LINES = 60
+INVISIBLE = dict.fromkeys(map(ord, "\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}"))
 
 # A line number, counted from 1, and that line's cells without surrounding spaces.
 Row = tuple[int, list[str]]
@@ -62,7 +64,7 @@ def read_cells(path: str | Path, form: Form) -> Cells:
 
 def split_lines(lines: Iterable[str], origin: str) -> Cells:
     """Lines of text, split at the tab, semicolon, comma, bar or space that makes a table of them."""
-    lines = iter(lines)
+    lines = map(_as_seen, lines)
     head = list(islice(lines, SAMPLED_LINES))
     if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):
         delimiter, head[0] = declared[1], "\n"
@@ -168,4 +170,11 @@ def as_text(cell: Any) -> str:
         return str(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else _as_seen(str(cell)).strip()
+
+
+def _as_seen(text: str) -> str:
+    """Texts that look the same become the same: accents are composed, and invisible characters go."""
+    if text.isascii() and "\0" not in text:
+        return text
+    return unicodedata.normalize("NFC", text.translate(INVISIBLE))

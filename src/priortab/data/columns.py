@@ -1,6 +1,7 @@
 """Columns of text, as numbers, events or classes. Missing values stay missing."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,7 @@ def as_numbers(column: pd.Series, origin: str) -> pd.Series:
 
 def as_events(column: pd.Series, origin: str) -> pd.Series:
     """1 where the event happened and 0 where follow-up ended without it."""
-    words = column.dropna().astype(str).map(lambda text: " ".join(text.casefold().split())).astype(object)
+    words = column.dropna().map(_words).astype(object)
     words = words.str.replace(r"^([01])(?:\.0+|\s*:.*)$", r"\1", regex=True)
     if INVERTED.fullmatch(str(column.name)) and words.isin(YES | NO).any():
         raise InputError(
@@ -77,7 +78,7 @@ def as_events(column: pd.Series, origin: str) -> pd.Series:
 
 
 def as_classes(column: pd.Series) -> pd.Series:
-    """Class names. Those that differ only in letter case or spaces, or as 1 and 1.0, take their commonest form."""
+    """Class names. Those that differ only in case, spaces, a full stop, or as 1 and 1.0, take the commonest form."""
     counts = column.dropna().value_counts()
     commonest: dict[str, str] = {}
     classes = {}
@@ -87,8 +88,12 @@ def as_classes(column: pd.Series) -> pd.Series:
     return column.map(classes).astype(object)
 
 
+def _words(name: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split()).removesuffix(".")
+
+
 def _loose(name: object) -> str:
-    return "".join(str(name).split()).casefold()
+    return _words(name).replace(" ", "")
 
 
 def _refusal(unread: pd.Series, origin: str, cause: str) -> InputError:

@@ -91,9 +91,10 @@ def _genes_of(matrix: Matrix, genes: GeneTable, assume_human: bool) -> pd.DataFr
             fills = (found["gene"].isna() & other["gene"].notna()) | (found["identifier"] == "")
             found.loc[fills] = other[fills]
     if found["gene"].notna().mean() < LEAST_RESOLVED:
+        strange = (f'"{name}"' for name in found.loc[found["gene"].isna(), "identifier"])
         raise InputError(
             f"{matrix.origin}: only {found['gene'].notna().sum():,} of {len(found):,} features are human genes "
-            f"({listing(found.loc[found['gene'].isna(), 'identifier'], 3)} are not); name them by symbol or by Ensembl, "
+            f"({listing(strange, 3)} are not); name them by symbol or by Ensembl, "
             "Entrez or UniProt ID, or set `identifiers: as_is` (your own network) or `identifiers: none`"
         )
     # An alias is weak evidence: beside the gene itself, or another alias of it, it is likely something else.
@@ -122,16 +123,14 @@ def _serial_as_date(identifier: str) -> str:
 
 
 def _refuse_another_species(written: pd.Series, origin: str, genes: GeneTable, human_share: float) -> None:
-    if human_share < 0.5 and looks_like_another_species(written):
-        if (
-            written.str.fullmatch(OTHER_SPECIES).any()
-            or genes.resolve(written).notna().mean() >= LEAST_RESOLVED
-        ):
-            raise InputError(
-                f"{origin}: {listing(written, 3)} look like genes of the mouse or another species; set "
-                "`identifiers: as_is` and give that species' network and gene sets, or set `assume_human: true` "
-                "to read symbols as the human genes of the same name"
-            )
+    if human_share >= 0.5 or not looks_like_another_species(written):
+        return
+    if written.str.fullmatch(OTHER_SPECIES).any() or genes.resolve(written).notna().mean() >= LEAST_RESOLVED:
+        raise InputError(
+            f"{origin}: {listing(written, 3)} look like genes of the mouse or another species; set "
+            "`identifiers: as_is` and give that species' network and gene sets, or set `assume_human: true` "
+            "to read symbols as the human genes of the same name"
+        )
 
 
 def _note_mapping(found: pd.DataFrame, account: Account) -> None:

@@ -34,9 +34,9 @@ def find_table(cells: Cells, header_row: int | None = None, pad: bool = True) ->
     (line, names), *below = head[_header_position(head) if header_row is None else 0 :]
 
     # R leaves the row names without a heading.
-    if below and names[0] and names[-1] and _usual_length(below) == len(names) + 1:
-        if any(row[-1] for _, row in below if len(row) > len(names)):
-            names = ["", *names]
+    is_short = below and names[0] and names[-1] and _usual_length(below) == len(names) + 1
+    if is_short and any(row[-1] for _, row in below if len(row) > len(names)):
+        names = ["", *names]
     margin = min(_margin(row) for row in (names, *(row for _, row in below)))
     width = max(_extent(row) for row in (names, *(row for _, row in below if len(row) <= len(names))))
     names = names[margin:width]

@@ -53,8 +53,9 @@ def read_maf(grid: Grid, sequenced: Collection[str] = ()) -> Matrix:
     strange = ~effects.isin(PROTEIN_CHANGING | UNCHANGING)
     changing = effects.isin(PROTEIN_CHANGING) & ~calls[GENE].isin(["", "Unknown"])
     if not changing.any() or strange.mean() > 0.05:
+        others = listing(calls.loc[~changing, EFFECT].unique()) or "nothing"
         raise InputError(
-            f"{grid.origin}: Variant_Classification holds {listing(calls.loc[~changing, EFFECT].unique()) or 'nothing'}; "
+            f"{grid.origin}: Variant_Classification holds {others}; "
             "it needs MAF's own terms, such as Missense_Mutation, which vcf2maf writes"
         )
     samples = pd.Index([*calls[SAMPLE], *sequenced]).unique()

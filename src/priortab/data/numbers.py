@@ -92,7 +92,8 @@ class _Parser:
 
     def learn(self, cells: Collection[str], line: int) -> None:
         if self.mark is None and re.search("[.,]", "".join(cells)):
-            self.mark = likely_mark(cells, self.grid.delimiter, f"{self.grid.origin}, from line {line}")
+            place = f"{self.grid.origin}, from line {line}"
+            self.mark = likely_mark(cells, self.grid.delimiter, place, counts=True)
 
     def parse(self, cells: tuple[str, ...], line: int) -> np.ndarray:
         self.learn(cells, line)

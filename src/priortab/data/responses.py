@@ -7,7 +7,7 @@ import pandas as pd
 
 from priortab.config.datasets import ResponsesConfig
 from priortab.data.account import Account
-from priortab.data.columns import NO, YES, as_classes, as_events, as_numbers, find_column, is_numeric
+from priortab.data.columns import NO, YES, as_classes, as_numbers, find_column, is_numeric
 from priortab.data.matching import PATIENT_HEADING, id_column, match_ids, matched
 from priortab.data.spelling import is_number
 from priortab.data.tables import without_repeated_columns
@@ -20,6 +20,8 @@ DOSE_HEADING = re.compile(r"(log\d*[ _.]?)?(drug[ _.]?)?(dose|dosage|conc|concen
 BOOKKEEPING = re.compile(
     r"column \d+|index|(rep|replicate|plate|well|batch|run|experiment)([ _.]?(id|no|number))?|.*[ _.]id", re.I
 )
+CALLS = dict.fromkeys(YES | {"sensitive", "responder"}, 1.0)
+CALLS |= dict.fromkeys(NO | {"resistant", "non-responder", "nonresponder"}, 0.0)
 WIDE_OUTCOME = "response"
 KEYS = ["sample", "treatment"]
 
@@ -126,7 +128,8 @@ def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account
         if table.groupby([sample, treatment])[name].nunique().max() > 1:
             raise InputError(
                 f'{origin}: "{name}" varies for one sample and treatment, and responses to different doses are '
-                "not replicates; give one summary of each curve, such as its AUC, or put the dose in the treatment's name"
+                "not replicates; give one summary of each curve, such as its AUC, or put the dose in the "
+                "treatment's name"
             )
     outcomes = _outcomes(others.drop(columns=doses), origin, account)
     return pd.concat([long, *(outcome for outcome in outcomes if outcome.name not in KEYS)], axis=1)
@@ -148,11 +151,13 @@ def _outcomes(table: pd.DataFrame, origin: str, account: Account) -> list[pd.Ser
             unused.append(name)
         elif is_numeric(column) or words.str.lstrip("<>=~ ").map(is_number).mean() >= 0.5:
             outcomes.append(as_numbers(column, origin))
-        elif words.isin(YES | NO).all():
-            outcomes.append(as_events(column.rename(""), origin).rename(name))
+        elif words.isin(CALLS).all():
+            outcomes.append(column.str.casefold().map(CALLS))
         else:
             unused.append(name)
     if not outcomes:
-        raise InputError(f"{origin} has no column of responses; they must be numbers, or yes and no")
+        raise InputError(
+            f"{origin} has no column of responses; they must be numbers, yes and no, or sensitive and resistant"
+        )
     account.note("columns", "dropped", unused, f"not outcomes in {origin}")
     return outcomes

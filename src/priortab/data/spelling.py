@@ -42,8 +42,11 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     return None
 
 
-def likely_mark(texts: Collection[str], delimiter: str, place: str) -> str | None:
-    """As `decimal_mark`, but where every number could be read both ways, the delimiter may settle it."""
+def likely_mark(texts: Collection[str], delimiter: str, place: str, counts: bool = False) -> str | None:
+    """As `decimal_mark`, but where every number could be read both ways, the delimiter may settle it.
+
+    Where the numbers may be `counts`, thousands are likely, and only a comma as the delimiter settles it.
+    """
     if mark := decimal_mark(texts):
         return mark
     separated = next((text for text in texts if ("." in text or "," in text) and is_number(text)), None)
@@ -51,9 +54,10 @@ def likely_mark(texts: Collection[str], delimiter: str, place: str) -> str | Non
         return None
     # Beside 987, 1,234 may well be a thousand; a column of three decimals has no bare numbers.
     bare = any(text.isdigit() and text != "0" for text in texts)
-    if "." in separated and not (delimiter == ";" and bare):
+    doubtful = counts and bare and delimiter != ","
+    if "." in separated and not (doubtful or (delimiter == ";" and bare)):
         return "."
-    if "," in separated and delimiter == ";":
+    if "," in separated and delimiter == ";" and not doubtful:
         return ","
     if "," in separated and delimiter == "," and bare:
         return "."
