@@ -14,6 +14,9 @@ from priortab.data.formats import read_matrix
 from priortab.data.genes import GeneTable
 from priortab.data.scales import check_scale, likely_scale
 
+# So few columns that are not genes are unlike measurements, such as age and weight, with no library size.
+FEW_FEATURES = 200
+
 
 @dataclass(eq=False)
 class Inspection:
@@ -55,8 +58,10 @@ def inspect_matrix(
     """
     matrix = read_matrix(file, genes, known)
     likely = likely_scale(matrix.values)
-    check_scale(matrix, scale or likely)
     identifiers = identifiers or _likely_identifiers(matrix.labels, genes, assume_human)
+    if identifiers == "none" and len(matrix.labels) < FEW_FEATURES:
+        likely = "as_is"
+    check_scale(matrix, scale or likely)
     name_features(matrix, scale or likely, identifiers, genes, assume_human)
     kinds = matrix.labels["kind"]
     return Inspection(

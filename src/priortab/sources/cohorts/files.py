@@ -23,9 +23,7 @@ from priortab.paths import locate
 
 def read(config: FilesDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
     account = Account()
-    sheet = without_repeated_columns(_table(config.samples), config.origin) if config.samples else None
-    screen = _table(config.responses) if config.responses else None
-    known = {*_possible_ids(sheet), *_possible_ids(screen), *(() if screen is None else screen.columns)}
+    sheet, screen, known = read_tables(config)
     matrices: dict[str, Matrix] = {}
     for name, file in config.matrices.items():
         matrices[name] = read_matrix(file, genes, known)
@@ -54,6 +52,14 @@ def read(config: FilesDataset, sources: Mapping[str, str], genes: GeneTable | No
         responses = read_responses(screen, config.responses, first.samples, origin, first.origin, account)
     modalities = {name: _modality(matrices[name], file) for name, file in config.matrices.items()}
     return assemble(modalities, samples, responses, config, genes, account)
+
+
+def read_tables(config: FilesDataset) -> tuple[pd.DataFrame | None, pd.DataFrame | None, set[str]]:
+    """The sample sheet, the response table, and every text in them that could be a sample's ID."""
+    sheet = without_repeated_columns(_table(config.samples), config.origin) if config.samples else None
+    screen = _table(config.responses) if config.responses else None
+    known = {*_possible_ids(sheet), *_possible_ids(screen), *(() if screen is None else screen.columns)}
+    return sheet, screen, known
 
 
 def annotate(

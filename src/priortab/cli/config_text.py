@@ -1,0 +1,62 @@
+"""A config as short, commented YAML."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+HEADER = "# Written by `priortab init`. Paths are relative to the folder in which you run priortab."
+# By the path of the key, with * for a name.
+COMMENTS = {
+    "datasets.*.matrices.*.scale": "counts, linear: TMM, then log; log, as_is: unchanged; cell_counts; mutations",
+    "datasets.*.identifiers": "hgnc: human genes; as_is: the names in your own network; none: not genes",
+    "datasets.*.lower_is_better": "true for IC50, AUC or viability; false for inhibition",
+    "experiments.*.task": "classification, regression or survival",
+    "experiments.*.group": "samples that share this value never straddle a split",
+}
+OPTIONAL = {
+    "group": "group: patient  # keeps one patient's samples on one side of each split",
+    "batch": "batch: site  # adds a baseline that knows only the batch",
+    "covariates": "covariates: [age, stage]  # further columns to predict from",
+    "models": "models: [stabnet, ridge]  # fewer models, for a quicker run",
+}
+OWN_PRIORS = """\
+    # With your own network and gene sets, remove the # from every line below.
+    # graph: own
+    # mask: own
+    # enrichment: [own]
+# graphs: {own: {identifiers: as_is, edge_lists: [network.tsv]}}
+# gene_sets: {own: {identifiers: as_is, path: gene_sets.gmt}}"""
+
+
+def config_text(config: dict[str, Any]) -> str:
+    """The text of a config with one dataset and one experiment. Comments hold nothing from the user's files."""
+    (dataset,), (experiment,) = config["datasets"].values(), config["experiments"].values()
+    lines = [HEADER]
+    for section in sorted(config, key=lambda section: section == "experiments"):
+        lines += _lines({section: config[section]}, ())
+    lines += [f"    # {line}" for key, line in OPTIONAL.items() if key not in experiment]
+    if dataset["identifiers"] == "as_is":
+        lines.append(OWN_PRIORS)
+    return "\n".join(lines) + "\n"
+
+
+def _lines(mapping: dict[str, Any], parents: tuple[str, ...]) -> Iterator[str]:
+    for key, value in mapping.items():
+        start, path = f"{'  ' * len(parents)}{_inline(key)}:", (*parents, key)
+        if isinstance(value, dict):
+            yield start
+            yield from _lines(value, path)
+        else:
+            comment = COMMENTS.get(re.sub(r"(\w+)\.[^.]+\.", r"\1.*.", ".".join(path)))
+            yield f"{start} {_inline(value)}" + (f"  # {comment}" if comment else "")
+
+
+def _inline(value: Any) -> str:
+    """A value on one line, quoted wherever YAML would read it as something else."""
+    style = '"' if isinstance(value, str) and not value.isprintable() else None
+    text = yaml.safe_dump(
+        [value], default_flow_style=True, default_style=style, allow_unicode=True, width=10**9
+    )
+    return text.strip()[1:-1]

@@ -1,0 +1,79 @@
+"""`priortab init`: a config for the user's files."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from priortab.cli.config_files import CONFIG
+from priortab.errors import InputError
+
+SECTIONS = ("matrix", "samples", "responses", "dataset", "experiment")
+
+
+def init(
+    matrix: Annotated[str, typer.Option(metavar="FILE", help="The features, or a folder of count files.")],
+    samples: Annotated[str | None, typer.Option(metavar="FILE", help="The sample sheet.")] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="What to predict. For survival, the time.")
+    ] = None,
+    event: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="For survival: whether the event happened.")
+    ] = None,
+    responses: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A drug screen, long or wide.")
+    ] = None,
+    treatments: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The drugs' synonyms and targets.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="SECTION.KEY=VALUE",
+            help=f"A config key, such as samples.sheet=Clinical or experiment.task=regression. "
+            f"The sections are {', '.join(SECTIONS)}.",
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help=f"Replace an existing {CONFIG}.")] = False,
+) -> None:
+    """Read your files, say what was understood, and write ./config.yaml."""
+    if Path(CONFIG).exists() and not force:
+        raise InputError(f"{CONFIG} exists already; edit it, or add --force to replace it")
+    if not target and (event or not responses):
+        raise InputError("nothing says what to predict; add --target COLUMN (for survival, the time column)")
+    if treatments and not responses:
+        raise InputError("--treatments describes the drugs of a screen; add --responses FILE")
+    from priortab.cli.config_text import config_text
+    from priortab.cli.proposal import propose
+
+    given = _sections(settings or [])
+    for section, path in (("matrix", matrix), ("samples", samples), ("responses", responses)):
+        if path:
+            given[section] = {"path": path, **given[section]}
+    try:
+        proposal = propose(given, target, event, treatments)
+    except InputError as error:
+        if "`" not in str(error):
+            raise
+        raise InputError(
+            f"{error}\nGive a key to `init` as --set SECTION.KEY=VALUE, where SECTION is one of {', '.join(SECTIONS)}."
+        ) from None
+    Path(CONFIG).write_text(config_text(proposal.config), encoding="utf-8")
+    typer.echo("\n".join(proposal.understood))
+    typer.echo(f"Wrote {CONFIG}. Next: `priortab check`, then `priortab run`.")
+
+
+def _sections(settings: list[str]) -> dict[str, dict[str, Any]]:
+    """Values stay text, for the config's models to convert. A list is written [a, b]."""
+    given: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
+    for setting in settings:
+        name, _, value = setting.partition("=")
+        section, _, key = name.partition(".")
+        if section not in SECTIONS or not key or not value:
+            raise InputError(
+                f'--set "{setting}" is not SECTION.KEY=VALUE; start it with one of {", ".join(SECTIONS)}'
+            )
+        is_list = value.startswith("[") and value.endswith("]")
+        given[section][key] = [each.strip() for each in value[1:-1].split(",")] if is_list else value
+    return given

@@ -1,0 +1,61 @@
+"""`priortab run`: Snakemake on the packaged workflow."""
+
+import argparse
+import os
+import sys
+from typing import Any
+
+import typer
+from typer.core import TyperCommand
+
+from priortab.cli.config_files import config_files, described, packaged
+from priortab.paths import ROOT
+
+
+class PassOn(TyperCommand):
+    """A command that leaves its arguments as they were typed, `--` included."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        super().parse_args(ctx, args if args == ["--help"] else [])
+        ctx.args = args
+        return args
+
+
+def run(context: typer.Context) -> None:
+    """Run the pipeline on ./config.yaml, or else on the embedded example.
+
+    Results go to ./results. Every argument is passed on to Snakemake: -n shows what would run, and a target
+    such as `splits` stops at that stage. A local run gets all cores and --resources gpu=1, unless you say
+    otherwise. `priortab run -h` lists Snakemake's options.
+    """
+    arguments, files = snakemake_arguments(context.args)
+    typer.echo(described(files), err=True)
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments])
+
+
+def snakemake_arguments(typed: list[str]) -> tuple[list[str], list[str]]:
+    """What was typed with the defaults added, and the config files among it."""
+    end = typed.index("--") if "--" in typed else len(typed)
+    options, targets = [packaged(argument) for argument in typed[:end]], typed[end:]
+    given = _given(options)
+    files = config_files(given.configfile, given.directory)
+    before, after = ["--snakefile", str(ROOT / "Snakefile")], ["--configfile", *files] if files else []
+    # A profile states its own limits, and on a cluster gpu=1 would allow one GPU job in all.
+    if not given.profile and given.executor == "local":
+        if not given.jobs:
+            before += ["--cores", "all"]
+        if not any(resource.startswith("gpu=") for resource in given.resources):
+            after += ["--resources", *given.resources, "gpu=1"]
+    # Of a repeated option, Snakemake takes the last.
+    return [*before, *options, *after, *targets], files
+
+
+def _given(options: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("priortab run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+    parser.add_argument("--resources", "--res", nargs="+", action="extend", default=[])
+    parser.add_argument("--directory", "-d", default=".")
+    parser.add_argument("--executor", "-e", default="local")
+    parser.add_argument("--jobs", "-j")
+    parser.add_argument("--profile", "--workflow-profile", default=os.environ.get("SNAKEMAKE_PROFILE"))
+    return parser.parse_known_args(options)[0]

@@ -1,0 +1,34 @@
+"""What `init` and `check` say about a dataset and an outcome."""
+
+import pandas as pd
+
+from priortab.config.experiments import ExperimentConfig
+from priortab.data.account import Account
+from priortab.errors import listing
+
+MOST_NAMES = 5
+
+
+def losses(account: Account) -> list[str]:
+    """Whatever was not taken just as it was written, with a few names."""
+    lines = []
+    for what, action, count, reason, names in account.entries:
+        if reason and (action != "read" or what == "columns") and what != "drugs":
+            some = names.split(", ")
+            shown = ", ".join(some[:MOST_NAMES]) + (", ..." if len(some) > MOST_NAMES else "")
+            lines.append(f"{what} {action}, {count:,}: {reason}" + (f" ({shown})" if shown else ""))
+    return lines
+
+
+def outcome(config: ExperimentConfig, table: pd.DataFrame, classes: tuple[str, ...]) -> str:
+    """One line on a cohort's labelled rows."""
+    target, size = table["target"], f"{table['sample'].nunique():,} samples"
+    if "treatment" in table:
+        size = f"{len(table):,} responses of {size} to {table['treatment'].nunique():,} treatments"
+    if classes:
+        spread = listing((f"{name} ({(target == i).sum():,})" for i, name in enumerate(classes)), 12)
+    elif config.task == "survival":
+        spread = f"{table['event'].sum():,.0f} events, followed up to {target.max():g}"
+    else:
+        spread = f"from {target.min():g} to {target.max():g}"
+    return f'Task: {config.task} of "{config.target_columns[0]}" in {size}: {spread}'
