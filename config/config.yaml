@@ -15,6 +15,7 @@ experiments:
     dataset: gse1992
     task: classification
     target: er_status
+    development: true
   overall_survival:
     description: Overall survival of breast cancer patients (GSE3143)
     dataset: gse3143

@@ -36,6 +36,8 @@ datasets:
 
   tisch_brca: {reader: tisch}
 
+  simulation: {reader: simulation}
+
   # The benchmark of Grinsztajn 2022. Outcome: label.
   tabular_pol: {reader: tabular, source: tabular_pol}
   tabular_eye_movements: {reader: tabular, source: tabular_eye_movements}
@@ -44,3 +46,162 @@ datasets:
   tabular_miniboone: {reader: tabular, source: tabular_miniboone}
   tabular_jannis: {reader: tabular, source: tabular_jannis}
   tabular_bioresponse: {reader: tabular, source: tabular_bioresponse}
+
+# PLATO's Table 3 and sTabNet's comparisons are variants of the two networks.
+models:
+  stabnet_no_attention: {model: stabnet, attention: none, control: false}
+  stabnet_dot: {model: stabnet, attention: dot, control: false}
+  stabnet_scaled_dot: {model: stabnet, attention: scaled_dot, control: false}
+  stabnet_cosine: {model: stabnet, attention: cosine, control: false}
+  stabnet_tanh_units: {model: stabnet, unit_activation: tanh, control: false}
+  stabnet_sigmoid_units: {model: stabnet, unit_activation: sigmoid, control: false}
+  stabnet_walks: {model: stabnet, mask: walks, control: false}
+
+# The budget is meant for one night on a workstation. config/paper.yaml has the papers' own.
+experiments:
+  pdx_nsclc: &pdx
+    description: Drug response of lung cancer xenografts
+    dataset: pdx_nsclc
+    task: regression
+    target: best_average_response
+    graph: biomedical
+    mask: go_current
+    enrichment: [go_current, reactome_current]
+    models:
+      [plato, stabnet, ridge, lasso, pca, stg, xgboost, diet, mlp, node, tabtransformer, tabnet, kernel_ridge, ensemble]
+    search: {trials: 10}
+    importance: [plato]
+    bundles: [plato, kernel_ridge]
+    job_per_split: true
+  pdx_cm: {<<: *pdx, dataset: pdx_cm, description: Drug response of melanoma xenografts}
+  pdx_pdac: {<<: *pdx, dataset: pdx_pdac, description: Drug response of pancreatic cancer xenografts, development: true}
+  pdx_brca:
+    <<: *pdx
+    description: Drug response of breast cancer xenografts
+    dataset: pdx_brca
+    development: true
+    models:
+      [plato, plato_no_messages, plato_features_only, stabnet, ridge, lasso, pca, stg, xgboost, diet, mlp, node,
+       tabtransformer, tabnet, kernel_ridge, ensemble]
+  pdx_crc: {<<: *pdx, dataset: pdx_crc, description: Drug response of colorectal cancer xenografts}
+
+  gdsc_ch: &gdsc
+    <<: *pdx
+    description: Drug response of chondrosarcoma lines
+    dataset: gdsc_ch
+    target: ln_ic50
+  gdsc_me: {<<: *gdsc, dataset: gdsc_me, description: Drug response of melanoma lines}
+  gdsc_bc: {<<: *gdsc, dataset: gdsc_bc, description: Drug response of breast cancer lines, development: true}
+  gdsc_sclc: {<<: *gdsc, dataset: gdsc_sclc, description: Drug response of small cell lung cancer lines}
+  gdsc_nsclc: {<<: *gdsc, dataset: gdsc_nsclc, description: Drug response of non-small cell lung cancer lines}
+  gdsc_new_drugs:
+    <<: *gdsc
+    description: Response of all cell lines to drugs that were never seen in training
+    dataset: gdsc_all
+    models: [plato, ridge, kernel_ridge, ensemble]
+    splits: {unit: treatments}
+    importance: []
+
+  simulation:
+    description: Six simulated classes, with known informative features
+    dataset: simulation
+    task: classification
+    target: label
+    development: true
+    mask: random
+    models: [stabnet, xgboost]
+    settings:
+      stabnet: {control: false}
+
+  metabric_subtype:
+    description: Molecular subtype of breast tumours, from expression and mutations (METABRIC)
+    dataset: metabric
+    task: classification
+    target: CLAUDIN_SUBTYPE
+    development: true
+    min_class_size: 20
+    graph: biomedical
+    mask: go_current
+    enrichment: [disgenet, go_current, reactome_current]
+    models:
+      [stabnet, stabnet_no_attention, stabnet_dot, stabnet_scaled_dot, stabnet_cosine, stabnet_tanh_units,
+       stabnet_sigmoid_units, stabnet_walks, plato, xgboost, ridge, mlp, cnn, ensemble]
+    search: {trials: 10}
+    importance: [stabnet, plato, xgboost]
+    bundles: [stabnet, plato]
+  metabric_survival:
+    description: Overall survival of breast cancer patients (METABRIC)
+    dataset: metabric
+    task: survival
+    target: {time: OS_MONTHS, event: OS_STATUS}
+    development: true
+    covariates: [AGE_AT_DIAGNOSIS, LYMPH_NODES_EXAMINED_POSITIVE, NPI]
+    graph: biomedical
+    mask: go_current
+    enrichment: [disgenet, go_current, reactome_current]
+    models: [stabnet, plato, ridge, xgboost, survival_boosting, componentwise_boosting, survival_svm, ensemble]
+    search: {trials: 10}
+    importance: [stabnet]
+    bundles: [stabnet, ridge]
+
+  # The paper names no label for TCGA. Both of these are binary, as its are.
+  transfer_brca: &transfer
+    description: Luminal A against the other subtypes (TCGA-BRCA), starting from METABRIC
+    dataset: tcga_brca
+    task: classification
+    target: SUBTYPE
+    positive: BRCA_LumA
+    graph: biomedical
+    mask: go_current
+    enrichment: []
+    models: [ridge, xgboost, ensemble]
+    transfer: {source: metabric_subtype, models: [stabnet, plato], shares: [0.1, 0.25, 0.5]}
+    splits: {folds: 10}
+    importance: []
+    bundles: [stabnet_fine_tuned]
+  transfer_luad:
+    <<: *transfer
+    description: Stage I against later stages of lung adenocarcinoma (TCGA-LUAD), starting from METABRIC
+    dataset: tcga_luad
+    target: AJCC_PATHOLOGIC_TUMOR_STAGE
+    positive: [STAGE I, STAGE IA, STAGE IB]
+
+  tisch_malignancy: &tisch
+    description: Malignant cells against all others (TISCH2)
+    dataset: tisch_brca
+    task: classification
+    target: Celltype (malignancy)
+    positive: Malignant cells
+    group: Patient
+    graph: none
+    mask: go_current
+    enrichment: [go_current]
+    models: [stabnet, xgboost, ensemble]
+    importance: [stabnet]
+    bundles: [stabnet]
+    job_per_split: true
+  tisch_cell_type:
+    <<: *tisch
+    description: Cell types (TISCH2)
+    target: Celltype (minor-lineage)
+    positive: null
+    min_class_size: 30
+
+  tabular_pol: &tabular
+    description: A table with no prior (Grinsztajn's benchmark)
+    dataset: tabular_pol
+    task: classification
+    target: label
+    development: true
+    models: [stabnet, xgboost, ridge, ensemble]
+    settings:
+      stabnet: {unit_attention: true}
+    search: {trials: 10}
+    importance: [stabnet]
+    bundles: [stabnet]
+  tabular_eye_movements: {<<: *tabular, dataset: tabular_eye_movements, development: false}
+  tabular_heloc: {<<: *tabular, dataset: tabular_heloc, development: false}
+  tabular_credit: {<<: *tabular, dataset: tabular_credit, development: false}
+  tabular_miniboone: {<<: *tabular, dataset: tabular_miniboone, development: false}
+  tabular_jannis: {<<: *tabular, dataset: tabular_jannis, development: false}
+  tabular_bioresponse: {<<: *tabular, dataset: tabular_bioresponse, development: false}

@@ -56,3 +56,16 @@ datasets:
     matrices:
       expression: {member: data_mrna_seq_v2_rsem_zscores_ref_diploid_samples.txt, scale: as_is}
   tcga_luad: *tcga
+
+# The experiments that have a stand-in.
+run:
+  [pdx_nsclc, pdx_cm, pdx_pdac, pdx_brca, pdx_crc, gdsc_ch, gdsc_me, gdsc_bc, gdsc_sclc, gdsc_nsclc, gdsc_new_drugs,
+   simulation, metabric_subtype, metabric_survival, transfer_brca, transfer_luad, tisch_malignancy, tisch_cell_type,
+   tabular_pol, tabular_heloc, tabular_credit]
+
+# A budget for 2 cores.
+experiments:
+  tisch_malignancy: &tisch
+    group: null  # the stand-in is one patient's tumour
+    job_per_split: false
+  tisch_cell_type: *tisch

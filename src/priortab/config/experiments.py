@@ -37,7 +37,8 @@ class ExperimentConfig(Section):
     task: Literal["regression", "classification", "survival"]
     target: str | SurvivalTarget
     description: str = ""
-    positive: Label | None = None
+    development: bool = False  # defaults were chosen on its scores, and the report says so
+    positive: Label | list[Label] | None = None
     min_class_size: PositiveInt = 1
     group: str | None = None
     batch: str | None = None

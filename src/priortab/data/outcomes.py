@@ -100,12 +100,13 @@ def _numbered(
         return table.assign(target=np.searchsorted(classes, table["target"])).reset_index(drop=True), tuple(
             classes
         )
-    positive = _spelled_as(config.positive, classes)
-    other = next(name for name in classes if name != positive) if len(classes) == 2 else f"not {positive}"
-    return table.assign(target=(table["target"] == positive).astype(int)).reset_index(drop=True), (
-        other,
-        positive,
-    )
+    written = [config.positive] if isinstance(config.positive, str) else config.positive
+    positives = [_spelled_as(label, classes) for label in written]
+    others, name = [each for each in classes if each not in positives], " or ".join(positives)
+    if not others or not positives:
+        raise InputError("positive must name some of the classes, and not all of them")
+    table = table.assign(target=table["target"].isin(positives).astype(int)).reset_index(drop=True)
+    return table, (others[0] if len(others) == 1 else f"not {name}", name)
 
 
 def _spelled_as(label: str, classes: list[str]) -> str:
