@@ -25,6 +25,8 @@ rule refit:
     """Fit a variant on all samples, and save it as a bundle."""
     input:
         unpack(PLAN.fit_inputs),
+        dataset=PLAN.dataset,
+        nomenclature=PLAN.nomenclature,
     output:
         bundle=directory(FOLDER + "/models/{variant}"),
     log:
@@ -41,6 +43,7 @@ rule refit:
         limit_gb=SETTINGS.max_memory_gb,
     params:
         settings=PLAN.fit_settings,
+        about=PLAN.about_training,
         code=PLAN.fit_code,
     script:
         "../scripts/refit.py"

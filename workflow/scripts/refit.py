@@ -1,9 +1,17 @@
+from priortab.data.dataset import Dataset
+from priortab.data.genes import GeneTable
 from priortab.data.splits import load_splits
 from priortab.models.bundle import Bundle
 from priortab.pipeline.fit_job import fitter_for
 from priortab.pipeline.job import job
+from priortab.prediction.training import Training
 
 with job(snakemake.log[0], snakemake.threads):
-    fitter = fitter_for(snakemake.input, snakemake.params, snakemake.resources)
-    predictor = fitter.refit(load_splits(snakemake.input.splits)[0])
-    Bundle.of(fitter.name, predictor, fitter.cohort, {}).save(snakemake.output.bundle)
+    given, fitter = snakemake.input, fitter_for(snakemake.input, snakemake.params, snakemake.resources)
+    genes = GeneTable.read(given.nomenclature[0]) if given.nomenclature else None
+    training = Training.of(
+        Dataset.load(given.dataset), fitter.cohort, snakemake.params.about, genes, fitter.variant.start_from
+    )
+    predictor = fitter.refit(load_splits(given.splits)[0])
+    training.save(snakemake.output.bundle)
+    Bundle.of(fitter.name, predictor, fitter.cohort).save(snakemake.output.bundle)

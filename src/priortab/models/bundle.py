@@ -1,11 +1,13 @@
-"""A saved model: a folder with all that scoring a new cohort takes. Nothing in it is unpickled."""
+"""A saved model: a folder in which nothing is unpickled.
+
+Its subfolder `training`, which prepares a new cohort for it, belongs to `priortab.prediction.training`.
+"""
 
 import json
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,18 +35,16 @@ class Bundle:
     members: one, or several for an ensemble; their weighted scores are summed.
     features: `feature`, `gene` and `modality`, in the order of the members' columns.
     treatments: each treatment's drugs, in the order of the members' treatments.
-    training: what is needed to prepare a new cohort as the training one was.
     """
 
     members: dict[str, Member]
     features: pd.DataFrame
     treatments: dict[str, list[str]]
-    training: dict[str, Any]
 
     @classmethod
-    def of(cls, name: str, predictor: Predictor, cohort: Cohort, training: dict[str, Any]) -> "Bundle":
+    def of(cls, name: str, predictor: Predictor, cohort: Cohort) -> "Bundle":
         features = cohort.features[["feature", "gene", "modality"]]
-        return cls({name: Member(1.0, predictor)}, features, cohort.treatments, training)
+        return cls({name: Member(1.0, predictor)}, features, cohort.treatments)
 
     @property
     def task(self) -> Task:
@@ -85,7 +85,6 @@ class Bundle:
         self.features.to_parquet(folder / "features.parquet", index=False)
         weights = {name: member.weight for name, member in self.members.items()}
         manifest = {"format_version": FORMAT_VERSION, "weights": weights, "treatments": self.treatments}
-        (folder / "training.json").write_text(json.dumps(self.training), encoding="utf-8")
         (folder / "bundle.json").write_text(json.dumps(manifest, indent=2), encoding="utf-8")
 
     @classmethod
@@ -104,8 +103,7 @@ class Bundle:
             name: Member(weight, Predictor.load(folder / "members" / name))
             for name, weight in manifest["weights"].items()
         }
-        training = json.loads((folder / "training.json").read_bytes())
-        return cls(members, pd.read_parquet(folder / "features.parquet"), manifest["treatments"], training)
+        return cls(members, pd.read_parquet(folder / "features.parquet"), manifest["treatments"])
 
 
 def join_bundles(folders: Iterable[str], weights: dict[str, float], joined: str | Path) -> None:

@@ -12,6 +12,7 @@ from priortab.config.settings import Settings
 from priortab.config.variants import Variant
 from priortab.models.registry import MODELS
 from priortab.pipeline.code import fingerprint
+from priortab.pipeline.sources import source_path
 
 FOLDER = "results/experiments/{experiment}"
 COHORT_KEYS = ("task", "target", "positive", "min_class_size", "group", "batch", "covariates")
@@ -90,6 +91,19 @@ class Plan:
             folds = [int(fold) for fold in job.part.split(".")[1:]]
             settings |= {"folds": folds, "ranked": is_ranked, "seeds": config.seeds}
         return dict(sorted(settings.items()))
+
+    def nomenclature(self, job: Wildcards) -> list[str]:
+        has_genes = self.settings.datasets[self.config(job).dataset].has_genes
+        return [source_path(self.settings, self.settings.nomenclature)] if has_genes else []
+
+    def about_training(self, job: Wildcards) -> dict[str, Any]:
+        """What a bundle says of its experiment."""
+        config = self.config(job)
+        about = config.plain("description", "target", "positive", "group", "batch")
+        about |= self.settings.datasets[config.dataset].plain(
+            "identifiers", "assume_human", "lower_is_better"
+        )
+        return dict(sorted((about | {"experiment": job.experiment}).items()))
 
     def fit_code(self, job: Wildcards) -> str:
         return fingerprint("fit" if job.get("part") else "refit", MODELS[self.variant(job).model].module)

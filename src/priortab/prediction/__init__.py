@@ -1,0 +1,1 @@
+"""Scoring a new cohort with a saved model."""
