@@ -136,7 +136,7 @@ def problems(settings: Settings) -> list[str]:
 
 def _wanted_by(settings: Settings) -> dict[str, str]:
     """Each needed source, with a config key that asks for it."""
-    wanted = {}
+    wanted: dict[str, str] = {}
     for name in settings.used_datasets:
         dataset = settings.datasets[name]
         wanted |= dict.fromkeys(dataset.source_names, f"datasets.{name}")

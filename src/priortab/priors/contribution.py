@@ -59,9 +59,8 @@ class Contribution:
     @classmethod
     def load(cls, folder: str | Path) -> "Contribution":
         account = Account.from_table(read_tsv(Path(folder, "account.tsv"), text=("reason", "names")))
-        return cls(
-            *(pd.read_parquet(Path(folder, f"{name}.parquet")) for name in ("edges", "facts")), account
-        )
+        edges, facts = (pd.read_parquet(Path(folder, f"{name}.parquet")) for name in ("edges", "facts"))
+        return cls(edges, facts, account)
 
 
 def _extended(table: pd.DataFrame, **columns: str | bool | pd.Series) -> pd.DataFrame:

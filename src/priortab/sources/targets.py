@@ -65,13 +65,15 @@ class Targets:
         meanings = self.resolve({target for cell in cells for target in split_list(cell)})
         unread = sorted(target for target, genes in meanings.items() if not genes)
         found.account.note("targets", "dropped", unread, "they name no gene or known family")
-        names, alone, combinations = {}, dict[str, set[str]](), []
+        names: dict[str, str] = {}
+        alone: dict[str, set[str]] = {}
+        combinations = []
         for treatment, cell in zip(treatments, cells, strict=True):
             drugs = {drug_key(name): name for name in COMBINATION.split(treatment.strip())}
             genes = {gene for target in split_list(cell) for gene in meanings[target]}
             names = drugs | names
             if len(drugs) == 1:
-                alone.setdefault(*drugs, set()).update(genes)
+                alone.setdefault(next(iter(drugs)), set()).update(genes)
             else:
                 combinations.append((treatment, list(drugs), genes))
         pairs = [(drug, gene) for drug, genes in alone.items() for gene in genes]
