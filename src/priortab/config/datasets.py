@@ -44,7 +44,7 @@ class TableConfig(Section):
 
 class MatrixFile(TableConfig):
     samples_in: Literal["rows", "columns"] | None = None
-    exclude: list[str] = []
+    exclude: list[str] = Field(default=[])
     layer: str | None = None
     strand: Literal["unstranded", "forward", "reverse"] = "unstranded"
 
@@ -144,7 +144,7 @@ class OneFileDataset(AnyDataset):
 
 class PdxeDataset(AnyDataset):
     tumour_type: Literal["BRCA", "CM", "CRC", "GC", "NSCLC", "PDAC"] | None = None
-    workbooks = {"pdxe": ["RNAseq_fpkm", "PCT raw data", "PCT curve metrics"]}
+    workbooks: ClassVar = {"pdxe": ["RNAseq_fpkm", "PCT raw data", "PCT curve metrics"]}
 
     @property
     def has_treatments(self) -> bool:
@@ -158,7 +158,7 @@ class PdxeDataset(AnyDataset):
 class GdscDataset(AnyDataset):
     cancer_type: str | None = None
     expression: MatrixConfig | None = None
-    workbooks = {"gdsc1": [0], "gdsc2": [0]}
+    workbooks: ClassVar = {"gdsc1": [0], "gdsc2": [0]}
 
     @property
     def has_treatments(self) -> bool:

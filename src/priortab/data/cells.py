@@ -8,9 +8,10 @@ import lzma
 import re
 import unicodedata
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -124,27 +125,44 @@ def _workbook_rows(path: Path, sheet: str | int | None) -> Iterator[Row]:
 
     try:
         book = CalamineWorkbook.from_path(path)
+        load = partial(book.get_sheet_by_name, load_merged_cells=path.suffix.lower() != ".ods")
         if sheet is None:
             shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-            tables = {name: each for name in shown if (each := book.get_sheet_by_name(name)).width > 1}
+            tables = {name: each for name in shown if (each := load(name)).width > 1}
             if len(tables) > 1:
                 raise InputError(
                     f"{path.name} has tables on several sheets; set `sheet` to one of {listing(tables, 20)}"
                 )
-            chosen = next(iter(tables.values()), None) or book.get_sheet_by_index(0)
+            chosen = next(iter(tables.values()), None) or load(book.sheet_names[0])
         elif isinstance(sheet, int):
-            chosen = book.get_sheet_by_index(sheet)
+            chosen = load(book.sheet_names[sheet])
         elif sheet in book.sheet_names:
-            chosen = book.get_sheet_by_name(sheet)
+            chosen = load(sheet)
         else:
             raise InputError(f'{path.name} has no sheet "{sheet}"; {suggestion(sheet, book.sheet_names)}')
-        for number, cells in enumerate(chosen.iter_rows() if chosen.height else (), 1):
-            yield number, list(map(as_text, cells))
+        yield from _sheet_rows(chosen)
     except CalamineError as error:
         raise InputError(
             f"{path.name} is not a readable workbook ({error}); save it again as .xlsx, "
             "or name it .csv or .tsv if it is text"
         ) from error
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    """A cell that is merged down a column, as a patient's over their samples, counts for each of its rows."""
+    if not sheet.height:
+        return
+    continued = defaultdict(list)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and 0 <= left - sheet.start[1] < sheet.width:
+            for row in range(top + 1, min(bottom, sheet.end[0]) + 1):
+                continued[row].append(left - sheet.start[1])
+    above: list[str] = []
+    for row, typed in enumerate(sheet.iter_rows()):
+        cells = list(map(as_text, typed))
+        for column in continued.get(row, ()):
+            cells[column] = above[column]
+        yield row + 1, (above := cells)
 
 
 def _parquet_rows(path: Path) -> Iterator[Row]:

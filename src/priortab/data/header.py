@@ -25,7 +25,7 @@ class Grid:
 
 def find_table(cells: Cells, header_row: int | None = None, pad: bool = True) -> Grid:
     """The table in a file. Rows that end early are filled with empty cells, or refused without `pad`."""
-    rows = (row for row in cells.rows if any(row[1]))
+    rows: Iterator[Row] = (row for row in cells.rows if any(row[1]))
     if header_row is not None:
         rows = dropwhile(lambda row: row[0] < header_row, rows)
     head = list(islice(rows, SAMPLED_ROWS))

@@ -21,6 +21,10 @@ NAMING = re.compile(
     r"|gene|sample|patient|subject",
     re.IGNORECASE,
 )
+# A gene's place can start as numbers and go on as "X" or "17;17".
+POSITION = re.compile(
+    r"(chr|chrom|chromosome|start|end|strand)([ _.](name|position))?|seqnames", re.IGNORECASE
+)
 COMMON_MISSING = dict.fromkeys(("", "NA", "N/A", "#N/A", "null", "NULL"), "nan")
 SAMPLED_CELLS = 200_000
 
@@ -70,7 +74,9 @@ def _label_columns(names: list[str], head: list[list[str]], text: Collection[str
     for i, name in enumerate(names):
         cells = [cells[i] for cells in head if cells[i].casefold() not in MISSING_NUMBER]
         words = 2 * sum(map(_is_value, cells)) < len(cells)
-        if words or name in text or NAMING.fullmatch(name):
+        if POSITION.fullmatch(name):
+            labelled.append(i)
+        elif words or name in text or NAMING.fullmatch(name):
             labelled.append(i)
             names_rows |= name not in text and 2 * len(set(cells)) > len(head)
     return labelled if names_rows or 0 in labelled else [0, *labelled]

@@ -21,7 +21,7 @@ FEATURE_HEADING = re.compile(
 )
 # Numeric columns that describe a gene, and are no sample.
 GENE_PROPERTY = re.compile(
-    r"chr|chrom|chromosome|start|end|strand|(gene[ _.]?|effective[ _.]?)?length|width|gc|description|name",
+    r"((gene|effective|transcript|exon)[ _.]?)?length|width|gc|description|name",
     re.IGNORECASE,
 )
 SUMMARY = re.compile(
