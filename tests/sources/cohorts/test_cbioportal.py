@@ -1,0 +1,73 @@
+import tarfile
+
+import numpy as np
+import pytest
+
+from data.small_files import GENES, frame, noted, write
+from priortab.config.datasets import parse_dataset
+from priortab.errors import InputError
+from priortab.sources.cohorts import cbioportal
+
+COMMENTS = "#Label\tLabel\n#Description\tDescription\n#STRING\tSTRING\n#1\t1\n"
+STUDY = {
+    "data_clinical_sample.txt": COMMENTS + "PATIENT_ID\tSAMPLE_ID\nP1\tMB-1\nP2\tMB-2\nP2\tMB-3\nP4\tMB-4\n",
+    "data_clinical_patient.txt": COMMENTS + "PATIENT_ID\tOS_STATUS\nP2\t0:LIVING\nP1\t1:DECEASED\nP4\t \n",
+    "data_mrna.txt": "Hugo_Symbol\tEntrez_Gene_Id\tMB-3\tMB-2\tMB-1\n\t7157\t3.5\t2.5\t1.5\n"
+    "KMT2D\t\t6\t5\t4\nKMT2D\t8085\t8\tNA\t6\nMYC\t4609\t1\t1\t1\n",
+    "normals/data_mrna.txt": "Hugo_Symbol\tMB-1\nTP53\t9.5\n",
+    "data_mutations.txt": "#Sequenced_Samples: MB-1 MB-2 MB-3\n"
+    "Hugo_Symbol\tEntrez_Gene_Id\tVariant_Classification\tTumor_Sample_Barcode\n"
+    "MLL2\t\tFrame_Shift_Del\tMB-1\nTP53\t\tSilent\tMB-1\n",
+    "case_lists/cases_sequenced.txt": "stable_id: study_sequenced\ncase_list_ids: MB-1\tMB-2\n",
+}
+MATRICES = {
+    "expression": {"member": "data_mrna.txt", "scale": "log"},
+    "mutation": {"member": "data_mutations.txt", "scale": "mutations"},
+}
+
+
+def read(folder, matrices=MATRICES, packed=False, **members):
+    for name, text in (STUDY | members).items():
+        write(folder / "study", name, text)
+    if packed:
+        with tarfile.open(folder / "study.tar.gz", "w:gz") as archive:
+            archive.add(folder / "study", "study")
+    path = str(folder / ("study.tar.gz" if packed else "study"))
+    return cbioportal.read(
+        parse_dataset({"reader": "cbioportal", "path": path, "matrices": matrices}), {}, GENES
+    )
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_study_joins_expression_samples_and_patients_by_name(tmp_path, packed):
+    dataset = read(tmp_path, packed=packed)
+    assert frame(dataset)["TP53"].to_dict() == {"MB-1": 1.5, "MB-2": 2.5, "MB-3": 3.5}
+    assert frame(dataset)["KMT2D"].to_dict() == {"MB-1": 5, "MB-2": 5, "MB-3": 7}
+    assert dataset.samples["OS_STATUS"].to_dict() == {
+        "MB-1": "1:DECEASED",
+        "MB-2": "0:LIVING",
+        "MB-3": "0:LIVING",
+    }
+    assert noted(dataset, "dropped", "not in data_mrna.txt") == (1, "MB-4")
+
+
+def test_unsequenced_is_not_wild_type(tmp_path):
+    dataset = read(tmp_path)
+    np.testing.assert_array_equal(
+        frame(dataset).loc[["MB-1", "MB-2", "MB-3"], "KMT2D:mutation"], [1, 0, np.nan]
+    )
+    assert dataset.features.loc["KMT2D:mutation", "gene"] == "KMT2D"
+    assert "TP53:mutation" not in dataset.features.index
+    assert noted(dataset, "kept", "not sequenced") == (1, "MB-3")
+
+
+def test_a_few_negative_values_among_unlogged_ones_become_zero(tmp_path):
+    rows = "".join(f"{number}\t100.5\t200\t300\n" for number in [1956, 4609] * 10)
+    text = "Entrez_Gene_Id\tMB-1\tMB-2\tMB-3\n7157\t-0.4\t50\t60\n" + rows
+    dataset = read(tmp_path, {"expression": {"member": "rsem.txt", "scale": "linear"}}, **{"rsem.txt": text})
+    assert frame(dataset)["TP53"].tolist() == [0, 50, 60]
+
+
+def test_a_wrong_member_is_refused_with_the_nearest(tmp_path):
+    with pytest.raises(InputError, match=r'has no member "data_rna\.txt"; did you mean "data_mrna\.txt"'):
+        read(tmp_path, {"expression": {"member": "data_rna.txt", "scale": "log"}})
