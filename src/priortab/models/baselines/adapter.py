@@ -68,7 +68,9 @@ class Adapter(Model[S]):
         if self.context.task.name == "survival":
             # Only the order of the times counts, and some estimators refuse a time of 0.
             rank = np.unique(train.target[:, 0], return_inverse=True)[1] + 1.0
-            return np.rec.fromarrays([train.target[:, 1] > 0, rank], names="event,time").view(np.ndarray)
+            return np.fromiter(
+                zip(train.target[:, 1] > 0, rank, strict=True), [("event", "?"), ("time", "d")]
+            )
         return train.target if self.context.task.classes else train.target - train.offset[:, 0]
 
     def _scores(self, estimator: Any, table: np.ndarray, offset: np.ndarray) -> np.ndarray:

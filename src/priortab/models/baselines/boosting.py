@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from optuna import Trial
 
 Share = Annotated[float, Field(gt=0, le=1)]
+EXACT_ROWS = 3000
 
 
 class XgboostSettings(Section):
@@ -26,7 +27,8 @@ class XgboostSettings(Section):
     max_depth: PositiveInt = 4
     min_child_weight: NonNegativeFloat = 1.0
     subsample: Share = 0.8
-    colsample_bytree: Share | None = None  # None: 80% of the features, but no more than about 1,000
+    colsample_bytree: Share = 0.8
+    max_columns: PositiveInt | None = 500  # a tree draws no more than this many, whatever its share
     colsample_bylevel: Share = 1.0
     gamma: NonNegativeFloat = 0.0
     reg_lambda: NonNegativeFloat = 1.0
@@ -51,13 +53,13 @@ class Xgboost(Model[XgboostSettings]):
     @staticmethod
     def space(trial: "Trial") -> dict[str, Any]:
         return {
-            "rounds": trial.suggest_int("rounds", 1, 2000),
-            "max_depth": trial.suggest_int("max_depth", 3, 10),
-            "min_child_weight": trial.suggest_float("min_child_weight", 1e-8, 1e5, log=True),
+            "max_depth": trial.suggest_int("max_depth", 2, 10, log=True),
+            "min_child_weight": trial.suggest_float("min_child_weight", 0.1, 100, log=True),
             "subsample": trial.suggest_float("subsample", 0.5, 1),
-            "learning_rate": trial.suggest_float("learning_rate", 1e-5, 1, log=True),
+            "learning_rate": trial.suggest_float("learning_rate", 0.02, 1, log=True),
             "colsample_bylevel": trial.suggest_float("colsample_bylevel", 0.5, 1),
             "colsample_bytree": trial.suggest_float("colsample_bytree", 0.5, 1),
+            "max_columns": trial.suggest_int("max_columns", 100, 1000, log=True),
             "gamma": zero_or(trial, "gamma", 1e-8, 1e2),
             "reg_lambda": zero_or(trial, "reg_lambda", 1e-8, 1e2),
             "reg_alpha": zero_or(trial, "reg_alpha", 1e-8, 1e2),
@@ -66,8 +68,8 @@ class Xgboost(Model[XgboostSettings]):
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
         settings, was_sparse = self.settings, sparse.issparse(train.profiles.matrix)
         data = self._data(train, was_sparse)
-        parameters = settings.model_dump(exclude={"rounds", "patience"}) | self._objective()
-        parameters["colsample_bytree"] = settings.colsample_bytree or min(0.8, 1000 / data.num_col())
+        parameters = settings.model_dump(exclude={"rounds", "patience", "max_columns"})
+        parameters |= self._objective() | self._draw_columns(data)
         stops = validation is not None and settings.patience is not None
         booster = xgboost.train(
             parameters | {"seed": self.context.seed, "device": self.context.device},
@@ -86,6 +88,18 @@ class Xgboost(Model[XgboostSettings]):
         margin = self.booster.predict(data, output_margin=True).reshape(len(inputs), -1).astype(np.float64)
         return np.hstack([-margin, margin]) / 2 if self.context.task.outputs == 2 else margin
 
+    def _draw_columns(self, data: xgboost.DMatrix) -> dict[str, Any]:
+        """The share of columns that a tree sees, and the method that is quickest at that share."""
+        columns, features = data.num_col(), self.context.features
+        share = min(self.settings.colsample_bytree, (self.settings.max_columns or columns) / columns)
+        if share < self.settings.colsample_bytree and features < columns:
+            # Drawn as rarely as any one gene, treatments and covariates would hardly be seen.
+            weight = max(1.0, features / (4 * (columns - features)))
+            data.set_info(feature_weights=np.r_[np.ones(features), np.full(columns - features, weight)])
+        # Histograms are built for every column, drawn or not; the exact method reads only those drawn.
+        exact = share <= 0.2 and data.num_row() <= EXACT_ROWS and self.context.device == "cpu"
+        return {"colsample_bytree": share, "tree_method": "exact" if exact else "hist"}
+
     def _objective(self) -> dict[str, Any]:
         task = self.context.task
         if task.outputs > 2:
@@ -101,16 +115,18 @@ class Xgboost(Model[XgboostSettings]):
         """Trees get raw values, a row each. XGBoost reads a sparse zero as missing, so the layout must not change."""
         values, side = inputs.profiles.raw(inputs.samples), inputs.side(self.context.treatment_features)
         if as_sparse:
-            table = sparse.hstack([sparse.csr_array(values)[inputs.position], side], format="csr")
+            values = sparse.csr_array(values)
+            stored = np.diff(values.indptr)[inputs.position].sum() + side.size
+            self.context.require_memory(24.0 * stored, "a row for each response")
+            table = sparse.hstack([values[inputs.position], sparse.csr_array(side)], format="csr")
         else:
             self.context.require_memory(
                 16.0 * len(inputs) * (values.shape[1] + side.shape[1]), "a row for each response"
             )
             table = np.hstack([dense(values)[inputs.position], side])
         label, margin = inputs.target, inputs.offset
-        if (
-            self.context.task.name == "survival"
-        ):  # XGBoost marks censoring by a negative time, so time must not be 0
+        if self.context.task.name == "survival":
+            # XGBoost marks censoring by a negative time, so time must not be 0.
             rank = np.unique(label[:, 0], return_inverse=True)[1] + 1
             label = np.where(label[:, 1] > 0, rank, -rank)
         if self.context.task.outputs == 2:

@@ -144,7 +144,7 @@ class Lasso(LinearModel[PenaltySettings]):
         weights = np.zeros((problem.profiles.shape[1], problem.task.outputs))
         grid = np.abs(problem.gradient(weights)).max(initial=1e-9) * np.logspace(-0.1, -3, 18)
         for penalty in [self.settings.penalty] if self.settings.penalty else grid:
-            active = weights.any(axis=1)
+            active = np.count_nonzero(weights, axis=1) > 0
             # Solve on a working set, and add the features that then break the optimality conditions.
             for attempt in range(20):
                 pull = np.where(active, 0, np.abs(problem.gradient(weights)).max(axis=1))

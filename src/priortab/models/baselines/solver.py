@@ -51,7 +51,7 @@ def solve(loss: Loss, blocks: list[Block], l1: np.ndarray, l2: np.ndarray, start
 
     def scores(weights: np.ndarray) -> np.ndarray:
         parts = [block.times(part) for block, part in zip(blocks, np.split(weights, edges), strict=True)]
-        return np.sum(parts, axis=0, dtype=np.float64)
+        return np.asarray(parts, np.float64).sum(axis=0)
 
     weights, ahead, momentum, rate = start, start, 1.0, 1.0
     for _ in range(1000):
