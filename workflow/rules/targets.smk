@@ -51,6 +51,11 @@ rule enrichment:
         expand(rules.enrich.output.enrichment, experiment=SETTINGS.run),
 
 
+rule studies:
+    input:
+        PLAN.everywhere(STUDY_PLAN.tables),
+
+
 rule bundles:
     input:
         PLAN.everywhere(PLAN.bundles),
@@ -60,4 +65,5 @@ rule all:
     default_target: True
     input:
         rules.enrichment.input,
+        rules.studies.input,
         rules.bundles.input,

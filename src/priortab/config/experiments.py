@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_
 
 from priortab.config.section import Name, Section
 from priortab.config.splits import SplitsConfig
+from priortab.config.studies import StudiesConfig
 
 ENSEMBLE = "ensemble"
 DEFAULT_MODELS = ["plato", "stabnet", "ridge", "xgboost", ENSEMBLE]
@@ -55,6 +56,7 @@ class ExperimentConfig(Section):
     importance: list[Name] | None = None  # None: every model that gives importances
     bundles: list[Name] | None = None  # None: every model
     transfer: TransferConfig | None = None
+    studies: StudiesConfig = StudiesConfig()
     job_per_split: bool = False
     threads: PositiveInt = 1
 

@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from priortab.config.experiments import ENSEMBLE, ExperimentConfig
 from priortab.config.section import explain, require
+from priortab.config.studies import check_studies
 from priortab.config.variants import BUILT_IN_VARIANTS, Variant
 from priortab.errors import InputError
 from priortab.models.registry import MODELS
@@ -39,6 +40,7 @@ def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
     for each in experiment.importance or []:
         if not MODELS[variants[each].model].importance:
             raise InputError(f'{key}.importance: "{each}" gives no importances; remove it from this list')
+    check_studies(settings, name, variants)
     return variants
 
 

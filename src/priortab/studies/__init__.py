@@ -1,0 +1,1 @@
+"""Analyses that refit an experiment's models: sweeps, feature removal, projections and top walks."""

@@ -1,0 +1,45 @@
+"""What every study does: refit a variant on a split, perhaps without some features, then rank or score."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from priortab.data.splits import Split
+from priortab.evaluation.fitting import Fitter
+from priortab.evaluation.metrics import Outcomes
+from priortab.models.predictor import Predictor
+
+# Streams of chance, numbered apart from those of the fits.
+TIES, SUBSAMPLE, DRAWS = range(100, 103)
+
+
+def refit(fitter: Fitter, split: Split, seed: int, **settings: Any) -> Predictor:
+    """The experiment's own fit, with the same starting weights, unless `settings` change it."""
+    train, validation = fitter.rows.take(split.train), fitter.rows.take(split.validation)
+    recipe = fitter.recipe(split, seed).with_settings(settings)
+    return recipe.fit(
+        train, validation, lambda step, loss: fitter.progress(f"split {split.number}, step {step}")
+    )
+
+
+def held_out(fitter: Fitter, split: Split, predictor: Predictor) -> Outcomes:
+    test = fitter.rows.take(split.test)
+    return Outcomes(test.target, predictor.recipe.task.predictions(predictor.scores(test)), test.treatment)
+
+
+def held_out_without(
+    fitter: Fitter, split: Split, seed: int, removed: np.ndarray, **settings: Any
+) -> Outcomes:
+    """Test predictions after training anew without the `removed` columns. The others keep their wiring."""
+    kept = np.setdiff1d(np.arange(fitter.rows.matrix.shape[1]), removed)
+    rows, recipe = replace(fitter.rows, matrix=fitter.rows.matrix[:, kept]), fitter.recipe(split, seed)
+    predictor = replace(recipe.with_settings(settings), prior=recipe.prior.select(kept)).fit(
+        rows.take(split.train),
+        rows.take(split.validation),
+        lambda step, loss: fitter.progress(
+            f"split {split.number}, without {len(removed)} features, step {step}"
+        ),
+    )
+    test = rows.take(split.test)
+    return Outcomes(test.target, recipe.task.predictions(predictor.scores(test)), test.treatment)

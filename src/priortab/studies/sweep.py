@@ -1,0 +1,95 @@
+"""Accuracy, and importance against the known truth, as a simulated dataset's settings vary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from priortab.config.datasets import SimulationDataset
+from priortab.config.experiments import ExperimentConfig
+from priortab.config.masks import WalksMask
+from priortab.config.studies import SweepConfig
+from priortab.data.splits import Split
+from priortab.evaluation.fitting import Fitter
+from priortab.evaluation.metrics import METRICS
+from priortab.priors.cohorts import make_cohort
+from priortab.priors.wiring import fixed_mask, walk_masks
+from priortab.sources.cohorts import simulation
+from priortab.studies.rankings import rankings
+from priortab.studies.refitting import held_out, refit
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """How an experiment's cohort and mask are made, so that they can be made again at other settings."""
+
+    dataset: SimulationDataset
+    experiment: ExperimentConfig
+    mask: dict[str, Any] | None
+
+    @classmethod
+    def of(cls, settings: dict[str, Any]) -> "Simulation":
+        dataset, experiment = (
+            SimulationDataset(**settings["dataset"]),
+            ExperimentConfig(**settings["experiment"]),
+        )
+        return cls(dataset, experiment, settings["mask"])
+
+    def at(
+        self, fitter: Fitter, splits: list[Split], separation: float, noise: int
+    ) -> tuple[Fitter, np.ndarray]:
+        """A fitter on the new data, and which features are informative. The fitter is not told which."""
+        config = self.dataset.model_copy(update={"separation": separation, "noise": noise})
+        dataset = simulation.read(config, {}, None)
+        informative = dataset.features.pop("informative").to_numpy(bool)
+        cohort, knowledge = make_cohort(dataset, self.experiment, None, config.origin)[0], {}
+        if self.mask and self.mask["kind"] == "walks":
+            knowledge = walk_masks(cohort, splits, WalksMask(**self.mask))
+        elif self.mask:
+            knowledge = {"membership": fixed_mask(cohort, self.mask, [])[0]}
+        return replace(fitter, cohort=cohort, knowledge=knowledge), informative
+
+
+def sweep(
+    fitter: Fitter, splits: list[Split], seeds: int, config: SweepConfig, simulated: Simulation
+) -> dict[str, pd.DataFrame]:
+    """`scores`, a line for each fit and ranking, and `importance`, a line for each of their features."""
+    scores, importance = [], []
+    for setting, separation, noise, epochs in _points(config, simulated.dataset):
+        own, informative = simulated.at(fitter, splits, separation, noise)
+        point = {"setting": setting, "separation": separation, "noise": noise}
+        for split, seed in product(splits, range(seeds)):
+            predictor = refit(own, split, seed, **({"epochs": epochs, "patience": None} if epochs else {}))
+            accuracy = METRICS["accuracy"].compute(held_out(own, split, predictor))
+            trained = {"epochs": predictor.model.settled().get("epochs", np.nan), "accuracy": accuracy}
+            for ranking, values in rankings(predictor, own.rows.take(split.train)).items():
+                keys = point | {"model": own.name, "ranking": ranking, "split": split.number, "seed": seed}
+                scores.append(keys | trained | _against_truth(values, informative))
+                features = {"feature": own.cohort.features["feature"], "informative": informative}
+                table = pd.DataFrame(keys | features | {"importance": values})
+                # Only networks have epochs, so those rankings have none to agree with.
+                importance.append(table.iloc[:0] if epochs else table)
+    return {"scores": pd.DataFrame(scores), "importance": pd.concat(importance, ignore_index=True)}
+
+
+def _points(config: SweepConfig, dataset: SimulationDataset) -> Iterator[tuple[str, float, int, int | None]]:
+    """The setting that varies, then the separation, noise features and epochs. The rest stay the dataset's."""
+    separations = sorted(set(config.separation))
+    for separation in separations:
+        yield "separation", separation, dataset.noise, None
+    for noise in sorted(set(config.noise)):
+        yield "noise", dataset.separation, noise, None
+    for separation, epochs in product(separations or [dataset.separation], sorted(set(config.epochs))):
+        yield "epochs", separation, dataset.noise, epochs
+
+
+def _against_truth(importance: np.ndarray, informative: np.ndarray) -> dict[str, float]:
+    return {
+        "importance_auroc": roc_auc_score(informative, importance),
+        "informative_importance": importance[informative].mean(),
+        "noise_importance": importance[~informative].mean(),
+    }
