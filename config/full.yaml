@@ -112,6 +112,12 @@ experiments:
     models: [stabnet, xgboost]
     settings:
       stabnet: {control: false}
+    studies:
+      sweep:
+        separation: [0.1, 0.3, 0.5, 0.7, 1.0]
+        noise: [10, 90, 290, 990]
+        epochs: [5, 20, 80]
+      removal: {remove: [1, 2, 4, 6, 8, 10, 20, 50, 90, 95]}
 
   metabric_subtype:
     description: Molecular subtype of breast tumours, from expression and mutations (METABRIC)
@@ -180,6 +186,7 @@ experiments:
     importance: [stabnet]
     bundles: [stabnet]
     job_per_split: true
+    studies: {umap: true}
   tisch_cell_type:
     <<: *tisch
     description: Cell types (TISCH2)
@@ -199,6 +206,7 @@ experiments:
     search: {trials: 10}
     importance: [stabnet]
     bundles: [stabnet]
+    studies: {top_walk: true}
   tabular_eye_movements: {<<: *tabular, dataset: tabular_eye_movements, development: false}
   tabular_heloc: {<<: *tabular, dataset: tabular_heloc, development: false}
   tabular_credit: {<<: *tabular, dataset: tabular_credit, development: false}

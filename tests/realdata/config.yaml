@@ -65,6 +65,14 @@ run:
 
 # A budget for 2 cores.
 experiments:
+  simulation:
+    studies:
+      sweep: {splits: 3, separation: [0.1, 0.3, 0.5, 1.0], noise: [10, 290, 990], epochs: [5, 20, 60]}
+      removal: {splits: 2, remove: [2, 5, 10, 50, 90]}
+  tabular_pol: &top_walk
+    studies: {top_walk: {splits: 2}}
+  tabular_heloc: *top_walk
+  tabular_credit: *top_walk
   tisch_malignancy: &tisch
     group: null  # the stand-in is one patient's tumour
     job_per_split: false
