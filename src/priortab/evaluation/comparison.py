@@ -71,9 +71,8 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
             .mean()
         )
         shuffled = by_split.index.get_level_values("prior") == "shuffled"
-        real, controls = (
-            by_split[rows].droplevel("prior").unstack(sort=False) for rows in (~shuffled, shuffled)
-        )
+        # unstack(sort=False) would put values under the wrong labels here, in pandas 2.
+        real, controls = (by_split[rows].droplevel("prior").unstack() for rows in (~shuffled, shuffled))
         pairs = [(model, "shuffled", real[model] - controls[model]) for model in controls]
         pairs += [
             (model, other, real[model] - real[other])
