@@ -1,0 +1,46 @@
+"""The knowledge graphs of a run: what is in them, what was left out, and how well they embed."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from priortab.report import words
+from priortab.report.blocks import Block, Table, Text, number
+from priortab.report.results import Results, read_table
+from priortab.report.sections.data import account_table
+
+
+def graph_names(results: Results) -> list[str]:
+    return list(dict.fromkeys(name for each in results.all for name in each.protocol["graphs"]))
+
+
+def blocks(results: Results, graph: str) -> Iterator[Block]:
+    folder = results.root / "graphs" / graph
+    account, summary = read_table(folder / "account.tsv"), read_table(folder / "summary.tsv")
+    types = pd.read_parquet(folder / "nodes.parquet", columns=["type"])["type"].value_counts()
+    dropped = account[account["action"] == "dropped"]
+    unresolved = dropped["count"][dropped["what"].str.contains("identifier")].sum()
+    kinds = [f"{count:,} {kind.replace('_', ' ')}" for kind, count in types.items()]
+    yield Text(
+        f"{types.sum():,} nodes ({', '.join(kinds)}) and {summary['edges'].sum():,} edges, from "
+        f"{words.joined(summary['source'].unique())}. Identifiers that did not resolve, summed over the sources: "
+        f"{unresolved:,}."
+    )
+    for names in dropped["names"][dropped["what"] == "sources"]:
+        yield Text(
+            f"Left out for want of an account: {names}. Give their files under sources to add them.",
+            "warning",
+        )
+    embedded = any(
+        variant["graph"] == graph for each in results.all for variant in each.protocol["variants"].values()
+    )
+    if embedded and (quality := read_table(folder / "embedding_quality.tsv").iloc[0])["held_out_edges"]:
+        yield Text(
+            f"On {quality['held_out_edges']:,.0f} held-out edges, the embedding has a filtered MRR of "
+            f"{number(quality['mrr'])} and hits@10 of {number(quality['hits_at_10'])}: that is how often an "
+            "edge's true end is among the 10 likeliest of all nodes."
+        )
+    frame = summary.rename(columns=lambda name: name.replace("_", " ").capitalize())
+    yield Table("edges", "Edges by type and source", frame.sort_values("Edges", ascending=False), folded=True)
+    note = f"Every name is in graphs/{graph}/account.tsv."
+    yield account_table(account, "Nodes by type and source, and identifiers that did not resolve", note)

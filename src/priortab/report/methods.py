@@ -1,0 +1,151 @@
+"""The methods and their citations, written from the settings that were used."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+
+from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
+from priortab.analysis.importance import TOP
+from priortab.config.experiments import ENSEMBLE
+from priortab.report import words
+from priortab.report.citations import Citations
+from priortab.report.results import Experiment, Results
+from priortab.report.words import counted, joined
+
+SCALES = {
+    "counts": "TMM-normalised and transformed as log(x + 1)",
+    "linear": "TMM-normalised and transformed as log(x + 1)",
+    "log": "used on the log scale given",
+    "cell_counts": "filtered, scaled to equal depth and transformed as log(x + 1)",
+    "mutations": "coded as mutated or not",
+    "as_is": "used as given",
+}
+MODEL_NAMES = {
+    "plato": "PLATO",
+    "stabnet": "sTabNet",
+    "ridge": "a ridge-penalised linear model",
+    "lasso": "the lasso",
+    "pca": "a linear model on principal components",
+    "kernel_ridge": "kernel ridge regression",
+    "xgboost": "XGBoost",
+    "mlp": "a multilayer perceptron",
+    "stg": "stochastic gates",
+    "diet": "Diet Networks",
+    "cnn": "a convolutional network",
+    "tabtransformer": "TabTransformer",
+    "tabnet": "TabNet",
+    "node": "NODE",
+    "survival_boosting": "gradient-boosted Cox trees",
+    "componentwise_boosting": "component-wise Cox boosting",
+    "survival_svm": "a survival support vector machine",
+    "frozen": "a linear model on a frozen pretrained network",
+    "fine_tuned": "a fine-tuned pretrained network",
+}
+
+
+def write_methods(results: Results) -> tuple[list[str], list[str]]:
+    """The paragraphs, and the references that their numbers point to."""
+    cite = Citations()
+    paragraphs = [
+        [f"Data were analysed with priortab {version('priortab')}.", *_grouped(results, _normalisation)],
+        [*_grouped(results, lambda each: _models(each, cite)), *_priors(results, cite)],
+        [*_grouped(results, _evaluation), *_statistics(results)],
+    ]
+    return [" ".join(sentences) for sentences in paragraphs], cite.references
+
+
+def _grouped(results: Results, describe: Callable[[Experiment], str]) -> Iterator[str]:
+    """One sentence for all the experiments of which the same is true."""
+    alike = defaultdict(list)
+    for each in results.all:
+        alike[describe(each)].append(each.name)
+    for clause, names in alike.items():
+        if clause:
+            everywhere = len(names) == len(results.all)
+            yield f"{words.capital(clause)}." if everywhere else f"In {joined(names)}, {clause}."
+
+
+def _normalisation(experiment: Experiment) -> str:
+    data = experiment.protocol["data"]
+    matrices = data.get("matrices") or {}
+    if data["reader"] in ("pdxe", "gdsc"):
+        matrices = {"expression": data.get("expression") or {"scale": "linear"}}
+    clauses = [f"{name} values were {SCALES[matrix['scale']]}" for name, matrix in matrices.items()]
+    clauses += ["genes were resolved to HGNC symbols"] * (data["identifiers"] == "hgnc")
+    clauses += ["genes with no node in the graph were dropped"] * bool(experiment.protocol["graph"])
+    return joined(clauses)
+
+
+def _models(experiment: Experiment, cite: Citations) -> str:
+    protocol = experiment.protocol
+    kinds = dict.fromkeys(variant["model"] for variant in protocol["variants"].values())
+    names = [MODEL_NAMES.get(kind, kind) + cite(kind) for kind in kinds if kind != "naive"]
+    names += ["an ensemble weighted on validation predictions"] * (ENSEMBLE in protocol["models"])
+    clause = f"we fitted {joined([*names, 'a naive baseline'])}"
+    if protocol["covariates"]:
+        clause += f"; the covariates ({joined(protocol['covariates'])}) were included, and also fitted alone"
+    if protocol["batch"]:
+        clause += f"; the batch ({protocol['batch']}) was fitted alone"
+    return clause + (f"; pretraining was on {protocol['transfer']['source']}" if protocol["transfer"] else "")
+
+
+def _priors(results: Results, cite: Citations) -> Iterator[str]:
+    graphs = {
+        variant["graph"]: each.protocol["graphs"][variant["graph"]]["embedding"]
+        for each in results.all
+        for variant in each.protocol["variants"].values()
+        if variant["graph"]
+    }
+    for name, embedding in graphs.items():
+        yield (
+            f"Graph {name} was embedded by ComplEx{cite('complex')} in {embedding['dimensions']} dimensions for "
+            f"{counted(embedding['epochs'], 'epoch')}."
+        )
+    for name, mask in {
+        name: mask for each in results.all for name, mask in each.protocol["masks"].items()
+    }.items():
+        if mask["kind"] == "gene_sets":
+            units = f"each set in {mask['gene_sets']} with {mask['min_size']} to {mask['max_size']} measured genes"
+        elif mask["kind"] == "walks":
+            units = (
+                f"each node2vec walk{cite('node2vec')} ({mask['walks']} of {mask['steps']} steps from each feature) "
+                f"over features whose absolute cosine in the training rows exceeded {mask['threshold']}"
+            )
+        else:
+            units = f"each of {mask['units']} random sets of features"
+        yield f"The sparse layer's mask {name} had a unit for {units}."
+    if any((each.comparison["against"] == "shuffled").any() for each in results.all):
+        yield "Shuffled controls permuted the genes and drugs of a prior anew for each split and seed."
+
+
+def _evaluation(experiment: Experiment) -> str:
+    protocol, search = experiment.protocol, experiment.protocol["search"]
+    tuning = "without a search of settings"
+    if search["trials"] > 1:
+        pruned = " with pruning" * search["pruning"]
+        tuning = f"after a random search{pruned} of {search['trials']} trials on each split's validation rows"
+    return (
+        f"models were compared on {words.metric_name(experiment.metric)} by {words.splitting(experiment)}, with "
+        f"{counted(protocol['seeds'], 'seed')}, {tuning}"
+    )
+
+
+def _statistics(results: Results) -> Iterator[str]:
+    yield (
+        "Scaling, imputation and early stopping saw no test row. Scores were computed within each split and then "
+        "averaged. Differences were paired by split and given 95% t intervals, widened for the training rows that "
+        "splits share (Nadeau and Bengio's correction) and not adjusted for multiple comparisons."
+    )
+    ranked = [each for each in results.all if each.protocol["importance"] != []]
+    if ranked:
+        yield "Features were ranked by their importance in excess of that in fits to shuffled labels."
+    if libraries := dict.fromkeys(name for each in ranked for name in each.protocol["enrichment"]):
+        yield (
+            f"For models that beat the naive baseline, the top {TOP} genes (at most a tenth of all) were tested for "
+            f"enrichment in {joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured genes) by the "
+            "hypergeometric test, with the ranked genes as background and Benjamini-Hochberg correction."
+        )
+    if any(each.protocol["task"] == "survival" for each in results.all):
+        yield "Held-out risks were halved at each split's median, and the halves compared by the log-rank test."
+    if development := [each.name for each in results.all if each.is_development]:
+        yield f"priortab's designs and defaults were chosen with the help of {joined(development)}."

@@ -1,0 +1,105 @@
+"""Tables across all the experiments of a run."""
+
+import pandas as pd
+
+from priortab.evaluation.metrics import METRICS
+from priortab.report import words
+from priortab.report.blocks import Block, Table
+from priortab.report.results import Experiment, Results
+from priortab.report.words import metric_name
+
+
+def blocks(results: Results) -> list[Block]:
+    if len(results.all) < 2:
+        return []
+    return [
+        table for table in (winners(results), average_ranks(results), priors(results)) if len(table.frame)
+    ]
+
+
+def winners(results: Results) -> Table:
+    lines = [
+        {
+            "Experiment": each.label,
+            "Samples": each.summary["samples"],
+            "Metric": metric_name(each.metric),
+            "Best model": each.best,
+            "Its score": each.scores()[each.best],
+            "Naive": each.scores()["naive"],
+            "Against naive": words.verdict(each, each.versus(each.best, "naive")),
+        }
+        for each in results.all
+    ]
+    note = "The best model is picked on the scores shown, so its score is optimistic."
+    return Table("overview", "The best model of each experiment", pd.DataFrame(lines), note)
+
+
+def ranks(experiments: list[Experiment]) -> pd.DataFrame:
+    """(experiments, models): 1 is the best on the primary metric, and NaN was not run. Ties share a rank."""
+    return pd.DataFrame(
+        [
+            each.scores()[list({"naive": 0} | dict.fromkeys(each.summary["contenders"]))].rank(
+                ascending=not METRICS[each.metric].higher_is_better
+            )
+            for each in experiments
+        ],
+        index=[each.name for each in experiments],
+    )
+
+
+def average_ranks(results: Results) -> Table:
+    table = ranks(results.confirming)
+    beaten = table.rsub(table.count(axis=1), axis=0).div(table.count(axis=1) - 1, axis=0)
+    frame = pd.DataFrame(
+        {
+            "Experiments": table.count(),
+            "Average rank": table.mean(),
+            "Share of rivals beaten": beaten.mean(),
+            "Times first": (table == 1).sum(),
+        }
+    )
+    note = (
+        f"On each experiment's primary metric, over the {words.counted(len(table), 'experiment')} on which no "
+        "design was chosen. Experiments field different models, and the share of rivals beaten allows for that."
+    )
+    frame = frame.sort_values("Average rank").reset_index(names="Model")
+    return Table("average_ranks", "Average rank on the experiments that confirm", frame, note)
+
+
+def priors(results: Results) -> Table:
+    lines = [
+        {
+            "Experiment": each.label,
+            "Model": model,
+            "Metric": metric_name(each.metric),
+            "Real": each.scores()[model],
+            "Shuffled": each.scores(shuffled=True)[model],
+            "95% interval of the difference": words.interval(line),
+            "Verdict": words.verdict(each, line),
+        }
+        for each in results.all
+        for model in each.full_models
+        if (line := each.versus(model, "shuffled")) is not None
+    ]
+    note = (
+        "A shuffled prior keeps its structure and loses its biology. Among many, a few will differ by chance."
+    )
+    return Table("priors", "Real against shuffled priors", pd.DataFrame(lines), note)
+
+
+def budget(results: Results) -> Table:
+    lines = [
+        {
+            "Experiment": each.label,
+            "Samples": each.summary["samples"],
+            "Rows": each.summary["rows"],
+            "Features": each.summary["features"],
+            "Splits": words.splitting(each),
+            "Seeds": each.protocol["seeds"],
+            "Trials": each.protocol["search"]["trials"],
+            "Graph": each.protocol["graph"],
+        }
+        for each in results.all
+    ]
+    note = "Trials are for each model and split. The first trial is the model's defaults."
+    return Table("budget", "Data, splits and search budget", pd.DataFrame(lines), note)

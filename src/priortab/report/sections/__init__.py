@@ -1,0 +1,1 @@
+"""The parts of an experiment in the report. `registry` lists them."""

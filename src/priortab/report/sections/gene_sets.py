@@ -1,0 +1,74 @@
+"""Gene sets that are enriched among the top genes, and the pathway units that a network leans on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from priortab.report import drawing, words
+from priortab.report.blocks import Block, Figure, Table, Text
+from priortab.report.results import Experiment
+from priortab.report.sections.features import rankings
+
+FALSE_DISCOVERY_RATE = 0.05
+DRAWN, LISTED = 12, 25
+
+
+def blocks(experiment: Experiment) -> Iterator[Block]:
+    if experiment.protocol["enrichment"] and rankings(experiment):
+        yield from _enrichment(experiment)
+    units = experiment.table("gene_set_importance")
+    units = units[(units["rank"] <= LISTED) & (units["excess"] > 0)]
+    if len(units):
+        frame = units[["model", "rank", "gene_set", "score", "stability"]]
+        note = "Each hidden unit is one gene set. Scores and stability are as for genes."
+        if doubtful := [model for model in units["model"].unique() if not experiment.beats(model, "naive")]:
+            note += f" Not shown to beat naive, so possibly noise: {words.joined(doubtful)}."
+        yield Table(
+            "pathway_units", "Pathway units that the networks lean on", _titled(frame), note, folded=True
+        )
+
+
+def _enrichment(experiment: Experiment) -> Iterator[Block]:
+    tested = [model for model in rankings(experiment) if experiment.beats(model, "naive")]
+    if not tested:
+        yield Text(
+            "Enrichment was not tested, because no model that ranks genes was shown to beat naive. Genes that "
+            "are expressed together rise in a ranking together, so even a ranking of noise can look enriched."
+        )
+        return
+    table = experiment.table("enrichment").sort_values(["adjusted_p_value", "p_value"])
+    found = table[table["adjusted_p_value"] <= FALSE_DISCOVERY_RATE]
+    counts = [f"{(found['model'] == model).sum():,} for {model}" for model in tested]
+    rate = f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
+    yield Text(
+        f"Top genes were tested against {words.joined(experiment.protocol['enrichment'])}, only for models that "
+        "beat naive. "
+        + (f"Sets enriched {rate}: {words.joined(counts)}." if len(found) else f"No set is enriched {rate}.")
+    )
+    if len(found):
+        lead = next(model for model in tested if model in set(found["model"]))
+        yield _figure(found[found["model"] == lead].head(DRAWN), lead)
+        note = (
+            f"Up to {LISTED} for each model. Every test is in experiments/{experiment.name}/enrichment.tsv."
+        )
+        frame = found.groupby("model").head(LISTED).drop(columns="p_value")
+        yield Table("enrichment", "Enriched gene sets", _titled(frame), note, folded=True)
+
+
+def _titled(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.rename(columns=lambda name: name.replace("_", " ").capitalize())
+
+
+def _figure(found: pd.DataFrame, model: str) -> Figure:
+    axes = drawing.new_axes(drawing.FULL, drawing.rows_height(len(found), 0.2))
+    strength = -np.log10(found["adjusted_p_value"].clip(lower=1e-300))
+    bars = axes.barh(range(len(found)), strength, height=0.62, color=drawing.BLUE)
+    shares = [f"{line.overlap} of {line.size}" for line in found.itertuples()]
+    axes.bar_label(bars, shares, padding=3, fontsize=8)
+    axes.axvline(-np.log10(FALSE_DISCOVERY_RATE), color=drawing.GREY, linestyle="--", linewidth=0.8)
+    drawing.name_rows(axes, found["gene_set"], 70)
+    axes.margins(x=0.12)
+    axes.set_xlabel("-log10 of the adjusted p-value")
+    note = "Labels give how many of a set's measured genes are top genes. Related sets share genes, so come in runs."
+    return drawing.finish(axes, "enrichment", f"Sets enriched among the top genes of {model}", note)

@@ -1,0 +1,36 @@
+"""Each experiment's sections, in the order of the page.
+
+A section is a function from an Experiment to its blocks. It yields none where it does not apply.
+"""
+
+from collections.abc import Callable, Iterable
+
+from priortab.report.blocks import Block
+from priortab.report.results import Experiment
+from priortab.report.sections import (
+    classification,
+    data,
+    features,
+    fitting,
+    gene_sets,
+    neighbourhood,
+    regression,
+    scores,
+    survival,
+    transfer,
+    treatments,
+)
+
+SECTIONS: dict[str, Callable[[Experiment], Iterable[Block]]] = {
+    "The data": data.blocks,
+    "Models compared": scores.blocks,
+    "Held-out calls": classification.blocks,
+    "Held-out predictions": regression.blocks,
+    "Held-out risk groups": survival.blocks,
+    "Drug by drug": treatments.blocks,
+    "Transfer": transfer.blocks,
+    "What carries the prediction": features.blocks,
+    "Pathways": gene_sets.blocks,
+    "The graph around the top genes": neighbourhood.blocks,
+    "Fitting": fitting.blocks,
+}

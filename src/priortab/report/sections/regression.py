@@ -1,0 +1,58 @@
+"""The best model's predictions against what was observed."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
+
+from priortab.report import drawing
+from priortab.report.blocks import Block
+from priortab.report.drawing import BLUE, GREY, HALF, short
+from priortab.report.results import Experiment, first_held_out
+
+MOST_POINTS = 1500
+
+
+def blocks(experiment: Experiment) -> Iterator[Block]:
+    if experiment.protocol["task"] != "regression":
+        return
+    model, table = experiment.best, experiment.predictions(experiment.best)
+    target, once = short(experiment.protocol["target"]), first_held_out(table)
+    axes = _against(once["observed"], once["predicted"])
+    axes.set(xlabel=f"Observed {target}", ylabel="Predicted")
+    note = f"All {len(once):,} held-out rows, each once. The dashed line is perfect prediction."
+    yield drawing.finish(axes, "predicted", f"Predicted against observed, {model}", note)
+    if not experiment.summary["treatments"]:
+        return
+    by_treatment = table.groupby(["split", "treatment"])
+    columns = ["observed", "predicted"]
+    within = (table[columns] - by_treatment[columns].transform("mean")).loc[once.index]
+    within = within[by_treatment["observed"].transform("size").loc[once.index] > 1]
+    if len(within):
+        axes = _against(within["observed"], within["predicted"])
+        axes.set(
+            xlabel="Observed, minus the treatment's mean", ylabel="Predicted, minus the treatment's mean"
+        )
+        note = (
+            "Means are taken within each split. A slope here is knowledge of the samples, not of the drugs."
+        )
+        yield drawing.finish(
+            axes, "predicted_within_treatment", "The same, without each drug's potency", note
+        )
+
+
+def _against(observed: pd.Series, predicted: pd.Series) -> Axes:
+    """Points, or their density where they are many. Either is stored as pixels, so the size is bounded."""
+    axes = drawing.new_axes(HALF, 3.4)
+    if len(observed) <= MOST_POINTS:
+        axes.scatter(observed, predicted, s=11, color=BLUE, alpha=0.45, linewidths=0, rasterized=True)
+    else:
+        *_, mesh = axes.hist2d(
+            observed, predicted, 70, cmin=1, cmap="viridis_r", norm=PowerNorm(0.4), rasterized=True
+        )
+        axes.figure.colorbar(mesh, label="Rows", shrink=0.7)
+    limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
+    axes.axline((0, 0), slope=1, color=GREY, linestyle="--", linewidth=0.8)
+    axes.set(**limits)
+    return axes

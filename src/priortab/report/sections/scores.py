@@ -1,0 +1,130 @@
+"""Every model's scores, and its differences from naive and from its shuffled control."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from priortab.evaluation.metrics import METRICS, WITHIN
+from priortab.report import drawing, words
+from priortab.report.blocks import Block, Figure, Spread, Table, Text
+from priortab.report.drawing import BLUE, GREY, HALF, ORANGE
+from priortab.report.results import Experiment
+from priortab.report.words import capital, metric_name
+
+AGAINST = {"naive": "naive", "shuffled": "shuffled prior", "covariates_only": "covariates"}
+
+
+def blocks(experiment: Experiment) -> Iterator[Block]:
+    lines = _comparisons(experiment)
+    rows = max(len(experiment.full_models), len(lines))
+    yield _scores_figure(experiment, drawing.rows_height(rows))
+    if lines:
+        yield _differences_figure(experiment, lines, drawing.rows_height(rows))
+    if experiment.metric == WITHIN:
+        yield Text(
+            "Pooled Pearson mostly measures which drugs are potent, which naive knows too. Within-treatment "
+            "Pearson shows what a model knows about the samples, so the verdicts rest on it."
+        )
+    yield score_table(experiment)
+    if lines:
+        yield _comparison_table(experiment)
+
+
+def score_table(experiment: Experiment) -> Table:
+    """Every metric of every model, best first."""
+    models = experiment.full_models
+    columns: dict[str, list] = {"Model": models}
+    for metric in experiment.metric_names:
+        columns[capital(metric_name(metric))] = spreads(experiment, metric, models)
+    columns["Against naive"] = [
+        words.verdict(experiment, experiment.versus(name, "naive")) for name in models
+    ]
+    shuffled = [words.verdict(experiment, experiment.versus(name, "shuffled")) for name in models]
+    columns |= {"Against shuffled prior": shuffled} if any(shuffled) else {}
+    note = (
+        f"Mean ± standard deviation over {words.counted(experiment.summary['splits'], 'split')}; the best is in "
+        f"bold. Verdicts are on {metric_name(experiment.metric)}."
+    )
+    return Table("scores", "Held-out scores" + " †" * experiment.is_development, pd.DataFrame(columns), note)
+
+
+def spreads(experiment: Experiment, metric: str, models: list[str]) -> list[Spread]:
+    """A cell for each model, empty for one that was not run."""
+    splits = experiment.by_split(metric).reindex(columns=models)
+    means, deviations = splits.mean(), splits.std()
+    best = means.max() if METRICS[metric].higher_is_better else means.min()
+    return [Spread(means[name], deviations[name], bool(means[name] == best)) for name in models]
+
+
+def _comparisons(experiment: Experiment) -> list[pd.Series]:
+    pairs = [(model, against) for against in ("naive", "shuffled") for model in experiment.full_models]
+    pairs.append((experiment.best, "covariates_only"))
+    return [line for pair in pairs if (line := experiment.versus(*pair)) is not None]
+
+
+def _scores_figure(experiment: Experiment, height: float) -> Figure:
+    models, axes = experiment.full_models, drawing.new_axes(HALF, height)
+    real, shuffled = (experiment.by_split(shuffled=each).reindex(columns=models) for each in (False, True))
+    rows = np.arange(len(models))
+    axes.axvline(real["naive"].mean(), color=GREY, linestyle="--", linewidth=0.8)
+    axes.plot(
+        real.to_numpy().ravel(),
+        np.tile(rows, len(real)),
+        "o",
+        color=BLUE,
+        alpha=0.25,
+        ms=3.5,
+        mew=0,
+        label="one split",
+    )
+    axes.plot(real.mean(), rows, "o", color=BLUE, ms=7, mec="white", label="mean")
+    if len(shuffled):
+        axes.plot(
+            shuffled.mean(),
+            rows + 0.25,
+            "D",
+            color=ORANGE,
+            ms=5,
+            mec="white",
+            mew=0.5,
+            label="shuffled prior",
+        )
+    drawing.name_rows(axes, models)
+    drawing.legend_above(axes)
+    direction = "higher" if METRICS[experiment.metric].higher_is_better else "lower"
+    axes.set_xlabel(f"{capital(metric_name(experiment.metric))} ({direction} is better)")
+    return drawing.finish(axes, "scores", "Held-out score of each model", "The dashed line is naive.")
+
+
+def _differences_figure(experiment: Experiment, lines: list[pd.Series], height: float) -> Figure:
+    axes, table = drawing.new_axes(HALF, height), pd.DataFrame(lines).reset_index(drop=True)
+    axes.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
+    for verdict, rows in table.groupby("verdict"):
+        colour, marker = drawing.TONES[verdict], {"better": "o", "worse": "v", "unclear": "s"}[verdict]
+        face = "white" if verdict == "unclear" else colour
+        axes.hlines(rows.index, rows["low"], rows["high"], color=colour, linewidth=1.6)
+        axes.plot(rows["difference"], rows.index, marker, color=colour, mfc=face, ms=5, label=verdict)
+    drawing.name_rows(axes, [f"{line['model']} vs {AGAINST[line['against']]}" for line in lines], 42)
+    drawing.legend_above(axes)
+    axes.set_xlabel(f"Difference in {metric_name(experiment.metric)}")
+    note = "Bars are 95% intervals. One that crosses 0 leaves the question open."
+    note = "Too little was held out for intervals." if experiment.too_few else note
+    return drawing.finish(axes, "differences", "Is the difference real?", note)
+
+
+def _comparison_table(experiment: Experiment) -> Table:
+    table = experiment.comparison
+    shown = table[table["against"].isin(["naive", "shuffled"]) | (table["model"] == experiment.best)]
+    shown = shown[shown["model"].isin(experiment.full_models)]
+    frame = shown.assign(
+        metric=shown["metric"].map(metric_name),
+        verdict=[words.verdict(experiment, line) for _, line in shown.iterrows()],
+    )
+    note = (
+        "Paired by split, with 95% intervals that are not adjusted for the number of comparisons. "
+        f"Every pair is in experiments/{experiment.name}/comparison.tsv."
+    )
+    return Table(
+        "comparison", "Differences and their intervals", frame.rename(columns=str.capitalize), note, True
+    )

@@ -1,0 +1,51 @@
+"use strict";
+
+function sortBy(heading) {
+  const body = heading.closest("table").tBodies[0];
+  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  const isMissing = (cell) => cell.classList.contains("missing");
+  const compare = heading.classList.contains("number")
+    ? (a, b) => a.dataset.value - b.dataset.value
+    : (a, b) => a.textContent.localeCompare(b.textContent, "en", { numeric: true });
+  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  const cells = [...body.rows].map((row) => row.cells[heading.cellIndex]);
+  cells.sort((a, b) => isMissing(a) - isMissing(b) || sign * compare(a, b) || 0);
+  body.append(...cells.map((cell) => cell.parentElement));
+}
+
+// A spreadsheet runs a cell that starts with =, +, - or @; a leading apostrophe keeps it text.
+function field(cell) {
+  if (cell.classList.contains("missing")) return "NA";
+  if ("value" in cell.dataset && !cell.textContent.includes("±")) return cell.dataset.value;
+  const text = cell.textContent.replace(/\s+/g, " ").trim().replace(/^(?='*[=+\-@])/, "'");
+  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function save(button) {
+  const table = button.closest("figure, .table").querySelector("table");
+  const link = document.createElement("a");
+  if (table) {
+    const lines = [...table.rows].map((row) => [...row.cells].map(field).join("\t") + "\n");
+    link.href = "data:text/tab-separated-values;charset=utf-8," + encodeURIComponent("\ufeff" + lines.join(""));
+  } else {
+    link.href = button.closest("figure").querySelector("img").src;
+  }
+  link.download = button.dataset.save;
+  link.click();
+}
+
+function unfold(address) {
+  const target = document.getElementById(address.slice(1));
+  if (target instanceof HTMLDetailsElement) target.open = true;
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-save]")) save(target);
+  else if (target.closest("th")) sortBy(target.closest("th"));
+  else if (target.matches("a")) unfold(target.hash);
+});
+window.addEventListener("beforeprint", () => {
+  for (const part of document.querySelectorAll(".card, .chapter")) part.open = true;
+});
+unfold(location.hash);

@@ -1,0 +1,117 @@
+"""The report's vocabulary."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from priortab.report.blocks import Text, signed
+from priortab.report.results import Experiment
+
+DEVELOPMENT = "† Development experiment: designs and defaults were chosen on its scores, so they flatter."
+# Each metric's name, and how to read it.
+METRIC_WORDS = {
+    "pearson": ("pooled Pearson", "0 is chance and 1 is perfect"),
+    "pearson_within_treatment": (
+        "within-treatment Pearson",
+        "it asks whether the model tells which samples respond to a given drug; 0 is chance and 1 is perfect",
+    ),
+    "rmse": ("RMSE", "it is the typical error, in the outcome's units; lower is better"),
+    "r2": ("R²", "0 is no better than the mean and 1 is perfect"),
+    "auroc": ("AUROC", "0.5 is chance and 1 is perfect"),
+    "auprc": ("AUPRC", "chance is the share of positives and 1 is perfect"),
+    "accuracy": ("accuracy", "it is the share of correct calls"),
+    "balanced_accuracy": ("balanced accuracy", "it is the share of correct calls, averaged over classes"),
+    "macro_f1": ("macro F1", "1 is perfect"),
+    "c_index": ("C-index", "0.5 is chance and 1 orders all survival times correctly"),
+}
+NAIVE = {
+    "regression": "the training mean",
+    "classification": "the class frequencies",
+    "survival": "equal risk for all",
+}
+
+
+def metric_name(metric: str) -> str:
+    return METRIC_WORDS.get(metric, (metric, ""))[0]
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def joined(names: Iterable[str], most: int = 100, last: str = "and") -> str:
+    """'a, b and c'."""
+    texts = list(names)
+    if len(texts) > most + 1:
+        texts[most:] = [f"{len(texts) - most} others"]
+    return f"{', '.join(texts[:-1])} {last} {texts[-1]}" if len(texts) > 1 else "".join(texts)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def gap(line: pd.Series) -> str:
+    """A line of comparison.tsv: '+0.120, 95% interval +0.050 to +0.190'."""
+    return signed(line["difference"]) + (f", 95% interval {interval(line)}" if interval(line) else "")
+
+
+def interval(line: pd.Series) -> str | None:
+    return f"{signed(line['low'])} to {signed(line['high'])}" if pd.notna(line["low"]) else None
+
+
+def verdict(experiment: Experiment, line: pd.Series | None) -> Text | None:
+    if line is None:
+        return None
+    return (
+        Text("too few to judge", "unclear") if experiment.too_few else Text(line["verdict"], line["verdict"])
+    )
+
+
+def outcome(experiment: Experiment) -> str:
+    target = experiment.protocol["target"]
+    return target if isinstance(target, str) else f"survival ({target['time']})"
+
+
+def naive_guess(experiment: Experiment) -> str:
+    knows_drugs = experiment.summary["treatments"] and experiment.protocol["splits"]["unit"] != "treatments"
+    task = experiment.protocol["task"]
+    return NAIVE[task] + " of each treatment" * bool(knows_drugs and task != "survival")
+
+
+def held_out_unit(experiment: Experiment) -> str:
+    """What `summary["held_out"]` counts."""
+    if experiment.protocol["splits"]["unit"] == "treatments":
+        return "treatment"
+    return "group" if experiment.protocol["group"] else "sample"
+
+
+def feature_noun(experiment: Experiment) -> str:
+    return "feature" if experiment.protocol["data"]["identifiers"] == "none" else "gene"
+
+
+def size(experiment: Experiment) -> str:
+    summary = experiment.summary
+    parts = [counted(summary["samples"], "sample"), counted(summary["features"], "feature")]
+    if summary["treatments"]:
+        parts += [counted(len(summary["treatments"]), "treatment"), counted(summary["rows"], "response")]
+    return ", ".join(parts)
+
+
+def splitting(experiment: Experiment) -> str:
+    """'5-fold cross-validation, holding out whole samples'."""
+    splits, protocol = experiment.protocol["splits"], experiment.protocol
+    if splits["method"] == "by_batch":
+        return f"each batch ({protocol['batch']}) held out in turn"
+    if splits["method"] == "hold_out":
+        shares = (1 - splits["validation"] - splits["test"], splits["validation"], splits["test"])
+        parts = "/".join(f"{100 * share:.0f}" for share in shares)
+        method = (
+            f"{counted(experiment.summary['splits'], 'random split')} of {parts} (training, validation, test)"
+        )
+    else:
+        method = f"{splits['folds']}-fold cross-validation"
+        method += f" repeated {splits['repeats']} times" * (splits["repeats"] > 1)
+    whole = f"groups ({protocol['group']})" if protocol["group"] else "samples"
+    units = {"samples": f"whole {whole}", "treatments": "whole drugs", "pairs": "sample and drug pairs"}
+    return f"{method}, holding out {units[splits['unit']]}"

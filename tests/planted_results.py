@@ -1,0 +1,131 @@
+"""Results folders with planted findings. Predictions are made up; the pipeline's own code scores and judges them."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from planted import outcome
+from priortab.analysis.enrichment import COLUMNS as ENRICHMENT
+from priortab.analysis.importance import rank_features, rank_units
+from priortab.config import lineup
+from priortab.config.settings import Settings
+from priortab.data.account import Account
+from priortab.data.cohort import Cohort
+from priortab.data.export import write_tsv
+from priortab.evaluation.comparison import Evidence, judge
+from priortab.evaluation.design import split_cohort
+from priortab.evaluation.fits import Fit
+from priortab.evaluation.scoring import Scorer, settings_table
+from priortab.priors.graph import Graph
+from priortab.report.protocol import protocols
+from priortab.report.results import Results, save_protocols
+
+GENES = [f"GENE{number}" for number in range(40)]
+DATASETS = {
+    "own": {"matrices": {"expression": {"path": "counts.csv", "scale": "counts"}}},
+    "other": {"matrices": {"expression": {"path": "arrays.csv", "scale": "log"}}},
+    "screen": {"reader": "pdxe"},
+}
+
+
+def plant(root, experiments, genes=GENES):
+    """`experiments` holds config entries. Each may also have the keys of `_write_experiment`'s `plan`."""
+    plans = {name: entry.get("plan", {}) for name, entry in experiments.items()}
+    defaults = {
+        "dataset": "own",
+        "task": "classification",
+        "target": "response",
+        "models": ["plato", "ridge"],
+    }
+    entries = {
+        name: defaults | {key: value for key, value in entry.items() if key != "plan"}
+        for name, entry in experiments.items()
+    }
+    settings = Settings.model_validate({"datasets": DATASETS, "experiments": entries})
+    for name in settings.run:
+        _write_experiment(root / "experiments" / name, settings, name, genes, **plans[name])
+    for graph in settings.used_graphs:
+        _write_graph(root / "graphs" / graph, genes)
+    source = {"source": "go", "version": "2019", "origin": "go.obo", "licence": "CC BY 4.0", "citation": "GO"}
+    write_tsv(pd.DataFrame([source]), root / "sources.tsv")
+    save_protocols(root, protocols(settings))
+    return Results.load(root)
+
+
+def _write_experiment(
+    folder, settings, name, genes, skill=(), samples=200, classes=("no", "yes"), drugs=(), sets=()
+):
+    """`skill` is how much of the truth each model sees, by "MODEL" or "MODEL/shuffled"; by default, none."""
+    config, variants, rng = settings.experiments[name], settings.variants[name], np.random.default_rng(0)
+    sample, drug = np.divmod(np.arange(samples * max(len(drugs), 1)), max(len(drugs), 1))
+    effect, potency = 2 * rng.normal(size=samples)[sample], 2.0 * np.sin(drug)
+    classes = tuple(classes) if config.task == "classification" else ()
+    target = outcome(config.task, effect + potency, len(classes), rng)
+    table = pd.DataFrame({"sample": [f"{each:03}" for each in sample], "position": sample, "group": sample})
+    table[["target", "event"] if config.task == "survival" else "target"] = target
+    if drugs:
+        table["treatment"] = np.array(drugs)[drug]
+    features = pd.DataFrame({"feature": genes, "gene": genes, "modality": "expression"})
+    matrix = np.zeros((samples, len(genes)), np.float32)
+    cohort = Cohort(config.task, classes, {each: [each] for each in drugs}, table, features, matrix)
+    cohort.save(folder / "cohort")
+    repeats = range(config.splits.repeats)
+    splits = [split for repeat in repeats for split in split_cohort(cohort, config.splits, str(repeat))]
+    extra = ["ensemble"] * ("ensemble" in config.models)
+    pairs = [(model, prior) for model, variant in variants.items() for prior in lineup.priors(variant)]
+    fits = []
+    for model, prior in pairs + [(model, "none") for model in extra]:
+        seen = dict(skill).get(f"{model}/shuffled" if prior == "shuffled" else model, 0)
+        guess = potency + (seen * effect + 0.5 * rng.normal(size=len(effect))) * (model != "naive")
+        scores = np.outer(guess, np.linspace(-1, 1, len(classes))) if classes else guess[:, None]
+        scores = 10 + 3 * scores if config.task == "regression" else scores
+        for split in splits:
+            importance = np.linspace(1, 0, len(genes)) + 0.02 * rng.random(len(genes))
+            arrays = {"test_rows": split.test, "test_scores": scores[split.test], "feature": importance}
+            arrays["feature_null"] = np.zeros(len(genes))
+            fits.append(Fit(model, prior, split.number, 0, arrays, {"settings": {}, "seconds": 1.0}))
+    scorer, contenders = Scorer(cohort, fits), lineup.contenders(variants) + extra
+    metrics, ranked = scorer.metrics(), lineup.ranked(config, variants)
+    comparison, summary = judge(metrics, cohort, Evidence.of(cohort, splits, config.splits.unit), contenders)
+    account = Account()
+    account.note("features", "dropped", genes[:3], "no node in the graph")
+    enriched = [(summary["best"], "go", each, 9, 3, 1e-6, 1e-4, ", ".join(genes[:3])) for each in sets]
+    tables = {
+        "metrics": metrics,
+        "predictions": scorer.predictions(True),
+        "treatments": scorer.treatments(),
+        "settings": settings_table(fits),
+        "comparison": comparison,
+        "importance": rank_features(
+            [fit for fit in fits if fit.model in ranked and fit.prior != "shuffled"], features
+        ),
+        "gene_set_importance": rank_units([], {}),
+        "enrichment": pd.DataFrame(enriched, columns=ENRICHMENT),
+        "account": account.table(),
+        "masks/go.account": Account().table(),
+    }
+    (folder / "masks").mkdir()
+    for file, content in tables.items():
+        write_tsv(content, folder / f"{file}.tsv")
+    (folder / "summary.json").write_text(json.dumps(summary))
+
+
+def _write_graph(folder, genes):
+    """The first two genes interact, and the first three share a process."""
+    ids = [*(f"gene:{gene}" for gene in genes), "biological_process:1"]
+    nodes = pd.DataFrame(
+        {"id": ids, "type": [each.split(":")[0] for each in ids], "name": [*genes, "healing"]}
+    )
+    edges = pd.DataFrame({"head": [0, 0, 1, 2], "tail": [1, *[len(genes)] * 3]})
+    graph = Graph(nodes, edges.assign(relation="joins", source="go", directed=False))
+    graph.save(folder)
+    account = Account()
+    account.note("sources", "dropped", ["drugbank"], "left out because they need an account")
+    account.note("gene identifiers", "dropped", ["LOC1", "LOC2"], "go: no one approved gene fits")
+    write_tsv(account.table(), folder / "account.tsv")
+    write_tsv(graph.summary(), folder / "summary.tsv")
+    write_tsv(
+        pd.DataFrame([{"held_out_edges": 50, "mrr": 0.25, "hits_at_10": 0.4}]),
+        folder / "embedding_quality.tsv",
+    )

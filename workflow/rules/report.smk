@@ -1,0 +1,29 @@
+from priortab.report.protocol import protocols, report_code, report_inputs
+
+
+rule report:
+    """Write one offline page for all experiments of the run, its figures, and the settings behind it."""
+    input:
+        results=lambda wildcards: report_inputs(SETTINGS),
+        sources=rules.record_sources.output.table,
+    output:
+        page=report("results/report.html", category="Report"),
+        figures=report(
+            directory("results/figures"),
+            patterns=["{experiment}/{figure}.svg"],
+            category="Figures",
+            subcategory="{experiment}",
+        ),
+        protocols=expand(FOLDER + "/protocol.json", experiment=SETTINGS.run),
+    log:
+        "logs/report.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(2000, 0.2),
+        runtime=sized(15, 0.01),
+    params:
+        settings=lambda wildcards: protocols(SETTINGS),
+        code=report_code(),
+    script:
+        "../scripts/report.py"
