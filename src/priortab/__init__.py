@@ -1,1 +1,39 @@
 """Prediction from wide omics tables with prior knowledge."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from priortab.errors import InputError
+    from priortab.estimators.networks import (
+        PlatoClassifier,
+        PlatoRegressor,
+        PlatoSurvival,
+        StabnetClassifier,
+        StabnetRegressor,
+        StabnetSurvival,
+    )
+    from priortab.prediction.saved import load_model
+
+__all__ = [
+    "InputError",
+    "PlatoClassifier",
+    "PlatoRegressor",
+    "PlatoSurvival",
+    "StabnetClassifier",
+    "StabnetRegressor",
+    "StabnetSurvival",
+    "load_model",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Names are imported on first use, as every job and command imports this package."""
+    if name not in __all__:
+        raise AttributeError(f"module 'priortab' has no attribute {name!r}")
+    module = {"InputError": "errors", "load_model": "prediction.saved"}.get(name, "estimators.networks")
+    return getattr(import_module(f"priortab.{module}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

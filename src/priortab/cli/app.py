@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from priortab.cli import check, init, run
+from priortab.cli import check, init, predict, run
 from priortab.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(check.check)
 app.command(cls=run.PassOn)(run.run)
+app.command()(predict.predict)
 
 
 def main() -> None:

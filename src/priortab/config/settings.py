@@ -9,6 +9,7 @@ from priortab.config.datasets import DatasetConfig
 from priortab.config.experiments import DEFAULT_MODELS, ENSEMBLE, ExperimentConfig
 from priortab.config.lineup import line_up
 from priortab.config.masks import GeneSetMask, MaskConfig, RandomMask, WalksMask
+from priortab.config.predictions import PredictionConfig
 from priortab.config.priors import (
     BUILT_IN_GENE_SETS,
     BUILT_IN_GRAPHS,
@@ -34,6 +35,7 @@ class Settings(Section):
     datasets: dict[Name, DatasetConfig] = Field(default={})
     models: dict[Name, dict[str, Any]] = Field(default={})
     experiments: dict[Name, ExperimentConfig] = Field(default={})
+    predictions: dict[Name, PredictionConfig] = Field(default={})
 
     @model_validator(mode="after")
     def _fill_in(self) -> Self:

@@ -8,7 +8,7 @@ from typing import Any
 from priortab.config.loading import load_settings
 from priortab.config.settings import Settings
 from priortab.errors import InputError
-from priortab.pipeline import datasets, graphs
+from priortab.pipeline import datasets, graphs, predictions
 from priortab.pipeline.job import host_cores
 
 
@@ -16,6 +16,7 @@ def check(config: Mapping[str, Any]) -> Settings:
     """The settings, unless a key is wrong or a file is missing."""
     settings = load_settings(config)
     problems = datasets.problems(settings, settings.used_datasets) + graphs.problems(settings)
+    problems += predictions.problems(settings)
     problems += [
         f"models.{name}.start_from: {variant.start_from} is not a saved model; name a bundle's folder"
         for variants in settings.variants.values()

@@ -1,0 +1,119 @@
+"""`priortab predict`: a saved model's predictions for a new cohort."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from priortab.errors import InputError, listing
+
+
+def predict(
+    model_dir: Annotated[str, typer.Argument(help="A folder such as results/experiments/NAME/models/ridge.")],
+    matrix: Annotated[
+        list[str], typer.Argument(help="The new samples, not normalised. Give several matrices as NAME=FILE.")
+    ],
+    output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The TSV file to write.")],
+    samples: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A sample sheet, with covariates or labels.")
+    ] = None,
+    responses: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A screen's observed responses, to score against.")
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The labels, if not named as in training.")
+    ] = None,
+    event: Annotated[str | None, typer.Option(metavar="COLUMN", help="With --target, for survival.")] = None,
+    scale: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]SCALE", help="counts, linear, log, cell_counts, mutations or as_is."),
+    ] = None,
+    standardise: Annotated[
+        bool,
+        typer.Option(
+            "--standardise",
+            help="For another platform or scale: standardise each feature within this cohort. Scores then "
+            "depend on the other samples. Needs 20 samples, and assumes a case mix like the training cohort's.",
+        ),
+    ] = False,
+    min_coverage: Annotated[
+        float | None, typer.Option(help="The least share of the model's features to accept (0.8).")
+    ] = None,
+    tolerance: Annotated[
+        float | None, typer.Option(help="How many times further from training a cohort may lie (1.75).")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="FILE.KEY=VALUE",
+            help="How to read a file, such as matrix.samples_in=rows or samples.sheet=Clinical.",
+        ),
+    ] = None,
+) -> None:
+    """Score a new cohort with a saved model. With labels, also report how well the model does."""
+    from pydantic import ValidationError
+
+    from priortab.config.predictions import NewFiles
+    from priortab.config.section import explain
+    from priortab.paths import locate
+    from priortab.prediction.output import check_output, write_prediction
+    from priortab.prediction.saved import load_model
+
+    if event and not target:
+        raise InputError("--event needs the column of times too; add --target COLUMN")
+    model = load_model(model_dir)
+    first = next(iter(model.training.platforms))
+    matrices = {name: {"path": path} for name, path in _named(matrix, first).items()}
+    tables = {name: {"path": path} for name, path in (("samples", samples), ("responses", responses)) if path}
+    sections = {"matrix": matrices.get(first) or next(iter(matrices.values())), **matrices, **tables}
+    scales = [f"{name}.scale={value}" for name, value in _named(scale or [], "matrix").items()]
+    for setting in [*scales, *(settings or [])]:
+        _apply(setting, sections)
+    options = {"standardise": standardise, "min_coverage": min_coverage, "tolerance": tolerance}
+    given = {"target": {"time": target, "event": event} if event else target, **options, **tables}
+    try:
+        files = NewFiles.model_validate(
+            {"matrices": matrices} | {key: value for key, value in given.items() if value is not None}
+        )
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+    inputs = [locate(path) for path in files.paths.values()]
+    for path in inputs:
+        if not Path(path).exists():
+            raise InputError(f"{path} does not exist; correct the path, which is relative to {Path.cwd()}")
+    check_output(output, [model_dir, *inputs])
+
+    typer.echo(f"Model: {model}")
+    prediction = model.score_files(files)
+    written = write_prediction(prediction, output)
+    for text in prediction.warnings:
+        typer.echo(f"Warning: {text}.", err=True)
+    if prediction.scores is not None:
+        typer.echo("External scores, with 95% intervals:")
+        typer.echo(prediction.scores.to_string(index=False, float_format="{:.3f}".format, na_rep="NA"))
+    typer.echo(f"Samples scored: {prediction.predictions['sample'].nunique():,}. Wrote {listing(written)}.")
+
+
+def _named(arguments: list[str], default: str) -> dict[str, str]:
+    """NAME=VALUE pairs. A value by itself, or a file with = in its name, goes under `default`."""
+    named: dict[str, str] = {}
+    for argument in arguments:
+        pair = None if Path(argument).exists() else re.fullmatch(r"([\w-]+)=(.+)", argument)
+        name, value = pair.groups() if pair else (default, argument)
+        if name in named:
+            raise InputError(
+                f'{named[name]} and {value} are both given for "{name}"; write each as NAME={value}'
+            )
+        named[name] = value
+    return named
+
+
+def _apply(setting: str, sections: dict[str, dict[str, Any]]) -> None:
+    parts = re.fullmatch(r"([\w-]+)\.(\w+)=(.+)", setting)
+    if not parts or parts[1] not in sections:
+        raise InputError(f'"{setting}" is not FILE.KEY=VALUE; start it with one of {listing(sections, 20)}')
+    section, key, value = parts.groups()
+    is_list = value.startswith("[") and value.endswith("]")
+    sections[section][key] = [each.strip() for each in value[1:-1].split(",")] if is_list else value

@@ -1,0 +1,64 @@
+"""Inputs and settings of the rule that scores new cohorts."""
+
+from pathlib import Path
+from typing import Any
+
+from priortab.config.experiments import ENSEMBLE
+from priortab.config.predictions import NewFiles, PredictionConfig
+from priortab.config.settings import Settings
+from priortab.errors import suggestion
+from priortab.models.registry import MODELS
+from priortab.paths import locate
+from priortab.pipeline.code import fingerprint
+
+
+def wanted(settings: Settings) -> list[str]:
+    """All but those whose experiment is left out of the run."""
+    return [
+        name for name, each in settings.predictions.items() if each.bundle or each.experiment in settings.run
+    ]
+
+
+def inputs(config: PredictionConfig) -> dict[str, list[str]]:
+    """A folder of the user's counts as its files, as editing one leaves the folder's own date as it was."""
+    given = [Path(locate(path)) for path in (*config.paths.values(), config.bundle) if path]
+    files = [str(file) for path in given for file in (path, *sorted(path.rglob("[!.]*"))) if file.is_file()]
+    return {"bundle": [] if config.bundle else [bundle_folder(config)], "files": files}
+
+
+def bundle_folder(config: PredictionConfig) -> str:
+    return locate(config.bundle or f"results/experiments/{config.experiment}/models/{config.model}")
+
+
+def plain(config: PredictionConfig) -> dict[str, Any]:
+    return {"bundle": bundle_folder(config), "cohort": config.plain(*NewFiles.model_fields)}
+
+
+def code() -> str:
+    """Which models a bundle holds is not known before it is opened."""
+    return fingerprint("predict", *sorted({entry.module for entry in MODELS.values()}))
+
+
+def problems(settings: Settings) -> list[str]:
+    found = []
+    for name, config in settings.predictions.items():
+        key = f"predictions.{name}"
+        if config.experiment and config.experiment not in settings.experiments:
+            hint = suggestion(config.experiment, settings.experiments)
+            found.append(f'{key}.experiment: "{config.experiment}" is not defined; {hint}')
+        if name not in wanted(settings):
+            continue
+        found += [
+            f"{key}.{place}: {path} does not exist; correct the path, which is relative to {Path.cwd()}"
+            for place, path in config.paths.items()
+            if not Path(locate(path)).exists()
+        ]
+        if config.bundle and not Path(bundle_folder(config), "bundle.json").is_file():
+            found.append(f"{key}.bundle: {config.bundle} is not a saved model; name a bundle's folder")
+        if config.experiment and config.model:
+            models = list(settings.variants[config.experiment])
+            models += [ENSEMBLE] * (ENSEMBLE in settings.experiments[config.experiment].models)
+            if config.model not in models:
+                hint = suggestion(config.model, models)
+                found.append(f'{key}.model: {config.experiment} has no model "{config.model}"; {hint}')
+    return found

@@ -1,0 +1,56 @@
+"""Which new samples the model has already learned from."""
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.profiles import blocks
+from priortab.prediction.alignment import Aligned
+from priortab.prediction.traces import Sketcher, Traces, id_digests
+
+# Unrelated profiles differ in half of their bits, and profiles that correlate at 0.8 in a fifth.
+MOST_DIFFERING = 0.2
+# In a tight cluster, such as one tissue among many, strangers are that near too. So a match must also be
+# much nearer than the training sample's own neighbours are.
+NEIGHBOUR, NEARER = 5, 0.6
+
+
+def find_overlap(
+    first: Aligned, samples: pd.Index, groups: pd.Series | None, cohorts: list[Traces]
+) -> pd.Series:
+    """For each sample, "no", or what it shares with a training sample, as in "ID, profile"."""
+    shared = pd.DataFrame(False, index=samples, columns=["ID", "group", "profile"])
+    for traces in cohorts:
+        shared["ID"] |= np.isin(id_digests(samples), traces.ids)
+        if groups is not None:
+            shared["group"] |= (
+                np.isin(id_digests(groups.fillna("")), traces.groups) & groups.notna().to_numpy()
+            )
+        sketch = Sketcher(first.platform.used_names, traces.bits)
+        sketches = np.vstack([sketch(first.platform.z_scores(block)) for block in first.blocks()])
+        shared["profile"] |= _is_near(sketches, traces) if traces.bits else _is_copy(sketches, traces)
+    return pd.Series([", ".join(shared.columns[row]) or "no" for row in shared.to_numpy()], index=samples)
+
+
+def _is_copy(digests: np.ndarray, traces: Traces) -> np.ndarray:
+    return np.isin(digests.view("<i8"), traces.profiles.view("<i8")).ravel()
+
+
+def _is_near(sketches: np.ndarray, traces: Traces) -> np.ndarray:
+    seen, near = _signs(traces.profiles), np.zeros(len(sketches), bool)
+    neighbour = min(NEIGHBOUR, len(seen) - 1)
+    for block in blocks(len(sketches), len(seen)):
+        differing = _differing(_signs(sketches[block]), seen)
+        least, nearest = differing.min(axis=1), differing.argmin(axis=1)
+        close = np.flatnonzero(least <= MOST_DIFFERING)
+        usual = np.partition(_differing(seen[nearest[close]], seen), neighbour, axis=1)[:, neighbour]
+        near[block][close] = least[close] <= NEARER * usual
+    return near
+
+
+def _signs(sketches: np.ndarray) -> np.ndarray:
+    return np.unpackbits(sketches, axis=1).astype(np.float32) * 2 - 1
+
+
+def _differing(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """(these, those): the share of bits that differ."""
+    return (1 - these @ those.T / these.shape[1]) / 2

@@ -1,0 +1,155 @@
+"""From a new cohort to its table of predictions."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from priortab.config.predictions import PredictOptions
+from priortab.data.cohort import Cohort
+from priortab.data.columns import as_classes
+from priortab.data.profiles import blocks
+from priortab.data.rows import Rows
+from priortab.errors import InputError, listing
+from priortab.evaluation.scoring import prediction_columns, rank_treatments
+from priortab.models.bundle import Bundle
+from priortab.prediction.alignment import Aligned, align
+from priortab.prediction.annotations import optional_column, read_covariates, read_labels, row_table
+from priortab.prediction.cohort import NewCohort, Notes
+from priortab.prediction.external import LEAST_UNITS, Labelled, external_tables
+from priortab.prediction.guards import check_platform
+from priortab.prediction.overlap import find_overlap
+from priortab.prediction.training import Training
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """`scores` and `calibration` are None without labels. `account` lists what was matched and left out."""
+
+    predictions: pd.DataFrame
+    scores: pd.DataFrame | None
+    calibration: pd.DataFrame | None
+    account: pd.DataFrame
+    warnings: list[str]
+
+
+def score_cohort(
+    bundle: Bundle, training: Training, cohort: NewCohort, options: PredictOptions
+) -> Prediction:
+    notes, about, task = cohort.notes, training.about, bundle.task
+    aligned, checks = _prepare(bundle, training, cohort, options)
+    samples, treatments = checks.index, list(bundle.treatments)
+    known = row_table(cohort, samples, treatments)
+    covariates = read_covariates(known, bundle, about["batch"], cohort)
+    labels = read_labels(known, task, about, options.target, cohort)
+    groups = optional_column(cohort.sheet.loc[samples], about["group"])
+    groups = None if groups is None else as_classes(groups)
+    checks["in_training"] = find_overlap(aligned[0], samples, groups, training.traces)
+    if len(seen := samples[checks["in_training"] != "no"]):
+        notes.warn(
+            f"{len(seen):,} of {len(samples):,} samples match a training sample ({listing(seen, 3)}), so their "
+            "predictions are no test of the model; see the column `in_training`"
+        )
+
+    scores = _scores(bundle, aligned, covariates)
+    keys = known[["treatment"] if treatments else []].reset_index()
+    table = keys.join(prediction_columns(task, task.predictions(scores)))
+    if treatments and task.outputs <= 2:
+        lower_first = task.name == "survival" or (task.name == "regression" and about["lower_is_better"])
+        table["rank"] = rank_treatments(keys.assign(predicted=task.predictions(scores)[:, -1]), lower_first)
+    if labels is not None:
+        table = table.join(labels.reset_index(drop=True))
+    table = table.join(checks, on="sample")
+    external = _external(bundle, table, scores, groups, options, notes) if labels is not None else None
+    if "rank" in table:
+        table = table.iloc[np.lexsort((table["rank"], samples.get_indexer(table["sample"])))]
+    notes.note("samples", "kept", len(samples))
+    return Prediction(
+        table.reset_index(drop=True), *(external or (None, None)), notes.table(), notes.warnings
+    )
+
+
+def _prepare(
+    bundle: Bundle, training: Training, cohort: NewCohort, options: PredictOptions
+) -> tuple[list[Aligned], pd.DataFrame]:
+    """Each modality, and the `coverage` and `unusual` of the samples that have values in the first."""
+    notes, everyone = cohort.notes, cohort.sheet.index
+    taken = np.zeros(len(bundle.features), bool)
+    for member in bundle.members.values():
+        taken[member.predictor.preprocessor.columns] = True
+    modalities, present, total, unusual = [], np.zeros(len(everyone)), 0, np.zeros(len(everyone), bool)
+    for name, given in cohort.matrices.items():
+        platform, origin = training.platforms[name], given.matrix.origin
+        needed = taken[bundle.features["modality"] == name] & (platform.spread > 0)
+        aligned = align(given, list(everyone), training, name, needed, options, notes)
+        parts = [
+            (np.isfinite(block[:, needed]).sum(axis=1), platform.distance(block))
+            for block in aligned.blocks()
+        ]
+        count, distance = map(np.concatenate, zip(*parts, strict=True))
+        is_empty = (count == 0) & needed.any()
+        if not modalities:
+            kept = ~is_empty
+        if is_empty.all():
+            raise InputError(f"{origin} has no values for the model's features; check the file")
+        if is_empty[kept if modalities else slice(None)].any():
+            fate = "scored without it" if modalities else "left out"
+            notes.warn(f"{origin} has no values for {listing(everyone[is_empty])}, which are {fate}")
+        if len(sparse := everyone[~is_empty & (count < needed.sum() * options.min_coverage / 2)]):
+            raise InputError(
+                f"{origin}: {listing(sparse)} have values for under {options.min_coverage / 2:.0%} of the model's "
+                "features; remove those samples, or lower --min-coverage (`min_coverage`)"
+            )
+        if aligned.own is None and needed.any():
+            unusual |= check_platform(
+                distance, everyone.to_numpy(), platform, origin, options.tolerance, notes
+            )
+        modalities.append(aligned)
+        present, total = present + count, total + needed.sum()
+    checks = pd.DataFrame({"coverage": present / total if total else 1.0, "unusual": unusual}, index=everyone)
+    return [replace(each, rows=each.rows[kept]) for each in modalities], checks[kept].copy()
+
+
+def _scores(bundle: Bundle, modalities: list[Aligned], covariates: pd.DataFrame) -> np.ndarray:
+    """(rows, outputs), where each sample has a row for each treatment in turn."""
+    agents = Cohort(bundle.task.name, (), bundle.treatments, pd.DataFrame(), bundle.features, None).agents
+    each, parts = len(agents), []
+    width = sum(len(modality.columns) for modality in modalities)
+    for block in blocks(len(modalities[0].rows), width * each):
+        matrix = np.hstack([modality[block] for modality in modalities])
+        sample, treatment = np.divmod(np.arange(len(matrix) * each), each)
+        own = covariates.iloc[block.start * each : block.stop * each]
+        no_target = (
+            np.zeros((len(sample), 2)) if bundle.task.name == "survival" else np.zeros(len(sample), int)
+        )
+        parts.append(bundle.scores(Rows(matrix, sample, treatment, agents, own, no_target)))
+    return np.vstack(parts)
+
+
+def _external(
+    bundle: Bundle,
+    table: pd.DataFrame,
+    scores: np.ndarray,
+    groups: pd.Series | None,
+    options: PredictOptions,
+    notes: Notes,
+) -> tuple[pd.DataFrame, pd.DataFrame] | None:
+    task, labels = bundle.task, table.filter(["observed", "event"])
+    has_label = labels.notna().all(axis=1).to_numpy()
+    rows, labels = table[has_label], labels[has_label]
+    if task.classes:
+        target = pd.Index(task.classes).get_indexer(labels["observed"])
+    else:
+        target = labels.to_numpy(float) if task.name == "survival" else labels["observed"].to_numpy(float)
+    unit = rows["sample"] if groups is None else rows["sample"].map(groups).fillna("sample " + rows["sample"])
+    treatment = pd.factorize(rows["treatment"])[0] if bundle.treatments else None
+    labelled = Labelled(
+        task, scores[has_label], target, rows["sample"].to_numpy(), unit.to_numpy(), treatment
+    )
+    notes.note("rows", "dropped", int((~has_label).sum()), "no label, so not in the external scores")
+    is_new = (rows["in_training"] == "no").to_numpy()
+    if not labelled.take(is_new).is_scorable:
+        notes.warn(
+            f"external scores need at least {LEAST_UNITS} labelled samples (or groups) that training never saw"
+        )
+    return external_tables(labelled, is_new, options.resamples) if labelled.is_scorable else None
