@@ -77,6 +77,10 @@ def propose(
     understood += [f"{len(dataset.samples):,} of its {len(seen.samples):,} samples matched"]
     understood += [f"  {line}" for line in losses(dataset.account) + losses(account)]
     understood += [outcome(settled, table, classes)]
+    if seen.layout == "MAF" and "absent_samples" not in matrix:
+        understood += [
+            "If samples that are not in the MAF file were sequenced, set `absent_samples: wild_type`"
+        ]
     if settled.group:
         groups = f"{table['group'].nunique():,} groups"
         understood += [f'Samples with the same "{settled.group}" stay on one side of each split ({groups})']
@@ -150,7 +154,7 @@ def _task(column: pd.Series, origin: str) -> str:
 def _rises(responses: pd.DataFrame, column: Any, asked: str | None) -> bool:
     """Whether a higher value is the better response, as with calls of yes and no."""
     if not isinstance(column, str) or column not in responses:
-        return True
+        return False
     return bool(
         RISING.search((asked or column).replace("_", " ")) or responses[column].dropna().isin([0, 1]).all()
     )

@@ -14,6 +14,15 @@ from priortab.errors import InputError, listing
 
 MERGE_RULES = {"counts": "sum", "linear": "sum", "cell_counts": "sum", "mutations": "max"}
 LEAST_RESOLVED = 0.1
+# These are counted. The other kinds of match are less sure, so each is listed.
+ROUTINE_KINDS = {
+    "approved symbols",
+    "Ensembl IDs",
+    "Entrez IDs",
+    "HGNC IDs",
+    "UniProt accessions",
+    "protein groups",
+}
 # Mouse and rat symbols: Trp53, Cd8a, H2-K1, mt-Nd1.
 RODENT_SYMBOL = r"(?!C[\dXY]+orf)[A-Z][a-z\d.-]*[a-z][a-z\d.-]*|mt-[A-Z].*"
 OTHER_SPECIES = r"ENS[A-Z]{3,4}G\d+.*|MGI:\d+"
@@ -33,7 +42,7 @@ def name_features(
     else:
         written = _written(matrix.labels)
         gene = written if identifiers == "as_is" else ""
-        found = pd.DataFrame({"identifier": written, "gene": gene, "kind": "names as they are"})
+        found = pd.DataFrame({"identifier": written, "gene": gene, "kind": "plain names"})
     found["name"] = found["gene"].where(found["gene"] != "", found["identifier"])
 
     nameless = (found["gene"] == "") & found["name"].str.casefold().isin(MISSING) | (found["name"] == "")
@@ -135,7 +144,7 @@ def _refuse_another_species(written: pd.Series, origin: str, genes: GeneTable, h
 
 def _note_mapping(found: pd.DataFrame, account: Account) -> None:
     for kind, group in found[(found["gene"] != "") & (found["gene"] != found["identifier"])].groupby("kind"):
-        if kind in ("approved symbols", "Ensembl IDs", "Entrez IDs", "HGNC IDs", "UniProt accessions"):
+        if kind in ROUTINE_KINDS:
             account.note("features", "mapped", len(group), f"{kind}, to HGNC's approved symbols")
         else:
             account.note("features", "mapped", group["identifier"] + " = " + group["gene"], str(kind))

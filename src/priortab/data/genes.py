@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from priortab.errors import InputError
@@ -109,6 +110,12 @@ class GeneTable:
             fits = found["kind"].isna() & keys.map(lookup.__contains__).astype(bool)
             found.loc[fits, "gene"] = [lookup[key] for key in keys[fits]]
             found.loc[fits, "kind"] = kind
+        # Proteomics names a row after all the proteins that its peptides fit: "P04637;P04637-2".
+        groups = np.flatnonzero(found["kind"].isna() & written.str.contains(";"))
+        if len(groups):
+            members = self.uniprot(written.iloc[groups].set_axis(groups).str.split(";").explode()).dropna()
+            genes = members.groupby(level=0).first()[members.groupby(level=0).nunique() == 1]
+            found.iloc[genes.index, 0], found.iloc[genes.index, 1] = genes.to_numpy(), "protein groups"
         return found
 
     @cached_property
