@@ -130,7 +130,7 @@ AIMS: dict[str, Callable[[Results], Finding | None]] = {
         plato_leads_baselines(results, "pearson")
     ),
     "The same lead, within treatments": lambda results: plato_leads_baselines(results, WITHIN),
-    "Attention tells informative features from noise with AUROC of 0.98 or more, at separation 0.1": attention_finds_truth,
+    "At separation 0.1, attention finds the informative features with AUROC of 0.98": attention_finds_truth,
     "sTabNet's accuracy is at most 0.02 below XGBoost's at any separation": accuracy_holds_at_every_separation,
     "On METABRIC's subtypes, sTabNet's accuracy is at most 0.01 below XGBoost's": lambda results: (
         stabnet_is_close(results, "metabric_subtype", ["xgboost"], "accuracy")

@@ -27,11 +27,13 @@ def answers(experiment: Experiment) -> list[Answer]:
 def headline(experiment: Experiment) -> str:
     outcome, best = words.outcome(experiment), experiment.best
     score = f"{metric_name(experiment.metric)} {number(experiment.scores()[best])}"
+    if best == "naive":
+        return f"Only the naive baseline was fitted to {outcome}."
     if experiment.too_few:
         return f"Too little was held out to judge whether {outcome} can be predicted."
     if experiment.beats(best, "naive"):
         doubt = ", but batch alone predicts it too" * experiment.beats("batch_only", "naive")
-        return f"{best} predicts {outcome} better than a naive guess ({score}){doubt}."
+        return f"The best model, {best}, predicts {outcome} better than a naive guess ({score}){doubt}."
     return f"The best model, {best}, does not clearly beat a naive guess at {outcome} ({score})."
 
 
@@ -78,7 +80,7 @@ def prior_helped(experiment: Experiment) -> Answer | None:
     if not lines:
         return None
     question = "Did prior knowledge help?"
-    said = {"better": "did better than", "worse": "did worse than", "unclear": "could not be told from"}
+    said = {"better": "did better than", "worse": "did worse than"}
     shown = sorted(lines, key=lambda model: lines[model]["verdict"] == "unclear")[:3]
     text = " ".join(
         f"With its real prior, {model} {said[lines[model]['verdict']]} with a shuffled copy ({gap(lines[model])})."

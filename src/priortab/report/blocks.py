@@ -41,7 +41,8 @@ class Cell:
         if isinstance(given, Text):
             return cls(given.text, style=given.tone)
         if isinstance(given, Spread) and pd.notna(given.mean):
-            spread = f" ± {number(given.sd)}" if pd.notna(given.sd) else ""
+            sd = round(given.sd, 3) if abs(given.mean) >= 0.01 else given.sd  # as many decimals as the mean
+            spread = f" ± {number(sd)}" if pd.notna(given.sd) else ""
             return cls(number(given.mean) + spread, given.mean, "best" * given.is_best)
         if isinstance(given, Spread) or pd.isna(given):
             return cls(MISSING)
@@ -67,9 +68,8 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """Whether each column holds numbers."""
-        return [
-            any(row[index].value is not None for row in self.rows) for index in range(self.frame.shape[1])
-        ]
+        columns = ([row[index] for row in self.rows] for index in range(self.frame.shape[1]))
+        return [all(cell.value is not None or cell.is_missing for cell in column) for column in columns]
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,6 @@ from priortab.report.words import metric_name
 
 
 def blocks(results: Results) -> list[Block]:
-    if len(results.all) < 2:
-        return []
     return [
         table for table in (winners(results), average_ranks(results), priors(results)) if len(table.frame)
     ]

@@ -16,7 +16,7 @@ from priortab.report.protocol import TEMPLATES
 from priortab.report.results import Experiment, Results, read_table
 from priortab.report.sections.registry import SECTIONS
 
-MOST_OPEN = 4  # with more experiments than this, each starts folded
+MOST_OPEN = 4  # with more experiments than this, each starts folded, and tables compare them
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def write_report(results: Results, page: str | Path, figures: str | Path) -> Non
         .render(
             chapters=chapters,
             unfolded=len(chapters) <= MOST_OPEN,
-            overview=overview.blocks(results),
+            overview=overview.blocks(results) if len(chapters) > MOST_OPEN else [],
             paper=paper.blocks(results),
             graphs={name: list(graphs.blocks(results, name)) for name in graphs.graph_names(results)},
             methods=methods,

@@ -21,7 +21,7 @@ ABLATIONS = {
 REGIMES = {1: "far more features than rows", 4: "about as many features as rows"}
 CAVEAT = (
     "The paper's figures are pooled Pearson correlations after 500 trials, on its own rows, splits and graph, and it "
-    "has no naive baseline. Ours hold out what the budget table says, so compare patterns, not decimals."
+    "has no naive baseline. Ours have the splits and budget listed on this page, so compare patterns, not decimals."
 )
 
 
@@ -55,13 +55,14 @@ def main_tables(results: Results, number: int) -> Iterator[Table]:
     ours = [model for each in experiments for model in each.summary["contenders"] if model not in ablated]
     models = list(dict.fromkeys(["naive", *theirs, *ours]))
     pooled: dict[str, list] = {"Model": models}
-    within: dict[str, list] = {"Model": models}
+    run = [model for model in models if any(model in each.full_models for each in experiments)]
+    within: dict[str, list] = {"Model": run}
     ranks: dict[str, list] = {"Model": ["naive", *theirs]}
     for each in experiments:
         paper = figures.loc[each.name].reindex(models)
         pooled[each.label] = spreads(each, "pearson", models)
         pooled[f"{each.name}, paper"] = list(paper["pearson"])
-        within[each.label] = spreads(each, WITHIN, models)
+        within[each.label] = spreads(each, WITHIN, run)
         ranks[each.label], ranks[f"{each.name}, paper"] = (
             _ranks(each, theirs),
             list(paper["rank"][ranks["Model"]]),

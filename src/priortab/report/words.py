@@ -48,7 +48,7 @@ def joined(names: Iterable[str], most: int = 100, last: str = "and") -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def gap(line: pd.Series) -> str:

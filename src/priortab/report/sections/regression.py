@@ -31,9 +31,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     within = within[by_treatment["observed"].transform("size").loc[once.index] > 1]
     if len(within):
         axes = _against(within["observed"], within["predicted"])
-        axes.set(
-            xlabel="Observed, minus the treatment's mean", ylabel="Predicted, minus the treatment's mean"
-        )
+        axes.set(xlabel="Observed, minus the treatment's mean", ylabel="Predicted, likewise")
         note = (
             "Means are taken within each split. A slope here is knowledge of the samples, not of the drugs."
         )

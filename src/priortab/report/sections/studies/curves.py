@@ -1,0 +1,67 @@
+"""What the studies' sections share: names of rankings, curves with bands, and tables of means."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from priortab.report import drawing, words
+from priortab.report.blocks import Spread, Table
+
+RANKINGS = {"shap": "SHAP"}
+
+
+def ranking_names(table: pd.DataFrame, prefix: str = "") -> pd.Series:
+    """'xgboost SHAP'."""
+    return table[f"{prefix}model"] + " " + table[f"{prefix}ranking"].replace(RANKINGS)
+
+
+def over_splits(table: pd.DataFrame) -> str:
+    count = table["split"].nunique()
+    return f"mean ± standard deviation over {count} splits" if count > 1 else "one split"
+
+
+def spreads(table: pd.DataFrame, rows: str | list[str], columns: str, value: str) -> pd.DataFrame:
+    """Cells of mean and standard deviation over splits, after averaging within each split."""
+    keys = [*([rows] if isinstance(rows, str) else rows), columns]
+    grouped = table.groupby([*keys, "split"], sort=False)[value].mean().groupby(keys, sort=False)
+    cells = pd.Series({key: Spread(own.mean(), own.std()) for key, own in grouped}).rename_axis(keys)
+    order = cells.index.droplevel(columns).unique()
+    return cells.unstack(columns).reindex(index=order, columns=table[columns].unique())
+
+
+def curves(
+    axes: Axes, table: pd.DataFrame, x: str, y: str, by: str, order: list[str] | None = None, **style: Any
+) -> None:
+    """A line for each value of `by`, with a band of one standard deviation over splits. `order` sets colours."""
+    for name, own in table.groupby(by, sort=False):
+        index = (order or list(table[by].unique())).index(name)
+        splits = own.groupby([x, "split"])[y].mean().groupby(x)
+        mean, sd, look = splits.mean(), splits.std().fillna(0), drawing.line_style(index)
+        marks = {"marker": "osD^v"[index % 5], "ms": 3.5, "linewidth": 1.2, "label": drawing.short(name, 24)}
+        axes.plot(mean.index, mean, **(look | marks | style))
+        axes.fill_between(mean.index, mean - sd, mean + sd, color=look["color"], alpha=0.12, linewidth=0)
+    axes.grid(axis="y")
+
+
+def log_axis(axes: Axes, values: pd.Series) -> None:
+    """A logarithmic x axis, marked at the values that were tried."""
+    ticks = sorted(values.unique())
+    axes.set_xscale("log")
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+def agreement_table(table: pd.DataFrame, name: str, by: str | None = None) -> Table:
+    """A row for each pair of rankings, and for each value of `by`."""
+    table = table.assign(Rankings=ranking_names(table) + " and " + ranking_names(table, "other_"))
+    keys = ["Rankings", *([by] if by else [])]
+    table = table.sort_values("Rankings", kind="stable").melt([*keys, "split"], ["spearman", "top_overlap"])
+    frame = spreads(table, keys, "variable", "value").reset_index()
+    frame = frame.rename(columns={"spearman": "Spearman", "top_overlap": "Top ten shared"})
+    note = (
+        f"Agreement of rankings, {over_splits(table)}. Spearman's correlation is over all features, so where most "
+        "are noise it is low even if the top ten agree."
+    )
+    return Table(name, "Agreement of the rankings", frame.rename(columns=words.capital), note, folded=True)

@@ -1,0 +1,181 @@
+import base64
+import csv
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+from urllib.parse import unquote
+
+import pytest
+from lxml import etree, html
+
+from planted_results import GENES, plant
+from priortab.report.page import write_report
+
+ODD = ["<b>x</b>", "=1+1", "$a_b$", "NA", "007"]
+EXPERIMENTS = {
+    "subtype": {
+        "description": "</title><i>mine</i>",
+        "target": "<u>kind</u>",
+        "plan": {"skill": {"plato": 1}, "classes": ODD, "sets": ODD},
+    },
+    "screen": {
+        "dataset": "screen",
+        "task": "regression",
+        "development": True,
+        "search": {"trials": 7},
+        "importance": [],
+        "plan": {"skill": {"ridge": 1}, "samples": 30, "drugs": ODD},
+    },
+    "survival": {"task": "survival", "target": {"time": "months", "event": "dead"}},
+    "transfer": {
+        "dataset": "other",
+        "models": [],
+        "importance": [],
+        "transfer": {"source": "subtype", "models": ["plato"], "shares": [0.5]},
+        "plan": {"skill": {"plato_fine_tuned": 1}},
+    },
+}
+# Clicks as a reader would, and leaves what happened in the page's title.
+READER = """<script>
+const seen = {}, part = document.querySelector('[data-save="subtype_top_features.tsv"]').parentElement;
+const score = [...part.querySelectorAll("th")].find((heading) => heading.textContent === "Score");
+for (const order of ["up", "down"]) {
+  score.firstChild.click();
+  seen[order] = [...part.querySelector("tbody").rows].map((row) => Number(row.cells[0].textContent));
+}
+HTMLAnchorElement.prototype.click = function () { seen[this.download] = this.href; };
+for (const button of document.querySelectorAll("[data-save]")) button.click();
+document.title = JSON.stringify(seen);
+</script></body>"""
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("results")
+    write_report(plant(root, EXPERIMENTS, ODD + GENES), root / "report.html", root / "figures")
+    return root
+
+
+@pytest.fixture(scope="module")
+def page(root):
+    return html.parse(root / "report.html").getroot()
+
+
+@pytest.fixture(scope="module")
+def clicked(root):
+    if not (browser := shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    copy = root / "clicked.html"
+    copy.write_bytes((root / "report.html").read_bytes().replace(b"</body>", READER.encode()))
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking dump-dom"
+    flags += " disable-component-update disable-sync" + " no-sandbox" * (
+        hasattr(os, "geteuid") and os.geteuid() == 0
+    )
+    command = [
+        browser,
+        *(f"--{flag}" for flag in flags.split()),
+        f"--user-data-dir={root / 'profile'}",
+        copy.as_uri(),
+    ]
+    return json.loads(html.fromstring(subprocess.check_output(command, timeout=120)).findtext(".//title"))
+
+
+def chapter(page, name):
+    return page.get_element_by_id(f"experiment-{name}").text_content()
+
+
+def test_odd_names_stay_text_in_the_page(page):
+    assert not page.xpath("//i | //u | //b[text()='x']")
+    assert set(ODD) <= {cell.text for cell in page.iter("td")}
+    assert "predicts <u>kind</u> better" in page.text_content()
+
+
+@pytest.mark.parametrize(
+    "figure",
+    [
+        "subtype/roc",
+        "subtype/confusion",
+        "subtype/top_features",
+        "subtype/enrichment",
+        "subtype/neighbourhood",
+        "screen/treatments",
+        "screen/ranked_treatments",
+    ],
+)
+def test_odd_names_stay_text_in_figures(root, figure):
+    svg = etree.parse(root / "figures" / f"{figure}.svg")
+    assert set(ODD) <= {label.text for label in svg.iter("{*}text")}
+
+
+def test_the_page_loads_nothing_from_outside(page, root):
+    assert all(address.startswith(("#", "data:")) for _, _, address, _ in page.iterlinks())
+    code = "".join(element.text for element in page.iter("style", "script"))
+    assert not re.search(r"https?:|@import|url\(|fetch\(", code)
+    assert "default-src 'none'" in page.xpath("//meta[@http-equiv]/@content")[0]
+    for path in root.glob("figures/*/*.svg"):
+        assert not re.search(r'href="(?!#|data:)', path.read_text(encoding="utf-8"))
+
+
+def test_every_link_has_a_place_to_go(page):
+    assert {address[1:] for address in page.xpath("//a/@href")} <= set(page.xpath("//@id"))
+
+
+def test_the_saved_figures_are_those_of_the_page(page, root):
+    shown = {base64.b64decode(address.split(",")[1]) for address in page.xpath("//img/@src")}
+    assert shown == {path.read_bytes() for path in root.glob("figures/*/*.svg")}
+    assert len(list(root.glob("figures/survival/kaplan_meier_*.svg"))) == 1
+    assert (root / "figures/transfer/learning_curve_plato.svg").exists()
+
+
+def test_a_ranking_of_noise_is_flagged_and_not_tested_for_enrichment(page):
+    for words in ("this ranking may be noise", "Enrichment was not tested"):
+        assert words in chapter(page, "survival")
+        assert words not in chapter(page, "subtype")
+
+
+def test_development_scores_are_labelled(page):
+    assert "Development experiment" in chapter(page, "screen")
+    assert "Development experiment" not in chapter(page, "subtype")
+
+
+def test_transfer_states_its_verdict_and_coverage(page):
+    assert page.xpath("//dt[contains(., 'Did transfer help?')]/span/text()") == ["Yes"]
+    assert "45 of the 45 features of subtype" in chapter(page, "transfer")
+
+
+def test_the_graph_states_its_quality_and_what_was_left_out(page):
+    assert "Left out for want of an account: drugbank" in page.text_content()
+    assert "MRR of 0.250 and hits@10 of 0.400" in page.text_content()
+
+
+def test_the_methods_follow_the_settings(page):
+    text = page.text_content()
+    assert re.search(
+        r"In screen, models were compared on within-treatment Pearson [^.]*search of 7 trials", text
+    )
+    assert "In transfer, expression values were used on the log scale given" in text
+    assert "Trouillon" in text
+    assert "XGBoost" not in text
+
+
+def test_a_heading_sorts_its_table_both_ways(clicked):
+    assert clicked["down"] == list(range(1, len(ODD + GENES) + 1))
+    assert clicked["up"] == clicked["down"][::-1]
+
+
+def test_downloaded_cells_cannot_run_as_formulas(clicked):
+    tables = {
+        name: list(csv.reader(io.StringIO(unquote(address.split(",", 1)[1])), delimiter="\t"))
+        for name, address in clicked.items()
+        if name.endswith(".tsv")
+    }
+    assert {"<b>x</b>", "'=1+1", "$a_b$", "007"} <= {row[1] for row in tables["subtype_top_features.tsv"]}
+    signed = [
+        cell for rows in tables.values() for row in rows for cell in row if cell.startswith(tuple("=+-@"))
+    ]
+    assert signed
+    assert all(float(cell) < 0 for cell in signed)
+    assert clicked["subtype_roc.svg"].startswith("data:image/svg+xml")
