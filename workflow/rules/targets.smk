@@ -61,9 +61,16 @@ rule bundles:
         PLAN.everywhere(PLAN.bundles),
 
 
+rule predictions:
+    input:
+        expand(rules.predict.output.tables, prediction=new_cohorts.wanted(SETTINGS)),
+
+
 rule all:
     default_target: True
     input:
+        rules.report.output.page,
         rules.enrichment.input,
         rules.studies.input,
         rules.bundles.input,
+        rules.predictions.input,
