@@ -16,10 +16,11 @@ from priortab.models.base import Source
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import ALL_TASKS, MODELS
 
-# Between them, the two layouts of a task hold every kind of input; the kinds pair up differently in each task.
+# Between them, a task's layouts hold every kind of input; the kinds pair up differently in each task.
 LAYOUTS = {
     "regression": {
         "plain": {},
+        "covariates-sparse": {"covariates": True, "is_sparse": True},
         "treatments-covariates-missing": {"treatments": 3, "covariates": True, "missing": True},
     },
     "classification": {

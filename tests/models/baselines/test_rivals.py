@@ -19,6 +19,7 @@ from priortab.models.baselines.node import entmax
 from priortab.models.baselines.tabtransformer import TabTransformerSettings
 from priortab.models.predictor import Predictor
 from priortab.models.registry import MODELS
+from priortab.priors.prior import Prior
 
 BASELINES = [name for name, entry in MODELS.items() if entry.path.startswith("baselines") and name != "naive"]
 
@@ -52,6 +53,15 @@ def test_validation_rows_without_an_event_give_finite_scores(model):
     cohort = planted("survival", samples=60)
     censored = replace(cohort.validation, target=cohort.validation.target * [1, 0])
     assert np.isfinite(brief(cohort, model).fit(cohort.train, censored).scores(cohort.test)).all()
+
+
+@pytest.mark.filterwarnings("ignore:Initializing zero-element tensors")
+@pytest.mark.parametrize("model", BASELINES)
+def test_covariates_can_be_fitted_without_any_feature(model):
+    cohort = planted(MODELS[model].tasks[0], samples=60, covariates=True)
+    train, test = (replace(rows, matrix=rows.matrix[:, :0]) for rows in (cohort.train, cohort.test))
+    scores = replace(brief(cohort, model), prior=Prior.empty(0)).fit(train, test).scores(test)
+    assert scores.std() > 0
 
 
 @pytest.mark.parametrize("spread", [0.01, 1, 30])

@@ -43,7 +43,10 @@ class PredictedLinear(nn.Module):
     @torch.no_grad()
     def adopt(self, embedding: np.ndarray, profiles: np.ndarray) -> None:
         """The scale gives the training profiles' sums over features unit size, however the features correlate."""
-        self.embedding[:, : embedding.shape[1]] = torch.as_tensor(embedding / (embedding.std() or 1))
+        if embedding.any():  # it is empty where no feature varies
+            self.embedding[:, : embedding.shape[1]] = torch.as_tensor(
+                embedding / np.mean(embedding**2) ** 0.5
+            )
         size = (torch.as_tensor(profiles) @ self.hidden(self.embedding)).square().mean().sqrt()
         self.scale[:] = 1 / size if size > 0 else 1
 

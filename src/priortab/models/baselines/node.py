@@ -74,8 +74,10 @@ class Node(EncoderNetwork[NodeSettings]):
         super().fit(train, validation)
         self.train = None
 
-    def encoder(self) -> nn.Sequential:
+    def encoder(self) -> nn.Module:
         settings, features = self.settings, self.context.features
+        if not features:  # covariates alone
+            return WideLinear(0, settings.width)
         trees = settings.trees * settings.tree_layers
         # Each split weighs every column, which entmax copies; and each sample meets every leaf.
         per_split = 2 * (features + trees * LEAF_VALUES) + THRESHOLD_SAMPLES * 2**settings.depth / 2

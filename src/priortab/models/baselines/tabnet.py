@@ -87,12 +87,15 @@ class Tabnet(EncoderNetwork[TabnetSettings]):
             "learning_rate": trial.suggest_float("learning_rate", 1e-3, 1e-2),
         }
 
-    def encoder(self) -> TabnetEncoder:
+    def encoder(self) -> nn.Module:
         settings, features = self.settings, self.context.features
+        if not features:  # covariates alone
+            return WideLinear(0, settings.width)
         require_weights(self.context, features * settings.step_width * (4 + settings.steps))
         return TabnetEncoder(features, settings)
 
     def build(self) -> Skeleton:
         net = super().build()
-        net.penalty = net.encoder.penalty  # type: ignore[method-assign, assignment]
+        if isinstance(net.encoder, TabnetEncoder):
+            net.penalty = net.encoder.penalty  # type: ignore[method-assign]
         return net
