@@ -90,7 +90,7 @@ def _draw(
     for height, index in zip(np.linspace(0, last, len(order) + 2)[1:-1], order, strict=True):
         node = shared.iloc[index]
         colour, marker = KINDS.get(node["type"], TERM)
-        for row in np.flatnonzero(links[index]):
+        for row in np.flatnonzero(links[index]).tolist():
             axes.plot(
                 0.12 + 0.3 * turn / np.pi, row + (height - row) * ease, color=colour, linewidth=0.8, alpha=0.5
             )
