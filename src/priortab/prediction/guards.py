@@ -9,6 +9,7 @@ from priortab.prediction.cohort import Given, Notes
 from priortab.prediction.training import PERCENTILES, Platform
 
 LEAST_COHORT = 20
+MANY_FEATURES = 200
 MARGIN = 1.25  # how far past the training samples' own distances a cohort may lie without remark
 UNCHANGED = {"log", "as_is"}
 STANDARDISE = (
@@ -72,10 +73,7 @@ def check_platform(
         f"where the training samples' lie {platform.distances[50]:.2f}"
     )
     if _is_outside(typical, platform, len(measured), tolerance):
-        raise InputError(
-            f"{origin} seems to be on another platform or scale than the model: {found}. Give values that were "
-            f"measured and processed as in training, or {STANDARDISE}"
-        )
+        raise _another_platform(origin, found)
     if _is_outside(typical, platform, len(measured), MARGIN):
         notes.warn(f"{origin} differs from the training cohort, as a new batch or case mix may: {found}")
     unusual = _is_outside(distance, platform, 1, tolerance)
@@ -85,6 +83,37 @@ def check_platform(
             "see the column `unusual`, and do not rely on those scores"
         )
     return unusual
+
+
+def contrast(values: np.ndarray, platform: Platform) -> np.ndarray:
+    """Each sample's slope on the training means, across features; NaN where those are too alike to tell."""
+    if len(platform.mean) < MANY_FEATURES or platform.mean.std() <= np.median(platform.spread) / 2:
+        return np.full(len(values), np.nan)
+    means = np.ma.masked_where(np.isnan(values), np.broadcast_to(platform.mean, values.shape))
+    means = means - means.mean(axis=1, keepdims=True)
+    return ((means * values).sum(axis=1) / (means * means).sum(axis=1)).filled(np.nan)
+
+
+def check_contrast(
+    slopes: np.ndarray, platform: Platform, origin: str, tolerance: float, notes: Notes
+) -> None:
+    """Log ratios lie near 0 whatever the logarithm's base, so their distance does not show another one."""
+    slopes = slopes[np.isfinite(slopes)]
+    if platform.normalisation.scale not in UNCHANGED or len(slopes) < LEAST_COHORT:
+        return
+    typical = np.median(slopes)
+    found = f"its features' levels differ from each other {typical:.2f} times as much as in training"
+    if not 1 / tolerance <= typical <= tolerance:
+        raise _another_platform(origin, found)
+    if not 1 / MARGIN <= typical <= MARGIN:
+        notes.warn(f"{origin}: {found}; check that its logarithm has the same base")
+
+
+def _another_platform(origin: str, found: str) -> InputError:
+    return InputError(
+        f"{origin} seems to be on another platform or scale than the model: {found}. Give values that were "
+        f"measured and processed as in training, or {STANDARDISE}"
+    )
 
 
 def _is_outside(distance: np.ndarray, platform: Platform, count: int, tolerance: float) -> np.ndarray:

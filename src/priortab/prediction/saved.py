@@ -19,8 +19,6 @@ from priortab.prediction.cohort import read_files, read_frames
 from priortab.prediction.scoring import Prediction, score_cohort
 from priortab.prediction.training import Training
 
-Frames = pd.DataFrame | Mapping[str, pd.DataFrame]
-
 
 @dataclass(frozen=True, repr=False)
 class SavedModel:
@@ -34,13 +32,19 @@ class SavedModel:
             f"{target if isinstance(target, str) else target['time']}, trained on {about['samples']:,} samples"
         )
 
-    def predict(self, matrix: Frames, samples: pd.DataFrame | None = None, **options: Any) -> pd.DataFrame:
+    def predict(
+        self,
+        matrix: pd.DataFrame | Mapping[str, pd.DataFrame],
+        samples: pd.DataFrame | None = None,
+        **options: Any,
+    ) -> pd.DataFrame:
         """The table that `priortab predict` writes. The arguments are those of `evaluate`."""
-        return self.evaluate(matrix, samples, **{"resamples": 1} | options).predictions
+        options.setdefault("resamples", 1)  # the intervals are not returned
+        return self.evaluate(matrix, samples, **options).predictions
 
     def evaluate(
         self,
-        matrix: Frames,
+        matrix: pd.DataFrame | Mapping[str, pd.DataFrame],
         samples: pd.DataFrame | None = None,
         *,
         responses: pd.DataFrame | None = None,

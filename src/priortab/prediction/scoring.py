@@ -1,6 +1,6 @@
 """From a new cohort to its table of predictions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,15 @@ from priortab.data.cohort import Cohort
 from priortab.data.columns import as_classes
 from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
-from priortab.errors import InputError, listing
+from priortab.errors import listing
 from priortab.evaluation.scoring import prediction_columns, rank_treatments
 from priortab.models.bundle import Bundle
-from priortab.prediction.alignment import Aligned, align
+from priortab.prediction.alignment import Aligned
 from priortab.prediction.annotations import optional_column, read_covariates, read_labels, row_table
 from priortab.prediction.cohort import NewCohort, Notes
 from priortab.prediction.external import LEAST_UNITS, Labelled, external_tables
-from priortab.prediction.guards import check_platform
 from priortab.prediction.overlap import find_overlap
+from priortab.prediction.preparation import prepare
 from priortab.prediction.training import Training
 
 
@@ -37,7 +37,7 @@ def score_cohort(
     bundle: Bundle, training: Training, cohort: NewCohort, options: PredictOptions
 ) -> Prediction:
     notes, about, task = cohort.notes, training.about, bundle.task
-    aligned, checks = _prepare(bundle, training, cohort, options)
+    aligned, checks = prepare(bundle, training, cohort, options)
     samples, treatments = checks.index, list(bundle.treatments)
     known = row_table(cohort, samples, treatments)
     covariates = read_covariates(known, bundle, about["batch"], cohort)
@@ -64,50 +64,8 @@ def score_cohort(
     if "rank" in table:
         table = table.iloc[np.lexsort((table["rank"], samples.get_indexer(table["sample"])))]
     notes.note("samples", "kept", len(samples))
-    return Prediction(
-        table.reset_index(drop=True), *(external or (None, None)), notes.table(), notes.warnings
-    )
-
-
-def _prepare(
-    bundle: Bundle, training: Training, cohort: NewCohort, options: PredictOptions
-) -> tuple[list[Aligned], pd.DataFrame]:
-    """Each modality, and the `coverage` and `unusual` of the samples that have values in the first."""
-    notes, everyone = cohort.notes, cohort.sheet.index
-    taken = np.zeros(len(bundle.features), bool)
-    for member in bundle.members.values():
-        taken[member.predictor.preprocessor.columns] = True
-    modalities, present, total, unusual = [], np.zeros(len(everyone)), 0, np.zeros(len(everyone), bool)
-    for name, given in cohort.matrices.items():
-        platform, origin = training.platforms[name], given.matrix.origin
-        needed = taken[bundle.features["modality"] == name] & (platform.spread > 0)
-        aligned = align(given, list(everyone), training, name, needed, options, notes)
-        parts = [
-            (np.isfinite(block[:, needed]).sum(axis=1), platform.distance(block))
-            for block in aligned.blocks()
-        ]
-        count, distance = map(np.concatenate, zip(*parts, strict=True))
-        is_empty = (count == 0) & needed.any()
-        if not modalities:
-            kept = ~is_empty
-        if is_empty.all():
-            raise InputError(f"{origin} has no values for the model's features; check the file")
-        if is_empty[kept if modalities else slice(None)].any():
-            fate = "scored without it" if modalities else "left out"
-            notes.warn(f"{origin} has no values for {listing(everyone[is_empty])}, which are {fate}")
-        if len(sparse := everyone[~is_empty & (count < needed.sum() * options.min_coverage / 2)]):
-            raise InputError(
-                f"{origin}: {listing(sparse)} have values for under {options.min_coverage / 2:.0%} of the model's "
-                "features; remove those samples, or lower --min-coverage (`min_coverage`)"
-            )
-        if aligned.own is None and needed.any():
-            unusual |= check_platform(
-                distance, everyone.to_numpy(), platform, origin, options.tolerance, notes
-            )
-        modalities.append(aligned)
-        present, total = present + count, total + needed.sum()
-    checks = pd.DataFrame({"coverage": present / total if total else 1.0, "unusual": unusual}, index=everyone)
-    return [replace(each, rows=each.rows[kept]) for each in modalities], checks[kept].copy()
+    metrics, calibration = external or (None, None)
+    return Prediction(table.reset_index(drop=True), metrics, calibration, notes.table(), notes.warnings)
 
 
 def _scores(bundle: Bundle, modalities: list[Aligned], covariates: pd.DataFrame) -> np.ndarray:
