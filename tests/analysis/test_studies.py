@@ -164,6 +164,16 @@ def test_the_top_walk_is_the_planted_module_and_its_removal_misses_the_positives
     assert (modules["feature"] == modules["other_feature"]).all()
 
 
+def test_a_feature_with_no_edge_is_the_top_walk_only_where_there_is_no_other():
+    fitter, splits = planted("stabnet")
+    alone = replace(fitter, knowledge={"walks:0": sparse.eye_array(12, format="csr")})
+    joined = sparse.hstack([sparse.eye_array(12), np.isin(range(12), [0, 1])[:, None]], format="csr")
+    config = TopWalkConfig(draws=0)
+    assert set(study_top_walk(alone, splits, 1, config, WalksMask())["features"]["feature"]) < SIGNAL
+    found = study_top_walk(replace(fitter, knowledge={"walks:0": joined}), splits, 1, config, WalksMask())
+    assert set(found["features"]["feature"]) == {"f0", "f1"}
+
+
 def test_random_removals_can_match_the_walk_in_size_but_not_take_every_feature():
     fitter, splits = planted("stabnet")
     scores = study_top_walk(fitter, splits, 1, TopWalkConfig(random_features="matched"), WalksMask())[

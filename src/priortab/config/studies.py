@@ -25,6 +25,12 @@ if TYPE_CHECKING:
 # Models with a hidden layer to show and epochs to count. They are named here, as loading them imports torch.
 NETWORKS = ("stabnet", "plato", "mlp", "stg", "diet", "cnn", "tabtransformer", "tabnet", "node")
 COMPARED = ("stabnet", "xgboost")
+TABLES = {
+    "sweep": ["sweep", "sweep_importance", "sweep_agreement"],
+    "removal": ["removal", "removal_importance", "removal_agreement"],
+    "umap": ["umap"],
+    "top_walk": ["top_walk", "top_walk_removal", "top_walk_graph"],
+}
 
 
 class Study(Section):
@@ -84,6 +90,11 @@ class StudiesConfig(Section):
     def chosen(self) -> dict[str, Any]:
         """The studies that are switched on."""
         return {name: study for name, study in self if study is not None}
+
+    @property
+    def files(self) -> list[str]:
+        """What they write, from the experiment's folder."""
+        return [f"studies/{table}.tsv" for study in self.chosen for table in TABLES[study]]
 
 
 def studied(settings: "Settings", name: str, study: str, variants: dict[str, Variant]) -> list[str]:

@@ -17,12 +17,6 @@ SCRIPTS = {
     "umap": "project_samples",
     "top_walk": "ablate_top_walk",
 }
-TABLES = {
-    "sweep": ["sweep", "sweep_importance", "sweep_agreement"],
-    "removal": ["removal", "removal_importance", "removal_agreement"],
-    "umap": ["umap"],
-    "top_walk": ["top_walk", "top_walk_removal", "top_walk_graph"],
-}
 
 
 class Job(SimpleNamespace):
@@ -41,8 +35,8 @@ class StudyPlan:
 
     def tables(self, job: Wildcards) -> list[str]:
         """All that an experiment's studies write."""
-        folder, chosen = STUDIES.format(experiment=job.experiment), self.plan.config(job).studies.chosen
-        return [f"{folder}/{table}.tsv" for study in chosen for table in TABLES[study]]
+        folder = FOLDER.format(experiment=job.experiment)
+        return [f"{folder}/{file}" for file in self.plan.config(job).studies.files]
 
     def parts(self, job: Wildcards) -> list[str]:
         """As for fits: a job for each repeat, or with `job_per_split` for each split."""

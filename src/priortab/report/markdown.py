@@ -13,6 +13,7 @@ from priortab.report.blocks import Block, Cell, Table, Text
 from priortab.report.results import Experiment, Results
 from priortab.report.sections import transfer
 from priortab.report.sections.scores import score_table
+from priortab.report.sections.studies.summary import study_tables
 
 INTRODUCTION = (
     "`python -m priortab.report.markdown results -o docs/results.md` writes this page from a results folder; do not "
@@ -64,6 +65,7 @@ def _experiments(title: str, experiments: list[Experiment]) -> list[str]:
         blocks += [Text(f"{answer.question} {answer.short}. {answer.text}") for answer in further if answer]
         if each.protocol["transfer"]:
             blocks += [Text(transfer.coverage(each)), transfer.learning_table(each)]
+        blocks += study_tables(each)
         parts += [f"### {escaped(each.label)}", *_rendered(blocks, titled=False)]
     return [f"## {title}", *parts] if parts else []
 

@@ -42,7 +42,9 @@ def report_inputs(settings: Settings) -> list[str]:
     files = []
     for name, protocol in protocols(settings).items():
         folder, variants = f"results/experiments/{name}", protocol["variants"].values()
-        files += [f"{folder}/{file}" for file in EXPERIMENT_FILES]
+        files += [
+            f"{folder}/{file}" for file in (*EXPERIMENT_FILES, *settings.experiments[name].studies.files)
+        ]
         files += [f"results/graphs/{graph}/{file}" for graph in protocol["graphs"] for file in GRAPH_FILES]
         files += [
             f"results/graphs/{each['graph']}/embedding_quality.tsv" for each in variants if each["graph"]

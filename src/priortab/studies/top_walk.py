@@ -58,10 +58,14 @@ def study_top_walk(
 
 
 def top_walk(fitter: Fitter, split: Split, predictor: Predictor) -> tuple[np.ndarray, float]:
-    """The columns in the walk with the largest weight |w|, and that weight."""
+    """The columns in the walk with the largest weight |w|, and that weight.
+
+    A feature with no edge has a unit but is no neighbourhood, so it counts only if the graph has no edges.
+    """
     weights = predictor.importance(fitter.rows.take(split.train))["unit"]
     mask = predictor.model.context.prior.mask()
-    unit = int(np.where(mask.sum(axis=1) > 0, weights, -1).argmax())  # `top_features` can empty a walk
+    sizes = mask.sum(axis=1)
+    unit = int(np.where(sizes >= min(2, sizes.max()), weights, -1).argmax())
     return predictor.preprocessor.columns[mask[[unit]].indices], float(weights[unit])
 
 

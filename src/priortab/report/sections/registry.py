@@ -20,6 +20,7 @@ from priortab.report.sections import (
     transfer,
     treatments,
 )
+from priortab.report.sections.studies import projection, removal, sweep, top_walk
 
 SECTIONS: dict[str, Callable[[Experiment], Iterable[Block]]] = {
     "The data": data.blocks,
@@ -32,5 +33,9 @@ SECTIONS: dict[str, Callable[[Experiment], Iterable[Block]]] = {
     "What carries the prediction": features.blocks,
     "Pathways": gene_sets.blocks,
     "The graph around the top genes": neighbourhood.blocks,
+    "Importance against a known truth": sweep.blocks,
+    "Removing features": removal.blocks,
+    "The top walk": top_walk.blocks,
+    "The learned representation": projection.blocks,
     "Fitting": fitting.blocks,
 }

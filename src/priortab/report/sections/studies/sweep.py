@@ -65,6 +65,9 @@ def _setting_figure(scores: pd.DataFrame, setting: str) -> Figure:
         axes.set(xlabel=SETTINGS[setting], ylabel=label)
         if setting == "noise":
             log_axis(axes, scores["noise"])
+    auroc.set_ylim(
+        min(auroc.get_ylim()[0], 0.9), 1.005
+    )  # or a flat line at 1 would be magnified into a cliff
     drawing.legend_above(accuracy, 2)
     drawing.legend_above(auroc, 2)
     note = (

@@ -58,7 +58,7 @@ def _scores(experiment: Experiment) -> pd.DataFrame:
     names = {main: words.capital(words.metric_name(main))} | ERRORS
     scores = experiment.table("studies/top_walk_removal")
     scores = scores[scores["metric"].isin(names)]
-    removed = scores["removed"].map({"none": "nothing", "top_walk": "top walk", "random": "random features"})
+    removed = scores["removed"].map({"none": "nothing", "top_walk": "top walk", "random": "random"})
     return scores.assign(metric=scores["metric"].map(names), Removed=removed)
 
 
