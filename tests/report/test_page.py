@@ -178,4 +178,6 @@ def test_downloaded_cells_cannot_run_as_formulas(clicked):
     ]
     assert signed
     assert all(float(cell) < 0 for cell in signed)
+    heading, *_, naive = sorted(tables["survival_scores.tsv"], key=lambda row: row[0] == "naive")
+    assert (heading[1:3], naive[1:3]) == (["C-index", "SD"], ["0.5", "0.000"])
     assert clicked["subtype_roc.svg"].startswith("data:image/svg+xml")

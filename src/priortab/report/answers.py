@@ -59,16 +59,17 @@ def best_model(experiment: Experiment) -> Answer | None:
     rivals = [name for name in rivals if name != best]
     if not rivals:
         return None
+    leads = f"Of the models that see the features, {best} has the best mean score"
     optimism = (
         f"Its score is optimistic, because it was picked as the best of {len(rivals) + 1} on the same held-out "
         "data; expect somewhat less on a new cohort."
     )
     if experiment.too_few:
-        return Answer(question, TOO_FEW, "unclear", f"{best} has the best mean score. {optimism}")
+        return Answer(question, TOO_FEW, "unclear", f"{leads}. {optimism}")
     if close := [name for name in rivals if not experiment.beats(best, name)]:
-        text = f"{best} has the best mean score, but cannot be told apart from {joined(close, 5, 'or')}."
+        text = f"{leads}, but cannot be told apart from {joined(close, 5, 'or')}."
         return Answer(question, "No clear winner", "unclear", f"{text} {optimism}")
-    return Answer(question, best, "better", f"{best} is clearly ahead of every other model. {optimism}")
+    return Answer(question, best, "better", f"{leads}, and is clearly ahead of the rest. {optimism}")
 
 
 def prior_helped(experiment: Experiment) -> Answer | None:

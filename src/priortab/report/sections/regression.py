@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import PowerNorm
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
 from priortab.report import drawing
 from priortab.report.blocks import Block
@@ -12,6 +12,7 @@ from priortab.report.drawing import BLUE, GREY, HALF, short
 from priortab.report.results import Experiment, first_held_out
 
 MOST_POINTS = 1500
+DENSITY = LinearSegmentedColormap.from_list("density", ["#bcdcf0", BLUE, drawing.INK])
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -47,7 +48,7 @@ def _against(observed: pd.Series, predicted: pd.Series) -> Axes:
         axes.scatter(observed, predicted, s=11, color=BLUE, alpha=0.45, linewidths=0, rasterized=True)
     else:
         *_, mesh = axes.hist2d(
-            observed, predicted, 70, cmin=1, cmap="viridis_r", norm=PowerNorm(0.4), rasterized=True
+            observed, predicted, 70, cmin=1, cmap=DENSITY, norm=PowerNorm(0.4), rasterized=True
         )
         axes.figure.colorbar(mesh, label="Rows", shrink=0.7)
     limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}

@@ -23,7 +23,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         yield _differences_figure(experiment, lines, drawing.rows_height(rows))
     if experiment.metric == WITHIN:
         yield Text(
-            "Pooled Pearson mostly measures which drugs are potent, which naive knows too. Within-treatment "
+            "Pooled Pearson mostly measures which drugs are potent. Within-treatment "
             "Pearson shows what a model knows about the samples, so the verdicts rest on it."
         )
     yield score_table(experiment)

@@ -78,7 +78,7 @@ def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Block
             mew=0.6,
             rasterized=len(censored) > 150,
         )
-    axes.set(ylim=(0, 1.03), xlim=(0, None), ylabel="Share without the event")
+    axes.set(ylim=(0, 1.12), yticks=np.linspace(0, 1, 6), xlim=(0, None), ylabel="Share without the event")
     ticks = [tick for tick in axes.get_xticks() if 0 <= tick <= table["observed"].max()]
     at_risk = [
         [f"{(rows['observed'] >= tick).sum():,}" for _, rows in table.groupby("higher")] for tick in ticks
@@ -87,7 +87,7 @@ def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Block
         ticks, [f"{tick:g}\n\n" + "\n".join(counts) for tick, counts in zip(ticks, at_risk, strict=True)]
     )
     axes.set_xlabel(f"{short(time)}; beneath it, the numbers at risk (lower, then higher)")
-    axes.text(0.02, 0.04, f"Log-rank p = {number(p_value)}", transform=axes.transAxes)
+    axes.text(1, 0.99, f"Log-rank p = {number(p_value)}", transform=axes.transAxes, ha="right", va="top")
     axes.grid(axis="y")
     drawing.legend_above(axes)
     note = "Each split's held-out rows are halved at that split's median risk. Ticks mark censoring."

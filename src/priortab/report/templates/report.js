@@ -17,17 +17,28 @@ function sortBy(heading) {
 // A spreadsheet runs a cell that starts with =, +, - or @; a leading apostrophe keeps it text.
 function field(cell) {
   if (cell.classList.contains("missing")) return "NA";
-  if ("value" in cell.dataset && !cell.textContent.includes("±")) return cell.dataset.value;
+  if ("value" in cell.dataset) return cell.dataset.value;
   const text = cell.textContent.replace(/\s+/g, " ").trim().replace(/^(?='*[=+\-@])/, "'");
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+// A column of means ± standard deviations becomes two columns of numbers.
+function lines(table) {
+  const deviation = (cell) => "value" in cell.dataset && cell.textContent.split(" ± ")[1]?.replaceAll(",", "");
+  const rows = [...table.rows];
+  const hasSpread = [...rows[0].cells].map((_, column) => rows.some((row) => deviation(row.cells[column])));
+  const fields = (cell, column) => {
+    if (!hasSpread[column]) return [field(cell)];
+    return [field(cell), cell.tagName === "TH" ? "SD" : deviation(cell) || "NA"];
+  };
+  return rows.map((row) => [...row.cells].flatMap(fields).join("\t") + "\n").join("");
 }
 
 function save(button) {
   const table = button.closest("figure, .table").querySelector("table");
   const link = document.createElement("a");
   if (table) {
-    const lines = [...table.rows].map((row) => [...row.cells].map(field).join("\t") + "\n");
-    link.href = "data:text/tab-separated-values;charset=utf-8," + encodeURIComponent("\ufeff" + lines.join(""));
+    link.href = "data:text/tab-separated-values;charset=utf-8," + encodeURIComponent("\ufeff" + lines(table));
   } else {
     link.href = button.closest("figure").querySelector("img").src;
   }
