@@ -14,6 +14,7 @@ GOOD = {"experiment": "er_status", "model": "ridge", "matrices": MATRICES}
         ({"experiment": "er_statu"}, 'experiment: "er_statu" is not defined; did you mean "er_status"'),
         ({"model": "rige"}, 'has no model "rige"; did you mean "ridge"'),
         ({"model": None}, "give either `experiment` and `model`, or `bundle`"),
+        ({"samples": {"path": "results/predictions/next/a.csv"}}, "folder that this prediction replaces"),
         ({"bundle": "elsewhere"}, "give either"),
         ({"experiment": None, "model": None, "bundle": "nowhere"}, "nowhere is not a saved model"),
         (

@@ -7,7 +7,7 @@ rule predict:
     input:
         unpack(lambda wildcards: new_cohorts.inputs(SETTINGS.predictions[wildcards.prediction])),
     output:
-        tables=directory("results/predictions/{prediction}"),
+        tables=directory(new_cohorts.OUTPUT),
     log:
         "logs/predict/{prediction}.log",
     wildcard_constraints:

@@ -11,6 +11,8 @@ from priortab.models.registry import MODELS
 from priortab.paths import locate
 from priortab.pipeline.code import fingerprint
 
+OUTPUT = "results/predictions/{prediction}"
+
 
 def wanted(settings: Settings) -> list[str]:
     """All but those whose experiment is left out of the run."""
@@ -52,6 +54,12 @@ def problems(settings: Settings) -> list[str]:
             f"{key}.{place}: {path} does not exist; correct the path, which is relative to {Path.cwd()}"
             for place, path in config.paths.items()
             if not Path(locate(path)).exists()
+        ]
+        replaced = Path(OUTPUT.format(prediction=name)).resolve()
+        found += [
+            f"{key}: {path} lies in the folder that this prediction replaces; move it elsewhere"
+            for path in (*config.paths.values(), config.bundle)
+            if path and Path(locate(path)).resolve().is_relative_to(replaced)
         ]
         if config.bundle and not Path(bundle_folder(config), "bundle.json").is_file():
             found.append(f"{key}.bundle: {config.bundle} is not a saved model; name a bundle's folder")

@@ -7,8 +7,8 @@ from priortab.data.profiles import blocks
 from priortab.prediction.alignment import Aligned
 from priortab.prediction.traces import Sketcher, Traces, id_digests
 
-# Unrelated profiles differ in half of their bits, and profiles that correlate at 0.8 in a fifth.
-MOST_DIFFERING = 0.2
+# The z-scores of different GEUVADIS donors correlate at up to 0.79.
+LEAST_CORRELATION = 0.87
 # In a tight cluster, such as one tissue among many, strangers are that near too. So a match must also be
 # much nearer than the training sample's own neighbours are.
 NEIGHBOUR, NEARER = 5, 0.6
@@ -26,8 +26,13 @@ def find_overlap(
                 np.isin(id_digests(groups.fillna("")), traces.groups) & groups.notna().to_numpy()
             )
         sketch = Sketcher(first.platform.used_names, traces.bits)
-        sketches = np.vstack([sketch(first.platform.z_scores(block)) for block in first.blocks()])
-        shared["profile"] |= _is_near(sketches, traces) if traces.bits else _is_copy(sketches, traces)
+        parts = [
+            (sketch(first.platform.z_scores(each)), np.isfinite(each).mean(axis=1)) for each in first.blocks()
+        ]
+        sketches, coverage = map(np.concatenate, zip(*parts, strict=True))
+        shared["profile"] |= (
+            _is_near(sketches, coverage, traces) if traces.bits else _is_copy(sketches, traces)
+        )
     return pd.Series([", ".join(shared.columns[row]) or "no" for row in shared.to_numpy()], index=samples)
 
 
@@ -35,13 +40,15 @@ def _is_copy(digests: np.ndarray, traces: Traces) -> np.ndarray:
     return np.isin(digests.view("<i8"), traces.profiles.view("<i8")).ravel()
 
 
-def _is_near(sketches: np.ndarray, traces: Traces) -> np.ndarray:
+def _is_near(sketches: np.ndarray, coverage: np.ndarray, traces: Traces) -> np.ndarray:
+    # The share of differing bits is the angle over pi. Missing features lower even a copy's correlation.
+    most = np.arccos(LEAST_CORRELATION * np.sqrt(coverage)) / np.pi
     seen, near = _signs(traces.profiles), np.zeros(len(sketches), bool)
     neighbour = min(NEIGHBOUR, len(seen) - 1)
     for block in blocks(len(sketches), len(seen)):
         differing = _differing(_signs(sketches[block]), seen)
         least, nearest = differing.min(axis=1), differing.argmin(axis=1)
-        close = np.flatnonzero(least <= MOST_DIFFERING)
+        close = np.flatnonzero(least <= most[block])
         usual = np.partition(_differing(seen[nearest[close]], seen), neighbour, axis=1)[:, neighbour]
         near[block][close] = least[close] <= NEARER * usual
     return near
