@@ -1,8 +1,44 @@
 """Where a job computes."""
 
 import logging
+import os
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
 
 log = logging.getLogger(__name__)
+
+
+def host_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def host_gpus() -> list[str]:
+    """Their names, from the driver, as importing torch takes seconds."""
+    if not shutil.which("nvidia-smi"):
+        return []
+    lines = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False).stdout
+    return [line.partition(" (UUID")[0] for line in lines.splitlines() if line.startswith("GPU ")]
+
+
+def processor() -> str:
+    listing = Path("/proc/cpuinfo")
+    lines = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.machine())
+
+
+def describe_host() -> dict[str, Any]:
+    return {
+        "host": platform.node(),
+        "system": platform.platform(),
+        "processor": processor(),
+        "cores": host_cores(),
+        "memory_gb": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9, 1),
+        "gpus": host_gpus(),
+    }
 
 
 def device_for(gpus: int) -> str:

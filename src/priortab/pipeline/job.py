@@ -1,19 +1,23 @@
 """What surrounds every script: its log, its threads, and a plain message when it fails."""
 
+import faulthandler
 import logging
 import os
+import platform
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from priortab.errors import InputError
+from priortab.pipeline.hardware import host_cores, processor
+from priortab.pipeline.locks import show_presence
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
-
-
-def host_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# Libraries wrap the system's error in their own, but keep its words.
+NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File too large")
+CAUSE = re.compile(r"^(?:\S+ \S+ ERROR|Fatal Python error:) (.*)", re.MULTILINE)
 
 
 @contextmanager
@@ -24,18 +28,40 @@ def job(log_path: str, threads: int = 1) -> Iterator[None]:
     threads = min(threads, host_cores())
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
     name = Path(log_path).with_suffix("").as_posix().removeprefix("logs/")
-    file = logging.FileHandler(log_path, mode="w", encoding="utf-8")
+    show_presence()
+    try:
+        _log_to(log_path, name)
+        logging.info("on %s (%s), threads: %d, Python: %s", platform.node(), processor(), threads, sys.prefix)
+        with threadpool_limits(threads):
+            yield
+    except Exception as error:
+        cause = _explain(error)
+        logging.error(cause, exc_info=not isinstance(error, InputError))
+        sys.exit(f"[{name}] ERROR: {cause}")
+
+
+def cause_in(log: Path) -> str | None:
+    """Why the job that wrote this log failed, if it could say."""
+    causes = CAUSE.findall(log.read_text(encoding="utf-8", errors="replace"))
+    return causes[-1] if causes else None
+
+
+def _log_to(path: str, name: str) -> None:
+    file = logging.FileHandler(path, mode="w", encoding="utf-8")
     file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     console = logging.StreamHandler()
     console.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
     console.addFilter(lambda record: record.name == "priortab.progress")
     logging.basicConfig(level=logging.INFO, handlers=[file, console], force=True)
     logging.captureWarnings(True)
-    try:
-        with threadpool_limits(threads):
-            yield
-    except Exception as error:
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        with suppress(OSError):
-            logging.error(cause, exc_info=not isinstance(error, InputError))
-        sys.exit(f"[{name}] ERROR: {cause}")
+    logging.raiseExceptions = False  # on a full disk, each line would print a traceback
+    if file.stream:
+        faulthandler.enable(file.stream)  # a crash in compiled code raises nothing
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if found := NO_ROOM.search(str(error)):
+        return f"a file cannot be written ({found[0]}); make room for {Path.cwd()}, and run the command again"
+    return f"{type(error).__name__}: {error}"

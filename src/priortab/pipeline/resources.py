@@ -1,8 +1,6 @@
 """What jobs ask the scheduler for, sized from their input."""
 
 import json
-import shutil
-import subprocess
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from priortab.models.registry import MODELS
+from priortab.pipeline.hardware import host_gpus
 from priortab.pipeline.plan import Plan, Wildcards
 
 LONGEST_MINUTES = 48 * 60
@@ -35,9 +34,7 @@ class Needs:
     def gpus(self) -> int:
         """1 if jobs that can use a GPU should ask for one. Only a local run can look for it."""
         device = self.plan.settings.device
-        if device != "auto" or not self.is_local or not shutil.which("nvidia-smi"):
-            return int(device == "cuda")
-        return int(b"GPU 0" in subprocess.run(["nvidia-smi", "-L"], capture_output=True, check=False).stdout)
+        return int(device == "cuda" or (device == "auto" and self.is_local and bool(host_gpus())))
 
     def fit_gpus(self, wildcards: Wildcards) -> int:
         return self.gpus if MODELS[self.plan.variant(wildcards).model].gpu else 0

@@ -9,7 +9,8 @@ from priortab.config.loading import load_settings
 from priortab.config.settings import Settings
 from priortab.errors import InputError
 from priortab.pipeline import datasets, graphs, predictions
-from priortab.pipeline.job import host_cores
+from priortab.pipeline.hardware import host_cores
+from priortab.pipeline.locks import clear_stale_lock
 
 
 def check(config: Mapping[str, Any]) -> Settings:
@@ -30,11 +31,13 @@ def check(config: Mapping[str, Any]) -> Settings:
 
 
 def start(config: Mapping[str, Any], workflow: Any) -> Settings:
-    """Check the config, and keep a local run from starting more jobs than the host has cores."""
+    """Check the config, clear a killed run's lock, and keep a local run from starting more jobs than there are cores."""
     try:
         settings = check(config)
     except InputError as error:
         sys.exit(f"The run was stopped before any job:\n{error}")
+    if workflow.is_main_process:
+        clear_stale_lock(is_local(workflow))
     if is_local(workflow) and (workflow.resource_settings.cores or 0) > host_cores():
         workflow.register_resource("_cores", host_cores())
     return settings

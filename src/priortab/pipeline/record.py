@@ -1,0 +1,107 @@
+"""The record of a run, in results/runs/. Snakemake's hooks write it, so no job depends on it."""
+
+import hashlib
+import json
+import platform
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from priortab.config.settings import Settings
+from priortab.paths import locate
+from priortab.pipeline import datasets, graphs, predictions
+from priortab.pipeline.hardware import describe_host
+from priortab.pipeline.job import cause_in
+from priortab.pipeline.sources import source_path
+
+RUNS = Path("results/runs")
+
+
+@dataclass
+class RunRecord:
+    """It is written when the first job starts, so a killed run leaves one, and again at the end."""
+
+    settings: Settings
+    folder: Path = RUNS
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def open(self) -> None:
+        now = datetime.now(UTC)
+        self.folder = RUNS / f"{now:%Y-%m-%dT%H%M%S.%f}"
+        self.facts = {
+            "command": sys.argv[1:],
+            "started": now.isoformat(timespec="seconds"),
+            "ended": None,
+            "status": "unfinished",
+            "failures": {},
+            "hardware": describe_host(),
+            "seeds": dict(_seeds(self.settings.plain())),
+            "sha256": {},
+            "python": platform.python_version(),
+            "packages": dict(sorted((each.name, each.version) for each in distributions() if each.name)),
+        }
+        self._write("config.yaml", yaml.safe_dump(self.settings.plain()))
+        self._save()
+
+    def close(self, succeeded: bool) -> None:
+        """After a failure, repeat each cause, which the jobs that went on may have scrolled away."""
+        failures = {} if succeeded else self._failures()
+        status = "finished" if succeeded else "failed"
+        self.facts |= {"ended": datetime.now(UTC).isoformat(timespec="seconds"), "status": status}
+        self.facts["failures"] = failures
+        self._save()
+        for log, cause in failures.items():
+            print(f"Failed: {log}: {cause}", file=sys.stderr)
+        if not succeeded:
+            print("Finished work is kept. The same command resumes the run.", file=sys.stderr)
+
+    def _failures(self) -> dict[str, str]:
+        start = self.folder / "config.yaml"
+        since = start.stat().st_mtime if start.exists() else float("inf")
+        logs = (log for log in sorted(Path("logs").rglob("*.log")) if log.stat().st_mtime >= since)
+        return {log.as_posix(): cause for log in logs if (cause := cause_in(log))}
+
+    def _save(self) -> None:
+        checksums = self.facts["sha256"]
+        for path in _input_files(self.settings):
+            if path not in checksums and Path(path).is_file():  # a download is there only at the end
+                with Path(path).open("rb") as file:
+                    checksums[path] = hashlib.file_digest(file, "sha256").hexdigest()
+        self._write("run.json", json.dumps(self.facts, indent=2) + "\n")
+
+    def _write(self, name: str, text: str) -> None:
+        draft = self.folder / f".{name}.part"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(self.folder / name)
+        except OSError as error:
+            print(f"{self.folder / name} cannot be written: {error.strerror}", file=sys.stderr)
+
+
+def _input_files(settings: Settings) -> list[str]:
+    """The sources, which results/sources.tsv describes, and the user's own files."""
+    files = [source_path(settings, name) for name in graphs.needed_sources(settings)]
+    for name in settings.used_datasets:
+        files += datasets.read_inputs(settings, name)["files"]
+    for name in settings.used_graphs:
+        files += [file for reading in graphs.graph_readings(settings, name) for file in reading.own_files]
+    files += [locate(path) for name in settings.used_gene_sets if (path := settings.gene_sets[name].path)]
+    for name in predictions.wanted(settings):
+        files += predictions.inputs(settings.predictions[name])["files"]
+    return sorted(set(files))
+
+
+def _seeds(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every seed by its key. An experiment's `seeds` is a count, and stands for 0, 1 and so on."""
+    for key, value in section.items():
+        if isinstance(value, dict):
+            yield from _seeds(value, f"{prefix}{key}.")
+        elif key in ("seed", "seeds"):
+            yield f"{prefix}{key}", list(range(value)) if key == "seeds" else value
