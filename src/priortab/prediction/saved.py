@@ -40,7 +40,7 @@ class SavedModel:
     ) -> pd.DataFrame:
         """The table that `priortab predict` writes. The arguments are those of `evaluate`."""
         options.setdefault("resamples", 1)  # the intervals are not returned
-        return self.evaluate(matrix, samples, **options).predictions
+        return self._score_frames(matrix, samples, **options).predictions
 
     def evaluate(
         self,
@@ -58,6 +58,16 @@ class SavedModel:
         responses: a screen's observed outcomes, long or wide, with the sample IDs in a column.
         options: `standardise`, `min_coverage`, `tolerance`, `target` and `resamples`.
         """
+        return self._score_frames(matrix, samples, responses, scale, **options)
+
+    def _score_frames(
+        self,
+        matrix: pd.DataFrame | Mapping[str, pd.DataFrame],
+        samples: pd.DataFrame | None,
+        responses: pd.DataFrame | None = None,
+        scale: str | Mapping[str, str] | None = None,
+        **options: Any,
+    ) -> Prediction:
         try:
             settings = PredictOptions(**options)
             for each in scale.values() if isinstance(scale, Mapping) else [scale]:
@@ -67,7 +77,7 @@ class SavedModel:
         cohort = read_frames(matrix, samples, responses, scale, self.training.platforms)
         prediction = score_cohort(self.bundle, self.training, cohort, settings)
         for text in prediction.warnings:
-            warnings.warn(text, stacklevel=2)
+            warnings.warn(text, stacklevel=3)
         return prediction
 
     def score_files(self, files: NewFiles) -> Prediction:
