@@ -111,12 +111,24 @@ experiments:
     mask: random
     models: [stabnet, xgboost]
     settings:
-      stabnet: {control: false}
+      # Chosen on data seeds 1 to 3. Early stopping would end a hard task before attention has sorted the features.
+      stabnet:
+        control: false
+        attention: scaled_dot
+        unit_activation: relu
+        activation: leaky_relu
+        width: 64
+        dropout: 0.3
+        learning_rate: 0.1
+        weight_decay: 0.002
+        batch_size: 320
+        epochs: 200
+        patience: null
     studies:
       sweep:
         separation: [0.1, 0.3, 0.5, 0.7, 1.0]
         noise: [10, 90, 290, 990]
-        epochs: [5, 20, 80]
+        epochs: [10, 50, 200, 800]
       removal: {remove: [1, 2, 4, 6, 8, 10, 20, 50, 90, 95]}
 
   metabric_subtype:

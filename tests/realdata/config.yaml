@@ -67,7 +67,7 @@ run:
 experiments:
   simulation:
     studies:
-      sweep: {splits: 3, separation: [0.1, 0.3, 0.5, 1.0], noise: [10, 290, 990], epochs: [5, 20, 60]}
+      sweep: {splits: 3, separation: [0.1, 0.3, 0.5, 1.0], noise: [10, 290, 990], epochs: [10, 50, 200]}
       removal: {splits: 2, remove: [2, 5, 10, 50, 90]}
   tabular_pol: &top_walk
     studies: {top_walk: {splits: 2}}
