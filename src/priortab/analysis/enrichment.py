@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-import gseapy
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from priortab.analysis.importance import top_size
 from priortab.priors.masks import measured_sets
@@ -27,6 +25,10 @@ def enrich(top: list[str], background: list[str], gene_sets: GeneSets) -> pd.Dat
     }
     if not touched:
         return pd.DataFrame(columns=COLUMNS[2:])
+    # These take a second to import, and many jobs have nothing to test.
+    import gseapy
+    from scipy.stats import false_discovery_control
+
     universe = [f"G{gene}" for gene in range(len(background))]
     tests = gseapy.enrich(
         [f"G{gene}" for gene in chosen], touched, universe, outdir=None, no_plot=True, cutoff=1

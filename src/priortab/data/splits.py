@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold
 
 from priortab.config.splits import SplitsConfig
 from priortab.data.arrays import load_arrays, save_arrays
@@ -105,6 +104,8 @@ def _folds(
     if len(np.unique(np.column_stack([units, stratum]), axis=0)) == units.max() + 1:
         fold = np.argsort(_stratified_order(units, stratum, rng))[units] % count
         return [rows[fold == number] for number in range(count)]
+    from sklearn.model_selection import StratifiedGroupKFold  # every fit job imports this module
+
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=int(rng.integers(2**31)))
     with warnings.catch_warnings(action="ignore"):  # small classes are refused later, with a remedy
         return [rows[test] for _, test in splitter.split(rows, stratum, units)]

@@ -81,7 +81,7 @@ class Plan:
             "name": job.variant,
             "new_treatments": config.splits.unit == "treatments",
             "prior": job.get("prior", lineup.priors(variant)[0]),
-            "search": {} if variant.model == "naive" else config.search.plain(),
+            "search": config.search.plain() if config.search.trials > 1 and variant.model != "naive" else {},
             "variant": variant.plain(
                 "model", "settings", "top_features", "train_share", "inputs", "start_from"
             ),

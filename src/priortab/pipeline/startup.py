@@ -31,7 +31,7 @@ def check(config: Mapping[str, Any]) -> Settings:
 
 
 def start(config: Mapping[str, Any], workflow: Any) -> Settings:
-    """Check the config, clear a killed run's lock, and keep a local run from starting more jobs than there are cores."""
+    """Check the config, clear a killed run's lock, and hold a local run to the host's cores."""
     try:
         settings = check(config)
     except InputError as error:
