@@ -54,6 +54,8 @@ class StudyPlan:
         """Those of a fit with no search, and the study's own."""
         config, variant = self.plan.config(job), self.plan.variant(job)
         own = config.studies.chosen[job.study].plain()
+        if job.study == "sweep" and variant.model not in NETWORKS:
+            own["epochs"] = []
         settings = self.plan.fit_settings(Job(experiment=job.experiment, variant=job.variant)) | {
             "search": {},
             "folds": [int(fold) for fold in job.part.split(".")[1:]],
@@ -65,8 +67,6 @@ class StudyPlan:
         if job.study == "sweep":
             settings["dataset"] = self.plan.settings.datasets[config.dataset].plain()
             settings["experiment"] = self.plan.cohort_settings(job)["experiment"]
-            if variant.model not in NETWORKS:
-                settings["study"]["epochs"] = []
         return dict(sorted(settings.items()))
 
     def code(self, job: Wildcards) -> str:

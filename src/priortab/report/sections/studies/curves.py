@@ -39,7 +39,12 @@ def curves(
         index = (order or list(table[by].unique())).index(name)
         splits = own.groupby([x, "split"])[y].mean().groupby(x)
         mean, sd, look = splits.mean(), splits.std().fillna(0), drawing.line_style(index)
-        marks = {"marker": "osD^v"[index % 5], "ms": 3.5, "linewidth": 1.2, "label": drawing.short(name, 24)}
+        marks: dict[str, Any] = {
+            "marker": "osD^v"[index % 5],
+            "ms": 3.5,
+            "linewidth": 1.2,
+            "label": drawing.short(name, 24),
+        }
         axes.plot(mean.index, mean, **(look | marks | style))
         axes.fill_between(mean.index, mean - sd, mean + sd, color=look["color"], alpha=0.12, linewidth=0)
     axes.grid(axis="y")

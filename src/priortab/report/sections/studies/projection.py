@@ -55,7 +55,7 @@ def _by_label(axes: Axes, points: pd.DataFrame, column: str, title: str, dots: d
     counts = points[column].value_counts()
     for index, (label, count) in enumerate(counts.iloc[:MOST_LABELS].items()):
         own, (turn, colour) = points[points[column] == label], divmod(index, len(drawing.PALETTE))
-        look = {"color": drawing.PALETTE[colour], "marker": MARKERS[turn]}
+        look: dict[str, Any] = {"color": drawing.PALETTE[colour], "marker": MARKERS[turn]}
         axes.scatter(
             own["umap_1"], own["umap_2"], label=f"{drawing.short(label, 22)} ({count:,})", **look, **dots
         )

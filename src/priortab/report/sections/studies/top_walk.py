@@ -94,7 +94,7 @@ def _graph_figure(edges: pd.DataFrame, walks: pd.DataFrame, model: str) -> Figur
     nx.draw_networkx_nodes(graph, places, ax=axes, node_color=colours, node_size=55, edgecolors="white")
     for name in graph if len(graph) <= MOST_LABELS else marked:
         text = drawing.short(name, 14)
-        axes.annotate(text, places[name], (0, 5), textcoords="offset points", ha="center", fontsize=7)
+        axes.annotate(text, tuple(places[name]), (0, 5), textcoords="offset points", ha="center", fontsize=7)
     axes.margins(0.1)
     axes.set_axis_off()
     note = (
