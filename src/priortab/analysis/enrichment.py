@@ -31,7 +31,7 @@ def enrich(top: list[str], background: list[str], gene_sets: GeneSets) -> pd.Dat
 
     universe = [f"G{gene}" for gene in range(len(background))]
     tests = gseapy.enrich(
-        [f"G{gene}" for gene in chosen], touched, universe, outdir=None, no_plot=True, cutoff=1
+        [f"G{gene}" for gene in chosen], touched, background=universe, outdir=None, no_plot=True, cutoff=1
     ).results
     hits = [[background[gene] for gene in eligible[name] if gene in chosen] for name in tests["Term"]]
     p_values = np.r_[tests["P-value"].clip(0, 1), np.ones(len(eligible) - len(tests))]
