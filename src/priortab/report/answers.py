@@ -99,9 +99,7 @@ def prior_helped(experiment: Experiment) -> Answer | None:
         return Answer(question, f"Yes, for {joined(helped, 2)}", "better", text)
     if all(line["verdict"] == "worse" for line in lines.values()):
         return Answer(question, "No", "worse", text)
-    return Answer(
-        question, "Not shown", "unclear", f"{text} This is common, and does not make a model worse."
-    )
+    return Answer(question, "Not shown", "unclear", f"{text} That is a common finding.")
 
 
 def omics_added(experiment: Experiment) -> Answer | None:

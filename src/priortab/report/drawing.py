@@ -99,6 +99,6 @@ def legend_above(axes: Axes, columns: int = 3) -> None:
         bbox_to_anchor=(0, 1),
         ncols=columns,
         borderaxespad=0.2,
-        handletextpad=0.3,
+        handletextpad=0.5,
         columnspacing=1,
     )

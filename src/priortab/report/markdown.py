@@ -16,7 +16,7 @@ from priortab.report.sections.scores import score_table
 from priortab.report.sections.studies.summary import study_tables
 
 INTRODUCTION = (
-    "`python -m priortab.report.markdown results -o docs/results.md` writes this page from a results folder; do not "
+    "`python -m priortab.report.markdown results` writes this page from a results folder; do not "
     "edit it by hand. All scores are on held-out data. [report.md](report.md) explains the verdicts."
 )
 # Underscores inside a word start no emphasis, so names such as pdx_brca stay readable in the source.
@@ -96,16 +96,14 @@ def main(arguments: list[str] | None = None) -> None:
         "python -m priortab.report.markdown", description="Write the results as Markdown."
     )
     parser.add_argument("results", type=Path, help="a results folder whose report has been made")
-    parser.add_argument("-o", "--output", type=Path, help="the file to write (default: standard output)")
+    parser.add_argument("-o", "--output", type=Path, default="docs/results.md", help="default: %(default)s")
     given = parser.parse_args(arguments)
     try:
         page = results_page(Results.load(given.results))
     except (InputError, FileNotFoundError) as error:
         sys.exit(f"ERROR: {error}")
-    if given.output:
-        given.output.write_text(page, encoding="utf-8")
-    else:
-        sys.stdout.write(page)
+    given.output.parent.mkdir(parents=True, exist_ok=True)
+    given.output.write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":

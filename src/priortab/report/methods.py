@@ -120,7 +120,7 @@ def _priors(results: Results, cite: Citations) -> Iterator[str]:
 
 def _evaluation(experiment: Experiment) -> str:
     protocol, search = experiment.protocol, experiment.protocol["search"]
-    tuning = "without a search of settings"
+    tuning = "at default settings"
     if search["trials"] > 1:
         pruned = " with pruning" * search["pruning"]
         tuning = f"after a random search{pruned} of {search['trials']} trials on each split's validation rows"
@@ -132,7 +132,8 @@ def _evaluation(experiment: Experiment) -> str:
 
 def _statistics(results: Results) -> Iterator[str]:
     yield (
-        "Scaling, imputation and early stopping saw no test row. Scores were computed within each split and then "
+        "Scaling and imputation used training rows, and penalties and stopping points were chosen on validation "
+        "rows. Scores were computed on test rows within each split and then "
         "averaged. Differences were paired by split and given 95% t intervals, widened for the training rows that "
         "splits share (Nadeau and Bengio's correction) and not adjusted for multiple comparisons."
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy import sparse
 
-from priortab.report import drawing, words
+from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text
 from priortab.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, short
 from priortab.report.results import Experiment
@@ -37,10 +37,10 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     links = joined[shared][:, genes].toarray() > 0
     axes = drawing.new_axes(drawing.FULL, 0.4 + 0.19 * max(len(genes), len(shared), 6))
     _draw(axes, nodes.iloc[genes], nodes.iloc[shared], among, links)
+    arcs = "an arc is an edge between two" if len(among) else "no edge joins two of them"
     note = (
-        f"Left, the top {len(genes)} genes in order, with arcs for their {words.counted(len(among), 'direct edge')} "
-        f"in graph {graph}. Right, the nodes that join two or more of them most specifically. This is a map, not a "
-        "test: any list of genes shares some neighbours."
+        f"Left, the top {len(genes)} genes in order; in graph {graph}, {arcs}. Right, the nodes that join two or "
+        "more of them most specifically. This is a map, not a test: any list of genes shares some neighbours."
     )
     yield drawing.finish(axes, "neighbourhood", f"What joins the top genes of {model}", note)
     if len(shared):

@@ -33,6 +33,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     if lines:
         columns = ["Model", "Group", "Rows", "Events", "Median survival", "Log-rank p"]
         note = (
+            "A dash is a median that was not reached. "
             "The test treats rows as independent, and does not know that splits share training rows or that the "
             "model was picked as the best. Take the verdict from the C-index's interval."
         )

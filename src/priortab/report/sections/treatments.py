@@ -42,7 +42,7 @@ def _correlations(scores: pd.DataFrame, model: str) -> Figure:
         axes.barh(range(len(scores)), scores["pearson"], height=0.6, color=BLUE)
         drawing.name_rows(axes, scores["treatment"], 26)
     else:
-        axes.hist(scores["pearson"], 30, (-1, 1), color=BLUE, edgecolor="white")
+        axes.hist(scores["pearson"], bins=30, range=(-1, 1), color=BLUE, edgecolor="white")
         axes.set_ylabel("Treatments")
     axes.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
     axes.set_xlabel("Pearson, across held-out samples")
