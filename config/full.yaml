@@ -53,7 +53,7 @@ models:
   stabnet_dot: {model: stabnet, attention: dot, control: false}
   stabnet_scaled_dot: {model: stabnet, attention: scaled_dot, control: false}
   stabnet_cosine: {model: stabnet, attention: cosine, control: false}
-  stabnet_tanh_units: {model: stabnet, unit_activation: tanh, control: false}
+  stabnet_relu_units: {model: stabnet, unit_activation: relu, control: false}
   stabnet_sigmoid_units: {model: stabnet, unit_activation: sigmoid, control: false}
   stabnet_walks: {model: stabnet, mask: walks, control: false}
 
@@ -142,7 +142,7 @@ experiments:
     mask: go_current
     enrichment: [disgenet, go_current, reactome_current]
     models:
-      [stabnet, stabnet_no_attention, stabnet_dot, stabnet_scaled_dot, stabnet_cosine, stabnet_tanh_units,
+      [stabnet, stabnet_no_attention, stabnet_dot, stabnet_scaled_dot, stabnet_cosine, stabnet_relu_units,
        stabnet_sigmoid_units, stabnet_walks, plato, xgboost, ridge, mlp, cnn, ensemble]
     search: {trials: 10}
     importance: [stabnet, plato, xgboost]
@@ -214,7 +214,8 @@ experiments:
     development: true
     models: [stabnet, xgboost, ridge, ensemble]
     settings:
-      stabnet: {unit_attention: true}
+      stabnet:  # many samples and few features want a deeper network that is held back less
+        {unit_attention: true, layers: 2, width: 128, learning_rate: 0.003, dropout: 0, weight_decay: 0.0001}
     search: {trials: 10}
     importance: [stabnet]
     bundles: [stabnet]

@@ -85,7 +85,7 @@ def _transfers(
             )
             if not getattr(MODELS.get(written.get(network, {}).get("model", "")), "transfers", False):
                 raise InputError(
-                    f'experiments.{name}.transfer.models: "{network}" has no trunk; use stabnet or plato'
+                    f'experiments.{name}.transfer.models: "{network}" has no trunk; use stabnet, plato or mlp'
                 )
             ways = {network: written[network]}
             for way in ("frozen", "fine_tuned"):

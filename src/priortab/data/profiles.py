@@ -53,7 +53,9 @@ def moments(matrix: Matrix, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray
     for block in blocks(len(samples), matrix.shape[1]):
         values = matrix[samples[block]].astype(np.float64)
         if sparse.issparse(values):
-            seen += values.shape[0]
+            missing = np.isnan(values.data)
+            seen += values.shape[0] - np.bincount(values.indices[missing], minlength=matrix.shape[1])
+            values.data[missing] = 0
         else:
             seen += np.isfinite(values).sum(axis=0)
             values = np.nan_to_num(values)

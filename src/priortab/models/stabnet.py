@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import torch
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy import sparse
 from torch import Tensor, nn
 
 from priortab.data.arrays import indicator
 from priortab.models.base import zero_or
 from priortab.models.inputs import Inputs
-from priortab.models.networks.layers import ACTIVATIONS, Activation
+from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.networks.sparse import SparseLinear
 
@@ -30,8 +31,11 @@ SCORES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 class StabnetSettings(LayerSettings):
     attention: Literal["tanh", "dot", "cosine", "scaled_dot", "none"] = "tanh"
     unit_attention: bool = False
-    unit_activation: Activation = "relu"
-    weight_decay: float = 1e-3
+    unit_activation: Activation = "tanh"  # a set has one unit, and a ReLU can die
+    learning_rate: PositiveFloat = 5e-4
+    weight_decay: NonNegativeFloat = 1e-3
+    noise: NonNegativeFloat = 1.0
+    patience: PositiveInt | None = 10
 
 
 class FeatureAttention(nn.Module):
@@ -55,7 +59,7 @@ class MaskedEncoder(nn.Module):
         self.unit_attention = (
             FeatureAttention(units, "tanh", start=1.0) if settings.unit_attention else nn.Identity()
         )
-        self.dense = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(units, settings.width))
+        self.dense = nn.Sequential(nn.Dropout(settings.dropout), quiet(nn.Linear(units, settings.width)))
 
     def forward(self, x: Tensor) -> Tensor:
         return self.dense(self.unit_attention(self.units(self.attention(x))))
@@ -70,6 +74,7 @@ class Stabnet(EncoderNetwork[StabnetSettings]):
             "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-2, log=True),
             "weight_decay": zero_or(trial, "weight_decay", 1e-5, 1e-2),
             "dropout": trial.suggest_float("dropout", 0, 0.5),
+            "noise": trial.suggest_float("noise", 0, 2),
             "width": trial.suggest_int("width", 16, 256, log=True),
             "unit_activation": trial.suggest_categorical("unit_activation", ["relu", "tanh"]),
         }

@@ -17,7 +17,18 @@ def align_graph(graph: Graph, embedding: Embedding, genes: list[str], drugs: lis
     )
     measured = indicator(nodes, count)
     return {
-        "embedding": embedding.standardised(nodes),
+        "embedding": whitened(embedding.standardised(nodes)),
         "neighbours": sparse.csr_array(measured @ (joined + joined.T) @ measured.T != 0, dtype=np.uint8),
         "drug_embedding": embedding.standardised(graph.find_drugs(drugs)),
     }
+
+
+def whitened(vectors: np.ndarray) -> np.ndarray:
+    """With every direction given about the same variance; otherwise a few would carry all of PLATO's first layer.
+
+    The fewer the genes, the less is done, since whitening as few genes as dimensions would erase their likeness.
+    """
+    variances, axes = np.linalg.eigh(vectors.T.astype(np.float64) @ vectors / len(vectors))
+    variances += variances.mean() * len(axes) / len(vectors) + 1e-12
+    vectors = vectors @ (axes / np.sqrt(variances)) @ axes.T
+    return (vectors / (np.sqrt(np.mean(vectors**2)) or 1.0)).astype(np.float32)

@@ -77,6 +77,8 @@ def _refuse_target_as_feature(
     """By name, or as a column that only rescales the target."""
     targets = [name.casefold() for name in config.target_columns]
     same = features["feature"].str.casefold().isin(targets).to_numpy()
+    if config.task == "classification":  # a gene's status, such as TP53's, is not its expression
+        same = same & (features["gene"] == "").to_numpy()
     if not sparse.issparse(matrix) and len(table) == len(matrix) >= 20:
         centred = (
             np.nan_to_num(matrix - np.nanmean(matrix, axis=0))

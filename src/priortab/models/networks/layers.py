@@ -80,6 +80,13 @@ class Skeleton(Net):
         return self.head(torch.cat([self.represent(batch), batch.covariates], dim=1))
 
 
+def quiet(layer: nn.Linear) -> nn.Linear:
+    """Starts ten times smaller than usual, so that what is learned soon outweighs the random draw."""
+    for parameter in layer.parameters():
+        parameter.data *= 0.1
+    return layer
+
+
 def dense_layers(width: int, layers: int, activation: str, dropout: float) -> nn.Sequential:
     """The activation of a first hidden layer, and the `layers` - 1 that follow it."""
     stack = nn.Sequential(ACTIVATIONS[activation](), nn.Dropout(dropout))

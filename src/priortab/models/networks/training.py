@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from priortab.config.section import Section
 from priortab.data.arrays import indicator
@@ -22,6 +22,8 @@ class TrainingSettings(Section):
     batch_size: PositiveInt | None = None  # samples, each with all its rows
     epochs: PositiveInt = 200
     patience: PositiveInt | None = 20  # None trains for all `epochs`
+    warm_up: NonNegativeInt = 0  # steps before early stopping may choose an epoch
+    noise: NonNegativeFloat = 0.0  # standard deviations added to training profiles; see `noise_level`
 
 
 def batch_size(settings: TrainingSettings, train: Inputs) -> int:
@@ -29,6 +31,11 @@ def batch_size(settings: TrainingSettings, train: Inputs) -> int:
     return settings.batch_size or int(
         np.clip(len(train.samples) // 16, 16 if len(train) == len(train.samples) else 8, 256)
     )
+
+
+def noise_level(settings: TrainingSettings, train: Inputs) -> float:
+    """Noise acts as a ridge penalty. It fades where samples are over twice as many as features."""
+    return settings.noise * min(1.0, 2 * train.profiles.width / len(train.samples))
 
 
 def batches(
@@ -89,14 +96,18 @@ def train_net(
     """Train, and keep the weights of the epoch with the least validation loss. Returns that epoch."""
     rng, size = np.random.default_rng(context.seed), batch_size(settings, train)
     optimiser = optimiser or make_optimiser(net, settings)
+    noise, steps = noise_level(settings, train), 0
     best_loss, best_epoch, best_weights = np.inf, settings.epochs, None
     for epoch in range(1, settings.epochs + 1):
         net.train()
         for batch in batches(train, size, context.device, rng):
+            if noise:
+                batch.profiles.add_(torch.randn_like(batch.profiles), alpha=noise)
             step(net, optimiser, batch, train, context)
             after_step()
+            steps += 1
         net.eval()
-        if validation is None or settings.patience is None:
+        if validation is None or settings.patience is None or steps < settings.warm_up:
             context.watch(epoch, np.nan)
             continue
         loss = context.task.loss(

@@ -32,6 +32,30 @@ class Attention(nn.Module):
             return CompiledAttention.apply(self, x.contiguous(), self.stacked())
         return fused_attention()(x, self.stacked(), self.edges.row, self.edges.column)
 
+    def spread(self, attention: Tensor, x: Tensor) -> Tensor:
+        """A'x for each sample, (samples, features)."""
+        if x.device.type == "cpu":
+            return CompiledSpread.apply(self.edges, attention, x.contiguous())
+        return torch_spread(attention, x, self.edges.row, self.edges.column)
+
+
+class CompiledSpread(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, edges: Pattern, attention: Tensor, x: Tensor) -> Tensor:
+        ctx.edges, out = edges, torch.zeros_like(x)
+        ctx.save_for_backward(attention, x)
+        arrays = [tensor.detach().numpy() for tensor in (attention, x, out)]
+        for_each(len(x), lambda i: kernels.spread(*edges.compressed, *(array[i] for array in arrays)))
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[None, Tensor, Tensor]:
+        attention, x = ctx.saved_tensors
+        results = torch.empty_like(attention), torch.empty_like(x)
+        arrays = [tensor.detach().numpy() for tensor in (attention, x, gradients[0].contiguous(), *results)]
+        for_each(len(x), lambda i: kernels.spread_backward(*ctx.edges.compressed, *(a[i] for a in arrays)))
+        return None, *results
+
 
 class CompiledAttention(torch.autograd.Function):
     @staticmethod
@@ -78,6 +102,10 @@ def torch_attention(x: Tensor, network: Tensor, row: Tensor, column: Tensor) -> 
     largest = torch.full_like(x, -torch.inf).scatter_reduce(1, index, scores.detach(), "amax")
     weights = torch.exp(scores - largest[:, row])
     return weights / torch.zeros_like(x).scatter_add(1, index, weights)[:, row]
+
+
+def torch_spread(attention: Tensor, x: Tensor, row: Tensor, column: Tensor) -> Tensor:
+    return torch.zeros_like(x).index_add(1, column, attention * x[:, row])
 
 
 @cache

@@ -7,12 +7,13 @@ from torch import Tensor, nn
 
 from priortab.models.plato.attention import Attention
 
+CACHED_FEATURES = 16384
+
 
 class FirstLayer(nn.Module):
     """sum_j x_j P(Q_j) / sqrt(features), where Q = S^rounds M and S = beta A + (1 - beta) I."""
 
     embedding: Tensor  # M, (features, dimensions)
-    reverse: Tensor  # (edges,) where each edge's mirror image is
 
     def __init__(
         self,
@@ -28,9 +29,6 @@ class FirstLayer(nn.Module):
         self.predictor, self.rounds, self.beta = predictor, rounds, beta
         self.attention = Attention(neighbours, hidden)
         self.register_buffer("embedding", torch.as_tensor(embedding), persistent=False)
-        self.register_buffer(
-            "reverse", torch.argsort(self.attention.edges.column, stable=True), persistent=False
-        )
 
     def forward(self, x: Tensor) -> Tensor:
         """(samples, features) -> (samples, width)."""
@@ -43,18 +41,23 @@ class FirstLayer(nn.Module):
     def _pool_embeddings(self, x: Tensor) -> Tensor:
         """With a one-layer P, x' S^R M = ((S')^R x)' M: a single column is propagated."""
         if self.rounds:
-            x = self._propagate(self.attention(x)[:, self.reverse], x[:, :, None])[:, :, 0]
+            x = torch.cat([self._spread(part) for part in _parts(x)])
         return x @ self.embedding
+
+    def _spread(self, x: Tensor) -> Tensor:
+        attention = self.attention(x)
+        for _ in range(self.rounds):
+            x = torch.lerp(x, self.attention.spread(attention, x), self.beta)
+        return x
 
     def _pool_hidden(self, x: Tensor) -> Tensor:
         """P's first linear map commutes with S, whose rows sum to 1: its few columns are propagated."""
         projected, middle = self.predictor[0](self.embedding), self.predictor[1:-1]
         if not self.rounds:
             return x @ middle(projected)
-        # One sample at a time keeps the (features, columns) arrays in the processor's cache.
-        parts = x.split(1 if x.device.type == "cpu" else len(x))
         pooled = [
-            part[:, None] @ middle(self._propagate(self.attention(part), projected[None])) for part in parts
+            part[:, None] @ middle(self._propagate(self.attention(part), projected[None]))
+            for part in _parts(x)
         ]
         return torch.cat(pooled)[:, 0]
 
@@ -62,3 +65,8 @@ class FirstLayer(nn.Module):
         for _ in range(self.rounds):
             columns = torch.lerp(columns, self.attention.edges(attention, columns), self.beta)
         return columns
+
+
+def _parts(x: Tensor) -> tuple[Tensor, ...]:
+    """On a CPU, as few samples at a time as keep its threads busy, so that their arrays stay in its cache."""
+    return x.split(max(torch.get_num_threads(), CACHED_FEATURES // x.shape[1]) if x.is_cpu else len(x))

@@ -96,3 +96,33 @@ def score_edges_backward(
                     if a * own[i] + b * other[i] + c > zero:
                         x_gradient[row[start + i]] += incoming[i] * v * a
                         x_gradient[column[start + i]] += incoming[i] * v * b
+
+
+@kernel
+def spread(
+    indptr: np.ndarray, column: np.ndarray, attention: np.ndarray, x: np.ndarray, out: np.ndarray
+) -> None:
+    """Adds A'x: each feature hands its value to the neighbours that it attends to."""
+    for row in range(len(x)):
+        value = x[row]
+        for edge in range(indptr[row], indptr[row + 1]):
+            out[column[edge]] += attention[edge] * value
+
+
+@kernel
+def spread_backward(
+    indptr: np.ndarray,
+    column: np.ndarray,
+    attention: np.ndarray,
+    x: np.ndarray,
+    gradient: np.ndarray,
+    attention_gradient: np.ndarray,
+    x_gradient: np.ndarray,
+) -> None:
+    for row in range(len(x)):
+        value, total = x[row], x.dtype.type(0)
+        for edge in range(indptr[row], indptr[row + 1]):
+            incoming = gradient[column[edge]]
+            attention_gradient[edge] = incoming * value
+            total += incoming * attention[edge]
+        x_gradient[row] = total

@@ -1,14 +1,14 @@
 """PLATO's settings, search space and layers."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import numpy as np
 import torch
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
 from priortab.models.base import zero_or
-from priortab.models.networks.layers import ACTIVATIONS, Activation
+from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.plato.fast import FirstLayer
 
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 
 class PlatoSettings(LayerSettings):
+    noise: NonNegativeFloat = 1.5
+    warm_up: NonNegativeInt = 32
+    patience: PositiveInt | None = 10
     rounds: NonNegativeInt = 2
     beta: Annotated[float, Field(ge=0, le=1)] = 0.1
     sigma: Activation = "identity"
@@ -58,13 +61,17 @@ class Plato(EncoderNetwork[PlatoSettings]):
             "attention_width": trial.suggest_int("attention_width", 16, 512, log=True),
             "predictor_layers": trial.suggest_int("predictor_layers", 1, 6, log=True),
             "predictor_width": trial.suggest_int("predictor_width", 16, 512, log=True),
+            "noise": trial.suggest_float("noise", 0, 3),
             "width": trial.suggest_int("width", 16, 512, log=True),
         }
 
     def encoder(self) -> FirstLayer:
         settings, prior = self.settings, self.context.prior
         embedding = prior.feature_embedding()
-        parts = embedding, prior.feature_neighbours(), self.predictor(embedding.shape[1])
+        neighbours, predictor = prior.feature_neighbours(), self.predictor(embedding.shape[1])
+        predictor.append(quiet(cast(nn.Linear, predictor.pop(-1))))
+        self._require_memory(neighbours.nnz)
+        parts = embedding, neighbours, predictor
         shape = settings.attention_width, settings.rounds, settings.beta
         if settings.sigma == "identity":
             return FirstLayer(*parts, *shape)
@@ -73,6 +80,15 @@ class Plato(EncoderNetwork[PlatoSettings]):
         layer = DirectFirstLayer(*parts, *shape)
         layer.sigma = ACTIVATIONS[settings.sigma]().forward
         return layer
+
+    def _require_memory(self, edges: int) -> None:
+        """What a batch keeps for its backward pass."""
+        settings, features = self.settings, self.context.features
+        columns = settings.predictor_width if settings.predictor_layers > 1 else 1
+        values = 3 * edges + features * columns * (2 * settings.rounds + settings.predictor_layers)
+        if settings.sigma != "identity":
+            values += edges * (settings.attention_width + 400 * settings.rounds)
+        self.context.require_memory(4.0 * values * (settings.batch_size or 16), "a batch of messages")
 
     def treatments(self, encoder: nn.Module) -> nn.Module:
         drugs = self.context.prior.drug_embedding

@@ -1,0 +1,81 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse, stats
+
+from cohorts import cohort_of, cross_validate, fitter_of
+from priortab.analysis.enrichment import enrich, enrich_rankings
+from priortab.analysis.importance import rank_features, rank_units
+
+GENES, SETS = 2000, 300
+
+
+@cache
+def membership():
+    """As in GO, some genes are in a hundred times more sets than others. Set 0 is genes 0 to 19."""
+    rng = np.random.default_rng(0)
+    member = rng.random((GENES, SETS)) < np.exp(rng.uniform(-7, -2, GENES))[:, None]
+    member[:, 0] = np.arange(GENES) < 20
+    return sparse.csr_array(member.astype(np.uint8))
+
+
+def study(signal):
+    rng = np.random.default_rng(1)
+    matrix, target = rng.normal(size=(120, GENES)), np.arange(120) % 2
+    matrix[:, :20] += signal * target[:, None]
+    cohort = cohort_of(matrix, target, "classification")
+    fitter = fitter_of(cohort, "stabnet", {"membership": membership()}, epochs=15, patience=None)
+    fits = cross_validate(fitter, ranked=True)
+    ranking = rank_features(fits, cohort.features)
+    sets = {
+        f"set {k}": [f"G{j}" for j in np.flatnonzero(column)]
+        for k, column in enumerate(membership().T.toarray())
+    }
+    proven = pd.DataFrame([{"model": "stabnet", "against": "naive", "metric": "auroc", "verdict": "better"}])
+    return (
+        ranking,
+        rank_units(fits, {"stabnet": list(sets)}),
+        enrich_rankings(ranking, proven, {"sets": sets}),
+    )
+
+
+def test_under_random_labels_the_ranking_ignores_annotation_and_nothing_is_enriched():
+    ranking, _, enrichment = study(signal=0)
+    degree = membership().sum(axis=1)[ranking["gene"].str[1:].astype(int)]
+    assert stats.spearmanr(ranking["importance"], degree)[0] > 0.3  # the raw weights do follow it
+    assert abs(stats.spearmanr(ranking["score"], degree)[0]) < 0.1
+    assert stats.mannwhitneyu(degree[:100], degree[100:]).pvalue > 0.01
+    assert enrichment["adjusted_p_value"].min() > 0.05
+
+
+def test_planted_genes_and_their_pathway_come_first():
+    ranking, units, enrichment = study(signal=1.5)
+    planted = ranking["gene"].str[1:].astype(int) < 20
+    assert planted.head(100).sum() >= 16
+    assert ranking["stability"][planted].mean() > 0.7
+    assert units["gene_set"].iloc[0] == enrichment["gene_set"].iloc[0] == "set 0"
+
+
+def test_enrichment_is_scipys_hypergeometric_test_corrected_over_all_eligible_sets():
+    genes = [f"Gene{j}" for j in range(200)]
+    sets = {
+        "hit": [*genes[:8], *genes[100:112], "unmeasured"],
+        "touched": genes[9:40],
+        "missed": genes[50:90],
+    }
+    table = enrich(genes[:10], genes, sets | {"too small": genes[:2]})
+    expected = [stats.hypergeom.sf(7, 200, 20, 10), stats.hypergeom.sf(0, 200, 31, 10)]
+    assert table["gene_set"].tolist() == ["hit", "touched"]
+    assert table["p_value"].tolist() == pytest.approx(expected)
+    assert table["adjusted_p_value"][0] == pytest.approx(3 * expected[0])
+
+
+def test_a_model_that_did_not_beat_naive_is_not_tested_for_enrichment():
+    genes = [f"G{j}" for j in range(100)]
+    ranking = pd.DataFrame({"model": "ridge", "gene": genes, "excess": 1.0})
+    verdicts = {"model": ["ridge"], "against": "naive", "metric": "auroc"}
+    for verdict, rows in [("better", 1), ("unclear", 0)]:
+        comparison = pd.DataFrame(verdicts | {"verdict": verdict})
+        assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})) == rows

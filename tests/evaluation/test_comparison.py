@@ -1,0 +1,46 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from priortab.evaluation.comparison import Evidence, compare, interval
+from priortab.evaluation.ensemble import stack
+from priortab.models.tasks import Regression
+
+ENOUGH = Evidence(splits=5, held_out=100, test_to_train=0.25)
+
+
+def verdicts(metric, evidence=ENOUGH):
+    values = {
+        ("ridge", "none"): [0.50, 0.61, 0.55, 0.70, 0.58],
+        ("plato", "real"): [0.80, 0.90, 0.86, 0.99, 0.87],
+        ("plato", "shuffled"): [0.85, 0.84, 0.90, 0.95, 0.88],
+    }
+    lines = [
+        (*key, split, 0, metric, value) for key, each in values.items() for split, value in enumerate(each)
+    ]
+    metrics = pd.DataFrame(lines, columns=["model", "prior", "split", "seed", "metric", "value"])
+    return compare(metrics, [metric], evidence).set_index(["model", "against"])["verdict"].to_dict()
+
+
+def test_the_interval_is_nadeau_and_bengios():
+    # t(0.975, 4) = 2.776; the variance of 1..5 is 2.5; sqrt((1/5 + 1/4) 2.5) = 1.0607.
+    assert interval(np.arange(1.0, 6), 0.25) == pytest.approx((3 - 2.945, 3 + 2.945), abs=1e-3)
+
+
+def test_verdicts_follow_the_paired_differences():
+    expected = {("plato", "ridge"): "better", ("ridge", "plato"): "worse", ("plato", "shuffled"): "unclear"}
+    assert verdicts("auroc") == expected
+
+
+def test_a_lower_error_is_better():
+    assert verdicts("rmse")["ridge", "plato"] == "better"
+
+
+def test_too_few_held_out_samples_give_no_verdict():
+    assert set(verdicts("auroc", Evidence(5, 6, 0.25)).values()) == {"unclear"}
+
+
+def test_the_ensemble_recovers_a_planted_mixture():
+    scores = np.random.default_rng(0).normal(size=(3, 2000, 1))
+    target = 0.7 * scores[0, :, 0] + 0.3 * scores[1, :, 0]
+    assert stack(Regression(), scores, target, 2000) == pytest.approx([0.7, 0.3, 0], abs=0.03)

@@ -1,0 +1,42 @@
+"""A GPU gives what the CPU gives."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from planted import planted
+from priortab.config.priors import EmbeddingConfig
+from priortab.priors.complex import Trainer
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+# Dropout and noise draw differently on each device.
+BRIEF = {"epochs": 3, "patience": None, "dropout": 0.0, "noise": 0.0, "learning_rate": 0.01}
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [("plato", BRIEF), ("plato", BRIEF | {"predictor_layers": 2}), ("stabnet", BRIEF)],
+)
+def test_training_gives_the_same_predictions(model, settings):
+    cohort = planted("regression", treatments=3)
+    recipes = (replace(cohort.recipe(model, **settings), device=device) for device in ("cpu", "cuda"))
+    on_cpu, on_gpu = (recipe.fit(cohort.train, None) for recipe in recipes)
+    assert next(on_gpu.model.net.parameters()).is_cuda
+    np.testing.assert_allclose(on_gpu.scores(cohort.test), on_cpu.scores(cohort.test), atol=0.02)
+
+
+def test_xgboost_learns_the_same_signal():
+    cohort = planted("regression")
+    recipes = (replace(cohort.recipe("xgboost"), device=device) for device in ("cpu", "cuda"))
+    scores = [recipe.fit(cohort.train, cohort.validation).scores(cohort.test)[:, 0] for recipe in recipes]
+    assert np.corrcoef(scores)[0, 1] > 0.95
+
+
+def test_an_epoch_of_the_embedding_gives_the_same_vectors():
+    triples = torch.randint(50, (500, 3), generator=torch.Generator().manual_seed(0))
+    trainers = [Trainer(50, 50, EmbeddingConfig(dimensions=8), device) for device in ("cpu", "cuda")]
+    for trainer in trainers:
+        list(trainer.epoch(triples, torch.ones(500, dtype=torch.bool)))
+    torch.testing.assert_close(trainers[1].nodes.cpu(), trainers[0].nodes, atol=0.01, rtol=0.01)

@@ -1,0 +1,106 @@
+"""PLATO's fast path against the paper's equations on torch-geometric."""
+
+from copy import deepcopy
+
+import numpy as np
+import pytest
+import torch
+from scipy import sparse
+from torch import nn
+
+from planted import planted
+from priortab.models.networks.training import batches
+from priortab.models.plato.attention import torch_attention, torch_spread
+from priortab.models.plato.direct import DirectFirstLayer
+from priortab.models.plato.fast import FirstLayer
+from priortab.priors.prior import Prior
+
+FEATURES, DIMENSIONS = 60, 7
+
+
+def layer(kind, depth, rounds, seed):
+    """In double precision. The first five features have no neighbour, and there are over 1,024 edges."""
+    rng = np.random.default_rng(seed)
+    joined = np.triu(rng.random((FEATURES, FEATURES)) < 0.4, 1)
+    joined[:5] = False
+    neighbours = sparse.csr_array((joined | joined.T).astype(np.uint8))
+    prior = Prior(np.arange(FEATURES), np.zeros(FEATURES, int), neighbours=neighbours)
+    torch.manual_seed(seed)
+    predictor = nn.Sequential(nn.Linear(DIMENSIONS, 5))
+    for _ in range(depth - 1):
+        predictor.extend([nn.Tanh(), nn.Linear(5, 5)])
+    built = kind(
+        rng.normal(size=(FEATURES, DIMENSIONS)), prior.feature_neighbours(), predictor, 6, rounds, 0.4
+    )
+    for parameter in built.double().parameters():  # biases too
+        nn.init.normal_(parameter)
+    return built
+
+
+def outputs_and_gradients(module, x, weights):
+    x = x.clone().requires_grad_()
+    out = module(x)
+    wanted = [x, *module.parameters()]
+    return out, torch.autograd.grad((out * weights).sum(), wanted, materialize_grads=True)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("rounds", [0, 1, 3])
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_fast_layer_equals_the_equations_in_outputs_and_gradients(depth, rounds, seed):
+    fast, direct = (layer(kind, depth, rounds, seed) for kind in (FirstLayer, DirectFirstLayer))
+    x, weights = torch.randn(3, FEATURES).double(), torch.randn(3, 5).double()
+    torch.testing.assert_close(
+        outputs_and_gradients(fast, x, weights), outputs_and_gradients(direct, x, weights)
+    )
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_whole_network_equals_the_direct_one_with_combinations_and_covariates(depth):
+    cohort = planted("regression", samples=30, treatments=4, covariates=True)
+    settings = {"predictor_layers": depth, "beta": 0.5, "epochs": 3, "learning_rate": 0.05, "patience": None}
+    predictor = cohort.recipe("plato", **settings).fit(cohort.train, None)
+    fast, direct = predictor.model.net, deepcopy(predictor.model.net)
+    direct.encoder.__class__ = DirectFirstLayer
+    batch = next(batches(predictor.preprocessor.transform(cohort.test), 64, "cpu"))
+    assert cohort.test.agents[batch.treatment].sum(axis=1).max() == 2
+    results = [
+        (out, torch.autograd.grad(out.square().sum(), list(net.parameters()), materialize_grads=True))
+        for net in (fast, direct)
+        for out in [net(batch)]
+    ]
+    assert results[0][0].std() > 0.1
+    torch.testing.assert_close(*results, rtol=1e-3, atol=1e-3)
+
+
+def test_an_isolated_feature_attends_to_itself():
+    attention = layer(FirstLayer, 1, 1, 0).attention
+    weights = attention(torch.randn(2, FEATURES).double())
+    assert attention.edges.column[:5].tolist() == attention.edges.row[:5].tolist() == list(range(5))
+    assert (weights[:, :5] == 1).all()
+
+
+def test_the_gpu_form_of_attention_equals_the_compiled_one():
+    attention, x = layer(FirstLayer, 1, 1, 0).attention, torch.randn(2, FEATURES).double()
+    plain = torch_attention(x, attention.stacked(), attention.edges.row, attention.edges.column)
+    torch.testing.assert_close(attention(x), plain)
+    spread = torch_spread(plain, x, attention.edges.row, attention.edges.column)
+    torch.testing.assert_close(attention.spread(plain, x), spread)
+
+
+def test_a_nonlinear_sigma_takes_the_direct_path_and_changes_predictions():
+    cohort, brief = planted("regression", samples=40), {"epochs": 2, "patience": None, "learning_rate": 0.05}
+    plain, bent = (
+        cohort.recipe("plato", sigma=s, **brief).fit(cohort.train, None) for s in ("identity", "tanh")
+    )
+    assert isinstance(bent.model.net.encoder, DirectFirstLayer)
+    assert not np.allclose(plain.scores(cohort.test), bent.scores(cohort.test))
+
+
+def test_drugs_are_ranked_differently_for_different_tumours():
+    """Drug 0 works where the first module is high, and drug 1 where it is low."""
+    cohort = planted("regression", treatments=2)
+    for rows in (cohort.train, cohort.validation, cohort.test):
+        rows.target[:] = (rows.matrix[rows.sample, :6].mean(axis=1) - 1) * (2 * rows.treatment - 1)
+    predictor = cohort.recipe("plato", epochs=60).fit(cohort.train, cohort.validation)
+    assert np.corrcoef(predictor.scores(cohort.test)[:, 0], cohort.test.target)[0, 1] > 0.8
