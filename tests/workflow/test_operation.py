@@ -1,0 +1,76 @@
+"""Named targets, resources, the cluster profile, the run's record and Snakemake's own report."""
+
+import hashlib
+import json
+import re
+import zipfile
+from importlib.metadata import version
+
+import pandas as pd
+import pytest
+import yaml
+
+from priortab.config.loading import load_settings
+
+# Each named target, the rule that it stands for, and a later rule that it must not reach.
+TARGETS = [
+    ("datasets", "normalise_dataset", "make_cohort"),
+    ("graphs", "assemble_graph", "embed_graph"),
+    ("embeddings", "embed_graph", "align_graph"),
+    ("splits", "split_cohort", "fit"),
+    ("masks", "walk_masks", "fit"),
+    ("fits", "fit", "score"),
+    ("comparisons", "compare", "enrich"),
+    ("importance", "rank_features", "enrich"),
+    ("studies", "gather_top_walks", "score"),
+    ("bundles", "bundle_ensemble", "score"),
+]
+
+
+def resources(console):
+    """What each job asks for."""
+    found = re.findall(r"^    log: logs/(\S+)\.log$.*?^    resources: ([^\n]*)", console, re.M | re.S)
+    return {job: {key: int(n) for key, n in re.findall(r"(\w+)=(\d+)", asked)} for job, asked in found}
+
+
+@pytest.mark.parametrize(("target", "rule", "later"), TARGETS)
+def test_a_named_target_stops_at_its_stage(unrun, target, rule, later):
+    rules = {job.split("/")[0] for job in unrun.plan(target)}
+    assert rule in rules
+    assert later not in rules
+
+
+def test_on_slurm_every_job_states_its_needs_and_asks_for_more_on_retry(unrun):
+    unrun.configure({"device": "cuda"})
+    command = "--dry-run", "--profile", str(unrun.project / "profiles/slurm")
+    first, second = (resources(unrun.run(*command, "--attempt", each).console) for each in "12")
+    assert {"report", "embed_graph/toy"} <= first.keys()
+    for job, asked in first.items():
+        assert asked["runtime"] > 0, job
+        assert second[job]["mem_mb"] >= 2 * asked["mem_mb"] > 0, job
+    on_gpu = {job for job, asked in first.items() if asked.get("gpu")}
+    assert on_gpu == {job for job in first if re.search("embed_graph|plato|stabnet|xgboost", job)}
+
+
+def test_the_record_says_what_was_run_on_what(finished):
+    (folder,) = (finished / "results/runs").iterdir()
+    record = json.loads((folder / "run.json").read_text())
+    assert record["status"] == "finished"
+    assert record["packages"]["torch"] == version("torch")
+    assert record["hardware"]["cores"] >= 1
+    assert record["seeds"]["graphs.toy.embedding.seed"] == 0
+    assert record["seeds"]["experiments.status.seeds"] == [0]
+    for name in ("hgnc.tsv", "tumours.csv", "edges.csv", "pathways.gmt"):
+        assert record["sha256"][name] == hashlib.sha256((finished / name).read_bytes()).hexdigest()
+    assert set(pd.read_table(finished / "results/sources.tsv")["sha256"]) < set(record["sha256"].values())
+
+    written, resolved = (yaml.safe_load((each / "config.yaml").read_text()) for each in (finished, folder))
+    assert resolved["experiments"]["status"]["splits"]["validation"] == 0.2
+    assert load_settings(resolved).plain() == load_settings(written).plain()
+
+
+def test_snakemake_makes_its_own_report(folder):
+    folder.run("--report", str(folder / "workflow.zip"))
+    names = [name.rpartition("/")[2] for name in zipfile.ZipFile(folder / "workflow.zip").namelist()]
+    assert names.count("report.html") == 2  # Snakemake's page, and ours within it
+    assert "scores.svg" in names
