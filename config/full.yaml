@@ -120,7 +120,8 @@ experiments:
         width: 64
         dropout: 0.3
         learning_rate: 0.1
-        weight_decay: 0.002
+        weight_decay: 0.0025
+        noise: 0
         batch_size: 320
         epochs: 200
         patience: null
