@@ -63,17 +63,56 @@ run:
    simulation, metabric_subtype, metabric_survival, transfer_brca, transfer_luad, tisch_malignancy, tisch_cell_type,
    tabular_pol, tabular_heloc, tabular_credit]
 
-# A budget for 2 cores.
+# A budget for 2 cores. A search's first trial is the model's defaults.
 experiments:
+  pdx_nsclc: &pdx
+    search: {trials: 2}
+    settings:
+      plato: &small {attention_width: 16, predictor_layers: 1}  # a trial of Appendix A's size takes minutes
+    importance: []
+    bundles: []
+    job_per_split: false
+  pdx_cm: *pdx
+  pdx_pdac: *pdx
+  pdx_brca:
+    <<: *pdx
+    settings: {plato: *small, plato_no_messages: *small, plato_features_only: *small}
+    importance: [plato]
+    bundles: [plato]
+  pdx_crc: *pdx
+  gdsc_ch: *pdx
+  gdsc_me: &lines
+    models: [plato, stabnet, ridge, kernel_ridge, xgboost, ensemble]
+    splits: {method: hold_out, folds: 3}
+    search: {trials: 1}
+    importance: []
+    bundles: []
+    job_per_split: false
+  gdsc_bc: *lines
+  gdsc_sclc: *lines
+  gdsc_nsclc: *lines
+  gdsc_new_drugs: {splits: {folds: 3}, search: {trials: 1}, bundles: [], job_per_split: false}
+
   simulation:
     studies:
       sweep: {splits: 3, separation: [0.1, 0.3, 0.5, 1.0], noise: [10, 290, 990], epochs: [10, 50, 200]}
       removal: {splits: 2, remove: [2, 5, 10, 50, 90]}
-  tabular_pol: &top_walk
-    studies: {top_walk: {splits: 2}}
-  tabular_heloc: *top_walk
-  tabular_credit: *top_walk
+  metabric_subtype: {search: {trials: 1}, importance: [stabnet, plato]}
+  metabric_survival: {search: {trials: 1}, bundles: []}
+  transfer_brca: &transfer {transfer: {shares: [0.1, 0.3]}, bundles: []}
+  transfer_luad: *transfer
   tisch_malignancy: &tisch
     group: null  # the stand-in is one patient's tumour
+    splits: {folds: 3}
+    settings:
+      stabnet: {control: false}
+    importance: []
+    bundles: []
     job_per_split: false
   tisch_cell_type: *tisch
+  tabular_pol: &tabular
+    search: {trials: 1}
+    bundles: []
+    studies: {top_walk: {splits: 2}}
+  tabular_heloc: *tabular
+  tabular_credit: *tabular

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import torch
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 from scipy import sparse
 from torch import Tensor, nn
 
@@ -32,7 +32,6 @@ class StabnetSettings(LayerSettings):
     attention: Literal["tanh", "dot", "cosine", "scaled_dot", "none"] = "tanh"
     unit_attention: bool = False
     unit_activation: Activation = "tanh"  # a set has one unit, and a ReLU can die
-    learning_rate: PositiveFloat = 5e-4
     weight_decay: NonNegativeFloat = 1e-3
     noise: NonNegativeFloat = 1.0
     patience: PositiveInt | None = 10
@@ -55,11 +54,12 @@ class MaskedEncoder(nn.Module):
         super().__init__()
         (units, features), score = mask.shape, settings.attention
         self.attention = nn.Identity() if score == "none" else FeatureAttention(features, score)
-        self.units = nn.Sequential(SparseLinear(mask), ACTIVATIONS[settings.unit_activation]())
+        # With large random weights, a feature's attention would follow their signs and not the outcome.
+        self.units = nn.Sequential(quiet(SparseLinear(mask)), ACTIVATIONS[settings.unit_activation]())
         self.unit_attention = (
             FeatureAttention(units, "tanh", start=1.0) if settings.unit_attention else nn.Identity()
         )
-        self.dense = nn.Sequential(nn.Dropout(settings.dropout), quiet(nn.Linear(units, settings.width)))
+        self.dense = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(units, settings.width))
 
     def forward(self, x: Tensor) -> Tensor:
         return self.dense(self.unit_attention(self.units(self.attention(x))))

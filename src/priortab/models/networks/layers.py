@@ -80,7 +80,7 @@ class Skeleton(Net):
         return self.head(torch.cat([self.represent(batch), batch.covariates], dim=1))
 
 
-def quiet(layer: nn.Linear) -> nn.Linear:
+def quiet(layer: nn.Module) -> nn.Module:
     """Starts ten times smaller than usual, so that what is learned soon outweighs the random draw."""
     for parameter in layer.parameters():
         parameter.data *= 0.1

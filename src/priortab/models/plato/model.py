@@ -1,6 +1,6 @@
 """PLATO's settings, search space and layers."""
 
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import torch
@@ -69,7 +69,7 @@ class Plato(EncoderNetwork[PlatoSettings]):
         settings, prior = self.settings, self.context.prior
         embedding = prior.feature_embedding()
         neighbours, predictor = prior.feature_neighbours(), self.predictor(embedding.shape[1])
-        predictor.append(quiet(cast(nn.Linear, predictor.pop(-1))))
+        quiet(predictor[-1])
         self._require_memory(neighbours.nnz)
         parts = embedding, neighbours, predictor
         shape = settings.attention_width, settings.rounds, settings.beta
