@@ -1,7 +1,6 @@
 """Time and memory to build a dataset from a generated study of METABRIC's size and layout."""
 
 import json
-import re
 import subprocess
 import sys
 import time
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from measuring import peak_mb
 from priortab.config.datasets import parse_dataset
 from priortab.data.genes import GeneTable
 from priortab.paths import ROOT
@@ -24,10 +24,10 @@ def measure() -> dict:
     with TemporaryDirectory() as folder:
         generate(Path(folder))
         child = subprocess.run([sys.executable, __file__, folder], check=True, stdout=subprocess.PIPE)
-    seconds, peak_mb, shape = json.loads(child.stdout)
+    seconds, peak, shape = json.loads(child.stdout)
     if shape != [SAMPLES, ROWS - REPEATED]:
         raise RuntimeError(f"the dataset has the shape {shape}, which is not what was written")
-    return {"name": "cbioportal", "ours": seconds, "baseline": None, "peak_mb": peak_mb}
+    return {"ours": seconds, "peak_mb": peak}
 
 
 def generate(folder: Path) -> None:
@@ -52,9 +52,7 @@ def _read(folder: str) -> tuple[float, float, tuple[int, int]]:
     )
     dataset.save(Path(folder, "dataset.h5ad"))
     seconds = time.perf_counter() - start
-    # Unlike `ru_maxrss`, this peak does not start from the parent's.
-    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return seconds, int(kilobytes) / 1024, dataset.matrix.shape
+    return seconds, peak_mb(), dataset.matrix.shape
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """Time and memory to read a generated XML file of the size and layout of DrugBank's full database."""
 
 import json
-import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from measuring import peak_mb
 from priortab.data.genes import GeneTable
 from priortab.paths import ROOT
 from priortab.sources.graph.drugbank import read
@@ -34,10 +34,10 @@ def measure() -> dict:
     with TemporaryDirectory() as folder:
         drugs = generate(xml := Path(folder, "drugbank.xml"), BYTES)
         child = subprocess.run([sys.executable, __file__, xml], check=True, stdout=subprocess.PIPE)
-    seconds, peak_mb, edges = json.loads(child.stdout)
+    seconds, peak, edges = json.loads(child.stdout)
     if edges != drugs * sum(PARTNERS.values()):
         raise RuntimeError(f"{drugs:,} drugs gave {edges:,} edges, which is not what was written")
-    return {"name": "drugbank", "ours": seconds, "baseline": None, "peak_mb": peak_mb}
+    return {"ours": seconds, "peak_mb": peak}
 
 
 def generate(path: Path, size: int) -> int:
@@ -76,9 +76,7 @@ def _read(xml: Path) -> tuple[float, float, int]:
     start = time.perf_counter()
     edges = len(read(GeneTable.read(HGNC), xml).edges)
     seconds = time.perf_counter() - start
-    # Unlike `ru_maxrss`, this peak does not start from the parent's.
-    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return seconds, int(kilobytes) / 1024, edges
+    return seconds, peak_mb(), edges
 
 
 if __name__ == "__main__":

@@ -5,12 +5,13 @@ in the temporary folder (set TMPDIR to move it). `python benchmarks/single_cell.
 """
 
 import json
-import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from measuring import peak_mb
 
 CELLS, GENES, VALUES = 332_168, 27_188, 580_000_000
 PATIENTS, CELL_TYPES, RARE_CELLS = 30, 10, 5
@@ -26,13 +27,13 @@ def measure(share: float = 1.0) -> dict:
         generate(Path(folder), round(CELLS * share), round(VALUES * share))
         for stage in STAGES:
             command = [sys.executable, __file__, stage, folder]
-            seconds, peak_mb = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-            print(f"{stage}: {seconds:.1f} s, {peak_mb:,.0f} MB", file=sys.stderr)
-            stages[stage] = seconds, peak_mb
+            seconds, peak = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+            print(f"{stage}: {seconds:.1f} s, {peak:,.0f} MB", file=sys.stderr)
+            stages[stage] = seconds, peak
     seconds, peaks = zip(*stages.values(), strict=True)
     if max(peaks) > LIMIT_MB:
         raise RuntimeError(f"a stage took more than 12 GB; seconds and MB of each: {stages}")
-    return {"name": "single_cell", "ours": sum(seconds), "baseline": None, "peak_mb": max(peaks)}
+    return {"ours": sum(seconds), "peak_mb": max(peaks)}
 
 
 def generate(folder: Path, cells: int, values: int) -> None:
@@ -128,9 +129,7 @@ def _run(stage: str, folder: str) -> tuple[float, float]:
     start = time.perf_counter()
     STAGES[stage](Path(folder))
     seconds = time.perf_counter() - start
-    # Unlike `ru_maxrss`, this peak does not start from the parent's.
-    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return seconds, int(kilobytes) / 1024
+    return seconds, peak_mb()
 
 
 if __name__ == "__main__":

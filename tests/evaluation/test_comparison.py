@@ -44,3 +44,17 @@ def test_the_ensemble_recovers_a_planted_mixture():
     scores = np.random.default_rng(0).normal(size=(3, 2000, 1))
     target = 0.7 * scores[0, :, 0] + 0.3 * scores[1, :, 0]
     assert stack(Regression(), scores, target, 2000) == pytest.approx([0.7, 0.3, 0], abs=0.03)
+
+
+def test_many_splits_do_not_turn_a_lucky_useless_prior_into_a_better_one():
+    """The real prior is one draw among the shuffled ones; over 50 splits, its luck would look like a gain."""
+    rng, better = np.random.default_rng(0), 0
+    for _ in range(100):
+        difficulty = rng.normal(0, 0.01, 50)
+        scores = {"real": difficulty + rng.normal(0, 0.05), "shuffled": difficulty + rng.normal(0, 0.05, 50)}
+        metrics = pd.DataFrame(scores).rename_axis("split").reset_index().melt("split", var_name="prior")
+        table = compare(
+            metrics.assign(model="plato", seed=0, metric="auroc"), ["auroc"], Evidence(50, 99, 0.25)
+        )
+        better += table["verdict"][0] == "better"
+    assert better <= 5

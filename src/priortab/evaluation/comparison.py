@@ -39,19 +39,27 @@ class Evidence:
         return self.splits < 2 or self.held_out < LEAST_HELD_OUT
 
 
-def interval(differences: np.ndarray, test_to_train: float) -> tuple[float, float]:
+def interval(differences: np.ndarray, test_to_train: float, luck: float = 0.0) -> tuple[float, float]:
     """Nadeau and Bengio's corrected t interval, from one difference a split.
 
-    Splits share training rows, so their variance does not shrink as 1 / splits. Groups move whole, and the
-    shuffled prior is drawn anew in each split, so both already show in the spread of the differences.
+    Splits share training rows, so their variance does not shrink as 1 / splits. Groups move whole, so they
+    already show in the spread of the differences. `luck` is a variance that all splits share.
     """
     count = len(differences)
     if count < 2:
         return np.nan, np.nan
-    half = stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt(
-        (1 / count + test_to_train) * differences.var(ddof=1)
-    )
+    variance = (1 / count + test_to_train) * differences.var(ddof=1) + luck
+    half = stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
     return differences.mean() - half, differences.mean() + half
+
+
+def luck_of_a_prior(real: pd.Series, shuffled: pd.Series, seeds: int) -> float:
+    """The variance of a score between draws of a prior, from the scores of each split.
+
+    A useless prior is one such draw, and all splits share it, so no number of splits averages its luck away.
+    The control is drawn anew for each split and seed, so its scores vary by that much more than the real ones.
+    """
+    return seeds * float(np.clip(shuffled.var() - real.var(), 0, (real - shuffled).var()))
 
 
 def primary_metric(metrics: pd.DataFrame, cohort: Cohort) -> str:
@@ -73,18 +81,19 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
         shuffled = by_split.index.get_level_values("prior") == "shuffled"
         # unstack(sort=False) would put values under the wrong labels here, in pandas 2.
         real, controls = (by_split[rows].droplevel("prior").unstack() for rows in (~shuffled, shuffled))
-        pairs = [(model, "shuffled", real[model] - controls[model]) for model in controls]
+        seeds = metrics["seed"].nunique()
+        pairs = [
+            (model, "shuffled", real[model] - control, luck_of_a_prior(real[model], control, seeds))
+            for model, control in controls.items()
+        ]
         pairs += [
-            (model, other, real[model] - real[other])
+            (model, other, real[model] - real[other], 0.0)
             for model, other in permutations(real, 2)
             if model != "naive"
         ]
-        for model, against, gaps in pairs:
-            low, high = (
-                (np.nan, np.nan)
-                if evidence.too_little
-                else interval(gaps.dropna().to_numpy(), evidence.test_to_train)
-            )
+        for model, against, gaps, luck in pairs:
+            judged = gaps.dropna().to_numpy()[: 0 if evidence.too_little else None]
+            low, high = interval(judged, evidence.test_to_train, luck)
             above, below = ("better", "worse") if METRICS[name].higher_is_better else ("worse", "better")
             verdict = above if low > 1e-9 else below if high < -1e-9 else "unclear"
             lines.append((model, against, name, gaps.mean(), low, high, verdict))
