@@ -1,12 +1,12 @@
 rule rank_features:
     """Rank features and gene sets by their excess over fits to shuffled labels."""
     input:
-        cohort=FOLDER + "/cohort",
+        cohort="results/experiments/{experiment}/cohort",
         fits=PLAN.ranked_fits,
         units=lambda wildcards: PLAN.named_units(wildcards).values(),
     output:
-        features=FOLDER + "/importance.tsv",
-        gene_sets=FOLDER + "/gene_set_importance.tsv",
+        features="results/experiments/{experiment}/importance.tsv",
+        gene_sets="results/experiments/{experiment}/gene_set_importance.tsv",
     log:
         "logs/rank_features/{experiment}.log",
     conda:
@@ -28,7 +28,7 @@ rule enrich:
         comparison=rules.compare.output.comparison,
         libraries=PLAN.libraries,
     output:
-        enrichment=FOLDER + "/enrichment.tsv",
+        enrichment="results/experiments/{experiment}/enrichment.tsv",
     log:
         "logs/enrich/{experiment}.log",
     conda:

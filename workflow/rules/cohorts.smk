@@ -4,8 +4,8 @@ rule make_cohort:
         dataset=PLAN.dataset,
         graph=PLAN.cohort_graph,
     output:
-        cohort=directory(FOLDER + "/cohort"),
-        account=FOLDER + "/account.tsv",
+        cohort=directory("results/experiments/{experiment}/cohort"),
+        account="results/experiments/{experiment}/account.tsv",
     log:
         "logs/make_cohort/{experiment}.log",
     conda:
@@ -23,9 +23,9 @@ rule make_cohort:
 rule split_cohort:
     """Save one repeat's splits, which all models share."""
     input:
-        cohort=FOLDER + "/cohort",
+        cohort="results/experiments/{experiment}/cohort",
     output:
-        splits=FOLDER + "/splits/{repeat}.safetensors",
+        splits="results/experiments/{experiment}/splits/{repeat}.safetensors",
     log:
         "logs/split_cohort/{experiment}/{repeat}.log",
     conda:

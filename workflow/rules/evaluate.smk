@@ -1,13 +1,13 @@
 rule score:
     """Write every held-out prediction, and score each split."""
     input:
-        cohort=FOLDER + "/cohort",
+        cohort="results/experiments/{experiment}/cohort",
         fits=PLAN.all_fits,
     output:
-        metrics=FOLDER + "/metrics.tsv",
-        predictions=FOLDER + "/predictions.tsv",
-        treatments=FOLDER + "/treatments.tsv",
-        settings=FOLDER + "/settings.tsv",
+        metrics="results/experiments/{experiment}/metrics.tsv",
+        predictions="results/experiments/{experiment}/predictions.tsv",
+        treatments="results/experiments/{experiment}/treatments.tsv",
+        settings="results/experiments/{experiment}/settings.tsv",
     log:
         "logs/score/{experiment}.log",
     conda:
@@ -25,12 +25,12 @@ rule score:
 rule compare:
     """Judge each model against the others and against its shuffled control."""
     input:
-        cohort=FOLDER + "/cohort",
+        cohort="results/experiments/{experiment}/cohort",
         splits=PLAN.all_splits,
         metrics=rules.score.output.metrics,
     output:
-        comparison=FOLDER + "/comparison.tsv",
-        summary=FOLDER + "/summary.json",
+        comparison="results/experiments/{experiment}/comparison.tsv",
+        summary="results/experiments/{experiment}/summary.json",
     log:
         "logs/compare/{experiment}.log",
     conda:

@@ -3,7 +3,7 @@ rule fit:
     input:
         unpack(PLAN.fit_inputs),
     output:
-        fits=directory(FOLDER + "/fits/{variant}/{prior}/{part}"),
+        fits=directory("results/experiments/{experiment}/fits/{variant}/{prior}/{part}"),
     log:
         "logs/fit/{experiment}/{variant}/{prior}/{part}.log",
     conda:
@@ -28,7 +28,7 @@ rule refit:
         dataset=PLAN.dataset,
         nomenclature=PLAN.nomenclature,
     output:
-        bundle=directory(FOLDER + "/models/{variant}"),
+        bundle=directory("results/experiments/{experiment}/models/{variant}"),
     log:
         "logs/refit/{experiment}/{variant}.log",
     wildcard_constraints:
@@ -52,10 +52,10 @@ rule refit:
 rule weigh_ensemble:
     """Weigh the other models on each split's validation rows."""
     input:
-        cohort=FOLDER + "/cohort",
+        cohort="results/experiments/{experiment}/cohort",
         fits=PLAN.member_fits,
     output:
-        fits=directory(FOLDER + "/ensemble"),
+        fits=directory("results/experiments/{experiment}/ensemble"),
     log:
         "logs/weigh_ensemble/{experiment}.log",
     conda:
@@ -75,7 +75,7 @@ rule bundle_ensemble:
         fits=rules.weigh_ensemble.output.fits,
         members=PLAN.member_bundles,
     output:
-        bundle=directory(FOLDER + "/models/ensemble"),
+        bundle=directory("results/experiments/{experiment}/models/ensemble"),
     log:
         "logs/bundle_ensemble/{experiment}.log",
     conda:

@@ -23,11 +23,11 @@ rule embed_graph:
 rule align_graph:
     """Take from a graph the vectors and neighbours of an experiment's genes and drugs."""
     input:
-        cohort=FOLDER + "/cohort",
+        cohort="results/experiments/{experiment}/cohort",
         graph=rules.assemble_graph.output[:3],
         embedding=rules.embed_graph.output.embedding,
     output:
-        prior=FOLDER + "/graphs/{graph}.safetensors",
+        prior="results/experiments/{experiment}/graphs/{graph}.safetensors",
     log:
         "logs/align_graph/{experiment}/{graph}.log",
     conda:
@@ -44,12 +44,12 @@ rule align_graph:
 rule make_mask:
     """Wire an experiment's genes to one unit for each gene set."""
     input:
-        cohort=FOLDER + "/cohort",
+        cohort="results/experiments/{experiment}/cohort",
         library=PLAN.mask_library,
     output:
-        mask=FOLDER + "/masks/{mask}.safetensors",
-        units=FOLDER + "/masks/{mask}.tsv",
-        account=FOLDER + "/masks/{mask}.account.tsv",
+        mask="results/experiments/{experiment}/masks/{mask}.safetensors",
+        units="results/experiments/{experiment}/masks/{mask}.tsv",
+        account="results/experiments/{experiment}/masks/{mask}.account.tsv",
     log:
         "logs/make_mask/{experiment}/{mask}.log",
     conda:
@@ -67,10 +67,10 @@ rule make_mask:
 rule walk_masks:
     """Wire features to random walks on their correlations, from each split's training rows."""
     input:
-        cohort=FOLDER + "/cohort",
+        cohort="results/experiments/{experiment}/cohort",
         splits=rules.split_cohort.output.splits,
     output:
-        masks=FOLDER + "/walks/{mask}/{repeat}.safetensors",
+        masks="results/experiments/{experiment}/walks/{mask}/{repeat}.safetensors",
     log:
         "logs/walk_masks/{experiment}/{mask}/{repeat}.log",
     conda:

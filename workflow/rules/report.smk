@@ -14,7 +14,7 @@ rule report:
             category="Figures",
             subcategory="{experiment}",
         ),
-        protocols=expand(FOLDER + "/protocol.json", experiment=SETTINGS.run),
+        protocols=expand("results/experiments/{experiment}/protocol.json", experiment=SETTINGS.run),
     log:
         "logs/report.log",
     conda:

@@ -1,4 +1,4 @@
-from priortab.pipeline.studies import STUDIES, StudyPlan
+from priortab.pipeline.studies import StudyPlan
 
 STUDY_PLAN = StudyPlan(PLAN, NEEDS)
 
@@ -8,7 +8,7 @@ rule sweep_simulation:
     input:
         unpack(PLAN.fit_inputs),
     output:
-        part=directory(STUDIES + "/parts/{study,sweep}/{variant}/{part}"),
+        part=directory("results/experiments/{experiment}/studies/parts/{study,sweep}/{variant}/{part}"),
     log:
         "logs/sweep_simulation/{experiment}/{study}/{variant}/{part}.log",
     conda:
@@ -31,7 +31,7 @@ rule remove_features:
     input:
         unpack(PLAN.fit_inputs),
     output:
-        part=directory(STUDIES + "/parts/{study,removal}/{variant}/{part}"),
+        part=directory("results/experiments/{experiment}/studies/parts/{study,removal}/{variant}/{part}"),
     log:
         "logs/remove_features/{experiment}/{study}/{variant}/{part}.log",
     conda:
@@ -54,7 +54,7 @@ rule project_samples:
     input:
         unpack(PLAN.fit_inputs),
     output:
-        part=directory(STUDIES + "/parts/{study,umap}/{variant}/{part}"),
+        part=directory("results/experiments/{experiment}/studies/parts/{study,umap}/{variant}/{part}"),
     log:
         "logs/project_samples/{experiment}/{study}/{variant}/{part}.log",
     conda:
@@ -77,7 +77,7 @@ rule ablate_top_walk:
     input:
         unpack(PLAN.fit_inputs),
     output:
-        part=directory(STUDIES + "/parts/{study,top_walk}/{variant}/{part}"),
+        part=directory("results/experiments/{experiment}/studies/parts/{study,top_walk}/{variant}/{part}"),
     log:
         "logs/ablate_top_walk/{experiment}/{study}/{variant}/{part}.log",
     conda:
@@ -100,9 +100,9 @@ rule gather_rankings:
     input:
         parts=STUDY_PLAN.parts,
     output:
-        scores=STUDIES + "/{study}.tsv",
-        importance=STUDIES + "/{study}_importance.tsv",
-        agreement=STUDIES + "/{study}_agreement.tsv",
+        scores="results/experiments/{experiment}/studies/{study}.tsv",
+        importance="results/experiments/{experiment}/studies/{study}_importance.tsv",
+        agreement="results/experiments/{experiment}/studies/{study}_agreement.tsv",
     log:
         "logs/gather_rankings/{experiment}/{study}.log",
     wildcard_constraints:
@@ -123,7 +123,7 @@ rule gather_projections:
     input:
         parts=STUDY_PLAN.parts,
     output:
-        points=STUDIES + "/{study}.tsv",
+        points="results/experiments/{experiment}/studies/{study}.tsv",
     log:
         "logs/gather_projections/{experiment}/{study}.log",
     wildcard_constraints:
@@ -144,9 +144,9 @@ rule gather_top_walks:
     input:
         parts=STUDY_PLAN.parts,
     output:
-        features=STUDIES + "/{study}.tsv",
-        scores=STUDIES + "/{study}_removal.tsv",
-        graph=STUDIES + "/{study}_graph.tsv",
+        features="results/experiments/{experiment}/studies/{study}.tsv",
+        scores="results/experiments/{experiment}/studies/{study}_removal.tsv",
+        graph="results/experiments/{experiment}/studies/{study}_graph.tsv",
     log:
         "logs/gather_top_walks/{experiment}/{study}.log",
     wildcard_constraints:
