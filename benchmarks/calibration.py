@@ -14,57 +14,45 @@ from scipy import sparse
 
 from priortab.config.splits import SplitsConfig
 from priortab.config.variants import Variant
-from priortab.data.arrays import indicator
 from priortab.data.cohort import Cohort
 from priortab.evaluation.comparison import Evidence, compare
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.scoring import Scorer
 
-# Patients, genes and genes a module. A shuffled mask still connects every gene, so sTabNet's prior matters only
-# for an outcome that bends within a set, and learning that takes more patients.
-SIZES = {"plato": (60, 200, 25), "stabnet": (200, 60, 3), "ridge": (60, 200, 25)}
-BRIEF = {"learning_rate": 0.01, "batch_size": 64, "epochs": 40, "warm_up": 0}
-SETTINGS = {
-    "plato": BRIEF,
-    "stabnet": BRIEF | {"unit_activation": "relu", "learning_rate": 0.03},
-    "ridge": {},
-}
+PATIENTS, GENES, CAUSAL, SETS = 150, 400, 10, 100
+# Larger steps than the defaults take, so that a study costs seconds.
+BRIEF = {"learning_rate": 0.01, "batch_size": 96, "epochs": 30, "warm_up": 0}
+SETTINGS = {"plato": BRIEF, "stabnet": BRIEF, "ridge": {}}
 CASES = [
     *((scenario, model) for scenario in ("useless_prior", "strong_prior") for model in ("plato", "stabnet")),
-    *(("shuffled_labels", model) for model in SIZES),
+    *(("shuffled_labels", model) for model in SETTINGS),
 ]
 
 
-def simulate(scenario: str, model: str, rng: np.random.Generator) -> tuple[Cohort, dict]:
-    patients, genes, size = SIZES[model]
-    module, profiles = np.arange(genes) // size, rng.normal(size=(patients, genes))
-    sums = profiles @ indicator(module, genes // size) / np.sqrt(size)
-    signal = (
-        np.maximum(sums[:, :3], 0).sum(axis=1)
-        if model == "stabnet"
-        else sums @ rng.normal(size=genes // size)
-    )
-    outcome = signal + 0.2 * signal.std() * rng.normal(size=patients)
+def simulate(scenario: str, rng: np.random.Generator) -> tuple[Cohort, dict]:
+    """Ten genes add up to 90% of the outcome's variance. The prior sets them apart, or ten others at random."""
+    profiles = rng.normal(size=(PATIENTS, GENES))
+    outcome = profiles[:, :CAUSAL].sum(axis=1) / np.sqrt(CAUSAL) + rng.normal(size=PATIENTS) / 3
     if scenario == "shuffled_labels":
         outcome = rng.permutation(outcome)
-    if scenario == "useless_prior":
-        module = rng.permutation(module)
-    membership = indicator(module, genes // size)
-    chains = sparse.csr_array(sparse.tril(sparse.triu(membership @ membership.T, -3), 3))
-    embedding = (membership @ rng.normal(size=(genes // size, 16))).astype(np.float32)
-    matrix = profiles.repeat(2, axis=0) + 0.2 * rng.normal(size=(2 * patients, genes))
-    rows, names = np.arange(2 * patients), [f"G{gene}" for gene in range(genes)]
-    table = pd.DataFrame(
-        {"sample": rows.astype(str), "position": rows, "group": rows // 2, "target": outcome.repeat(2)}
-    )
+    named = (rng.permutation(GENES) if scenario == "useless_prior" else np.arange(GENES)) < CAUSAL
+    knowledge = {
+        "membership": sparse.csr_array(named[:, None] & (rng.random((GENES, SETS)) < 0.5), dtype=np.uint8),
+        "neighbours": sparse.csr_array(np.outer(named, named) & ~np.eye(GENES, dtype=bool), dtype=np.uint8),
+        "embedding": (rng.normal(size=(GENES, 16)) / 2 + np.outer(named, rng.normal(0, 3, 16))).astype(
+            np.float32
+        ),
+    }
+    matrix = profiles.repeat(2, axis=0) + 0.2 * rng.normal(size=(2 * PATIENTS, GENES))
+    rows, names = np.arange(2 * PATIENTS), [f"G{gene}" for gene in range(GENES)]
+    table = {"sample": rows.astype(str), "position": rows, "group": rows // 2, "target": outcome.repeat(2)}
     features = pd.DataFrame({"feature": names, "gene": names, "modality": "expression"})
-    knowledge = {"membership": membership, "neighbours": chains, "embedding": embedding}
-    return Cohort("regression", (), {}, table, features, matrix.astype(np.float32)), knowledge
+    return Cohort("regression", (), {}, pd.DataFrame(table), features, matrix.astype(np.float32)), knowledge
 
 
 def verdict(scenario: str, model: str, seed: int) -> str:
-    cohort, knowledge = simulate(scenario, model, np.random.default_rng(seed))
+    cohort, knowledge = simulate(scenario, np.random.default_rng(seed))
     splits, variant = (
         split_cohort(cohort, SplitsConfig(seed=seed), "0"),
         Variant(model=model, **SETTINGS[model]),

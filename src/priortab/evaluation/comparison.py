@@ -53,13 +53,15 @@ def interval(differences: np.ndarray, test_to_train: float, luck: float = 0.0) -
     return differences.mean() - half, differences.mean() + half
 
 
-def luck_of_a_prior(real: pd.Series, shuffled: pd.Series, seeds: int) -> float:
+def luck_of_a_prior(model: str, real: pd.DataFrame, shuffled: pd.Series, seeds: int) -> float:
     """The variance of a score between draws of a prior, from the scores of each split.
 
     A useless prior is one such draw, and all splits share it, so no number of splits averages its luck away.
     The control is drawn anew for each split and seed, so its scores vary by that much more than the real ones.
+    Its gaps to the model and to naive vary by at least that much, which bounds the estimate.
     """
-    return seeds * float(np.clip(shuffled.var() - real.var(), 0, (real - shuffled).var()))
+    bound = real.filter([model, "naive"]).sub(shuffled, axis=0).var().min()
+    return seeds * float(np.clip(shuffled.var() - real[model].var(), 0, bound))
 
 
 def primary_metric(metrics: pd.DataFrame, cohort: Cohort) -> str:
@@ -83,7 +85,7 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
         real, controls = (by_split[rows].droplevel("prior").unstack() for rows in (~shuffled, shuffled))
         seeds = metrics["seed"].nunique()
         pairs = [
-            (model, "shuffled", real[model] - control, luck_of_a_prior(real[model], control, seeds))
+            (model, "shuffled", real[model] - control, luck_of_a_prior(model, real, control, seeds))
             for model, control in controls.items()
         ]
         pairs += [

@@ -135,7 +135,7 @@ def _statistics(results: Results) -> Iterator[str]:
         "Scaling and imputation used training rows, and penalties and stopping points were chosen on validation "
         "rows. Scores were computed on test rows within each split and then "
         "averaged. Differences were paired by split and given 95% t intervals, widened for the training rows that "
-        "splits share (Nadeau and Bengio's correction) and not adjusted for multiple comparisons."
+        "splits share (Nadeau and Bengio's correction) and for the draw of the prior, and not adjusted for multiple comparisons."
     )
     ranked = [each for each in results.all if each.protocol["importance"] != []]
     if ranked:
