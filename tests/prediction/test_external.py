@@ -103,3 +103,18 @@ def test_too_few_labels_give_predictions_without_scores(model, new):
     with pytest.warns(UserWarning, match="at least 5 labelled samples"):
         result = model.evaluate(new[0][:2], new[1])
     assert result.scores is None and len(result.predictions) == 2
+
+
+@pytest.mark.parametrize("negatives", [["III"], ["III", "IV"]])
+def test_labels_that_training_joined_into_the_positive_class_count_as_positive(
+    tmp_path, trained, new, negatives
+):
+    def staged(sheet):
+        early, late = (np.resize(names, len(sheet)) for names in (["I", "II"], negatives))
+        return sheet.assign(status=np.where(sheet["status"] == "responder", early, late))
+
+    matrices = {"expression": (trained[0], "counts")}
+    model = load_model(fit_bundle(tmp_path, matrices, staged(trained[1]), positive=["i", "II"]))
+    result = model.evaluate(new[0], staged(new[1]), resamples=1)
+    expected = roc_auc_score(new[1]["status"] == "responder", result.predictions["probability_I or II"])
+    assert values(result)["auroc"] == pytest.approx(expected)

@@ -109,11 +109,13 @@ def _numbered(
     return table, (others[0] if len(others) == 1 else f"not {name}", name)
 
 
+def spellings(label: str) -> tuple[str, ...]:
+    """What a label of the config can stand for, in lower case. YAML reads yes and on as true."""
+    return {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}.get(label, (label.casefold(),))
+
+
 def _spelled_as(label: str, classes: list[str]) -> str:
-    spellings = {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}.get(
-        label, (label.casefold(),)
-    )
     for name in classes:
-        if name.casefold() in spellings:
+        if name.casefold() in spellings(label):
             return name
     raise InputError(f'positive: no sample has the class "{label}"; {suggestion(label, classes)}')

@@ -8,7 +8,7 @@ import pandas as pd
 
 from priortab.config.experiments import ExperimentConfig, SurvivalTarget
 from priortab.data.columns import as_classes, as_numbers, find_column
-from priortab.data.outcomes import read_target
+from priortab.data.outcomes import read_target, spellings
 from priortab.errors import InputError, listing
 from priortab.models.bundle import Bundle
 from priortab.models.tasks import Task
@@ -90,7 +90,11 @@ def read_labels(
     labels.columns = ["observed", "event"][: labels.shape[1]]
     if task.classes:
         place = f'{cohort.origin}, column "{config.target}"'
-        labels["observed"] = _as_model_classes(labels["observed"], task.classes, place, cohort).to_numpy()
+        written = labels["observed"]
+        if isinstance(about["positive"], list):  # training joined these into one class
+            joined = [spelling for label in about["positive"] for spelling in spellings(label)]
+            written = written.mask(spelt_as(written, joined).notna().to_numpy(), task.classes[-1])
+        labels["observed"] = _as_model_classes(written, task.classes, place, cohort).to_numpy()
     return labels
 
 
