@@ -79,3 +79,12 @@ def test_a_model_that_did_not_beat_naive_is_not_tested_for_enrichment():
     for verdict, rows in [("better", 1), ("unclear", 0)]:
         comparison = pd.DataFrame(verdicts | {"verdict": verdict})
         assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})) == rows
+
+
+def test_a_model_that_owes_its_skill_to_the_covariates_is_not_tested_for_enrichment():
+    genes = [f"G{j}" for j in range(100)]
+    ranking = pd.DataFrame({"model": "ridge", "gene": genes, "excess": 1.0})
+    verdicts = {"model": "ridge", "against": ["naive", "covariates_only"], "metric": "auroc"}
+    for verdict, rows in [("better", 1), ("unclear", 0)]:
+        comparison = pd.DataFrame(verdicts | {"verdict": ["better", verdict]})
+        assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})) == rows

@@ -1,1 +1,1 @@
-"""What fitted models say: importance, enrichment and transfer."""
+"""What fitted models say: importance and enrichment."""

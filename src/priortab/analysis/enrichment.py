@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.analysis.importance import top_size
+from priortab.evaluation.comparison import learned_from_features
 from priortab.priors.masks import measured_sets
 
 MIN_SIZE, MAX_SIZE = 5, 500
@@ -51,16 +52,12 @@ def enrich(top: list[str], background: list[str], gene_sets: GeneSets) -> pd.Dat
 def enrich_rankings(
     importance: pd.DataFrame, comparison: pd.DataFrame, libraries: Mapping[str, GeneSets]
 ) -> pd.DataFrame:
-    """For each model that beat naive.
+    """For each model that was shown to learn from the features.
 
     Genes that are expressed together rise in a ranking together, even by chance, and they share pathways. So the
     top genes of a model that has learned nothing can look enriched, and are not tested.
     """
-    primary = (
-        comparison[comparison["metric"] == comparison["metric"].iloc[0]] if len(comparison) else comparison
-    )
-    proven = set(primary["model"][(primary["against"] == "naive") & (primary["verdict"] == "better")])
-    tables = []
+    proven, tables = learned_from_features(comparison), []
     for model, ranking in importance[importance["gene"] != ""].groupby("model", sort=False):
         genes = ranking.drop_duplicates("gene")
         top = genes.head(top_size(len(genes))).query("excess > 0")["gene"].tolist()

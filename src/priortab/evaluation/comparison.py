@@ -16,6 +16,7 @@ from priortab.models.tasks import TASKS
 
 LEVEL = 0.95
 LEAST_HELD_OUT = 10
+FEATURELESS = ("naive", "covariates_only")
 COLUMNS = ["model", "against", "metric", "difference", "low", "high", "verdict"]
 
 
@@ -100,6 +101,13 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
             verdict = above if low > 1e-9 else below if high < -1e-9 else "unclear"
             lines.append((model, against, name, gaps.mean(), low, high, verdict))
     return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def learned_from_features(comparison: pd.DataFrame) -> set[str]:
+    """The models that beat naive on the primary metric, and also the covariates alone where those were fitted."""
+    primary = comparison[comparison["metric"].isin(comparison["metric"].head(1))]
+    lines = primary[primary["against"].isin(FEATURELESS)]
+    return set(lines["model"]) - set(lines["model"][lines["verdict"] != "better"]) - set(FEATURELESS)
 
 
 def judge(

@@ -135,14 +135,16 @@ def _statistics(results: Results) -> Iterator[str]:
         "Scaling and imputation used training rows, and penalties and stopping points were chosen on validation "
         "rows. Scores were computed on test rows within each split and then "
         "averaged. Differences were paired by split and given 95% t intervals, widened for the training rows that "
-        "splits share (Nadeau and Bengio's correction) and for the draw of the prior, and not adjusted for multiple comparisons."
+        "splits share (Nadeau and Bengio's correction) and for the draw of the prior, and not adjusted for "
+        "multiple comparisons."
     )
     ranked = [each for each in results.all if each.protocol["importance"] != []]
     if ranked:
         yield "Features were ranked by their importance in excess of that in fits to shuffled labels."
     if libraries := dict.fromkeys(name for each in ranked for name in each.protocol["enrichment"]):
         yield (
-            f"For models that beat the naive baseline, the top {TOP} genes (at most a tenth of all) were tested for "
+            "For models that beat the naive baseline (and the covariates alone, if any were given), "
+            f"the top {TOP} genes (at most a tenth of all) were tested for "
             f"enrichment in {joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured genes) by the "
             "hypergeometric test, with the ranked genes as background and Benjamini-Hochberg correction."
         )

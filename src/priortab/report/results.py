@@ -11,6 +11,7 @@ import pandas as pd
 
 from priortab.data.export import ESCAPED, read_tsv
 from priortab.errors import InputError
+from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
 from priortab.report.protocol import Protocol
 
@@ -113,6 +114,11 @@ class Experiment:
     def beats(self, model: str, against: str) -> bool:
         line = self.versus(model, against)
         return line is not None and line["verdict"] == "better"
+
+    @cached_property
+    def proven(self) -> set[str]:
+        """The models whose rankings of features are more than noise."""
+        return learned_from_features(self.comparison)
 
     def predictions(self, model: str) -> pd.DataFrame:
         """One model's held-out rows, for the first seed. The file can hold millions, so it is read in pieces."""

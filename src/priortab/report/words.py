@@ -76,7 +76,14 @@ def outcome(experiment: Experiment) -> str:
 def naive_guess(experiment: Experiment) -> str:
     knows_drugs = experiment.summary["treatments"] and experiment.protocol["splits"]["unit"] != "treatments"
     task = experiment.protocol["task"]
-    return NAIVE[task] + " of each treatment" * bool(knows_drugs and task != "survival")
+    if knows_drugs and task == "survival":
+        return "the risk of each treatment"
+    return NAIVE[task] + " of each treatment" * bool(knows_drugs)
+
+
+def featureless(experiment: Experiment) -> str:
+    """What a model must beat for its ranking of features to count."""
+    return "both naive and the covariates alone" if experiment.protocol["covariates"] else "naive"
 
 
 def held_out_unit(experiment: Experiment) -> str:

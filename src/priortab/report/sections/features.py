@@ -39,8 +39,9 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         "importance in excess of what it gets when the labels are shuffled, in standard deviations. Stability is "
         f"the share of fits that put it in the top {cut}. A {noun} that predicts need not be a cause."
     )
-    if not experiment.beats(lead, "naive"):
-        yield Text(f"{lead} was not shown to beat naive, so this ranking may be noise.", "warning")
+    if lead not in experiment.proven:
+        rival = words.featureless(experiment)
+        yield Text(f"{lead} was not shown to beat {rival}, so this ranking may be noise.", "warning")
     yield _figure(top.head(DRAWN), lead, noun)
     frame = _frame(top, noun).drop(columns="Model")
     if others:

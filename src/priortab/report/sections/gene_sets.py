@@ -22,18 +22,20 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     if len(units):
         frame = units[["model", "rank", "gene_set", "score", "stability"]]
         note = "Each hidden unit is one gene set. Scores and stability are as for genes."
-        if doubtful := [model for model in units["model"].unique() if not experiment.beats(model, "naive")]:
-            note += f" Not shown to beat naive, so possibly noise: {words.joined(doubtful)}."
+        if doubtful := [model for model in units["model"].unique() if model not in experiment.proven]:
+            rival = words.featureless(experiment)
+            note += f" Not shown to beat {rival}, so possibly noise: {words.joined(doubtful)}."
         yield Table(
             "pathway_units", "Pathway units that the networks lean on", _titled(frame), note, folded=True
         )
 
 
 def _enrichment(experiment: Experiment) -> Iterator[Block]:
-    tested = [model for model in rankings(experiment) if experiment.beats(model, "naive")]
+    tested = [model for model in rankings(experiment) if model in experiment.proven]
+    rival = words.featureless(experiment)
     if not tested:
         yield Text(
-            "Enrichment was not tested, because no model that ranks genes was shown to beat naive. Genes that "
+            f"Enrichment was not tested, because no model that ranks genes was shown to beat {rival}. Genes that "
             "are expressed together rise in a ranking together, so even a ranking of noise can look enriched."
         )
         return
@@ -43,7 +45,7 @@ def _enrichment(experiment: Experiment) -> Iterator[Block]:
     rate = f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
     yield Text(
         f"Top genes were tested against {words.joined(experiment.protocol['enrichment'])}, only for models that "
-        "beat naive. "
+        f"beat {rival}. "
         + (f"Sets enriched {rate}: {words.joined(counts)}." if len(found) else f"No set is enriched {rate}.")
     )
     if len(found):
