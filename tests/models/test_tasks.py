@@ -38,3 +38,11 @@ def test_gradients_equal_finite_differences(task):
 def test_naive_gives_each_treatment_its_mean_and_an_unseen_one_the_overall_mean():
     scores = Regression().naive_scores(np.array([1.0, 3.0, 8.0]), np.array([0, 0, 1]), 3)
     assert scores[:, 0].tolist() == [2, 8, 4]
+
+
+def test_naive_gives_each_treatment_its_observed_over_expected_events():
+    # Deaths at times 1 to 4. The first two rows expect 1/4 and 1/4 + 1/3 of one, and the others the rest.
+    target, treatment = np.column_stack([[1.0, 2, 3, 4], np.ones(4)]), np.array([0, 0, 1, 1])
+    risks = np.exp(Survival().naive_scores(target, treatment, 3))[:, 0]
+    assert risks == pytest.approx([3 / (1 + 5 / 6), 3 / (5 - 5 / 6), 1])
+    assert Survival().naive_scores(target, 0 * treatment, 1).tolist() == [[0]]

@@ -13,6 +13,7 @@ from lxml import etree, html
 
 from planted_results import GENES, plant
 from priortab.report.page import write_report
+from priortab.report.sections import treatments
 
 ODD = ["<b>x</b>", "=1+1", "$a_b$", "NA", "007"]
 EXPERIMENTS = {
@@ -181,3 +182,9 @@ def test_downloaded_cells_cannot_run_as_formulas(clicked):
     heading, *_, naive = sorted(tables["survival_scores.tsv"], key=lambda row: row[0] == "naive")
     assert (heading[1:3], naive[1:3]) == (["C-index", "SD"], ["0.5", "0.000"])
     assert clicked["subtype_roc.svg"].startswith("data:image/svg+xml")
+
+
+def test_a_screen_with_two_classes_ranks_each_samples_treatments(tmp_path):
+    screen = {"dataset": "screen", "importance": [], "plan": {"samples": 30, "drugs": ["a", "b", "c"]}}
+    (table,) = treatments.blocks(plant(tmp_path, {"screen": screen}).experiments["screen"])
+    assert table.frame["Rank"].tolist() == [1, 2, 3] * 30

@@ -40,8 +40,10 @@ class Scorer:
                 rows.filter(["sample", "treatment"]).assign(observed=observed).join(rows.filter(["event"]))
             )
             table = table.join(prediction_columns(self.task, outcomes.predicted))
-            if self.cohort.treatments and not self.task.classes:
-                table["rank"] = rank_treatments(table, lower_is_better or self.task.name == "survival")
+            if self.cohort.treatments and self.task.outputs <= 2:
+                table["rank"] = rank_treatments(
+                    self.task, table["sample"], outcomes.predicted, lower_is_better
+                )
             tables.append(pd.DataFrame(_keys(fit), index=table.index).join(table))
         return pd.concat(tables, ignore_index=True)
 
@@ -65,10 +67,11 @@ def prediction_columns(task: Task, predicted: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"predicted": np.array(task.classes)[predicted.argmax(axis=1)]} | probabilities)
 
 
-def rank_treatments(predictions: pd.DataFrame, lower_is_better: bool) -> pd.Series:
-    return (
-        predictions.groupby("sample")["predicted"].rank(method="min", ascending=lower_is_better).astype(int)
-    )
+def rank_treatments(task: Task, sample: pd.Series, predicted: np.ndarray, lower_is_better: bool) -> pd.Series:
+    """Within each sample, 1 is the best value, the lowest risk, or the likeliest to be of the positive class."""
+    lower_first = task.name == "survival" or (task.name == "regression" and lower_is_better)
+    values = pd.Series(predicted[:, -1], index=sample.index)
+    return values.groupby(sample).rank(method="min", ascending=lower_first).astype(int)
 
 
 def settings_table(fits: list[Fit]) -> pd.DataFrame:

@@ -91,7 +91,14 @@ class Survival(Task):
         return float(loss), ((hazard * baseline[time] - event) / len(event))[:, None]
 
     def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
-        return np.zeros((treatments, 1))
+        """The log of each treatment's observed over its expected events, as in the log-rank test."""
+        if treatments == 1:
+            return np.zeros((1, 1))
+        # At equal risks, the gradient is each row's expected events less its observed ones.
+        expected = self.loss(np.zeros((len(target), 1)), target)[1][:, 0] * len(target) + target[:, 1]
+        # One pseudo-event on each side keeps the risk of a treatment with no events finite.
+        seen, due = (np.bincount(treatment, each, treatments) + 1 for each in (target[:, 1], expected))
+        return np.log(seen / due)[:, None]
 
     def strata(self, target: np.ndarray) -> np.ndarray:
         return target[:, 1].astype(int)

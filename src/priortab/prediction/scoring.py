@@ -55,8 +55,9 @@ def score_cohort(
     keys = known[["treatment"] if treatments else []].reset_index()
     table = keys.join(prediction_columns(task, task.predictions(scores)))
     if treatments and task.outputs <= 2:
-        lower_first = task.name == "survival" or (task.name == "regression" and about["lower_is_better"])
-        table["rank"] = rank_treatments(keys.assign(predicted=task.predictions(scores)[:, -1]), lower_first)
+        table["rank"] = rank_treatments(
+            task, keys["sample"], task.predictions(scores), about["lower_is_better"]
+        )
     if labels is not None:
         table = table.join(labels.reset_index(drop=True))
     table = table.join(checks, on="sample")

@@ -74,8 +74,11 @@ class Adapter(Model[S]):
         return train.target if self.context.task.classes else train.target - train.offset[:, 0]
 
     def _scores(self, estimator: Any, table: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        if not self.context.task.classes:
+        """Only in regression is an estimator fitted to what the offset leaves."""
+        if self.context.task.name == "regression":
             return offset + estimator.predict(table)[:, None]
+        if self.context.task.name == "survival":
+            return estimator.predict(table)[:, None]
         shares = np.zeros(offset.shape)  # a class may be absent from the training rows
         shares[:, estimator.classes_] = estimator.predict_proba(table)
         return np.log(np.maximum(shares, 1e-9))

@@ -10,7 +10,7 @@ from priortab.models.inputs import Inputs
 
 
 class Naive(Model[Section]):
-    """The training mean (of each treatment), the class frequencies, or equal risk. Preprocessing holds them."""
+    """The training mean, class frequencies or risk, of each treatment. Preprocessing holds them."""
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
         pass

@@ -16,7 +16,7 @@ RANKS = 3
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not experiment.summary["treatments"] or experiment.summary["classes"]:
+    if not experiment.summary["treatments"] or len(experiment.summary["classes"]) > 2:
         return
     model, scores = experiment.best, experiment.table("treatments")
     own = scores[(scores["model"] == model) & (scores["prior"] != "shuffled")]
