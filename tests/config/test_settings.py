@@ -63,3 +63,8 @@ def test_the_shipped_configs_define_both_papers_experiments(overlay):
     ten = {"ridge", "lasso", "pca", "stg", "xgboost", "diet", "mlp", "node", "tabtransformer", "tabnet"}
     assert ten < set(fitted["pdx_crc"])
     assert "plato_frozen" in fitted["transfer_luad"]
+
+
+def test_settings_under_a_misspelt_model_are_refused():
+    with pytest.raises(InputError, match='models: "platto" is not defined; did you mean "plato"'):
+        load_settings({"models": {"platto": {"rounds": 3}}})

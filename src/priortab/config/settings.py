@@ -19,7 +19,7 @@ from priortab.config.priors import (
     over_built_ins,
 )
 from priortab.config.section import Name, Section, require
-from priortab.config.variants import Variant
+from priortab.config.variants import BUILT_IN_VARIANTS, Variant
 from priortab.models.registry import MODELS
 
 
@@ -46,6 +46,9 @@ class Settings(Section):
         for name, mask in self.masks.items():
             if isinstance(mask, GeneSetMask):
                 require(f"masks.{name}.gene_sets", mask.gene_sets, self.gene_sets)
+        for name, given in self.models.items():
+            if "model" not in given:  # otherwise, settings under a misspelt name would be passed over
+                require("models", name, [*MODELS, *BUILT_IN_VARIANTS])
         for name in self.run:
             require("run", name, self.experiments)
         self.run[:] = dict.fromkeys(self.run or self.experiments)
