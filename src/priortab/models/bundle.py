@@ -108,7 +108,8 @@ class Bundle:
 
 def join_bundles(folders: Iterable[str], weights: dict[str, float], joined: str | Path) -> None:
     """One bundle with the members of several, which were fitted on the same cohort."""
-    for folder in folders:
+    # A transferred network's `training` also remembers its source's samples, so it is copied last.
+    for folder in sorted(folders, key=lambda folder: any(Path(folder).glob("members/*/source"))):
         shutil.copytree(folder, joined, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
     manifest = Path(joined, "bundle.json")
     manifest.write_text(
