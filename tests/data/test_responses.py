@@ -1,6 +1,9 @@
 import pytest
 
 from data.small_files import noted, read_texts
+from priortab.config.experiments import ExperimentConfig
+from priortab.data.account import Account
+from priortab.data.outcomes import labelled_rows
 from priortab.data.responses import agents_of
 from priortab.errors import InputError
 
@@ -53,3 +56,24 @@ def test_a_screen_that_could_be_misread_is_refused(tmp_path, table, message):
 )
 def test_only_a_plus_between_drugs_makes_a_combination(treatment, drugs):
     assert agents_of(treatment) == drugs
+
+
+def labelled(folder, responses, **experiment):
+    config = ExperimentConfig(dataset="screen", **experiment)
+    return labelled_rows(read_texts(folder, responses=responses), config, "screen.csv", Account())
+
+
+def test_replicate_calls_go_by_their_majority_and_a_tie_is_left_out(tmp_path):
+    screen = "sample,drug,call\nS1,a,yes\nS1,a,yes\nS1,a,no\nS1,b,no\nS2,a,yes\nS2,a,no\nS2,b,yes\n"
+    table, classes = labelled(tmp_path, screen, task="classification", target="call")
+    assert classes == ("0", "1")
+    rows = table[["sample", "treatment", "target"]].to_numpy().tolist()
+    assert rows == [["S1", "a", 1], ["S1", "b", 0], ["S2", "b", 1]]
+
+
+def test_a_screens_events_can_be_words_but_are_not_averaged(tmp_path):
+    screen = "sample,drug,days,status\nS1,a,10,dead\nS1,b,30,Alive\nS2,a,20,dead\n"
+    survival = {"task": "survival", "target": {"time": "days", "event": "status"}}
+    assert labelled(tmp_path, screen, **survival)[0]["event"].tolist() == [1, 0, 1]
+    with pytest.raises(InputError, match='"status" differs between the replicates of S2 with a'):
+        labelled(tmp_path, screen + "S2,a,40,alive\n", **survival)

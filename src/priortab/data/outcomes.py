@@ -19,7 +19,8 @@ def labelled_rows(
     """A Cohort's table, without `position`, and its class names."""
     known = dataset.samples.rename(columns={"sample": "sample (samples)"}).reset_index()
     if dataset.responses is not None:
-        known = dataset.responses.merge(known, on="sample", suffixes=("", " (samples)"))
+        responses = _with_whole_calls(dataset.responses, config, account)
+        known = responses.merge(known, on="sample", suffixes=("", " (samples)"))
     known = known.set_index("sample", drop=False)
     table = known[["sample", *(["treatment"] if dataset.responses is not None else [])]].copy()
     table[["target", "event"][: len(config.target_columns)]] = read_target(known, config, origin)
@@ -76,6 +77,29 @@ def read_covariate(column: pd.Series, origin: str) -> pd.Series:
             "covariate; group them, or remove it from covariates"
         )
     return levels
+
+
+def _with_whole_calls(responses: pd.DataFrame, config: ExperimentConfig, account: Account) -> pd.DataFrame:
+    """Replicates were averaged, so where they disagree, a 0 or 1 has become a share."""
+    try:
+        calls = find_column(responses, config.target_columns[-1], "")
+    except InputError:  # the outcome is in the sample sheet
+        return responses
+    if config.task == "regression" or not pd.api.types.is_numeric_dtype(calls):
+        return responses
+    mixed = calls.between(0, 1, inclusive="neither")
+    if not 0 < mixed.sum() <= calls.isin([0, 1]).sum() or calls.max() > 1:
+        return responses
+    pairs = (responses["sample"].astype(str) + " with " + responses["treatment"].astype(str))[mixed].tolist()
+    if config.task == "survival":
+        raise InputError(
+            f'"{calls.name}" differs between the replicates of {listing(pairs, 3)}, and a censored time cannot be '
+            "averaged with an event's; give one time and status for each sample and treatment"
+        )
+    account.note(
+        "responses", "merged", pairs, "replicates disagree; took the majority, and a tie has no class"
+    )
+    return responses.assign(**{str(calls.name): calls.round().mask(calls == 0.5)})
 
 
 def _numbered(

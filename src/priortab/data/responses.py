@@ -7,7 +7,7 @@ import pandas as pd
 
 from priortab.config.datasets import ResponsesConfig
 from priortab.data.account import Account
-from priortab.data.columns import NO, YES, as_classes, as_numbers, find_column, is_numeric
+from priortab.data.columns import EVENTS, as_classes, as_numbers, find_column, is_numeric
 from priortab.data.matching import PATIENT_HEADING, id_column, match_ids, matched
 from priortab.data.spelling import is_number
 from priortab.data.tables import without_repeated_columns
@@ -20,8 +20,8 @@ DOSE_HEADING = re.compile(r"(log\d*[ _.]?)?(drug[ _.]?)?(dose|dosage|conc|concen
 BOOKKEEPING = re.compile(
     r"column \d+|index|(rep|replicate|plate|well|batch|run|experiment)([ _.]?(id|no|number))?|.*[ _.]id", re.I
 )
-CALLS = dict.fromkeys(YES | {"sensitive", "responder"}, 1.0)
-CALLS |= dict.fromkeys(NO | {"resistant", "non-responder", "nonresponder"}, 0.0)
+CALLS = EVENTS | dict.fromkeys(["sensitive", "responder"], 1.0)
+CALLS |= dict.fromkeys(["resistant", "non-responder", "nonresponder"], 0.0)
 WIDE_OUTCOME = "response"
 KEYS = ["sample", "treatment"]
 
