@@ -77,7 +77,8 @@ def _transfers(
     settings: "Settings", name: str, written: dict[str, dict[str, Any]]
 ) -> dict[str, dict[str, Any]]:
     """For each network: its frozen trunk, fine-tuning, and both beside training from scratch on fewer rows."""
-    experiment, added = settings.experiments[name], {}
+    experiment = settings.experiments[name]
+    added: dict[str, dict[str, Any]] = {}
     if transfer := experiment.transfer:
         for network in transfer.models:
             require(

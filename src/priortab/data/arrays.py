@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
 def save_arrays(path: str | Path, arrays: Mapping[str, Matrix | None]) -> None:
     """Arrays that are None are left out."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, array in arrays.items():
         if sparse.issparse(array):
             compressed = sparse.csr_array(array)

@@ -48,7 +48,7 @@ class Cohort:
     def agents(self) -> np.ndarray:
         """(treatments, drugs), as in Rows."""
         drugs = self.drugs
-        return np.array([np.isin(drugs, own) for own in self.treatments.values()] or [[]], np.float32)
+        return np.array([np.isin(drugs, own) for own in list(self.treatments.values()) or [[]]], np.float32)
 
     @property
     def genes(self) -> tuple[np.ndarray, list[str]]:

@@ -139,7 +139,7 @@ def _shuffled_drugs(design: Design, rows: np.ndarray, least: int, rng: np.random
 
 def _rows_with(design: Design, rows: np.ndarray, drugs: np.ndarray) -> np.ndarray:
     """A drug takes all its doses and combinations with it."""
-    return rows[design.agents[:, drugs].any(axis=1)[design.treatment[rows]]]
+    return rows[np.take(design.agents[:, drugs].any(axis=1), design.treatment[rows])]
 
 
 def _part(count: int, share: float) -> int:

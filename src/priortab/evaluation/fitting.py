@@ -64,14 +64,15 @@ class Fitter:
         fits, chosen = [], None
         train, validation = self._training_rows(split)
         for seed in range(seeds):
-            start, trials = time.perf_counter(), []
+            start = time.perf_counter()
+            trials: list[dict[str, Any]] = []
             if chosen is None:
                 predictor, trials = self._choose(split, train, validation)
                 chosen = predictor.recipe.settings
             else:
                 recipe = self.recipe(split, seed).with_settings(chosen)
                 predictor = recipe.fit(train, validation, self._watch(f"split {split.number}, seed {seed}"))
-            arrays = {}
+            arrays: dict[str, np.ndarray] = {}
             for part, rows in {"validation": split.validation, "test": split.test}.items():
                 arrays |= {f"{part}_rows": rows, f"{part}_scores": predictor.scores(self.rows.take(rows))}
                 if not np.isfinite(arrays[f"{part}_scores"]).all():
