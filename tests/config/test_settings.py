@@ -27,6 +27,11 @@ def test_covariates_and_batch_are_also_fitted_alone():
     assert {"covariates_only", "batch_only"} <= set(variants(covariates=["age"], batch="site"))
 
 
+def test_scores_that_only_rank_stay_out_of_the_ensemble():
+    models, target = ["ridge", "xgboost", "survival_svm", "ensemble"], {"time": "t", "event": "e"}
+    assert lineup.members(variants(task="survival", target=target, models=models)) == ["ridge", "xgboost"]
+
+
 def test_data_that_is_not_genes_gets_walks_and_no_graph():
     fitted = variants(DATASET | {"identifiers": "none"})
     assert "plato" not in fitted

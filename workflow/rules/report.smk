@@ -1,4 +1,5 @@
-from priortab.report.protocol import protocols, report_code, report_inputs
+from priortab.pipeline.report import report_code
+from priortab.report.protocol import protocols, report_inputs
 
 
 rule report:

@@ -55,9 +55,8 @@ def contenders(variants: dict[str, Variant]) -> list[str]:
 
 def members(variants: dict[str, Variant]) -> list[str]:
     """Those that the ensemble weighs."""
-    return contenders(variants) + [
-        name for name, variant in variants.items() if variant.inputs == "covariates"
-    ]
+    summable = [name for name in contenders(variants) if not MODELS[variants[name].model].ranks_only]
+    return summable + [name for name, variant in variants.items() if variant.inputs == "covariates"]
 
 
 def priors(variant: Variant) -> list[str]:

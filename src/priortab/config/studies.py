@@ -22,8 +22,7 @@ from priortab.models.registry import MODELS
 if TYPE_CHECKING:
     from priortab.config.settings import Settings
 
-# Models with a hidden layer to show and epochs to count. They are named here, as loading them imports torch.
-NETWORKS = ("stabnet", "plato", "mlp", "stg", "diet", "cnn", "tabtransformer", "tabnet", "node")
+NETWORKS = tuple(name for name, entry in MODELS.items() if entry.network)
 COMPARED = ("stabnet", "xgboost")
 TABLES = {
     "sweep": ["sweep", "sweep_importance", "sweep_agreement"],

@@ -16,7 +16,9 @@ class Entry:
     tasks: tuple[str, ...] = ALL_TASKS
     prior: Literal["graph", "mask"] | None = None  # a model with a prior gets a shuffled control
     importance: bool = False
+    network: bool = False  # whether it trains in epochs and has a hidden layer to show
     gpu: bool = False
+    ranks_only: bool = False  # whether its scores are on no known scale, so that no ensemble can sum them
     expands_rows: bool = False  # whether it builds a dense rows x features table
     transfers: bool = False  # whether its bundle can be another model's starting point
     pretrained: bool = False  # whether it starts from such a bundle
@@ -30,21 +32,27 @@ class Entry:
 
 
 MODELS = {
-    "plato": Entry("plato.model:Plato", prior="graph", importance=True, gpu=True, transfers=True),
-    "stabnet": Entry("stabnet:Stabnet", prior="mask", importance=True, gpu=True, transfers=True),
+    "plato": Entry(
+        "plato.model:Plato", prior="graph", importance=True, network=True, gpu=True, transfers=True
+    ),
+    "stabnet": Entry(
+        "stabnet:Stabnet", prior="mask", importance=True, network=True, gpu=True, transfers=True
+    ),
     "naive": Entry("baselines.naive:Naive"),
     "ridge": Entry("baselines.linear:Ridge", importance=True),
     "lasso": Entry("baselines.linear:Lasso", importance=True),
     "pca": Entry("baselines.linear:Pca", importance=True),
     "kernel_ridge": Entry("baselines.kernel_ridge:KernelRidge", ("regression",), importance=True),
     "xgboost": Entry("baselines.boosting:Xgboost", importance=True, gpu=True, expands_rows=True),
-    "mlp": Entry("baselines.mlp:Mlp", importance=True, gpu=True, transfers=True),
-    "stg": Entry("baselines.stg:Stg", importance=True, gpu=True),
-    "diet": Entry("baselines.diet:Diet", importance=True, gpu=True),
-    "cnn": Entry("baselines.cnn:Cnn", importance=True, gpu=True),
-    "tabtransformer": Entry("baselines.tabtransformer:TabTransformer", importance=True, gpu=True),
-    "tabnet": Entry("baselines.tabnet:Tabnet", importance=True, gpu=True),
-    "node": Entry("baselines.node:Node", importance=True, gpu=True),
+    "mlp": Entry("baselines.mlp:Mlp", importance=True, network=True, gpu=True, transfers=True),
+    "stg": Entry("baselines.stg:Stg", importance=True, network=True, gpu=True),
+    "diet": Entry("baselines.diet:Diet", importance=True, network=True, gpu=True),
+    "cnn": Entry("baselines.cnn:Cnn", importance=True, network=True, gpu=True),
+    "tabtransformer": Entry(
+        "baselines.tabtransformer:TabTransformer", importance=True, network=True, gpu=True
+    ),
+    "tabnet": Entry("baselines.tabnet:Tabnet", importance=True, network=True, gpu=True),
+    "node": Entry("baselines.node:Node", importance=True, network=True, gpu=True),
     "survival_boosting": Entry(
         "baselines.survival:SurvivalBoosting", ("survival",), importance=True, expands_rows=True
     ),
@@ -52,7 +60,7 @@ MODELS = {
         "baselines.survival:ComponentwiseBoosting", ("survival",), importance=True, expands_rows=True
     ),
     "survival_svm": Entry(
-        "baselines.survival:SurvivalSvm", ("survival",), importance=True, expands_rows=True
+        "baselines.survival:SurvivalSvm", ("survival",), importance=True, ranks_only=True, expands_rows=True
     ),
     "frozen": Entry("transfer:Frozen", gpu=True, pretrained=True),
     "fine_tuned": Entry("transfer:FineTuned", gpu=True, pretrained=True),

@@ -15,6 +15,7 @@ IGNORED = (
     "priortab.progress",
     "priortab.pipeline.hardware",
     "priortab.pipeline.job",
+    "priortab.prediction.seen",
 )
 
 

@@ -15,7 +15,12 @@ def fitter_for(inputs: Any, params: Any, resources: Any) -> Fitter:
     if settings["search"].get("trials", 1) > 1:
         journals /= _journal_key([inputs.cohort, *inputs.priors, *inputs.source], settings, params.code)
     running = {"device": device_for(resources.gpu), "memory_gb": resources.limit_gb, "journals": journals}
-    return Fitter.from_files(inputs.cohort, list(inputs.priors), settings, **running)
+    fitter = Fitter.from_files(inputs.cohort, list(inputs.priors), settings, **running)
+    for bundle in inputs.source:
+        from priortab.prediction.seen import refuse_seen  # few jobs need the readers that it imports
+
+        refuse_seen(fitter.cohort, bundle)
+    return fitter
 
 
 def _journal_key(paths: list[str], settings: dict[str, Any], code: str) -> str:

@@ -163,7 +163,9 @@ class Plan:
 
     def bundles(self, job: Wildcards) -> list[str]:
         config = self.config(job)
-        every = ["naive", *lineup.members(self.variants(job)), *[ENSEMBLE] * (ENSEMBLE in config.models)]
+        variants = self.variants(job)
+        every = ["naive", *dict.fromkeys(lineup.contenders(variants) + lineup.members(variants))]
+        every += [ENSEMBLE] * (ENSEMBLE in config.models)
         return [
             f"{_folder(job)}/models/{name}" for name in (every if config.bundles is None else config.bundles)
         ]

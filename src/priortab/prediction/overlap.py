@@ -1,11 +1,13 @@
 """Which new samples the model has already learned from."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 import pandas as pd
 
 from priortab.data.profiles import blocks
-from priortab.prediction.alignment import Aligned
 from priortab.prediction.traces import Sketcher, Traces, id_digests
+from priortab.prediction.training import Platform
 
 # The z-scores of different GEUVADIS donors correlate at up to 0.79.
 LEAST_CORRELATION = 0.87
@@ -15,9 +17,16 @@ NEIGHBOUR, NEARER = 5, 0.6
 
 
 def find_overlap(
-    first: Aligned, samples: pd.Index, groups: pd.Series | None, cohorts: list[Traces]
+    platform: Platform,
+    values: Callable[[], Iterable[np.ndarray]],
+    samples: pd.Index,
+    groups: pd.Series | None,
+    cohorts: list[Traces],
 ) -> pd.Series:
-    """For each sample, "no", or what it shares with a training sample, as in "ID, profile"."""
+    """For each sample, "no", or what it shares with a training sample, as in "ID, profile".
+
+    `values` gives blocks of samples, normalised, in the platform's used features.
+    """
     shared = pd.DataFrame(False, index=samples, columns=["ID", "group", "profile"])
     for traces in cohorts:
         shared["ID"] |= np.isin(id_digests(samples), traces.ids)
@@ -25,10 +34,8 @@ def find_overlap(
             shared["group"] |= (
                 np.isin(id_digests(groups.fillna("")), traces.groups) & groups.notna().to_numpy()
             )
-        sketch = Sketcher(first.platform.used_names, traces.bits)
-        parts = [
-            (sketch(first.platform.z_scores(each)), np.isfinite(each).mean(axis=1)) for each in first.blocks()
-        ]
+        sketch = Sketcher(platform.used_names, traces.bits)
+        parts = [(sketch(platform.z_scores(each)), np.isfinite(each).mean(axis=1)) for each in values()]
         sketches, coverage = map(np.concatenate, zip(*parts, strict=True))
         shared["profile"] |= (
             _is_near(sketches, coverage, traces) if traces.bits else _is_copy(sketches, traces)

@@ -44,7 +44,9 @@ def score_cohort(
     labels = read_labels(known, task, about, options.target, cohort)
     groups = optional_column(cohort.sheet.loc[samples], about["group"])
     groups = None if groups is None else as_classes(groups)
-    checks["in_training"] = find_overlap(aligned[0], samples, groups, training.traces)
+    checks["in_training"] = find_overlap(
+        aligned[0].platform, aligned[0].blocks, samples, groups, training.traces
+    )
     if len(seen := samples[checks["in_training"] != "no"]):
         notes.warn(
             f"{len(seen):,} of {len(samples):,} samples match a training sample ({listing(seen, 3)}), so their "

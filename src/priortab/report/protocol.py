@@ -1,12 +1,10 @@
 """The report rule's inputs and settings. The Snakefile imports this, so it stays light."""
 
-import hashlib
 import sys
 from typing import Any
 
 from priortab.config.settings import Settings
 from priortab.paths import PACKAGE, ROOT
-from priortab.pipeline.code import fingerprint
 
 TEMPLATES = PACKAGE / "report" / "templates"
 PAPER_FIGURES = ROOT / "resources" / "plato_paper.tsv"
@@ -57,14 +55,6 @@ def report_inputs(settings: Settings) -> list[str]:
         if protocol["transfer"]:
             files.append(f"results/experiments/{protocol['transfer']['source']}/cohort")
     return list(dict.fromkeys(files))
-
-
-def report_code() -> str:
-    """The fingerprint of the report's modules, templates, styles and published figures."""
-    digest = hashlib.sha256(fingerprint("report").encode())
-    for path in [*sorted(TEMPLATES.glob("*.*")), PAPER_FIGURES]:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
 
 
 def _protocol(settings: Settings, name: str) -> Protocol:

@@ -1,0 +1,23 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cohorts import cohort_of
+from prediction.studies import fit_bundle, tumours
+from priortab.errors import InputError
+from priortab.prediction.seen import refuse_seen
+
+
+def as_cohort(counts):
+    """On another scale than the source's, and under new IDs."""
+    cohort = cohort_of(3 * np.log(counts.div(counts.sum(axis=1), axis=0).to_numpy()), np.arange(len(counts)))
+    cohort.features["feature"] = counts.columns
+    return cohort
+
+
+def test_transfer_refuses_a_cohort_that_holds_the_sources_samples(tmp_path):
+    (counts, sheet), strangers = tumours(60, 1200), tumours(40, 1200, seed=1)[0]
+    source = fit_bundle(tmp_path, {"expression": (counts, "counts")}, sheet)
+    refuse_seen(as_cohort(strangers), source)
+    with pytest.raises(InputError, match=r"trained on 5 of these samples .* by its profile"):
+        refuse_seen(as_cohort(pd.concat([strangers, counts[:5]])), source)
