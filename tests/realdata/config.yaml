@@ -99,7 +99,10 @@ experiments:
       removal: {splits: 2, remove: [2, 5, 10, 50, 90]}
   metabric_subtype: {search: {trials: 1}, importance: [stabnet, plato]}
   metabric_survival: {search: {trials: 1}, bundles: []}
-  transfer_brca: &transfer {transfer: {shares: [0.1, 0.3]}, bundles: []}
+  transfer_brca: &transfer
+    transfer: {shares: [0.1, 0.3]}
+    settings: {plato: {control: false}, stabnet: {control: false}}
+    bundles: []
   transfer_luad: *transfer
   tisch_malignancy: &tisch
     group: null  # the stand-in is one patient's tumour
