@@ -91,13 +91,18 @@ experiments:
   gdsc_bc: *lines
   gdsc_sclc: *lines
   gdsc_nsclc: *lines
-  gdsc_new_drugs: {splits: {folds: 3}, search: {trials: 1}, bundles: [], job_per_split: false}
+  gdsc_new_drugs:
+    splits: {folds: 3}
+    search: {trials: 1}
+    settings: {plato: {epochs: 10}}
+    bundles: []
+    job_per_split: false
 
   simulation:
     studies:
       sweep: {splits: 3, separation: [0.1, 0.3, 0.5, 1.0], noise: [10, 290, 990], epochs: [10, 50, 200]}
       removal: {splits: 2, remove: [2, 5, 10, 50, 90]}
-  metabric_subtype: {search: {trials: 1}, importance: [stabnet, plato]}
+  metabric_subtype: {search: {trials: 1}, settings: {plato: {control: false}}, importance: [stabnet]}
   metabric_survival: {search: {trials: 1}, bundles: []}
   transfer_brca: &transfer
     transfer: {shares: [0.1, 0.3]}
