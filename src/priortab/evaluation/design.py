@@ -46,9 +46,9 @@ def _check_classes(cohort: Cohort, design: Design, config: SplitsConfig) -> None
     least = max(config.folds, 3) if config.method == "cross_validation" else 3
     sizes = np.bincount(np.unique(np.column_stack([design.group, design.stratum]), axis=0)[:, 1])
     for name, size, rows in zip(cohort.classes, sizes, np.bincount(design.stratum), strict=True):
-        if size == rows < least:
+        if rows < least:
             raise InputError(
-                f'class "{name}" has {size} samples, and these splits need {least}; '
+                f'class "{name}" has {rows} samples, and these splits need {least}; '
                 f"set min_class_size: {least} to leave it out, or lower splits.folds"
             )
         if size < 3 and config.unit == "samples":  # one each to train, validate and test on
