@@ -62,7 +62,9 @@ class MaskedEncoder(nn.Module):
         self.dense = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(units, settings.width))
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.dense(self.unit_attention(self.units(self.attention(x))))
+        # Sigmoid units rest at 0.5, and thousands of those would swamp the next layer.
+        resting = self.units[1](x.new_zeros(()))
+        return self.dense(self.unit_attention(self.units(self.attention(x)) - resting))
 
 
 class Stabnet(EncoderNetwork[StabnetSettings]):

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from priortab.models.networks.sparse import CompiledProduct, Pattern, SparseLinear, TorchProduct
-from priortab.models.stabnet import FeatureAttention, connect_all
+from priortab.models.stabnet import FeatureAttention, MaskedEncoder, StabnetSettings, connect_all
 
 
 def random_mask(seed):
@@ -58,3 +58,8 @@ def test_attention_follows_its_formula(score, formula):
 def test_a_feature_in_no_set_gets_a_unit_of_its_own():
     connected = connect_all(sparse.csr_array([[1, 0, 1, 0]])).toarray()
     assert connected.tolist() == [[1, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 1]]
+
+
+def test_sigmoid_units_pass_nothing_on_for_an_average_sample():
+    encoder = MaskedEncoder(sparse.csr_array(random_mask(0)), StabnetSettings(unit_activation="sigmoid"))
+    torch.testing.assert_close(encoder.eval()(torch.zeros(1, 17))[0], encoder.dense[1].bias)
