@@ -3,5 +3,3 @@ keep-going: true
 rerun-incomplete: true
 # Without `code`, which goes by a script's date. Each rule's params hold a digest of its script and modules.
 rerun-triggers: [mtime, params, input, software-env]
-# The default scheduler solves an integer program after every job, which takes a tenth of a core.
-scheduler: greedy
