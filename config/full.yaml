@@ -158,7 +158,8 @@ experiments:
     graph: biomedical
     mask: go_current
     enrichment: [disgenet, go_current, reactome_current]
-    models: [stabnet, plato, ridge, xgboost, survival_boosting, componentwise_boosting, survival_svm, ensemble]
+    models:  # the paper uses scaled dot attention here
+      [stabnet, stabnet_scaled_dot, plato, ridge, xgboost, survival_boosting, componentwise_boosting, survival_svm, ensemble]
     search: {trials: 10}
     importance: [stabnet]
     bundles: [stabnet, ridge]
