@@ -10,6 +10,7 @@ from priortab.errors import InputError
 from priortab.report import answers, graphs, overview, paper, words
 from priortab.report.aims import aims_table
 from priortab.report.blocks import Block, Cell, Table, Text
+from priortab.report.provenance import provenance
 from priortab.report.results import Experiment, Results
 from priortab.report.sections import transfer
 from priortab.report.sections.scores import score_table
@@ -17,7 +18,9 @@ from priortab.report.sections.studies.summary import study_tables
 
 INTRODUCTION = (
     "`python -m priortab.report.markdown results` writes this page from a results folder; do not "
-    "edit it by hand. All scores are on held-out data. [report.md](report.md) explains the verdicts."
+    "edit it by hand. All scores are on held-out data. [report.md](report.md) explains the verdicts, and "
+    "[performance.md](performance.md#both-papers-on-the-stand-ins) gives the command and the data behind the "
+    "committed page."
 )
 # Underscores inside a word start no emphasis, so names such as pdx_brca stay readable in the source.
 MARKUP = re.compile(r"[\\`*|<>\[\]$~&]|(?<![^\W_])_|_(?![^\W_])")
@@ -27,7 +30,7 @@ def results_page(results: Results) -> str:
     parts = ["# Results", INTRODUCTION]
     parts += [words.DEVELOPMENT] * (len(results.confirming) < len(results.all))
     parts += _chapter("Aims", [aims_table(results)], titled=False)
-    parts += _chapter("Budget and splits", [overview.budget(results)], titled=False)
+    parts += _chapter("Budget and splits", [overview.budget(results), *provenance(results)], titled=False)
     parts += _chapter("The best model of each experiment", [overview.winners(results)], titled=False)
     parts += _chapter("PLATO's tables", paper.blocks(results))
     tabled = {each.name for table in (1, 4) for each in paper.paper_experiments(results, table)}
