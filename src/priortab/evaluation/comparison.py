@@ -74,7 +74,7 @@ def primary_metric(metrics: pd.DataFrame, cohort: Cohort) -> str:
 
 def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> pd.DataFrame:
     """Each model against every other, and against its shuffled control, on each of the named metrics."""
-    lines = []
+    lines, seeds = [], metrics["seed"].nunique()
     for name in names:
         by_split = (
             metrics[metrics["metric"] == name]
@@ -84,7 +84,6 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
         shuffled = by_split.index.get_level_values("prior") == "shuffled"
         # unstack(sort=False) would put values under the wrong labels here, in pandas 2.
         real, controls = (by_split[rows].droplevel("prior").unstack() for rows in (~shuffled, shuffled))
-        seeds = metrics["seed"].nunique()
         pairs = [
             (model, "shuffled", real[model] - control, luck_of_a_prior(model, real, control, seeds))
             for model, control in controls.items()
@@ -95,8 +94,10 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
             if model != "naive"
         ]
         for model, against, gaps, luck in pairs:
-            judged = gaps.dropna().to_numpy()[: 0 if evidence.too_little else None]
-            low, high = interval(judged, evidence.test_to_train, luck)
+            if evidence.too_little:
+                low, high = np.nan, np.nan
+            else:
+                low, high = interval(gaps.dropna().to_numpy(), evidence.test_to_train, luck)
             above, below = ("better", "worse") if METRICS[name].higher_is_better else ("worse", "better")
             verdict = above if low > 1e-9 else below if high < -1e-9 else "unclear"
             lines.append((model, against, name, gaps.mean(), low, high, verdict))

@@ -85,17 +85,11 @@ def make_optimiser(net: Net, settings: TrainingSettings) -> torch.optim.Optimize
 
 
 def train_net(
-    net: Net,
-    train: Inputs,
-    validation: Inputs | None,
-    settings: TrainingSettings,
-    context: Context,
-    after_step: Callable[[], None] = lambda: None,
-    optimiser: torch.optim.Optimizer | None = None,
+    net: Net, train: Inputs, validation: Inputs | None, settings: TrainingSettings, context: Context
 ) -> int:
     """Train, and keep the weights of the epoch with the least validation loss. Returns that epoch."""
     rng, size = np.random.default_rng(context.seed), batch_size(settings, train)
-    optimiser = optimiser or make_optimiser(net, settings)
+    optimiser = make_optimiser(net, settings)
     noise, steps = noise_level(settings, train), 0
     best_loss, best_epoch, best_weights = np.inf, settings.epochs, None
     for epoch in range(1, settings.epochs + 1):
@@ -104,7 +98,6 @@ def train_net(
             if noise:
                 batch.profiles.add_(torch.randn_like(batch.profiles), alpha=noise)
             step(net, optimiser, batch, train, context)
-            after_step()
             steps += 1
         net.eval()
         if validation is None or settings.patience is None or steps < settings.warm_up:
