@@ -24,7 +24,9 @@ SCREEN = [["S1", "5-FU", 0.5], ["S1", "Erlotinib", 2], ["S2", "5-FU", -1.5]]
 )
 def test_long_and_wide_screens_give_the_mean_for_each_pair(tmp_path, table):
     dataset = read_texts(tmp_path, responses=table)
-    assert dataset.responses.to_numpy().tolist() == SCREEN
+    config = ExperimentConfig(dataset="screen", task="regression", target=dataset.responses.columns[-1])
+    rows, _ = labelled_rows(dataset, config, "screen.csv", Account())
+    assert rows[["sample", "treatment", "target"]].to_numpy().tolist() == SCREEN
     assert noted(dataset, "dropped", "no response") == (1, "007")
 
 
@@ -71,9 +73,16 @@ def test_replicate_calls_go_by_their_majority_and_a_tie_is_left_out(tmp_path):
     assert rows == [["S1", "a", 1], ["S1", "b", 0], ["S2", "b", 1]]
 
 
-def test_a_screens_events_can_be_words_but_are_not_averaged(tmp_path):
-    screen = "sample,drug,days,status\nS1,a,10,dead\nS1,b,30,Alive\nS2,a,20,dead\n"
-    survival = {"task": "survival", "target": {"time": "days", "event": "status"}}
-    assert labelled(tmp_path, screen, **survival)[0]["event"].tolist() == [1, 0, 1]
-    with pytest.raises(InputError, match='"status" differs between the replicates of S2 with a'):
-        labelled(tmp_path, screen + "S2,a,40,alive\n", **survival)
+def test_replicates_of_numbered_classes_are_not_averaged_into_another_class(tmp_path):
+    screen = "sample,drug,grade\nS1,a,1\nS1,a,3\nS1,b,2\nS2,a,3\nS2,a,3\nS2,a,1\nS2,b,1\n"
+    table, classes = labelled(tmp_path, screen, task="classification", target="grade")
+    assert classes == ("1", "2", "3")
+    rows = table[["sample", "treatment", "target"]].to_numpy().tolist()
+    assert rows == [["S1", "b", 1], ["S2", "a", 2], ["S2", "b", 0]]
+
+
+def test_each_replicate_keeps_its_own_survival_time_and_status(tmp_path):
+    screen = "sample,drug,days,status\nS1,a,10,dead\nS1,a,50,dead\nS1,a,90,\nS2,a,20,dead\nS2,a,40,Alive\n"
+    table, _ = labelled(tmp_path, screen, task="survival", target={"time": "days", "event": "status"})
+    rows = table[["group", "target", "event"]].to_numpy().tolist()
+    assert rows == [["S1", 10, 1], ["S1", 50, 1], ["S2", 20, 1], ["S2", 40, 0]]

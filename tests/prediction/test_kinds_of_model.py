@@ -38,6 +38,24 @@ def test_drugs_are_ranked_for_each_tumour(tmp_path, lower_is_better, rank_of_c):
     assert result.scores.set_index("metric")["value"]["pearson_within_treatment"] > 0.6
 
 
+def test_each_replicate_of_a_survival_screen_is_scored(tmp_path):
+    def mice(sheet):
+        """Three a tumour. The two on drug A live 10 and 20 times as long as the one on drug B."""
+        arms = [("drug A", 10), ("drug B", 1), ("drug A", 20)]
+        return pd.concat(
+            sheet[["died"]].assign(treatment=drug, months=times * sheet["months"]) for drug, times in arms
+        ).reset_index()
+
+    (counts, sheet), (new, truth) = tumours(80, 12), tumours(30, 12, seed=1, prefix="N")
+    experiment = {"task": "survival", "target": {"time": "months", "event": "died"}}
+    bundle = fit_bundle(tmp_path, {"expression": (counts, "counts")}, None, mice(sheet), **experiment)
+    scored = load_model(bundle).predict(new, responses=mice(truth))
+    assert scored["treatment"].tolist() == ["drug A", "drug A", "drug B"] * 30
+    np.testing.assert_allclose(scored["observed"], np.outer(truth["months"], [10, 20, 1]).ravel())
+    alone = load_model(bundle).predict(new)
+    np.testing.assert_allclose(scored["predicted"], alone["predicted"].repeat([2, 1] * 30), atol=1e-6)
+
+
 def test_covariates_come_from_the_sample_sheet(tmp_path):
     counts, sheet = tumours(80, 12)
     sheet = sheet.assign(age=np.arange(80) % 37, site=["lung", "skin"] * 40)

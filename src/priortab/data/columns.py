@@ -36,6 +36,13 @@ def find_column(table: pd.DataFrame, name: str, origin: str) -> pd.Series:
     return table[fitting[0]]
 
 
+def optional_column(table: pd.DataFrame, name: str | None) -> pd.Series | None:
+    try:
+        return find_column(table, name, "") if name else None
+    except InputError:
+        return None
+
+
 def is_numeric(column: pd.Series) -> bool:
     """Whether most values are numbers. The rest, such as ">89", are then for `as_numbers` to refuse."""
     values = column.dropna().astype(str)

@@ -20,7 +20,7 @@ class Dataset:
     matrix: float32, an array or CSR; NaN is missing.
     samples: indexed by sample ID; annotations as text, NA where missing.
     features: indexed by a unique name; `gene` ("" if none) and `modality`. Each modality is one block.
-    responses: `sample`, `treatment`, then numeric outcomes; one row a pair.
+    responses: `sample`, `treatment`, then numeric outcomes; replicates are rows of their own.
     agents: each treatment's drugs, as written.
     normalisation: for each modality.
     """

@@ -8,6 +8,7 @@ from priortab.data.account import Account
 from priortab.data.cohort import COVARIATE
 from priortab.data.columns import as_classes, as_events, as_numbers, find_column, is_numeric
 from priortab.data.dataset import Dataset
+from priortab.data.replicates import merge_replicates
 from priortab.errors import InputError, listing, suggestion
 
 MOST_LEVELS = 100
@@ -19,7 +20,7 @@ def labelled_rows(
     """A Cohort's table, without `position`, and its class names."""
     known = dataset.samples.rename(columns={"sample": "sample (samples)"}).reset_index()
     if dataset.responses is not None:
-        responses = _with_whole_calls(dataset.responses, config, account)
+        responses = merge_replicates(dataset.responses, config, account)
         known = responses.merge(known, on="sample", suffixes=("", " (samples)"))
     known = known.set_index("sample", drop=False)
     table = known[["sample", *(["treatment"] if dataset.responses is not None else [])]].copy()
@@ -79,29 +80,6 @@ def read_covariate(column: pd.Series, origin: str) -> pd.Series:
     return levels
 
 
-def _with_whole_calls(responses: pd.DataFrame, config: ExperimentConfig, account: Account) -> pd.DataFrame:
-    """Replicates were averaged, so where they disagree, a 0 or 1 has become a share."""
-    try:
-        calls = find_column(responses, config.target_columns[-1], "")
-    except InputError:  # the outcome is in the sample sheet
-        return responses
-    if config.task == "regression" or not pd.api.types.is_numeric_dtype(calls):
-        return responses
-    mixed = calls.between(0, 1, inclusive="neither")
-    if not 0 < mixed.sum() <= calls.isin([0, 1]).sum() or calls.max() > 1:
-        return responses
-    pairs = (responses["sample"].astype(str) + " with " + responses["treatment"].astype(str))[mixed].tolist()
-    if config.task == "survival":
-        raise InputError(
-            f'"{calls.name}" differs between the replicates of {listing(pairs, 3)}, and a censored time cannot be '
-            "averaged with an event's; give one time and status for each sample and treatment"
-        )
-    account.note(
-        "responses", "merged", pairs, "replicates disagree; took the majority, and a tie has no class"
-    )
-    return responses.assign(**{str(calls.name): calls.round().mask(calls == 0.5)})
-
-
 def _numbered(
     table: pd.DataFrame, config: ExperimentConfig, origin: str, account: Account
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
@@ -120,16 +98,15 @@ def _numbered(
             f'{origin}, column "{config.target}" has {len(classes):,} classes, and the limit is {MOST_LEVELS}; '
             "set task: regression if they are measurements, or else raise min_class_size"
         )
+    table = table.reset_index(drop=True)
     if config.positive is None:
-        return table.assign(target=np.searchsorted(classes, table["target"])).reset_index(drop=True), tuple(
-            classes
-        )
+        return table.assign(target=np.searchsorted(classes, table["target"])), tuple(classes)
     written = [config.positive] if isinstance(config.positive, str) else config.positive
     positives = [_spelled_as(label, classes) for label in written]
     others, name = [each for each in classes if each not in positives], " or ".join(positives)
     if not others or not positives:
         raise InputError("positive must name some of the classes, and not all of them")
-    table = table.assign(target=table["target"].isin(positives).astype(int)).reset_index(drop=True)
+    table = table.assign(target=table["target"].isin(positives).astype(int))
     return table, (others[0] if len(others) == 1 else f"not {name}", name)
 
 

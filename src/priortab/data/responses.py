@@ -1,4 +1,4 @@
-"""A drug screen, long or wide, as one row for each sample and treatment."""
+"""A drug screen, long or wide, as one row for each response."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from priortab.config.datasets import ResponsesConfig
 from priortab.data.account import Account
 from priortab.data.columns import EVENTS, as_classes, as_numbers, find_column, is_numeric
 from priortab.data.matching import PATIENT_HEADING, id_column, match_ids, matched
+from priortab.data.replicates import KEYS
 from priortab.data.spelling import is_number
 from priortab.data.tables import without_repeated_columns
 from priortab.errors import InputError, listing
@@ -23,7 +24,6 @@ BOOKKEEPING = re.compile(
 CALLS = EVENTS | dict.fromkeys(["sensitive", "responder"], 1.0)
 CALLS |= dict.fromkeys(["resistant", "non-responder", "nonresponder"], 0.0)
 WIDE_OUTCOME = "response"
-KEYS = ["sample", "treatment"]
 
 
 def agents_of(treatment: str) -> list[str]:
@@ -76,20 +76,18 @@ def read_responses(
         long.loc[ids.isna(), "sample"].dropna().unique(),
         f"in {origin}, not in {matrix}",
     )
-    return merge_replicates(long.assign(sample=ids)[ids.notna()], origin, account)
+    return usable_responses(long.assign(sample=ids)[ids.notna()], origin, account)
 
 
-def merge_replicates(long: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
-    """The mean of the rows of one sample and treatment. Rows with no treatment or no outcome are left out."""
+def usable_responses(long: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
+    """The rows that have a treatment and an outcome, in order of sample and treatment."""
     long = long.assign(treatment=as_classes(long["treatment"]))
     outcomes = long.columns.drop(KEYS)
     usable = long["treatment"].notna() & long[outcomes].notna().any(axis=1)
     if not usable.any():
         raise InputError(f"{origin} has no response for any sample of the matrix; check its outcome columns")
-    merged = long[usable].groupby(KEYS, as_index=False)[list(outcomes)].mean()
     account.note("responses", "dropped", int((~usable).sum()), f"no treatment or no outcome in {origin}")
-    account.note("responses", "merged", int(usable.sum()) - len(merged), "replicates; took the mean")
-    return merged
+    return long[usable].sort_values(KEYS, ignore_index=True)
 
 
 def _treatment_column(table: pd.DataFrame, file: ResponsesConfig, origin: str) -> str | None:

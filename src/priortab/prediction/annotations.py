@@ -7,15 +7,27 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.experiments import ExperimentConfig, SurvivalTarget
-from priortab.data.columns import as_classes, as_numbers, find_column
+from priortab.data.columns import as_classes, as_numbers, find_column, optional_column
 from priortab.data.outcomes import read_target, spellings
+from priortab.data.replicates import merge_replicates
 from priortab.errors import InputError, listing
 from priortab.models.bundle import Bundle
 from priortab.models.tasks import Task
 from priortab.prediction.cohort import NewCohort
 
 
-def row_table(cohort: NewCohort, samples: pd.Index, treatments: Sequence[str]) -> pd.DataFrame:
+def label_config(task: Task, about: dict[str, Any], named: str | SurvivalTarget | None) -> ExperimentConfig:
+    """Where the labels are: in the columns that the user `named`, or else in those of training."""
+    if named and isinstance(named, str) == (task.name == "survival"):
+        wanted = "--target and --event" if task.name == "survival" else "--target alone"
+        raise InputError(f"the model's task is {task.name}; name its labels with {wanted}")
+    fields = {"dataset": "new", "task": task.name, "target": named or about["target"]}
+    return ExperimentConfig.model_validate(fields | {"positive": about["positive"]})
+
+
+def row_table(
+    cohort: NewCohort, samples: pd.Index, treatments: Sequence[str], config: ExperimentConfig
+) -> pd.DataFrame:
     """All that is known of each sample, or of each sample under each treatment. Indexed by sample."""
     sheet = cohort.sheet.loc[samples].rename_axis("sample")
     if not treatments:
@@ -26,13 +38,14 @@ def row_table(cohort: NewCohort, samples: pd.Index, treatments: Sequence[str]) -
         index=False
     )
     if cohort.responses is not None:
-        written = cohort.responses["treatment"]
+        responses = merge_replicates(cohort.responses, config, cohort.notes)
+        written = responses["treatment"]
         spelt = spelt_as(written, treatments)
         if len(unknown := written[spelt.isna()].unique()):
             cohort.notes.warn(
                 f"responses to {listing(unknown)} are not scored: the model knows no such treatment"
             )
-        table = table.merge(cohort.responses.assign(treatment=spelt), how="left", on=["sample", "treatment"])
+        table = table.merge(responses.assign(treatment=spelt), how="left", on=["sample", "treatment"])
     return table.set_index("sample").join(sheet, rsuffix=" (samples)")
 
 
@@ -67,18 +80,9 @@ def read_covariates(
 
 
 def read_labels(
-    table: pd.DataFrame,
-    task: Task,
-    about: dict[str, Any],
-    named: str | SurvivalTarget | None,
-    cohort: NewCohort,
+    table: pd.DataFrame, task: Task, config: ExperimentConfig, named: bool, cohort: NewCohort
 ) -> pd.DataFrame | None:
     """`observed`, and for survival `event`. None if the target was not `named` and its columns are not there."""
-    if named and isinstance(named, str) == (task.name == "survival"):
-        wanted = "--target and --event" if task.name == "survival" else "--target alone"
-        raise InputError(f"the model's task is {task.name}; name its labels with {wanted}")
-    fields = {"dataset": "new", "task": task.name, "target": named or about["target"]}
-    config = ExperimentConfig.model_validate(fields)
     if not named and any(optional_column(table, name) is None for name in config.target_columns):
         if not table.columns.difference(["treatment"]).empty:
             cohort.notes.warn(
@@ -91,18 +95,11 @@ def read_labels(
     if task.classes:
         place = f'{cohort.origin}, column "{config.target}"'
         written = labels["observed"]
-        if isinstance(about["positive"], list):  # training joined these into one class
-            joined = [spelling for label in about["positive"] for spelling in spellings(label)]
+        if isinstance(config.positive, list):  # training joined these into one class
+            joined = [spelling for label in config.positive for spelling in spellings(label)]
             written = written.mask(spelt_as(written, joined).notna().to_numpy(), task.classes[-1])
         labels["observed"] = _as_model_classes(written, task.classes, place, cohort).to_numpy()
     return labels
-
-
-def optional_column(table: pd.DataFrame, name: str | None) -> pd.Series | None:
-    try:
-        return find_column(table, name, "") if name else None
-    except InputError:
-        return None
 
 
 def spelt_as(column: pd.Series, names: Sequence[str]) -> pd.Series:

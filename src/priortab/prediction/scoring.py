@@ -7,14 +7,14 @@ import pandas as pd
 
 from priortab.config.predictions import PredictOptions
 from priortab.data.cohort import Cohort
-from priortab.data.columns import as_classes
+from priortab.data.columns import as_classes, optional_column
 from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
 from priortab.errors import listing
 from priortab.evaluation.scoring import prediction_columns, rank_treatments
 from priortab.models.bundle import Bundle
 from priortab.prediction.alignment import Aligned
-from priortab.prediction.annotations import optional_column, read_covariates, read_labels, row_table
+from priortab.prediction.annotations import label_config, read_covariates, read_labels, row_table
 from priortab.prediction.cohort import NewCohort, Notes
 from priortab.prediction.external import LEAST_UNITS, Labelled, external_tables
 from priortab.prediction.overlap import find_overlap
@@ -39,9 +39,10 @@ def score_cohort(
     notes, about, task = cohort.notes, training.about, bundle.task
     aligned, checks = prepare(bundle, training, cohort, options)
     samples, treatments = checks.index, list(bundle.treatments)
-    known = row_table(cohort, samples, treatments)
+    config = label_config(task, about, options.target)
+    known = row_table(cohort, samples, treatments, config)
     covariates = read_covariates(known, bundle, about["batch"], cohort)
-    labels = read_labels(known, task, about, options.target, cohort)
+    labels = read_labels(known, task, config, bool(options.target), cohort)
     groups = optional_column(cohort.sheet.loc[samples], about["group"])
     groups = None if groups is None else as_classes(groups)
     checks["in_training"] = find_overlap(
@@ -53,8 +54,10 @@ def score_cohort(
             "predictions are no test of the model; see the column `in_training`"
         )
 
-    scores = _scores(bundle, aligned, covariates)
     keys = known[["treatment"] if treatments else []].reset_index()
+    sample = samples.get_indexer(keys["sample"])
+    treatment = pd.Index(treatments).get_indexer(keys["treatment"]) if treatments else np.zeros_like(sample)
+    scores = _scores(bundle, aligned, sample, treatment, covariates)
     table = keys.join(prediction_columns(task, task.predictions(scores)))
     if treatments and task.outputs <= 2:
         table["rank"] = rank_treatments(
@@ -65,25 +68,27 @@ def score_cohort(
     table = table.join(checks, on="sample")
     external = _external(bundle, table, scores, groups, options, notes) if labels is not None else None
     if "rank" in table:
-        table = table.iloc[np.lexsort((table["rank"], samples.get_indexer(table["sample"])))]
+        table = table.iloc[np.lexsort((table["rank"], sample))]
     notes.note("samples", "kept", len(samples))
     metrics, calibration = external or (None, None)
     return Prediction(table.reset_index(drop=True), metrics, calibration, notes.table(), notes.warnings)
 
 
-def _scores(bundle: Bundle, modalities: list[Aligned], covariates: pd.DataFrame) -> np.ndarray:
-    """(rows, outputs), where each sample has a row for each treatment in turn."""
+def _scores(
+    bundle: Bundle,
+    modalities: list[Aligned],
+    sample: np.ndarray,
+    treatment: np.ndarray,
+    covariates: pd.DataFrame,
+) -> np.ndarray:
+    """(rows, outputs). `sample` and `treatment` give each row's positions, and `sample` ascends."""
     agents = Cohort(bundle.task.name, (), bundle.treatments, pd.DataFrame(), bundle.features, None).agents
-    each, parts = len(agents), []
-    width = sum(len(modality.columns) for modality in modalities)
-    for block in blocks(len(modalities[0].rows), width * each):
+    no_target = np.zeros((len(sample), 2)) if bundle.task.name == "survival" else np.zeros_like(sample)
+    width, parts = sum(len(modality.columns) for modality in modalities), []
+    for block in blocks(len(modalities[0].rows), width * len(agents)):
         matrix = np.hstack([modality[block] for modality in modalities])
-        sample, treatment = np.divmod(np.arange(len(matrix) * each), each)
-        own = covariates.iloc[block.start * each : block.stop * each]
-        no_target = (
-            np.zeros((len(sample), 2)) if bundle.task.name == "survival" else np.zeros(len(sample), int)
-        )
-        parts.append(bundle.scores(Rows(matrix, sample, treatment, agents, own, no_target)))
+        rows = Rows(matrix, sample - block.start, treatment, agents, covariates, no_target)
+        parts.append(bundle.scores(rows.take(np.arange(*np.searchsorted(sample, [block.start, block.stop])))))
     return np.vstack(parts)
 
 

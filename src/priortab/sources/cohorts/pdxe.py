@@ -13,7 +13,7 @@ from priortab.data.formats import cleaned
 from priortab.data.genes import GeneTable
 from priortab.data.header import find_table
 from priortab.data.orientation import table_matrix
-from priortab.data.responses import merge_replicates
+from priortab.data.responses import usable_responses
 from priortab.errors import InputError, listing
 from priortab.sources.cohorts.workbooks import named_columns, sheet_cells
 
@@ -39,7 +39,7 @@ def read(config: PdxeDataset, sources: Mapping[str, str], genes: GeneTable | Non
     long = long.assign(
         **{ours: as_numbers(metrics[theirs], cells.origin) for theirs, ours in OUTCOMES.items()}
     )
-    responses = merge_replicates(long[~untreated], cells.origin, account)
+    responses = usable_responses(long[~untreated], cells.origin, account)
 
     # The first column is headed "Sample", but holds genes.
     grid = find_table(sheet_cells(path, "RNAseq_fpkm"), pad=False)

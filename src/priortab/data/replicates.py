@@ -1,0 +1,28 @@
+"""Several responses of one sample to one treatment. How they combine depends on the task."""
+
+import pandas as pd
+
+from priortab.config.experiments import ExperimentConfig
+from priortab.data.account import Account
+from priortab.data.columns import optional_column
+
+KEYS = ["sample", "treatment"]
+
+
+def merge_replicates(responses: pd.DataFrame, config: ExperimentConfig, account: Account) -> pd.DataFrame:
+    """Values take their mean, and classes their majority. Each survival time stays a row of its own."""
+    target = optional_column(responses, config.target_columns[0])
+    if target is not None and config.task == "survival":
+        return responses
+    merged, rule = responses.groupby(KEYS).mean(), "took the mean"
+    if target is not None and config.task == "classification":
+        merged[target.name] = _majority(responses, str(target.name))
+        rule = "took the majority, and a tie has no class"
+    account.note("responses", "merged", len(responses) - len(merged), f"replicates; {rule}")
+    return merged.reset_index()
+
+
+def _majority(responses: pd.DataFrame, column: str) -> pd.Series:
+    votes = responses.groupby([*KEYS, column]).size()
+    leading = votes.index[votes == votes.groupby(KEYS).transform("max")].to_frame(index=False)
+    return leading.drop_duplicates(KEYS, keep=False).set_index(KEYS)[column]
