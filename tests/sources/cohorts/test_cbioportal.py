@@ -61,6 +61,24 @@ def test_unsequenced_is_not_wild_type(tmp_path):
     assert noted(dataset, "kept", "not sequenced") == (1, "MB-3")
 
 
+@pytest.mark.parametrize(
+    ("lists", "egfr"),
+    [({}, np.nan), ({"data_gene_panel_small.txt": "stable_id: SMALL\ngene_list:\tTP53\tEGFR\n"}, 0)],
+)
+def test_a_gene_off_a_samples_panel_is_not_wild_type(tmp_path, lists, egfr):
+    calls = [("TP53", "MB-1"), ("EGFR", "MB-3"), ("MYC", "MB-3")]
+    members = {
+        "data_mutations.txt": "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\n"
+        + "".join(f"{gene}\t{sample}\tMissense_Mutation\n" for gene, sample in calls),
+        "data_gene_panel_matrix.txt": "SAMPLE_ID\tmutations\nMB-3\tWXS\nMB-1\tSMALL\nMB-2\tSMALL\nMB-4\tNA\n",
+    }
+    mutated = frame(read(tmp_path, **members, **lists)).sort_index()
+    np.testing.assert_array_equal(
+        mutated[["TP53:mutation", "EGFR:mutation", "MYC:mutation"]],
+        [[1, egfr, np.nan], [0, egfr, np.nan], [0, 1, 1]],
+    )
+
+
 def test_a_few_negative_values_among_unlogged_ones_become_zero(tmp_path):
     rows = "".join(f"{number}\t100.5\t200\t300\n" for number in [1956, 4609] * 10)
     text = "Entrez_Gene_Id\tMB-1\tMB-2\tMB-3\n7157\t-0.4\t50\t60\n" + rows

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from itertools import dropwhile
 from pathlib import PurePosixPath
 
@@ -13,7 +14,7 @@ from priortab.config.datasets import CbioportalDataset, MatrixFile, MemberConfig
 from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
 from priortab.data.cells import Cells
-from priortab.data.columns import find_column
+from priortab.data.columns import find_column, optional_column
 from priortab.data.dataset import Dataset
 from priortab.data.formats import cleaned
 from priortab.data.genes import GeneTable
@@ -32,6 +33,9 @@ SAMPLES, PATIENTS, SEQUENCED = (
     "data_clinical_patient.txt",
     "case_lists/cases_sequenced.txt",
 )
+PANEL_TABLES = ("data_gene_panel_matrix.txt", "data_gene_matrix.txt")
+PANEL_FILES = "*data_gene_panel_*.txt"
+ALL_GENES = ["WXS", "WGS", "WXS/WGS"]
 # Batch correction leaves a few negative values among unlogged ones. More than this means another scale.
 MOST_NEGATIVE_SHARE = 0.02
 
@@ -55,6 +59,12 @@ class Study:
             raise InputError(f'{self.origin} has no member "{name}"; {suggestion(name, self.members)}')
         with open_member(self.path, self.members[name]) as stream:
             yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+
+    def field(self, name: str, key: str) -> list[str]:
+        """The tab-separated values of a line `key: ...`, in a case list or a panel's file."""
+        with self.lines(name) as lines:
+            listed = [line.removeprefix(f"{key}:") for line in lines if line.startswith(f"{key}:")]
+        return [value.strip() for line in listed for value in line.strip().split("\t")]
 
     @contextmanager
     def table(self, name: str, pad: bool = True) -> Iterator[Grid]:
@@ -94,9 +104,7 @@ def _clinical_table(study: Study, name: str, key: str) -> pd.DataFrame:
 
 def _matrix(study: Study, config: MemberConfig, genes: GeneTable | None) -> Matrix:
     if config.scale == "mutations":
-        sequenced = _sequenced(study)
-        with study.table(config.member) as grid:
-            return cleaned(read_maf(grid, sequenced))
+        return _mutations(study, config.member)
     with study.table(config.member, pad=False) as grid:
         file = MatrixFile(path=config.member, samples_in="columns", decimal=".")
         matrix = cleaned(table_matrix(grid, file, genes, ()))
@@ -108,10 +116,32 @@ def _matrix(study: Study, config: MemberConfig, genes: GeneTable | None) -> Matr
     return matrix
 
 
-def _sequenced(study: Study) -> list[str]:
-    """The case list decides. A MAF's own first line can name samples that were never sequenced."""
-    if SEQUENCED not in study.members:
-        return []
-    with study.lines(SEQUENCED) as lines:
-        listed = [line.removeprefix("case_list_ids:") for line in lines if line.startswith("case_list_ids:")]
-    return [sample.strip() for line in listed for sample in line.strip().split("\t")]
+def _mutations(study: Study, member: str) -> Matrix:
+    # The case list decides. A MAF's own first line can name samples that were never sequenced.
+    sequenced = study.field(SEQUENCED, "case_list_ids") if SEQUENCED in study.members else []
+    with study.table(member) as grid:
+        matrix = cleaned(read_maf(grid, sequenced))
+    for name in PANEL_TABLES:
+        if name in study.members:
+            panels = optional_column(_clinical_table(study, name, "SAMPLE_ID"), "mutations")
+            if panels is not None:
+                _blank_off_panel(matrix, panels.reindex(matrix.samples), _panel_genes(study))
+    return matrix
+
+
+def _panel_genes(study: Study) -> dict[str, list[str]]:
+    files = [name for name in study.members if fnmatchcase(name, PANEL_FILES) and name not in PANEL_TABLES]
+    return {
+        panel: study.field(name, "gene_list") for name in files for panel in study.field(name, "stable_id")
+    }
+
+
+def _blank_off_panel(matrix: Matrix, panels: pd.Series, listed: Mapping[str, list[str]]) -> None:
+    """A panel covers its `listed` genes and, as few studies list any, those mutated in one of its samples."""
+    genes = matrix.labels.iloc[:, 0]
+    for panel in sorted(set(panels.dropna()) - set(ALL_GENES)):
+        rows = (panels == panel).to_numpy()
+        off = ~(matrix.values[rows].any(axis=0) | genes.isin(listed.get(panel, ())).to_numpy())
+        matrix.values[np.ix_(rows, off)] = np.nan
+        reason = f"not known to be on the panel {panel}, so missing for its {rows.sum():,} samples"
+        matrix.account.note("features", "kept", genes[off], reason)
