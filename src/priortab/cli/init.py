@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from priortab.cli.assignments import assign
 from priortab.cli.config_files import CONFIG
 from priortab.errors import InputError
 
@@ -47,7 +48,8 @@ def init(
     from priortab.cli.config_text import config_text
     from priortab.cli.proposal import propose
 
-    given = _sections(settings or [])
+    given: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
+    assign(settings or [], given, "SECTION")
     for section, path in (("matrix", matrix), ("samples", samples), ("responses", responses)):
         if path:
             given[section] = {"path": path, **given[section]}
@@ -62,18 +64,3 @@ def init(
     Path(CONFIG).write_text(config_text(proposal.config), encoding="utf-8")
     typer.echo("\n".join(proposal.understood))
     typer.echo(f"Wrote {CONFIG}. Next: `priortab check`, then `priortab run`.")
-
-
-def _sections(settings: list[str]) -> dict[str, dict[str, Any]]:
-    """Values stay text, for the config's models to convert. A list is written [a, b]."""
-    given: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
-    for setting in settings:
-        name, _, value = setting.partition("=")
-        section, _, key = name.partition(".")
-        if section not in SECTIONS or not key or not value:
-            raise InputError(
-                f'--set "{setting}" is not SECTION.KEY=VALUE; start it with one of {", ".join(SECTIONS)}'
-            )
-        is_list = value.startswith("[") and value.endswith("]")
-        given[section][key] = [each.strip() for each in value[1:-1].split(",")] if is_list else value
-    return given

@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from priortab.cli.assignments import assign
 from priortab.errors import InputError, listing
 
 
@@ -69,8 +70,7 @@ def predict(
     tables = {name: {"path": path} for name, path in (("samples", samples), ("responses", responses)) if path}
     sections = {"matrix": matrices.get(first) or next(iter(matrices.values())), **matrices, **tables}
     scales = [f"{name}.scale={value}" for name, value in _named(scale or [], "matrix").items()]
-    for setting in [*scales, *(settings or [])]:
-        _apply(setting, sections)
+    assign([*scales, *(settings or [])], sections, "FILE")
     options = {"standardise": standardise, "min_coverage": min_coverage, "tolerance": tolerance}
     given = {"target": {"time": target, "event": event} if event else target, **options, **tables}
     try:
@@ -108,12 +108,3 @@ def _named(arguments: list[str], default: str) -> dict[str, str]:
             )
         named[name] = value
     return named
-
-
-def _apply(setting: str, sections: dict[str, dict[str, Any]]) -> None:
-    parts = re.fullmatch(r"([\w-]+)\.(\w+)=(.+)", setting)
-    if not parts or parts[1] not in sections:
-        raise InputError(f'"{setting}" is not FILE.KEY=VALUE; start it with one of {listing(sections, 20)}')
-    section, key, value = parts.groups()
-    is_list = value.startswith("[") and value.endswith("]")
-    sections[section][key] = [each.strip() for each in value[1:-1].split(",")] if is_list else value
