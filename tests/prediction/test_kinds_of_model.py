@@ -101,6 +101,22 @@ def test_a_maf_is_a_second_modality_in_which_absent_genes_are_not_mutated(tmp_pa
         model.predict(counts)
 
 
+def test_a_sheet_names_the_wild_type_samples_that_a_lone_maf_lacks(tmp_path):
+    mutated = pd.DataFrame({"GENE0": np.arange(40) % 2, "GENE1": np.arange(40) // 20}).rename("T{}".format)
+    sheet = (10 * mutated["GENE0"] + mutated["GENE1"]).rename_axis("sample").to_frame("size")
+    bundle = fit_bundle(
+        tmp_path, {"mutation": (mutated, "mutations")}, sheet, task="regression", target="size"
+    )
+    (tmp_path / "new.maf").write_text(
+        "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\nGENE0\tN1\tSplice_Site\n"
+    )
+    (tmp_path / "new.csv").write_text("sample,age\nN1,50\nN2,60\n")
+    maf = {"path": str(tmp_path / "new.maf"), "absent_samples": "wild_type"}
+    files = NewFiles(matrices={"mutation": maf}, samples={"path": str(tmp_path / "new.csv")})
+    scored = load_model(bundle).score_files(files).predictions.set_index("sample")["predicted"]
+    np.testing.assert_allclose(scored[["N1", "N2"]], [10, 0], atol=1)
+
+
 def test_sparse_cells_score_as_dense_ones_and_bring_their_labels(tmp_path, trained, new):
     model = load_model(fit_bundle(tmp_path, {"expression": (trained[0], "cell_counts")}, trained[1]))
     genes = pd.DataFrame(index=new[0].columns)

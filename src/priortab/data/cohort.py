@@ -13,6 +13,16 @@ from priortab.data.rows import Rows
 COVARIATE = "covariate:"
 
 
+def agent_matrix(treatments: dict[str, list[str]]) -> np.ndarray:
+    """(treatments, drugs), as in Rows."""
+    drugs = _drugs(treatments)
+    return np.array([np.isin(drugs, own) for own in list(treatments.values()) or [[]]], np.float32)
+
+
+def _drugs(treatments: dict[str, list[str]]) -> list[str]:
+    return sorted({drug for drugs in treatments.values() for drug in drugs})
+
+
 @dataclass(frozen=True)
 class Cohort:
     """
@@ -42,13 +52,11 @@ class Cohort:
 
     @property
     def drugs(self) -> list[str]:
-        return sorted({drug for drugs in self.treatments.values() for drug in drugs})
+        return _drugs(self.treatments)
 
     @property
     def agents(self) -> np.ndarray:
-        """(treatments, drugs), as in Rows."""
-        drugs = self.drugs
-        return np.array([np.isin(drugs, own) for own in list(self.treatments.values()) or [[]]], np.float32)
+        return agent_matrix(self.treatments)
 
     @property
     def genes(self) -> tuple[np.ndarray, list[str]]:

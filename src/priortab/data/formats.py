@@ -20,7 +20,7 @@ from priortab.data.matching import refuse_repeats
 from priortab.data.matrix import Matrix
 from priortab.data.mutations import is_maf, read_maf
 from priortab.data.orientation import drop_summaries, table_matrix
-from priortab.data.tables import tidy
+from priortab.data.tables import as_texts, tidy
 from priortab.errors import InputError, suggestion
 from priortab.paths import locate
 
@@ -113,14 +113,10 @@ def _read_h5ad(path: Path, file: MatrixFile) -> Matrix:
     if file.samples_in == "columns":
         values, samples, features = values.T, features, samples
     values = (sparse.csr_matrix(values) if sparse.issparse(values) else values).astype(np.float32, copy=False)
-    labels = _as_texts(features.select_dtypes(exclude=["number", "bool"]).reset_index(names="var_names"))
+    labels = as_texts(features.select_dtypes(exclude=["number", "bool"]).reset_index(names="var_names"))
     if file.id_column:
         labels = find_column(labels, file.id_column, path.name).to_frame()
-    annotations = tidy(_as_texts(samples), path.name, decimal=".")
+    annotations = tidy(as_texts(samples), path.name, decimal=".")
     return Matrix(
         values, list(map(as_text, samples.index)), labels, path.name, "h5ad", annotations=annotations
     )
-
-
-def _as_texts(table: pd.DataFrame) -> pd.DataFrame:
-    return table.astype(object).where(table.notna(), "").map(as_text).astype(object)

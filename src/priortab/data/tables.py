@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from priortab.data.cells import Form, read_cells
+from priortab.data.cells import Form, as_text, read_cells
 from priortab.data.header import Grid, find_table
 from priortab.data.limits import TABLE_CELLS, check_count
 from priortab.data.spelling import MISSING, MISSING_NUMBER, decimal_mark, is_number, likely_mark, respell
@@ -38,6 +38,11 @@ def as_table(grid: Grid, header: bool = True, decimal: str | None = None) -> pd.
     names = [" ".join(name.split()) for name in grid.header[1]]
     used = [i for i, name in enumerate(names) if name or table[i].notna().any()]
     return table[used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
+
+
+def as_texts(table: pd.DataFrame) -> pd.DataFrame:
+    """Typed cells as a file would hold them, with "" for missing values."""
+    return table.astype(object).where(table.notna(), "").map(as_text).astype(object)
 
 
 def tidy(table: pd.DataFrame, origin: str, delimiter: str = "", decimal: str | None = None) -> pd.DataFrame:

@@ -27,7 +27,6 @@ class Aligned:
     matrix: Matrix
     rows: np.ndarray  # for each sample of the cohort, its row in `matrix`, or -1
     columns: np.ndarray  # for each of the platform's features, its column in `matrix`, or -1
-    wild_type: bool
     own: tuple[np.ndarray, np.ndarray] | None = None  # if standardised: each column's mean and spread
 
     def __getitem__(self, samples: slice | np.ndarray) -> np.ndarray:
@@ -36,7 +35,7 @@ class Aligned:
         values = dense(self.matrix.values[rows][:, self.columns])
         # A MAF names only the genes that are mutated.
         values[:, self.columns < 0] = 0 if self.matrix.layout == "MAF" else np.nan
-        values[rows < 0] = 0 if self.wild_type else np.nan
+        values[rows < 0] = np.nan
         if self.own is None:
             return platform.normalisation.apply(values, copy=False)[:, used]
         mean, spread = (each[self.columns[used]] for each in self.own)
@@ -70,7 +69,7 @@ def align(
     if ids.isna().all():
         raise no_samples_in_common("the first matrix", samples, matrix.origin, matrix.samples)
     rows = pd.Series(ids.dropna().index, index=ids.dropna()).reindex(samples, fill_value=-1).to_numpy()
-    aligned = Aligned(platform, matrix, rows, columns, given.wild_type)
+    aligned = Aligned(platform, matrix, rows, columns)
     return _standardised(aligned, scale, notes) if options.standardise and scale != "mutations" else aligned
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -12,14 +11,14 @@ from priortab.config.datasets import FilesDataset, MatrixConfig, ResponsesConfig
 from priortab.config.predictions import NewFiles
 from priortab.data.account import Account
 from priortab.data.cells import as_text
-from priortab.data.formats import cleaned, read_matrix
+from priortab.data.formats import cleaned
 from priortab.data.genes import GeneTable
-from priortab.data.matching import id_column, match_ids, refuse_repeats
+from priortab.data.matching import refuse_repeats
 from priortab.data.matrix import Matrix
 from priortab.data.responses import read_responses
-from priortab.data.tables import tidy
+from priortab.data.tables import as_texts, tidy
 from priortab.errors import InputError, listing
-from priortab.sources.cohorts.files import annotate, read_tables
+from priortab.sources.cohorts.files import annotate, read_contents
 
 T = TypeVar("T")
 
@@ -39,7 +38,6 @@ class Notes(Account):
 class Given:
     matrix: Matrix
     scale: str | None = None
-    wild_type: bool = False  # whether a sample that the matrix lacks has no mutation
 
 
 @dataclass(eq=False)
@@ -60,33 +58,15 @@ class NewCohort:
 
 def read_files(files: NewFiles, modalities: Collection[str], genes: GeneTable | None) -> NewCohort:
     configs, notes = _by_modality(files.matrices, modalities), Notes()
-    unread = {name: MatrixConfig(path=each.path, scale="as_is") for name, each in configs.items()}
-    tables = FilesDataset(matrices=unread, samples=files.samples, responses=files.responses)
-    sheet, screen, known = read_tables(tables)
-    matrices = {}
-    for name, file in configs.items():
-        matrix = read_matrix(file, genes, known)
-        known.update(matrix.samples)
-        matrices[name] = Given(
-            matrix, file.scale, matrix.layout == "MAF" and file.absent_samples == "wild_type"
-        )
-    given = next(iter(matrices.values()))
-    first, samples = given.matrix, list(given.matrix.samples)
-    annotations = pd.DataFrame(index=samples)
-    if sheet is not None and files.samples:
-        place = files.samples.id_column, tables.origin, first.origin
-        if given.wild_type:
-            listed = sheet[id_column(sheet, samples, *place)].dropna().unique()
-            samples += sorted(set(listed) - set(match_ids(listed, samples)))
-        annotations = annotate(sheet, samples, *place, notes).reindex(samples)
-    if first.annotations is not None:
-        own = first.annotations.set_axis(first.samples)
-        annotations = annotations.join(own.drop(columns=annotations.columns, errors="ignore"))
-    responses = None
-    if screen is not None and files.responses:
-        origin = Path(files.responses.path).name
-        responses = read_responses(screen, files.responses, samples, origin, first.origin, notes)
-    return NewCohort(matrices, annotations, responses, tables.origin, notes)
+    # Reading takes no notice of the scale, which the guards judge later.
+    unscaled = {
+        name: MatrixConfig(scale="as_is", **each.model_dump(exclude={"scale"}))
+        for name, each in configs.items()
+    }
+    config = FilesDataset(matrices=unscaled, samples=files.samples, responses=files.responses)
+    found = read_contents(config, genes, notes)
+    matrices = {name: Given(found.matrices[name], file.scale) for name, file in configs.items()}
+    return NewCohort(matrices, found.annotations, found.responses, config.origin, notes)
 
 
 def read_frames(
@@ -105,10 +85,10 @@ def read_frames(
     first, notes = next(iter(matrices.values())).matrix, Notes()
     annotations = pd.DataFrame(index=first.samples)
     if sheet is not None:
-        table = _as_texts(sheet.rename_axis("the index").reset_index(), "`samples`")
+        table = _tidied(sheet.rename_axis("the index").reset_index(), "`samples`")
         annotations = annotate(table, first.samples, "the index", "`samples`", first.origin, notes)
     if responses is not None:
-        table, file = _as_texts(responses, "`responses`"), ResponsesConfig(path="")
+        table, file = _tidied(responses, "`responses`"), ResponsesConfig(path="")
         responses = read_responses(table, file, first.samples, "`responses`", first.origin, notes)
     return NewCohort(matrices, annotations.reindex(first.samples), responses, "`samples`", notes)
 
@@ -140,6 +120,5 @@ def _as_matrix(frame: pd.DataFrame, modality: str) -> Matrix:
     return cleaned(Matrix(frame.to_numpy(np.float32, copy=True, na_value=np.nan), samples, labels, origin))
 
 
-def _as_texts(table: pd.DataFrame, origin: str) -> pd.DataFrame:
-    texts = table.astype(object).where(table.notna(), "").map(as_text).rename(columns=str)
-    return tidy(texts.astype(object), origin, decimal=".")
+def _tidied(table: pd.DataFrame, origin: str) -> pd.DataFrame:
+    return tidy(as_texts(table).rename(columns=str), origin, decimal=".")

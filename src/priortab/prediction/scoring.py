@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.predictions import PredictOptions
-from priortab.data.cohort import Cohort
+from priortab.data.cohort import agent_matrix
 from priortab.data.columns import as_classes, optional_column
 from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
@@ -82,7 +82,7 @@ def _scores(
     covariates: pd.DataFrame,
 ) -> np.ndarray:
     """(rows, outputs). `sample` and `treatment` give each row's positions, and `sample` ascends."""
-    agents = Cohort(bundle.task.name, (), bundle.treatments, pd.DataFrame(), bundle.features, None).agents
+    agents = agent_matrix(bundle.treatments)
     no_target = np.zeros((len(sample), 2)) if bundle.task.name == "survival" else np.zeros_like(sample)
     width, parts = sum(len(modality.columns) for modality in modalities), []
     for block in blocks(len(modalities[0].rows), width * len(agents)):

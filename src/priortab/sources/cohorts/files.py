@@ -1,12 +1,13 @@
 """A user's own matrices, sample sheet and response table."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from priortab.config.datasets import FilesDataset, MatrixConfig, TableConfig
+from priortab.config.datasets import FilesDataset, TableConfig
 from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
 from priortab.data.cells import Form, read_cells
@@ -21,37 +22,58 @@ from priortab.data.tables import as_table, without_repeated_columns
 from priortab.paths import locate
 
 
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """`annotations` has a line for each sample of the first matrix; `listed` are those that the sheet has."""
+
+    matrices: dict[str, Matrix]
+    annotations: pd.DataFrame
+    listed: pd.Index
+    responses: pd.DataFrame | None
+
+
 def read(config: FilesDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
     account = Account()
+    found = read_contents(config, genes, account)
+    modalities = {
+        name: Modality(found.matrices[name], file.scale, file.min_genes, file.min_cells)
+        for name, file in config.matrices.items()
+    }
+    return assemble(modalities, found.annotations.loc[found.listed], found.responses, config, genes, account)
+
+
+def read_contents(config: FilesDataset, genes: GeneTable | None, account: Account) -> Contents:
+    """The files, with the tables' sample IDs spelt as in the first matrix."""
     sheet, screen, known = read_tables(config)
     matrices: dict[str, Matrix] = {}
     for name, file in config.matrices.items():
         matrices[name] = read_matrix(file, genes, known)
         known.update(matrices[name].samples)
     first = next(iter(matrices.values()))
+    wild_type = [
+        matrices[name]
+        for name, file in config.matrices.items()
+        if matrices[name].layout == "MAF" and file.absent_samples == "wild_type"
+    ]
 
-    samples = pd.DataFrame(index=pd.Index(first.samples, dtype=object))
+    listed = pd.DataFrame(index=pd.Index(first.samples, dtype=object))
     if sheet is not None and config.samples:
-        cohort = first.samples
-        if first.layout == "MAF" and next(iter(config.matrices.values())).absent_samples == "wild_type":
-            ids = sheet[id_column(sheet, cohort, config.samples.id_column, config.origin, first.origin)]
-            _add_wild_type(first, ids.dropna().unique().tolist())
-        samples = annotate(
-            sheet, first.samples, config.samples.id_column, config.origin, first.origin, account
-        )
+        place = config.samples.id_column, config.origin, first.origin
+        if first in wild_type:
+            _add_wild_type(first, sheet[id_column(sheet, first.samples, *place)].dropna().unique().tolist())
+        listed = annotate(sheet, first.samples, *place, account)
+    for matrix in wild_type:
+        _add_wild_type(matrix, first.samples)
+    annotations = listed.reindex(first.samples)
     if first.annotations is not None:
         own = first.annotations.set_axis(first.samples)
-        samples = samples.join(own.drop(columns=samples.columns, errors="ignore"))
-    for name, matrix in list(matrices.items())[1:]:
-        if matrix.layout == "MAF" and config.matrices[name].absent_samples == "wild_type":
-            _add_wild_type(matrix, first.samples)
+        annotations = annotations.join(own.drop(columns=annotations.columns, errors="ignore"))
 
     responses = None
     if screen is not None and config.responses:
         origin = Path(config.responses.path).name
         responses = read_responses(screen, config.responses, first.samples, origin, first.origin, account)
-    modalities = {name: _modality(matrices[name], file) for name, file in config.matrices.items()}
-    return assemble(modalities, samples, responses, config, genes, account)
+    return Contents(matrices, annotations, listed.index, responses)
 
 
 def read_tables(config: FilesDataset) -> tuple[pd.DataFrame | None, pd.DataFrame | None, set[str]]:
@@ -92,7 +114,3 @@ def _add_wild_type(matrix: Matrix, samples: list[str]) -> None:
     matrix.account.note("samples", "kept", absent, f"not in {matrix.origin}, and declared wild type")
     matrix.values = np.pad(matrix.values, ((0, len(absent)), (0, 0)))
     matrix.samples += absent
-
-
-def _modality(matrix: Matrix, file: MatrixConfig) -> Modality:
-    return Modality(matrix, file.scale, file.min_genes, file.min_cells)
