@@ -6,7 +6,7 @@ import re
 import pandas as pd
 
 from priortab.data.account import Account
-from priortab.data.genes import GeneTable, mangled_date
+from priortab.data.genes import RODENT_SYMBOL, GeneTable, mangled_date
 from priortab.data.matrix import Matrix, merge_columns
 from priortab.data.orientation import FEATURE_HEADING, is_row_numbers
 from priortab.data.spelling import MISSING
@@ -23,8 +23,6 @@ ROUTINE_KINDS = {
     "UniProt accessions",
     "protein groups",
 }
-# Mouse and rat symbols: Trp53, Cd8a, H2-K1, mt-Nd1.
-RODENT_SYMBOL = r"(?!C[\dXY]+orf)[A-Z][a-z\d.-]*[a-z][a-z\d.-]*|mt-[A-Z].*"
 OTHER_SPECIES = r"ENS[A-Z]{3,4}G\d+.*|MGI:\d+"
 # The days from 2000 to 2034, as a spreadsheet counts them.
 SERIAL_DAYS, DAY_ZERO = range(36_526, 49_310), datetime.date(1899, 12, 30)

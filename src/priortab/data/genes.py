@@ -28,6 +28,8 @@ ENSEMBL = r"(ENSG\d{11})(?:\.\d+)?(?:_\d+|_PAR_Y)?"
 ENTREZ = r"(\d+)(?:\.0)?"
 HGNC = r"(HGNC:\d+)"
 UNIPROT = r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d+)?"
+# Mouse and rat symbols: Trp53, Cd8a, mt-Nd1.
+RODENT_SYMBOL = r"(?!C[\dXY]+orf)[A-Z][a-z\d.-]*[a-z][a-z\d.-]*|mt-[A-Z].*"
 # Two names in one: "TP53 (7157)", "TP53|7157", "ENSG00000141510_TP53", "sp|P04637|P53_HUMAN".
 COMPOUND = re.compile(
     rf"\S+ \((\d+)\)|[^|]+\|(\d+)|(?:.+[|_ :(])?{ENSEMBL}(?:[|_ :)].*)?|(?:SP|TR)\|{UNIPROT}\|.*"

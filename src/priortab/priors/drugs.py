@@ -18,7 +18,7 @@ NO_PARENT = re.compile(
 )
 # A nucleotide or a sugar phosphate is a different molecule from its parent.
 PHOSPHATE_ESTER = re.compile(r".*(?: \d|osine|uridine|cytidine|thymidine|thiamine?|pyridoxal) \w*phosphate")
-GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "μ": "u"}  # noqa: RUF001
+GREEK = str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "μ": "u"})  # noqa: RUF001
 
 
 def drug_key(name: str) -> str:
@@ -27,7 +27,7 @@ def drug_key(name: str) -> str:
     >>> drug_key("Erlotinib HCl (10 uM)"), drug_key("BYL-719")
     ('erlotinib', 'byl719')
     """
-    text = unicodedata.normalize("NFKD", name).casefold().translate(str.maketrans(GREEK))
+    text = unicodedata.normalize("NFKD", name).casefold().translate(GREEK)
     text = "".join(character for character in text if not unicodedata.combining(character))
     # The sign of rotation tells enantiomers apart, of which often only one is active.
     text = DOSE.sub(" ", text.replace("_", " ")).replace("(+)", " plus ").replace("(-)", " minus ")

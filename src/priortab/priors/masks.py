@@ -1,6 +1,5 @@
 """Masks from gene sets: which genes each unit of sTabNet's sparse layer sees."""
 
-import logging
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,8 +7,6 @@ from scipy import sparse
 
 from priortab.data.account import Account
 from priortab.errors import InputError
-
-log = logging.getLogger(__name__)
 
 
 def measured_sets(

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from priortab.data.genes import GeneTable
+from priortab.data.genes import RODENT_SYMBOL, GeneTable
 from priortab.errors import InputError, listing
 
-RODENT_SYMBOL = r"[A-Z][a-z][a-z\d.-]*"
 LEAST_RESOLVED = 0.5
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from priortab.data.genes import GeneTable
 from priortab.priors.contribution import Contribution
-from priortab.priors.drugs import drug_key
+from priortab.priors.drugs import GREEK, drug_key
 from priortab.sources.columns import read_columns
 
 SEPARATOR = re.compile(r"(?:[,;|\n]|\s(?:and|&)\s)(?![^(]*\))")  # but not within brackets
@@ -99,8 +99,7 @@ def drug_nodes(names: pd.Series) -> pd.Series:
 
 
 def _key(text: str) -> str:
-    greek = text.translate(str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta"}))  # noqa: RUF001
-    return re.sub(r"[\s_()-]", "", greek).upper()
+    return re.sub(r"[\s_()-]", "", text.translate(GREEK)).upper()
 
 
 def _readings(target: str) -> list[str]:
