@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from priortab.evaluation.comparison import LEAST_HELD_OUT
 from priortab.report import words
 from priortab.report.blocks import Tone, number
 from priortab.report.results import Experiment
+from priortab.report.sections.features import rankings
 from priortab.report.words import counted, gap, joined, metric_name
 
 TOO_FEW = "Too few to judge"
+STABLE = 0.5  # a gene is named in the answers if more than this share of fits put it near the top
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Answer:
 
 
 def answers(experiment: Experiment) -> list[Answer]:
-    asked = (predictable, best_model, prior_helped, omics_added, batch_predicts, transfer_helped)
+    asked = (predictable, best_model, prior_helped, omics_added, batch_predicts, transfer_helped, top_genes)
     return [answer for ask in asked if (answer := ask(experiment))]
 
 
@@ -30,7 +31,9 @@ def headline(experiment: Experiment) -> str:
     if best == "naive":
         return f"Only the naive baseline was fitted to {outcome}."
     if experiment.too_few:
-        return f"Too little was held out to judge whether {outcome} can be predicted."
+        held_out = counted(experiment.summary["held_out"], words.held_out_unit(experiment))
+        little = "one split" if experiment.summary["splits"] < 2 else held_out
+        return f"Too little was held out ({little}) to judge whether {outcome} can be predicted."
     if experiment.beats(best, "naive"):
         doubt = ", but batch alone predicts it too" * experiment.beats("batch_only", "naive")
         return f"The best model, {best}, predicts {outcome} better than a naive guess ({score}){doubt}."
@@ -46,10 +49,16 @@ def predictable(experiment: Experiment) -> Answer:
         f"On held-out data, {best} has {name} {number(scores[best])}, against {number(scores['naive'])} for "
         f"naive, which guesses {words.naive_guess(experiment)} (difference {gap(line)}). "
     )
-    text += f"For {name}, {reading}." if reading else ""
+    text += f"{words.capital(name)}: {reading}." if reading else ""
     if experiment.too_few:
-        return Answer(question, TOO_FEW, "unclear", f"{_shortfall(experiment)} {text}")
-    short = {"better": "Yes", "worse": "No, worse than naive", "unclear": "Not shown"}[line["verdict"]]
+        return Answer(question, TOO_FEW, "unclear", f"{words.shortfall(experiment)} {text}")
+    others = [model for model in experiment.summary["contenders"] if experiment.beats(model, "naive")]
+    if others and line["verdict"] != "better":
+        text += (
+            f" With a lower but steadier score, {joined(others, 3)} did beat naive; among "
+            f"{len(experiment.summary['contenders'])} models, that can be chance."
+        )
+    short = {"better": "Yes", "worse": "No, worse than naive", "unclear": "Unclear"}[line["verdict"]]
     return Answer(question, short, line["verdict"], text)
 
 
@@ -60,10 +69,7 @@ def best_model(experiment: Experiment) -> Answer | None:
     if not rivals:
         return None
     leads = f"Of the models that see the features, {best} has the best mean score"
-    optimism = (
-        f"Its score is optimistic, because it was picked as the best of {len(rivals) + 1} on the same held-out "
-        "data; expect somewhat less on a new cohort."
-    )
+    optimism = words.optimism(experiment)
     if experiment.too_few:
         return Answer(question, TOO_FEW, "unclear", f"{leads}. {optimism}")
     if close := [name for name in rivals if not experiment.beats(best, name)]:
@@ -96,10 +102,13 @@ def prior_helped(experiment: Experiment) -> Answer | None:
     if experiment.too_few:
         return Answer(question, TOO_FEW, "unclear", text)
     if helped := [model for model, line in lines.items() if line["verdict"] == "better"]:
-        return Answer(question, f"Yes, for {joined(helped, 2)}", "better", text)
+        if any(experiment.beats(model, "naive") for model in helped):
+            return Answer(question, f"Yes, for {joined(helped, 2)}", "better", text)
+        text += f" Even so, {joined(helped, 2)} did not clearly beat naive."
+        return Answer(question, f"Only for {joined(helped, 2)}, not clearly above naive", "plain", text)
     if all(line["verdict"] == "worse" for line in lines.values()):
         return Answer(question, "No", "worse", text)
-    return Answer(question, "Not shown", "unclear", f"{text} That is a common finding.")
+    return Answer(question, "Unclear", "unclear", f"{text} That is a common finding.")
 
 
 def omics_added(experiment: Experiment) -> Answer | None:
@@ -111,7 +120,7 @@ def omics_added(experiment: Experiment) -> Answer | None:
         f"{number(scores['covariates_only'])}; {experiment.best}, which sees the omics, gives "
         f"{number(scores[experiment.best])} (difference {gap(line)})."
     )
-    short = {"better": "Yes", "worse": "No", "unclear": "Not shown"}[line["verdict"]]
+    short = {"better": "Yes", "worse": "No", "unclear": "Unclear"}[line["verdict"]]
     question = "Does omics add to the covariates?"
     return Answer(question, TOO_FEW if experiment.too_few else short, line["verdict"], text)
 
@@ -155,14 +164,23 @@ def transfer_helped(experiment: Experiment) -> Answer | None:
         return Answer(question, "Yes", "better", text)
     if verdicts == {"worse"}:
         return Answer(question, "No", "worse", text)
-    return Answer(question, TOO_FEW if experiment.too_few else "Not shown", "unclear", text)
+    return Answer(question, TOO_FEW if experiment.too_few else "Unclear", "unclear", text)
 
 
-def _shortfall(experiment: Experiment) -> str:
-    summary, unit = experiment.summary, words.held_out_unit(experiment)
-    if summary["splits"] < 2:
-        return "One split gives no interval, so there is no verdict; add folds or repeats."
-    return (
-        f"Too few {unit}s were held out to judge: {counted(summary['held_out'], unit)}, where a verdict needs "
-        f"{LEAST_HELD_OUT}. The scores describe these alone."
+def top_genes(experiment: Experiment) -> Answer | None:
+    if not (ranked := rankings(experiment)):
+        return None
+    noun, (model, top) = words.feature_noun(experiment), next(iter(ranked.items()))
+    question = f"Which {noun}s carry it?"
+    if model not in experiment.proven:
+        text = f"{model} was not shown to beat {words.featureless(experiment)}, so its ranking may be noise."
+        return Answer(question, TOO_FEW if experiment.too_few else "Unclear", "unclear", text)
+    stable = top["name"][top["stability"] > STABLE].tolist()
+    if not stable:
+        text = f"No {noun} is near the top in most fits of {model}."
+        return Answer(question, "None is stable", "unclear", text)
+    text = (
+        f"Near the top in most fits of {model}: {joined(stable, 8)}. "
+        f"A {noun} that predicts need not be a cause."
     )
+    return Answer(question, ", ".join(stable[:3]), "plain", text)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from priortab.evaluation.comparison import LEAST_HELD_OUT
 from priortab.report.blocks import Text, signed
 from priortab.report.results import Experiment
 
@@ -13,14 +14,14 @@ METRIC_WORDS = {
     "pearson": ("pooled Pearson", "0 is chance and 1 is perfect"),
     "pearson_within_treatment": (
         "within-treatment Pearson",
-        "it asks whether the model tells which samples respond to a given drug; 0 is chance and 1 is perfect",
+        "whether the model tells which samples respond to a given drug; 0 is chance and 1 is perfect",
     ),
-    "rmse": ("RMSE", "it is the typical error, in the outcome's units; lower is better"),
+    "rmse": ("RMSE", "the typical error, in the outcome's units; lower is better"),
     "r2": ("R²", "0 is no better than the mean and 1 is perfect"),
     "auroc": ("AUROC", "0.5 is chance and 1 is perfect"),
     "auprc": ("AUPRC", "chance is the share of positives and 1 is perfect"),
-    "accuracy": ("accuracy", "it is the share of correct calls"),
-    "balanced_accuracy": ("balanced accuracy", "it is the share of correct calls, averaged over classes"),
+    "accuracy": ("accuracy", "the share of correct calls"),
+    "balanced_accuracy": ("balanced accuracy", "the share of correct calls, averaged over classes"),
     "macro_f1": ("macro F1", "1 is perfect"),
     "c_index": ("C-index", "0.5 is chance and 1 orders all survival times correctly"),
 }
@@ -91,6 +92,23 @@ def held_out_unit(experiment: Experiment) -> str:
     if experiment.protocol["splits"]["unit"] == "treatments":
         return "treatment"
     return "group" if experiment.protocol["group"] else "sample"
+
+
+def shortfall(experiment: Experiment) -> str:
+    summary, unit = experiment.summary, held_out_unit(experiment)
+    if summary["splits"] < 2:
+        return "One split gives no interval, so there is no verdict; add folds or repeats."
+    return (
+        f"Too few {unit}s were held out to judge: {counted(summary['held_out'], unit)}, where a verdict needs "
+        f"{LEAST_HELD_OUT}. The scores describe these alone."
+    )
+
+
+def optimism(experiment: Experiment) -> str:
+    return (
+        f"The score of {experiment.best} is optimistic, because it was picked as the best of "
+        f"{len(experiment.summary['contenders'])} on the same held-out data; expect somewhat worse on a new cohort."
+    )
 
 
 def feature_noun(experiment: Experiment) -> str:

@@ -1,6 +1,7 @@
 """The best model's ROC curves, calibration and confusion."""
 
 from collections.abc import Iterator
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,8 @@ def _confusion(table: pd.DataFrame, classes: list[str], model: str, width: float
     for (row, column), count in np.ndenumerate(counts) if len(classes) <= MOST_NUMBERED else ():
         colour = "white" if shares[row, column] > 0.55 else INK
         axes.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
-    labels, slanted = [short(name, 12 if len(classes) == 2 else 18) for name in classes], len(classes) > 2
+    slanted = len(classes) > 2
+    labels = [short(name, 26) if slanted else fill(short(name, 40), 12) for name in classes]
     axes.set_xticks(places, labels, rotation=40 * slanted, ha="right" if slanted else "center")
     axes.set_yticks(places, labels)
     axes.invert_yaxis()

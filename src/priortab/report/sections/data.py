@@ -13,11 +13,11 @@ NAMES_SHOWN = 8
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
     account = experiment.table("account")
-    dropped = account[account["action"] == "dropped"]
-    losses = [f"{line['count']:,} {line['what']} ({line['reason']})" for _, line in dropped.iterrows()]
+    losses, mapped = _listed(account, "dropped"), _listed(account, "mapped")
     yield Text(
         f"Dataset {experiment.protocol['dataset']} gave {words.size(experiment)}. "
-        + (f"Left out: {words.joined(losses, 6)}." if losses else "Nothing was left out.")
+        + (f"Left out: {losses}." if losses else "Nothing was left out.")
+        + f" Mapped: {mapped}." * bool(mapped)
     )
     masks = [
         experiment.table(f"masks/{name}.account").assign(
@@ -33,6 +33,17 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 def account_table(account: pd.DataFrame, title: str, note: str, name: str = "account") -> Table:
     frame = account.assign(names=account["names"].map(_first_names)).rename(columns=str.capitalize)
     return Table(name, title, frame, note, folded=True)
+
+
+def _listed(account: pd.DataFrame, action: str) -> str:
+    lines = account.loc[account["action"] == action, ["count", "what", "reason"]].itertuples(index=False)
+    return words.joined(
+        [
+            f"{count:,} {what.removesuffix('s') if count == 1 else what} ({reason})"
+            for count, what, reason in lines
+        ],
+        6,
+    )
 
 
 def _first_names(names: str) -> str:

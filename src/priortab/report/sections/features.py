@@ -31,6 +31,10 @@ def rankings(experiment: Experiment) -> dict[str, pd.DataFrame]:
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
     if not (ranked := rankings(experiment)):
+        if experiment.protocol["importance"] == []:
+            yield Text(
+                "Features were not ranked, because this experiment's importance setting lists no model."
+            )
         return
     (lead, top), *others = ranked.items()
     noun, cut = words.feature_noun(experiment), top_size(experiment.summary["features"])

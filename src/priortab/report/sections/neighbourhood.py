@@ -42,6 +42,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         f"Left, the top {len(genes)} genes in order; in graph {graph}, {arcs}. Right, the nodes that join two or "
         "more of them most specifically. This is a map, not a test: any list of genes shares some neighbours."
     )
+    note += " The ranking itself may be noise." * (model not in experiment.proven)
     yield drawing.finish(axes, "neighbourhood", f"What joins the top genes of {model}", note)
     if len(shared):
         names = nodes["name"].to_numpy()

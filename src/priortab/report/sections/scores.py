@@ -21,10 +21,17 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     yield _scores_figure(experiment, drawing.rows_height(rows))
     if lines:
         yield _differences_figure(experiment, lines, drawing.rows_height(rows))
-    if experiment.metric == WITHIN:
+    if len(experiment.summary["contenders"]) > 1:
+        yield Text(words.optimism(experiment))
+    if WITHIN in experiment.metric_names:
+        use = (
+            "so the verdicts rest on it"
+            if experiment.metric == WITHIN
+            else "but too few were held out for it"
+        )
         yield Text(
             "Pooled Pearson mostly measures which drugs are potent. Within-treatment "
-            "Pearson shows what a model knows about the samples, so the verdicts rest on it."
+            f"Pearson shows what a model knows about the samples, {use}."
         )
     yield score_table(experiment)
     if lines:
@@ -63,6 +70,10 @@ def _comparisons(experiment: Experiment) -> list[pd.Series]:
     return [line for pair in pairs if (line := experiment.versus(*pair)) is not None]
 
 
+def _good_side(experiment: Experiment) -> str:
+    return "higher" if METRICS[experiment.metric].higher_is_better else "lower"
+
+
 def _scores_figure(experiment: Experiment, height: float) -> Figure:
     models, axes = experiment.full_models, drawing.new_axes(HALF, height)
     real, shuffled = (experiment.by_split(shuffled=each).reindex(columns=models) for each in (False, True))
@@ -92,8 +103,7 @@ def _scores_figure(experiment: Experiment, height: float) -> Figure:
         )
     drawing.name_rows(axes, models)
     drawing.legend_above(axes)
-    direction = "higher" if METRICS[experiment.metric].higher_is_better else "lower"
-    axes.set_xlabel(f"{capital(metric_name(experiment.metric))} ({direction} is better)")
+    axes.set_xlabel(f"{capital(metric_name(experiment.metric))} ({_good_side(experiment)} is better)")
     return drawing.finish(axes, "scores", "Held-out score of each model", "The dashed line is naive.")
 
 
@@ -110,6 +120,7 @@ def _differences_figure(experiment: Experiment, lines: list[pd.Series], height: 
     axes.set_xlabel(f"Difference in {metric_name(experiment.metric)}")
     note = "Bars are 95% intervals. One that crosses 0 leaves the question open."
     note = "Too little was held out for intervals." if experiment.too_few else note
+    note += f" {capital(_good_side(experiment))} favours the model named first."
     return drawing.finish(axes, "differences", "Is the difference real?", note)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.report import drawing
-from priortab.report.blocks import Block, Figure, Table
+from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.drawing import BLUE, GREY, HALF, ORANGE
 from priortab.report.results import Experiment
 
@@ -24,6 +24,12 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     predictions = experiment.predictions(model)
     # Ranks compare one split's predictions, so each sample keeps the first split that held it out.
     predictions = predictions[predictions["split"] == predictions.groupby("sample")["split"].transform("min")]
+    if model != "naive" and not experiment.beats(model, "naive"):
+        yield Text(
+            f"{model} was not shown to beat naive, so its order of treatments may say nothing about the "
+            "particular sample.",
+            "warning",
+        )
     if own["pearson"].notna().any():
         yield _correlations(own.dropna(subset="pearson"), model)
     if experiment.protocol["task"] == "regression":
@@ -46,7 +52,10 @@ def _correlations(scores: pd.DataFrame, model: str) -> Figure:
         axes.set_ylabel("Treatments")
     axes.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
     axes.set_xlabel("Pearson, across held-out samples")
-    note = f"{(scores['pearson'] > 0).sum():,} of {len(scores):,} are above 0, where chance would give about half."
+    note = (
+        f"{(scores['pearson'] > 0).sum():,} of {len(scores):,} are above 0. Treatments share their samples, "
+        "so they rise and fall together: this count is no test."
+    )
     return drawing.finish(axes, "treatments", f"How well {model} predicts each treatment", note)
 
 
