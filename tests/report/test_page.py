@@ -13,7 +13,7 @@ from lxml import etree, html
 
 from planted_results import GENES, plant
 from priortab.report.page import write_report
-from priortab.report.sections import treatments
+from priortab.report.sections import data, scores, treatments
 
 ODD = ["<b>x</b>", "=1+1", "$a_b$", "NA", "007"]
 EXPERIMENTS = {
@@ -51,6 +51,29 @@ HTMLAnchorElement.prototype.click = function () { seen[this.download] = this.hre
 for (const button of document.querySelectorAll("[data-save]")) button.click();
 document.title = JSON.stringify(seen);
 </script></body>"""
+LONG = "neoadjuvant_chemotherapy_response_in_the_second_validation_group"
+MANY = {
+    LONG: {"plan": {"skill": {"plato": 1}}},
+    "noise": {},
+    "more_noise": {},
+    "linear": {"models": ["ridge"], "plan": {"skill": {"ridge": 1}}},
+    "tiny": {"dataset": "screen", "task": "regression", "plan": {"samples": 6, "drugs": list("abcdefgh")}},
+}
+# Follows a link from the overview, prints, and measures what sticks out.
+BROWSER = """<script>
+const open = () => [...document.querySelectorAll(".chapter[open]")].map((part) => part.id);
+document.querySelector('td a[href="#experiment-tiny"]').click();
+const seen = { followed: open() };
+dispatchEvent(new Event("beforeprint"));
+seen.folded_on_paper = document.querySelectorAll("details:not([open])").length;
+const sticksOut = (part) => part.scrollWidth > part.clientWidth + 1;
+seen.page_too_wide = sticksOut(document.documentElement);
+seen.tables_cut = [...document.querySelectorAll(".scroll")].filter(sticksOut).length;
+seen.has_contents = document.querySelector("nav").offsetHeight > 0;
+dispatchEvent(new Event("afterprint"));
+seen.after_printing = open();
+document.title = JSON.stringify(seen);
+</script></body>"""
 
 
 @pytest.fixture(scope="module")
@@ -66,11 +89,24 @@ def page(root):
 
 
 @pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    root = tmp_path_factory.mktemp("many")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("priortab.report.page.SECTIONS", {"The data": data.blocks, "Scores": scores.blocks})
+        write_report(plant(root, MANY), root / "report.html", root / "figures")
+    return root
+
+
+@pytest.fixture(scope="module")
 def clicked(root):
+    return browse(root, READER)
+
+
+def browse(root, script, width=1366):
     if not (browser := shutil.which("chromium")):
         pytest.skip("chromium is not on the PATH")
     copy = root / "clicked.html"
-    copy.write_bytes((root / "report.html").read_bytes().replace(b"</body>", READER.encode()))
+    copy.write_bytes((root / "report.html").read_bytes().replace(b"</body>", script.encode()))
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking dump-dom"
     flags += " disable-component-update disable-sync" + " no-sandbox" * (
         hasattr(os, "geteuid") and os.geteuid() == 0
@@ -79,6 +115,7 @@ def clicked(root):
         browser,
         *(f"--{flag}" for flag in flags.split()),
         f"--user-data-dir={root / 'profile'}",
+        f"--window-size={width},900",
         copy.as_uri(),
     ]
     return json.loads(html.fromstring(subprocess.check_output(command, timeout=120)).findtext(".//title"))
@@ -180,11 +217,47 @@ def test_downloaded_cells_cannot_run_as_formulas(clicked):
     assert signed
     assert all(float(cell) < 0 for cell in signed)
     heading, *_, naive = sorted(tables["survival_scores.tsv"], key=lambda row: row[0] == "naive")
-    assert (heading[1:3], naive[1:3]) == (["C-index", "SD"], ["0.5", "0.000"])
+    assert (heading[1:3], naive[1:3]) == (["C-index", "C-index SD"], ["0.5", "0.000"])
     assert clicked["subtype_roc.svg"].startswith("data:image/svg+xml")
+
+
+def test_the_models_names_are_explained(page):
+    cells = page.xpath("//button[@data-save='run_models.tsv']/..//td/text()")
+    meanings = dict(zip(cells[::2], cells[1::2], strict=True))
+    assert meanings["ridge"] == "a ridge-penalised linear model"
+    assert "plato_frozen_50pct" not in meanings
+
+
+def test_a_chapter_says_why_it_has_no_top_genes(page):
+    assert "Features were not ranked" in chapter(page, "screen")
+    assert "Features were not ranked" not in chapter(page, "subtype")
+
+
+def test_many_experiments_open_with_a_tally_and_the_winners_optimism(many):
+    opening = html.parse(many / "report.html").find(".//header").text_content()
+    assert "beats a naive guess in 2 of 5 experiments. Too little was held out to judge tiny." in opening
+    assert "beats a shuffled copy in 1 of 3 comparisons, and loses in 0" in opening
+    assert "its score is optimistic" in opening
+
+
+def test_a_chapter_read_alone_has_its_caveats(many):
+    page = html.parse(many / "report.html").getroot()
+    assert "6 samples, where a verdict needs 10" in chapter(page, "tiny")
+    assert "Pooled Pearson mostly measures which drugs are potent" in chapter(page, "tiny")
+    assert "optimistic" in chapter(page, "noise")
+    assert "optimistic" not in chapter(page, "linear")
+
+
+@pytest.mark.parametrize("width", [1366, 500])
+def test_many_experiments_and_a_long_name_can_be_browsed_and_printed(many, width):
+    seen = browse(many, BROWSER, width)
+    assert seen["followed"] == seen["after_printing"] == ["experiment-tiny"]
+    assert (seen["folded_on_paper"], seen["page_too_wide"], seen["has_contents"]) == (0, False, True)
+    assert width == 500 or not seen["tables_cut"]
 
 
 def test_a_screen_with_two_classes_ranks_each_samples_treatments(tmp_path):
     screen = {"dataset": "screen", "importance": [], "plan": {"samples": 30, "drugs": ["a", "b", "c"]}}
-    (table,) = treatments.blocks(plant(tmp_path, {"screen": screen}).experiments["screen"])
+    warning, table = treatments.blocks(plant(tmp_path, {"screen": screen}).experiments["screen"])
     assert table.frame["Rank"].tolist() == [1, 2, 3] * 30
+    assert "was not shown to beat naive" in warning.text

@@ -5,6 +5,7 @@ import pandas as pd
 from priortab.evaluation.metrics import METRICS
 from priortab.report import words
 from priortab.report.blocks import Block, Table
+from priortab.report.methods import MODEL_NAMES
 from priortab.report.results import Experiment, Results
 from priortab.report.words import metric_name
 
@@ -13,6 +14,50 @@ def blocks(results: Results) -> list[Block]:
     return [
         table for table in (winners(results), average_ranks(results), priors(results)) if len(table.frame)
     ]
+
+
+def tally(results: Results) -> list[str]:
+    """The whole run in a few sentences."""
+    judged = [each for each in results.all if not each.too_few]
+    predicted = [each for each in judged if each.beats(each.best, "naive")]
+    sentences = [
+        f"The best model clearly beats a naive guess in {len(predicted)} of {len(results.all)} experiments."
+    ]
+    if few := [each.name for each in results.all if each.too_few]:
+        sentences[0] += f" Too little was held out to judge {words.joined(few, 4)}."
+    controlled = [
+        line["verdict"]
+        for each in judged
+        for model in each.full_models
+        if (line := each.versus(model, "shuffled")) is not None
+    ]
+    if controlled:
+        sentences.append(
+            f"Real prior knowledge beats a shuffled copy in {controlled.count('better')} of "
+            f"{words.counted(len(controlled), 'comparison')}, and loses in {controlled.count('worse')}. "
+            "If it made no difference, about 1 in 40 could still go each way."
+        )
+    return sentences
+
+
+def models(results: Results) -> Table:
+    """What the names on the page stand for."""
+    meanings = {
+        "naive": "a guess that ignores the features",
+        "covariates_only": "a model of the covariates alone",
+        "batch_only": "a model of the batch alone",
+        "ensemble": "the other models, weighted on validation predictions",
+        "plato": "PLATO, a network whose weights come from a knowledge graph",
+        "stabnet": "sTabNet, a network wired by gene sets or by groups of features",
+    }
+    lines = {}
+    for each in results.all:
+        for name in each.full_models:
+            kind = each.protocol["variants"].get(name, {}).get("model", name)
+            variant = "a variant of " * (name != kind and not each.protocol["transfer"])
+            lines[name] = meanings.get(name, variant + MODEL_NAMES.get(kind, kind))
+    frame = pd.DataFrame(sorted(lines.items()), columns=["Model", "What it is"])
+    return Table("models", "What the models' names mean", frame, folded=True)
 
 
 def winners(results: Results) -> Table:
@@ -60,7 +105,7 @@ def average_ranks(results: Results) -> Table:
         f"On each experiment's primary metric, over the {words.counted(len(table), 'experiment')} on which no "
         "design was chosen. Experiments field different models, and the share of rivals beaten allows for that."
     )
-    frame = frame.sort_values("Average rank").reset_index(names="Model")
+    frame = frame.sort_values("Share of rivals beaten", ascending=False).reset_index(names="Model")
     return Table("average_ranks", "Average rank on the experiments that confirm", frame, note)
 
 
@@ -72,7 +117,9 @@ def priors(results: Results) -> Table:
             "Metric": metric_name(each.metric),
             "Real": each.scores()[model],
             "Shuffled": each.scores(shuffled=True)[model],
-            "95% interval of the difference": words.interval(line),
+            "Difference": line["difference"],
+            "95% low": line["low"],
+            "95% high": line["high"],
             "Verdict": words.verdict(each, line),
         }
         for each in results.all

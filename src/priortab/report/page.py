@@ -42,6 +42,8 @@ def write_report(results: Results, page: str | Path, figures: str | Path) -> Non
         .render(
             chapters=chapters,
             unfolded=len(chapters) <= MOST_OPEN,
+            tally=overview.tally(results) if len(chapters) > MOST_OPEN else [],
+            models=[overview.models(results)],
             overview=overview.blocks(results) if len(chapters) > MOST_OPEN else [],
             paper=paper.blocks(results),
             graphs={name: list(graphs.blocks(results, name)) for name in graphs.graph_names(results)},

@@ -15,10 +15,10 @@ function sortBy(heading) {
 }
 
 // A spreadsheet runs a cell that starts with =, +, - or @; a leading apostrophe keeps it text.
-function field(cell) {
+function field(cell, suffix = "") {
   if (cell.classList.contains("missing")) return "NA";
   if ("value" in cell.dataset) return cell.dataset.value;
-  const text = cell.textContent.replace(/\s+/g, " ").trim().replace(/^(?='*[=+\-@])/, "'");
+  const text = (cell.textContent + suffix).replace(/\s+/g, " ").trim().replace(/^(?='*[=+\-@])/, "'");
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
@@ -29,7 +29,7 @@ function lines(table) {
   const hasSpread = [...rows[0].cells].map((_, column) => rows.some((row) => deviation(row.cells[column])));
   const fields = (cell, column) => {
     if (!hasSpread[column]) return [field(cell)];
-    return [field(cell), cell.tagName === "TH" ? "SD" : deviation(cell) || "NA"];
+    return [field(cell), cell.tagName === "TH" ? field(cell, " SD") : deviation(cell) || "NA"];
   };
   return rows.map((row) => [...row.cells].flatMap(fields).join("\t") + "\n").join("");
 }
@@ -52,11 +52,21 @@ function unfold(address) {
 }
 
 document.addEventListener("click", ({ target }) => {
+  const chapter = target.closest(".chapter > summary")?.parentElement;
   if (target.matches("[data-save]")) save(target);
   else if (target.closest("th")) sortBy(target.closest("th"));
   else if (target.matches("a")) unfold(target.hash);
+  // An open chapter's heading follows the reader down; folding it there would lose their place.
+  else if (chapter?.getBoundingClientRect().top < 0) chapter.scrollIntoView();
 });
+
+// Paper cannot be unfolded, so it gets everything but the long tables.
 window.addEventListener("beforeprint", () => {
-  for (const part of document.querySelectorAll(".card, .chapter")) part.open = true;
+  const folded = [...document.querySelectorAll("details:not([open])")].filter(
+    (part) => !part.matches(".table") || part.querySelector("tbody").rows.length <= 40,
+  );
+  for (const part of folded) part.open = true;
+  window.addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)), { once: true });
 });
+window.addEventListener("hashchange", () => unfold(location.hash));
 unfold(location.hash);
