@@ -60,7 +60,7 @@ def members(variants: dict[str, Variant]) -> list[str]:
 
 
 def priors(variant: Variant) -> list[str]:
-    if MODELS[variant.model].prior is None:
+    if not MODELS[variant.model].priors:
         return ["none"]
     return ["real", "shuffled"] if variant.control else ["real"]
 
@@ -129,9 +129,9 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
             f"{own}: a model that starts from a bundle keeps that bundle's features; remove top_features"
         )
     has_drugs = settings.datasets[experiment.dataset].has_treatments and variant.model != "naive"
-    graph = (variant.graph or experiment.graph) if entry.prior == "graph" or has_drugs else None
-    mask = (variant.mask or experiment.mask) if entry.prior == "mask" else None
-    if entry.prior == "graph" and not graph:
+    graph = (variant.graph or experiment.graph) if "graph" in entry.priors or has_drugs else None
+    mask = (variant.mask or experiment.mask) if "mask" in entry.priors else None
+    if "graph" in entry.priors and not graph:
         raise InputError(f'{key}: "{variant_name}" needs a graph; set experiments.{name}.graph, or remove it')
     if graph:
         require(f"{own}.graph", graph, settings.graphs)

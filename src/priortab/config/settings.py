@@ -66,7 +66,9 @@ class Settings(Section):
         if experiment.graph == "none":
             experiment = experiment.model_copy(update={"graph": None})
         if "models" not in given and not experiment.graph:
-            usable = [name for name in DEFAULT_MODELS if name == ENSEMBLE or MODELS[name].prior != "graph"]
+            usable = [
+                name for name in DEFAULT_MODELS if name == ENSEMBLE or "graph" not in MODELS[name].priors
+            ]
             experiment = experiment.model_copy(update={"models": usable})
         if experiment.splits.unit != "samples" and not dataset.has_treatments:
             raise ValueError(

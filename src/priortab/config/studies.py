@@ -152,7 +152,8 @@ def _unsuitable(settings: "Settings", study: Study, variant: Variant) -> str:
     if isinstance(study, UmapConfig):
         return "" if variant.model in NETWORKS else "has no hidden layer to show"
     if isinstance(study, TopWalkConfig):
-        return "" if isinstance(mask, WalksMask) else "is not stabnet with mask: walks"
+        has_walks = variant.model == "stabnet" and isinstance(mask, WalksMask)
+        return "" if has_walks else "is not stabnet with mask: walks"
     if not MODELS[variant.model].importance:
         return "gives no importances"
     if isinstance(study, SweepConfig):

@@ -113,19 +113,16 @@ class Fitter:
         )
 
     def _prior(self, split: Split) -> Prior:
-        features, known = self.rows.matrix.shape[1], self.knowledge
-        prior = replace(Prior.empty(features), drug_embedding=known.get("drug_embedding"))
+        known, kinds = self.knowledge, MODELS[self.variant.model].priors
+        prior = replace(Prior.empty(self.rows.matrix.shape[1]), drug_embedding=known.get("drug_embedding"))
+        if kinds:
+            modality = pd.factorize(self.cohort.features["modality"])[0]
+            prior = replace(prior, gene=self.cohort.genes[0], modality=modality)
+        if "graph" in kinds:
+            prior = replace(prior, embedding=known["embedding"], neighbours=known["neighbours"])
         if f"walks:{split.number}" in known:
-            return replace(prior, membership=known[f"walks:{split.number}"])
-        parts = {"graph": ["embedding", "neighbours"], "mask": ["membership"]}.get(
-            MODELS[self.variant.model].prior or ""
-        )
-        if not parts:
-            return prior
-        modality = pd.factorize(self.cohort.features["modality"])[0]
-        return replace(
-            prior, gene=self.cohort.genes[0], modality=modality, **{part: known[part] for part in parts}
-        )
+            return prior.with_walks(known[f"walks:{split.number}"])
+        return replace(prior, membership=known["membership"]) if "mask" in kinds else prior
 
     def _training_rows(self, split: Split) -> tuple[Rows, Rows]:
         parts = split.train, split.validation

@@ -71,7 +71,7 @@ def rank_treatments(task: Task, sample: pd.Series, predicted: np.ndarray, lower_
     """Within each sample, 1 is the best value, the lowest risk, or the likeliest to be of the positive class."""
     lower_first = task.name == "survival" or (task.name == "regression" and lower_is_better)
     values = pd.Series(predicted[:, -1], index=sample.index)
-    return values.groupby(sample).rank(method="min", ascending=lower_first).astype(int)
+    return values.groupby(sample).rank(method="dense", ascending=lower_first).astype(int)
 
 
 def settings_table(fits: list[Fit]) -> pd.DataFrame:

@@ -14,7 +14,7 @@ ALL_TASKS = ("regression", "classification", "survival")
 class Entry:
     path: str  # module and class, under priortab.models
     tasks: tuple[str, ...] = ALL_TASKS
-    prior: Literal["graph", "mask"] | None = None  # a model with a prior gets a shuffled control
+    priors: tuple[Literal["graph", "mask"], ...] = ()  # a model with any gets a shuffled control
     importance: bool = False
     network: bool = False  # whether it trains in epochs and has a hidden layer to show
     gpu: bool = False
@@ -33,11 +33,12 @@ class Entry:
 
 MODELS = {
     "plato": Entry(
-        "plato.model:Plato", prior="graph", importance=True, network=True, gpu=True, transfers=True
+        "plato.model:Plato", priors=("graph",), importance=True, network=True, gpu=True, transfers=True
     ),
     "stabnet": Entry(
-        "stabnet:Stabnet", prior="mask", importance=True, network=True, gpu=True, transfers=True
+        "stabnet:Stabnet", priors=("mask",), importance=True, network=True, gpu=True, transfers=True
     ),
+    "joint": Entry("joint.model:Joint", priors=("graph", "mask"), importance=True),
     "naive": Entry("baselines.naive:Naive"),
     "ridge": Entry("baselines.linear:Ridge", importance=True),
     "lasso": Entry("baselines.linear:Lasso", importance=True),

@@ -34,6 +34,16 @@ class Prior:
     def select(self, features: np.ndarray) -> "Prior":
         return replace(self, gene=self.gene[features], modality=self.modality[features])
 
+    def with_walks(self, walks: sparse.csr_array) -> "Prior":
+        """Walks, (features, walks), join features and not genes, so each feature now stands for itself."""
+        return replace(
+            self,
+            gene=np.arange(len(self.gene)),
+            embedding=None if self.embedding is None else self.embedding[self.gene],
+            neighbours=None if self.neighbours is None else self.neighbours[self.gene][:, self.gene],
+            membership=walks,
+        )
+
     def shuffled(self, rng: np.random.Generator) -> "Prior":
         """The same structure with genes permuted among the genes, and drugs among the drugs that have a node."""
         drugs = self.drug_embedding

@@ -23,6 +23,7 @@ SCALES = {
 MODEL_NAMES = {
     "plato": "PLATO",
     "stabnet": "sTabNet",
+    "joint": "a joint model of graph-predicted weights, gene-set units and feature attention",
     "ridge": "a ridge-penalised linear model",
     "lasso": "the lasso",
     "pca": "a linear model on principal components",

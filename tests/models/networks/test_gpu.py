@@ -8,7 +8,9 @@ import torch
 
 from planted import planted
 from priortab.config.priors import EmbeddingConfig
-from priortab.priors.complex import Trainer
+from priortab.models.predictor import Predictor
+from priortab.models.registry import ALL_TASKS, MODELS
+from priortab.priors.complex import Trainer, evaluate
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 # Dropout and noise draw differently on each device.
@@ -17,7 +19,13 @@ BRIEF = {"epochs": 3, "patience": None, "dropout": 0.0, "noise": 0.0, "learning_
 
 @pytest.mark.parametrize(
     ("model", "settings"),
-    [("plato", BRIEF), ("plato", BRIEF | {"predictor_layers": 2}), ("stabnet", BRIEF)],
+    [
+        ("plato", BRIEF),
+        ("plato", BRIEF | {"predictor_layers": 2}),
+        ("plato", BRIEF | {"sigma": "tanh"}),
+        ("stabnet", BRIEF),
+        ("stabnet", BRIEF | {"unit_attention": True}),
+    ],
 )
 def test_training_gives_the_same_predictions(model, settings):
     cohort = planted("regression", treatments=3)
@@ -25,6 +33,20 @@ def test_training_gives_the_same_predictions(model, settings):
     on_cpu, on_gpu = (recipe.fit(cohort.train, None) for recipe in recipes)
     assert next(on_gpu.model.net.parameters()).is_cuda
     np.testing.assert_allclose(on_gpu.scores(cohort.test), on_cpu.scores(cohort.test), atol=0.02)
+
+
+@pytest.mark.parametrize("task", ALL_TASKS)
+@pytest.mark.parametrize("model", [name for name, entry in MODELS.items() if entry.network and entry.gpu])
+def test_a_network_trained_on_a_gpu_opens_on_a_cpu(model, task, tmp_path):
+    cohort = planted(task, treatments=3, covariates=True)
+    recipe = replace(cohort.recipe(model, epochs=12, learning_rate=0.01), device="cuda")
+    trained = recipe.fit(cohort.train, cohort.validation)
+    trained.save(tmp_path)
+    opened = Predictor.load(tmp_path)
+    assert np.ptp(trained.scores(cohort.test)) > 0.1
+    np.testing.assert_allclose(opened.scores(cohort.test), trained.scores(cohort.test), atol=0.01)
+    on_cpu, on_gpu = (each.importance(cohort.train)["feature"] for each in (opened, trained))
+    np.testing.assert_allclose(on_gpu, on_cpu, atol=0.02 * on_cpu.max())
 
 
 def test_xgboost_learns_the_same_signal():
@@ -40,3 +62,5 @@ def test_an_epoch_of_the_embedding_gives_the_same_vectors():
     for trainer in trainers:
         list(trainer.epoch(triples, torch.ones(500, dtype=torch.bool)))
     torch.testing.assert_close(trainers[1].nodes.cpu(), trainers[0].nodes, atol=0.01, rtol=0.01)
+    on_cpu, on_gpu = (evaluate(each.as_pykeen(triples), triples[:100], triples) for each in trainers)
+    assert on_gpu == pytest.approx(on_cpu, abs=0.02)

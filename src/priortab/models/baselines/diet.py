@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from priortab.data.arrays import indicator
 from priortab.models.base import zero_or
 from priortab.models.baselines.mlp import RivalSettings
-from priortab.models.baselines.solver import principal_axes
 from priortab.models.inputs import Inputs
 from priortab.models.networks.network import EncoderNetwork
+from priortab.models.solver import principal_axes
 
 if TYPE_CHECKING:
     from optuna import Trial

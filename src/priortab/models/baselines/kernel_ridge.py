@@ -1,46 +1,30 @@
 """Each treatment's mean plus a ridge on the residuals, with a sample kernel times a treatment kernel."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import Field, PositiveFloat
 from scipy.sparse.linalg import LinearOperator, cg
 
-from priortab.config.section import Section
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.models.base import Model
 from priortab.models.inputs import Inputs
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.treatment_kernel import KernelSettings, kernel_factor, kernel_space
 
 
-class KernelRidgeSettings(Section):
-    penalty: PositiveFloat | None = None  # None chooses it on the validation rows
-    # The treatment kernel mixes three parts: what all treatments share, embedding similarity, and identity.
-    shared: Annotated[float, Field(ge=0, le=1)] = 1 / 3
-    similar: Annotated[float, Field(ge=0, le=1)] = 1 / 2  # the share of the rest
-
-
-class KernelRidge(Model[KernelRidgeSettings]):
+class KernelRidge(Model[KernelSettings]):
     """The kernel over rows is never formed: conjugate gradients multiply a samples x treatments table."""
 
-    Settings = KernelRidgeSettings
+    Settings = KernelSettings
+    space = staticmethod(kernel_space)
     weights: dict[str, np.ndarray]
     penalty: float
-
-    @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
-        return {
-            "shared": trial.suggest_float("shared", 0, 1),
-            "similar": trial.suggest_float("similar", 0, 1),
-        }
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
         count = len(train.samples)
         self.context.require_memory(8.0 * count * (count + train.profiles.width), "the sample kernel")
-        features, by_treatment = self._sample_features(train), self._treatment_kernel()
+        factor = kernel_factor(self.context.treatment_features, self.settings)
+        features, by_treatment = self._sample_features(train), factor @ factor.T
         by_sample, covariates = (features @ features.T).astype(np.float64), train.covariates
         cell = train.position * len(by_treatment) + train.treatment
 
@@ -81,12 +65,6 @@ class KernelRidge(Model[KernelRidgeSettings]):
         """Their products are the linear kernel. The constant lets similar drugs share their potency."""
         profiles = inputs.profiles[inputs.samples] / max(inputs.profiles.width, 1) ** 0.5
         return np.hstack([profiles, np.ones((len(profiles), 1), np.float32)])
-
-    def _treatment_kernel(self) -> np.ndarray:
-        features, settings = self.context.treatment_features.astype(np.float64), self.settings
-        features /= np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
-        own = settings.similar * features @ features.T + (1 - settings.similar) * np.eye(len(features))
-        return settings.shared + (1 - settings.shared) * own
 
     def settled(self) -> dict[str, Any]:
         return {"penalty": self.penalty}

@@ -19,8 +19,8 @@ from priortab.data.arrays import Matrix, indicator
 from priortab.data.profiles import blocks
 from priortab.errors import InputError
 from priortab.models.baselines.adapter import Adapter
-from priortab.models.baselines.solver import principal_axes
 from priortab.models.inputs import Inputs
+from priortab.models.solver import principal_axes
 
 if TYPE_CHECKING:
     from optuna import Trial

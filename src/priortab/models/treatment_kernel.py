@@ -1,0 +1,33 @@
+"""How far treatments share their weights on the features."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from priortab.config.section import Section
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+
+class KernelSettings(Section):
+    penalty: PositiveFloat | None = None  # None chooses it on the validation rows
+    # The treatment kernel mixes three parts: what all treatments share, embedding similarity, and identity.
+    shared: Annotated[float, Field(ge=0, le=1)] = 1 / 3
+    similar: Annotated[float, Field(ge=0, le=1)] = 1 / 2  # the share of the rest
+
+
+def kernel_space(trial: "Trial") -> dict[str, Any]:
+    return {name: trial.suggest_float(name, 0, 1) for name in ("shared", "similar")}
+
+
+def kernel_factor(features: np.ndarray, settings: KernelSettings) -> np.ndarray:
+    """(treatments, columns), whose product with its transpose is the kernel."""
+    count, rest = len(features), 1 - settings.shared
+    if count == 1:
+        return np.ones((1, 1))
+    directions = features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
+    parts = np.ones((count, 1)), directions, np.eye(count)
+    shares = settings.shared, rest * settings.similar, rest * (1 - settings.similar)
+    return np.hstack([part * share**0.5 for part, share in zip(parts, shares, strict=True)])
