@@ -23,7 +23,7 @@ from priortab.models.predictor import Recipe
 from priortab.models.tasks import Regression
 
 ONE_EPOCH = {"epochs": 1, "patience": None}
-TWO_LAYERS = ONE_EPOCH | {"rounds": 2, "predictor_layers": 2}
+TWO_LAYERS = ONE_EPOCH | {"rounds": 2, "predictor_layers": 2, "waves": 0}  # the paper's layer alone
 DIRECT_ROWS = 4
 EXPERIMENT = "results/experiments/pdx_brca"
 

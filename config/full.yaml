@@ -49,6 +49,7 @@ datasets:
 
 # PLATO's Table 3 and sTabNet's comparisons are variants of the two networks.
 models:
+  plato_no_waves: {model: plato, waves: 0, control: false}  # the paper's first layer
   stabnet_no_attention: {model: stabnet, attention: none, control: false}
   stabnet_dot: {model: stabnet, attention: dot, control: false}
   stabnet_scaled_dot: {model: stabnet, attention: scaled_dot, control: false}
@@ -68,7 +69,8 @@ experiments:
     mask: go_current
     enrichment: [go_current, reactome_current]
     models:
-      [plato, stabnet, ridge, lasso, pca, stg, xgboost, diet, mlp, node, tabtransformer, tabnet, kernel_ridge, ensemble]
+      [plato, stabnet, joint, ridge, lasso, pca, stg, xgboost, diet, mlp, node, tabtransformer, tabnet, kernel_ridge,
+       ensemble]
     search: {trials: 10}
     importance: [plato]
     bundles: [plato, kernel_ridge]
@@ -81,8 +83,8 @@ experiments:
     dataset: pdx_brca
     development: true
     models:
-      [plato, plato_no_messages, plato_features_only, stabnet, ridge, lasso, pca, stg, xgboost, diet, mlp, node,
-       tabtransformer, tabnet, kernel_ridge, ensemble]
+      [plato, plato_no_messages, plato_no_waves, plato_features_only, stabnet, joint, ridge, lasso, pca, stg, xgboost,
+       diet, mlp, node, tabtransformer, tabnet, kernel_ridge, ensemble]
   pdx_crc: {<<: *pdx, dataset: pdx_crc, description: Drug response of colorectal cancer xenografts}
 
   gdsc_ch: &gdsc
@@ -98,7 +100,7 @@ experiments:
     <<: *gdsc
     description: Response of all cell lines to drugs that were never seen in training
     dataset: gdsc_all
-    models: [plato, ridge, kernel_ridge, ensemble]
+    models: [plato, stabnet, joint, ridge, kernel_ridge, ensemble]
     splits: {unit: treatments}
     importance: []
 
@@ -122,6 +124,7 @@ experiments:
         learning_rate: 0.1
         weight_decay: 0.0025
         noise: 0
+        averaging: false
         batch_size: 320
         epochs: 200
         patience: null
@@ -144,7 +147,7 @@ experiments:
     enrichment: [disgenet, go_current, reactome_current]
     models:
       [stabnet, stabnet_no_attention, stabnet_dot, stabnet_scaled_dot, stabnet_cosine, stabnet_relu_units,
-       stabnet_sigmoid_units, stabnet_walks, plato, xgboost, ridge, mlp, cnn, ensemble]
+       stabnet_sigmoid_units, stabnet_walks, plato, joint, xgboost, ridge, mlp, cnn, ensemble]
     search: {trials: 10}
     importance: [stabnet, plato, xgboost]
     bundles: [stabnet, plato]
@@ -159,7 +162,8 @@ experiments:
     mask: go_current
     enrichment: [disgenet, go_current, reactome_current]
     models:  # the paper uses scaled dot attention here
-      [stabnet, stabnet_scaled_dot, plato, ridge, xgboost, survival_boosting, componentwise_boosting, survival_svm, ensemble]
+      [stabnet, stabnet_scaled_dot, plato, joint, ridge, xgboost, survival_boosting, componentwise_boosting,
+       survival_svm, ensemble]
     search: {trials: 10}
     importance: [stabnet]
     bundles: [stabnet, ridge]
@@ -174,7 +178,7 @@ experiments:
     graph: biomedical
     mask: go_current
     enrichment: []
-    models: [ridge, xgboost, ensemble]
+    models: [joint, ridge, xgboost, ensemble]
     transfer: {source: metabric_subtype, models: [stabnet, plato], shares: [0.1, 0.25, 0.5]}
     splits: {folds: 10}
     importance: []

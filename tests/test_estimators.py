@@ -16,7 +16,6 @@ import priortab
 from planted import MODULE, planted
 from priortab import InputError, PlatoRegressor, StabnetClassifier, StabnetRegressor, StabnetSurvival
 from priortab.priors.embedding import Embedding
-from priortab.priors.gene_sets import write_gmt
 from priortab.priors.graph import Graph
 
 GENES = [f"G{i}" for i in range(24)]
@@ -68,7 +67,9 @@ def test_walks_need_no_names_and_settings_can_be_searched():
 
 def test_a_fit_is_repeatable_portable_and_blind_to_column_order(tmp_path):
     X, y = table("classification")
-    write_gmt(SETS, tmp_path / "sets.gmt")
+    (tmp_path / "sets.gmt").write_text(
+        "".join("\t".join([name, "", *genes]) + "\n" for name, genes in SETS.items())
+    )
     fitted = StabnetClassifier(SETS, **QUICK).fit(X, y)
     expected = fitted.predict_proba(X)
     from_file = clone(fitted).set_params(gene_sets=tmp_path / "sets.gmt").fit(X, y)

@@ -11,3 +11,11 @@ EXAMPLE = "resources/example/"
 def locate(path: str) -> str:
     """A path from the config. It is relative to the working directory, unless it names an example file."""
     return str(ROOT / path) if path.startswith(EXAMPLE) else str(Path(path).expanduser())
+
+
+def files_at(path: str) -> list[str]:
+    """A folder counts as its files, because editing one of them leaves the folder's own date as it was."""
+    located = Path(locate(path))
+    if not located.is_dir():
+        return [str(located)]
+    return sorted(str(file) for file in located.rglob("[!.]*") if file.is_file())

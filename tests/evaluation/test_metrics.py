@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sksurv.metrics import concordance_index_censored
 
-from priortab.evaluation.concordance import c_index
 from priortab.evaluation.metrics import Outcomes, score
+from priortab.models.concordance import c_index
 from priortab.models.tasks import Classification, Regression
 
 

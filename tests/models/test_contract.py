@@ -11,8 +11,8 @@ import pytest
 from planted import MODULE, Planted, planted
 from priortab.config.loading import load_settings
 from priortab.errors import InputError
-from priortab.evaluation.concordance import c_index
 from priortab.models.base import Source
+from priortab.models.concordance import c_index
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import ALL_TASKS, MODELS
 

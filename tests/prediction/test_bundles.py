@@ -9,7 +9,7 @@ import pytest
 from priortab import InputError, load_model
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "bundles"
-SAVED = [folder / network for folder in sorted(FIXTURES.iterdir()) for network in ("plato", "stabnet")]
+SAVED = [manifest.parent for manifest in sorted(FIXTURES.glob("*/*/bundle.json"))]
 
 
 @pytest.mark.parametrize("bundle", SAVED, ids=lambda path: f"{path.parent.name}-{path.name}")
@@ -19,7 +19,7 @@ def test_bundles_of_every_released_format_open_and_score_the_same(bundle):
     pd.testing.assert_frame_equal(load_model(bundle).predict(counts)[expected.columns], expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("bundle", SAVED[-2:], ids=lambda path: path.name)
+@pytest.mark.parametrize("bundle", SAVED[-3:], ids=lambda path: path.name)
 def test_a_bundle_is_small_and_holds_no_pickle(bundle):
     files = [file for file in bundle.rglob("*") if file.is_file()]
     assert {file.suffix for file in files} == {".json", ".parquet", ".safetensors"}

@@ -1,6 +1,7 @@
 """The `datasets` section: a user's own files, or a `reader` for a public cohort."""
 
 import codecs
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -108,9 +109,7 @@ class FilesDataset(AnyDataset):
 
     @property
     def paths(self) -> dict[str, str]:
-        tables: dict[str, TableConfig | None] = {"samples": self.samples, "responses": self.responses}
-        tables |= {f"matrices.{name}": matrix for name, matrix in self.matrices.items()}
-        return {f"{key}.path": table.path for key, table in tables.items() if table}
+        return paths_by_key(self.matrices, self.samples, self.responses)
 
     @property
     def origin(self) -> str:
@@ -236,3 +235,12 @@ def parse_dataset(given: Any) -> AnyDataset:
 
 
 DatasetConfig = Annotated[SerializeAsAny[AnyDataset], BeforeValidator(parse_dataset)]
+
+
+def paths_by_key(
+    matrices: Mapping[str, TableConfig], samples: TableConfig | None, responses: TableConfig | None
+) -> dict[str, str]:
+    """A cohort's files, by their key in the config."""
+    tables = {"samples": samples, "responses": responses}
+    tables |= {f"matrices.{name}": matrix for name, matrix in matrices.items()}
+    return {f"{key}.path": table.path for key, table in tables.items() if table}

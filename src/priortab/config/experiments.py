@@ -9,7 +9,7 @@ from priortab.config.splits import SplitsConfig
 from priortab.config.studies import StudiesConfig
 
 ENSEMBLE = "ensemble"
-DEFAULT_MODELS = ["plato", "stabnet", "ridge", "xgboost", ENSEMBLE]
+DEFAULT_MODELS = ["plato", "stabnet", "joint", "ridge", "xgboost", ENSEMBLE]
 # YAML reads yes, no, true and false as booleans, but here they are labels.
 Label = Annotated[
     str, BeforeValidator(lambda given: str(given).lower() if isinstance(given, bool) else given)

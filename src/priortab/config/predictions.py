@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, TableConfig
+from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, TableConfig, paths_by_key
 from priortab.config.experiments import SurvivalTarget
 from priortab.config.section import Name, Section
 
@@ -29,10 +29,7 @@ class NewFiles(PredictOptions):
 
     @property
     def paths(self) -> dict[str, str]:
-        """The files, by their key in the config."""
-        tables: dict[str, TableConfig | None] = {"samples": self.samples, "responses": self.responses}
-        tables |= {f"matrices.{name}": matrix for name, matrix in self.matrices.items()}
-        return {f"{key}.path": table.path for key, table in tables.items() if table}
+        return paths_by_key(self.matrices, self.samples, self.responses)
 
 
 class PredictionConfig(NewFiles):

@@ -25,7 +25,7 @@ from priortab.data.arrays import Matrix
 from priortab.data.rows import Rows
 from priortab.data.splits import Design, draw_final_split
 from priortab.errors import InputError
-from priortab.evaluation.concordance import c_index
+from priortab.models.concordance import c_index
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import MODELS
 from priortab.models.tasks import Classification, Regression, Survival, Task

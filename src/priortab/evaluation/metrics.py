@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn import metrics
 
-from priortab.evaluation.concordance import c_index
+from priortab.models.concordance import c_index
 from priortab.models.tasks import Task
 
 LEAST_SAMPLES = 3

@@ -13,8 +13,8 @@ from optuna.trial import TrialState
 from priortab.config.experiments import SearchConfig
 from priortab.data.rows import Rows
 from priortab.errors import InputError
-from priortab.evaluation.concordance import c_index
 from priortab.models.base import Diverged, TooLarge
+from priortab.models.concordance import ranking_loss
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import MODELS
 
@@ -95,7 +95,7 @@ def selection_loss(predictor: Predictor, validation: Rows) -> float:
     if not np.isfinite(scores).all():
         raise Diverged("its predictions are not finite")
     if task.name == "survival":
-        return -float(np.nan_to_num(c_index(validation.target, scores[:, 0]), nan=0.5))
+        return ranking_loss(validation.target, scores[:, 0])
     return task.loss(scores, validation.target)[0]
 
 

@@ -42,7 +42,7 @@ class Preprocessor:
         fitted = cls(np.arange(len(mean)), mean, spread, offsets, target_scale, covariates)
         if top_features is None or top_features >= len(mean):
             return fitted
-        return replace(fitted, columns=_most_associated(fitted.transform(train), task, top_features))
+        return replace(fitted, columns=most_associated(fitted.transform(train), task, top_features))
 
     def transform(self, rows: Rows) -> Inputs:
         encoded = [_encode(rows.covariates[name], **how) for name, how in self.covariates.items()]
@@ -94,7 +94,7 @@ def _encode(
     return hot - np.outer(hot.sum(axis=1), list(levels.values()))
 
 
-def _most_associated(train: Inputs, task: Task, count: int) -> np.ndarray:
+def most_associated(train: Inputs, task: Task, count: int) -> np.ndarray:
     """The features with the largest score statistic: their covariance with the naive model's residuals."""
     residuals = indicator(train.position, len(train.samples)).T @ task.loss(train.offset, train.target)[1]
     covariance = np.zeros((train.profiles.width, task.outputs))

@@ -32,7 +32,8 @@ class StabnetSettings(LayerSettings):
     attention: Literal["tanh", "dot", "cosine", "scaled_dot", "none"] = "tanh"
     unit_attention: bool = False
     unit_activation: Activation = "tanh"  # a set has one unit, and a ReLU can die
-    weight_decay: NonNegativeFloat = 1e-3
+    averaging: bool = True
+    weight_decay: NonNegativeFloat = 1e-5  # at 1e-3, a drug screen's weak gradients lose to it
     noise: NonNegativeFloat = 1.0
     patience: PositiveInt | None = 10
 

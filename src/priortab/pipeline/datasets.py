@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from priortab.config.settings import Settings
 from priortab.data.limits import check_file_size
 from priortab.errors import InputError, suggestion
-from priortab.paths import locate
+from priortab.paths import files_at, locate
 from priortab.pipeline.code import fingerprint
 from priortab.pipeline.sources import source_path
 
@@ -25,7 +25,7 @@ def read_inputs(settings: Settings, name: str) -> dict[str, list[str]]:
             for source in config.source_names
         ],
         "nomenclature": [source_path(settings, settings.nomenclature)] if config.has_genes else [],
-        "files": [file for path in config.paths.values() for file in _files(path)],
+        "files": [file for path in config.paths.values() for file in files_at(path)],
     }
 
 
@@ -44,7 +44,7 @@ def workbook_settings(settings: Settings, source: str) -> dict[str, Any]:
 
 def memory_mb(files: Iterable[str], times: int, attempt: int) -> int:
     """Memory for a job that holds `times` as much as its input files take on disk."""
-    sizes = (Path(file).stat().st_size for path in files for file in _files(path) if Path(file).is_file())
+    sizes = (Path(file).stat().st_size for path in files for file in files_at(path) if Path(file).is_file())
     return attempt * (1500 + times * sum(sizes) // 10**6)
 
 
@@ -75,14 +75,6 @@ def dataset_in_memory(settings: Settings, name: str) -> "Dataset":
     config = settings.datasets[name]
     sources = {source: source_path(settings, source) for source in config.source_names}
     return build_dataset(config, sources, source_path(settings, settings.nomenclature))
-
-
-def _files(path: str) -> list[str]:
-    """A folder counts as its files, because editing one of them leaves the folder's own date as it was."""
-    located = Path(locate(path))
-    if not located.is_dir():
-        return [str(located)]
-    return sorted(str(file) for file in located.rglob("[!.]*") if file.is_file())
 
 
 def _file_problems(key: str, path: str, limited: bool) -> list[str]:

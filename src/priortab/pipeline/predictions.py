@@ -8,7 +8,7 @@ from priortab.config.predictions import NewFiles, PredictionConfig
 from priortab.config.settings import Settings
 from priortab.errors import suggestion
 from priortab.models.registry import MODELS
-from priortab.paths import locate
+from priortab.paths import files_at, locate
 from priortab.pipeline.code import fingerprint
 
 OUTPUT = "results/predictions/{prediction}"
@@ -22,9 +22,7 @@ def wanted(settings: Settings) -> list[str]:
 
 
 def inputs(config: PredictionConfig) -> dict[str, list[str]]:
-    """A folder of the user's counts as its files, as editing one leaves the folder's own date as it was."""
-    given = [Path(locate(path)) for path in (*config.paths.values(), config.bundle) if path]
-    files = [str(file) for path in given for file in (path, *sorted(path.rglob("[!.]*"))) if file.is_file()]
+    files = [file for path in (*config.paths.values(), config.bundle) if path for file in files_at(path)]
     return {"bundle": [] if config.bundle else [bundle_folder(config)], "files": files}
 
 

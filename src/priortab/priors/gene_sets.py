@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -60,10 +60,7 @@ def read_gmt(path: str | Path) -> dict[str, list[str]]:
         return {one.name: one.genes for one in unique_names(parse_gmt(stream, path))}
 
 
-def write_gmt(sets: Mapping[str, Iterable[str]] | Iterable[GeneSet], path: str | Path) -> None:
-    """Write sets, given as genes by name or with their IDs."""
-    if isinstance(sets, Mapping):
-        sets = [GeneSet(name, "", list(genes)) for name, genes in sets.items()]
+def write_gmt(sets: Iterable[GeneSet], path: str | Path) -> None:
     with Path(path).open("w", encoding="utf-8", newline="") as file:
         rows = ([one.name, one.id, *one.genes] for one in unique_names(sets))
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(rows)

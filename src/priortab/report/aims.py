@@ -102,6 +102,19 @@ def ensemble_ranks_first(results: Results) -> Finding | None:
     return Finding(measured, not ahead)
 
 
+def joint_beats_its_parents(results: Results) -> Finding | None:
+    family = ["joint", "plato", "stabnet"]
+    ranks = overview.ranks(results.confirming).reindex(columns=family).dropna()
+    if not len(ranks):
+        return None
+    means = ranks.mean()
+    measured = joined([f"{name} {means[name]:.2f}" for name in family])
+    return Finding(
+        f"{measured}, on the {counted(len(ranks), 'experiment')} with all three",
+        bool(means["joint"] < means.drop("joint").min()),
+    )
+
+
 def defaults_are_near_ridge(results: Results, network: str) -> Finding | None:
     """Ridge picks its penalty on validation rows even without a search. RMSE has no scale for a fixed margin."""
     untuned = [
@@ -110,7 +123,8 @@ def defaults_are_near_ridge(results: Results, network: str) -> Finding | None:
         if each.protocol["search"]["trials"] == 1 and each.metric != "rmse"
     ]
     gaps = _gaps([each for each in untuned if not each.too_few], network, ["ridge"])
-    return _tally(gaps, gaps >= -0.02 - ROUNDING, len(gaps), len(gaps))
+    finding = _tally(gaps, gaps >= -0.02 - ROUNDING, len(gaps), len(gaps))
+    return finding and Finding(f"{finding.measured}; mean {signed(gaps.mean())}", finding.met)
 
 
 SURVIVAL_BASELINES = [
@@ -140,6 +154,7 @@ AIMS: dict[str, Callable[[Results], Finding | None]] = {
     ),
     "On tables with no prior, sTabNet's median accuracy is at most 0.01 below XGBoost's": tables_match_xgboost,
     "The ensemble has the best average rank on the experiments that confirm": ensemble_ranks_first,
+    "The joint model has a better average rank there than both networks": joint_beats_its_parents,
     "Untuned PLATO is at most 0.02 below ridge on the experiments that confirm": lambda results: (
         defaults_are_near_ridge(results, "plato")
     ),

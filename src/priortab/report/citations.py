@@ -1,9 +1,15 @@
-"""References for the methods, as the two papers give them. Sources of data cite themselves in sources.tsv."""
+"""References for the methods. Sources of data cite themselves in sources.tsv."""
 
 REFERENCES = {
-    "plato": "Anonymous. Tabular deep learning when d ≫ n by using an auxiliary knowledge graph. Review manuscript.",
-    "stabnet": "Raieli S, Altahhan A, Jeanray N, Gerart S, Vachenc S. Escaping the forest: sparse interpretable "
-    "neural networks for tabular data.",
+    "plato": "Ruiz C, Ren H, Huang K, Leskovec J (2023). Enabling tabular deep learning when d ≫ n with an "
+    "auxiliary knowledge graph. arXiv:2306.04766.",
+    "stabnet": "Raieli S, Altahhan A, Jeanray N, Gerart S, Vachenc S (2024). Escaping the forest: sparse "
+    "interpretable neural networks for tabular data. arXiv:2410.17758.",
+    "tmm": "Robinson MD, Oshlack A (2010). A scaling normalization method for differential expression analysis of "
+    "RNA-seq data. Genome Biology 11:R25.",
+    "interval": "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52.",
+    "fdr": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful "
+    "approach to multiple testing. Journal of the Royal Statistical Society B 57:289-300.",
     "complex": "Trouillon T, Welbl J, Riedel S, Gaussier É, Bouchard G (2016). Complex embeddings for simple link "
     "prediction. International Conference on Machine Learning, 2071-2080.",
     "node2vec": "Grover A, Leskovec J (2016). node2vec: scalable feature learning for networks.",

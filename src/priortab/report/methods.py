@@ -12,6 +12,7 @@ from priortab.report.citations import Citations
 from priortab.report.results import Experiment, Results
 from priortab.report.words import counted, joined
 
+LONGEST_PARAGRAPH = 800  # characters
 SCALES = {
     "counts": "TMM-normalised and transformed as log(x + 1)",
     "linear": "TMM-normalised and transformed as log(x + 1)",
@@ -23,7 +24,7 @@ SCALES = {
 MODEL_NAMES = {
     "plato": "PLATO",
     "stabnet": "sTabNet",
-    "joint": "a joint model of graph-predicted weights, gene-set units and feature attention",
+    "joint": "a penalised model that joins graph-predicted weights, gene-set units and feature attention",
     "ridge": "a ridge-penalised linear model",
     "lasso": "the lasso",
     "pca": "a linear model on principal components",
@@ -47,12 +48,29 @@ MODEL_NAMES = {
 def write_methods(results: Results) -> tuple[list[str], list[str]]:
     """The paragraphs, and the references that their numbers point to."""
     cite = Citations()
-    paragraphs = [
-        [f"Data were analysed with priortab {version('priortab')}.", *_grouped(results, _normalisation)],
-        [*_grouped(results, lambda each: _models(each, cite)), *_priors(results, cite)],
-        [*_grouped(results, _evaluation), *_statistics(results)],
+    topics = [
+        [
+            f"Data were analysed with priortab {version('priortab')}.",
+            *_grouped(results, lambda each: _normalisation(each, cite)),
+        ],
+        list(_grouped(results, lambda each: _models(each, cite))),
+        list(_priors(results, cite)),
+        list(_grouped(results, _evaluation)),
+        list(_statistics(results, cite)),
     ]
-    return [" ".join(sentences) for sentences in paragraphs], cite.references
+    return [paragraph for topic in topics for paragraph in _paragraphs(topic)], cite.references
+
+
+def _paragraphs(sentences: list[str]) -> Iterator[str]:
+    """A topic's sentences, broken up where many experiments would make a wall of them."""
+    paragraph = ""
+    for sentence in sentences:
+        if paragraph and len(paragraph) + len(sentence) > LONGEST_PARAGRAPH:
+            yield paragraph
+            paragraph = ""
+        paragraph = f"{paragraph} {sentence}".strip()
+    if paragraph:
+        yield paragraph
 
 
 def _grouped(results: Results, describe: Callable[[Experiment], str]) -> Iterator[str]:
@@ -66,12 +84,16 @@ def _grouped(results: Results, describe: Callable[[Experiment], str]) -> Iterato
             yield f"{words.capital(clause)}." if everywhere else f"In {joined(names)}, {clause}."
 
 
-def _normalisation(experiment: Experiment) -> str:
+def _normalisation(experiment: Experiment, cite: Citations) -> str:
     data = experiment.protocol["data"]
     matrices = data.get("matrices") or {}
     if data["reader"] in ("pdxe", "gdsc"):
         matrices = {"expression": data.get("expression") or {"scale": "linear"}}
-    clauses = [f"{name} values were {SCALES[matrix['scale']]}" for name, matrix in matrices.items()]
+    clauses = [
+        f"{name} values were {how}" + (cite("tmm") if "TMM" in how else "")
+        for name, matrix in matrices.items()
+        for how in [SCALES[matrix["scale"]]]
+    ]
     clauses += ["genes were resolved to HGNC symbols"] * (data["identifiers"] == "hgnc")
     clauses += ["genes with no node in the graph were dropped"] * bool(experiment.protocol["graph"])
     return joined(clauses)
@@ -83,6 +105,11 @@ def _models(experiment: Experiment, cite: Citations) -> str:
     names = [MODEL_NAMES.get(kind, kind) + cite(kind) for kind in kinds if kind != "naive"]
     names += ["an ensemble weighted on validation predictions"] * (ENSEMBLE in protocol["models"])
     clause = f"we fitted {joined([*names, 'a naive baseline'])}"
+    if any(
+        each["model"] == "plato" and each["settings"].get("waves", 1)
+        for each in protocol["variants"].values()
+    ):
+        clause += "; PLATO's first layer was also predicted from random Fourier features of the embedding"
     if protocol["covariates"]:
         clause += f"; the covariates ({joined(protocol['covariates'])}) were included, and also fitted alone"
     if protocol["batch"]:
@@ -131,12 +158,12 @@ def _evaluation(experiment: Experiment) -> str:
     )
 
 
-def _statistics(results: Results) -> Iterator[str]:
+def _statistics(results: Results, cite: Citations) -> Iterator[str]:
     yield (
         "Scaling and imputation used training rows, and penalties and stopping points were chosen on validation "
         "rows. Scores were computed on test rows within each split and then "
         "averaged. Differences were paired by split and given 95% t intervals, widened for the training rows that "
-        "splits share (Nadeau and Bengio's correction) and for the draw of the prior, and not adjusted for "
+        f"splits share{cite('interval')} and for the draw of the prior, and not adjusted for "
         "multiple comparisons."
     )
     ranked = [each for each in results.all if each.protocol["importance"] != []]
@@ -147,7 +174,7 @@ def _statistics(results: Results) -> Iterator[str]:
             "For models that beat the naive baseline (and the covariates alone, if any were given), "
             f"the top {TOP} genes (at most a tenth of all) were tested for "
             f"enrichment in {joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured genes) by the "
-            "hypergeometric test, with the ranked genes as background and Benjamini-Hochberg correction."
+            f"hypergeometric test, with the ranked genes as background and Benjamini-Hochberg correction{cite('fdr')}."
         )
     if any(each.protocol["task"] == "survival" for each in results.all):
         yield "Held-out risks were halved at each split's median, and the halves compared by the log-rank test."

@@ -175,7 +175,8 @@ def save_protocols(root: str | Path, protocols: Mapping[str, Protocol]) -> None:
 
 def first_held_out(predictions: pd.DataFrame) -> pd.DataFrame:
     """Each row once. Repeated splits hold a sample out many times, which is no new evidence."""
-    return predictions.drop_duplicates(predictions.columns.intersection(["sample", "treatment"]))
+    pairs = predictions.groupby(list(predictions.columns.intersection(["sample", "treatment"])))
+    return predictions[predictions["split"] == pairs["split"].transform("min")]
 
 
 def _protocol_file(root: Path, name: str) -> Path:

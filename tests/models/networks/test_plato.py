@@ -8,11 +8,15 @@ import torch
 from scipy import sparse
 from torch import nn
 
-from planted import planted
+from planted import module_prior, planted
+from priortab.data.rows import Rows
 from priortab.models.networks.training import batches
 from priortab.models.plato.attention import torch_attention, torch_spread
 from priortab.models.plato.direct import DirectFirstLayer
 from priortab.models.plato.fast import FirstLayer
+from priortab.models.plato.waves import Waves
+from priortab.models.predictor import Recipe
+from priortab.models.tasks import Regression
 from priortab.priors.prior import Prior
 
 FEATURES, DIMENSIONS = 60, 7
@@ -104,3 +108,25 @@ def test_drugs_are_ranked_differently_for_different_tumours():
         rows.target[:] = (rows.matrix[rows.sample, :6].mean(axis=1) - 1) * (2 * rows.treatment - 1)
     predictor = cohort.recipe("plato", epochs=60).fit(cohort.train, cohort.validation)
     assert np.corrcoef(predictor.scores(cohort.test)[:, 0], cohort.test.target)[0, 1] > 0.8
+
+
+def test_waves_find_a_signal_that_the_embedding_cannot_express():
+    rng = np.random.default_rng(0)
+    matrix, prior = rng.normal(size=(400, 60)).astype(np.float32), module_prior(np.arange(60), 0, rng)
+    blind_spot = np.linalg.svd(np.column_stack([prior.embedding, np.ones(60)]))[0][:, -1]
+    train, test = map(Rows.of_samples(matrix, matrix @ blind_spot).take, np.split(np.arange(400), [300]))
+
+    def pearson(waves):
+        settings = {"waves": waves, "rounds": 0, "noise": 0, "epochs": 10, "learning_rate": 0.01}
+        scores = Recipe("plato", Regression(), prior, settings).fit(train, None).scores(test)
+        return np.corrcoef(scores[:, 0], test.target)[0, 1]
+
+    assert pearson(0) < 0.3 and pearson(1024) > 0.9
+
+
+def test_saved_waves_do_not_depend_on_the_random_generator():
+    embedding, x = np.random.default_rng(0).normal(size=(30, 8)).astype(np.float32), torch.randn(4, 30)
+    saved, opened = Waves(embedding, 16, 5), Waves(embedding, 16, 5)
+    torch.nn.init.normal_(saved.weight)
+    opened.load_state_dict(saved.state_dict())
+    torch.testing.assert_close(opened(x), saved(x))

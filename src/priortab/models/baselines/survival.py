@@ -10,16 +10,15 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 from sklearn.exceptions import ConvergenceWarning
 from sksurv.ensemble import ComponentwiseGradientBoostingSurvivalAnalysis, GradientBoostingSurvivalAnalysis
-from sksurv.exceptions import NoComparablePairException
-from sksurv.metrics import concordance_index_censored
 from sksurv.svm import FastSurvivalSVM
 
 from priortab.config.section import Section
 from priortab.data.arrays import Matrix, indicator
-from priortab.data.profiles import blocks
 from priortab.errors import InputError
 from priortab.models.baselines.adapter import Adapter
+from priortab.models.concordance import ranking_loss
 from priortab.models.inputs import Inputs
+from priortab.models.preprocessing import most_associated
 from priortab.models.solver import principal_axes
 
 if TYPE_CHECKING:
@@ -50,11 +49,7 @@ class Boosting(Adapter[B]):
 
     def choose_basis(self, train: Inputs) -> Matrix:
         """The features with the largest Cox score statistic on the training rows."""
-        residuals = np.bincount(train.position, self.context.task.loss(train.offset, train.target)[1][:, 0])
-        statistic = np.zeros(train.profiles.width)
-        for block in blocks(len(train.samples), train.profiles.width):
-            statistic += residuals[block].astype(np.float32) @ train.profiles[train.samples[block]]
-        kept = np.sort(np.argsort(-np.abs(statistic), kind="stable")[: self.settings.screened])
+        kept = most_associated(train, self.context.task, self.settings.screened)
         return indicator(kept, train.profiles.width).T.tocsr()
 
     def candidates(self, train: Inputs) -> Iterator[tuple[dict[str, Any], Any]]:
@@ -164,12 +159,7 @@ class SurvivalSvm(Adapter[SvmSettings]):
             yield {"penalty": float(penalty)}, machine
 
     def loss(self, scores: np.ndarray, target: np.ndarray) -> float:
-        if not target[:, 1].any() or len(target) < 2:
-            return -0.5
-        try:
-            return -concordance_index_censored(target[:, 1] > 0, target[:, 0], scores[:, 0])[0]
-        except NoComparablePairException:
-            return -0.5
+        return ranking_loss(target, scores[:, 0])
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
         # The library's 20 Newton steps settle the ranking, even where they miss its tolerance.

@@ -34,14 +34,12 @@ class Views:
         return [view * scale for view, scale in zip(views, self.view_scale, strict=True)]
 
     def effects(self, weights: np.ndarray) -> dict[str, np.ndarray]:
-        """From weights on the joined views: the size of each feature's slope at the mean, and of each unit's."""
+        """From weights on the joined views: the size of each feature's slope at the mean, and of each set's slopes."""
         parts = np.split(weights, np.cumsum(self.embedding.shape))
         own, graph, units = (part * scale for part, scale in zip(parts, self.view_scale, strict=True))
         slopes = own + self.embedding @ graph + self.mask.T @ (units * self.unit_scale[:, None])
-        return {
-            "feature": self.attention * np.linalg.norm(slopes, axis=1),
-            "unit": np.linalg.norm(units, axis=1),
-        }
+        sizes = self.attention * np.linalg.norm(slopes, axis=1)
+        return {"feature": sizes, "unit": np.sqrt(_set_means(self.mask, np.square(sizes)))}
 
 
 def attend(prior: Prior, covariance: np.ndarray, power: float) -> np.ndarray:
@@ -53,11 +51,14 @@ def attend(prior: Prior, covariance: np.ndarray, power: float) -> np.ndarray:
     own = np.square(covariance).sum(axis=1) + 1e-30
     own /= own.mean()
     mask, neighbours = prior.mask(), prior.feature_neighbours()
-    of_sets = mask @ own / np.maximum(mask.sum(axis=1), 1)
     # One more set, of average evidence, stands in for those of a gene that has few or none.
-    by_sets = (mask.T @ of_sets + 1) / (mask.sum(axis=0) + 1)
+    by_sets = (mask.T @ _set_means(mask, own) + 1) / (mask.sum(axis=0) + 1)
     by_neighbours = neighbours @ own / neighbours.sum(axis=1)
     return (((own + by_sets + by_neighbours) / 3) ** power).astype(np.float32)
+
+
+def _set_means(mask: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+    return mask @ values / np.maximum(mask.sum(axis=1), 1)
 
 
 def _inverse(values: np.ndarray) -> np.ndarray:

@@ -47,6 +47,10 @@ class TreatmentTable(nn.Module):
         self.register_buffer("features", torch.as_tensor(features), persistent=False)
         self.weight = nn.Parameter(torch.randn(features.shape[1], width) * 0.5)
 
+    def forget_all_but(self, treatments: np.ndarray) -> None:
+        """A column that none of them has is never trained, and its random start would be pure noise."""
+        self.weight.data[~self.features[treatments].any(dim=0)] = 0
+
     def forward(self) -> Tensor:
         return self.features @ self.weight
 

@@ -41,6 +41,9 @@ class Network(Model[T]):
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
         self.start()
+        for module in self.net.modules():
+            if isinstance(module, TreatmentTable):
+                module.forget_all_but(np.unique(train.treatment))
         self.epochs = train_net(self.net, train, validation, self.settings, self.context)
 
     def predict(self, inputs: Inputs) -> np.ndarray:

@@ -24,6 +24,7 @@ class TrainingSettings(Section):
     patience: PositiveInt | None = 20  # None trains for all `epochs`
     warm_up: NonNegativeInt = 0  # steps before early stopping may choose an epoch
     noise: NonNegativeFloat = 0.0  # standard deviations added to training profiles; see `noise_level`
+    averaging: bool = False  # whether a running mean of the weights is validated and kept
 
 
 def batch_size(settings: TrainingSettings, train: Inputs) -> int:
@@ -84,21 +85,41 @@ def make_optimiser(net: Net, settings: TrainingSettings) -> torch.optim.Optimize
     return torch.optim.Adam(trainable, settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
 
 
+class Average:
+    """A running mean of the weights, mostly of the last quarter of the steps. It smooths the validation curve."""
+
+    def __init__(self, weights: list[torch.nn.Parameter]) -> None:
+        self.pairs = [(weight, weight.detach().clone()) for weight in weights]
+
+    def update(self, steps: int) -> None:
+        for weight, mean in self.pairs:
+            mean.lerp_(weight.detach(), 4 / (steps + 3))
+
+    def swap(self) -> None:
+        """Exchange the network's weights with their means."""
+        for weight, mean in self.pairs:
+            weight.data, mean.data = mean.data, weight.data
+
+
 def train_net(
     net: Net, train: Inputs, validation: Inputs | None, settings: TrainingSettings, context: Context
 ) -> int:
     """Train, and keep the weights of the epoch with the least validation loss. Returns that epoch."""
     rng, size = np.random.default_rng(context.seed), batch_size(settings, train)
     optimiser = make_optimiser(net, settings)
+    average = Average(list(net.parameters()) if settings.averaging else [])
     noise, steps = noise_level(settings, train), 0
     best_loss, best_epoch, best_weights = np.inf, settings.epochs, None
     for epoch in range(1, settings.epochs + 1):
+        average.swap()  # between epochs, the network holds the means
         net.train()
         for batch in batches(train, size, context.device, rng):
             if noise:
                 batch.profiles.add_(torch.randn_like(batch.profiles), alpha=noise)
             step(net, optimiser, batch, train, context)
             steps += 1
+            average.update(steps)
+        average.swap()
         net.eval()
         if validation is None or settings.patience is None or steps < settings.warm_up:
             context.watch(epoch, np.nan)

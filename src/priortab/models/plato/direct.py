@@ -26,7 +26,7 @@ class DirectFirstLayer(FirstLayer):
 
     sigma: Callable[[Tensor], Tensor] = staticmethod(lambda q: q)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def predicted(self, x: Tensor) -> Tensor:
         j, k = self.attention.edges.row, self.attention.edges.column
         edge_index, gather, outputs = torch.stack([k, j]), WeightedSum(), []
         for values in x:

@@ -23,15 +23,19 @@ class FirstLayer(nn.Module):
         hidden: int,
         rounds: int,
         beta: float,
+        waves: nn.Module | None = None,
     ) -> None:
         """`predictor` is P; it starts and ends with a linear map. `hidden` is the attention network's width."""
         super().__init__()
-        self.predictor, self.rounds, self.beta = predictor, rounds, beta
+        self.predictor, self.rounds, self.beta, self.waves = predictor, rounds, beta, waves
         self.attention = Attention(neighbours, hidden)
         self.register_buffer("embedding", torch.as_tensor(embedding), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
         """(samples, features) -> (samples, width)."""
+        return self.predicted(x) + self.waves(x) if self.waves else self.predicted(x)
+
+    def predicted(self, x: Tensor) -> Tensor:
         pooled = self._pool_embeddings(x) if len(self.predictor) == 1 else self._pool_hidden(x)
         last = self.predictor[-1]
         assert isinstance(last, nn.Linear)

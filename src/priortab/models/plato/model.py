@@ -11,6 +11,7 @@ from priortab.models.base import zero_or
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.plato.fast import FirstLayer
+from priortab.models.plato.waves import Waves
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -20,6 +21,8 @@ class PlatoSettings(LayerSettings):
     noise: NonNegativeFloat = 1.5
     warm_up: NonNegativeInt = 32
     patience: PositiveInt | None = 10
+    averaging: bool = True
+    waves: NonNegativeInt = 1024  # 0 leaves P alone, as in the paper
     rounds: NonNegativeInt = 2
     beta: Annotated[float, Field(ge=0, le=1)] = 0.1
     sigma: Activation = "identity"
@@ -72,7 +75,8 @@ class Plato(EncoderNetwork[PlatoSettings]):
         quiet(predictor[-1])
         self._require_memory(neighbours.nnz)
         parts = embedding, neighbours, predictor
-        shape = settings.attention_width, settings.rounds, settings.beta
+        waves = Waves(embedding, settings.waves, settings.width) if settings.waves else None
+        shape = settings.attention_width, settings.rounds, settings.beta, waves
         if settings.sigma == "identity":
             return FirstLayer(*parts, *shape)
         from priortab.models.plato.direct import DirectFirstLayer  # torch-geometric is slow to import
@@ -88,6 +92,7 @@ class Plato(EncoderNetwork[PlatoSettings]):
         values = 3 * edges + features * columns * (2 * settings.rounds + settings.predictor_layers)
         if settings.sigma != "identity":
             values += edges * (settings.attention_width + 400 * settings.rounds)
+        self.context.require_memory(4.0 * features * settings.waves, "the embedding's waves")
         self.context.require_memory(4.0 * values * (settings.batch_size or 16), "a batch of messages")
 
     def treatments(self, encoder: nn.Module) -> nn.Module:

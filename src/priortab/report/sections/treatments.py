@@ -80,7 +80,8 @@ def _one_sample(predictions: pd.DataFrame, target: str) -> Figure:
 def _ranked(predictions: pd.DataFrame, experiment: Experiment) -> Table:
     samples = sorted(predictions["sample"].unique())
     rows = predictions[predictions["sample"].isin(samples[:MOST_SAMPLES])].sort_values(["sample", "rank"])
-    frame = rows.groupby("sample").head(RANKS)[["sample", "rank", "treatment", "predicted", "observed"]]
+    once = rows.drop_duplicates(["sample", "treatment"])  # survival keeps replicates as rows
+    frame = once.groupby("sample").head(RANKS)[["sample", "rank", "treatment", "predicted", "observed"]]
     note = (
         f"For {min(len(samples), MOST_SAMPLES)} of {len(samples):,} samples. Every rank is in "
         f"experiments/{experiment.name}/predictions.tsv."

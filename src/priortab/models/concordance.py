@@ -15,3 +15,8 @@ def c_index(target: np.ndarray, risk: np.ndarray) -> float:
         concordant += np.sum(gaps > 1e-8) + np.sum(np.abs(gaps) <= 1e-8) / 2
         pairs += len(gaps)
     return concordant / pairs if pairs else np.nan
+
+
+def ranking_loss(target: np.ndarray, risk: np.ndarray) -> float:
+    """Minus the C-index. With no comparable pair, all rankings are as good as chance."""
+    return -float(np.nan_to_num(c_index(target, risk), nan=0.5))

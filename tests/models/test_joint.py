@@ -1,0 +1,136 @@
+"""The joint model: what it falls back to, and when it leans on its priors."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn import kernel_ridge, linear_model
+
+from cohorts import cohort_of, fitter_of
+from planted import module_prior, planted
+from priortab.data.rows import Rows
+from priortab.data.splits import Split
+from priortab.models.predictor import Recipe
+from priortab.models.solver import Block, Interactions
+from priortab.models.tasks import Regression
+
+PLAIN = {"attention": 0, "graph_share": 0, "set_share": 0}
+MODULES = np.arange(600) // 30
+
+
+def standardised(cohort):
+    matrix = cohort.train.matrix.astype(np.float64)
+    seen = matrix[np.unique(cohort.train.sample)]
+    scores = ((matrix - seen.mean(axis=0)) / seen.std(axis=0)).clip(-5, 5)
+    return scores[cohort.train.sample], scores[cohort.test.sample]
+
+
+def test_without_priors_or_attention_it_is_ridge():
+    cohort = planted("regression", samples=100, features=120)
+    train, test = standardised(cohort)
+    expected = linear_model.Ridge(0.01 * train.size).fit(train, cohort.train.target).predict(test)
+    scores = cohort.recipe("joint", penalty=0.01, **PLAIN).fit(cohort.train, None).scores(cohort.test)
+    np.testing.assert_allclose(scores[:, 0], expected, atol=5e-3)
+
+
+def test_it_is_kernel_ridge_on_the_three_views_mixed_by_their_shares():
+    cohort = planted("regression", samples=100, features=120)
+    (train, test), prior, target = standardised(cohort), cohort.prior, cohort.train.target
+    sets = prior.membership.toarray()
+    views = (
+        (lambda x: x),
+        (lambda x: x @ prior.embedding),
+        (lambda x: np.tanh(x @ sets / (train @ sets).std(0) / 2)),
+    )
+
+    def kernel(table):
+        kernels = (view(table) @ view(train).T / np.square(view(train)).sum(axis=1).mean() for view in views)
+        return 1e6 + sum(share * each for share, each in zip((0.5, 0.2, 0.3), kernels, strict=True))
+
+    expected = kernel_ridge.KernelRidge(0.01 * len(train), kernel="precomputed").fit(kernel(train), target)
+    recipe = cohort.recipe("joint", penalty=0.01, attention=0, graph_share=0.2, set_share=0.3)
+    scores = recipe.fit(cohort.train, None).scores(cohort.test)
+    np.testing.assert_allclose(scores[:, 0], expected.predict(kernel(test)), atol=5e-3)
+
+
+def test_interactions_equal_the_expanded_products():
+    rng = np.random.default_rng(0)
+    left, right = (Block(rng.normal(size=(n, k)), rng.integers(n, size=40)) for n, k in ((7, 3), (4, 2)))
+    expanded = np.stack(
+        [np.kron(*pair) for pair in zip(left.values[left.index], right.values[right.index], strict=True)]
+    )
+    design, weights, by_row = Interactions(left, right), rng.normal(size=(6, 3)), rng.normal(size=(40, 3))
+    np.testing.assert_allclose(design.times(weights), expanded @ weights)
+    np.testing.assert_allclose(design.transposed_times(by_row), expanded.T @ by_row)
+    np.testing.assert_allclose(design.mean_squares, np.square(expanded).mean(axis=0))
+
+
+def fits(effects, seed):
+    """Held-out Pearson and the priors' share, with the real prior and a shuffled one; and ridge's Pearson."""
+    rng = np.random.default_rng(seed)
+    matrix, prior = rng.normal(size=(400, 600)).astype(np.float32), module_prior(MODULES, 0, rng)
+    rows, found = Rows.of_samples(matrix, matrix @ effects(rng)), []
+    train, validation, test = map(rows.take, np.split(np.arange(400), [150, 190]))
+    for model, given in ("joint", prior), ("joint", prior.shuffled(rng)), ("ridge", prior):
+        fitted = Recipe(model, Regression(), given).fit(train, validation)
+        chosen = fitted.model.settled()
+        found.append(
+            (
+                np.corrcoef(fitted.scores(test)[:, 0], test.target)[0, 1],
+                chosen.get("graph_share", 0) + chosen.get("set_share", 0),
+            )
+        )
+    return found
+
+
+def test_it_leans_on_a_prior_that_holds_the_signal_and_falls_back_from_one_that_does_not():
+    real, shuffled, ridge = np.mean(
+        [fits(lambda rng: rng.normal(size=20)[MODULES], s) for s in range(3)], axis=0
+    )
+    assert real[0] > ridge[0] + 0.3
+    assert real[1] > 0.45 and shuffled[1] < 0.2  # before any data, a third is expected
+    assert shuffled[0] == pytest.approx(ridge[0], abs=0.08)
+
+
+def test_attention_pools_the_evidence_of_a_set_whose_genes_act_in_opposite_directions():
+    def effects(rng):
+        return (MODULES == 0) * np.resize([1, -1], 600)
+
+    real, shuffled, _ = np.mean([fits(effects, seed) for seed in range(3)], axis=0)
+    assert real[0] > shuffled[0] + 0.1
+
+
+def test_each_treatment_gets_weights_of_its_own():
+    cohort = planted("regression", treatments=2)
+    train, validation, test = (
+        replace(rows, target=rows.matrix[rows.sample, 0] * (2.0 * rows.treatment - 1))
+        for rows in (cohort.train, cohort.validation, cohort.test)
+    )
+    scores = cohort.recipe("joint").fit(train, validation).scores(test)
+    assert np.corrcoef(scores[:, 0], test.target)[0, 1] > 0.95
+
+
+def test_walks_over_features_join_a_graph_of_genes():
+    rng = np.random.default_rng(0)
+    matrix, prior = rng.normal(size=(120, 24)), module_prior(np.arange(12) // 6, 0, rng)
+    cohort = cohort_of(matrix, matrix[:, 13])
+    features = cohort.features.assign(
+        gene=list("ABCDEFGHIJKL") * 2, modality=np.repeat(["rna", "protein"], 12)
+    )
+    known = {
+        "embedding": prior.embedding,
+        "neighbours": prior.neighbours,
+        "walks:0": sparse.eye_array(24).tocsr(),
+    }
+    split = Split(0, *np.split(np.arange(120), [60, 80]))
+    (fit,) = fitter_of(replace(cohort, features=features), "joint", known, "real").fit_split(
+        split, ranked=True
+    )
+    assert fit.arrays["feature"].argmax() == fit.arrays["unit"].argmax() == 13
+
+
+def test_a_constant_outcome_is_predicted_as_it_is():
+    cohort = planted("regression")
+    train = replace(cohort.train, target=np.full(len(cohort.train), 3.0))
+    np.testing.assert_allclose(cohort.recipe("joint").fit(train, train).scores(cohort.test), 3.0)
