@@ -1,10 +1,11 @@
 """How often a verdict is `better` in small simulated studies. Writes results/calibration.tsv.
 
-Each study is a 5-fold cross-validation of patients who have two biopsies each. Seeds below 1,000 served to
-design the simulations and the interval; this benchmark starts at 1,000.
+Each study is a 5-fold cross-validation of patients who have two biopsies each. Seeds below 2,000 served to
+design the simulations and the interval; this benchmark starts at 2,000.
 """
 
 import argparse
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +24,9 @@ from priortab.evaluation.scoring import Scorer
 PATIENTS, GENES, CAUSAL, SETS = 150, 400, 10, 100
 # Larger steps than the defaults take, so that a study costs seconds.
 BRIEF = {"learning_rate": 0.01, "batch_size": 96, "epochs": 30, "warm_up": 0}
-SETTINGS = {"plato": BRIEF, "stabnet": BRIEF, "ridge": {}}
+SETTINGS = {"plato": BRIEF, "stabnet": BRIEF, "joint": {}, "ridge": {}}
 CASES = [
-    *((scenario, model) for scenario in ("useless_prior", "strong_prior") for model in ("plato", "stabnet")),
+    *product(("useless_prior", "strong_prior"), ("plato", "stabnet", "joint")),
     *(("shuffled_labels", model) for model in SETTINGS),
 ]
 
@@ -71,7 +72,7 @@ def verdict(scenario: str, model: str, seed: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=50)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     given, lines = parser.parse_args(), []
     torch.set_num_threads(1)
     for scenario, model in CASES:

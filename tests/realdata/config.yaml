@@ -63,40 +63,30 @@ run:
    simulation, metabric_subtype, metabric_survival, transfer_brca, transfer_luad, tisch_malignancy, tisch_cell_type,
    tabular_pol, tabular_heloc, tabular_credit]
 
-# A budget for 2 cores. A search's first trial is the model's defaults.
+# A budget for 2 cores: every model runs at its defaults, which are a search's first trial.
 experiments:
   pdx_nsclc: &pdx
-    search: {trials: 2}
-    settings:
-      plato: &small {attention_width: 16, predictor_layers: 1}  # a trial of Appendix A's size takes minutes
-    importance: []
+    search: {trials: 1}
+    importance: [joint]
     bundles: []
     job_per_split: false
   pdx_cm: *pdx
   pdx_pdac: *pdx
-  pdx_brca:
-    <<: *pdx
-    settings: {plato: *small, plato_no_messages: *small, plato_features_only: *small}
-    importance: [plato]
-    bundles: [plato]
+  pdx_brca: {<<: *pdx, importance: [plato, joint], bundles: [plato]}
   pdx_crc: *pdx
-  gdsc_ch: *pdx
+  gdsc_ch: {<<: *pdx, importance: []}
   gdsc_me: &lines
-    models: [plato, stabnet, ridge, kernel_ridge, xgboost, ensemble]
+    <<: *pdx
+    models: [plato, stabnet, joint, ridge, kernel_ridge, xgboost, ensemble]
     splits: {method: hold_out, folds: 3}
-    search: {trials: 1}
-    importance: []
-    bundles: []
-    job_per_split: false
   gdsc_bc: *lines
   gdsc_sclc: *lines
   gdsc_nsclc: *lines
   gdsc_new_drugs:
+    <<: *pdx
     splits: {folds: 3}
-    search: {trials: 1}
-    settings: {plato: {epochs: 10}}
-    bundles: []
-    job_per_split: false
+    settings: {plato: {epochs: 20}, stabnet: {epochs: 20, control: false}}
+    importance: []
 
   simulation:
     studies:
@@ -106,7 +96,7 @@ experiments:
   metabric_survival: {search: {trials: 1}, bundles: []}
   transfer_brca: &transfer
     transfer: {shares: [0.1, 0.3]}
-    settings: {plato: {control: false}, stabnet: {control: false}}
+    settings: {plato: {control: false}, stabnet: {control: false}, joint: {control: false}}
     bundles: []
   transfer_luad: *transfer
   tisch_malignancy: &tisch

@@ -44,12 +44,14 @@ def interval(differences: np.ndarray, test_to_train: float, luck: float = 0.0) -
     """Nadeau and Bengio's corrected t interval, from one difference a split.
 
     Splits share training rows, so their variance does not shrink as 1 / splits. Groups move whole, so they
-    already show in the spread of the differences. `luck` is a variance that all splits share.
+    already show in the spread of the differences. `luck` is another estimate of the variance that all splits
+    share, so the larger of the two counts.
     """
     count = len(differences)
     if count < 2:
         return np.nan, np.nan
-    variance = (1 / count + test_to_train) * differences.var(ddof=1) + luck
+    spread = differences.var(ddof=1)
+    variance = spread / count + max(test_to_train * spread, luck)
     half = stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
     return differences.mean() - half, differences.mean() + half
 
