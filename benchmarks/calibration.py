@@ -54,19 +54,19 @@ def simulate(scenario: str, rng: np.random.Generator) -> tuple[Cohort, dict]:
 
 def verdict(scenario: str, model: str, seed: int) -> str:
     cohort, knowledge = simulate(scenario, np.random.default_rng(seed))
-    splits, variant = (
-        split_cohort(cohort, SplitsConfig(seed=seed), "0"),
-        Variant(model=model, **SETTINGS[model]),
-    )
+    splits = split_cohort(cohort, SplitsConfig(seed=seed), "0")
+    # Naive and ridge are in every default line-up, and bound the estimate of a prior's luck.
+    lineup = {("naive", "none"), ("ridge", "none")}
+    if model != "ridge":
+        lineup |= {(model, "real")} | ({(model, "shuffled")} if scenario != "shuffled_labels" else set())
     fitters = [
-        Fitter(cohort, model, variant, "real", knowledge),
-        Fitter(cohort, "naive", Variant(model="naive")),
+        Fitter(cohort, name, Variant(model=name, **SETTINGS.get(name, {})), prior, knowledge)
+        for name, prior in sorted(lineup)
     ]
-    if scenario != "shuffled_labels":
-        fitters.append(Fitter(cohort, model, variant, "shuffled", knowledge))
     fits = [fit for fitter in fitters for split in splits for fit in fitter.fit_split(split)]
     table = compare(Scorer(cohort, fits).metrics(), ["rmse"], Evidence.of(cohort, splits))
-    return table.set_index("against")["verdict"]["naive" if scenario == "shuffled_labels" else "shuffled"]
+    against = "naive" if scenario == "shuffled_labels" else "shuffled"
+    return table.set_index(["model", "against"])["verdict"][model, against]
 
 
 def main() -> None:

@@ -58,3 +58,10 @@ def test_many_splits_do_not_turn_a_lucky_useless_prior_into_a_better_one():
         )
         better += table["verdict"][0] == "better"
     assert better <= 5
+
+
+def test_luck_counts_only_where_it_exceeds_the_allowance_for_shared_rows():
+    differences = np.arange(1.0, 6)
+    assert interval(differences, 0.25, luck=0.6) == interval(differences, 0.25)
+    # sqrt(2.5 / 5 + 3.5) = 2
+    assert interval(differences, 0.25, luck=3.5) == pytest.approx((3 - 5.553, 3 + 5.553), abs=1e-3)

@@ -61,9 +61,9 @@ def luck_of_a_prior(model: str, real: pd.DataFrame, shuffled: pd.Series, seeds: 
 
     A useless prior is one such draw, and all splits share it, so no number of splits averages its luck away.
     The control is drawn anew for each split and seed, so its scores vary by that much more than the real ones.
-    Its gaps to the model and to naive vary by at least that much, which bounds the estimate.
+    Its gaps to the model, naive and ridge vary by at least that much, which bounds the estimate.
     """
-    bound = real.filter([model, "naive"]).sub(shuffled, axis=0).var().min()
+    bound = real.filter([model, "naive", "ridge"]).sub(shuffled, axis=0).var().min()
     return seeds * float(np.clip(shuffled.var() - real[model].var(), 0, bound))
 
 
