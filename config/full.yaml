@@ -124,7 +124,6 @@ experiments:
         learning_rate: 0.1
         weight_decay: 0.0025
         noise: 0
-        averaging: false
         batch_size: 320
         epochs: 200
         patience: null

@@ -41,6 +41,9 @@ class StabnetSettings(LayerSettings):
 class FeatureAttention(nn.Module):
     """x_j a_j, where a_j = n softmax_j(score(x, w)) w_j. The factor n keeps the scale."""
 
+    # Adam would move every weight equally fast. With this, it moves as far as its gradient says, and so ranks.
+    adam_epsilon = 1e-3
+
     def __init__(self, features: int, score: str, start: float = 0.1) -> None:
         super().__init__()
         self.score = SCORES[score]

@@ -1,5 +1,6 @@
 """The one training loop."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
@@ -81,8 +82,17 @@ def step(net: Net, optimiser: torch.optim.Optimizer, batch: Batch, train: Inputs
 
 
 def make_optimiser(net: Net, settings: TrainingSettings) -> torch.optim.Optimizer:
-    trainable = [parameter for parameter in net.parameters() if parameter.requires_grad and parameter.numel()]
-    return torch.optim.Adam(trainable, settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
+    """A layer may set `adam_epsilon` for its own weights."""
+    groups = defaultdict(list)
+    for layer in net.modules():
+        trainable = [each for each in layer.parameters(recurse=False) if each.requires_grad and each.numel()]
+        groups[getattr(layer, "adam_epsilon", 1e-8)] += trainable
+    return torch.optim.Adam(
+        [{"params": weights, "eps": epsilon} for epsilon, weights in groups.items()],
+        settings.learning_rate,
+        weight_decay=settings.weight_decay,
+        fused=True,
+    )
 
 
 class Average:

@@ -74,14 +74,21 @@ class Plato(EncoderNetwork[PlatoSettings]):
         neighbours, predictor = prior.feature_neighbours(), self.predictor(embedding.shape[1])
         quiet(predictor[-1])
         self._require_memory(neighbours.nnz)
-        parts = embedding, neighbours, predictor
         waves = Waves(embedding, settings.waves, settings.width) if settings.waves else None
-        shape = settings.attention_width, settings.rounds, settings.beta, waves
+        parts = (
+            embedding,
+            neighbours,
+            predictor,
+            settings.attention_width,
+            settings.rounds,
+            settings.beta,
+            waves,
+        )
         if settings.sigma == "identity":
-            return FirstLayer(*parts, *shape)
+            return FirstLayer(*parts)
         from priortab.models.plato.direct import DirectFirstLayer  # torch-geometric is slow to import
 
-        layer = DirectFirstLayer(*parts, *shape)
+        layer = DirectFirstLayer(*parts)
         layer.sigma = ACTIVATIONS[settings.sigma]().forward
         return layer
 
