@@ -1,5 +1,10 @@
 # The papers' own protocols, as an overlay: --configfile config/full.yaml config/paper.yaml
 # It is work for a cluster.
+models:
+  plato: &as_published {waves: 0}
+  plato_no_messages: *as_published
+  plato_features_only: *as_published
+
 experiments:
   # PLATO: 500 random trials; 60/20/20; 3 splits x 3 seeds.
   pdx_nsclc: &plato
