@@ -73,3 +73,10 @@ def test_the_shipped_configs_define_both_papers_experiments(overlay):
 def test_settings_under_a_misspelt_model_are_refused():
     with pytest.raises(InputError, match='models: "platto" is not defined; did you mean "plato"'):
         load_settings({"models": {"platto": {"rounds": 3}}})
+
+
+def test_the_joint_model_gets_both_priors_and_needs_the_features():
+    joint = variants()["joint"]
+    assert (joint.graph, joint.mask, lineup.priors(joint)) == ("core", "go", ["real", "shuffled"])
+    with pytest.raises(InputError, match="joint's prior needs the features"):
+        variants(covariates=["age"], settings={"joint": {"inputs": "covariates"}})

@@ -111,6 +111,14 @@ def test_each_treatment_gets_weights_of_its_own():
     assert np.corrcoef(scores[:, 0], test.target)[0, 1] > 0.95
 
 
+def test_attention_finds_a_gene_with_opposite_effects_on_two_treatments():
+    cohort = planted("regression", features=600, treatments=2)
+    rows = cohort.train
+    train = replace(rows, target=(rows.matrix[rows.sample, 0] - 1) * (2.0 * rows.treatment - 1))
+    fitted = cohort.recipe("joint", penalty=0.01).fit(train, None)
+    assert fitted.model.views.attention.argmax() == fitted.importance(train)["feature"].argmax() == 0
+
+
 def test_walks_over_features_join_a_graph_of_genes():
     rng = np.random.default_rng(0)
     matrix, prior = rng.normal(size=(120, 24)), module_prior(np.arange(12) // 6, 0, rng)

@@ -124,6 +124,10 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
         raise InputError(
             f"{own}: start_from, a bundle's folder, goes with model: frozen or fine_tuned, and only there"
         )
+    if entry.priors and variant.inputs not in ("all", "omics"):
+        raise InputError(
+            f"{own}.inputs: {variant.model}'s prior needs the features; use a model such as ridge"
+        )
     if entry.pretrained and variant.top_features:
         raise InputError(
             f"{own}: a model that starts from a bundle keeps that bundle's features; remove top_features"

@@ -141,7 +141,7 @@ def _priors(results: Results, cite: Citations) -> Iterator[str]:
             )
         else:
             units = f"each of {mask['units']} random sets of features"
-        yield f"The sparse layer's mask {name} had a unit for {units}."
+        yield f"Mask {name} had a unit for {units}."
     if any((each.comparison["against"] == "shuffled").any() for each in results.all):
         yield "Shuffled controls permuted the genes and drugs of a prior anew for each split and seed."
 

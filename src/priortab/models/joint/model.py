@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from priortab.data.arrays import indicator, load_arrays, save_arrays
+from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.profiles import blocks
 from priortab.models.inputs import Inputs
 from priortab.models.joint.evidence import likely_shares
@@ -48,10 +48,11 @@ class Joint(LinearModel[JointSettings]):
         context.require_memory(
             width * (20.0 * len(train.samples) + 12.0 * len(context.agents) * outputs), "the joint model"
         )
-        choice = self._fit_views(problem)
-        joined = np.hstack(self.views(problem.profiles))
-        axes, treatments = principal_axes(joined), kernel_factor(context.treatment_features, self.settings)
+        treatments = kernel_factor(context.treatment_features, self.settings)
         treatments = treatments @ principal_axes(treatments[np.unique(train.treatment)])
+        choice = self._fit_views(problem, treatments)
+        joined = np.hstack(self.views(problem.profiles))
+        axes = principal_axes(joined)
         design = Interactions(
             Block((joined @ axes).astype(np.float64), train.position), Block(treatments, train.treatment)
         )
@@ -62,13 +63,19 @@ class Joint(LinearModel[JointSettings]):
             by_axis = by_axis.transpose(0, 2, 1).reshape(-1, len(treatments) * outputs)
             yield choice | {"penalty": float(penalty)}, axes @ by_axis.astype(axes.dtype)
 
-    def _fit_views(self, problem: Problem) -> dict[str, float]:
-        train, profiles = problem.train, problem.profiles
-        by_row = problem.loss(np.zeros_like(train.offset))[1]
-        residuals = indicator(train.position, len(profiles)).T @ by_row
-        shares = self._shares(profiles, residuals, np.bincount(train.position))
-        covariance = profiles.T @ (residuals * len(train)).astype(np.float32)
-        attention = attend(self.context.prior, covariance, self.settings.attention)
+    def _residuals(self, train: Inputs) -> np.ndarray:
+        """(samples, treatments, outputs): what the naive model leaves, summed over replicates."""
+        table = np.zeros((len(train.samples), len(self.context.agents), train.offset.shape[1]), np.float32)
+        by_row = -len(train) * self.context.task.loss(train.offset, train.target)[1]
+        np.add.at(table, (train.position, train.treatment), by_row)
+        return table
+
+    def _fit_views(self, problem: Problem, treatments: np.ndarray) -> dict[str, float]:
+        profiles, residuals = problem.profiles, self._residuals(problem.train)
+        shares = self._shares(profiles, residuals.sum(axis=1), np.bincount(problem.train.position))
+        # Along each axis of the treatment kernel, so that opposite effects on two drugs do not cancel.
+        by_axis = np.tensordot(residuals, treatments.astype(np.float32), (1, 0)).reshape(len(profiles), -1)
+        attention = attend(self.context.prior, profiles.T @ by_axis, self.settings.attention)
         self.views = Views.fit(self.context.prior, profiles, attention, np.r_[1 - shares.sum(), shares])
         return {"graph_share": float(shares[0]), "set_share": float(shares[1])}
 
@@ -92,7 +99,8 @@ class Joint(LinearModel[JointSettings]):
         return table.reshape(len(table), -1, self.context.task.outputs)[inputs.position, inputs.treatment]
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
-        return self.views.effects(self.weights["feature"])
+        covariance = train.profiles[train.samples].T @ self._residuals(train).reshape(len(train.samples), -1)
+        return self.views.contributions(self.weights["feature"], covariance / len(train))
 
     def save(self, folder: Path) -> None:
         super().save(folder)

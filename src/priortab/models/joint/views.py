@@ -33,17 +33,20 @@ class Views:
         views = attended, attended @ self.embedding, np.tanh((self.mask @ attended.T).T * self.unit_scale)
         return [view * scale for view, scale in zip(views, self.view_scale, strict=True)]
 
-    def effects(self, weights: np.ndarray) -> dict[str, np.ndarray]:
-        """From weights on the joined views: the size of each feature's slope at the mean, and of each set's slopes."""
+    def contributions(self, weights: np.ndarray, covariance: np.ndarray) -> dict[str, np.ndarray]:
+        """The root of each feature's slope at the mean times its covariance with the outcome, and of each set's mean.
+
+        A slope alone would rank a gene highly for its company, and make its sets look enriched.
+        """
         parts = np.split(weights, np.cumsum(self.embedding.shape))
         own, graph, units = (part * scale for part, scale in zip(parts, self.view_scale, strict=True))
         slopes = own + self.embedding @ graph + self.mask.T @ (units * self.unit_scale[:, None])
-        sizes = self.attention * np.linalg.norm(slopes, axis=1)
-        return {"feature": sizes, "unit": np.sqrt(_set_means(self.mask, np.square(sizes)))}
+        explained = np.maximum(self.attention * (slopes * covariance).sum(axis=1), 0)
+        return {"feature": np.sqrt(explained), "unit": np.sqrt(_set_means(self.mask, explained))}
 
 
 def attend(prior: Prior, covariance: np.ndarray, power: float) -> np.ndarray:
-    """(features,) weights, from each feature's (features, outputs) covariance with the outcome.
+    """(features,) weights, from each feature's covariances with the outcome, (features, columns).
 
     A feature's evidence counts equally with its neighbours' and its sets'. Squares are pooled, so genes that
     act in opposite directions still support each other.

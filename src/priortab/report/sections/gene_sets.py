@@ -21,13 +21,11 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     units = units[(units["rank"] <= LISTED) & (units["excess"] > 0)]
     if len(units):
         frame = units[["model", "rank", "gene_set", "score", "stability"]]
-        note = "Each hidden unit is one gene set. Scores and stability are as for genes."
+        note = "These models have a unit for each gene set. Scores and stability are as for genes."
         if doubtful := [model for model in units["model"].unique() if model not in experiment.proven]:
             rival = words.featureless(experiment)
             note += f" Not shown to beat {rival}, so possibly noise: {words.joined(doubtful)}."
-        yield Table(
-            "pathway_units", "Pathway units that the networks lean on", _titled(frame), note, folded=True
-        )
+        yield Table("pathway_units", "Gene sets that the models lean on", _titled(frame), note, folded=True)
 
 
 def _enrichment(experiment: Experiment) -> Iterator[Block]:
