@@ -37,7 +37,7 @@ def gene_set_mask(
     account = Account()
     account.note("gene sets", "kept", len(sets), f"distinct, with {min_size} to {max_size} measured genes")
     alone = [gene for gene, count in zip(genes, membership.sum(axis=1), strict=True) if not count]
-    account.note("genes", "kept", alone, "in no set of the mask, so each has a unit of its own")
+    account.note("genes", "kept", alone, "in no set of the mask; sTabNet gives each a unit of its own")
     return membership, list(sets), account
 
 
