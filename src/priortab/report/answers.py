@@ -89,12 +89,16 @@ def prior_helped(experiment: Experiment) -> Answer | None:
     question = "Did prior knowledge help?"
     said = {"better": "did better than", "worse": "did worse than"}
     shown = sorted(lines, key=lambda model: lines[model]["verdict"] == "unclear")[:3]
-    text = " ".join(
+    sentences = [
         f"With its real prior, {model} {said[lines[model]['verdict']]} with a shuffled copy ({gap(lines[model])})."
-        if lines[model]["verdict"] != "unclear"
-        else f"For {model}, the real prior could not be told from a shuffled copy ({gap(lines[model])})."
         for model in shown
-    )
+        if lines[model]["verdict"] in said
+    ]
+    if unclear := [
+        f"{model} ({gap(lines[model])})" for model in shown if lines[model]["verdict"] not in said
+    ]:
+        sentences.append(f"The real prior could not be told from a shuffled copy for {joined(unclear)}.")
+    text = " ".join(sentences)
     if len(lines) > len(shown):
         text += (
             f" The comparison below has all {len(lines)} models with a prior; one may stand out by chance."

@@ -21,7 +21,8 @@ ABLATIONS = {
 REGIMES = {1: "far more features than rows", 4: "about as many features as rows"}
 CAVEAT = (
     "The paper's figures are pooled Pearson correlations after 500 trials, on its own rows, splits and graph, and it "
-    "has no naive baseline. Ours have the splits and budget listed on this page, so compare patterns, not decimals."
+    "has no naive baseline. Ours have the splits and budget listed on this page, so compare patterns, not decimals. "
+    "Unless its settings say otherwise, our PLATO also has priortab's additions, such as waves."
 )
 
 

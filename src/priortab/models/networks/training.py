@@ -83,7 +83,7 @@ def step(net: Net, optimiser: torch.optim.Optimizer, batch: Batch, train: Inputs
 
 def make_optimiser(net: Net, settings: TrainingSettings) -> torch.optim.Optimizer:
     """A layer may set `adam_epsilon` for its own weights."""
-    groups = defaultdict(list)
+    groups: dict[float, list[torch.nn.Parameter]] = defaultdict(list)
     for layer in net.modules():
         trainable = [each for each in layer.parameters(recurse=False) if each.requires_grad and each.numel()]
         groups[getattr(layer, "adam_epsilon", 1e-8)] += trainable
