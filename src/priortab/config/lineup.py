@@ -49,7 +49,7 @@ def contenders(variants: dict[str, Variant]) -> list[str]:
     return [
         name
         for name, variant in variants.items()
-        if variant.model != "naive" and variant.inputs in ("all", "omics") and variant.train_share == 1
+        if variant.model != "naive" and variant.sees_features and variant.train_share == 1
     ]
 
 
@@ -124,7 +124,7 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
         raise InputError(
             f"{own}: start_from, a bundle's folder, goes with model: frozen or fine_tuned, and only there"
         )
-    if entry.priors and variant.inputs not in ("all", "omics"):
+    if entry.priors and not variant.sees_features:
         raise InputError(
             f"{own}.inputs: {variant.model}'s prior needs the features; use a model such as ridge"
         )

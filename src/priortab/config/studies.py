@@ -147,7 +147,7 @@ def check_studies(settings: "Settings", name: str, variants: dict[str, Variant])
 def _unsuitable(settings: "Settings", study: Study, variant: Variant) -> str:
     """Why a study cannot use a variant, or nothing."""
     mask = settings.masks[variant.mask] if variant.mask else None
-    if variant.inputs not in ("all", "omics") or variant.train_share < 1:
+    if not variant.sees_features or variant.train_share < 1:
         return "does not see all features and training rows"
     if isinstance(study, UmapConfig):
         return "" if variant.model in NETWORKS else "has no hidden layer to show"

@@ -18,6 +18,10 @@ class Variant(Section):
     inputs: Literal["all", "omics", "covariates", "batch"] = "all"
     start_from: str | None = None  # a bundle's folder
 
+    @property
+    def sees_features(self) -> bool:
+        return self.inputs in ("all", "omics")
+
     @model_validator(mode="wrap")
     @classmethod
     def _gather_settings(cls, given: Any, build: Any) -> "Variant":

@@ -35,12 +35,12 @@ class Problem:
     def loss(self, scores: np.ndarray) -> tuple[float, np.ndarray]:
         return self.task.loss(scores + self.train.offset, self.train.target)
 
-    def solve(
-        self, columns: np.ndarray | Columns, start: np.ndarray, l1: float = 0.0, l2: float = 0.0
-    ) -> np.ndarray:
-        """Weights for `columns`; an array is (samples, count). The side weights are fitted along, and kept."""
-        if isinstance(columns, np.ndarray):
-            columns = Block(columns.astype(np.float64), self.train.position)
+    def by_sample(self, values: np.ndarray) -> Block:
+        """Columns from `values`, (samples, count), which all rows of a sample share."""
+        return Block(values.astype(np.float64), self.train.position)
+
+    def solve(self, columns: Columns, start: np.ndarray, l1: float = 0.0, l2: float = 0.0) -> np.ndarray:
+        """Weights for `columns`. The side weights are fitted along, and kept."""
         count, side = len(start), len(self.side_weights)
         side_l2 = np.r_[np.full(side - 1, 1 / len(self.train.samples)), 0]
         penalties = np.r_[np.full(count, l1), np.zeros(side)], np.r_[np.full(count, l2), side_l2]

@@ -79,12 +79,7 @@ def best_model(experiment: Experiment) -> Answer | None:
 
 
 def prior_helped(experiment: Experiment) -> Answer | None:
-    lines = {
-        model: line
-        for model in experiment.full_models
-        if (line := experiment.versus(model, "shuffled")) is not None
-    }
-    if not lines:
+    if not (lines := experiment.against_shuffled):
         return None
     question = "Did prior knowledge help?"
     said = {"better": "did better than", "worse": "did worse than"}

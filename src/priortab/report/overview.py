@@ -25,12 +25,7 @@ def tally(results: Results) -> list[str]:
     ]
     if few := [each.name for each in results.all if each.too_few]:
         sentences[0] += f" Too little was held out to judge {words.joined(few, 4)}."
-    controlled = [
-        line["verdict"]
-        for each in judged
-        for model in each.full_models
-        if (line := each.versus(model, "shuffled")) is not None
-    ]
+    controlled = [line["verdict"] for each in judged for line in each.against_shuffled.values()]
     if controlled:
         sentences.append(
             f"Real prior knowledge beats a shuffled copy in {controlled.count('better')} of "
@@ -123,8 +118,7 @@ def priors(results: Results) -> Table:
             "Verdict": words.verdict(each, line),
         }
         for each in results.all
-        for model in each.full_models
-        if (line := each.versus(model, "shuffled")) is not None
+        for model, line in each.against_shuffled.items()
     ]
     note = (
         "A shuffled prior keeps its structure and loses its biology. Among many, a few will differ by chance."

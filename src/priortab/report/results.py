@@ -111,6 +111,12 @@ class Experiment:
         ]
         return rows.iloc[0] if len(rows) else None
 
+    @cached_property
+    def against_shuffled(self) -> dict[str, pd.Series]:
+        """The line of comparison.tsv for each model that has a shuffled control, best model first."""
+        lines = {model: self.versus(model, "shuffled") for model in self.full_models}
+        return {model: line for model, line in lines.items() if line is not None}
+
     def beats(self, model: str, against: str) -> bool:
         line = self.versus(model, against)
         return line is not None and line["verdict"] == "better"

@@ -27,7 +27,8 @@ class Ridge(LinearModel[PenaltySettings]):
 
     def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
         axes = principal_axes(problem.profiles)
-        components, weights = problem.profiles @ axes, np.zeros((axes.shape[1], problem.task.outputs))
+        components = problem.by_sample(problem.profiles @ axes)
+        weights = np.zeros((axes.shape[1], problem.task.outputs))
         # The penalty that suits a problem grows with its number of features.
         grid = max(len(axes), 1) * np.logspace(1, -6, 15)
         for penalty in [self.settings.penalty] if self.settings.penalty else grid:
@@ -55,7 +56,8 @@ class Lasso(LinearModel[PenaltySettings]):
                 if attempt and not len(entering):
                     break
                 active[entering] = True
-                weights[active] = problem.solve(problem.profiles[:, active], weights[active], l1=penalty)
+                columns = problem.by_sample(problem.profiles[:, active])
+                weights[active] = problem.solve(columns, weights[active], l1=penalty)
             yield {"penalty": float(penalty)}, weights
 
 
@@ -76,5 +78,5 @@ class Pca(LinearModel[PcaSettings]):
         for count in np.unique(np.minimum(grid, axes.shape[1])):
             # A slight penalty keeps logistic and Cox fits finite where the components separate the rows.
             start, slight = np.zeros((count, problem.task.outputs)), 1 / len(problem.profiles)
-            weights = problem.solve(problem.profiles @ axes[:, :count], start, l2=slight)
+            weights = problem.solve(problem.by_sample(problem.profiles @ axes[:, :count]), start, l2=slight)
             yield {"components": max(int(count), 1)}, axes[:, :count] @ weights

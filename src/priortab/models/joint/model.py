@@ -53,9 +53,7 @@ class Joint(LinearModel[JointSettings]):
         choice = self._fit_views(problem, treatments)
         joined = np.hstack(self.views(problem.profiles))
         axes = principal_axes(joined)
-        design = Interactions(
-            Block((joined @ axes).astype(np.float64), train.position), Block(treatments, train.treatment)
-        )
+        design = Interactions(problem.by_sample(joined @ axes), Block(treatments, train.treatment))
         weights = np.zeros((len(design.mean_squares), outputs))
         for penalty in [self.settings.penalty] if self.settings.penalty else np.logspace(0, -7, 15):
             weights = problem.solve(design, weights, l2=penalty)
