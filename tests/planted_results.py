@@ -10,13 +10,13 @@ from priortab.analysis.enrichment import COLUMNS as ENRICHMENT
 from priortab.analysis.importance import rank_features, rank_units
 from priortab.config import lineup
 from priortab.config.settings import Settings
-from priortab.data.account import Account
 from priortab.data.cohort import Cohort
 from priortab.data.export import write_tsv
 from priortab.evaluation.comparison import Evidence, judge
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.scoring import Scorer, settings_table
+from priortab.io.account import Account
 from priortab.priors.graph import Graph
 from priortab.report.protocol import protocols
 from priortab.report.results import Results, save_protocols

@@ -1,8 +1,8 @@
 import pytest
 
 from data.small_files import COUNTS, read_texts
-from priortab.data import limits, numbers
 from priortab.errors import InputError
+from priortab.io import limits, numbers
 
 LOGGED = "gene,S1,S2\nTP53,3.32,7.64\nEGFR,5.32,0.5\nMYC,9.45,6.32\n"
 

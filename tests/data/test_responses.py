@@ -2,10 +2,10 @@ import pytest
 
 from data.small_files import noted, read_texts
 from priortab.config.experiments import ExperimentConfig
-from priortab.data.account import Account
 from priortab.data.outcomes import labelled_rows
-from priortab.data.responses import agents_of
 from priortab.errors import InputError
+from priortab.io.account import Account
+from priortab.io.responses import agents_of
 
 SCREEN = [["S1", "5-FU", 0.5], ["S1", "Erlotinib", 2], ["S2", "5-FU", -1.5]]
 

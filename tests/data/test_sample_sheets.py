@@ -5,11 +5,11 @@ import pytest
 
 from data.small_files import COUNTS, noted, read_files, read_texts, write
 from priortab.config.experiments import ExperimentConfig
-from priortab.data.account import Account
-from priortab.data.columns import as_classes, as_events, as_numbers
 from priortab.data.dataset import Dataset
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
+from priortab.io.account import Account
+from priortab.io.columns import as_classes, as_events, as_numbers
 
 SHEET = "sample,weight,arm\nS1,61.5,A\nS2,70,B\n007,1080.25,A\n"
 

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from priortab.config.experiments import ExperimentConfig
-from priortab.data.account import Account
+from priortab.config.outcomes import CohortConfig
 from priortab.data.dataset import Dataset
 from priortab.data.export import write_tsv
+from priortab.io.account import Account
 from priortab.pipeline.job import job
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
@@ -11,8 +11,6 @@ from priortab.priors.graph import Graph
 with job(snakemake.log[0], snakemake.threads):
     settings, dataset = snakemake.params.settings, Dataset.load(snakemake.input.dataset)
     graph = Graph.load(Path(snakemake.input.graph[0]).parent) if snakemake.input.graph else None
-    cohort, account = make_cohort(
-        dataset, ExperimentConfig(**settings["experiment"]), graph, settings["origin"]
-    )
+    cohort, account = make_cohort(dataset, CohortConfig(**settings["experiment"]), graph, settings["origin"])
     cohort.save(snakemake.output.cohort)
     write_tsv(Account(dataset.account.entries + account.entries).table(), snakemake.output.account)

@@ -10,15 +10,15 @@ import pandas as pd
 from priortab.cli.summaries import losses, outcome
 from priortab.config.datasets import FilesDataset
 from priortab.config.loading import load_settings
-from priortab.data.account import Account
-from priortab.data.columns import as_numbers, find_column, is_numeric
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.inspection import Inspection, inspect_matrix
 from priortab.data.outcomes import labelled_rows
 from priortab.data.repeats import repeated_patients
-from priortab.data.responses import WIDE_OUTCOME
 from priortab.errors import InputError, listing
+from priortab.io.account import Account
+from priortab.io.columns import as_numbers, find_column, is_numeric
+from priortab.io.responses import WIDE_OUTCOME
 from priortab.paths import locate
 from priortab.pipeline import datasets, startup
 from priortab.pipeline.sources import source_path

@@ -10,12 +10,12 @@ from priortab.cli.summaries import losses, outcome
 from priortab.config.masks import GeneSetMask
 from priortab.config.settings import Settings
 from priortab.data import repeats
-from priortab.data.account import Account
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.data.splits import Split
 from priortab.errors import InputError, listing
 from priortab.evaluation.design import FINAL, split_cohort
+from priortab.io.account import Account
 from priortab.pipeline import datasets, graphs
 from priortab.pipeline.sources import source_path
 from priortab.priors.assembly import assemble, read_synonyms

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from priortab.config.experiments import ExperimentConfig
-from priortab.data.account import Account
 from priortab.errors import listing
+from priortab.io.account import Account
 
 MOST_NAMES = 5
 

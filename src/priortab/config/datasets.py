@@ -32,6 +32,7 @@ class TableConfig(Section):
     header_row: PositiveInt | None = None
     decimal: Literal[".", ","] | None = None
     id_column: str | None = None
+    not_missing: list[str] = Field(default=[])  # texts such as NA that are values in this file
 
     @field_validator("encoding")
     @classmethod

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, TableConfig, paths_by_key
-from priortab.config.experiments import SurvivalTarget
+from priortab.config.outcomes import SurvivalTarget
 from priortab.config.section import Name, Section
 
 

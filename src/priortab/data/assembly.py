@@ -9,16 +9,16 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.config.datasets import AnyDataset
-from priortab.data.account import Account
 from priortab.data.dataset import Dataset
 from priortab.data.features import name_features
 from priortab.data.genes import GeneTable
-from priortab.data.matching import matched, no_samples_in_common
-from priortab.data.matrix import BLOCK, Matrix
 from priortab.data.normalisation import Normalisation
-from priortab.data.responses import agents_of
 from priortab.data.scales import UNLOGGED, check_scale
 from priortab.errors import InputError
+from priortab.io.account import Account
+from priortab.io.matching import matched, no_samples_in_common
+from priortab.io.matrix import BLOCK, Matrix
+from priortab.io.responses import agents_of
 
 
 @dataclass

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from priortab.data.account import Account
 from priortab.data.normalisation import Normalisation
+from priortab.io.account import Account
 
 
 @dataclass(eq=False)

@@ -5,12 +5,12 @@ import re
 
 import pandas as pd
 
-from priortab.data.account import Account
 from priortab.data.genes import RODENT_SYMBOL, GeneTable, mangled_date
-from priortab.data.matrix import Matrix, merge_columns
-from priortab.data.orientation import FEATURE_HEADING, is_row_numbers
-from priortab.data.spelling import MISSING
 from priortab.errors import InputError, listing
+from priortab.io.account import Account
+from priortab.io.matrix import Matrix, merge_columns
+from priortab.io.notation import MISSING
+from priortab.io.orientation import FEATURE_HEADING, is_row_numbers
 
 MERGE_RULES = {"counts": "sum", "linear": "sum", "cell_counts": "sum", "mutations": "max"}
 LEAST_RESOLVED = 0.1

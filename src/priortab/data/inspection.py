@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import MatrixFile
-from priortab.data.account import Account
 from priortab.data.features import LEAST_RESOLVED, looks_like_another_species, name_features, naming_columns
-from priortab.data.formats import read_matrix
 from priortab.data.genes import GeneTable
 from priortab.data.scales import check_scale, likely_scale
+from priortab.io.account import Account
+from priortab.io.formats import read_matrix
 
 # So few columns that are not genes are unlike measurements, such as age and weight, with no library size.
 FEW_FEATURES = 200

@@ -3,19 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from priortab.config.experiments import ExperimentConfig
-from priortab.data.account import Account
+from priortab.config.outcomes import CohortConfig
 from priortab.data.cohort import COVARIATE
-from priortab.data.columns import as_classes, as_events, as_numbers, find_column, is_numeric
 from priortab.data.dataset import Dataset
 from priortab.data.replicates import merge_replicates
 from priortab.errors import InputError, listing, suggestion
+from priortab.io.account import Account
+from priortab.io.columns import as_classes, as_events, as_numbers, find_column, is_numeric
 
 MOST_LEVELS = 100
 
 
 def labelled_rows(
-    dataset: Dataset, config: ExperimentConfig, origin: str, account: Account
+    dataset: Dataset, config: CohortConfig, origin: str, account: Account
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """A Cohort's table, without `position`, and its class names."""
     known = dataset.samples.rename(columns={"sample": "sample (samples)"}).reset_index()
@@ -52,7 +52,7 @@ def labelled_rows(
     return _numbered(table, config, origin, account) if config.task == "classification" else (table, ())
 
 
-def read_target(table: pd.DataFrame, config: ExperimentConfig, origin: str) -> pd.DataFrame:
+def read_target(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.DataFrame:
     """Class names, values, or time and event; missing stays missing."""
     first, *rest = (find_column(table, name, origin) for name in config.target_columns)
     if config.task == "classification":
@@ -81,7 +81,7 @@ def read_covariate(column: pd.Series, origin: str) -> pd.Series:
 
 
 def _numbered(
-    table: pd.DataFrame, config: ExperimentConfig, origin: str, account: Account
+    table: pd.DataFrame, config: CohortConfig, origin: str, account: Account
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     sizes = table["target"].value_counts()
     for name in sorted(sizes.index[sizes < config.min_class_size]):

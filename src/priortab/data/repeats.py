@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priortab.data.columns import as_classes
 from priortab.data.profiles import Profiles, moments
+from priortab.io.columns import as_classes
 
 PERSON_HEADING = re.compile(
     r"(bcr[ _.-]?)?(patient|pat|pt|subject|donor|case|individual|participant|person|animal|mouse)s?"

@@ -2,14 +2,13 @@
 
 import pandas as pd
 
-from priortab.config.experiments import ExperimentConfig
-from priortab.data.account import Account
-from priortab.data.columns import optional_column
+from priortab.config.outcomes import CohortConfig
+from priortab.io.account import Account
+from priortab.io.columns import optional_column
+from priortab.io.responses import KEYS
 
-KEYS = ["sample", "treatment"]
 
-
-def merge_replicates(responses: pd.DataFrame, config: ExperimentConfig, account: Account) -> pd.DataFrame:
+def merge_replicates(responses: pd.DataFrame, config: CohortConfig, account: Account) -> pd.DataFrame:
     """Values take their mean, and classes their majority. Each survival time stays a row of its own."""
     target = optional_column(responses, config.target_columns[0])
     if target is not None and config.task == "survival":

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from priortab.data.matrix import BLOCK, Matrix
 from priortab.errors import InputError
+from priortab.io.matrix import BLOCK, Matrix
 
 # Logged intensities stay below about 35, and log counts below 25.
 LARGEST_LOG = 40

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from priortab.config.settings import Settings
-from priortab.data.limits import check_file_size
 from priortab.errors import InputError, suggestion
+from priortab.io.limits import check_file_size
 from priortab.paths import files_at, locate
 from priortab.pipeline.code import fingerprint
 from priortab.pipeline.sources import source_path

@@ -8,6 +8,7 @@ from typing import Any
 from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE, ExperimentConfig
 from priortab.config.masks import GeneSetMask, WalksMask
+from priortab.config.outcomes import CohortConfig
 from priortab.config.settings import Settings
 from priortab.config.variants import Variant
 from priortab.models.registry import MODELS
@@ -15,7 +16,6 @@ from priortab.pipeline.code import fingerprint
 from priortab.pipeline.sources import source_path
 
 FOLDER = "results/experiments/{experiment}"
-COHORT_KEYS = ("task", "target", "positive", "min_class_size", "group", "batch", "covariates")
 Wildcards = Any
 
 
@@ -46,7 +46,7 @@ class Plan:
     def cohort_settings(self, job: Wildcards) -> dict[str, Any]:
         config = self.config(job)
         return {
-            "experiment": config.plain("dataset", *COHORT_KEYS),
+            "experiment": config.plain(*CohortConfig.model_fields),
             "origin": self.settings.datasets[config.dataset].origin,
         }
 
@@ -99,7 +99,7 @@ class Plan:
     def about_training(self, job: Wildcards) -> dict[str, Any]:
         """What a bundle says of its experiment."""
         config = self.config(job)
-        about = config.plain("description", "target", "positive", "group", "batch")
+        about = config.plain("description", *CohortConfig.model_fields)
         about |= self.settings.datasets[config.dataset].plain(
             "identifiers", "assume_human", "lower_is_better"
         )

@@ -8,12 +8,12 @@ import pandas as pd
 
 from priortab.config.predictions import PredictOptions
 from priortab.data.features import name_features
-from priortab.data.matching import matched, no_samples_in_common
-from priortab.data.matrix import Matrix
 from priortab.data.normalisation import Normalisation
 from priortab.data.profiles import blocks, dense, moments
 from priortab.data.scales import UNLOGGED
 from priortab.errors import InputError, listing
+from priortab.io.matching import matched, no_samples_in_common
+from priortab.io.matrix import Matrix
 from priortab.prediction.cohort import Given, Notes
 from priortab.prediction.guards import LEAST_COHORT, scale_of
 from priortab.prediction.training import Platform, Training

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priortab.config.experiments import ExperimentConfig, SurvivalTarget
-from priortab.data.columns import as_classes, as_numbers, find_column, optional_column
+from priortab.config.experiments import ExperimentConfig
+from priortab.config.outcomes import SurvivalTarget
 from priortab.data.outcomes import read_target, spellings
 from priortab.data.replicates import merge_replicates
 from priortab.errors import InputError, listing
+from priortab.io.columns import as_classes, as_numbers, find_column, optional_column
 from priortab.models.bundle import Bundle
 from priortab.models.tasks import Task
 from priortab.prediction.cohort import NewCohort

@@ -9,15 +9,15 @@ import pandas as pd
 
 from priortab.config.datasets import FilesDataset, MatrixConfig, ResponsesConfig
 from priortab.config.predictions import NewFiles
-from priortab.data.account import Account
-from priortab.data.cells import as_text
-from priortab.data.formats import cleaned
 from priortab.data.genes import GeneTable
-from priortab.data.matching import refuse_repeats
-from priortab.data.matrix import Matrix
-from priortab.data.responses import read_responses
-from priortab.data.tables import as_texts, tidy
 from priortab.errors import InputError, listing
+from priortab.io.account import Account
+from priortab.io.cells import as_text
+from priortab.io.formats import cleaned
+from priortab.io.matching import refuse_repeats
+from priortab.io.matrix import Matrix
+from priortab.io.responses import read_responses
+from priortab.io.tables import as_texts, tidy
 from priortab.sources.cohorts.files import annotate, read_contents
 
 T = TypeVar("T")

@@ -7,11 +7,11 @@ import pandas as pd
 
 from priortab.config.predictions import PredictOptions
 from priortab.data.cohort import agent_matrix
-from priortab.data.columns import as_classes, optional_column
 from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
 from priortab.errors import listing
 from priortab.evaluation.scoring import prediction_columns, rank_treatments
+from priortab.io.columns import as_classes, optional_column
 from priortab.models.bundle import Bundle
 from priortab.prediction.alignment import Aligned
 from priortab.prediction.annotations import label_config, read_covariates, read_labels, row_table

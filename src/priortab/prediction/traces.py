@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from priortab.data.matching import loose_id
+from priortab.io.matching import loose_id
 
 # A sketch has a bit for every two features at most. Too few bits would match by chance.
 LEAST_BITS, MOST_BITS = 128, 512

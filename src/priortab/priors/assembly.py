@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from priortab.data.account import Account
 from priortab.errors import InputError, listing
+from priortab.io.account import Account
 from priortab.priors.contribution import Contribution
 from priortab.priors.drug_identity import Drugs, identify
 from priortab.priors.graph import Graph

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from priortab.config.experiments import ExperimentConfig
-from priortab.data.account import Account
+from priortab.config.outcomes import CohortConfig
 from priortab.data.arrays import Matrix
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError, listing
+from priortab.io.account import Account
 from priortab.priors.drugs import drug_key
 from priortab.priors.graph import Graph
 
@@ -19,7 +19,7 @@ LEAST_COVERAGE = 0.1
 
 
 def make_cohort(
-    dataset: Dataset, config: ExperimentConfig, graph: Graph | None, origin: str
+    dataset: Dataset, config: CohortConfig, graph: Graph | None, origin: str
 ) -> tuple[Cohort, Account]:
     account = Account()
     table, classes = labelled_rows(dataset, config, origin, account)
@@ -72,7 +72,7 @@ def _one_name_a_drug(
 
 
 def _refuse_target_as_feature(
-    matrix: Matrix, features: pd.DataFrame, table: pd.DataFrame, config: ExperimentConfig
+    matrix: Matrix, features: pd.DataFrame, table: pd.DataFrame, config: CohortConfig
 ) -> None:
     """By name, or as a column that only rescales the target."""
     targets = [name.casefold() for name in config.target_columns]

@@ -6,8 +6,8 @@ from typing import Literal
 
 import pandas as pd
 
-from priortab.data.account import Account
 from priortab.data.export import read_tsv, write_tsv
+from priortab.io.account import Account
 
 # `same_as` gives the ID that replaces a node's own. The kinds after it tell which drugs are one drug.
 Fact = Literal[

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from priortab.data.account import Account
+from priortab.io.account import Account
 from priortab.priors.drugs import drug_key
 
 Record = tuple[str, str]  # a source, and its own node ID for a drug

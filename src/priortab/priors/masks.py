@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from priortab.data.account import Account
 from priortab.errors import InputError
+from priortab.io.account import Account
 
 
 def measured_sets(

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from priortab.config.masks import WalksMask
-from priortab.data.account import Account
 from priortab.data.arrays import Matrix
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
+from priortab.io.account import Account
 from priortab.priors.gene_sets import read_gmt
 from priortab.priors.masks import gene_set_mask, random_mask
 from priortab.priors.walks import walk_mask

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from priortab.data.account import Account
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
+from priortab.io.account import Account
 from priortab.priors.gene_sets import GeneSet, parse_gmt
 from priortab.sources.archives import open_data
 from priortab.sources.ontology import Ontology, read_annotations

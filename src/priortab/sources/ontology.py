@@ -7,9 +7,9 @@ from pathlib import Path
 import obonet
 import pandas as pd
 
-from priortab.data.account import Account
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
+from priortab.io.account import Account
 from priortab.sources.archives import open_data
 from priortab.sources.columns import read_columns
 

@@ -5,8 +5,8 @@ import pytest
 
 from data.small_files import GENES, frame, noted, write
 from priortab.config.datasets import parse_dataset
-from priortab.data.account import Account
 from priortab.errors import InputError
+from priortab.io.account import Account
 from priortab.sources.cohorts import gdsc
 from priortab.sources.cohorts.workbooks import convert_workbook
 

@@ -11,20 +11,20 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import CbioportalDataset, MatrixFile, MemberConfig
-from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
-from priortab.data.cells import Cells
-from priortab.data.columns import find_column, optional_column
 from priortab.data.dataset import Dataset
-from priortab.data.formats import cleaned
 from priortab.data.genes import GeneTable
-from priortab.data.header import Grid, find_table
-from priortab.data.matching import refuse_repeats
-from priortab.data.matrix import Matrix
-from priortab.data.mutations import read_maf
-from priortab.data.orientation import table_matrix
-from priortab.data.tables import as_table, without_repeated_columns
 from priortab.errors import InputError, suggestion
+from priortab.io.account import Account
+from priortab.io.cells import Cells
+from priortab.io.columns import find_column, optional_column
+from priortab.io.formats import cleaned
+from priortab.io.header import Grid, find_table
+from priortab.io.matching import refuse_repeats
+from priortab.io.matrix import Matrix
+from priortab.io.mutations import read_maf
+from priortab.io.orientation import table_matrix
+from priortab.io.tables import as_table, without_repeated_columns
 from priortab.paths import locate
 from priortab.sources.archives import members, open_member
 

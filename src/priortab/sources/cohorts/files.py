@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import FilesDataset, TableConfig
-from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
-from priortab.data.cells import Form, read_cells
 from priortab.data.dataset import Dataset
-from priortab.data.formats import read_matrix
 from priortab.data.genes import GeneTable
-from priortab.data.header import find_table
-from priortab.data.matching import id_column, match_ids, matched, refuse_repeats
-from priortab.data.matrix import Matrix
-from priortab.data.responses import read_responses
-from priortab.data.tables import as_table, without_repeated_columns
+from priortab.io.account import Account
+from priortab.io.cells import Form, read_cells
+from priortab.io.formats import read_matrix
+from priortab.io.header import find_table
+from priortab.io.matching import id_column, match_ids, matched, refuse_repeats
+from priortab.io.matrix import Matrix
+from priortab.io.responses import read_responses
+from priortab.io.tables import as_table, without_repeated_columns
 from priortab.paths import locate
 
 

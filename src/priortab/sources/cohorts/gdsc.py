@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import GdscDataset
-from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
-from priortab.data.cells import Form, read_cells, split_lines
-from priortab.data.columns import as_classes, as_numbers
 from priortab.data.dataset import Dataset
-from priortab.data.formats import cleaned, read_matrix
 from priortab.data.genes import GeneTable
-from priortab.data.header import find_table
-from priortab.data.matrix import Matrix
-from priortab.data.numbers import read_numbers
 from priortab.errors import InputError, suggestion
+from priortab.io.account import Account
+from priortab.io.cells import Form, read_cells, split_lines
+from priortab.io.columns import as_classes, as_numbers
+from priortab.io.formats import cleaned, read_matrix
+from priortab.io.header import find_table
+from priortab.io.matrix import Matrix
+from priortab.io.numbers import read_numbers
 from priortab.sources.archives import open_data
 from priortab.sources.cohorts.workbooks import named_columns, sheet_cells
 

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 import pandas as pd
 
 from priortab.config.datasets import MatrixFile, PdxeDataset
-from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
-from priortab.data.columns import as_numbers
 from priortab.data.dataset import Dataset
-from priortab.data.formats import cleaned
 from priortab.data.genes import GeneTable
-from priortab.data.header import find_table
-from priortab.data.orientation import table_matrix
-from priortab.data.responses import usable_responses
 from priortab.errors import InputError, listing
+from priortab.io.account import Account
+from priortab.io.columns import as_numbers
+from priortab.io.formats import cleaned
+from priortab.io.header import find_table
+from priortab.io.orientation import table_matrix
+from priortab.io.responses import usable_responses
 from priortab.sources.cohorts.workbooks import named_columns, sheet_cells
 
 OUTCOMES = {"BestAvgResponse": "best_average_response", "BestResponse": "best_response"}

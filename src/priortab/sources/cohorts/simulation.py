@@ -7,11 +7,11 @@ import pandas as pd
 from sklearn.datasets import make_classification
 
 from priortab.config.datasets import SimulationDataset
-from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.data.matrix import Matrix
+from priortab.io.account import Account
+from priortab.io.matrix import Matrix
 
 
 def read(config: SimulationDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import TabularDataset
-from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
-from priortab.data.columns import as_numbers, find_column
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.data.matrix import Matrix
-from priortab.data.tables import read_table
 from priortab.errors import InputError
+from priortab.io.account import Account
+from priortab.io.columns import as_numbers, find_column
+from priortab.io.matrix import Matrix
+from priortab.io.tables import read_table
 from priortab.paths import locate
 
 

@@ -9,16 +9,16 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.config.datasets import TischDataset
-from priortab.data.account import Account
 from priortab.data.assembly import Modality, assemble
-from priortab.data.columns import find_column
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.data.limits import SPARSE_VALUES, check_count
-from priortab.data.matching import no_samples_in_common, refuse_repeats
-from priortab.data.matrix import Matrix
-from priortab.data.tables import read_table
 from priortab.errors import InputError
+from priortab.io.account import Account
+from priortab.io.columns import find_column
+from priortab.io.limits import SPARSE_VALUES, check_count
+from priortab.io.matching import no_samples_in_common, refuse_repeats
+from priortab.io.matrix import Matrix
+from priortab.io.tables import read_table
 
 
 def read(config: TischDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:

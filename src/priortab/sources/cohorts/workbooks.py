@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from priortab.data.cells import Cells, Form, read_cells
-from priortab.data.header import find_table
 from priortab.errors import InputError, suggestion
+from priortab.io.cells import Cells, Form, read_cells
+from priortab.io.header import find_table
 
 
 def convert_workbook(path: str, sheets: Iterable[str | int], folder: str) -> None:

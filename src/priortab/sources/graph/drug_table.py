@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from priortab.data.cells import Form
 from priortab.data.genes import GeneTable
-from priortab.data.tables import read_table
 from priortab.errors import InputError, listing
+from priortab.io.cells import Form
+from priortab.io.tables import read_table
 from priortab.priors.contribution import Contribution
 from priortab.sources.own_genes import refuse_rodent
 from priortab.sources.targets import COMBINATION, Targets, drug_nodes, split_list

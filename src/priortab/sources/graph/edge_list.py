@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from priortab.config.priors import EdgeListConfig
-from priortab.data.cells import Form
 from priortab.data.genes import GeneTable
-from priortab.data.spelling import is_number
-from priortab.data.tables import read_table
 from priortab.errors import InputError, suggestion
+from priortab.io.cells import Form
+from priortab.io.notation import is_number
+from priortab.io.tables import read_table
 from priortab.priors.contribution import Contribution
 from priortab.sources.own_genes import resolve_own
 

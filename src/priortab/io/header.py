@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, dropwhile, islice
 
-from priortab.data.cells import Cells, Row
-from priortab.data.spelling import is_number
 from priortab.errors import InputError
+from priortab.io.cells import Cells, Row
+from priortab.io.notation import is_number
 
 SAMPLED_ROWS = 200
 

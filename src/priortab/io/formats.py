@@ -10,18 +10,18 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.config.datasets import MatrixFile
-from priortab.data.cells import Cells, Form, as_text, read_cells
-from priortab.data.columns import find_column
-from priortab.data.count_files import is_count_file, read_count_files
 from priortab.data.genes import GeneTable
-from priortab.data.header import find_table
-from priortab.data.limits import DENSE_VALUES, FEATURES, SPARSE_VALUES, check_count
-from priortab.data.matching import refuse_repeats
-from priortab.data.matrix import Matrix
-from priortab.data.mutations import is_maf, read_maf
-from priortab.data.orientation import drop_summaries, table_matrix
-from priortab.data.tables import as_texts, tidy
 from priortab.errors import InputError, suggestion
+from priortab.io.cells import Cells, Form, as_text, read_cells
+from priortab.io.columns import find_column
+from priortab.io.count_files import is_count_file, read_count_files
+from priortab.io.header import find_table
+from priortab.io.limits import DENSE_VALUES, FEATURES, SPARSE_VALUES, check_count
+from priortab.io.matching import refuse_repeats
+from priortab.io.matrix import Matrix
+from priortab.io.mutations import is_maf, read_maf
+from priortab.io.orientation import drop_summaries, table_matrix
+from priortab.io.tables import as_texts, tidy
 from priortab.paths import locate
 
 

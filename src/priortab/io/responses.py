@@ -6,13 +6,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from priortab.config.datasets import ResponsesConfig
-from priortab.data.account import Account
-from priortab.data.columns import EVENTS, as_classes, as_numbers, find_column, is_numeric
-from priortab.data.matching import PATIENT_HEADING, id_column, match_ids, matched
-from priortab.data.replicates import KEYS
-from priortab.data.spelling import is_number
-from priortab.data.tables import without_repeated_columns
 from priortab.errors import InputError, listing
+from priortab.io.account import Account
+from priortab.io.columns import EVENTS, as_classes, as_numbers, find_column, is_numeric
+from priortab.io.matching import PATIENT_HEADING, id_column, match_ids, matched
+from priortab.io.notation import is_number
+from priortab.io.tables import without_repeated_columns
 
 TREATMENT_HEADING = re.compile(
     r"(treatment|drug|compound|agent|therapy|inhibitor|perturbation)s?[ _.]?(name|id)?", re.I
@@ -24,6 +23,7 @@ BOOKKEEPING = re.compile(
 CALLS = EVENTS | dict.fromkeys(["sensitive", "responder"], 1.0)
 CALLS |= dict.fromkeys(["resistant", "non-responder", "nonresponder"], 0.0)
 WIDE_OUTCOME = "response"
+KEYS = ["sample", "treatment"]
 
 
 def agents_of(treatment: str) -> list[str]:

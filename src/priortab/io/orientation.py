@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import MatrixFile
-from priortab.data.columns import find_column
 from priortab.data.genes import GeneTable
-from priortab.data.header import Grid
-from priortab.data.matching import PATIENT_HEADING, SAMPLE_HEADING, id_column, match_ids, sample_of_file
-from priortab.data.matrix import Matrix
-from priortab.data.numbers import Numbers, read_numbers
-from priortab.data.tables import tidy
 from priortab.errors import InputError
+from priortab.io.columns import find_column
+from priortab.io.header import Grid
+from priortab.io.matching import PATIENT_HEADING, SAMPLE_HEADING, id_column, match_ids, sample_of_file
+from priortab.io.matrix import Matrix
+from priortab.io.numbers import Numbers, read_numbers
+from priortab.io.tables import tidy
 
 FEATURE_HEADING = re.compile(
     r"(gene|hugo|hgnc|entrez|ensembl|uniprot|protein|probe|feature|symbol|id_ref).*", re.I

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import MatrixFile
-from priortab.data.cells import Form, read_cells
-from priortab.data.header import Grid, find_table
-from priortab.data.matching import sample_of_file
-from priortab.data.matrix import Matrix
-from priortab.data.numbers import read_numbers
-from priortab.data.orientation import FEATURE_HEADING, GENE_PROPERTY
 from priortab.errors import InputError
+from priortab.io.cells import Form, read_cells
+from priortab.io.header import Grid, find_table
+from priortab.io.matching import sample_of_file
+from priortab.io.matrix import Matrix
+from priortab.io.numbers import read_numbers
+from priortab.io.orientation import FEATURE_HEADING, GENE_PROPERTY
 from priortab.progress import Progress
 
 STAR_COLUMNS = {"unstranded": "unstranded", "forward": "stranded_first", "reverse": "stranded_second"}

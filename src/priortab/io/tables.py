@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from priortab.data.cells import Form, as_text, read_cells
-from priortab.data.header import Grid, find_table
-from priortab.data.limits import TABLE_CELLS, check_count
-from priortab.data.spelling import MISSING, MISSING_NUMBER, decimal_mark, is_number, likely_mark, respell
 from priortab.errors import InputError
+from priortab.io.cells import Form, as_text, read_cells
+from priortab.io.header import Grid, find_table
+from priortab.io.limits import TABLE_CELLS, check_count
+from priortab.io.notation import MISSING, MISSING_NUMBER, decimal_mark, is_number, likely_mark, respell
 
 
 def read_table(path: str | Path, header: bool = True, form: Form | None = None) -> pd.DataFrame:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from priortab.data.header import Grid
-from priortab.data.matrix import Matrix
 from priortab.errors import InputError, listing
+from priortab.io.header import Grid
+from priortab.io.matrix import Matrix
 
 GENE, SAMPLE, EFFECT = "hugo_symbol", "tumor_sample_barcode", "variant_classification"
 PROTEIN_CHANGING = {

@@ -9,10 +9,10 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 
-from priortab.data.header import Grid
-from priortab.data.limits import DENSE_VALUES, check_count
-from priortab.data.spelling import MISSING_NUMBER, NUMBER, is_number, likely_mark, respell
 from priortab.errors import InputError
+from priortab.io.header import Grid
+from priortab.io.limits import DENSE_VALUES, check_count
+from priortab.io.notation import MISSING_NUMBER, NUMBER, is_number, likely_mark, respell
 from priortab.progress import Progress
 
 # Headings of columns that name things, even where the names are numbers.

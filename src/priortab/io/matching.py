@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from priortab.data.account import Account
-from priortab.data.columns import find_column
 from priortab.errors import InputError, listing
+from priortab.io.account import Account
+from priortab.io.columns import find_column
 
 SAMPLE_HEADING = re.compile(r"(sample|specimen|cell[ _.]?line|cell|model|barcode)s?[ _.]?(id|name)?|id", re.I)
 PATIENT_HEADING = re.compile(r"(patient|subject|donor|case)s?[ _.]?(id|name)?", re.I)

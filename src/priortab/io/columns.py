@@ -6,8 +6,8 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from priortab.data.spelling import is_number
 from priortab.errors import InputError, listing, suggestion
+from priortab.io.notation import is_number
 
 YES = {"1", "true", "t", "yes", "y"}
 NO = {"0", "false", "f", "no", "n"}

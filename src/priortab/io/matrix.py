@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from priortab.data.account import Account
+from priortab.io.account import Account
 
 BLOCK = 10_000_000
 

@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from priortab.config.datasets import TableConfig
-from priortab.data.limits import check_file_size
 from priortab.errors import InputError, listing, suggestion
+from priortab.io.limits import check_file_size
 
 OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
