@@ -55,4 +55,5 @@ def test_changing_test_rows_changes_no_model(task, fold, tmp_path):
             before.model
         )
         np.testing.assert_equal(after.arrays, before.arrays, err_msg=before.model)
+        assert after.record.get("weights") == before.record.get("weights")
         assert after.record.get("settings") == before.record.get("settings")

@@ -21,7 +21,10 @@ def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
     """The ensemble is not among them: it only weighs their scores."""
     experiment, key = settings.experiments[name], f"experiments.{name}"
     names = ["naive", *experiment.models, *(experiment.transfer.models if experiment.transfer else [])]
-    names += ["covariates_only"] * bool(experiment.covariates) + ["batch_only"] * bool(experiment.batch)
+    if experiment.covariates:
+        names.append("covariates_only")
+    if experiment.batch:
+        names.append("batch_only")
     for each in names:
         require(f"{key}.models", each, [*MODELS, *BUILT_IN_VARIANTS, *settings.models, ENSEMBLE])
     written = {
@@ -107,7 +110,7 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
     own = f"experiments.{name}.settings" if variant_name in experiment.settings else "models"
     own += f".{variant_name}"
     try:
-        variant = Variant.model_validate(given)
+        variant = Variant.model_validate({"refit": experiment.splits.refit} | given)
         require(f"{own}.model", variant.model, MODELS)
         entry = MODELS[variant.model]
         # Importing a model takes seconds, so it is done only where there are settings to check.

@@ -9,14 +9,25 @@ from priortab.config.section import Name, Section
 
 class Variant(Section):
     model: str
-    settings: dict[str, Any] = Field(default={})  # the model's own, written beside the other keys in a config
-    graph: Name | None = None  # in place of the experiment's
+    """The registered model that this variant sets up."""
+    settings: dict[str, Any] = Field(default={})
+    """The model's own settings. In a config they are written beside the other keys."""
+    graph: Name | None = None
+    """A graph in place of the experiment's."""
     mask: Name | None = None
-    control: bool = True  # whether a model with a prior is also fitted with a shuffled one
+    """A mask in place of the experiment's."""
+    control: bool = True
+    """Whether a model with a prior is also fitted with a shuffled one."""
     top_features: PositiveInt | None = None
+    """Keep only this many features: those most associated with the outcome in the training rows."""
     train_share: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """Learn from this share of the training rows, as for a learning curve."""
     inputs: Literal["all", "omics", "covariates", "batch"] = "all"
-    start_from: str | None = None  # a bundle's folder
+    """What the model sees: features and covariates, one of them alone, or the batch."""
+    start_from: str | None = None
+    """For `frozen` and `fine_tuned`, the folder of the saved network to start from."""
+    refit: bool = True
+    """In place of the experiment's `splits.refit`."""
 
     @property
     def sees_features(self) -> bool:

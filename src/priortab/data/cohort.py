@@ -78,6 +78,7 @@ class Cohort:
             self.agents,
             self.table[names].rename(columns=lambda name: name.removeprefix(COVARIATE)),
             self.target,
+            pd.factorize(self.table["group"])[0],
         )
 
     def save(self, folder: str | Path) -> None:

@@ -18,6 +18,9 @@ class Rows:
     agents: np.ndarray  # (treatments, drugs), 1 where a treatment holds a drug; (1, 0) without treatments
     covariates: pd.DataFrame  # (rows, covariates), numbers or text
     target: np.ndarray  # (rows,) values or class numbers, or (rows, 2) time and event
+    group: np.ndarray | None = (
+        None  # (rows,) numbers of the patients or the like; None: each sample is its own
+    )
 
     @classmethod
     def of_samples(cls, matrix: Matrix, target: np.ndarray) -> "Rows":
@@ -36,6 +39,7 @@ class Rows:
             treatment=self.treatment[rows],
             covariates=self.covariates.iloc[rows],
             target=self.target[rows],
+            group=None if self.group is None else self.group[rows],
         )
 
     def with_shuffled_profiles(self, rng: np.random.Generator) -> "Rows":

@@ -1,6 +1,7 @@
 """A weighted sum of the other models' scores. The weights see validation rows alone."""
 
 from collections import defaultdict
+from functools import reduce
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,22 +17,33 @@ EQUAL_PULL = 4.0
 
 def ensemble_fits(cohort: Cohort, members: list[Fit]) -> list[Fit]:
     """One for each split and seed."""
-    task, alike = TASKS[cohort.task](cohort.classes), defaultdict(list)
+    alike = defaultdict(list)
     for fit in members:
         alike[fit.split, fit.seed].append(fit)
     combined = []
     for (split, seed), fits in alike.items():
-        rows = fits[0].arrays["validation_rows"]
-        samples = cohort.table["group"].iloc[rows].nunique() if cohort.treatments else len(rows)
-        weights = stack(
-            task, np.stack([fit.arrays["validation_scores"] for fit in fits]), cohort.target[rows], samples
-        )
-        arrays = {name: fits[0].arrays[name] for name in ("validation_rows", "test_rows")}
-        for name in ("validation_scores", "test_scores"):
-            arrays[name] = np.tensordot(weights, [fit.arrays[name] for fit in fits], axes=1)
+        weights = _weights(cohort, fits)
+        scores = np.tensordot(weights, [fit.arrays["test_scores"] for fit in fits], axes=1)
+        arrays = {"test_rows": fits[0].arrays["test_rows"], "test_scores": scores}
         record = {"weights": {fit.model: float(weight) for fit, weight in zip(fits, weights, strict=True)}}
         combined.append(Fit("ensemble", "none", split, seed, arrays, record))
     return combined
+
+
+def _weights(cohort: Cohort, fits: list[Fit]) -> np.ndarray:
+    """Members are compared on the rows that all of them held out. One that held out none keeps its prior weight."""
+    weights = np.full(len(fits), 1 / len(fits))
+    judged = [index for index, fit in enumerate(fits) if len(fit.arrays["validation_rows"])]
+    if len(judged) > 1:
+        arrays = [fits[index].arrays for index in judged]
+        rows = reduce(np.intersect1d, [each["validation_rows"] for each in arrays])
+        scores = np.stack(
+            [each["validation_scores"][np.isin(each["validation_rows"], rows)] for each in arrays]
+        )
+        task, groups = TASKS[cohort.task](cohort.classes), cohort.table["group"].iloc[rows].nunique()
+        samples = groups if cohort.treatments else len(rows)
+        weights[judged] = weights[judged].sum() * stack(task, scores, cohort.target[rows], samples)
+    return weights
 
 
 def stack(task: Task, scores: np.ndarray, target: np.ndarray, samples: int) -> np.ndarray:

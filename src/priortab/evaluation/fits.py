@@ -15,7 +15,8 @@ from priortab.data.arrays import load_arrays, save_arrays
 class Fit:
     """One variant, prior, split and seed.
 
-    arrays: `validation_rows` and `test_rows`, with their `validation_scores` and `test_scores`. For a ranked
+    arrays: `test_rows` and their `test_scores`. `validation_rows`, the training rows (perhaps none) that were scored
+        by a fit that had not learned from them, and those `validation_scores`. For a ranked
         model also `feature`, the importances; `feature_null`, those of a shuffled-label fit; `feature_degree`,
         each feature's number of sets or neighbours; and with a mask the same three for `unit`.
     record: the settings, seconds and trials.

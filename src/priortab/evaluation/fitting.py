@@ -35,6 +35,18 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class Trained:
+    """A split's model, and how it came about. Rows are positions in the cohort."""
+
+    predictor: Predictor
+    rows: np.ndarray  # those that it learned from
+    validation_rows: np.ndarray  # those that a fit on the way scored without having learned from them
+    validation_scores: np.ndarray
+    searched: dict[str, Any]  # the given settings, and the best trial's
+    trials: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
 class Fitter:
     cohort: Cohort
     name: str
@@ -43,7 +55,7 @@ class Fitter:
     knowledge: dict[str, Any] = field(default_factory=dict)  # a Prior's arrays; walk masks as "walks:SPLIT"
     search: SearchConfig = field(default_factory=SearchConfig)
     new_treatments: bool = False  # whether test rows hold treatments that training never saw
-    journals: Path = Path("search")  # a search's journal is JOURNALS-SPLIT-DIGEST.log
+    journals: Path | None = None  # a search's journal is JOURNALS-SPLIT-DIGEST.log; None keeps none
     device: str = "cpu"
     memory_gb: float = 16.0
     progress: Callable[[str], None] = field(default_factory=Progress)
@@ -61,39 +73,57 @@ class Fitter:
 
     def fit_split(self, split: Split, seeds: int = 1, ranked: bool = False) -> list[Fit]:
         """Settings are searched with the first seed, and kept for the others."""
-        fits, chosen = [], None
-        train, validation = self._training_rows(split)
+        fits, searched = [], None
         for seed in range(seeds):
             start = time.perf_counter()
-            trials: list[dict[str, Any]] = []
-            if chosen is None:
-                predictor, trials = self._choose(split, train, validation)
-                chosen = predictor.recipe.settings
-            else:
-                recipe = self.recipe(split, seed).with_settings(chosen)
-                predictor = recipe.fit(train, validation, self._watch(f"split {split.number}, seed {seed}"))
-            arrays: dict[str, np.ndarray] = {}
-            for part, rows in {"validation": split.validation, "test": split.test}.items():
-                arrays |= {f"{part}_rows": rows, f"{part}_scores": predictor.scores(self.rows.take(rows))}
-                if not np.isfinite(arrays[f"{part}_scores"]).all():
-                    raise Diverged(
-                        f"{self.name} gave predictions that are not finite; lower its learning_rate"
-                    )
+            recipe = self.recipe(split, seed).with_settings(searched or {})
+            trained = self.train(recipe, split, with_search=searched is None)
+            searched, predictor = trained.searched, trained.predictor
+            arrays = {
+                "validation_rows": trained.validation_rows,
+                "validation_scores": trained.validation_scores,
+            }
+            arrays |= {"test_rows": split.test, "test_scores": predictor.scores(self.rows.take(split.test))}
+            if not all(np.isfinite(array).all() for array in arrays.values()):
+                raise Diverged(f"{self.name} gave predictions that are not finite; lower its learning_rate")
             settled = predictor.settled().settings
             if ranked:
-                arrays |= self._importance(predictor, train, _stream(NULL, split, seed))
-            record = {"settings": settled, "seconds": round(time.perf_counter() - start, 2), "trials": trials}
-            log.info("split %d, seed %d: %s in %.1f s", split.number, seed, settled, record["seconds"])
+                arrays |= self._importance(
+                    predictor, self.rows.take(trained.rows), _stream(NULL, split, seed)
+                )
+            seconds = round(time.perf_counter() - start, 2)
+            log.info("split %d, seed %d: %s in %.1f s", split.number, seed, settled, seconds)
+            record = {"settings": settled, "seconds": seconds, "trials": trained.trials}
             fits.append(Fit(self.name, self.prior, split.number, seed, arrays, record))
         return fits
 
     def refit(self, split: Split) -> Predictor:
-        """Choose settings on this split as in any other, then fit all rows with them."""
-        recipe = self._choose(split, *self._training_rows(split))[0].settled()
+        """The model to save: what needs choosing is chosen on this split, and then all rows are fitted."""
+        recipe = self.recipe(split, 0)
+        if self._searches or not self.variant.refit or recipe.needs_validation:
+            recipe = self._settled(self._choose(recipe, split, self._searches)[0])
         if "walks:all" in self.knowledge:
             recipe = replace(recipe, prior=replace(recipe.prior, membership=self.knowledge["walks:all"]))
         log.info("fitting all %d rows with %s", len(self.rows), recipe.settings)
         return recipe.fit(self.rows, None, self._watch("all rows"))
+
+    def train(self, recipe: Recipe, split: Split, with_search: bool = False) -> Trained:
+        """Fit `recipe` on all of a split's training rows, after choosing on its validation part what needs it."""
+        train, validation = self._training_rows(split)
+        rows, watch = np.union1d(train, validation), self._watch(f"split {split.number}")
+        with_search = with_search and self._searches
+        trials: list[dict[str, Any]] = []
+        searched, scores = recipe.settings, np.zeros((0, recipe.task.outputs))
+        if with_search or not self.variant.refit or recipe.needs_validation:
+            chooser, trials = self._choose(recipe, split, with_search)
+            searched, scores = chooser.recipe.settings, chooser.scores(self.rows.take(validation))
+            if not self.variant.refit:
+                return Trained(chooser, train, validation, scores, searched, trials)
+            recipe = self._settled(chooser)
+        predictor = recipe.fit(self.rows.take(rows), None, watch)
+        if (inner := predictor.held_out_scores()) is not None:
+            return Trained(predictor, rows, rows, inner, searched, trials)
+        return Trained(predictor, rows, validation[: len(scores)], scores, searched, trials)
 
     def recipe(self, split: Split, seed: int) -> Recipe:
         prior = self._prior(split)
@@ -124,24 +154,32 @@ class Fitter:
             return prior.with_walks(known[f"walks:{split.number}"])
         return replace(prior, membership=known["membership"]) if "mask" in kinds else prior
 
-    def _training_rows(self, split: Split) -> tuple[Rows, Rows]:
-        parts = split.train, split.validation
-        if self.variant.train_share < 1:
-            rng, design = _stream(THIN, split, 0), design_of(self.cohort)
-            parts = (
-                thin(design, parts[0], self.variant.train_share, rng),
-                thin(design, parts[1], self.variant.train_share, rng),
-            )
-        return self.rows.take(parts[0]), self.rows.take(parts[1])
+    def _training_rows(self, split: Split) -> tuple[np.ndarray, np.ndarray]:
+        if self.variant.train_share == 1:
+            return split.train, split.validation
+        rng, design, share = _stream(THIN, split, 0), design_of(self.cohort), self.variant.train_share
+        return thin(design, split.train, share, rng), thin(design, split.validation, share, rng)
 
-    def _choose(self, split: Split, train: Rows, validation: Rows) -> tuple[Predictor, list[dict[str, Any]]]:
-        recipe = self.recipe(split, 0)
-        if self.search.trials == 1 or not MODELS[recipe.model].load().is_searchable():
+    @property
+    def _searches(self) -> bool:
+        return self.search.trials > 1 and MODELS[self.variant.model].load().is_searchable()
+
+    def _settled(self, chooser: Predictor) -> Recipe:
+        """A model that can choose from all rows does so afresh, and keeps only what a search drew."""
+        return (
+            chooser.settled() if chooser.recipe.needs_validation or not self.variant.refit else chooser.recipe
+        )
+
+    def _choose(
+        self, recipe: Recipe, split: Split, with_search: bool
+    ) -> tuple[Predictor, list[dict[str, Any]]]:
+        train, validation = map(self.rows.take, self._training_rows(split))
+        if not with_search:
             return recipe.fit(train, validation, self._watch(f"split {split.number}")), []
         from priortab.evaluation.search import search  # Optuna is slow to import
 
         digest = hashlib.sha256(split.train.tobytes() + b"/" + split.validation.tobytes()).hexdigest()[:8]
-        journal = Path(f"{self.journals}-{split.number}-{digest}.log")
+        journal = Path(f"{self.journals}-{split.number}-{digest}.log") if self.journals else None
         return search(
             recipe,
             train,

@@ -30,12 +30,13 @@ def search(
     train: Rows,
     validation: Rows,
     config: SearchConfig,
-    journal: Path,
+    journal: Path | None,
     progress: Callable[[str], None],
 ) -> tuple[Predictor, list[dict[str, Any]]]:
     """The best trial's fit, and a record of every trial. Settings in the recipe are fixed, not searched.
 
     Trial 0 is the model's defaults. Each other trial's draw depends only on its index and the search's seed.
+    Without a `journal`, trials are kept in memory.
     """
     study, fitted = _open(journal, config), None
     for index in range(config.trials):
@@ -81,7 +82,8 @@ def search(
     ]
     complete = [trial for trial in trials if trial["state"] == "complete"]
     if not complete:
-        journal.unlink()  # so that a remedy, such as more memory, is given its chance
+        if journal:
+            journal.unlink()  # so that a remedy, such as more memory, is given its chance
         raise InputError(f"all {len(trials)} trials failed; the first: {trials[0].get('failure')}")
     best = recipe.with_settings(min(complete, key=lambda trial: trial["loss"])["settings"])
     if fitted is None or fitted.recipe.settings != best.settings:
@@ -99,8 +101,10 @@ def selection_loss(predictor: Predictor, validation: Rows) -> float:
     return task.loss(scores, validation.target)[0]
 
 
-def _open(journal: Path, config: SearchConfig) -> optuna.Study:
+def _open(journal: Path | None, config: SearchConfig) -> optuna.Study:
     """A journal belongs to one job, so a lock or a cut-off last line can only be left from a kill."""
+    if journal is None:
+        return optuna.create_study()
     journal.parent.mkdir(parents=True, exist_ok=True)
     Path(f"{journal}.lock").unlink(missing_ok=True)
     with journal.open("ab+") as file:

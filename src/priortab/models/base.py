@@ -87,9 +87,17 @@ class Model(ABC, Generic[S]):
     def is_searchable(cls) -> bool:
         return cls.space is not Model.space
 
+    @classmethod
+    def needs_validation(cls, settings: S) -> bool:
+        """Whether these settings leave something, such as the number of epochs, to choose on validation rows.
+
+        If so, the model is fitted twice: with validation rows, and then on all rows with what it `settled` on.
+        """
+        return True
+
     @abstractmethod
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        """Without validation rows, the settings must leave nothing to choose (see `settled`)."""
+        """Any model may be given validation rows to choose on. One that `needs_validation` always is."""
 
     @abstractmethod
     def predict(self, inputs: Inputs) -> np.ndarray:
@@ -98,6 +106,13 @@ class Model(ABC, Generic[S]):
     def settled(self) -> dict[str, Any]:
         """What `fit` chose on the validation rows, as settings that repeat the fit without them."""
         return {}
+
+    def held_out_scores(self) -> np.ndarray | None:
+        """(training rows, outputs), offset included: each row's scores from an inner fit without its group.
+
+        The ensemble weighs its members by these. None if the model made no such fits.
+        """
+        return None
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
         """Non-negative weights under "feature" and, with a mask, "unit"."""

@@ -1,6 +1,6 @@
 """Rows after preprocessing, as models receive them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ class Inputs:
     covariates: np.ndarray  # (rows, encoded covariates)
     offset: np.ndarray  # (rows, outputs): the naive model's scores, which every model starts from
     target: np.ndarray  # as in Rows; standardised in regression
+    group: np.ndarray  # (rows,) rows of one group are held out together
 
     def __len__(self) -> int:
         return len(self.sample)
@@ -29,6 +30,10 @@ class Inputs:
     def position(self) -> np.ndarray:
         """(rows,) each row's place in `samples`."""
         return np.searchsorted(self.samples, self.sample)
+
+    def take(self, rows: np.ndarray) -> "Inputs":
+        names = "sample", "treatment", "covariates", "offset", "target", "group"
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
     def side(self, treatment_features: np.ndarray) -> np.ndarray:
         """(rows, columns): all that a row holds besides its profile."""

@@ -35,6 +35,11 @@ class Recipe:
     def with_settings(self, settings: dict[str, Any]) -> "Recipe":
         return replace(self, settings=self.settings | settings)
 
+    @property
+    def needs_validation(self) -> bool:
+        kind = MODELS[self.model].load()
+        return kind.needs_validation(kind.Settings(**self.settings))
+
     def fit(
         self,
         train: Rows,
@@ -69,6 +74,11 @@ class Predictor:
     def scores(self, rows: Rows) -> np.ndarray:
         """(rows, outputs): values in the target's units, logits, or log relative hazards."""
         return self.preprocessor.restore(self.model.predict(self.preprocessor.transform(rows)))
+
+    def held_out_scores(self) -> np.ndarray | None:
+        """As `scores`, for the training rows, from inner fits that did not see them; None if there were none."""
+        scores = self.model.held_out_scores()
+        return None if scores is None else self.preprocessor.restore(scores)
 
     def represent(self, rows: Rows) -> np.ndarray:
         return self.model.represent(self.preprocessor.transform(rows))

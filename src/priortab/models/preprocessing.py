@@ -54,6 +54,7 @@ class Preprocessor:
             np.hstack([np.zeros((len(rows), 0)), *encoded]).astype(np.float32),
             self.offsets[rows.treatment],
             rows.target if (centre, spread) == (0, 1) else (rows.target - centre) / spread,
+            rows.sample if rows.group is None else rows.group,
         )
 
     def restore(self, scores: np.ndarray) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Penalised linear fits for any task, on a design that is never expanded to rows x features."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+MAX_STEPS = 5000
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
@@ -88,7 +90,7 @@ def solve(loss: Loss, blocks: list[Columns], l1: np.ndarray, l2: np.ndarray, sta
         return np.asarray(parts, np.float64).sum(axis=0)
 
     weights, ahead, momentum, rate = start, start, 1.0, 1.0
-    for _ in range(1000):
+    for _ in range(MAX_STEPS):
         value, by_row = loss(scores(ahead))
         gradient = np.vstack([block.transposed_times(by_row) for block in blocks])
         rate *= 1.25
@@ -110,4 +112,9 @@ def solve(loss: Loss, blocks: list[Columns], l1: np.ndarray, l2: np.ndarray, sta
             momentum = 1.0
         following = (1 + np.sqrt(1 + 4 * momentum**2)) / 2
         weights, ahead, momentum = moved, moved + (momentum - 1) / following * (moved - weights), following
+    warnings.warn(
+        f"a linear fit had not converged after {MAX_STEPS:,} steps, so its weights are inexact; raise its penalty",
+        RuntimeWarning,
+        stacklevel=2,
+    )
     return weights

@@ -12,6 +12,10 @@ from priortab.models.inputs import Inputs
 class Naive(Model[Section]):
     """The training mean, class frequencies or risk, of each treatment. Preprocessing holds them."""
 
+    @classmethod
+    def needs_validation(cls, settings: Section) -> bool:
+        return False
+
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
         pass
 
