@@ -195,7 +195,7 @@ experiments:
     task: classification
     target: Celltype (malignancy)
     positive: Malignant cells
-    group: Patient
+    group: Donor
     graph: none
     mask: go_current
     enrichment: [go_current]

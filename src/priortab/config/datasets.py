@@ -33,6 +33,7 @@ class TableConfig(Section):
     decimal: Literal[".", ","] | None = None
     id_column: str | None = None
     not_missing: list[str] = Field(default=[])  # texts such as NA that are values in this file
+    allow_unmatched: bool = False
 
     @field_validator("encoding")
     @classmethod

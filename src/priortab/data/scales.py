@@ -1,17 +1,23 @@
-"""Whether a matrix's values fit the scale that the config declares."""
+"""The scale of a matrix's values. Each sample is judged by itself, by figures that a stray cell cannot move."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from priortab.errors import InputError
+from priortab.errors import InputError, listing
 from priortab.io.matrix import BLOCK, Matrix
 
-# Logged intensities stay below about 35, and log counts below 25.
-LARGEST_LOG = 40
 UNLOGGED = ("counts", "linear", "cell_counts")
+MAX_LOG = 40  # logged intensities stay below about 35, and log counts below 25
+MAX_TYPICAL_COUNT = 1e5  # a typical gene has fewer reads; a typical mass-spectrometry intensity is larger
+# Salmon and RSEM give a whole number wherever a gene shares no reads. Rounding gives at most a tenth.
+MIN_WHOLE_IN_COUNTS = 0.2
+MAX_NORMALISED_TOTAL = 3e6  # of one sample's TPM, CPM or FPKM
+MAX_SAMPLES, MAX_VALUES = 5000, 5000  # larger matrices are judged by evenly spaced samples and values
+MIN_FEATURES_TO_COMPARE = 20
 
 
 @dataclass(frozen=True)
@@ -37,47 +43,144 @@ class Spread:
         least, most = float(np.fmin.reduce(stored)), float(np.fmax.reduce(stored))
         return cls(least, most, float(np.quantile(some, 0.99)), float(np.mean(some == np.round(some))))
 
-    @property
-    def looks_unlogged(self) -> bool:
-        # z-scores can have huge outliers, so the largest value counts only where none is negative.
-        return self.high > LARGEST_LOG or (self.least >= 0 and self.most > 2.5 * LARGEST_LOG)
-
 
 def likely_scale(values: Any) -> str:
-    spread = Spread.of(values)
-    if spread.least >= 0 and spread.whole == 1:
-        if spread.most <= 1:
-            return "mutations"
-        if sparse.issparse(values):
-            return "cell_counts"
-        return "counts" if spread.most > LARGEST_LOG else "as_is"
-    if spread.looks_unlogged:
-        return "linear" if spread.least >= 0 else "as_is"
-    return "log"
+    """The scale that most samples of a (samples, features) matrix appear to have."""
+    samples, (least, most) = _describe(values), _extremes(values)
+    if samples.empty or (least >= 0 and most <= 1 and samples["whole"].min() == 1):
+        return "mutations"
+    is_whole = (samples["whole"] > 0.99) & (samples["negative"] == 0)
+    if is_whole.mean() > 0.5 and sparse.issparse(values):
+        return "cell_counts"
+    if is_whole.mean() > 0.5 and samples["top"].max() <= MAX_LOG:
+        return "as_is"
+    unlogged = samples[_is_unlogged(samples) | is_whole]
+    if 2 * len(unlogged) <= len(samples):
+        return "log"
+    if unlogged["negative"].median() > 0:
+        return "as_is"
+    is_library = (unlogged["total"] > MAX_NORMALISED_TOTAL) & (unlogged["has_zeros"] > 0)
+    is_counts = ((unlogged["whole"] >= MIN_WHOLE_IN_COUNTS) | is_library) & ~_is_million(unlogged["total"])
+    return "counts" if (is_counts & (unlogged["median"] < MAX_TYPICAL_COUNT)).mean() > 0.5 else "linear"
+
+
+def is_per_million(values: Any) -> bool:
+    """Whether samples add up to a million, as TPM and CPM of all genes do."""
+    samples = _describe(values)
+    return not samples.empty and bool(_is_million(samples["total"]).mean() > 0.5)
 
 
 def check_scale(matrix: Matrix, scale: str) -> None:
     """Refuse values that cannot be on this scale. Minus infinity, the log of 0, becomes missing."""
     _check_finite(matrix, scale)
-    spread = Spread.of(matrix.values)
     declared = f"{matrix.origin} is declared as `scale: {scale}`, but"
-    keep = "set `scale: log` if it is logged, or `scale: as_is` to use it unchanged"
     if matrix.layout == "MAF" and scale != "mutations":
         raise InputError(f"{declared} is a MAF file; set `scale: mutations`")
-    if scale in UNLOGGED and spread.least < 0:
-        raise InputError(f"{declared} has negative values (down to {spread.least:g}); {keep}")
-    if scale in UNLOGGED and spread.most <= LARGEST_LOG and spread.whole < 0.9:
-        raise InputError(f"{declared} looks logged: it has fractions, and none above {spread.most:g}; {keep}")
-    if scale == "log" and (
-        spread.looks_unlogged or (spread.least >= 0 and spread.whole == 1 and spread.most > 20)
-    ):
-        kind = "raw counts" if spread.whole == 1 else "unlogged values"
+    if scale == "as_is" or (samples := _describe(matrix.values)).empty:
+        return
+    (least, most), usual = _extremes(matrix.values), samples.median()
+    if scale == "mutations":
+        if least < 0 or most > 1 or samples["whole"].min() < 1:
+            raise InputError(
+                f"{declared} has values other than 0 and 1; give a MAF file, or set `scale: as_is`"
+            )
+        return
+    _check_one_scale(matrix, samples)
+    keep = "set `scale: log` if it is logged, or `scale: as_is` to use it unchanged"
+    if scale in UNLOGGED and least < 0:
+        place = _place(matrix, least)
+        stray = f", or correct the cell of {place}" if usual["negative"] == 0 else ""
+        raise InputError(f"{declared} has negative values (down to {least:g}); {keep}{stray}")
+    if scale in UNLOGGED and usual["whole"] < 0.9 and samples["top"].quantile(0.9) <= MAX_LOG:
         raise InputError(
-            f"{declared} looks like {kind} (up to {spread.most:g}); set `scale: counts`, `linear` (TPM, FPKM, "
-            "intensities) or `cell_counts`, or `scale: as_is` to use it unchanged"
+            f"{declared} looks logged: it has fractions, and hardly any above {usual['top']:g}; {keep}"
         )
-    if scale == "mutations" and (spread.least < 0 or spread.most > 1 or spread.whole < 1):
-        raise InputError(f"{declared} has values other than 0 and 1; give a MAF file, or set `scale: as_is`")
+    is_whole = least >= 0 and usual["whole"] == 1
+    if scale == "log" and (_is_unlogged(samples).mean() > 0.5 or (is_whole and samples["top"].max() > 20)):
+        raise InputError(
+            f"{declared} looks like {'raw counts' if is_whole else 'unlogged values'} (up to {most:g}); set "
+            "`scale: counts`, `linear` (TPM, FPKM, intensities) or `cell_counts`, or `scale: as_is` to use it unchanged"
+        )
+    if scale == "log" and usual["negative"] == 0 and most > 2.5 * MAX_LOG:
+        stray = f"{matrix.origin}, {_place(matrix, most)}: {most:g} is too large for a logarithm; check it"
+        matrix.account.note("warning", "kept", 1, stray)
+
+
+def _describe(values: Any) -> pd.DataFrame:
+    """Figures of each sample's non-zero values, by its position. Samples with none are left out."""
+    figures = {}
+    for position in range(0, values.shape[0], values.shape[0] // MAX_SAMPLES + 1):
+        if sparse.issparse(values):
+            row = values.data[values.indptr[position] : values.indptr[position + 1]]
+        else:
+            row = values[position]
+        row = row[np.isfinite(row)]
+        measured = row[row != 0]
+        some = np.sort(measured[:: len(measured) // MAX_VALUES + 1])
+        if not (count := len(some)):
+            continue
+        stray = 0 if count < 10 else 1 + count // 1000
+        figures[position] = {
+            "total": measured.sum(dtype=float),
+            "has_zeros": len(measured) < len(row),
+            "median": some[count // 2],
+            "iqr": some[3 * count // 4] - some[count // 4],
+            "high": some[-1 - max(stray, count // 100)],
+            "top": some[-1 - stray],
+            "negative": max(np.count_nonzero(some < 0) - stray, 0) / count,
+            "whole": min(np.count_nonzero(some == np.round(some)) / (count - stray), 1),
+        }
+    return pd.DataFrame.from_dict(figures, orient="index", dtype=float)
+
+
+def _is_unlogged(samples: pd.DataFrame) -> pd.Series:
+    # z-scores can have huge outliers, so the top values count only where none is negative.
+    return (samples["high"] > MAX_LOG) | ((samples["negative"] == 0) & (samples["top"] > 2.5 * MAX_LOG))
+
+
+def _is_million(totals: pd.Series) -> pd.Series:
+    return (totals / 1e6 - 1).abs() < 0.002
+
+
+def _check_one_scale(matrix: Matrix, samples: pd.DataFrame) -> None:
+    """Refuse samples that fall into two groups with nothing between them, as when two files were joined."""
+    if matrix.values.shape[1] < MIN_FEATURES_TO_COMPARE or len(samples) < 2:
+        return
+    top, whole, median = samples["top"], samples["whole"], samples["median"]
+    logged = (top <= MAX_LOG) & (whole < 0.9)
+    unlogged = (top > max(3 * top[logged].max(), MAX_LOG)) & (samples["negative"] == 0)
+    counted = (whole > 0.99) & (median < MAX_TYPICAL_COUNT)
+    normalised = (whole < MIN_WHOLE_IN_COUNTS / 2) & (top > MAX_LOG)
+    ordered = np.sort(median)
+    below, above = ordered[np.diff(ordered).argmax() :][:2]
+    is_shifted = above - below > samples["iqr"].median() and above > max(2 * below, 2)
+    low = logged & (median <= below) & is_shifted
+    high = logged & (median >= above) & (samples["negative"] < 0.05)
+    for one, other, are, are_not in (
+        (logged, unlogged, "look logged", "do not"),
+        (counted, normalised, "are whole counts", "look normalised"),
+        (low, high, f"have medians of at most {below:.3g}", f"of at least {above:.3g}"),
+    ):
+        if one.any() and other.any() and (one | other).mean() >= 0.95:
+            first, second = ([matrix.samples[i] for i in samples.index[each]] for each in (one, other))
+            raise InputError(
+                f"{matrix.origin} has samples on two scales: {len(first):,} {are} ({listing(first)}), and "
+                f"{len(second):,} {are_not} ({listing(second)}); put all on one scale, list one group under "
+                "`exclude`, or set `scale: as_is` if the difference is real"
+            )
+
+
+def _extremes(values: Any) -> tuple[float, float]:
+    stored = values.data if sparse.issparse(values) else values
+    return (
+        float(np.fmin.reduce(stored, axis=None, initial=0)),
+        float(np.fmax.reduce(stored, axis=None, initial=0)),
+    )
+
+
+def _place(matrix: Matrix, value: float) -> str:
+    rows, columns = (matrix.values == value).nonzero()
+    return f'sample "{matrix.samples[rows[0]]}", feature "{matrix.labels.iloc[columns[0], 0]}"'
 
 
 def _check_finite(matrix: Matrix, scale: str) -> None:

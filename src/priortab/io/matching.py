@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import pandas as pd
 
@@ -12,6 +12,9 @@ from priortab.io.columns import find_column
 
 SAMPLE_HEADING = re.compile(r"(sample|specimen|cell[ _.]?line|cell|model|barcode)s?[ _.]?(id|name)?|id", re.I)
 PATIENT_HEADING = re.compile(r"(patient|subject|donor|case)s?[ _.]?(id|name)?", re.I)
+MINUS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
+# So many near-matches, and such a share of the matches, are a difference of spelling rather than chance.
+MIN_NEAR, MIN_NEAR_SHARE = 3, 0.2
 
 
 def sample_of_file(name: str) -> str:
@@ -36,14 +39,91 @@ def loose_id(sample: str) -> str:
 
 
 def match_ids(ids: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-    """Each ID's counterpart among `known`: itself, or else a loose match that is the only one on both sides."""
+    """Each ID's counterpart among `known`: itself, or else a looser match that is the only one on both sides."""
     ids, known = set(ids), set(known)
-    left, right = ({each: loose_id(each) for each in rest} for rest in (ids - known, known - ids))
+    matches = {each: each for each in ids & known}
+    if len(matches) in (len(ids), len(known)):
+        return matches
+    loose = _pairs(ids - known, known - ids, loose_id)
+    matches |= {one: other for one, other in loose.items() if not _have_opposite_signs(one, other)}
+
+    def further(key: Callable[[str], str]) -> dict[str, str]:
+        taken, pairs = set(matches.values()), _pairs(ids, known, key)
+        return {one: other for one, other in pairs.items() if one not in matches and other not in taken}
+
+    if not (compact := further(_compact_id)):
+        return matches
+    matches |= compact
+    # S1-1 need not be S11. Digits are joined only where more IDs show that a file has lost its punctuation.
+    joined = further(lambda sample: _compact_id(sample).replace(".", ""))
+    return matches | joined if len(joined) < len(compact) else matches
+
+
+def _compact_id(sample: str) -> str:
+    """Without punctuation, so that A-375 is A375. Signs stay, as in CD8+ and CD8-, and a break between digits."""
+    sample = sample.casefold()
+    if sample.isalnum():
+        return sample
+    parts = re.findall(r"[^\W_]+|\+|(?<![\s_])-(?![^\W_])|^-(?=\d)", sample.translate(MINUS))
+    return re.sub(r"(?<!\d)\.|\.(?!\d)", "", ".".join(parts))
+
+
+def _have_opposite_signs(one: str, other: str) -> bool:
+    marks = (re.findall(r"[\W_]", each.translate(MINUS)) for each in (one, other))
+    return any({a, b} == {"+", "-"} for a, b in zip(*marks, strict=False))
+
+
+def _pairs(ids: set[str], known: set[str], key: Callable[[str], str]) -> dict[str, str]:
+    """The IDs whose key is that of one ID on each side."""
+    left, right = ({each: key(each) for each in side} for side in (ids, known))
     lefts, rights = Counter(left.values()), Counter(right.values())
-    by_key = {key: each for each, key in right.items() if rights[key] == 1 == lefts[key]}
-    return {each: each for each in ids & known} | {
-        each: by_key[key] for each, key in left.items() if key in by_key
-    }
+    by_key = {key: each for each, key in right.items() if key and rights[key] == 1 == lefts[key]}
+    return {each: by_key[key] for each, key in left.items() if key in by_key}
+
+
+def check_overlap(
+    ids: pd.Series, known: Collection[str], origin: str, matrix: str, account: Account, allowed: bool = False
+) -> None:
+    """Stop where a file's `ids` seem to be spelt otherwise than the matrix's, unless that is `allowed`.
+
+    One file may well list a part of the other. The account then says so, if most of either is left out.
+    """
+    written = set(ids.dropna())
+    matches = match_ids(written, known)
+    left, right = sorted(written - set(matches)), sorted(set(known) - set(matches.values()))
+    near = _near_matches(left, right)
+    is_mostly_unmatched = [len(rest) > len(matches) for rest in (left, right)]
+    found = (
+        f"only {len(matches):,} samples are in both {origin} (which has {len(written):,}) "
+        f"and {matrix} ({len(known):,})"
+    )
+    if near:
+        found += f", and {len(near):,} more have similar IDs: {listing(near, 3)}"
+    is_respelt = len(near) >= max(MIN_NEAR, MIN_NEAR_SHARE * len(matches))
+    if matches and not allowed and (is_respelt or all(is_mostly_unmatched)):
+        examples = "" if near else f": the first also has {listing(left, 3)}, the second {listing(right, 3)}"
+        raise InputError(
+            f"{found}{examples}; spell the IDs alike or, if the others are different samples, set "
+            f"`allow_unmatched: true` for {origin}"
+        )
+    if near or any(is_mostly_unmatched):
+        account.note("warning", "kept", 1, found)
+
+
+def _near_matches(left: list[str], right: list[str]) -> list[str]:
+    """Pairs in which one ID is the other with a prefix, a suffix or padded numbers, such as A375_SKIN and A375."""
+    if not left or not right:
+        return []
+    parts = {each: tuple(re.findall(r"[^\W\d_]+|[1-9]\d*", each.casefold())) for each in (*left, *right)}
+    pairs = {}
+    for short, long in ((left, right), (right, left)):
+        by_parts = {parts[each]: each for each in short}
+        for each in long:
+            words = parts[each]
+            runs = (words[start:end] for start in range(len(words)) for end in range(len(words), start, -1))
+            if (other := next((by_parts[run] for run in runs if run in by_parts), None)) is not None:
+                pairs[frozenset((other, each))] = f'"{other}" and "{each}"'
+    return list(pairs.values())
 
 
 def matched(ids: pd.Series, known: Iterable[str], origin: str, account: Account) -> pd.Series:

@@ -12,7 +12,7 @@ from priortab.models.tasks import Task
 from priortab.prediction.calibration import calibration_scores, calibration_table
 
 COLUMNS = ["subset", "samples", "metric", "value", "low", "high"]
-LEAST_UNITS = 5
+MIN_UNITS = LEAST_UNITS = 5
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Labelled:
 
     @property
     def is_scorable(self) -> bool:
-        return len(set(self.unit)) >= LEAST_UNITS
+        return len(set(self.unit)) >= MIN_UNITS
 
     def metrics(self) -> dict[str, float]:
         treatment = np.zeros(len(self.target), int) if self.treatment is None else self.treatment
