@@ -12,6 +12,7 @@ from priortab.data.genes import COLUMNS, GeneTable
 from priortab.models.bundle import Bundle
 from priortab.models.predictor import Recipe
 from priortab.models.tasks import TASKS
+from priortab.prediction.saved import SavedModel
 from priortab.prediction.training import Training
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.prior import Prior
@@ -75,6 +76,7 @@ def fit_bundle(folder, matrices, sheet, responses=None, model="ridge", settings=
     recipe = recipe.fit(rows.take(np.flatnonzero(~held_out)), rows.take(np.flatnonzero(held_out))).settled()
     about = asked.plain("description", "target", "positive", "group", "batch") | {"experiment": "study"}
     about |= config.plain("identifiers", "assume_human", "lower_is_better")
-    Training.of(dataset, cohort, about, genes if config.has_genes else None, source).save(folder / "model")
-    Bundle.of(model, recipe.fit(rows, None), cohort).save(folder / "model")
+    training = Training.of(dataset, cohort, about, genes if config.has_genes else None)
+    training = training.remembering(Training.load(source)) if source else training
+    SavedModel(Bundle.of(model, recipe.fit(rows, None), cohort), training).save(folder / "model")
     return folder / "model"

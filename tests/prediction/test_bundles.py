@@ -27,8 +27,8 @@ def test_a_bundle_is_small_and_holds_no_pickle(bundle):
 
 
 def test_a_sketch_has_less_than_a_bit_for_each_gene(model):
-    (traces,) = model.training.traces
-    assert traces.profiles.dtype == np.uint8 and traces.profiles.shape == (80, 144 // 8)
+    (own,) = model.training.fingerprints
+    assert own.profiles.dtype == np.uint8 and own.profiles.shape == (80, 144 // 8)
 
 
 def test_a_newer_format_is_refused(tmp_path):

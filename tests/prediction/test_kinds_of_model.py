@@ -8,7 +8,7 @@ from scipy.special import logit
 from prediction.studies import fit_bundle, tumours
 from priortab import InputError, load_model
 from priortab.config.predictions import NewFiles
-from priortab.models.bundle import join_bundles
+from priortab.prediction.saved import SavedModel
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SCORE = "probability_responder"
@@ -131,7 +131,7 @@ def test_sparse_cells_score_as_dense_ones_and_bring_their_labels(tmp_path, train
 def test_an_ensemble_weighs_its_members_logits(tmp_path, trained, new):
     matrices, weights = {"expression": (trained[0], "counts")}, {"ridge": 0.7, "naive": 0.3}
     members = {name: fit_bundle(tmp_path / name, matrices, trained[1], model=name) for name in weights}
-    join_bundles(members.values(), weights, tmp_path / "ensemble")
+    SavedModel.join(map(load_model, members.values()), weights).save(tmp_path / "ensemble")
     expected = sum(
         weights[name] * logit(load_model(members[name]).predict(new[0])[SCORE]) for name in weights
     )

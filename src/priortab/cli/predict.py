@@ -1,6 +1,7 @@
 """`priortab predict`: a saved model's predictions for a new cohort."""
 
 import re
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -64,7 +65,8 @@ def predict(
 
     if event and not target:
         raise InputError("--event needs the column of times too; add --target COLUMN")
-    model = load_model(model_dir)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the prediction repeats them
+        model = load_model(model_dir)
     first = next(iter(model.training.platforms))
     matrices = {name: {"path": path} for name, path in _named(matrix, first).items()}
     tables = {name: {"path": path} for name, path in (("samples", samples), ("responses", responses)) if path}

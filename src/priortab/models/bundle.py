@@ -4,8 +4,6 @@ Its subfolder `training`, which prepares a new cohort for it, belongs to `priort
 """
 
 import json
-import shutil
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,10 +15,11 @@ from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.base import Source
 from priortab.models.predictor import Predictor
+from priortab.models.storage import CHECKSUMS, MANIFEST, verify
 from priortab.models.tasks import Task
 
-FORMAT_VERSION = 1
-LEAST_COVERAGE = 0.05  # of a source's features, for transfer
+FORMAT_VERSION = 2
+MIN_COVERAGE = 0.05  # of a source's features, for transfer
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,13 @@ class Bundle:
     def task(self) -> Task:
         return next(iter(self.members.values())).predictor.recipe.task
 
+    def takes_the_inputs_of(self, other: "Bundle") -> bool:
+        return (
+            self.task == other.task
+            and list(self.treatments.items()) == list(other.treatments.items())
+            and self.features["feature"].tolist() == other.features["feature"].tolist()
+        )
+
     def scores(self, rows: Rows) -> np.ndarray:
         """(rows, outputs), for normalised values in the order of `features`."""
         total = np.zeros((len(rows), self.task.outputs))
@@ -71,50 +77,41 @@ class Bundle:
         columns = _identities(features).get_indexer(_identities(self.features))[
             member.predictor.preprocessor.columns
         ]
-        if np.mean(columns >= 0) < LEAST_COVERAGE:
+        if np.mean(columns >= 0) < MIN_COVERAGE:
             raise InputError(
                 f"this cohort has only {np.sum(columns >= 0):,} of the {len(columns):,} features of the model to start "
                 "from; check that both use the same identifiers and the same names for their matrices"
             )
         return Source(member.predictor, columns)
 
-    def save(self, folder: str | Path) -> None:
-        folder = Path(folder)
+    def write(self, folder: Path) -> None:
+        """This part of a bundle's files. `SavedModel.save` writes the whole."""
         for name, member in self.members.items():
             member.predictor.save(folder / "members" / name)
         self.features.to_parquet(folder / "features.parquet", index=False)
         weights = {name: member.weight for name, member in self.members.items()}
         manifest = {"format_version": FORMAT_VERSION, "weights": weights, "treatments": self.treatments}
-        (folder / "bundle.json").write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: str | Path) -> "Bundle":
         folder = Path(folder)
-        if not (folder / "bundle.json").is_file():
+        if not (folder / MANIFEST).is_file():
             raise InputError(
                 f"{folder} is not a saved model; name a folder such as results/experiments/NAME/models/ridge"
             )
-        manifest = json.loads((folder / "bundle.json").read_bytes())
+        manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:
             raise InputError(
                 f"{folder} was saved by a newer priortab (format {manifest['format_version']}); upgrade priortab"
             )
+        if manifest["format_version"] != 1 or (folder / CHECKSUMS).exists():  # format 1 has none
+            verify(folder)
         members = {
             name: Member(weight, Predictor.load(folder / "members" / name))
             for name, weight in manifest["weights"].items()
         }
         return cls(members, pd.read_parquet(folder / "features.parquet"), manifest["treatments"])
-
-
-def join_bundles(folders: Iterable[str], weights: dict[str, float], joined: str | Path) -> None:
-    """One bundle with the members of several, which were fitted on the same cohort."""
-    # A transferred network's `training` also remembers its source's samples, so it is copied last.
-    for folder in sorted(folders, key=lambda folder: any(Path(folder).glob("members/*/source"))):
-        shutil.copytree(folder, joined, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
-    manifest = Path(joined, "bundle.json")
-    manifest.write_text(
-        json.dumps(json.loads(manifest.read_bytes()) | {"weights": weights}, indent=2), encoding="utf-8"
-    )
 
 
 def _identities(features: pd.DataFrame) -> pd.MultiIndex:

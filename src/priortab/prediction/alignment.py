@@ -15,7 +15,7 @@ from priortab.errors import InputError, listing
 from priortab.io.matching import matched, no_samples_in_common
 from priortab.io.matrix import Matrix
 from priortab.prediction.cohort import Given, Notes
-from priortab.prediction.guards import LEAST_COHORT, scale_of
+from priortab.prediction.guards import MIN_COHORT, scale_of
 from priortab.prediction.training import Platform, Training
 
 
@@ -27,7 +27,7 @@ class Aligned:
     matrix: Matrix
     rows: np.ndarray  # for each sample of the cohort, its row in `matrix`, or -1
     columns: np.ndarray  # for each of the platform's features, its column in `matrix`, or -1
-    own: tuple[np.ndarray, np.ndarray] | None = None  # if standardised: each column's mean and spread
+    own: tuple[np.ndarray, np.ndarray] | None = None  # if standardised: each column's mean and std
 
     def __getitem__(self, samples: slice | np.ndarray) -> np.ndarray:
         """(samples, the platform's used features), NaN where missing."""
@@ -38,8 +38,8 @@ class Aligned:
         values[rows < 0] = np.nan
         if self.own is None:
             return platform.normalisation.apply(values, copy=False)[:, used]
-        mean, spread = (each[self.columns[used]] for each in self.own)
-        return (values[:, used] - mean) / np.where(spread, spread, np.nan) * platform.spread + platform.mean
+        mean, std = (each[self.columns[used]] for each in self.own)
+        return (values[:, used] - mean) / np.where(std, std, np.nan) * platform.std + platform.mean
 
     def blocks(self) -> Iterator[np.ndarray]:
         return (self[block] for block in blocks(len(self.rows), len(self.columns)))
@@ -114,10 +114,10 @@ def _drop_empty(matrix: Matrix) -> None:
 
 def _standardised(aligned: Aligned, scale: str, notes: Notes) -> Aligned:
     matrix, rows = aligned.matrix, aligned.rows[aligned.rows >= 0]
-    if len(rows) < LEAST_COHORT:
+    if len(rows) < MIN_COHORT:
         raise InputError(
             f"{matrix.origin} has {len(rows)} samples, and --standardise (`standardise`) needs at least "
-            f"{LEAST_COHORT} to estimate each feature's mean and spread; add samples from the same platform"
+            f"{MIN_COHORT} to estimate each feature's mean and spread; add samples from the same platform"
         )
     matrix.values = Normalisation.fit(matrix.values, scale).apply(matrix.values, copy=False)
     notes.warn(

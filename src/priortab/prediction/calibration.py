@@ -7,7 +7,7 @@ from scipy import optimize, stats
 from priortab.models.tasks import Task
 
 COLUMNS = ["class", "bin", "rows", "predicted", "observed", "low", "high"]
-MOST_BINS, LEAST_ROWS = 10, 20
+MAX_BINS, MIN_ROWS = 10, 20
 
 
 def calibration_scores(task: Task, scores: np.ndarray, target: np.ndarray) -> dict[str, float]:
@@ -51,7 +51,7 @@ def calibration_table(task: Task, scores: np.ndarray, target: np.ndarray) -> pd.
             # Cox's gradient is each row's expected events, under Breslow's baseline, less its observed ones.
             expected = task.loss(scores, target)[1][:, 0] * len(target) + target[:, 1]
         observed = target == output if task.classes else target
-        count = int(np.clip(len(target) // LEAST_ROWS, 1, MOST_BINS))
+        count = int(np.clip(len(target) // MIN_ROWS, 1, MAX_BINS))
         bins = (stats.rankdata(predicted[:, output], "min") - 1) * count // len(target)
         for number, each in enumerate(np.unique(bins), start=1):
             rows = bins == each

@@ -8,13 +8,13 @@ from priortab.errors import InputError, listing
 from priortab.prediction.cohort import Given, Notes
 from priortab.prediction.training import PERCENTILES, Platform
 
-LEAST_COHORT = 20
+MIN_COHORT = 20
 MANY_FEATURES = 200
 MARGIN = 1.25  # how far past the training samples' own distances a cohort may lie without remark
 UNCHANGED = {"log", "as_is"}
 STANDARDISE = (
     "add --standardise (`standardise: true`), which standardises each feature within this cohort; "
-    f"that needs at least {LEAST_COHORT} samples, and assumes a case mix similar to the training cohort's"
+    f"that needs at least {MIN_COHORT} samples, and assumes a case mix similar to the training cohort's"
 )
 
 
@@ -87,7 +87,7 @@ def check_platform(
 
 def contrast(values: np.ndarray, platform: Platform) -> np.ndarray:
     """Each sample's slope on the training means, across features; NaN where those are too alike to tell."""
-    if len(platform.mean) < MANY_FEATURES or platform.mean.std() <= np.median(platform.spread) / 2:
+    if len(platform.mean) < MANY_FEATURES or platform.mean.std() <= np.median(platform.std) / 2:
         return np.full(len(values), np.nan)
     means = np.ma.masked_where(np.isnan(values), np.broadcast_to(platform.mean, values.shape))
     means = means - means.mean(axis=1, keepdims=True)
@@ -99,7 +99,7 @@ def check_contrast(
 ) -> None:
     """Log ratios lie near 0 whatever the logarithm's base, so their distance does not show another one."""
     slopes = slopes[np.isfinite(slopes)]
-    if platform.normalisation.scale not in UNCHANGED or len(slopes) < LEAST_COHORT:
+    if platform.normalisation.scale not in UNCHANGED or len(slopes) < MIN_COHORT:
         return
     typical = np.median(slopes)
     found = f"its features' levels differ from each other {typical:.2f} times as much as in training"

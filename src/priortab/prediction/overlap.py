@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from priortab.data.profiles import blocks
-from priortab.prediction.traces import Sketcher, Traces, id_digests
+from priortab.prediction.fingerprints import Fingerprints, Sketcher, id_digests
 from priortab.prediction.training import Platform
 
 # The z-scores of different GEUVADIS donors correlate at up to 0.79.
-LEAST_CORRELATION = 0.87
+MIN_CORRELATION = 0.87
 # In a tight cluster, such as one tissue among many, strangers are that near too. So a match must also be
 # much nearer than the training sample's own neighbours are.
 NEIGHBOUR, NEARER = 5, 0.6
@@ -21,36 +21,38 @@ def find_overlap(
     values: Callable[[], Iterable[np.ndarray]],
     samples: pd.Index,
     groups: pd.Series | None,
-    cohorts: list[Traces],
+    cohorts: list[Fingerprints],
 ) -> pd.Series:
     """For each sample, "no", or what it shares with a training sample, as in "ID, profile".
 
     `values` gives blocks of samples, normalised, in the platform's used features.
     """
     shared = pd.DataFrame(False, index=samples, columns=["ID", "group", "profile"])
-    for traces in cohorts:
-        shared["ID"] |= np.isin(id_digests(samples), traces.ids)
+    for fingerprints in cohorts:
+        shared["ID"] |= np.isin(id_digests(samples), fingerprints.ids)
         if groups is not None:
             shared["group"] |= (
-                np.isin(id_digests(groups.fillna("")), traces.groups) & groups.notna().to_numpy()
+                np.isin(id_digests(groups.fillna("")), fingerprints.groups) & groups.notna().to_numpy()
             )
-        sketch = Sketcher(platform.used_names, traces.bits)
+        sketch = Sketcher(platform.used_names, fingerprints.bits)
         parts = [(sketch(platform.z_scores(each)), np.isfinite(each).mean(axis=1)) for each in values()]
         sketches, coverage = map(np.concatenate, zip(*parts, strict=True))
         shared["profile"] |= (
-            _is_near(sketches, coverage, traces) if traces.bits else _is_copy(sketches, traces)
+            _is_near(sketches, coverage, fingerprints)
+            if fingerprints.bits
+            else _is_copy(sketches, fingerprints)
         )
     return pd.Series([", ".join(shared.columns[row]) or "no" for row in shared.to_numpy()], index=samples)
 
 
-def _is_copy(digests: np.ndarray, traces: Traces) -> np.ndarray:
-    return np.isin(digests.view("<i8"), traces.profiles.view("<i8")).ravel()
+def _is_copy(digests: np.ndarray, fingerprints: Fingerprints) -> np.ndarray:
+    return np.isin(digests.view("<i8"), fingerprints.profiles.view("<i8")).ravel()
 
 
-def _is_near(sketches: np.ndarray, coverage: np.ndarray, traces: Traces) -> np.ndarray:
+def _is_near(sketches: np.ndarray, coverage: np.ndarray, fingerprints: Fingerprints) -> np.ndarray:
     # The share of differing bits is the angle over pi. Missing features lower even a copy's correlation.
-    most = np.arccos(LEAST_CORRELATION * np.sqrt(coverage)) / np.pi
-    seen, near = _signs(traces.profiles), np.zeros(len(sketches), bool)
+    most = np.arccos(MIN_CORRELATION * np.sqrt(coverage)) / np.pi
+    seen, near = _signs(fingerprints.profiles), np.zeros(len(sketches), bool)
     neighbour = min(NEIGHBOUR, len(seen) - 1)
     for block in blocks(len(sketches), len(seen)):
         differing = _differing(_signs(sketches[block]), seen)

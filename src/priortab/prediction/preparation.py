@@ -25,7 +25,7 @@ def prepare(
     modalities: list[Aligned] = []
     present, total, unusual = np.zeros(len(samples)), 0, np.zeros(len(samples), bool)
     for name, given in cohort.matrices.items():
-        needed = taken[bundle.features["modality"] == name] & (training.platforms[name].spread > 0)
+        needed = taken[bundle.features["modality"] == name] & (training.platforms[name].std > 0)
         aligned = align(given, list(samples), training, name, needed, options, notes)
         count, is_unusual = _inspect(aligned, needed, samples, options, notes)
         is_empty = (count == 0) & needed.any()

@@ -46,7 +46,7 @@ def score_cohort(
     groups = optional_column(cohort.sheet.loc[samples], about["group"])
     groups = None if groups is None else as_classes(groups)
     checks["in_training"] = find_overlap(
-        aligned[0].platform, aligned[0].blocks, samples, groups, training.traces
+        aligned[0].platform, aligned[0].blocks, samples, groups, training.fingerprints
     )
     if len(seen := samples[checks["in_training"] != "no"]):
         notes.warn(

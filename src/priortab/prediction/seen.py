@@ -1,6 +1,7 @@
 """A transferred model must not be tested on samples that its source was trained on."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,24 +13,27 @@ from priortab.prediction.overlap import find_overlap
 from priortab.prediction.training import Training
 
 
-def refuse_seen(cohort: Cohort, bundle: str) -> None:
+def check_overlap(cohort: Cohort, bundle: str | Path) -> None:
     """Profiles are compared after standardising the cohort by itself, as transfer does."""
     training, matrix = Training.load(bundle), cohort.matrix
     assert matrix is not None
     platform = next(iter(training.platforms.values()))
     columns = pd.Index(cohort.features["feature"]).get_indexer(platform.used_names)
-    mean, spread = (each[columns] for each in moments(matrix, np.arange(matrix.shape[0])))
-    spread = np.where((columns >= 0) & (spread > 0), spread, np.nan)
+    mean, std = (each[columns] for each in moments(matrix, np.arange(matrix.shape[0])))
+    std = np.where((columns >= 0) & (std > 0), std, np.nan)
 
     def values() -> Iterator[np.ndarray]:
         for block in blocks(matrix.shape[0], len(columns)):
-            yield (dense(matrix[block][:, columns]) - mean) / spread * platform.spread + platform.mean
+            yield (dense(matrix[block][:, columns]) - mean) / std * platform.std + platform.mean
 
     table = cohort.table.drop_duplicates("position").sort_values("position").set_index("sample")
-    shared = find_overlap(platform, values, table.index, table["group"].astype(str), training.traces)
+    shared = find_overlap(platform, values, table.index, table["group"].astype(str), training.fingerprints)
     if len(seen := shared[shared != "no"]):
         raise InputError(
             f"{bundle} was trained on {len(seen):,} of these samples ({listing(seen.index, 3)}; the first by its "
             f"{seen.iloc[0]}), which would inflate the scores; remove them from one cohort, or rename them if "
             "different patients only share an ID"
         )
+
+
+refuse_seen = check_overlap

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -17,7 +17,7 @@ from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.normalisation import Normalisation
 from priortab.data.profiles import CLIP, Profiles, blocks, dense, moments
-from priortab.prediction.traces import Sketcher, Traces, bits_for
+from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for
 
 FOLDER = "training"
 PERCENTILES = np.arange(101)
@@ -31,16 +31,16 @@ class Platform:
     names: list[str]  # all its features in the dataset, which is the order of the TMM reference
     used: np.ndarray  # positions in `names` of those that the model takes
     mean: np.ndarray  # (used,) after normalisation
-    spread: np.ndarray  # (used,)
+    std: np.ndarray  # (used,)
     distances: np.ndarray  # percentiles 0 to 100 of the training samples' `distance`
 
     def z_scores(self, values: np.ndarray) -> np.ndarray:
         """As the models see normalised (samples, used) values: clipped, and 0 where missing."""
-        return Profiles(values, np.arange(len(self.used)), self.mean, self.spread)[np.arange(len(values))]
+        return Profiles(values, np.arange(len(self.used)), self.mean, self.std)[np.arange(len(values))]
 
     def distance(self, values: np.ndarray) -> np.ndarray:
         """Each sample's root mean square z-score, over the features that it has; NaN if it has none."""
-        compared = (~np.isnan(values) & (self.spread > 0)).sum(axis=1)
+        compared = (~np.isnan(values) & (self.std > 0)).sum(axis=1)
         squares = np.square(self.z_scores(values)).sum(axis=1, dtype=np.float64)
         return np.sqrt(squares / np.where(compared, compared, np.nan))
 
@@ -55,49 +55,54 @@ class Training:
     about: `experiment`, `description`, `target`, `positive`, `group`, `batch`, `lower_is_better`,
         `identifiers`, `assume_human`, `samples` and `priortab`, the release that wrote it.
     platforms: by modality, in the order of the bundle's features.
-    traces: of the training cohort, then of each cohort that a transferred network learned from before.
+    fingerprints: of the training cohort, then of each cohort that a transferred network learned from before.
     """
 
     about: dict[str, Any]
     platforms: dict[str, Platform]
-    traces: list[Traces]
+    fingerprints: list[Fingerprints]
     genes: GeneTable | None
 
     @classmethod
     def of(
-        cls,
-        dataset: Dataset,
-        cohort: Cohort,
-        about: dict[str, Any],
-        genes: GeneTable | None,
-        source: str | Path | None = None,
+        cls, dataset: Dataset, cohort: Cohort, about: dict[str, Any], genes: GeneTable | None
     ) -> "Training":
-        """`source` is the bundle that the model started from, if any."""
-        platforms = {name: _platform(dataset, cohort, name) for name in dataset.normalisation}
+        """It depends on no model, so all of an experiment's can share one."""
+        assert cohort.matrix is not None
+        mean, std = moments(cohort.matrix, np.arange(cohort.matrix.shape[0]))
+        platforms = {name: _platform(dataset, cohort, name, mean, std) for name in dataset.normalisation}
         first = next(iter(platforms.values()))
         sketch = Sketcher(first.used_names, bits_for(len(first.used)))
         profiles = [sketch(first.z_scores(block)) for block in _blocks(cohort, np.arange(len(first.used)))]
         groups = cohort.table["group"].unique() if about["group"] else []
-        own = Traces.of(cohort.table["sample"].unique(), groups, np.vstack(profiles))
+        own = Fingerprints.of(cohort.table["sample"].unique(), groups, np.vstack(profiles))
         about = about | {"samples": cohort.table["sample"].nunique(), "priortab": version("priortab")}
-        return cls(about, platforms, [own, *(cls.load(source).traces if source else [])], genes)
+        return cls(about, platforms, [own], genes)
 
-    def save(self, bundle: str | Path) -> None:
-        folder = Path(bundle, FOLDER)
-        folder.mkdir(parents=True, exist_ok=True)
+    def remembering(self, *others: "Training") -> "Training":
+        """With the samples of `others` too, as a network has learned from the cohort that it started from."""
+        every = (each for training in (self, *others) for each in training.fingerprints)
+        distinct = {(each.ids.tobytes(), each.profiles.tobytes()): each for each in every}
+        return replace(self, fingerprints=list(distinct.values()))
+
+    def write(self, bundle: Path) -> None:
+        """This part of a bundle's files. `SavedModel.save` writes the whole."""
+        folder = bundle / FOLDER
+        folder.mkdir()
         modalities = []
         for number, (name, platform) in enumerate(self.platforms.items()):
             how = platform.normalisation
             modalities.append({"name": name, "scale": how.scale, "centre": how.centre})
-            arrays = {key: getattr(platform, key) for key in ("used", "mean", "spread", "distances")}
+            arrays = {"used": platform.used, "mean": platform.mean, "spread": platform.std}
+            arrays |= {"distances": platform.distances}
             save_arrays(folder / f"modality_{number}.safetensors", arrays | {"reference": how.reference})
             _save_table(pd.DataFrame({"name": platform.names}), folder / f"modality_{number}.parquet")
-        for number, traces in enumerate(self.traces):
-            arrays = {field.name: getattr(traces, field.name) for field in fields(traces)}
+        for number, fingerprints in enumerate(self.fingerprints):
+            arrays = {field.name: getattr(fingerprints, field.name) for field in fields(fingerprints)}
             save_arrays(folder / f"traces_{number}.safetensors", arrays)
         if self.genes:
             _save_table(self.genes.table, folder / "genes.parquet")
-        described = self.about | {"modalities": modalities, "cohorts": len(self.traces)}
+        described = self.about | {"modalities": modalities, "cohorts": len(self.fingerprints)}
         (folder / "about.json").write_text(json.dumps(described, indent=2), encoding="utf-8")
 
     @classmethod
@@ -109,26 +114,26 @@ class Training:
             arrays = load_arrays(folder / f"modality_{number}.safetensors")
             how = Normalisation(modality["scale"], arrays.pop("reference", None), modality["centre"])
             names = pd.read_parquet(folder / f"modality_{number}.parquet")["name"].tolist()
-            platforms[modality["name"]] = Platform(how, names, **arrays)
+            platforms[modality["name"]] = Platform(how, names, std=arrays.pop("spread"), **arrays)
         cohorts = range(about.pop("cohorts"))
-        traces = [Traces(**load_arrays(folder / f"traces_{number}.safetensors")) for number in cohorts]
+        fingerprints = [
+            Fingerprints(**load_arrays(folder / f"traces_{number}.safetensors")) for number in cohorts
+        ]
         is_human = about["identifiers"] == "hgnc"
         genes = GeneTable(pd.read_parquet(folder / "genes.parquet")) if is_human else None
-        return cls(about, platforms, traces, genes)
+        return cls(about, platforms, fingerprints, genes)
 
 
-def _platform(dataset: Dataset, cohort: Cohort, modality: str) -> Platform:
-    assert cohort.matrix is not None
+def _platform(dataset: Dataset, cohort: Cohort, modality: str, mean: np.ndarray, std: np.ndarray) -> Platform:
     features = dataset.features.index[dataset.features["modality"] == modality]
     columns = np.flatnonzero(cohort.features["modality"] == modality)
-    mean, spread = moments(cohort.matrix, np.arange(cohort.matrix.shape[0]))
     is_suffixed = modality != next(iter(dataset.normalisation))
     platform = Platform(
         dataset.normalisation[modality],
         [name.removesuffix(f":{modality}") if is_suffixed else name for name in features],
         features.get_indexer(cohort.features["feature"].iloc[columns]),
         mean[columns],
-        spread[columns],
+        std[columns],
         np.full(len(PERCENTILES), CLIP),
     )
     distances = np.concatenate([platform.distance(block) for block in _blocks(cohort, columns)])

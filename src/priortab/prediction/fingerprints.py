@@ -1,4 +1,4 @@
-"""Traces of training samples: enough to know one again, too little to rebuild its profile."""
+"""Fingerprints of training samples: enough to know one again, too little to rebuild its profile."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -10,12 +10,12 @@ from scipy import sparse
 from priortab.io.matching import loose_id
 
 # A sketch has a bit for every two features at most. Too few bits would match by chance.
-LEAST_BITS, MOST_BITS = 128, 512
+MIN_BITS, MAX_BITS = 128, 512
 BITS_A_FEATURE = 4
 
 
 @dataclass(frozen=True)
-class Traces:
+class Fingerprints:
     """Of one cohort. Each array is sorted by itself, so that no ID is tied to a profile."""
 
     ids: np.ndarray  # (samples,) digests
@@ -23,14 +23,14 @@ class Traces:
     profiles: np.ndarray  # (distinct profiles, bytes) sketches, or digests for a narrow table
 
     @classmethod
-    def of(cls, ids: Iterable[str], groups: Iterable[str], profiles: np.ndarray) -> "Traces":
+    def of(cls, ids: Iterable[str], groups: Iterable[str], profiles: np.ndarray) -> "Fingerprints":
         return cls(np.unique(id_digests(ids)), np.unique(id_digests(groups)), np.unique(profiles, axis=0))
 
     @property
     def bits(self) -> int:
         """The length of a sketch, or 0 where `profiles` holds digests."""
         bits = 8 * self.profiles.shape[1]
-        return bits if bits >= LEAST_BITS else 0
+        return bits if bits >= MIN_BITS else 0
 
 
 class Sketcher:
@@ -52,8 +52,8 @@ class Sketcher:
 
 
 def bits_for(features: int) -> int:
-    bits = min(features // 16 * 8, MOST_BITS)
-    return bits if bits >= LEAST_BITS else 0
+    bits = min(features // 16 * 8, MAX_BITS)
+    return bits if bits >= MIN_BITS else 0
 
 
 def id_digests(ids: Iterable[str]) -> np.ndarray:
