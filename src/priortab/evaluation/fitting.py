@@ -100,8 +100,8 @@ class Fitter:
     def refit(self, split: Split) -> Predictor:
         """The model to save: what needs choosing is chosen on this split, and then all rows are fitted."""
         recipe = self.recipe(split, 0)
-        if self._searches or not self.variant.refit or recipe.needs_validation:
-            recipe = self._settled(self._choose(recipe, split, self._searches)[0])
+        if self._searches or self._settles(recipe, self.rows):
+            recipe = self._settled(self._choose(recipe, split, self._searches)[0], self.rows)
         if "walks:all" in self.knowledge:
             recipe = replace(recipe, prior=replace(recipe.prior, membership=self.knowledge["walks:all"]))
         log.info("fitting all %d rows with %s", len(self.rows), recipe.settings)
@@ -114,12 +114,12 @@ class Fitter:
         with_search = with_search and self._searches
         trials: list[dict[str, Any]] = []
         searched, scores = recipe.settings, np.zeros((0, recipe.task.outputs))
-        if with_search or not self.variant.refit or recipe.needs_validation:
+        if with_search or self._settles(recipe, self.rows.take(rows)):
             chooser, trials = self._choose(recipe, split, with_search)
             searched, scores = chooser.recipe.settings, chooser.scores(self.rows.take(validation))
             if not self.variant.refit:
                 return Trained(chooser, train, validation, scores, searched, trials)
-            recipe = self._settled(chooser)
+            recipe = self._settled(chooser, self.rows.take(rows))
         predictor = recipe.fit(self.rows.take(rows), None, watch)
         if (inner := predictor.held_out_scores()) is not None:
             return Trained(predictor, rows, rows, inner, searched, trials)
@@ -164,11 +164,12 @@ class Fitter:
     def _searches(self) -> bool:
         return self.search.trials > 1 and MODELS[self.variant.model].load().is_searchable()
 
-    def _settled(self, chooser: Predictor) -> Recipe:
+    def _settles(self, recipe: Recipe, train: Rows) -> bool:
+        return not self.variant.refit or recipe.needs_validation(train)
+
+    def _settled(self, chooser: Predictor, train: Rows) -> Recipe:
         """A model that can choose from all rows does so afresh, and keeps only what a search drew."""
-        return (
-            chooser.settled() if chooser.recipe.needs_validation or not self.variant.refit else chooser.recipe
-        )
+        return chooser.settled() if self._settles(chooser.recipe, train) else chooser.recipe
 
     def _choose(
         self, recipe: Recipe, split: Split, with_search: bool

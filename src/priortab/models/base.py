@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from priortab.config.section import Section
+from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.inputs import Inputs
 from priortab.models.tasks import Task
@@ -88,8 +89,8 @@ class Model(ABC, Generic[S]):
         return cls.space is not Model.space
 
     @classmethod
-    def needs_validation(cls, settings: S) -> bool:
-        """Whether these settings leave something, such as the number of epochs, to choose on validation rows.
+    def needs_validation(cls, settings: S, train: Rows) -> bool:
+        """Whether these settings and training rows leave something, such as epochs, to choose on validation rows.
 
         If so, the model is fitted twice: with validation rows, and then on all rows with what it `settled` on.
         """

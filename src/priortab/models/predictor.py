@@ -35,10 +35,9 @@ class Recipe:
     def with_settings(self, settings: dict[str, Any]) -> "Recipe":
         return replace(self, settings=self.settings | settings)
 
-    @property
-    def needs_validation(self) -> bool:
+    def needs_validation(self, train: Rows) -> bool:
         kind = MODELS[self.model].load()
-        return kind.needs_validation(kind.Settings(**self.settings))
+        return kind.needs_validation(kind.Settings(**self.settings), train)
 
     def fit(
         self,
