@@ -64,19 +64,17 @@ def test_identifiers_that_barely_match_the_graph_fail(study, command):
     assert "only 0 of 10 features have a node in the graph" in said
 
 
-def test_near_duplicates_are_named_unless_a_group_keeps_them_together(study, command):
-    counts = pd.read_csv("counts.csv", index_col=0)
-    for first, second in zip(counts.columns[:12:2], counts.columns[1:12:2], strict=True):
-        counts[second] = 2 * counts[first]
-    counts.to_csv("counts.csv")
+def test_repeated_patients_are_grouped_unasked(study, command):
     configure()
     code, said = command("check")
     assert code == 0
-    assert "near-duplicate profiles would straddle a split" in said
-    assert any(f"{number:03} and {number + 1:03}" in said for number in range(1, 12, 2))
-    assert '"Patient ID" repeats' in said
-    configure({"group": "Patient ID"})
-    assert "near-duplicate" not in command("check")[1]
+    assert 'repeats by "Patient ID", so they never straddle a split' in said
+
+
+def test_a_batch_that_equals_the_outcome_is_named(study, command):
+    study.assign(plate=study["response"].map({"yes": "A", "no": "B"})).to_csv("clinical.csv", index=False)
+    configure()
+    assert 'cannot be told apart from the batch-like column "plate"' in command("check")[1]
 
 
 def test_check_lists_which_treatments_matched(study, command):

@@ -4,15 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from priortab.cli.summaries import losses, outcome
 from priortab.config.masks import GeneSetMask
 from priortab.config.settings import Settings
-from priortab.data import repeats
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
-from priortab.data.splits import Split
 from priortab.errors import InputError, listing
 from priortab.evaluation.design import FINAL, split_cohort
 from priortab.io.account import Account
@@ -27,7 +23,6 @@ from priortab.sources.reading import run_reader
 
 # Published sources beyond this size take minutes to read.
 MOST_GRAPH_MEGABYTES = 20
-MOST_PAIRS = 20
 
 
 class Rehearsal:
@@ -99,14 +94,8 @@ class Rehearsal:
         self._tell(
             [f"{len(splits):,} splits, with {min(len(split.test) for split in splits):,} test rows or more"]
         )
-        if config.splits.unit == "samples":
-            if not config.group and (
-                column := repeats.repeated_patients(dataset.samples, config.target_columns)
-            ):
-                self._warn(
-                    f'"{column}" repeats, so a patient can be both trained and tested on; set `group` to it'
-                )
-            self._near_duplicates(cohort, splits)
+        for column in [name for name, is_batch in cohort.confounders.items() if is_batch]:
+            self._warn(f'the outcome cannot be told apart from the batch-like column "{column}"')
 
     def _graph(self, name: str) -> Graph | None:
         if name not in self._graphs:
@@ -146,26 +135,6 @@ class Rehearsal:
                 genes = {each.name: each.genes for each in unique_names(sets)}
                 _, units, _ = gene_set_mask(genes, cohort.genes[1], mask.min_size, mask.max_size)
                 self._tell([f"{len(units):,} of the {len(genes):,} sets of {mask.gene_sets} fit the mask"])
-
-    def _near_duplicates(self, cohort: Cohort, splits: list[Split]) -> None:
-        position = cohort.table["position"].to_numpy()
-        names = dict(zip(position, cohort.table["sample"], strict=True))
-        if len(names) > repeats.MOST_SAMPLES:
-            self._tell(
-                [f"near-duplicates are not looked for among more than {repeats.MOST_SAMPLES:,} samples"]
-            )
-            return
-        tested = np.array([np.isin(np.arange(len(names)), position[split.test]) for split in splits])
-        pairs = [
-            f"{names[one]} and {names[two]}"
-            for one, two in repeats.near_duplicates(cohort.matrix)
-            if (tested[:, one] != tested[:, two]).any()
-        ]
-        if pairs:
-            self._warn(
-                f"near-duplicate profiles would straddle a split and flatter the scores: {listing(pairs, MOST_PAIRS)}; "
-                "keep one of each pair, or give both the same value in a column and set `group` to it"
-            )
 
 
 def _matched_drugs(account: Account) -> list[str]:

@@ -1,8 +1,9 @@
 """One experiment's data: its labelled rows and the features that all its models share."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,8 @@ class Cohort:
         `event`, `treatment`, `batch` and "covariate:NAME".
     features: a line for each column of the matrix: `feature`, `gene` ("" if none), `modality`.
     treatments: each treatment's drugs, under one name for all doses and spellings.
+    grouped_by: what showed, besides the config's `group`, that samples come from one patient.
+    confounders: the columns of the sheet that predict the outcome, and whether each looks like a batch.
     """
 
     task: str
@@ -38,6 +41,19 @@ class Cohort:
     table: pd.DataFrame
     features: pd.DataFrame
     matrix: Matrix | None
+    grouped_by: list[str] = field(default_factory=list)
+    confounders: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """Its fields apart from the tables and the matrix, as plain values."""
+        names = ("task", "treatments", "grouped_by", "confounders")
+        return {"classes": list(self.classes)} | {name: getattr(self, name) for name in names}
+
+    @property
+    def size(self) -> dict[str, int]:
+        samples = self.table["sample"].nunique()
+        return {"rows": len(self.table), "samples": samples, "features": len(self.features)}
 
     @property
     def target(self) -> np.ndarray:
@@ -84,14 +100,8 @@ class Cohort:
     def save(self, folder: str | Path) -> None:
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        about = {"task": self.task, "classes": self.classes, "treatments": self.treatments}
-        size = {
-            "rows": len(self.table),
-            "samples": self.table["sample"].nunique(),
-            "features": len(self.features),
-        }
-        (folder / "about.json").write_text(json.dumps(about), encoding="utf-8")
-        (folder / "size.json").write_text(json.dumps(size), encoding="utf-8")
+        (folder / "about.json").write_text(json.dumps(self.about), encoding="utf-8")
+        (folder / "size.json").write_text(json.dumps(self.size), encoding="utf-8")
         self.table.to_parquet(folder / "rows.parquet", index=False)
         self.features.to_parquet(folder / "features.parquet", index=False)
         save_arrays(folder / "matrix.safetensors", {"matrix": self.matrix})
@@ -101,10 +111,8 @@ class Cohort:
         folder = Path(folder)
         about = json.loads((folder / "about.json").read_bytes())
         return cls(
-            about["task"],
-            tuple(about["classes"]),
-            about["treatments"],
-            pd.read_parquet(folder / "rows.parquet"),
-            pd.read_parquet(folder / "features.parquet"),
-            load_arrays(folder / "matrix.safetensors")["matrix"] if with_matrix else None,
+            **about | {"classes": tuple(about["classes"])},
+            table=pd.read_parquet(folder / "rows.parquet"),
+            features=pd.read_parquet(folder / "features.parquet"),
+            matrix=load_arrays(folder / "matrix.safetensors")["matrix"] if with_matrix else None,
         )

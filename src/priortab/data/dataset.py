@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from priortab.data.normalisation import Normalisation
+from priortab.data.normalisation import TMM_SCALES, Normalisation
 from priortab.io.account import Account
 
 
@@ -23,6 +23,7 @@ class Dataset:
     responses: `sample`, `treatment`, then numeric outcomes; replicates are rows of their own.
     agents: each treatment's drugs, as written.
     normalisation: for each modality.
+    totals: for each unlogged modality of a dense matrix, each sample's sum as it was read.
     """
 
     matrix: Any
@@ -32,6 +33,28 @@ class Dataset:
     agents: dict[str, list[str]] = field(default_factory=dict)
     normalisation: dict[str, Normalisation] = field(default_factory=dict)
     account: Account = field(default_factory=Account)
+    totals: dict[str, list[float]] | None = None
+
+    def __post_init__(self) -> None:
+        if self.totals is None and isinstance(self.matrix, np.ndarray):
+            self.totals = {
+                name: np.nansum(self.matrix[:, self._block(name)], axis=1, dtype=float).tolist()
+                for name, each in self.normalisation.items()
+                if each.scale in TMM_SCALES
+            }
+
+    def as_read(self, rows: np.ndarray) -> np.ndarray:
+        """Some rows of a normalised, dense matrix, with TMM and the logarithm undone."""
+        values = self.matrix[rows].astype(np.float64)
+        for name, totals in (self.totals or {}).items():
+            shares = np.expm1(values[:, self._block(name)] * np.log(2))
+            sizes = np.array(totals)[rows] / np.maximum(np.nansum(shares, axis=1), 1e-30)
+            values[:, self._block(name)] = shares * sizes[:, None]
+        return values
+
+    def _block(self, modality: str) -> slice:
+        columns = np.flatnonzero(self.features["modality"] == modality)
+        return slice(columns[0], columns[-1] + 1)
 
     def save(self, path: str | Path) -> None:
         import anndata
@@ -40,6 +63,7 @@ class Dataset:
             "agents": self.agents,
             "normalisation": {modality: each.to_plain() for modality, each in self.normalisation.items()},
             "account": self.account.entries,
+            "totals": self.totals or {},
         }
         extras: dict[str, Any] = {"priortab": json.dumps(notes)}
         if self.responses is not None:
@@ -63,6 +87,7 @@ class Dataset:
                 name: Normalisation.from_plain(each) for name, each in notes["normalisation"].items()
             },
             account=Account([tuple(entry) for entry in notes["account"]]),
+            totals=notes.get("totals", {}),
         )
 
 

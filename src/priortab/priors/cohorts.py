@@ -5,17 +5,22 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.config.outcomes import CohortConfig
-from priortab.data.arrays import Matrix
-from priortab.data.cohort import Cohort
+from priortab.data.cohort import COVARIATE, Cohort
+from priortab.data.confounding import find_confounders
+from priortab.data.copies import copied_features, is_copy
 from priortab.data.dataset import Dataset
 from priortab.data.outcomes import labelled_rows
+from priortab.data.repeats import find_groups
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
+from priortab.io.columns import optional_column
 from priortab.priors.drugs import drug_key
 from priortab.priors.graph import Graph
 
 # Whole-genome annotations have three times as many genes as any graph, so the bar is low.
 LEAST_COVERAGE = 0.1
+COMPARED_SAMPLES = 300  # enough to show that a feature copies the target
+EACH_ALONE = "sample"  # as `group`, it says that no patient is repeated
 
 
 def make_cohort(
@@ -26,20 +31,38 @@ def make_cohort(
     used, table["position"] = np.unique(
         dataset.samples.index.get_indexer(table["sample"]), return_inverse=True
     )
+    samples = dataset.samples.iloc[used]
+    targets = [
+        str(each.name)
+        for name in config.target_columns
+        if (each := optional_column(samples, name)) is not None
+    ]
+    _refuse_target_as_feature(dataset, table.assign(position=used[table["position"]]), config)
+    _refuse_target_as_covariate(table, config)
+
     features = dataset.features.rename_axis("feature").reset_index()
     keep = np.ones(len(features), bool) if graph is None else _in_graph(features, graph, account)
     matrix = dataset.matrix if keep.all() else dataset.matrix[:, np.flatnonzero(keep)]
     matrix = matrix if len(used) == matrix.shape[0] else matrix[used]
     matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.ascontiguousarray(matrix)
     features = features[keep].reset_index(drop=True)
-    _refuse_target_as_feature(matrix, features, table, config)
+
+    grouped_by: list[str] = []
+    if config.group != EACH_ALONE:
+        declared = table.groupby("sample")["group"].first()[samples.index]
+        groups, grouped_by = find_groups(samples, matrix, declared, targets, account)
+        table["group"] = table["group"].map(dict(zip(declared, groups, strict=True))).fillna(table["group"])
+    batch = optional_column(samples, config.batch)
+    confounders = find_confounders(
+        samples, table, config.task, None if batch is None else str(batch.name), targets
+    )
+
     treatments = {name: dataset.agents[name] for name in sorted(set(table.get("treatment", [])))}
     account.note("samples", "kept", len(used))
     account.note("features", "kept", len(features))
     account.note("treatments", "kept", len(treatments))
-    return Cohort(
-        config.task, classes, _one_name_a_drug(treatments, graph, account), table, features, matrix
-    ), account
+    treatments = _one_name_a_drug(treatments, graph, account)
+    return Cohort(config.task, classes, treatments, table, features, matrix, grouped_by, confounders), account
 
 
 def _in_graph(features: pd.DataFrame, graph: Graph, account: Account) -> np.ndarray:
@@ -71,26 +94,32 @@ def _one_name_a_drug(
     return {treatment: sorted({names[drug] for drug in drugs}) for treatment, drugs in treatments.items()}
 
 
-def _refuse_target_as_feature(
-    matrix: Matrix, features: pd.DataFrame, table: pd.DataFrame, config: CohortConfig
-) -> None:
-    """By name, or as a column that only rescales the target."""
-    targets = [name.casefold() for name in config.target_columns]
-    same = features["feature"].str.casefold().isin(targets).to_numpy()
-    if config.task == "classification":  # a gene's status, such as TP53's, is not its expression
-        same = same & (features["gene"] == "").to_numpy()
-    if not sparse.issparse(matrix) and len(table) == len(matrix) >= 20:
-        centred = (
-            np.nan_to_num(matrix - np.nanmean(matrix, axis=0))
-            if np.isnan(matrix).any()
-            else matrix - matrix.mean(axis=0)
-        )
-        for column in table.sort_values("position").filter(["target", "event"]).to_numpy(np.float32).T:
-            column = column - column.mean()
-            lengths = np.linalg.norm(centred, axis=0) * np.linalg.norm(column)
-            same = same | (np.abs(column @ centred) > 0.9999 * lengths + 1e-12)
+def _refuse_target_as_feature(dataset: Dataset, table: pd.DataFrame, config: CohortConfig) -> None:
+    """By name, or by its values as they were read: normalisation would disguise a copy, and leave it as telling."""
+    names, is_gene = dataset.features.index, (dataset.features["gene"] != "").to_numpy()
+    is_classes = config.task == "classification"
+    same = names.str.casefold().isin([name.casefold() for name in config.target_columns])
+    if is_classes:  # a gene's status, such as TP53's, is not its expression
+        same &= ~is_gene
+    if not sparse.issparse(dataset.matrix) and table["sample"].is_unique:
+        some = table.sample(min(len(table), COMPARED_SAMPLES), random_state=0)
+        values = dataset.as_read(some["position"].to_numpy())
+        for name, column in some.filter(["target", "event"]).items():
+            same |= copied_features(values, column.to_numpy(), is_classes or name == "event", is_gene)
     if same.any():
         raise InputError(
-            f"the target is among the features, as {listing(features['feature'][same])}, and would predict itself; "
+            f"the target is among the features, as {listing(names[same])}, and would predict itself; "
             "remove it from the matrix, or list it under the matrix's `exclude`"
         )
+
+
+def _refuse_target_as_covariate(table: pd.DataFrame, config: CohortConfig) -> None:
+    for name in table.columns[table.columns.str.startswith(COVARIATE)]:
+        for (part, target), written in zip(
+            table.filter(["target", "event"]).items(), config.target_columns, strict=True
+        ):
+            if is_copy(table[name], target, config.task == "classification" or part == "event"):
+                raise InputError(
+                    f'covariates: "{name.removeprefix(COVARIATE)}" is a copy of the target "{written}", as one follows '
+                    "from the other, and would predict it with no help from the features; remove it"
+                )

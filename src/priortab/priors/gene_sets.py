@@ -21,8 +21,11 @@ class GeneSet(NamedTuple):
 
 def parse_gmt(stream: IO[bytes], origin: str | Path) -> list[GeneSet]:
     sets = []
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
-    for number, line in enumerate(text, start=1):
+    try:
+        lines = list(io.TextIOWrapper(stream, encoding="utf-8-sig"))
+    except UnicodeError:
+        raise InputError(f"{origin} is not UTF-8 text; save it again as UTF-8") from None
+    for number, line in enumerate(lines, start=1):
         cells = [cell.strip() for cell in next(csv.reader([line], delimiter="\t"))]
         if not any(cells) or cells[0].startswith("#"):
             continue

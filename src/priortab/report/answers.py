@@ -35,8 +35,12 @@ def headline(experiment: Experiment) -> str:
         little = "one split" if experiment.summary["splits"] < 2 else held_out
         return f"Too little was held out ({little}) to judge whether {outcome} can be predicted."
     if experiment.beats(best, "naive"):
-        doubt = ", but batch alone predicts it too" * experiment.beats("batch_only", "naive")
-        return f"The best model, {best}, predicts {outcome} better than a naive guess ({score}){doubt}."
+        if batches := experiment.confounding_batches:
+            return (
+                f"The best model, {best}, scores above a naive guess ({score}), but {outcome} and batch "
+                f"({joined(batches, 3)}) cannot be told apart."
+            )
+        return f"The best model, {best}, predicts {outcome} better than a naive guess ({score})."
     return f"The best model, {best}, does not clearly beat a naive guess at {outcome} ({score})."
 
 
@@ -57,6 +61,18 @@ def predictable(experiment: Experiment) -> Answer:
         text += (
             f" With a lower but steadier score, {joined(others, 3)} did beat naive; among "
             f"{len(experiment.summary['contenders'])} models, that can be chance."
+        )
+    if line["verdict"] == "better" and (batches := experiment.confounding_batches):
+        text += (
+            f" But the batch ({joined(batches, 3)}) predicts {words.outcome(experiment)} too, so the two cannot be "
+            "told apart: the model may have learned the batch, and would then fail on a new cohort. If each batch "
+            "holds different outcomes, set batch and splits.method: by_batch to test on unseen batches."
+        )
+        return Answer(question, "Cannot be told apart from batch", "warning", text)
+    if proxies := [name for name, is_batch in experiment.summary["confounders"].items() if not is_batch]:
+        text += (
+            f" The outcome nearly follows from {joined(proxies, 3, 'or')} in the sample sheet. If that records how "
+            "samples were collected or processed, the two cannot be told apart."
         )
     short = {"better": "Yes", "worse": "No, worse than naive", "unclear": "Unclear"}[line["verdict"]]
     return Answer(question, short, line["verdict"], text)

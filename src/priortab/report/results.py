@@ -121,6 +121,16 @@ class Experiment:
         line = self.versus(model, against)
         return line is not None and line["verdict"] == "better"
 
+    @property
+    def confounding_batches(self) -> list[str]:
+        """The batch-like columns that predict the outcome, apart from one whose batches were held out."""
+        found = [name for name, is_batch in self.summary["confounders"].items() if is_batch]
+        declared = self.protocol["batch"] or ""
+        others = [name for name in found if name.casefold() != declared.casefold()]
+        if self.protocol["splits"]["method"] == "by_batch":
+            return others
+        return [declared, *others] if found != others or self.beats("batch_only", "naive") else others
+
     @cached_property
     def proven(self) -> set[str]:
         """The models whose rankings of features are more than noise."""

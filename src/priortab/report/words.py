@@ -91,7 +91,13 @@ def held_out_unit(experiment: Experiment) -> str:
     """What `summary["held_out"]` counts."""
     if experiment.protocol["splits"]["unit"] == "treatments":
         return "treatment"
-    return "group" if experiment.protocol["group"] else "sample"
+    return "group" if grouping(experiment) else "sample"
+
+
+def grouping(experiment: Experiment) -> list[str]:
+    """What decided which samples are held out together."""
+    declared = experiment.protocol["group"]
+    return ([declared] if declared not in (None, "sample") else []) + experiment.summary["grouped_by"]
 
 
 def shortfall(experiment: Experiment) -> str:
@@ -137,6 +143,6 @@ def splitting(experiment: Experiment) -> str:
     else:
         method = f"{splits['folds']}-fold cross-validation"
         method += f" repeated {splits['repeats']} times" * (splits["repeats"] > 1)
-    whole = f"groups ({protocol['group']})" if protocol["group"] else "samples"
+    whole = f"groups (by {joined(grouping(experiment))})" if grouping(experiment) else "samples"
     units = {"samples": f"whole {whole}", "treatments": "whole drugs", "pairs": "sample and drug pairs"}
     return f"{method}, holding out {units[splits['unit']]}"
