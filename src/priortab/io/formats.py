@@ -10,25 +10,31 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.config.datasets import MatrixFile
-from priortab.data.genes import GeneTable
-from priortab.errors import InputError, suggestion
-from priortab.io.cells import Cells, Form, as_text, read_cells
-from priortab.io.columns import find_column
+from priortab.errors import InputError
+from priortab.io.cells import Cells, Form, read_cells
 from priortab.io.count_files import is_count_file, read_count_files
+from priortab.io.frames import InMemory, anndata_matrix, annotated_matrix, check_layer, frame_numbers
 from priortab.io.header import find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, SPARSE_VALUES, check_count
 from priortab.io.matching import refuse_repeats
 from priortab.io.matrix import Matrix
 from priortab.io.mutations import is_maf, read_maf
-from priortab.io.orientation import drop_summaries, table_matrix
-from priortab.io.tables import as_texts, tidy
+from priortab.io.orientation import Genes, drop_summaries, oriented, table_matrix
 from priortab.paths import locate
 
 
-def read_matrix(file: MatrixFile, genes: GeneTable | None = None, known: Collection[str] = ()) -> Matrix:
+def read_matrix(
+    file: MatrixFile, genes: Genes | None = None, known: Collection[str] = (), given: InMemory | None = None
+) -> Matrix:
     """A matrix with distinct sample IDs. `genes` and `known` sample IDs help to tell which way a table lies."""
     path = Path(locate(file.path))
-    if path.is_dir():
+    if given and file.path in given:
+        data = given[file.path]
+        if hasattr(data, "obs_names"):
+            matrix = anndata_matrix(data, file, path.name)
+        else:
+            matrix = oriented(frame_numbers(data, file, path.name), file, genes, known, path.name, "rows")
+    elif path.is_dir():
         files = sorted(each for each in path.iterdir() if each.is_file() and not each.name.startswith("."))
         matrix = read_count_files(files, file, path.name)
     elif path.suffix.lower() == ".h5ad":
@@ -61,7 +67,7 @@ def cleaned(matrix: Matrix, exclude: Collection[str] = ()) -> Matrix:
     return matrix
 
 
-def _read_table(path: Path, file: MatrixFile, genes: GeneTable | None, known: Collection[str]) -> Matrix:
+def _read_table(path: Path, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
     cells = read_cells(path, Form.of(file))
     head = list(islice(cells.rows, 100))
     cells.rows = chain(head, cells.rows)
@@ -99,10 +105,8 @@ def _read_h5ad(path: Path, file: MatrixFile) -> Matrix:
 
     try:
         with h5py.File(path) as stored:
-            layers = {name: f"layers/{name}" for name in stored.get("layers", ())}
-            if file.layer is not None and file.layer not in layers:
-                raise InputError(f'{path.name} has no layer "{file.layer}"; {suggestion(file.layer, layers)}')
-            node = stored["X" if file.layer is None else layers[file.layer]]
+            check_layer(file, list(stored.get("layers", ())), path.name)
+            node = stored["X" if file.layer is None else f"layers/{file.layer}"]
             if isinstance(node, h5py.Dataset):
                 check_count(node.size, DENSE_VALUES, "values", path.name)
             else:
@@ -110,13 +114,4 @@ def _read_h5ad(path: Path, file: MatrixFile) -> Matrix:
             values, samples, features = (read_elem(each) for each in (node, stored["obs"], stored["var"]))
     except (OSError, KeyError) as error:
         raise InputError(f"{path.name} is not a readable AnnData file ({error}); export it again") from error
-    if file.samples_in == "columns":
-        values, samples, features = values.T, features, samples
-    values = (sparse.csr_matrix(values) if sparse.issparse(values) else values).astype(np.float32, copy=False)
-    labels = as_texts(features.select_dtypes(exclude=["number", "bool"]).reset_index(names="var_names"))
-    if file.id_column:
-        labels = find_column(labels, file.id_column, path.name).to_frame()
-    annotations = tidy(as_texts(samples), path.name, decimal=".")
-    return Matrix(
-        values, list(map(as_text, samples.index)), labels, path.name, "h5ad", annotations=annotations
-    )
+    return annotated_matrix(values, samples, features, file, path.name)

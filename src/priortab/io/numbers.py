@@ -37,6 +37,7 @@ class Numbers:
     columns: list[str]
     labels: pd.DataFrame
     skipped: list[str]
+    delimiter: str = ","
 
 
 def read_numbers(grid: Grid, decimal: str | None = None, text: Collection[str] = ()) -> Numbers:
@@ -65,8 +66,8 @@ def read_numbers(grid: Grid, decimal: str | None = None, text: Collection[str] =
         labels.append([cells[i] for i in labelled])
         check_count(len(values) * len(numeric), DENSE_VALUES, "values", grid.origin)
         progress(f"{grid.origin}: read {len(values):,} rows")
-    table = pd.DataFrame(labels, columns=_distinct([names[i] for i in labelled]), dtype=object)
-    return Numbers(np.vstack(values), parser.columns, table, skipped)
+    table = pd.DataFrame(labels, columns=distinct([names[i] for i in labelled]), dtype=object)
+    return Numbers(np.vstack(values), parser.columns, table, skipped, grid.delimiter)
 
 
 def _label_columns(names: list[str], head: list[list[str]], text: Collection[str]) -> list[int]:
@@ -86,7 +87,7 @@ def _is_value(cell: str) -> bool:
     return is_number(cell) or cell.casefold() in ("inf", "-inf", "true", "false")
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct(names: list[str]) -> list[str]:
     return [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
 
 

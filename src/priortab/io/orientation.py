@@ -1,15 +1,16 @@
 """Which way a table of numbers lies, and what its labels name."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import MatrixFile
-from priortab.data.genes import GeneTable
 from priortab.errors import InputError
 from priortab.io.columns import find_column
+from priortab.io.frames import INDEX
 from priortab.io.header import Grid
 from priortab.io.matching import PATIENT_HEADING, SAMPLE_HEADING, id_column, match_ids, sample_of_file
 from priortab.io.matrix import Matrix
@@ -30,14 +31,32 @@ SUMMARY = re.compile(
 SAMPLED_LABELS = 3000
 
 
-def table_matrix(grid: Grid, file: MatrixFile, genes: GeneTable | None, known: Collection[str]) -> Matrix:
+class Genes(Protocol):
+    """A nomenclature. `explain` gives a row for each identifier, whose `kind` says how it was recognised."""
+
+    def explain(self, ids: Iterable[object]) -> pd.DataFrame: ...
+
+
+def table_matrix(grid: Grid, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
     """A table as samples x features. `known` holds IDs that samples may have, from the other files."""
     numbers = read_numbers(grid, file.decimal, {*file.exclude, *filter(None, [file.id_column])})
-    if (file.samples_in or _samples_in(numbers, genes, known, grid.origin)) == "columns":
-        matrix = _from_columns(numbers, file, grid.origin)
+    return oriented(numbers, file, genes, known, grid.origin)
+
+
+def oriented(
+    numbers: Numbers,
+    file: MatrixFile,
+    genes: Genes | None,
+    known: Collection[str],
+    origin: str,
+    usual: str = "",
+) -> Matrix:
+    """`usual` is the side that samples are on when nothing tells; without it, such a table is refused."""
+    if (file.samples_in or _samples_in(numbers, genes, known, origin, usual)) == "columns":
+        matrix = _from_columns(numbers, file, origin)
     else:
-        matrix = _from_rows(numbers, file, known, grid)
-    matrix.account.note("rows", "dropped", numbers.skipped, f"words below the header of {grid.origin}")
+        matrix = _from_rows(numbers, file, known, origin)
+    matrix.account.note("rows", "dropped", numbers.skipped, f"words below the header of {origin}")
     return matrix
 
 
@@ -72,21 +91,24 @@ def _from_columns(numbers: Numbers, file: MatrixFile, origin: str) -> Matrix:
     return matrix
 
 
-def _from_rows(numbers: Numbers, file: MatrixFile, known: Collection[str], grid: Grid) -> Matrix:
-    labels, origin = numbers.labels, grid.origin
+def _from_rows(numbers: Numbers, file: MatrixFile, known: Collection[str], origin: str) -> Matrix:
+    labels = numbers.labels
     if file.id_column:
         name = find_column(labels, file.id_column, origin).name
+    elif INDEX in labels and (not known or match_ids(labels[INDEX], known)):
+        name = INDEX
     elif any(match_ids(labels[each], known) for each in labels):
         name = id_column(labels, list(known), None, origin, "the sample sheet")
     else:
         named = [each for each in labels if SAMPLE_HEADING.fullmatch(each)]
         name = (named or [each for each in labels if not is_row_numbers(labels[each])] or list(labels))[0]
-    annotations = tidy(labels.drop(columns=[name, ""], errors="ignore"), origin, grid.delimiter, file.decimal)
     features = pd.DataFrame({"feature": numbers.columns}, dtype=object)
-    matrix = Matrix(numbers.values, labels[name].tolist(), features, origin, annotations=annotations)
-    matrix.account.note(
-        "columns", "read", list(annotations), f"taken to be annotations in {origin}, not features"
+    matrix = Matrix(numbers.values, labels[name].tolist(), features, origin)
+    others = labels.drop(columns=[name, "", INDEX], errors="ignore")
+    matrix.annotations = tidy(
+        others, origin, numbers.delimiter, file.decimal, file.not_missing, matrix.account
     )
+    matrix.account.note("columns", "read", list(others), f"taken to be annotations in {origin}, not features")
     return matrix
 
 
@@ -94,7 +116,9 @@ def is_row_numbers(labels: pd.Series) -> bool:
     return any(labels.tolist() == [str(i + start) for i in range(len(labels))] for start in (0, 1))
 
 
-def _samples_in(numbers: Numbers, genes: GeneTable | None, known: Collection[str], origin: str) -> str:
+def _samples_in(
+    numbers: Numbers, genes: Genes | None, known: Collection[str], origin: str, usual: str
+) -> str:
     """Weigh the evidence, strongest first: gene names, the other files' IDs, the corner cell, Entrez IDs."""
     sides = {
         "rows": [_spread(numbers.labels[name].tolist()) for name in numbers.labels],
@@ -112,6 +136,8 @@ def _samples_in(numbers: Numbers, genes: GeneTable | None, known: Collection[str
         return "rows"
     if side := _clearly(sides, lambda names: _gene_share(names, genes, numeric=True) * (len(names) >= 200)):
         return other[side]
+    if usual:
+        return usual
     raise InputError(
         f'{origin}: cannot tell whether its rows ("{numbers.labels.iloc[0, 0]}", ...) or its columns '
         f'("{numbers.columns[0]}", ...) are the samples, as neither side alone matches the sample sheet or names '
@@ -127,7 +153,7 @@ def _clearly(
     return side if high >= least and high >= 3 * low else None
 
 
-def _gene_share(names: list[str], genes: GeneTable | None, numeric: bool) -> float:
+def _gene_share(names: list[str], genes: Genes | None, numeric: bool) -> float:
     """The share of names that are genes. Aliases do not count: "S1" and "P2" are aliases, and sample IDs."""
     if genes is None:
         return 0.0

@@ -1,10 +1,12 @@
 """Sample sheets, response tables and edge lists, as tables of text."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
 
-from priortab.errors import InputError
+from priortab.errors import InputError, listing
+from priortab.io.account import Account
 from priortab.io.cells import Form, as_text, read_cells
 from priortab.io.header import Grid, find_table
 from priortab.io.limits import TABLE_CELLS, check_count
@@ -23,7 +25,13 @@ def read_table(path: str | Path, header: bool = True, form: Form | None = None) 
     return without_repeated_columns(table, grid.origin) if header else table
 
 
-def as_table(grid: Grid, header: bool = True, decimal: str | None = None) -> pd.DataFrame:
+def as_table(
+    grid: Grid,
+    header: bool = True,
+    decimal: str | None = None,
+    not_missing: Collection[str] = (),
+    account: Account | None = None,
+) -> pd.DataFrame:
     """As `read_table`, for a table that has been found. Its column names may repeat."""
     rows = {} if header else dict([grid.header])
     for line, cells in grid.rows:
@@ -32,33 +40,51 @@ def as_table(grid: Grid, header: bool = True, decimal: str | None = None) -> pd.
     if not rows:
         raise InputError(f"{grid.origin} has a header and no rows; check that the file is complete")
     table = pd.DataFrame(list(rows.values()), index=pd.Index(rows, name="line"), dtype=object)
-    table = tidy(table, grid.origin, grid.delimiter, decimal)
-    if not header:
-        return table
-    names = [" ".join(name.split()) for name in grid.header[1]]
-    used = [i for i, name in enumerate(names) if name or table[i].notna().any()]
-    return table[used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
+    if header:
+        names = [" ".join(name.split()) for name in grid.header[1]]
+        used = [i for i, name in enumerate(names) if name or not table[i].str.casefold().isin(MISSING).all()]
+        table = table[used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
+    return tidy(table, grid.origin, grid.delimiter, decimal, not_missing, account)
 
 
 def as_texts(table: pd.DataFrame) -> pd.DataFrame:
     """Typed cells as a file would hold them, with "" for missing values."""
-    return table.astype(object).where(table.notna(), "").map(as_text).astype(object)
+    # As an object, a float32 would gain digits that nobody wrote.
+    narrow = {name: str for name, kind in table.dtypes.items() if kind == "float32"}
+    cells = table.astype(narrow).astype(dict.fromkeys(narrow, float)) if narrow else table
+    return cells.astype(object).where(table.notna(), "").map(as_text).astype(object)
 
 
-def tidy(table: pd.DataFrame, origin: str, delimiter: str = "", decimal: str | None = None) -> pd.DataFrame:
-    """Cells of text, with NA for each spelling of a missing value, and numbers with a decimal point."""
-    spellings = {name: _spellings(table[name]) for name in table}
-    marks = {name: decimal_mark(texts) for name, (texts, numeric) in spellings.items() if numeric}
-    shown = set(marks.values()) - {None}
+def tidy(
+    table: pd.DataFrame,
+    origin: str,
+    delimiter: str = "",
+    decimal: str | None = None,
+    not_missing: Collection[str] = (),
+    account: Account | None = None,
+) -> pd.DataFrame:
+    """Cells of text, with NA for each spelling of a missing value, and numbers with a decimal point.
+
+    The texts in `not_missing` are values. `account` is told which words were taken as missing among words.
+    """
+    spellings = [_spellings(column, not_missing) for _, column in table.items()]
+    marks = [decimal_mark(texts) if numeric else None for texts, numeric in spellings]
+    shown = set(marks) - {None}
     columns = {}
-    for name, (texts, numeric) in spellings.items():
+    for i, ((name, column), (texts, numeric)) in enumerate(zip(table.items(), spellings, strict=True)):
         mark = None
         if numeric:
-            mark = decimal or marks[name] or (next(iter(shown)) if len(shown) == 1 else None)
-        if numeric and not mark:
-            mark = _unshown_mark(texts, delimiter, origin)
-        columns[name] = table[name].map({text: respell(text, mark) if mark else text for text in texts})
-    return pd.DataFrame(columns, index=table.index, dtype=object)
+            mark = decimal or marks[i] or (next(iter(shown)) if len(shown) == 1 else None)
+            mark = mark or _unshown_mark(texts, delimiter, origin)
+        columns[i] = column.map({text: respell(text, mark) if mark else text for text in texts})
+        if account and texts and not numeric:
+            words = column[columns[i].isna() & (column != "")]
+            reason = (
+                f'{listing(words.unique())} taken as missing in {origin}, column "{name}"; '
+                "list a real value under `not_missing`"
+            )
+            account.note("values", "mapped", len(words), reason)
+    return pd.DataFrame(columns, index=table.index, dtype=object).set_axis(table.columns, axis=1)
 
 
 def without_repeated_columns(table: pd.DataFrame, origin: str) -> pd.DataFrame:
@@ -68,13 +94,13 @@ def without_repeated_columns(table: pd.DataFrame, origin: str) -> pd.DataFrame:
     return table.loc[:, ~table.columns.duplicated()]
 
 
-def _spellings(column: pd.Series) -> tuple[list[str], bool]:
+def _spellings(column: pd.Series, not_missing: Collection[str]) -> tuple[list[str], bool]:
     """A column's distinct values that are not missing, and whether they are numbers."""
-    texts = [text for text in column.unique() if text.casefold() not in MISSING]
-    values = [text for text in texts if text.casefold() not in MISSING_NUMBER]
+    texts = [text for text in column.unique() if text.casefold() not in MISSING or text in not_missing]
+    values = [text for text in texts if text.casefold() not in MISSING_NUMBER or text in not_missing]
     if values and all(map(is_number, values)):
         return values, True
-    if not any(text.startswith("+") for text in texts):
+    if "-" not in not_missing and not any(text.startswith("+") for text in texts):
         texts = [text for text in texts if text != "-"]
     return texts, False
 

@@ -1,24 +1,20 @@
-"""A new cohort as it was given, in files or in DataFrames."""
+"""A new cohort as it was given, in files, DataFrames or AnnData."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from os import PathLike
+from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 
-from priortab.config.datasets import FilesDataset, MatrixConfig, ResponsesConfig
+from priortab.config.datasets import FilesDataset, MatrixConfig, ResponsesConfig, TableConfig
 from priortab.config.predictions import NewFiles
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
-from priortab.io.cells import as_text
-from priortab.io.formats import cleaned
-from priortab.io.matching import refuse_repeats
+from priortab.io.files import read_contents
+from priortab.io.frames import InMemory
 from priortab.io.matrix import Matrix
-from priortab.io.responses import read_responses
-from priortab.io.tables import as_texts, tidy
-from priortab.sources.cohorts.files import annotate, read_contents
 
 T = TypeVar("T")
 
@@ -57,40 +53,66 @@ class NewCohort:
 
 
 def read_files(files: NewFiles, modalities: Collection[str], genes: GeneTable | None) -> NewCohort:
-    configs, notes = _by_modality(files.matrices, modalities), Notes()
+    configs = _by_modality(files.matrices, modalities)
     # Reading takes no notice of the scale, which the guards judge later.
     unscaled = {
         name: MatrixConfig(scale="as_is", **each.model_dump(exclude={"scale"}))
         for name, each in configs.items()
     }
     config = FilesDataset(matrices=unscaled, samples=files.samples, responses=files.responses)
-    found = read_contents(config, genes, notes)
-    matrices = {name: Given(found.matrices[name], file.scale) for name, file in configs.items()}
-    return NewCohort(matrices, found.annotations, found.responses, config.origin, notes)
+    return _read(config, {name: file.scale for name, file in configs.items()}, genes)
 
 
 def read_frames(
-    frames: pd.DataFrame | Mapping[str, pd.DataFrame],
-    sheet: pd.DataFrame | None,
-    responses: pd.DataFrame | None,
+    frames: Any,
+    sheet: Any,
+    responses: Any,
     scale: str | Mapping[str, str] | None,
     modalities: Collection[str],
+    genes: GeneTable | None = None,
 ) -> NewCohort:
-    """`frames` are samples x features. They and `sheet` are indexed by sample ID."""
-    named = _by_modality(
-        frames if isinstance(frames, Mapping) else {next(iter(modalities)): frames}, modalities
+    """`frames` is a DataFrame of samples x features, an AnnData or a path, or one of these for each modality.
+
+    `sheet` and `responses` are DataFrames or paths. `genes` helps to tell which way a file's table lies.
+    """
+    first = next(iter(modalities))
+    named = _by_modality(frames if isinstance(frames, Mapping) else {first: frames}, modalities)
+    given: dict[str, Any] = {}
+
+    def path_of(data: Any, name: str) -> str:
+        if isinstance(data, str | PathLike):
+            return str(data)
+        given[name] = data
+        return name
+
+    config = FilesDataset(
+        matrices={
+            name: MatrixConfig(
+                path=path_of(data, f"the {name} table"),
+                scale="as_is",
+                samples_in="rows" if isinstance(data, pd.DataFrame) else None,
+            )
+            for name, data in named.items()
+        },
+        samples=None if sheet is None else TableConfig(path=path_of(sheet, "`samples`")),
+        responses=None if responses is None else ResponsesConfig(path=path_of(responses, "`responses`")),
     )
-    scales = scale if isinstance(scale, Mapping) else {next(iter(modalities)): scale}
-    matrices = {name: Given(_as_matrix(frame, name), scales.get(name)) for name, frame in named.items()}
-    first, notes = next(iter(matrices.values())).matrix, Notes()
-    annotations = pd.DataFrame(index=first.samples)
-    if sheet is not None:
-        table = _tidied(sheet.rename_axis("the index").reset_index(), "`samples`")
-        annotations = annotate(table, first.samples, "the index", "`samples`", first.origin, notes)
-    if responses is not None:
-        table, file = _tidied(responses, "`responses`"), ResponsesConfig(path="")
-        responses = read_responses(table, file, first.samples, "`responses`", first.origin, notes)
-    return NewCohort(matrices, annotations.reindex(first.samples), responses, "`samples`", notes)
+    cohort = _read(config, scale if isinstance(scale, Mapping) else {first: scale}, genes, given)
+    if sheet is None and given:
+        cohort.origin = "`samples`"
+    return cohort
+
+
+def _read(
+    config: FilesDataset,
+    scales: Mapping[str, str | None],
+    genes: GeneTable | None,
+    given: InMemory | None = None,
+) -> NewCohort:
+    notes = Notes()
+    found = read_contents(config, genes, notes, given)
+    matrices = {name: Given(matrix, scales.get(name)) for name, matrix in found.matrices.items()}
+    return NewCohort(matrices, found.annotations, found.responses, config.origin, notes)
 
 
 def _by_modality(given: Mapping[str, T], modalities: Collection[str]) -> dict[str, T]:
@@ -103,22 +125,3 @@ def _by_modality(given: Mapping[str, T], modalities: Collection[str]) -> dict[st
             "give each of the model's under its name (on the command line, as NAME=FILE)"
         )
     return {name: given[name] for name in modalities}
-
-
-def _as_matrix(frame: pd.DataFrame, modality: str) -> Matrix:
-    origin = f"the {modality} table"
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"{origin} must be a DataFrame, with samples in rows and named features in columns")
-    if words := [name for name, kind in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]:
-        raise InputError(
-            f"{origin} has columns that are not numbers ({listing(words)}); "
-            "put sample IDs in the index, and covariates in `samples`"
-        )
-    samples = list(map(as_text, frame.index))
-    refuse_repeats(samples, origin)
-    labels = pd.DataFrame({"gene": list(map(as_text, frame.columns))}, dtype=object)
-    return cleaned(Matrix(frame.to_numpy(np.float32, copy=True, na_value=np.nan), samples, labels, origin))
-
-
-def _tidied(table: pd.DataFrame, origin: str) -> pd.DataFrame:
-    return tidy(as_texts(table).rename(columns=str), origin, decimal=".")

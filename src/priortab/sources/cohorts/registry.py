@@ -3,18 +3,31 @@
 from collections.abc import Mapping
 from importlib import import_module
 
-from priortab.config.datasets import AnyDataset
+from priortab.config.datasets import AnyDataset, FilesDataset
 from priortab.data.assembly import normalise
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
+from priortab.io.frames import InMemory
 
 
-def read_dataset(config: AnyDataset, sources: Mapping[str, str], nomenclature: str | None) -> Dataset:
-    """The dataset before normalisation. `sources` gives the file of each of `config.source_names`."""
+def read_dataset(
+    config: AnyDataset, sources: Mapping[str, str], nomenclature: str | None, given: InMemory | None = None
+) -> Dataset:
+    """The dataset before normalisation. `sources` gives the file of each of `config.source_names`.
+
+    `given` holds DataFrames or AnnData that take the place of a user's files, by their `path` in the config.
+    """
     genes = GeneTable.read(nomenclature) if nomenclature and config.has_genes else None
-    return import_module(f"priortab.sources.cohorts.{config.reader}").read(config, sources, genes)
+    read = import_module(f"priortab.sources.cohorts.{config.reader}").read
+    return (
+        read(config, sources, genes, given)
+        if isinstance(config, FilesDataset)
+        else read(config, sources, genes)
+    )
 
 
-def build_dataset(config: AnyDataset, sources: Mapping[str, str], nomenclature: str | None) -> Dataset:
+def build_dataset(
+    config: AnyDataset, sources: Mapping[str, str], nomenclature: str | None, given: InMemory | None = None
+) -> Dataset:
     """Read and normalise, in memory."""
-    return normalise(read_dataset(config, sources, nomenclature))
+    return normalise(read_dataset(config, sources, nomenclature, given))
