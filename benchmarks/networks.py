@@ -15,10 +15,12 @@ from priortab.data.cohort import Cohort
 from priortab.data.rows import Rows
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fitting import Fitter
+from priortab.models.networks.optimiser import Adam
 from priortab.models.networks.sparse import SparseLinear
-from priortab.models.networks.training import batches, make_optimiser, step, train_net
+from priortab.models.networks.training import batches, step, train_net
 from priortab.models.plato import kernels
 from priortab.models.plato.attention import Attention
+from priortab.models.plato.compiled import LANES, Block
 from priortab.models.predictor import Recipe
 from priortab.models.tasks import Regression
 
@@ -54,7 +56,7 @@ def against_direct(recipe: Recipe, train: Rows) -> dict:
     direct.encoder.__class__ = DirectFirstLayer
     first_rows = np.unique(train.sample, return_index=True)[1][:DIRECT_ROWS]
     few = predictor.preprocessor.transform(train.take(first_rows))
-    batch, optimiser = next(batches(few, DIRECT_ROWS, "cpu")), make_optimiser(direct, model.settings)
+    batch, optimiser = next(batches(few, DIRECT_ROWS, "cpu")), Adam(direct, 1e-3, 0.0)
     with torch.no_grad():
         torch.testing.assert_close(model.net(batch), direct(batch), rtol=1e-3, atol=1e-4)
     baseline = seconds(lambda: step(direct, optimiser, batch, few, model.context), repeats=2)
@@ -77,13 +79,14 @@ def sparse_layer() -> dict:
 
 
 def plato_attention() -> dict:
-    """The attention network's forward pass. The baseline does as many operations at a matrix product's rate."""
+    """The attention's forward pass. The baseline does as many operations at a matrix product's rate."""
     attention = Attention(synthetic.prior().feature_neighbours(), hidden=16)
-    x, out = synthetic.cohort(1).matrix[0], np.empty(len(attention.edges), np.float32)
-    given = attention.rows, attention.edges.compressed[1], x, attention.stacked().detach().numpy(), out
-    ours, square = seconds(lambda: kernels.score_edges(*given), repeats=50), np.ones((2000, 2000), np.float32)
+    block = Block(attention.edges, torch.as_tensor(synthetic.cohort(LANES).matrix), attention.stacked())
+    ours = seconds(lambda: kernels.attend(*block.edges, block.x, block.network, block.attention), repeats=10)
+    square = np.ones((2000, 2000), np.float32)
     limit = 2 * 2000**3 / seconds(lambda: square @ square, repeats=5)
-    operations = 7 * 16 * len(out)  # for each edge and hidden unit: three multiply-adds and a maximum
+    # For each sample, edge and hidden unit: two multiply-adds and an absolute value. The softmax is not counted.
+    operations = 5 * 16 * LANES * len(attention.edges)
     print(
         f"attention: {operations / ours / 1e9:.0f} GFLOP/s; matrix product: {limit / 1e9:.0f}",
         file=sys.stderr,

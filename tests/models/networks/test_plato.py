@@ -11,7 +11,7 @@ from torch import nn
 from planted import module_prior, planted
 from priortab.data.rows import Rows
 from priortab.models.networks.training import batches
-from priortab.models.plato.attention import torch_attention, torch_spread
+from priortab.models.plato import attention as attention_module
 from priortab.models.plato.direct import DirectFirstLayer
 from priortab.models.plato.fast import FirstLayer
 from priortab.models.plato.waves import Waves
@@ -23,7 +23,7 @@ FEATURES, DIMENSIONS = 60, 7
 
 
 def layer(kind, depth, rounds, seed):
-    """In double precision. The first five features have no neighbour, and there are over 1,024 edges."""
+    """In double precision. The first five features have no neighbour."""
     rng = np.random.default_rng(seed)
     joined = np.triu(rng.random((FEATURES, FEATURES)) < 0.4, 1)
     joined[:5] = False
@@ -48,15 +48,37 @@ def outputs_and_gradients(module, x, weights):
     return out, torch.autograd.grad((out * weights).sum(), wanted, materialize_grads=True)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("samples", [11, 35])  # part of one block of lanes, and several
 @pytest.mark.parametrize("rounds", [0, 1, 3])
 @pytest.mark.parametrize("depth", [1, 2, 3])
-def test_fast_layer_equals_the_equations_in_outputs_and_gradients(depth, rounds, seed):
-    fast, direct = (layer(kind, depth, rounds, seed) for kind in (FirstLayer, DirectFirstLayer))
-    x, weights = torch.randn(3, FEATURES).double(), torch.randn(3, 5).double()
+def test_fast_layer_equals_the_equations_in_outputs_and_gradients(depth, rounds, samples):
+    fast, direct = (layer(kind, depth, rounds, samples) for kind in (FirstLayer, DirectFirstLayer))
+    x, weights = torch.randn(samples, FEATURES).double(), torch.randn(samples, 5).double()
     torch.testing.assert_close(
         outputs_and_gradients(fast, x, weights), outputs_and_gradients(direct, x, weights)
     )
+
+
+@pytest.mark.parametrize(("weight", "outlier"), [(1, 1), (10, 1), (1, 100), (10, 100)])
+@pytest.mark.parametrize("depth", [1, 2])
+def test_single_precision_holds_with_large_weights_and_outlying_values(depth, weight, outlier):
+    fast, direct = (layer(kind, depth, 2, 0) for kind in (FirstLayer, DirectFirstLayer))
+    for parameter in (*fast.attention.parameters(), *direct.attention.parameters()):
+        parameter.data *= weight
+    x, weights = torch.randn(12, FEATURES), torch.randn(12, 5)
+    x[:, ::7] *= outlier
+    out, gradients = outputs_and_gradients(fast.float(), x, weights)
+    exact, exact_gradients = outputs_and_gradients(direct, x.double(), weights.double())
+    assert (out - exact).norm() < 1e-4 * exact.norm()
+    for found, expected in zip(gradients, exact_gradients, strict=True):
+        assert (found - expected).norm() < 1e-2 * expected.norm()
+
+
+def test_threads_do_not_change_the_result(monkeypatch):
+    fast, x, weights = layer(FirstLayer, 1, 2, 0), torch.randn(43, FEATURES).double(), torch.randn(43, 5)
+    alone = outputs_and_gradients(fast, x, weights)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
+    torch.testing.assert_close(outputs_and_gradients(fast, x, weights), alone, rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("depth", [1, 2])
@@ -79,17 +101,26 @@ def test_whole_network_equals_the_direct_one_with_combinations_and_covariates(de
 
 def test_an_isolated_feature_attends_to_itself():
     attention = layer(FirstLayer, 1, 1, 0).attention
-    weights = attention(torch.randn(2, FEATURES).double())
+    weights = attention(torch.randn(9, FEATURES).double())
     assert attention.edges.column[:5].tolist() == attention.edges.row[:5].tolist() == list(range(5))
     assert (weights[:, :5] == 1).all()
 
 
-def test_the_gpu_form_of_attention_equals_the_compiled_one():
-    attention, x = layer(FirstLayer, 1, 1, 0).attention, torch.randn(2, FEATURES).double()
-    plain = torch_attention(x, attention.stacked(), attention.edges.row, attention.edges.column)
-    torch.testing.assert_close(attention(x), plain)
-    spread = torch_spread(plain, x, attention.edges.row, attention.edges.column)
-    torch.testing.assert_close(attention.spread(plain, x), spread)
+@pytest.mark.parametrize("depth", [1, 2])
+def test_the_gpu_path_equals_the_compiled_one(depth, monkeypatch):
+    fast, x, weights = layer(FirstLayer, depth, 2, 0), torch.randn(9, FEATURES).double(), torch.randn(9, 5)
+    compiled = outputs_and_gradients(fast, x, weights)
+    monkeypatch.setattr(attention_module, "MAX_HIDDEN_VALUES", 20_000)  # several chunks
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False)
+    torch.testing.assert_close(outputs_and_gradients(fast, x, weights), compiled)
+
+
+def test_the_gpu_path_keeps_no_hidden_layer_for_the_backward_pass():
+    edges, kept = layer(FirstLayer, 1, 1, 0).attention.edges, []
+    network = torch.randn(512, 4, requires_grad=True)
+    with torch.autograd.graph.saved_tensors_hooks(lambda each: kept.append(each.numel()), lambda _: None):
+        attention_module.torch_attention(edges, torch.randn(3, FEATURES), network)
+    assert sum(kept) < 10 * 3 * len(edges)
 
 
 def test_a_nonlinear_sigma_takes_the_direct_path_and_changes_predictions():

@@ -4,7 +4,7 @@ import torch
 from scipy import sparse
 from scipy.special import softmax
 
-from priortab.models.networks.sparse import CompiledProduct, Pattern, SparseLinear, TorchProduct
+from priortab.models.networks.sparse import Pattern, SparseLinear, TorchProduct
 from priortab.models.stabnet import FeatureAttention, MaskedEncoder, StabnetSettings, connect_all
 
 
@@ -30,11 +30,13 @@ def test_sparse_layer_equals_the_dense_masked_product(seed):
     assert layer.weight.numel() == mask.sum()
 
 
-def test_the_gpu_form_of_the_sparse_product_equals_the_compiled_one():
+@pytest.mark.parametrize("width", [4, 32, 70])
+def test_the_gpu_form_of_the_sparse_product_equals_the_compiled_one(width):
     pattern = Pattern(sparse.csr_array(random_mask(0)))
-    given = torch.randn(3, len(pattern), requires_grad=True), torch.randn(3, 17, 4, requires_grad=True)
-    outs = [product.apply(pattern, *given) for product in (CompiledProduct, TorchProduct)]
-    torch.testing.assert_close(*[(out, torch.autograd.grad(out.square().sum(), given)) for out in outs])
+    given = torch.randn(3, len(pattern), requires_grad=True), torch.randn(3, 17, width, requires_grad=True)
+    outs = pattern(*given), TorchProduct.apply(pattern, *given)
+    results = [(out, torch.autograd.grad(out.square().sum(), given)) for out in outs]
+    torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,24 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 import torch
 
 from planted import planted
+from priortab.models.networks.optimiser import Adam
+
+
+def test_adam_takes_the_steps_of_torchs_class():
+    ours, x = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Linear(4, 1)), torch.randn(8, 3)
+    theirs, ours[0].adam_epsilon = deepcopy(ours), 0.5
+    groups = [{"params": theirs[0].parameters(), "eps": 0.5}, {"params": theirs[1].parameters()}]
+    optimisers = Adam(ours, 0.1, 0.2), torch.optim.Adam(groups, 0.1, weight_decay=0.2)
+    for _ in range(5):
+        theirs.zero_grad()
+        for net, optimiser in zip((ours, theirs), optimisers, strict=True):
+            net(x).square().sum().backward()
+            optimiser.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
 def test_averaging_keeps_a_weighted_mean_of_the_unaveraged_path():

@@ -1,4 +1,7 @@
-"""Compiled CPU loops for a sparse matrix times a dense one. They store nothing of size edges x columns."""
+"""Compiled CPU loops for a sparse matrix times a dense one. They store nothing of size edges x columns.
+
+The sparse matrix S is in compressed rows. Dense ones are (rows, blocks) of lanes (see `lanes`).
+"""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -7,12 +10,14 @@ import numpy as np
 import torch
 from numba import njit
 
-# These flags let sums be vectorised, and leave out those that assume away NaN and infinity.
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"})
+from priortab.models.networks.lanes import get, prefetch, put, total, zero
+
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+AHEAD = 16  # edges; their column numbers are padded with as many, so that prefetching needs no test
 
 
 def for_each(count: int, work: Callable[[int], None]) -> None:
-    """Samples are spread over threads whole, so results do not depend on the number of threads."""
+    """Pieces of work are spread over threads whole, so results do not depend on the number of threads."""
     threads = min(torch.get_num_threads(), count)
     if threads <= 1:
         for index in range(count):
@@ -24,37 +29,48 @@ def for_each(count: int, work: Callable[[int], None]) -> None:
 
 @kernel
 def multiply(
-    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, right: np.ndarray, out: np.ndarray
+    indptr: np.ndarray,
+    column: np.ndarray,
+    values: np.ndarray,
+    right: np.ndarray,
+    keep: float,
+    out: np.ndarray,
 ) -> None:
-    """out = S right, for S in compressed rows."""
-    width = right.shape[1]
-    for row in range(len(indptr) - 1):
-        for column in range(width):
-            out[row, column] = 0
-        for edge in range(indptr[row], indptr[row + 1]):
-            source, value = indices[edge], values[edge]
-            for column in range(width):
-                out[row, column] += value * right[source, column]
+    """out = (1 - keep) S right + keep right."""
+    blocks = right.shape[1]
+    for row in range(len(out)):
+        for block in range(blocks):
+            found = zero(right)
+            for edge in range(indptr[row], indptr[row + 1]):
+                prefetch(right, column[edge + np.uint32(AHEAD)] * blocks + block)
+                found += values[edge] * get(right, column[edge] * blocks + block)
+            if keep:
+                found = (1 - keep) * found + keep * get(right, row * blocks + block)
+            put(out, row * blocks + block, found)
 
 
 @kernel
 def multiply_backward(
     indptr: np.ndarray,
-    indices: np.ndarray,
+    column: np.ndarray,
     values: np.ndarray,
     right: np.ndarray,
+    keep: float,
     gradient: np.ndarray,
-    value_gradient: np.ndarray,
-    right_gradient: np.ndarray,
+    by_values: np.ndarray,
+    by_right: np.ndarray,
 ) -> None:
-    """Both gradients of `multiply` in one pass over the edges."""
-    width = right.shape[1]
-    right_gradient[:] = 0
-    for row in range(len(indptr) - 1):
-        for edge in range(indptr[row], indptr[row + 1]):
-            source, value = indices[edge], values[edge]
-            total = values.dtype.type(0)
-            for column in range(width):
-                total += gradient[row, column] * right[source, column]
-                right_gradient[source, column] += value * gradient[row, column]
-            value_gradient[edge] = total
+    """Adds to both gradients of `multiply`'s sparse term, in one pass over the edges."""
+    blocks = right.shape[1]
+    for row in range(len(gradient)):
+        for block in range(blocks):
+            incoming = (1 - keep) * get(gradient, row * blocks + block)
+            for edge in range(indptr[row], indptr[row + 1]):
+                later, source = (
+                    column[edge + np.uint32(AHEAD)] * blocks + block,
+                    column[edge] * blocks + block,
+                )
+                prefetch(right, later)
+                prefetch(by_right, later)
+                by_values[edge] += total(incoming * get(right, source))
+                put(by_right, source, get(by_right, source) + values[edge] * incoming)

@@ -8,7 +8,8 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from priortab.models.networks.kernels import for_each, multiply, multiply_backward
+from priortab.models.networks.kernels import AHEAD, for_each, multiply, multiply_backward
+from priortab.models.networks.lanes import as_lanes
 
 
 class Pattern(nn.Module):
@@ -22,7 +23,10 @@ class Pattern(nn.Module):
         super().__init__()
         self.shape = matrix.shape
         # Unsigned, so that the kernels need not allow for negative indices.
-        self.compressed = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+        self.compressed = (
+            matrix.indptr.astype(np.uint32),
+            np.pad(matrix.indices, (0, AHEAD)).astype(np.uint32),
+        )
         rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
         for name, index in {"indptr": matrix.indptr, "row": rows, "column": matrix.indices}.items():
             self.register_buffer(name, torch.as_tensor(index, dtype=torch.int64), persistent=False)
@@ -30,29 +34,56 @@ class Pattern(nn.Module):
     def __len__(self) -> int:
         return len(self.row)
 
-    def forward(self, values: Tensor, right: Tensor) -> Tensor:
-        """A product for each of a batch: (batch, edges) and (batch or 1, columns, k) give (batch, rows, k)."""
-        product = CompiledProduct if values.device.type == "cpu" else TorchProduct
-        return product.apply(self, values.contiguous(), right.contiguous().expand(len(values), -1, -1))
+    def forward(self, values: Tensor, right: Tensor, keep: float = 0.0) -> Tensor:
+        """A product for each of a batch: (batch, edges) and (batch or 1, columns, k) give (batch, rows, k).
+
+        A square matrix S may `keep` a share of `right`, as (1 - keep) S + keep I does.
+        """
+        if not values.is_cpu:
+            product = TorchProduct.apply(
+                self, values.contiguous(), right.contiguous().expand(len(values), -1, -1)
+            )
+            return torch.lerp(product, right, keep) if keep else product
+        width = right.shape[2]
+        if spare := -width % _lanes(width):
+            right = nn.functional.pad(right, (0, spare))
+        right = right.contiguous().expand(len(values), -1, -1)
+        out = CompiledProduct.apply(self, values.contiguous(), right, keep)
+        return out[..., :width] if spare else out
+
+
+def _lanes(width: int) -> int:
+    return 16 if width <= 16 else 32
+
+
+def _blocks(matrix: Tensor) -> np.ndarray:
+    return as_lanes(matrix.detach().unflatten(1, (-1, _lanes(matrix.shape[1]))).numpy())
 
 
 class CompiledProduct(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, pattern: Pattern, values: Tensor, right: Tensor) -> Tensor:
-        ctx.pattern = pattern
+    def forward(ctx: Any, pattern: Pattern, values: Tensor, right: Tensor, keep: float) -> Tensor:
+        ctx.pattern, ctx.keep = pattern, keep
         ctx.save_for_backward(values, right)
-        out = right.new_empty(len(values), pattern.shape[0], right.shape[2])
-        arrays = [tensor.detach().numpy() for tensor in (values, right, out)]
-        for_each(len(values), lambda i: multiply(*pattern.compressed, *(array[i] for array in arrays)))
+        out, weights = right.new_empty(len(values), pattern.shape[0], right.shape[2]), values.detach().numpy()
+        for_each(
+            len(values),
+            lambda i: multiply(*pattern.compressed, weights[i], _blocks(right[i]), keep, _blocks(out[i])),
+        )
         return out
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[None, Tensor, Tensor]:
-        values, right = ctx.saved_tensors
-        results = torch.empty_like(values), right.new_empty(right.shape)
-        arrays = [tensor.detach().numpy() for tensor in (values, right, gradients[0].contiguous(), *results)]
-        for_each(len(values), lambda i: multiply_backward(*ctx.pattern.compressed, *(a[i] for a in arrays)))
-        return None, *results
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[None, Tensor, Tensor, None]:
+        (values, right), gradient = ctx.saved_tensors, gradients[0].contiguous()
+        by_values, weights = torch.zeros_like(values), values.detach().numpy()
+        by_right = ctx.keep * gradient if ctx.keep else right.new_zeros(right.shape)
+
+        def one_product(i: int) -> None:
+            given = *ctx.pattern.compressed, weights[i], _blocks(right[i]), ctx.keep, _blocks(gradient[i])
+            multiply_backward(*given, by_values.numpy()[i], _blocks(by_right[i]))
+
+        for_each(len(values), one_product)
+        return None, by_values, by_right, None
 
 
 class TorchProduct(torch.autograd.Function):

@@ -1,6 +1,5 @@
 """The one training loop."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from priortab.data.arrays import indicator
 from priortab.models.base import Context, Diverged
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import Batch, Net
+from priortab.models.networks.optimiser import Adam, Average
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 
@@ -66,7 +66,7 @@ def apply(function: Callable[[Batch], torch.Tensor], inputs: Inputs, size: int, 
     return values[np.argsort(rows)]
 
 
-def step(net: Net, optimiser: torch.optim.Optimizer, batch: Batch, train: Inputs, context: Context) -> None:
+def step(net: Net, optimiser: Adam, batch: Batch, train: Inputs, context: Context) -> None:
     scores = net(batch)
     loss, gradient = context.task.loss(
         scores.detach().cpu().numpy() + train.offset[batch.rows], train.target[batch.rows]
@@ -76,39 +76,8 @@ def step(net: Net, optimiser: torch.optim.Optimizer, batch: Batch, train: Inputs
     # Tasks give the loss's gradient in NumPy, so that linear models share it without torch.
     objective = (scores * torch.as_tensor(gradient).to(scores)).sum()
     penalty = net.penalty()
-    optimiser.zero_grad()
     (objective if penalty is None else objective + penalty).backward()
     optimiser.step()
-
-
-def make_optimiser(net: Net, settings: TrainingSettings) -> torch.optim.Optimizer:
-    """A layer may set `adam_epsilon` for its own weights."""
-    groups: dict[float, list[torch.nn.Parameter]] = defaultdict(list)
-    for layer in net.modules():
-        trainable = [each for each in layer.parameters(recurse=False) if each.requires_grad and each.numel()]
-        groups[getattr(layer, "adam_epsilon", 1e-8)] += trainable
-    return torch.optim.Adam(
-        [{"params": weights, "eps": epsilon} for epsilon, weights in groups.items()],
-        settings.learning_rate,
-        weight_decay=settings.weight_decay,
-        fused=True,
-    )
-
-
-class Average:
-    """A running mean of the weights, mostly of the last quarter of the steps. It smooths the validation curve."""
-
-    def __init__(self, weights: list[torch.nn.Parameter]) -> None:
-        self.pairs = [(weight, weight.detach().clone()) for weight in weights]
-
-    def update(self, steps: int) -> None:
-        for weight, mean in self.pairs:
-            mean.lerp_(weight.detach(), 4 / (steps + 3))
-
-    def swap(self) -> None:
-        """Exchange the network's weights with their means."""
-        for weight, mean in self.pairs:
-            weight.data, mean.data = mean.data, weight.data
 
 
 def train_net(
@@ -116,7 +85,7 @@ def train_net(
 ) -> int:
     """Train, and keep the weights of the epoch with the least validation loss. Returns that epoch."""
     rng, size = np.random.default_rng(context.seed), batch_size(settings, train)
-    optimiser = make_optimiser(net, settings)
+    optimiser = Adam(net, settings.learning_rate, settings.weight_decay)
     average = Average(list(net.parameters()) if settings.averaging else [])
     noise, steps = noise_level(settings, train), 0
     best_loss, best_epoch, best_weights = np.inf, settings.epochs, None

@@ -44,33 +44,20 @@ class FirstLayer(nn.Module):
 
     def _pool_embeddings(self, x: Tensor) -> Tensor:
         """With a one-layer P, x' S^R M = ((S')^R x)' M: a single column is propagated."""
-        if self.rounds:
-            x = torch.cat([self._spread(part) for part in _parts(x)])
-        return x @ self.embedding
-
-    def _spread(self, x: Tensor) -> Tensor:
-        attention = self.attention(x)
-        for _ in range(self.rounds):
-            x = torch.lerp(x, self.attention.spread(attention, x), self.beta)
-        return x
+        return (self.attention.spread(x, self.beta, self.rounds) if self.rounds else x) @ self.embedding
 
     def _pool_hidden(self, x: Tensor) -> Tensor:
         """P's first linear map commutes with S, whose rows sum to 1: its few columns are propagated."""
         projected, middle = self.predictor[0](self.embedding), self.predictor[1:-1]
         if not self.rounds:
             return x @ middle(projected)
-        pooled = [
-            part[:, None] @ middle(self._propagate(self.attention(part), projected[None]))
-            for part in _parts(x)
-        ]
+        # On a CPU, as few samples at a time as keep its threads busy, so that their columns stay in its cache.
+        size = max(torch.get_num_threads(), CACHED_FEATURES // x.shape[1]) if x.is_cpu else len(x)
+        parts = zip(x.split(size), self.attention(x).split(size), strict=True)
+        pooled = [part[:, None] @ middle(self._propagate(each, projected[None])) for part, each in parts]
         return torch.cat(pooled)[:, 0]
 
     def _propagate(self, attention: Tensor, columns: Tensor) -> Tensor:
         for _ in range(self.rounds):
-            columns = torch.lerp(columns, self.attention.edges(attention, columns), self.beta)
+            columns = self.attention.edges(attention, columns, keep=1 - self.beta)
         return columns
-
-
-def _parts(x: Tensor) -> tuple[Tensor, ...]:
-    """On a CPU, as few samples at a time as keep its threads busy, so that their arrays stay in its cache."""
-    return x.split(max(torch.get_num_threads(), CACHED_FEATURES // x.shape[1]) if x.is_cpu else len(x))

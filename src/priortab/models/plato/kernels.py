@@ -1,128 +1,153 @@
 """Equation 3d on the CPU: the attention network and its softmax, fused, forward and backward.
 
-The network is score(j, k) = sum_h v_h relu(a_h x_j + b_h x_k + c_h); `network` stacks a, b, c and v as (4, hidden).
-Edges are taken a chunk at a time, so that they fill the vector lanes and stay in the first-level cache.
+The network is score(j, k) = sum_h v_h relu(a_h x_j + b_h x_k + c_h); `network` is (hidden, 4), for a, b, c and v.
+Every array over features or edges has one sample in each lane, so one pass over the edges serves them all.
 """
 
 import numpy as np
 
-from priortab.models.networks.kernels import kernel
+from priortab.models.networks.kernels import AHEAD, kernel
+from priortab.models.networks.lanes import absolute, exp, get, if_positive, maximum, prefetch, put, zero
 
-CHUNK = 1024
+TILE = 256  # items that are transposed at a time, within the first-level cache
 
 
 @kernel
-def score_edges(
-    row: np.ndarray, column: np.ndarray, x: np.ndarray, network: np.ndarray, out: np.ndarray
+def attend(
+    indptr: np.ndarray, column: np.ndarray, x: np.ndarray, network: np.ndarray, out: np.ndarray
 ) -> None:
-    zero = x.dtype.type(0)
-    own, other, total = np.empty(CHUNK, x.dtype), np.empty(CHUNK, x.dtype), np.empty(CHUNK, x.dtype)
-    for start in range(0, len(row), CHUNK):
-        size = min(CHUNK, len(row) - start)
-        for i in range(size):
-            own[i], other[i], total[i] = x[row[start + i]], x[column[start + i]], zero
-        for h in range(network.shape[1]):
-            a, b, c, v = network[0, h], network[1, h], network[2, h], network[3, h]
-            for i in range(size):
-                z = a * own[i] + b * other[i] + c
-                total[i] += v * (z if z > zero else zero)
-        for i in range(size):
-            out[start + i] = total[i]
+    """relu(z) is taken as (z + |z|) / 2, which is faster. Of z, only b x_k does not cancel in the softmax."""
+    own, slope = np.empty(len(network), x.dtype), 0.0
+    for h in range(len(network)):
+        slope += network[h, 1] * network[h, 3]
+    for row in range(len(x)):
+        start, stop = np.int64(indptr[row]), np.int64(indptr[row + 1])
+        if stop - start == 1:
+            put(out, start, 1)
+            continue
+        for h in range(len(network)):
+            put(own, h, network[h, 0] * get(x, row) + network[h, 2])
+        largest = zero(x) - np.inf
+        for first in range(start, stop, 2):  # two edges at a time, so that neither waits for its own sum
+            second = min(first + 1, stop - 1)
+            prefetch(x, column[first + AHEAD - 1])
+            prefetch(x, column[first + AHEAD])
+            prefetch(out, first + AHEAD - 1)
+            prefetch(out, first + AHEAD)
+            one, two = get(x, column[first]), get(x, column[second])
+            score_one, score_two = slope * one, slope * two
+            for h in range(len(network)):
+                score_one += network[h, 3] * absolute(get(own, h) + network[h, 1] * one)
+                score_two += network[h, 3] * absolute(get(own, h) + network[h, 1] * two)
+            put(out, first, score_one)
+            put(out, second, score_two)
+            largest = maximum(maximum(score_one, score_two), largest)
+        summed = zero(x)
+        for edge in range(start, stop):
+            put(out, edge, exp(0.5 * (get(out, edge) - largest)))
+            summed += get(out, edge)
+        scale = 1 / summed
+        for edge in range(start, stop):
+            put(out, edge, scale * get(out, edge))
 
 
 @kernel
-def subtract_row_maximum(indptr: np.ndarray, scores: np.ndarray) -> None:
-    for row in range(len(indptr) - 1):
-        largest = scores[indptr[row]]
-        for edge in range(indptr[row], indptr[row + 1]):
-            largest = max(largest, scores[edge])
-        for edge in range(indptr[row], indptr[row + 1]):
-            scores[edge] -= largest
-
-
-@kernel
-def normalise_rows(indptr: np.ndarray, weights: np.ndarray) -> None:
-    for row in range(len(indptr) - 1):
-        total = weights.dtype.type(0)
-        for edge in range(indptr[row], indptr[row + 1]):
-            total += weights[edge]
-        for edge in range(indptr[row], indptr[row + 1]):
-            weights[edge] /= total
-
-
-@kernel
-def softmax_backward(
-    indptr: np.ndarray, attention: np.ndarray, gradient: np.ndarray, out: np.ndarray
-) -> None:
-    for row in range(len(indptr) - 1):
-        mean = attention.dtype.type(0)
-        for edge in range(indptr[row], indptr[row + 1]):
-            mean += attention[edge] * gradient[edge]
-        for edge in range(indptr[row], indptr[row + 1]):
-            out[edge] = attention[edge] * (gradient[edge] - mean)
-
-
-@kernel
-def score_edges_backward(
-    row: np.ndarray,
+def attend_backward(
+    indptr: np.ndarray,
     column: np.ndarray,
     x: np.ndarray,
     network: np.ndarray,
-    gradient: np.ndarray,
-    network_gradient: np.ndarray,
-    x_gradient: np.ndarray,
+    attention: np.ndarray,
+    by_edge: np.ndarray,
+    by_row: np.ndarray,
+    by_column: np.ndarray,
+    sums: np.ndarray,
+    by_x: np.ndarray,
 ) -> None:
-    """Adds to both gradients, recomputing the hidden layer. An empty `x_gradient` is not wanted."""
-    zero = x.dtype.type(0)
-    own, other, incoming = np.empty(CHUNK, x.dtype), np.empty(CHUNK, x.dtype), np.empty(CHUNK, x.dtype)
-    for start in range(0, len(row), CHUNK):
-        size = min(CHUNK, len(row) - start)
-        for i in range(size):
-            own[i], other[i], incoming[i] = x[row[start + i]], x[column[start + i]], gradient[start + i]
-        for h in range(network.shape[1]):
-            a, b, c, v = network[0, h], network[1, h], network[2, h], network[3, h]
-            by_own, by_other, plain = zero, zero, zero
-            for i in range(size):
-                passed = incoming[i] if a * own[i] + b * other[i] + c > zero else zero
-                by_own += passed * own[i]
-                by_other += passed * other[i]
+    """The gradient of A_jk is by_edge[edge] + sum_r by_row[r, j] by_column[r, k]; either term may be empty.
+
+    `sums`, (hidden, 3), gains the scores' gradients times x_j, x_k and 1, over the edges where each unit is on.
+    `by_x` gains the gradient of x, unless it is empty.
+    """
+    features = len(x)
+    other, by_score = np.empty(features, x.dtype), np.empty(features, x.dtype)
+    for row in range(features):
+        start, count = np.int64(indptr[row]), np.int64(indptr[row + 1] - indptr[row])
+        if count == 1:
+            continue
+        own, mean = get(x, row), zero(x)
+        for i in range(count):
+            source, later = column[start + i], column[start + i + AHEAD]
+            prefetch(x, later)
+            put(other, i, get(x, source))
+            incoming = get(by_edge, start + i) if len(by_edge) else zero(x)
+            for r in range(len(by_row)):
+                prefetch(by_column, r * features + later)
+                incoming += get(by_row, r * features + row) * get(by_column, r * features + source)
+            put(by_score, i, incoming)
+            mean += incoming * get(attention, start + i)
+        for i in range(count):
+            put(by_score, i, get(attention, start + i) * (get(by_score, i) - mean))
+        for h in range(len(network)):
+            a, b, v = network[h, 0], network[h, 1], network[h, 3]
+            base, plain, by_other = a * own + network[h, 2], zero(x), zero(x)
+            prefetch(attention, start + count + h)
+            for i in range(count):
+                passed = if_positive(base + b * get(other, i), get(by_score, i))
                 plain += passed
-            network_gradient[0, h] += v * by_own
-            network_gradient[1, h] += v * by_other
-            network_gradient[2, h] += v * plain
-            network_gradient[3, h] += a * by_own + b * by_other + c * plain
-            if len(x_gradient):
-                for i in range(size):
-                    if a * own[i] + b * other[i] + c > zero:
-                        x_gradient[row[start + i]] += incoming[i] * v * a
-                        x_gradient[column[start + i]] += incoming[i] * v * b
+                by_other += passed * get(other, i)
+            put(sums, 3 * h, get(sums, 3 * h) + plain * own)
+            put(sums, 3 * h + 1, get(sums, 3 * h + 1) + by_other)
+            put(sums, 3 * h + 2, get(sums, 3 * h + 2) + plain)
+            if len(by_x):
+                put(by_x, row, get(by_x, row) + v * a * plain)
+                for i in range(count):
+                    passed = if_positive(base + b * get(other, i), get(by_score, i))
+                    put(by_x, column[start + i], get(by_x, column[start + i]) + v * b * passed)
 
 
 @kernel
 def spread(
-    indptr: np.ndarray, column: np.ndarray, attention: np.ndarray, x: np.ndarray, out: np.ndarray
+    indptr: np.ndarray, column: np.ndarray, attention: np.ndarray, x: np.ndarray, beta: float, out: np.ndarray
 ) -> None:
-    """Adds A'x: each feature hands its value to the neighbours that it attends to."""
+    """out = S'x: each feature hands a share beta of its value to the neighbours that it attends to."""
     for row in range(len(x)):
-        value = x[row]
+        put(out, row, (1 - beta) * get(x, row))
+    for row in range(len(x)):
+        share = beta * get(x, row)
         for edge in range(indptr[row], indptr[row + 1]):
-            out[column[edge]] += attention[edge] * value
+            put(out, column[edge], get(out, column[edge]) + get(attention, edge) * share)
 
 
 @kernel
-def spread_backward(
-    indptr: np.ndarray,
-    column: np.ndarray,
-    attention: np.ndarray,
-    x: np.ndarray,
-    gradient: np.ndarray,
-    attention_gradient: np.ndarray,
-    x_gradient: np.ndarray,
+def gather(
+    indptr: np.ndarray, column: np.ndarray, attention: np.ndarray, x: np.ndarray, beta: float, out: np.ndarray
 ) -> None:
+    """out = S x, which is `spread`'s backward pass."""
     for row in range(len(x)):
-        value, total = x[row], x.dtype.type(0)
+        found = zero(x)
         for edge in range(indptr[row], indptr[row + 1]):
-            incoming = gradient[column[edge]]
-            attention_gradient[edge] = incoming * value
-            total += incoming * attention[edge]
-        x_gradient[row] = total
+            found += get(attention, edge) * get(x, column[edge])
+        put(out, row, beta * found + (1 - beta) * get(x, row))
+
+
+@kernel
+def pack(values: np.ndarray, out: np.ndarray) -> None:
+    """(samples, items) to (items, lanes), with 0 in the lanes left over."""
+    for start in range(0, len(out), TILE):
+        tile = out[start : start + TILE]
+        tile[:] = 0
+        for lane in range(len(values)):
+            row = values[lane, start : start + TILE]
+            for item in range(len(row)):
+                tile[item, lane] = row[item]
+
+
+@kernel
+def unpack(packed: np.ndarray, out: np.ndarray) -> None:
+    for start in range(0, len(packed), TILE):
+        tile = packed[start : start + TILE]
+        for lane in range(len(out)):
+            row = out[lane, start : start + TILE]
+            for item in range(len(row)):
+                row[item] = tile[item, lane]
