@@ -38,7 +38,7 @@ def test_init_says_what_it_understood_and_groups_repeated_patients(study, comman
 
 
 def test_a_time_is_a_regression_until_its_event_is_named(study, command):
-    assert "run `init` again with --event COLUMN" in command(*INIT, "--target", "months")[1]
+    assert "with --event" in command(*INIT, "--target", "months")[1]
     assert written()[1].task == "regression"
     assert "20 events" in command(*INIT, "--target", "months", "--event", "status", "--force")[1]
     assert (written()[1].task, written()[1].target_columns) == ("survival", ["months", "status"])
@@ -119,3 +119,22 @@ def test_mouse_genes_stay_as_they_are_and_take_the_users_own_priors(study, comma
     assert code == 0
     assert "5 features have a node in the graph own" in said
     assert "1 of the 1 sets of own fit the mask" in said
+
+
+def test_init_writes_the_event_and_the_classes_that_it_chose(study, command):
+    study.assign(response=["not reported"] * 4 + study["response"][4:].tolist()).to_csv(
+        "clinical.csv", index=False
+    )
+    command(*INIT, "--target", "response")
+    assert written()[1].classes == ["no", "yes"]
+    command(*INIT, "--target", "months", "--event", "status", "--force")
+    assert written()[1].event_value == "1:DECEASED"
+
+
+def test_set_takes_an_empty_list_and_a_key_inside_another(study, command):
+    study.assign(grade=["high", "low", "low"] * 10).to_csv("clinical.csv", index=False)
+    keys = ("--set", "experiment.enrichment=[]", "--set", "experiment.ordered.grade=[low, high]")
+    command(*INIT, "--target", "response", *keys)
+    experiment = written()[1]
+    assert (experiment.enrichment, experiment.covariates) == ([], ["grade"])
+    assert experiment.ordered == {"grade": ["low", "high"]}

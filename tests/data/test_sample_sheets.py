@@ -9,7 +9,7 @@ from priortab.data.dataset import Dataset
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
 from priortab.io.account import Account
-from priortab.io.columns import as_classes, as_events, as_numbers
+from priortab.io.columns import as_classes, as_numbers
 
 SHEET = "sample,weight,arm\nS1,61.5,A\nS2,70,B\n007,1080.25,A\n"
 
@@ -61,35 +61,6 @@ def test_samples_with_no_label_are_left_out_and_counted(tmp_path):
     table, _, account = labelled(dataset, task="regression", target="weight")
     assert table["sample"].tolist() == ["S1", "007"]
     assert account.entries == [("samples", "dropped", 1, "no weight", "S2")]
-
-
-@pytest.mark.parametrize(
-    "spellings",
-    [
-        ("1", "0"),
-        ("1.0", "0.0"),
-        ("TRUE", "false"),
-        ("Dead", "alive."),
-        ("1:DECEASED", "0:LIVING"),
-        ("yes", "No"),
-    ],
-)
-def test_events_are_read_in_every_spelling(spellings):
-    np.testing.assert_array_equal(
-        as_events(pd.Series([*spellings, None], name="status"), "a.csv"), [1, 0, np.nan]
-    )
-
-
-@pytest.mark.parametrize(
-    ("name", "values", "message"),
-    [
-        ("status", ["1", "2"], 'column "status", row 1: "2" is not an event status'),
-        ("censored", ["1", "0"], "must mean that the event happened, and this heading says otherwise"),
-    ],
-)
-def test_events_that_could_be_read_backwards_are_refused(name, values, message):
-    with pytest.raises(InputError, match=message):
-        as_events(pd.Series(values, name=name), "a.csv")
 
 
 def test_one_class_in_several_spellings_is_one_class():

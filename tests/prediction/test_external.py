@@ -93,10 +93,12 @@ def test_labels_under_another_heading_are_used_once_named(model, new):
         model.evaluate(new[0], sheet, target="outcom")
 
 
-def test_labels_that_the_model_does_not_know_are_named_and_left_out(model, new):
-    sheet = new[1].assign(status=["unsure"] * 10 + new[1]["status"][10:].tolist())
-    with pytest.warns(UserWarning, match="10 rows labelled unsure"):
-        assert model.evaluate(new[0], sheet, resamples=2).scores["samples"].eq(50).all()
+def test_labels_that_the_model_does_not_know_stop_the_scoring_and_missing_ones_do_not(model, new):
+    rest = new[1]["status"][10:].tolist()
+    with pytest.raises(InputError, match=r"and not partial \(10 rows\)"):
+        model.evaluate(new[0], new[1].assign(status=["partial"] * 10 + rest))
+    result = model.evaluate(new[0], new[1].assign(status=["not reported"] * 10 + rest), resamples=2)
+    assert result.scores["samples"].eq(50).all()
 
 
 def test_too_few_labels_give_predictions_without_scores(model, new):

@@ -11,14 +11,19 @@ HEADER = "# Written by `priortab init`. Paths are relative to the folder in whic
 COMMENTS = {
     "datasets.*.matrices.*.scale": "counts, linear: TMM, then log; log, as_is: unchanged; cell_counts; mutations",
     "datasets.*.identifiers": "hgnc: human genes; as_is: the names in your own network; none: not genes",
-    "datasets.*.lower_is_better": "true for IC50, AUC or viability; false for inhibition",
+    "datasets.*.lower_is_better": "true for IC50, AUC or viability; false for inhibition or activity area",
     "experiments.*.task": "classification, regression or survival",
+    "experiments.*.event_value": "the status that means that the event happened; any other is censored",
+    "experiments.*.follow_up": "the time of censored samples that have none in the target",
+    "experiments.*.classes": "samples with any other label are left out",
+    "experiments.*.transform": "scores and predictions are on this scale",
     "experiments.*.group": "samples that share this value never straddle a split",
 }
 OPTIONAL = {
     "group": "group: patient  # keeps one patient's samples on one side of each split",
     "batch": "batch: site  # adds a baseline that knows only the batch",
     "covariates": "covariates: [age, stage]  # further columns to predict from",
+    "ordered": "ordered: {grade: [low, medium, high]}  # covariates whose levels have an order",
     "models": "models: [stabnet, ridge]  # fewer models, for a quicker run",
 }
 OWN_PRIORS = """\

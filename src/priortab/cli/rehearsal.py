@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from priortab.cli.summaries import losses, outcome
 from priortab.config.masks import GeneSetMask
 from priortab.config.settings import Settings
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
+from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
 from priortab.evaluation.design import FINAL, split_cohort
 from priortab.io.account import Account

@@ -16,8 +16,10 @@ from pydantic import (
     model_validator,
 )
 
+from priortab.config import headings
+from priortab.config.outcomes import CohortConfig
 from priortab.config.section import Name, Section
-from priortab.errors import suggestion
+from priortab.errors import InputError, suggestion
 
 Scale = Literal["counts", "linear", "log", "cell_counts", "mutations", "as_is"]
 Identifiers = Literal["hgnc", "as_is", "none"]
@@ -70,7 +72,7 @@ class AnyDataset(Section):
     reader: str
     identifiers: Identifiers = "hgnc"
     assume_human: bool = False
-    lower_is_better: bool = True
+    lower_is_better: bool | None = None
     # The sheets to convert, once for all datasets, for each source that is a workbook. 0 is the first.
     workbooks: ClassVar[dict[str, list[str | int]]] = {}
 
@@ -98,6 +100,10 @@ class AnyDataset(Section):
         """What holds its annotations, for messages."""
         return self.source_names[0] if self.source_names else self.reader
 
+    def is_lower_better(self, experiment: CohortConfig) -> bool:
+        """Whether the best treatment is the one with the lowest value. The public screens' outcomes all fall."""
+        return self.lower_is_better is not False
+
 
 class FilesDataset(AnyDataset):
     reader: str = "files"
@@ -116,6 +122,17 @@ class FilesDataset(AnyDataset):
     @property
     def origin(self) -> str:
         return Path(next(iter(self.paths.values()))).name
+
+    def is_lower_better(self, experiment: CohortConfig) -> bool:
+        if self.lower_is_better is not None or not self.has_treatments or experiment.task != "regression":
+            return super().is_lower_better(experiment)
+        target = experiment.target_columns[0]
+        if (lower := headings.lower_is_better(target)) is None:
+            raise InputError(
+                f'cannot tell whether a lower "{target}" is a better response; set the dataset\'s '
+                "`lower_is_better: true` (as for IC50 or viability) or `lower_is_better: false` (as for inhibition)"
+            )
+        return lower
 
 
 class OneFileDataset(AnyDataset):

@@ -10,21 +10,47 @@ from priortab.config.section import Section
 Label = Annotated[
     str, BeforeValidator(lambda given: str(given).lower() if isinstance(given, bool) else given)
 ]
+TASK_KEYS = {
+    "classification": ("positive", "classes", "min_class_size"),
+    "regression": ("transform",),
+    "survival": ("event_value", "follow_up", "uncensored"),
+}
 
 
 class SurvivalTarget(Section):
     time: str
+    """The column of times to the event, or to the end of follow-up."""
     event: str
+    """The column that says whether the event happened."""
 
 
 class CohortConfig(Section):
     task: Literal["regression", "classification", "survival"]
+    """The kind of outcome."""
     target: str | SurvivalTarget
+    """The column to predict; for survival, `{time: COLUMN, event: COLUMN}`."""
     positive: Label | list[Label] | None = None
+    """The class, or classes, to tell from all the others."""
+    classes: list[Label] | None = None
+    """The labels that are classes. Samples with any other are left out. By default, all that do not mean "missing"."""
     min_class_size: PositiveInt = 1
+    """Classes with fewer samples are left out."""
+    transform: Literal["log10", "log1p", "none"] | None = None
+    """Predict log10(target), ln(1 + target), or the target as it is. Needed where it spans many orders of magnitude."""
+    event_value: Label | list[Label] | None = None
+    """The value, or values, that mean that the event happened. Needed unless the words or the heading tell."""
+    follow_up: str | None = None
+    """The column of times for censored samples that have none in the target, such as `days_to_last_follow_up`."""
+    uncensored: bool = False
+    """Accept a cohort in which every sample had the event."""
     group: str | None = None
+    """The column that names the patient. Samples that share its value never straddle a split."""
     batch: str | None = None
+    """The column of batches, for a baseline that knows nothing else."""
     covariates: list[str] = Field(default=[])
+    """Further columns to predict from."""
+    ordered: dict[str, list[Label]] = Field(default={})
+    """Covariates with their levels from lowest to highest, as in `{stage: [I, II, III]}`. They become 0, 1, 2."""
 
     @model_validator(mode="after")
     def _fits_its_task(self) -> Self:
@@ -32,10 +58,40 @@ class CohortConfig(Section):
             raise ValueError("survival needs two columns; write target: {time: COLUMN, event: COLUMN}")
         if self.task != "survival" and not isinstance(self.target, str):
             raise ValueError(f"{self.task} needs one column; write target: COLUMN, or task: survival")
-        if self.task != "classification" and (self.positive or self.min_class_size > 1):
-            raise ValueError("positive and min_class_size are for classification; remove them")
+        for task, keys in TASK_KEYS.items():
+            for key in keys:
+                if task != self.task and getattr(self, key) not in (
+                    [],
+                    CohortConfig.model_fields[key].default,
+                ):
+                    raise ValueError(f"{key} is for {task}; remove it")
+        return self
+
+    @model_validator(mode="after")
+    def _add_ordered_covariates(self) -> Self:
+        for name, levels in self.ordered.items():
+            if len(levels) < 2 or len({level.casefold() for level in levels}) < len(levels):
+                raise ValueError(f"ordered.{name}: list two or more levels, each once")
+            if name.casefold() in (listed := [each.casefold() for each in self.covariates]):
+                self.covariates[listed.index(name.casefold())] = name
+            else:
+                self.covariates.append(name)
         return self
 
     @property
     def target_columns(self) -> list[str]:
         return [self.target] if isinstance(self.target, str) else [self.target.time, self.target.event]
+
+    @property
+    def is_logged(self) -> bool:
+        return self.transform in ("log10", "log1p")
+
+    @property
+    def target_name(self) -> str:
+        """What is predicted, in its units: "ic50", "log10(ic50)" or "ln(1 + ic50)"."""
+        form = {"log10": "log10({})", "log1p": "ln(1 + {})"}.get(self.transform or "none", "{}")
+        return form.format(self.target_columns[0])
+
+
+def as_list(labels: str | list[str] | None) -> list[str]:
+    return [labels] if isinstance(labels, str) else labels or []

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from priortab.config.datasets import AnyDataset
+from priortab.config.datasets import AnyDataset, FilesDataset
 from priortab.data.dataset import Dataset
 from priortab.data.features import name_features
 from priortab.data.genes import GeneTable
@@ -16,7 +16,8 @@ from priortab.data.normalisation import Normalisation
 from priortab.data.scales import UNLOGGED, check_scale
 from priortab.errors import InputError
 from priortab.io.account import Account
-from priortab.io.matching import matched, no_samples_in_common
+from priortab.io.files import Contents
+from priortab.io.matching import check_overlap, matched, no_samples_in_common
 from priortab.io.matrix import BLOCK, Matrix
 from priortab.io.responses import agents_of
 
@@ -51,8 +52,6 @@ def assemble(
         account.entries += matrix.account.entries
         matrix.account = account
         account.note("samples", "read", len(matrix.samples), matrix.origin)
-        check_scale(matrix, modality.scale)
-        name_features(matrix, modality.scale, config.identifiers, genes, config.assume_human)
 
     everyone = list(first.samples)
     _keep(first, pd.Index(everyone).isin(samples.index), unlisted or f"not in {config.origin}")
@@ -63,11 +62,20 @@ def assemble(
         _keep(first, pd.Index(first.samples).isin(responses["sample"]), "no response")
 
     blocks = []
-    for position, modality in enumerate(modalities.values()):
-        if position:
-            _align_ids(modality.matrix, first)
+    for name, modality in modalities.items():
+        matrix = modality.matrix
+        if matrix is not first:
+            if isinstance(config, FilesDataset):
+                allowed = config.matrices[name].allow_unmatched
+                check_overlap(
+                    pd.Series(matrix.samples), everyone, matrix.origin, first.origin, account, allowed
+                )
+            _align_ids(matrix, first)
+        # Only now are columns such as a fold change, which are no samples, out of the way.
+        check_scale(matrix, modality.scale)
+        name_features(matrix, modality.scale, config.identifiers, genes, config.assume_human)
         _drop_empty(modality)
-        blocks.append(_on_samples(modality.matrix, first.samples))
+        blocks.append(_on_samples(matrix, first.samples))
     features = pd.concat(
         _features(each.matrix, name, position > 0) for position, (name, each) in enumerate(modalities.items())
     )
@@ -87,6 +95,17 @@ def assemble(
         normalisation={name: Normalisation(modality.scale) for name, modality in modalities.items()},
         account=account,
     )
+
+
+def assemble_files(
+    found: Contents, config: FilesDataset, genes: GeneTable | None, account: Account
+) -> Dataset:
+    """As `assemble`, for a user's own files."""
+    modalities = {
+        name: Modality(found.matrices[name], file.scale, file.min_genes, file.min_cells)
+        for name, file in config.matrices.items()
+    }
+    return assemble(modalities, found.annotations.loc[found.listed], found.responses, config, genes, account)
 
 
 def _keep(matrix: Matrix, kept: np.ndarray, reason: str) -> None:

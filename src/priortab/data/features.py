@@ -3,6 +3,7 @@
 import datetime
 import re
 
+import numpy as np
 import pandas as pd
 
 from priortab.data.genes import RODENT_SYMBOL, GeneTable, mangled_date
@@ -13,7 +14,8 @@ from priortab.io.notation import MISSING
 from priortab.io.orientation import FEATURE_HEADING, is_row_numbers
 
 MERGE_RULES = {"counts": "sum", "linear": "sum", "cell_counts": "sum", "mutations": "max"}
-LEAST_RESOLVED = 0.1
+MIN_RESOLVED = 0.1
+MIN_AT_FLOOR = 3  # so many features at a sample's lowest value are undetected ones
 # These are counted. The other kinds of match are less sure, so each is listed.
 ROUTINE_KINDS = {
     "approved symbols",
@@ -49,7 +51,12 @@ def name_features(
     account.note(
         "features", "dropped", found.loc[dates, "name"], "symbols turned into dates that fit no one gene"
     )
-    kept = found[~nameless & ~dates]
+    # GENCODE repeats the genes that X and Y share. Aligners mask the copy on Y, so it holds nothing.
+    on_y = matrix.labels.apply(lambda column: column.str.endswith("_PAR_Y")).any(axis=1).to_numpy()
+    copies = on_y & found["name"].isin(found["name"][~on_y]) & (scale not in MERGE_RULES)
+    account.note("features", "dropped", found.loc[copies, "identifier"], "copies on Y of genes on X")
+    unwanted = nameless | dates | copies
+    kept = found[~unwanted]
     if identifiers == "hgnc":
         _note_mapping(kept, account)
 
@@ -60,9 +67,26 @@ def name_features(
         kept.loc[kept["name"].duplicated(), "name"].unique(),
         f"repeated; took the {rule}",
     )
-    targets, _ = pd.factorize(found["name"].where(~nameless & ~dates))
+    targets, _ = pd.factorize(found["name"].where(~unwanted))
+    if scale == "log" and isinstance(matrix.values, np.ndarray):
+        _skip_undetected(matrix.values, targets)
     matrix.values = merge_columns(matrix.values, targets, rule)
     matrix.labels = kept.drop_duplicates("name").reset_index(drop=True)
+
+
+def _skip_undetected(values: np.ndarray, targets: np.ndarray) -> None:
+    """Blank the repeats of a gene that lie at a sample's floor, the log of no reads, where another does not.
+
+    Their mean would be far below the gene's level. Each sample is taken by itself, so it reads the same alone.
+    """
+    repeats = np.flatnonzero(pd.Series(targets).duplicated(keep=False) & (targets >= 0))
+    if not len(repeats):
+        return
+    floor = np.fmin.reduce(values, axis=1, keepdims=True)
+    is_floor = (floor == 0) | ((values == floor).sum(axis=1, keepdims=True) >= MIN_AT_FLOOR)
+    block = values[:, repeats]
+    highest = pd.DataFrame(block.T).groupby(targets[repeats]).transform("max").to_numpy().T
+    values[:, repeats] = np.where(is_floor & (block == floor) & (highest > floor), np.nan, block)
 
 
 def looks_like_another_species(written: pd.Series) -> bool:
@@ -97,7 +121,7 @@ def _genes_of(matrix: Matrix, genes: GeneTable, assume_human: bool) -> pd.DataFr
         if 2 * other["gene"].nunique() >= explained[0]["gene"].nunique():
             fills = (found["gene"].isna() & other["gene"].notna()) | (found["identifier"] == "")
             found.loc[fills] = other[fills]
-    if found["gene"].notna().mean() < LEAST_RESOLVED:
+    if found["gene"].notna().mean() < MIN_RESOLVED:
         strange = (f'"{name}"' for name in found.loc[found["gene"].isna(), "identifier"])
         raise InputError(
             f"{matrix.origin}: only {found['gene'].notna().sum():,} of {len(found):,} features are human genes "
@@ -132,7 +156,7 @@ def _serial_as_date(identifier: str) -> str:
 def _refuse_another_species(written: pd.Series, origin: str, genes: GeneTable, human_share: float) -> None:
     if human_share >= 0.5 or not looks_like_another_species(written):
         return
-    if written.str.fullmatch(OTHER_SPECIES).any() or genes.resolve(written).notna().mean() >= LEAST_RESOLVED:
+    if written.str.fullmatch(OTHER_SPECIES).any() or genes.resolve(written).notna().mean() >= MIN_RESOLVED:
         raise InputError(
             f"{origin}: {listing(written, 3)} look like genes of the mouse or another species; set "
             "`identifiers: as_is` and give that species' network and gene sets, or set `assume_human: true` "

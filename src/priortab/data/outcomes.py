@@ -1,40 +1,46 @@
 """An experiment's labelled rows, from a dataset's annotations."""
 
-import numpy as np
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 
+from priortab.config import headings
 from priortab.config.outcomes import CohortConfig
+from priortab.data.classes import number_classes, read_classes
 from priortab.data.cohort import COVARIATE
+from priortab.data.covariates import read_covariate
 from priortab.data.dataset import Dataset
+from priortab.data.regression import check_range, transformed
 from priortab.data.replicates import merge_replicates
-from priortab.errors import InputError, listing, suggestion
+from priortab.data.survival import check_censoring, read_survival
+from priortab.errors import InputError, listing
 from priortab.io.account import Account
-from priortab.io.columns import as_classes, as_events, as_numbers, find_column, is_numeric
-
-MOST_LEVELS = 100
+from priortab.io.columns import as_classes, as_numbers, find_column, plain_label
 
 
 def labelled_rows(
     dataset: Dataset, config: CohortConfig, origin: str, account: Account
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """A Cohort's table, without `position`, and its class names."""
-    known = dataset.samples.rename(columns={"sample": "sample (samples)"}).reset_index()
-    if dataset.responses is not None:
-        responses = merge_replicates(dataset.responses, config, account)
-        known = responses.merge(known, on="sample", suffixes=("", " (samples)"))
-    known = known.set_index("sample", drop=False)
+    known = annotated_rows(dataset, config, origin, account)
+    targets = [find_column(known, name, origin) for name in config.target_columns]
     table = known[["sample", *(["treatment"] if dataset.responses is not None else [])]].copy()
-    table[["target", "event"][: len(config.target_columns)]] = read_target(known, config, origin)
-    unlabelled = table.isna().any(axis=1).to_numpy()
-    what = "samples" if dataset.responses is None else "responses"
-    account.note(
-        what, "dropped", table["sample"][unlabelled].tolist(), f"no {' or '.join(config.target_columns)}"
-    )
-    table, known = table[~unlabelled].copy(), known[~unlabelled]
+    table[["target", "event"][: len(targets)]] = _read_target(known, config, origin)
+    labelled = table.notna().all(axis=1).to_numpy()
+    _note_unlabelled(table[~labelled], targets[0][~labelled], len(table), config, account)
+    table, known = table[labelled].copy(), known[labelled]
     if table["target"].nunique() < 2:
         raise InputError(
-            f'{origin}, column "{config.target_columns[0]}" has fewer than two values; name another target'
+            f'{origin}, column "{targets[0].name}" has fewer than two values; name another target'
         )
+    if config.task == "survival":
+        check_censoring(table["event"], targets[1], config, origin)
+    elif config.task == "regression" and config.transform is None:
+        check_range(table["target"].rename(targets[0].name), origin)
+    elif config.task == "classification" and "treatment" in table:
+        _check_good_class(table["target"], config, origin)
+
     table["group"] = table["sample"]
     if config.group:  # a sample with no group is a group of its own
         table["group"] = as_classes(find_column(known, config.group, origin)).fillna(
@@ -42,81 +48,71 @@ def labelled_rows(
         )
     if config.batch:
         table["batch"] = as_classes(find_column(known, config.batch, origin)).fillna("unknown")
-    targets = [find_column(known, name, origin).name for name in config.target_columns]
+    outcome = [target.name for target in targets]
+    if config.follow_up:
+        outcome.append(find_column(known, config.follow_up, origin).name)
     for name in config.covariates:
         column = find_column(known, name, origin)
-        if column.name in targets:
+        if column.name in outcome:
             raise InputError(f'covariates: "{name}" is the target, which would predict itself; remove it')
-        table[COVARIATE + name] = read_covariate(column, origin)
+        table[COVARIATE + name] = values = read_covariate(column, origin, config.ordered.get(name, ()))
+        if values.isna().mean() > 0.5:
+            few = f'the covariate "{name}" has a value in only {values.count():,} of {len(values):,} rows'
+            account.note("warning", "kept", 1, few)
     table = table.reset_index(drop=True)
-    return _numbered(table, config, origin, account) if config.task == "classification" else (table, ())
+    return number_classes(table, config, origin, account) if config.task == "classification" else (table, ())
 
 
-def read_target(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.DataFrame:
-    """Class names, values, or time and event; missing stays missing."""
-    first, *rest = (find_column(table, name, origin) for name in config.target_columns)
-    if config.task == "classification":
-        return as_classes(first).to_frame()
-    values = as_numbers(first, origin)
+def annotated_rows(dataset: Dataset, config: CohortConfig, origin: str, account: Account) -> pd.DataFrame:
+    """All that is known of each sample, or of each sample under each treatment. Indexed by sample."""
+    known = dataset.samples.rename(columns={"sample": "sample (samples)"}).reset_index()
+    if dataset.responses is not None:
+        responses = merge_replicates(dataset.responses, config, origin, account)
+        known = responses.merge(known, on="sample", suffixes=("", " (samples)"))
+    return known.set_index("sample", drop=False)
+
+
+def seen_labels(dataset: Dataset, about: Mapping[str, Any]) -> list[str]:
+    """The class labels or statuses that training met, by which a saved model knows those of a new cohort."""
+    config = CohortConfig.model_validate(
+        {key: about[key] for key in CohortConfig.model_fields if key in about}
+    )
     if config.task == "regression":
-        return values.to_frame()
-    if (values < 0).any():
+        return []
+    column = find_column(annotated_rows(dataset, config, "", Account()), config.target_columns[-1], "")
+    return sorted(set(map(plain_label, column.dropna())))
+
+
+def _read_target(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.DataFrame:
+    """Class names, values, or time and event; missing stays missing."""
+    if config.task == "survival":
+        return read_survival(table, config, origin)
+    column = find_column(table, config.target_columns[0], origin)
+    if config.task == "classification":
+        return read_classes(column, config, origin).to_frame()
+    return transformed(as_numbers(column, origin), config.transform, origin).to_frame()
+
+
+def _note_unlabelled(
+    rows: pd.DataFrame, written: pd.Series, total: int, config: CohortConfig, account: Account
+) -> None:
+    what, columns = "responses" if "treatment" in rows else "samples", " or ".join(config.target_columns)
+    reason = f"no {columns}"
+    if len(words := written[rows["target"].isna().to_numpy()].dropna().unique()):
+        reason += f""", which is empty or {listing(f'"{word}"' for word in words)}"""
+    account.note(what, "dropped", rows["sample"].tolist(), reason)
+    if 2 * len(rows) > total:
+        account.note("warning", "kept", 1, f"{len(rows):,} of {total:,} {what} have no {columns}")
+
+
+def _check_good_class(labels: pd.Series, config: CohortConfig, origin: str) -> None:
+    """Treatments are ranked by their chance of the positive class, which is 1 unless the config says otherwise."""
+    heading = config.target_columns[0]
+    is_bad = headings.lower_is_better(heading) or (
+        headings.names_an_event(heading) and heading.lower() != "status"
+    )
+    if is_bad and config.positive is None and set(labels) == {"0", "1"}:
         raise InputError(
-            f'{origin}, column "{first.name}": time is negative for {listing(values.index[values < 0])}; '
-            "correct it, or leave the cell empty"
+            f'{origin}, column "{heading}": treatments are ranked by their chance of the positive class, and 1 '
+            "(yes) seems to be the bad outcome here; set `positive: 0` if so, or else `positive: 1`"
         )
-    return pd.concat([values, as_events(rest[0], origin)], axis=1)
-
-
-def read_covariate(column: pd.Series, origin: str) -> pd.Series:
-    if is_numeric(column):
-        return as_numbers(column, origin)
-    levels = as_classes(column)
-    if levels.nunique() > min(MOST_LEVELS, max(levels.count() // 2, 2)):
-        raise InputError(
-            f'{origin}, column "{column.name}" has {levels.nunique():,} different texts, too many for a '
-            "covariate; group them, or remove it from covariates"
-        )
-    return levels
-
-
-def _numbered(
-    table: pd.DataFrame, config: CohortConfig, origin: str, account: Account
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    sizes = table["target"].value_counts()
-    for name in sorted(sizes.index[sizes < config.min_class_size]):
-        rare = table["target"] == name
-        account.note(
-            "samples", "dropped", table["sample"][rare].tolist(), f'class "{name}" is under min_class_size'
-        )
-        table = table[~rare]
-    classes = sorted(table["target"].unique())
-    if len(classes) < 2:
-        raise InputError(f"fewer than two classes have {config.min_class_size} samples; lower min_class_size")
-    if len(classes) > MOST_LEVELS:
-        raise InputError(
-            f'{origin}, column "{config.target}" has {len(classes):,} classes, and the limit is {MOST_LEVELS}; '
-            "set task: regression if they are measurements, or else raise min_class_size"
-        )
-    table = table.reset_index(drop=True)
-    if config.positive is None:
-        return table.assign(target=np.searchsorted(classes, table["target"])), tuple(classes)
-    written = [config.positive] if isinstance(config.positive, str) else config.positive
-    positives = [_spelled_as(label, classes) for label in written]
-    others, name = [each for each in classes if each not in positives], " or ".join(positives)
-    if not others or not positives:
-        raise InputError("positive must name some of the classes, and not all of them")
-    table = table.assign(target=table["target"].isin(positives).astype(int))
-    return table, (others[0] if len(others) == 1 else f"not {name}", name)
-
-
-def spellings(label: str) -> tuple[str, ...]:
-    """What a label of the config can stand for, in lower case. YAML reads yes and on as true."""
-    return {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}.get(label, (label.casefold(),))
-
-
-def _spelled_as(label: str, classes: list[str]) -> str:
-    for name in classes:
-        if name.casefold() in spellings(label):
-            return name
-    raise InputError(f'positive: no sample has the class "{label}"; {suggestion(label, classes)}')

@@ -3,13 +3,16 @@
 import pandas as pd
 
 from priortab.config.outcomes import CohortConfig
+from priortab.data.regression import TRANSFORMS, transformed
 from priortab.io.account import Account
 from priortab.io.columns import optional_column
 from priortab.io.responses import KEYS
 
 
-def merge_replicates(responses: pd.DataFrame, config: CohortConfig, account: Account) -> pd.DataFrame:
-    """Values take their mean, and classes their majority. Each survival time stays a row of its own."""
+def merge_replicates(
+    responses: pd.DataFrame, config: CohortConfig, origin: str, account: Account
+) -> pd.DataFrame:
+    """Values take their mean, on the scale that is predicted, and classes their majority. Survival times stay."""
     target = optional_column(responses, config.target_columns[0])
     if target is not None and config.task == "survival":
         return responses
@@ -17,6 +20,10 @@ def merge_replicates(responses: pd.DataFrame, config: CohortConfig, account: Acc
     if target is not None and config.task == "classification":
         merged[target.name] = _majority(responses, str(target.name))
         rule = "took the majority, and a tie has no class"
+    elif target is not None and config.transform in TRANSFORMS:
+        logs = transformed(responses.set_index(KEYS)[target.name], config.transform, origin)
+        merged[target.name] = TRANSFORMS[config.transform][1](logs.groupby(KEYS).mean())
+        rule = "took the mean of their logarithms"
     account.note("responses", "merged", len(responses) - len(merged), f"replicates; {rule}")
     return merged.reset_index()
 

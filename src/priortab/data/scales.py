@@ -85,7 +85,7 @@ def check_scale(matrix: Matrix, scale: str) -> None:
                 f"{declared} has values other than 0 and 1; give a MAF file, or set `scale: as_is`"
             )
         return
-    _check_one_scale(matrix, samples)
+    check_one_scale(matrix, samples)
     keep = "set `scale: log` if it is logged, or `scale: as_is` to use it unchanged"
     if scale in UNLOGGED and least < 0:
         place = _place(matrix, least)
@@ -142,15 +142,16 @@ def _is_million(totals: pd.Series) -> pd.Series:
     return (totals / 1e6 - 1).abs() < 0.002
 
 
-def _check_one_scale(matrix: Matrix, samples: pd.DataFrame) -> None:
+def check_one_scale(matrix: Matrix, samples: pd.DataFrame | None = None) -> None:
     """Refuse samples that fall into two groups with nothing between them, as when two files were joined."""
+    samples = _describe(matrix.values) if samples is None else samples
     if matrix.values.shape[1] < MIN_FEATURES_TO_COMPARE or len(samples) < 2:
         return
     top, whole, median = samples["top"], samples["whole"], samples["median"]
     logged = (top <= MAX_LOG) & (whole < 0.9)
     unlogged = (top > max(3 * top[logged].max(), MAX_LOG)) & (samples["negative"] == 0)
     counted = (whole > 0.99) & (median < MAX_TYPICAL_COUNT)
-    normalised = (whole < MIN_WHOLE_IN_COUNTS / 2) & (top > MAX_LOG)
+    normalised = (whole < MIN_WHOLE_IN_COUNTS) & (top > MAX_LOG)
     ordered = np.sort(median)
     below, above = ordered[np.diff(ordered).argmax() :][:2]
     is_shifted = above - below > samples["iqr"].median() and above > max(2 * below, 2)

@@ -1,29 +1,27 @@
-"""Columns of text, as numbers, events or classes. Missing values stay missing."""
+"""Columns of text, as numbers or classes. Missing values stay missing."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from priortab.errors import InputError, listing, suggestion
-from priortab.io.notation import is_number
+from priortab.io.notation import MISSING, MISSING_NUMBER, is_number
 
-YES = {"1", "true", "t", "yes", "y"}
-NO = {"0", "false", "f", "no", "n"}
-EVENTS = dict.fromkeys(
-    YES
-    | {"dead", "deceased", "died", "death", "event", "died of disease", "dead with tumor"}
-    | {"relapse", "relapsed", "recurred", "recurrence", "progressed", "progression", "recurred/progressed"},
-    1.0,
-) | dict.fromkeys(
-    NO
-    | {"alive", "living", "censored", "no event", "no relapse", "no recurrence", "not recurred"}
-    | {"no progression", "diseasefree", "disease free", "disease-free"},
-    0.0,
+# What is done to obtain a value. "Not" before any of these says that there is none; "not detected" is a result.
+OBTAINED = (
+    "(report|record|document|specifi|stat|provid|giv|collect|assess|evalu|determin|test|perform|measur|analy[sz]"
+    r"|profil|examin|classifi|assign|defin|interpret|obtain|ascertain|disclos|avail|applic|know)\w*|done|data|info\w*"
 )
-# Under these headings, 1 or "yes" would mean that there was no event.
-INVERTED = re.compile(r"(is[ _.]?)?(censor|censored|alive|living|survived)", re.IGNORECASE)
+NO_VALUE = re.compile(
+    rf"((data|result|value|status) )?((not|no|non|un|in|cannot|can t|could not|unable to|to) ?(yet )?(be )?({OBTAINED})"
+    r"( .*)?|(unknown|missing|pending)( .*)?)|.* (unknown|missing|not (reported|available))"
+)
+# A number with a bound or a unit: "<5", "45 years". Not "3a" or "2+", which are levels.
+QUALIFIED = re.compile(r"[<>≤≥=~ ]*[-+]?\d[\d.,]*(\s*%|\s+[^\W\d].*|[^\W\d]{2,})?")
+MAX_CODED_LEVELS = 5
 
 
 def find_column(table: pd.DataFrame, name: str, origin: str) -> pd.Series:
@@ -43,56 +41,96 @@ def optional_column(table: pd.DataFrame, name: str | None) -> pd.Series | None:
         return None
 
 
+def without_missing(column: pd.Series) -> pd.Series:
+    """With NA for phrases such as "not reported", for "none" or "ND" among numbers, and for "-" with no "+".
+
+    Plain spellings such as NA were taken out in reading, so any that is left is a value (`not_missing`).
+    """
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    texts = {value: _words(value) for value in column.dropna().unique() if not is_number(str(value))}
+    missing = [
+        value
+        for value, text in texts.items()
+        if text not in MISSING and NO_VALUE.fullmatch(" ".join(re.findall(r"[^\W_]+", text)))
+    ]
+    blanks = [value for value in texts if str(value).casefold() in MISSING_NUMBER]
+    if len(texts) == len({*missing, *blanks}) < column.nunique():
+        missing += blanks
+    elif not any("+" in text for text in texts.values()) and column.nunique() > 2:
+        missing += [value for value in blanks if value in ("-", "\N{EN DASH}", "\N{EM DASH}")]
+    return column.mask(column.isin(missing))
+
+
 def is_numeric(column: pd.Series) -> bool:
-    """Whether most values are numbers. The rest, such as ">89", are then for `as_numbers` to refuse."""
-    values = column.dropna().astype(str)
-    numbers = [text for text in values.unique() if is_number(text.removesuffix("%").strip())]
-    return len(values) > 0 and bool(values.isin(numbers).mean() >= 0.8)
+    """Whether these are measurements. Those that are no plain number, such as "<5", are for `as_numbers` to refuse."""
+    values = without_missing(column).dropna().astype(str)
+    distinct = values.unique()
+    numbers = [text for text in distinct if is_number(text.removesuffix("%").strip())]
+    if len(values) and values.isin(numbers).mean() >= 0.8:
+        return True
+    qualified = {*numbers, *filter(QUALIFIED.fullmatch, distinct)}
+    is_bounded = len(numbers) > 2 and len(qualified) == len(distinct)
+    return is_bounded or (len(qualified) > MAX_CODED_LEVELS and bool(values.isin(qualified).mean() >= 0.5))
 
 
-def as_numbers(column: pd.Series, origin: str) -> pd.Series:
-    """Numbers. In a column of percentages, "12%" is 12."""
-    texts = column.dropna().astype(str)
-    if len(texts) and texts.str.endswith("%").all():
-        column = column.str.removesuffix("%").str.strip()
+def is_missing_code(label: str, labels: Sequence[str]) -> bool:
+    """Whether this is a number such as -9, 99 or 888 that does not continue the other codes."""
+    if not re.fullmatch(r"-?(9+|9+[78]|88+|77+)", label):
+        return False
+    return str(int(label) - 1 if int(label) > 0 else int(label) + 1) not in labels or label[:2] == "99"
+
+
+def as_numbers(column: pd.Series, origin: str, otherwise: str = "") -> pd.Series:
+    """Numbers. In a column of percentages, "12%" is 12. `otherwise` is a further remedy for what is no number."""
+    if not pd.api.types.is_numeric_dtype(column):
+        column = without_missing(column)
+        column = column.mask(column.astype(str).str.casefold().isin(MISSING_NUMBER))
+        texts = column.dropna().astype(str)
+        if len(texts) and texts.str.endswith("%").all():
+            column = column.str.removesuffix("%").str.strip()
     numbers = pd.to_numeric(column, errors="coerce").astype(float)
     unread = column[column.notna() & ~np.isfinite(numbers)]
     if len(unread) and is_number(str(unread.iloc[0])) and "," in str(unread.iloc[0]):
-        raise _refusal(
+        raise refusal(
             unread, origin, 'could have a decimal comma or not; set `decimal: ","` or `decimal: "."`'
         )
     if len(unread):
-        raise _refusal(unread, origin, "is not a number; write a number there, or leave the cell empty")
+        raise refusal(
+            unread, origin, f"is not a number; write a number there, or leave the cell empty{otherwise}"
+        )
     return numbers
-
-
-def as_events(column: pd.Series, origin: str) -> pd.Series:
-    """1 where the event happened and 0 where follow-up ended without it."""
-    words = column.dropna().map(_words).astype(object)
-    words = words.str.replace(r"^([01])(?:\.0+|\s*:.*)$", r"\1", regex=True)
-    if INVERTED.fullmatch(str(column.name)) and words.isin(YES | NO).any():
-        raise InputError(
-            f'{origin}, column "{column.name}": 1 or "yes" must mean that the event happened, and this heading '
-            'says otherwise; rename the column if it does, or else write "dead" and "alive" in it'
-        )
-    events = pd.Series(np.nan, index=column.index, name=column.name)
-    events[column.notna().to_numpy()] = words.map(EVENTS).to_numpy(float)
-    if len(unread := column[column.notna() & events.isna()]):
-        raise _refusal(
-            unread, origin, "is not an event status; write 1 or dead for an event, 0 or alive for none"
-        )
-    return events
 
 
 def as_classes(column: pd.Series) -> pd.Series:
     """Class names. Those that differ only in case, spaces, a full stop, or as 1 and 1.0, take the commonest form."""
-    counts = column.dropna().value_counts()
+    counts = without_missing(column).value_counts()
     commonest: dict[str, str] = {}
-    classes = {}
-    for value in sorted(counts.index, key=lambda value: (-counts[value], str(value))):
-        name = re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(value).split()))
-        classes[value] = commonest.setdefault(_loose(name), name)
+    classes = {
+        value: commonest.setdefault(label_key(value), plain_label(value))
+        for value in sorted(counts.index, key=lambda value: (-counts[value], str(value)))
+    }
     return column.map(classes).astype(object)
+
+
+def spelt_as(column: pd.Series, names: Sequence[str]) -> pd.Series:
+    """Each value as the one of `names` that it spells, or NA. No value depends on the others."""
+    # YAML reads yes and on as true, and no and off as false.
+    synonyms = {"true": ("yes", "on"), "false": ("no", "off")}
+    by_key = {synonym: name for name in names for synonym in synonyms.get(name.casefold(), ())}
+    by_key |= {label_key(name): name for name in names}
+    spelt = {value: by_key.get(label_key(value), np.nan) for value in column.dropna().unique()}
+    return column.map(spelt).astype(object)
+
+
+def label_key(label: object) -> str:
+    """What all spellings of a label share."""
+    return _loose(plain_label(label)).replace("\N{MINUS SIGN}", "-")
+
+
+def plain_label(label: object) -> str:
+    """With single spaces, and 1 for 1.0."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(label).split()))
 
 
 def _words(name: object) -> str:
@@ -103,7 +141,7 @@ def _loose(name: object) -> str:
     return _words(name).replace(" ", "")
 
 
-def _refusal(unread: pd.Series, origin: str, cause: str) -> InputError:
+def refusal(unread: pd.Series, origin: str, cause: str) -> InputError:
     place = f"{unread.index.name or 'row'} {unread.index[0]}"
     others = f" ({len(unread) - 1:,} more like it)" if len(unread) > 1 else ""
     return InputError(f'{origin}, column "{unread.name}", {place}: "{unread.iloc[0]}" {cause}{others}')

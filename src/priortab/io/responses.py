@@ -8,8 +8,9 @@ import pandas as pd
 from priortab.config.datasets import ResponsesConfig
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
-from priortab.io.columns import EVENTS, as_classes, as_numbers, find_column, is_numeric
-from priortab.io.matching import PATIENT_HEADING, id_column, match_ids, matched
+from priortab.io.columns import as_classes, as_numbers, find_column, is_numeric, spelt_as, without_missing
+from priortab.io.events import CODES, WORDS
+from priortab.io.matching import PATIENT_HEADING, check_overlap, id_column, match_ids, matched
 from priortab.io.notation import is_number
 from priortab.io.tables import without_repeated_columns
 
@@ -20,7 +21,7 @@ DOSE_HEADING = re.compile(r"(log\d*[ _.]?)?(drug[ _.]?)?(dose|dosage|conc|concen
 BOOKKEEPING = re.compile(
     r"column \d+|index|(rep|replicate|plate|well|batch|run|experiment)([ _.]?(id|no|number))?|.*[ _.]id", re.I
 )
-CALLS = EVENTS | dict.fromkeys(["sensitive", "responder"], 1.0)
+CALLS = CODES | WORDS | dict.fromkeys(["sensitive", "responder"], 1.0)
 CALLS |= dict.fromkeys(["resistant", "non-responder", "nonresponder"], 0.0)
 WIDE_OUTCOME = "response"
 KEYS = ["sample", "treatment"]
@@ -69,6 +70,7 @@ def read_responses(
             long = _melted(table, sample, origin, account).rename(
                 columns={"key": "sample", "column": "treatment"}
             )
+    check_overlap(long["sample"], samples, origin, matrix, account, file.allow_unmatched)
     ids = matched(long["sample"], samples, origin, account)
     account.note(
         "samples",
@@ -143,14 +145,15 @@ def _melted(table: pd.DataFrame, key: str, origin: str, account: Account) -> pd.
 
 def _outcomes(table: pd.DataFrame, origin: str, account: Account) -> list[pd.Series]:
     outcomes, unused = [], []
-    for name, column in table.items():
-        words = column.dropna().str.casefold()
+    for name, written in table.items():
+        column = without_missing(written)
+        words = column.dropna().astype(str)
         if BOOKKEEPING.fullmatch(name) or PATIENT_HEADING.fullmatch(name) or words.empty:
             unused.append(name)
         elif is_numeric(column) or words.str.lstrip("<>=~ ").map(is_number).mean() >= 0.5:
             outcomes.append(as_numbers(column, origin))
-        elif words.isin(CALLS).all():
-            outcomes.append(column.str.casefold().map(CALLS))
+        elif (calls := spelt_as(column, list(CALLS))).count() == len(words):
+            outcomes.append(calls.map(CALLS).astype(float))
         else:
             unused.append(name)
     if not outcomes:

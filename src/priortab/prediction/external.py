@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from priortab.evaluation.metrics import Outcomes, score
@@ -47,7 +46,7 @@ class Labelled:
         """Each metric with its 95% percentile interval. A resample in which it is undefined is passed over."""
         rng, units = np.random.default_rng(0), list(pd.Series(self.unit).groupby(self.unit).indices.values())
         draws = (rng.integers(len(units), size=len(units)) for _ in range(resamples))
-        with config_context(skip_parameter_validation=True), threadpool_limits(1):
+        with threadpool_limits(1):
             drawn = pd.DataFrame(
                 self.take(np.concatenate([units[i] for i in draw])).metrics() for draw in draws
             )

@@ -1,0 +1,92 @@
+"""Which labels are classes, and their numbers."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from priortab.config.outcomes import CohortConfig, as_list
+from priortab.errors import InputError, listing, suggestion
+from priortab.io.account import Account
+from priortab.io.columns import as_classes, is_missing_code, plain_label, spelt_as
+from priortab.io.notation import is_number
+
+MAX_LEVELS = 100
+# Each of these is a class in some studies (NE: neuroendocrine), and a missing value in others (not evaluable).
+DOUBTFUL = re.compile(
+    r"n[./ ]?[dek]\.?|unk|tbd|[pc]?[gtnm]?x|(stage|grade) x|\[.*\]|\W*\?\W*|uncertain|unclear|unsure|equivocal"
+    r"|inconclusive|ambiguous|insufficient.*|invalid|failed|excluded?|lost.*|refused|declined|blank|empty"
+)
+NEGATION = re.compile(r"(?:not?|non|nicht|keine?|pas|sin|sans|niet|não|sem)[ _-](.+)")
+
+
+def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Series:
+    """Class names, NA for labels that are no class."""
+    if config.classes:
+        labels = spelt_as(column, config.classes)
+        names = _as_written(config.classes, column, "classes")
+        return labels.map(dict(zip(config.classes, names, strict=True))).astype(object)
+    labels = as_classes(column)
+    names = sorted(labels.dropna().unique())
+    doubtful = [name for name in names if _may_mean_missing(name, names)]
+    if doubtful and 2 <= len(names) - len(doubtful) <= MAX_LEVELS:
+        real = listing((name for name in names if name not in doubtful), MAX_LEVELS)
+        raise InputError(
+            f'{origin}, column "{column.name}": {listing(doubtful)} may mean that the label is missing; list the '
+            f"labels that are classes, as in `classes: [{real}]`"
+        )
+    return labels
+
+
+def number_classes(
+    table: pd.DataFrame, config: CohortConfig, origin: str, account: Account
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The table with positions in place of the names in `target`, and those names."""
+    sizes = table["target"].value_counts()
+    for name in sorted(sizes.index[sizes < config.min_class_size]):
+        rare = table["target"] == name
+        account.note(
+            "samples", "dropped", table["sample"][rare].tolist(), f'class "{name}" is under min_class_size'
+        )
+        table = table[~rare]
+    classes = sorted(table["target"].unique())
+    if len(classes) < 2:
+        raise InputError(f"fewer than two classes have {config.min_class_size} samples; lower min_class_size")
+    if len(classes) > MAX_LEVELS:
+        raise InputError(
+            f'{origin}, column "{config.target}" has {len(classes):,} classes, and the limit is {MAX_LEVELS}; '
+            "set task: regression if they are measurements, or else raise min_class_size"
+        )
+    table = table.reset_index(drop=True)
+    if config.positive is None:
+        return table.assign(target=np.searchsorted(classes, table["target"])), tuple(classes)
+    positives = _as_written(as_list(config.positive), table["target"], "positive")
+    others, name = [each for each in classes if each not in positives], " or ".join(positives)
+    if not others or not positives:
+        raise InputError("positive must name some of the classes, and not all of them")
+    table = table.assign(target=table["target"].isin(positives).astype(int))
+    return table, (others[0] if len(others) == 1 else f"not {name}", name)
+
+
+def _may_mean_missing(name: str, names: list[str]) -> bool:
+    """A code that stands apart, a word among numbers, or the denial of something that no other class speaks of."""
+    others = [other.casefold() for other in names if other != name]
+    if is_missing_code(name, names) or DOUBTFUL.fullmatch(name.casefold()):
+        return True
+    if all(map(is_number, others)) and not re.search(r"\d", name):
+        return True
+    denied = NEGATION.fullmatch(name.casefold())
+    return bool(denied and not any(word[:5] in other for word in denied[1].split() for other in others))
+
+
+def _as_written(labels: list[str], column: pd.Series, key: str) -> list[str]:
+    """The config's labels, as the column most often spells them."""
+    written = pd.Series(column.value_counts().sort_index().sort_values(ascending=False, kind="stable").index)
+    found = []
+    for label in labels:
+        if (fitting := written[spelt_as(written, [label]).notna()]).empty:
+            raise InputError(
+                f'{key}: no sample has the class "{label}"; {suggestion(label, map(str, written))}'
+            )
+        found.append(plain_label(fitting.iloc[0]))
+    return found

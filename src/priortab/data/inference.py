@@ -1,0 +1,132 @@
+"""The config entries that a user's files suggest. What the user says always wins, and nothing is guessed."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priortab.config import headings
+from priortab.config.datasets import FilesDataset
+from priortab.data.assembly import assemble_files
+from priortab.data.dataset import Dataset
+from priortab.data.genes import GeneTable
+from priortab.data.inspection import describe_matrix, likely_identifiers, scale_of_samples
+from priortab.data.summaries import losses
+from priortab.data.targets import infer_experiment, validated
+from priortab.io.account import Account
+from priortab.io.files import Contents, read_contents
+from priortab.io.frames import InMemory
+from priortab.io.matching import match_ids
+from priortab.io.matrix import Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """Complete entries of `datasets` and `experiments`, the dataset before normalisation, and lines for the user."""
+
+    dataset_entry: dict[str, Any]
+    experiment_entry: dict[str, Any]
+    dataset: Dataset
+    understood: list[str]
+
+
+def infer(
+    dataset: Mapping[str, Any],
+    experiment: Mapping[str, Any],
+    genes: GeneTable | None,
+    given: InMemory | None = None,
+) -> Inference:
+    """Read the files once, and fill in what the user left unsaid. Where they cannot tell, the error names the key.
+
+    dataset: an entry of `datasets`, which may lack `scale`, `identifiers` and `lower_is_better`. In place of
+        `matrices` it may have one `matrix`, which is then named after what it holds.
+    experiment: an entry of `experiments`, which may lack `dataset`, `task` and, for a screen, `target`. With `event`,
+        `target` is the time.
+    given: tables in memory, by the `path` that stands for each.
+    """
+    entry = deepcopy(dict(dataset))
+    if is_unnamed := "matrix" in entry:
+        entry = {"matrices": {"matrix": entry.pop("matrix")}, **entry}
+    config, account = unscaled(entry), Account()
+    found = read_contents(config, genes, account, given)
+    first, first_keys = next(iter(found.matrices.values())), next(iter(entry["matrices"].values()))
+    if config.samples and config.samples.path == first_keys["path"]:
+        _exclude_outcome(first, first_keys, experiment)
+    if "identifiers" not in entry:
+        entry["identifiers"] = likely_identifiers(first.labels, genes, config.assume_human)
+    sizes, judged = {name: len(matrix.samples) for name, matrix in found.matrices.items()}, set()
+    masks = _sample_masks(found)
+    for name, keys in entry["matrices"].items():
+        if "scale" not in keys:
+            keys["scale"] = scale_of_samples(found.matrices[name], masks[name], entry["identifiers"])
+            judged.add(name)
+
+    understood, keys_by_name = [], entry["matrices"]
+    matrices = found.matrices
+    if is_unnamed:
+        modality = _modality(first_keys["scale"], entry["identifiers"])
+        entry["matrices"], found = {modality: first_keys}, replace(found, matrices={modality: first})
+    config = validated(FilesDataset, entry)
+    read = assemble_files(found, config, genes, account)
+    for name, matrix in matrices.items():
+        keys = keys_by_name[name]
+        lines = describe_matrix(matrix, sizes[name], config.identifiers)
+        lines.append(
+            f"the values {'look like' if name in judged else 'are taken as'} `scale: {keys['scale']}`"
+        )
+        if matrix.layout == "MAF" and "absent_samples" not in keys:
+            lines.append("if samples that it lacks were sequenced, set `absent_samples: wild_type`")
+        understood += [f"{matrix.origin}:", *(f"  {line}" for line in lines)]
+    whose = "its" if len(sizes) == 1 else f"{first.origin}'s"
+    understood.append(f"{len(read.samples):,} of {whose} {next(iter(sizes.values())):,} samples matched")
+    understood += [f"  {line}" for line in losses(read.account)]
+
+    completed, settings, lines = infer_experiment(read, experiment, config.origin)
+    understood += lines
+    if read.responses is not None and settings.task == "regression":
+        # A wide table does not name its outcome, but the user may have.
+        named = headings.lower_is_better(str(experiment.get("target") or ""))
+        if config.lower_is_better is not None or named is None:
+            named = config.is_lower_better(settings)
+        entry["lower_is_better"] = named
+        understood.append(f"A {'lower' if named else 'higher'} response is better (`lower_is_better`)")
+    return Inference(entry, completed, read, understood)
+
+
+def unscaled(entry: Mapping[str, Any]) -> FilesDataset:
+    """An entry whose matrices may lack `scale`, as settings by which to read them."""
+    matrices = {name: {"scale": "as_is", **keys} for name, keys in entry.get("matrices", {}).items()}
+    return validated(FilesDataset, {**entry, "matrices": matrices})
+
+
+def _sample_masks(found: Contents) -> dict[str, np.ndarray]:
+    """For each matrix, which of its rows are samples of the dataset."""
+    samples = (
+        found.listed if found.responses is None else found.listed.intersection(found.responses["sample"])
+    )
+    return {
+        name: pd.Index(matrix.samples).isin(match_ids(matrix.samples, samples))
+        for name, matrix in found.matrices.items()
+    }
+
+
+def _exclude_outcome(matrix: Matrix, keys: dict[str, Any], experiment: Mapping[str, Any]) -> None:
+    """For one table that holds both the features and the outcome."""
+    target = experiment.get("target")
+    columns = [*(target.values() if isinstance(target, Mapping) else [target])]
+    columns += [experiment.get("event"), experiment.get("follow_up")]
+    names = matrix.labels.iloc[:, 0]
+    among = names.str.casefold().isin([str(name).casefold() for name in columns if name]).to_numpy()
+    if among.any():
+        keys["exclude"] = [*keys.get("exclude", []), *names[among]]
+        matrix.account.note("features", "dropped", names[among], "the outcome")
+        matrix.keep_features(~among)
+
+
+def _modality(scale: str, identifiers: str) -> str:
+    if scale == "mutations":
+        return "mutation"
+    return "features" if identifiers == "none" else "expression"

@@ -1,0 +1,120 @@
+"""The experiment that a dataset's columns suggest."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import pandas as pd
+from pydantic import ValidationError
+
+from priortab.config.experiments import ExperimentConfig
+from priortab.config.outcomes import SurvivalTarget, as_list
+from priortab.config.section import Section, explain
+from priortab.data.dataset import Dataset
+from priortab.data.outcomes import annotated_rows, labelled_rows
+from priortab.data.repeats import repeated_patients
+from priortab.data.summaries import losses, outcome
+from priortab.errors import InputError, listing
+from priortab.io.account import Account
+from priortab.io.columns import (
+    MAX_CODED_LEVELS,
+    as_classes,
+    as_numbers,
+    find_column,
+    is_numeric,
+    optional_column,
+)
+from priortab.io.events import as_events
+from priortab.io.responses import KEYS, WIDE_OUTCOME
+
+DATASET = "cohort"
+TIME_HEADING = re.compile(r"time|months|days|surviv|follow|^(os|pfs|rfs|dfs)$", re.IGNORECASE)
+Settings = TypeVar("Settings", bound=Section)
+
+
+def infer_experiment(
+    dataset: Dataset, said: Mapping[str, Any], origin: str
+) -> tuple[dict[str, Any], ExperimentConfig, list[str]]:
+    """The entry with each decision written in, its settings, and lines for the user."""
+    said = {key: value for key, value in said.items() if value is not None}
+    target, event = said.pop("target", None), said.pop("event", None)
+    if isinstance(target, Mapping):
+        survival = validated(SurvivalTarget, target)
+        target, event = survival.time, survival.event
+    column = _target_column(dataset, target, origin)
+    entry: dict[str, Any] = {
+        "dataset": DATASET,
+        "task": said.get("task") or ("survival" if event else _task(column, said, origin)),
+        "target": {"time": column.name, "event": event} if event else column.name,
+    }
+    if group := repeated_patients(dataset.samples, [column.name]):
+        entry["group"] = group
+    entry |= said
+    config, account = validated(ExperimentConfig, entry), Account()
+    table, classes = labelled_rows(dataset, config, origin, account)
+
+    lines = [*(f"  {line}" for line in losses(account)), outcome(config, table, classes)]
+    written = find_column(
+        annotated_rows(dataset, config, origin, Account()), config.target_columns[-1], origin
+    )
+    labels = as_classes(written)
+    if config.task == "survival":
+        if "event_value" not in entry:
+            happened = sorted(labels[(as_events(written, origin) == 1).to_numpy()].unique())
+            entry["event_value"] = happened[0] if len(happened) == 1 else happened
+        values = listing(as_list(validated(ExperimentConfig, entry).event_value))
+        lines.append(f'"{written.name}" is {values} where the event happened (`event_value`)')
+    elif config.task == "classification" and labels.count() < written.count():
+        entry.setdefault("classes", sorted(labels.dropna().unique()))
+    elif config.task == "regression" and "treatment" not in table and TIME_HEADING.search(str(column.name)):
+        lines.append("If this is a time to an event, name the column of its status with --event (`event`)")
+    if config.group:
+        groups = f"{table['group'].nunique():,} groups"
+        lines.append(f'Samples with the same "{config.group}" stay on one side of each split ({groups})')
+    return entry, validated(ExperimentConfig, entry), lines
+
+
+def validated(section: type[Settings], entry: Mapping[str, Any]) -> Settings:
+    try:
+        return section.model_validate(entry)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+
+
+def _target_column(dataset: Dataset, target: str | None, origin: str) -> pd.Series:
+    if dataset.responses is None:
+        if dataset.samples.columns.empty:
+            raise InputError(f"{origin} holds no annotations; add a sample sheet, with --samples (`samples`)")
+        if target is None:
+            raise InputError(
+                f"nothing says what to predict; set `target` to one of {listing(dataset.samples, 20)}"
+            )
+        return find_column(dataset.samples, target, origin)
+    outcomes = dataset.responses.drop(columns=KEYS)
+    for table in (outcomes, dataset.samples):
+        if (column := optional_column(table, target)) is not None:
+            return column
+    if target is None and len(outcomes.columns) > 1:
+        raise InputError(
+            f"the screen has several outcomes; add --target (`target`) with one of {listing(outcomes, 20)}"
+        )
+    # A wide table does not name its outcome, so any name will do.
+    if target is None or list(outcomes) == [WIDE_OUTCOME]:
+        return outcomes.iloc[:, 0]
+    return find_column(outcomes, target, origin)
+
+
+def _task(column: pd.Series, said: Mapping[str, Any], origin: str) -> str:
+    """Words, two values and a few whole numbers are classes, unless another key says otherwise."""
+    if "transform" in said:
+        return "regression"
+    if "positive" in said or "classes" in said or not is_numeric(column):
+        return "classification"
+    labels = as_classes(column).dropna()
+    if (
+        labels.nunique() <= MAX_CODED_LEVELS
+        and (pd.to_numeric(labels, errors="coerce").fillna(0) % 1 == 0).all()
+    ):
+        return "classification"
+    numbers = as_numbers(column, origin, ", or set `task: classification`")
+    return "classification" if numbers.nunique() == 2 else "regression"
