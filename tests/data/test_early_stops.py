@@ -2,7 +2,7 @@ import pytest
 
 from data.small_files import COUNTS, read_texts
 from priortab.errors import InputError
-from priortab.io import limits, numbers
+from priortab.io import limits, values
 
 LOGGED = "gene,S1,S2\nTP53,3.32,7.64\nEGFR,5.32,0.5\nMYC,9.45,6.32\n"
 
@@ -36,7 +36,7 @@ def test_bad_input_is_refused_with_its_cause_and_remedy(tmp_path, files, message
 
 
 def test_a_table_past_the_limit_of_values_is_refused_before_its_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(numbers, "DENSE_VALUES", 5)
+    monkeypatch.setattr(values, "DENSE_VALUES", 5)
     with pytest.raises(InputError, match="has 6 values or more, past the limit of 5; keep fewer features"):
         read_texts(tmp_path)
 

@@ -1,7 +1,5 @@
 """Counts of one sample a file, as HTSeq, STAR and featureCounts write them."""
 
-from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,47 +7,63 @@ import pandas as pd
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
-from priortab.io.cells import Form, read_cells
-from priortab.io.header import Grid, find_table
+from priortab.io.blocks import Cells
+from priortab.io.layout import Grid, find_table
+from priortab.io.limits import DENSE_VALUES, FEATURES, check_count
 from priortab.io.matching import sample_of_file
 from priortab.io.matrix import Matrix
-from priortab.io.numbers import read_numbers
 from priortab.io.orientation import FEATURE_HEADING, GENE_PROPERTY
+from priortab.io.tables import read_cells
+from priortab.io.values import read_numbers
+from priortab.paths import locate
 from priortab.progress import Progress
 
 STAR_COLUMNS = {"unstranded": "unstranded", "forward": "stranded_first", "reverse": "stranded_second"}
 
 
-def is_count_file(grid: Grid) -> bool:
-    """Whether this is the output of STAR or HTSeq, which does not name its sample."""
-    return "stranded_first" in grid.header[1] or _is_headless(grid)
+def read_count_file(cells: Cells, file: MatrixFile) -> Matrix | None:
+    """The output of STAR or HTSeq, which does not name its sample."""
+    grid, path = find_table(cells, file.header_row), Path(locate(file.path))
+    if "stranded_first" in grid.names or _is_headless(grid):
+        return _read_files([path], file, path.name)
+    return None
 
 
-def read_count_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
-    """One sample from each file, named after it. All must list the same genes."""
+def read_count_folder(folder: Path, file: MatrixFile) -> Matrix:
+    paths = sorted(each for each in folder.iterdir() if each.is_file() and not each.name.startswith("."))
     if not paths:
-        raise InputError(f"{origin} is an empty folder; put one count file for each sample in it")
-    labels, first = _counts(paths[0], file)
-    values, progress = [first], Progress()
-    for path in paths[1:]:
+        raise InputError(f"{folder.name} is an empty folder; put one count file for each sample in it")
+    return _read_files(paths, file, folder.name)
+
+
+def _read_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
+    """One sample from each file, named after it. All must list the same genes, in any order."""
+    labels, counts = _counts(paths[0], file)
+    check_count(len(paths) * len(labels), DENSE_VALUES, "values", origin)
+    genes = labels.iloc[:, 0].to_numpy()
+    order = np.argsort(genes, kind="stable")
+    values, progress = np.empty((len(paths), len(genes)), np.float32), Progress()
+    values[0] = counts[order]
+    for i, path in enumerate(paths[1:], 1):
         own, counts = _counts(path, file)
-        if not own.iloc[:, 0].equals(labels.iloc[:, 0]):
+        listed = own.iloc[:, 0].to_numpy()
+        own_order = order if np.array_equal(listed, genes) else np.argsort(listed, kind="stable")
+        if own_order is not order and not np.array_equal(listed[own_order], genes[order]):
             raise InputError(
                 f"{path.name} and {paths[0].name} in {origin} list different genes; "
                 "keep only count files there, all made with one annotation"
             )
-        values.append(counts)
-        progress(f"{origin}: read {len(values):,} of {len(paths):,} files")
+        values[i] = counts[own_order]
+        progress(f"{origin}: read {i + 1:,} of {len(paths):,} files")
     samples = [sample_of_file(path.resolve().parent.name + "/" + path.name) for path in paths]
-    return Matrix(np.vstack(values), samples, labels, origin, "count files", "files")
+    return Matrix(values, samples, labels.iloc[order].reset_index(drop=True), origin, "count files", "files")
 
 
 def _counts(path: Path, file: MatrixFile) -> tuple[pd.DataFrame, np.ndarray]:
-    grid = find_table(read_cells(path, Form.of(file)), file.header_row, pad=False)
+    grid = find_table(read_cells(path, file.sheet, file.encoding), file.header_row, pad=False)
     if _is_headless(grid):
-        names = ["gene", *STAR_COLUMNS.values()] if len(grid.header[1]) == 4 else ["gene", "count"]
-        first = grid.header
-        grid = replace(grid, header=(0, names), head=[first, *grid.head], rows=chain([first], grid.rows))
+        grid = grid.without_header(["gene", *(STAR_COLUMNS.values() if len(grid.names) == 4 else ["count"])])
+    check_count(grid.count_rows(FEATURES), FEATURES, "features", path.name)
     numbers = read_numbers(grid, file.decimal)
     wanted = [STAR_COLUMNS[file.strand]] if "stranded_first" in numbers.columns else numbers.columns
     columns = [
@@ -60,12 +74,11 @@ def _counts(path: Path, file: MatrixFile) -> tuple[pd.DataFrame, np.ndarray]:
             f"{path.name} has {len(columns)} columns of counts, but a folder must hold one sample a file; "
             "give the path of the table itself"
         )
-    labels = numbers.labels.sort_values(numbers.labels.columns[0], kind="stable")
-    return labels.reset_index(drop=True), numbers.values[labels.index, columns[0]]
+    return numbers.labels, numbers.values[:, columns[0]]
 
 
 def _is_headless(grid: Grid) -> bool:
-    name, *counts = grid.header[1]
+    name, *counts = grid.names
     if len(counts) == 3:
         return name == "N_unmapped"
     return len(counts) == 1 and counts[0].isdigit() and bool(name) and not FEATURE_HEADING.fullmatch(name)

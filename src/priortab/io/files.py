@@ -9,15 +9,14 @@ import pandas as pd
 
 from priortab.config.datasets import FilesDataset, TableConfig
 from priortab.io.account import Account
-from priortab.io.cells import Form, read_cells
 from priortab.io.formats import read_matrix
 from priortab.io.frames import INDEX, InMemory, frame_table
-from priortab.io.header import find_table
+from priortab.io.layout import find_table
 from priortab.io.matching import SAMPLE_HEADING, id_column, match_ids, matched, refuse_repeats
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import Genes
 from priortab.io.responses import read_responses
-from priortab.io.tables import as_table, without_repeated_columns
+from priortab.io.tables import as_table, read_cells, without_repeated_columns
 from priortab.paths import locate
 
 File = TypeVar("File", bound=TableConfig)
@@ -127,8 +126,8 @@ def _ids_in_index(table: pd.DataFrame, file: File, samples: list[str]) -> tuple[
 def _table(file: TableConfig, given: InMemory | None, account: Account | None) -> pd.DataFrame:
     if given and file.path in given:
         return frame_table(given[file.path], file, Path(file.path).name, account)
-    grid = find_table(read_cells(locate(file.path), Form.of(file)), file.header_row)
-    return as_table(grid, True, file.decimal, file.not_missing, account)
+    grid = find_table(read_cells(locate(file.path), file.sheet, file.encoding), file.header_row)
+    return as_table(grid, file.decimal, file.not_missing, account)
 
 
 def _possible_ids(table: pd.DataFrame | None) -> set[str]:

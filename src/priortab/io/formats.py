@@ -1,9 +1,8 @@
-"""A matrix file of any accepted form."""
+"""A matrix of any accepted form."""
 
-from collections.abc import Collection
-from dataclasses import replace
-from itertools import chain, islice
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +10,24 @@ from scipy import sparse
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
-from priortab.io.cells import Cells, Form, read_cells
-from priortab.io.count_files import is_count_file, read_count_files
-from priortab.io.frames import InMemory, anndata_matrix, annotated_matrix, check_layer, frame_numbers
-from priortab.io.header import find_table
-from priortab.io.limits import DENSE_VALUES, FEATURES, SPARSE_VALUES, check_count
+from priortab.io.blocks import Cells
+from priortab.io.count_files import read_count_file, read_count_folder
+from priortab.io.frames import InMemory, frame_numbers
+from priortab.io.gct import read_gct
+from priortab.io.h5ad import anndata_matrix, read_h5ad
+from priortab.io.layout import find_table
+from priortab.io.limits import DENSE_VALUES, FEATURES, check_count, check_file_size
 from priortab.io.matching import refuse_repeats
 from priortab.io.matrix import Matrix
-from priortab.io.mutations import is_maf, read_maf
-from priortab.io.orientation import Genes, drop_summaries, oriented, table_matrix
+from priortab.io.mutations import is_maf, read_maf_file
+from priortab.io.notation import MISSING
+from priortab.io.orientation import Genes, check_rows, drop_summaries, oriented, table_matrix
+from priortab.io.parquet import PARQUET, frame_cells, is_positional, open_parquet
+from priortab.io.tables import read_cells
 from priortab.paths import locate
+
+# Formats that a table's first rows give away. Each reader returns None for a table that is not its own.
+FORMATS: list[Callable[[Cells, MatrixFile], Matrix | None]] = [read_gct, read_maf_file, read_count_file]
 
 
 def read_matrix(
@@ -33,14 +40,15 @@ def read_matrix(
         if hasattr(data, "obs_names"):
             matrix = anndata_matrix(data, file, path.name)
         else:
-            matrix = oriented(frame_numbers(data, file, path.name), file, genes, known, path.name, "rows")
+            matrix = _from_frame(data, file, genes, known, "rows")
     elif path.is_dir():
-        files = sorted(each for each in path.iterdir() if each.is_file() and not each.name.startswith("."))
-        matrix = read_count_files(files, file, path.name)
+        matrix = read_count_folder(path, file)
     elif path.suffix.lower() == ".h5ad":
-        matrix = _read_h5ad(path, file)
+        matrix = read_h5ad(path, file)
+    elif path.suffix.lower() in PARQUET:
+        matrix = _from_frame(_read_parquet(path, file, genes, known), file, genes, known)
     else:
-        matrix = _read_table(path, file, genes, known)
+        matrix = _from_cells(read_cells(path, file.sheet, file.encoding), file, genes, known)
     return cleaned(matrix, file.exclude)
 
 
@@ -64,54 +72,40 @@ def cleaned(matrix: Matrix, exclude: Collection[str] = ()) -> Matrix:
         raise InputError(
             f"{matrix.origin} has no named samples or no features; check its header and `exclude`"
         )
+    if all(label.casefold() in MISSING for label in matrix.labels.to_numpy().flat):
+        raise InputError(
+            f'{matrix.origin} names no feature: "{matrix.labels.columns[0]}" is empty throughout; '
+            "export it again with the features' names"
+        )
     return matrix
 
 
-def _read_table(path: Path, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
-    cells = read_cells(path, Form.of(file))
-    head = list(islice(cells.rows, 100))
-    cells.rows = chain(head, cells.rows)
-    if len(head) > 2 and head[0][1][:1] in (["#1.2"], ["#1.3"]):
-        grid = find_table(_gct(cells), pad=False)
-        return replace(
-            table_matrix(grid, file.model_copy(update={"samples_in": "columns"}), genes, known), layout="GCT"
-        )
-    # A MAF may leave out its last, empty cells. In a table of numbers, a short row is a damaged one.
-    maf = any(cell.casefold() == "tumor_sample_barcode" for _, row in head for cell in row[:200])
-    grid = find_table(cells, file.header_row, pad=maf)
-    if is_maf(grid):
-        return read_maf(grid)
-    if is_count_file(grid):
-        return read_count_files([path], file, path.name)
-    return table_matrix(grid, file, genes, known)
+def _from_cells(cells: Cells, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
+    for read in FORMATS:
+        if matrix := read(cells, file):
+            return matrix
+    # In a table of numbers, a short row is a damaged one.
+    return table_matrix(find_table(cells, file.header_row, pad=False), file, genes, known)
 
 
-def _gct(cells: Cells) -> Cells:
-    """Without the version, the sizes, and version 1.3's descriptions of rows and columns."""
-    (_, version), (_, sizes), header = islice(cells.rows, 3)
-    if version[0] == "#1.2":
-        return replace(cells, rows=chain([header], cells.rows))
-    if len(sizes) < 4 or not all(size.isdigit() for size in sizes[:4]):
-        raise InputError(f"{cells.origin}, line 2: GCT 1.3 gives four sizes here; export the file again")
-    described, skipped = int(sizes[2]), int(sizes[3])
-    rows = chain([header], islice(cells.rows, skipped, None))
-    kept = [i for i, name in enumerate(header[1]) if i == 0 or i > described or "symbol" in name.casefold()]
-    return replace(cells, rows=((line, [row[i] for i in kept if i < len(row)]) for line, row in rows))
+def _from_frame(
+    frame: Any, file: MatrixFile, genes: Genes | None, known: Collection[str], usual: str = ""
+) -> Matrix:
+    origin = Path(file.path).name
+    if isinstance(frame, pd.DataFrame) and is_maf(frame.columns):
+        return _from_cells(frame_cells(frame, origin), file, genes, known)
+    return oriented(frame_numbers(frame, file, origin), file, genes, known, origin, usual)
 
 
-def _read_h5ad(path: Path, file: MatrixFile) -> Matrix:
-    import h5py
-    from anndata.io import read_elem
+def _read_parquet(path: Path, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> pd.DataFrame:
+    def named(frame: pd.DataFrame) -> pd.DataFrame:
+        """As in a text file, the first column names the rows where no other can."""
+        nameless = is_positional(frame.index) and all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+        return frame.set_index(frame.columns[0]) if nameless and frame.shape[1] else frame
 
-    try:
-        with h5py.File(path) as stored:
-            check_layer(file, list(stored.get("layers", ())), path.name)
-            node = stored["X" if file.layer is None else f"layers/{file.layer}"]
-            if isinstance(node, h5py.Dataset):
-                check_count(node.size, DENSE_VALUES, "values", path.name)
-            else:
-                check_count(node["data"].size, SPARSE_VALUES, "stored values", path.name)
-            values, samples, features = (read_elem(each) for each in (node, stored["obs"], stored["var"]))
-    except (OSError, KeyError) as error:
-        raise InputError(f"{path.name} is not a readable AnnData file ({error}); export it again") from error
-    return annotated_matrix(values, samples, features, file, path.name)
+    check_file_size(path)
+    with open_parquet(path, DENSE_VALUES, "values") as stored:
+        if (rows := stored.metadata.num_rows) > FEATURES and not is_maf(stored.schema.names):
+            head = frame_numbers(named(next(stored.iter_batches(1000)).to_pandas()), file, path.name)
+            check_rows(rows, head, file, genes, known, path.name)
+        return named(stored.read().to_pandas(split_blocks=True, self_destruct=True))

@@ -1,21 +1,20 @@
-"""DataFrames and AnnData, in memory or stored, as the tables and matrices that text files give."""
+"""DataFrames, as the tables and matrices that text files give."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from priortab.config.datasets import MatrixFile, TableConfig
-from priortab.errors import InputError, suggestion
+from priortab.errors import InputError
 from priortab.io.account import Account
-from priortab.io.cells import as_text
-from priortab.io.columns import as_numbers, find_column, is_numeric
-from priortab.io.limits import DENSE_VALUES, SPARSE_VALUES, TABLE_CELLS, check_count
-from priortab.io.matrix import Matrix
-from priortab.io.numbers import NAMING, POSITION, Numbers, distinct
-from priortab.io.tables import as_texts, tidy
+from priortab.io.columns import as_numbers, is_numeric
+from priortab.io.limits import DENSE_VALUES, TABLE_CELLS, check_count
+from priortab.io.notation import as_text, as_texts
+from priortab.io.parquet import is_positional
+from priortab.io.tables import tidy
+from priortab.io.values import NAMING, POSITION, Numbers, distinct
 
 # DataFrames, Series and AnnData, by the `path` that stands for each in a config.
 InMemory = Mapping[str, Any]
@@ -82,48 +81,6 @@ def frame_numbers(frame: Any, file: MatrixFile, origin: str) -> Numbers:
     if is_positional(frame.index) and (2 * labels.iloc[:, 1:].nunique() > len(labels)).any():
         labels = labels.drop(columns=INDEX, errors="ignore")
     return Numbers(values, [name for name, keep in zip(names, numeric, strict=True) if keep], labels, [])
-
-
-def anndata_matrix(data: Any, file: MatrixFile, origin: str) -> Matrix:
-    """An AnnData's `X` or layer, copied. Sparse stays sparse."""
-    check_layer(file, [name for name in data.layers if name], origin)
-    values = data.X if file.layer is None else data.layers[file.layer]
-    if values is None:
-        raise InputError(f"{origin} has no `X`; set `layer` to the layer that holds the values")
-    if hasattr(values, "to_memory"):  # backed by its file
-        values = values.to_memory()
-    if sparse.issparse(values):
-        check_count(values.nnz, SPARSE_VALUES, "stored values", origin)
-        values = sparse.csr_matrix(values, dtype=np.float32, copy=True)
-    else:
-        check_count(values.size, DENSE_VALUES, "values", origin)
-        values = np.array(values, dtype=np.float32)
-    return annotated_matrix(values, data.obs, data.var, file, origin)
-
-
-def annotated_matrix(
-    values: Any, samples: pd.DataFrame, features: pd.DataFrame, file: MatrixFile, origin: str
-) -> Matrix:
-    """AnnData's three parts, which the matrix may change."""
-    if file.samples_in == "columns":
-        values, samples, features = values.T, features, samples
-    values = (sparse.csr_matrix(values) if sparse.issparse(values) else values).astype(np.float32, copy=False)
-    labels = as_texts(features.select_dtypes(exclude=["number", "bool"]).reset_index(names="var_names"))
-    if file.id_column:
-        labels = find_column(labels, file.id_column, origin).to_frame()
-    matrix = Matrix(values, list(map(as_text, samples.index)), labels, origin, "h5ad")
-    matrix.annotations = tidy_typed(samples.rename(columns=as_text), file, origin, matrix.account)
-    return matrix
-
-
-def check_layer(file: MatrixFile, layers: Collection[str], origin: str) -> None:
-    if file.layer is not None and file.layer not in layers:
-        raise InputError(f'{origin} has no layer "{file.layer}"; {suggestion(file.layer, layers)}')
-
-
-def is_positional(index: pd.Index) -> bool:
-    """Whether this may be pandas' own numbering of rows."""
-    return index.name is None and pd.api.types.is_integer_dtype(index)
 
 
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,12 +1,15 @@
 """A MAF file as samples x genes: 1 where a gene has a mutation that changes its protein."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
+from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError, listing
-from priortab.io.header import Grid
+from priortab.io.blocks import Cells
+from priortab.io.layout import Grid, find_table
+from priortab.io.limits import DENSE_VALUES, check_count
 from priortab.io.matrix import Matrix
 
 GENE, SAMPLE, EFFECT = "hugo_symbol", "tumor_sample_barcode", "variant_classification"
@@ -33,22 +36,25 @@ PROTEIN_CHANGING |= {
 }
 
 
-def is_maf(grid: Grid) -> bool:
-    return {GENE, SAMPLE} <= {name.casefold() for name in grid.header[1]}
+def is_maf(names: Iterable[object]) -> bool:
+    return {GENE, SAMPLE} <= {str(name).casefold() for name in names}
+
+
+def read_maf_file(cells: Cells, file: MatrixFile) -> Matrix | None:
+    grid = find_table(cells, file.header_row)
+    return read_maf(grid) if is_maf(grid.names) else None
 
 
 def read_maf(grid: Grid, sequenced: Collection[str] = ()) -> Matrix:
     """Its samples are those in the file, and those `sequenced`, which may have no mutation at all."""
-    names = [name.casefold() for name in grid.header[1]]
+    names = [name.casefold() for name in grid.names]
     if not {GENE, SAMPLE, EFFECT} <= set(names):
         raise InputError(
             f"{grid.origin} needs the columns Hugo_Symbol, Tumor_Sample_Barcode and Variant_Classification; "
             "give the whole MAF file"
         )
     columns = [names.index(name) for name in (GENE, SAMPLE, EFFECT)]
-    calls = pd.DataFrame(
-        [[cells[i] for i in columns] for _, cells in grid.rows], columns=[GENE, SAMPLE, EFFECT]
-    )
+    calls = grid.texts(columns).set_axis([GENE, SAMPLE, EFFECT], axis=1)
     effects = calls[EFFECT].str.casefold()
     strange = ~effects.isin(PROTEIN_CHANGING | UNCHANGING)
     changing = effects.isin(PROTEIN_CHANGING) & ~calls[GENE].isin(["", "Unknown"])
@@ -60,6 +66,7 @@ def read_maf(grid: Grid, sequenced: Collection[str] = ()) -> Matrix:
         )
     samples = pd.Index([*calls[SAMPLE], *sequenced]).unique()
     genes = pd.Index(sorted(set(calls.loc[changing, GENE])))
+    check_count(len(samples) * len(genes), DENSE_VALUES, "values", grid.origin)
     values = np.zeros((len(samples), len(genes)), dtype=np.float32)
     values[samples.get_indexer(calls.loc[changing, SAMPLE]), genes.get_indexer(calls.loc[changing, GENE])] = 1
     matrix = Matrix(values, list(samples), pd.DataFrame({"Hugo_Symbol": genes}), grid.origin, "MAF")

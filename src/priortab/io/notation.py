@@ -1,7 +1,12 @@
-"""How people spell numbers and missing values."""
+"""How people spell numbers, names and missing values."""
 
+import datetime
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
+from typing import Any
+
+import pandas as pd
 
 from priortab.errors import InputError
 
@@ -13,6 +18,7 @@ MISSING = frozenset(
 # Among words these can be answers: receptor status "-", treatment "None".
 MISSING_NUMBER = MISSING | {"-", "\N{EN DASH}", "\N{EM DASH}", "none", "nd", "n.d.", "filtered"}
 
+INVISIBLE = re.compile("[\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}]")
 SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 SIGN = "[-+\N{MINUS SIGN}]?"
 NUMBER = {
@@ -70,3 +76,27 @@ def likely_mark(texts: Collection[str], delimiter: str, place: str, counts: bool
 def respell(text: str, mark: str) -> str:
     """A number with a decimal point and no grouping. Anything else stays as it is."""
     return text.translate(RESPELL[mark]) if NUMBER[mark].fullmatch(text) else text
+
+
+def as_texts(table: pd.DataFrame) -> pd.DataFrame:
+    """Typed cells as a file would hold them, with "" for missing values."""
+    # As an object, a float32 would gain digits that nobody wrote.
+    narrow = {name: str for name, kind in table.dtypes.items() if kind == "float32"}
+    cells = table.astype(narrow).astype(dict.fromkeys(narrow, float)) if narrow else table
+    return cells.astype(object).where(table.notna(), "").map(as_text).astype(object)
+
+
+def as_text(cell: Any) -> str:
+    """A typed cell as it would be written: a workbook stores the ID 5637 as the number 5637.0."""
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return "" if cell is None else as_seen(str(cell)).strip()
+
+
+def as_seen(text: str) -> str:
+    """Texts that look the same become the same: accents are composed, and invisible characters go."""
+    if text.isascii() and "\0" not in text:
+        return text
+    return unicodedata.normalize("NFC", INVISIBLE.sub("", text))

@@ -9,13 +9,15 @@ import pandas as pd
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
+from priortab.io.blocks import Block
 from priortab.io.columns import find_column
 from priortab.io.frames import INDEX
-from priortab.io.header import Grid
+from priortab.io.layout import Grid
+from priortab.io.limits import COLUMNS, FEATURES, check_count
 from priortab.io.matching import PATIENT_HEADING, SAMPLE_HEADING, id_column, match_ids, sample_of_file
 from priortab.io.matrix import Matrix
-from priortab.io.numbers import Numbers, read_numbers
 from priortab.io.tables import tidy
+from priortab.io.values import Numbers, read_numbers
 
 FEATURE_HEADING = re.compile(
     r"(gene|hugo|hgnc|entrez|ensembl|uniprot|protein|probe|feature|symbol|id_ref).*", re.I
@@ -39,7 +41,11 @@ class Genes(Protocol):
 
 def table_matrix(grid: Grid, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
     """A table as samples x features. `known` holds IDs that samples may have, from the other files."""
-    numbers = read_numbers(grid, file.decimal, {*file.exclude, *filter(None, [file.id_column])})
+    text = {*file.exclude, *filter(None, [file.id_column])}
+    if (rows := grid.count_rows(COLUMNS)) > COLUMNS:
+        head = Grid(grid.origin, iter([Block.of_rows(grid.head())]), grid.delimiter, names=grid.names)
+        check_rows(rows, read_numbers(head, file.decimal, text), file, genes, known, grid.origin)
+    numbers = read_numbers(grid, file.decimal, text)
     return oriented(numbers, file, genes, known, grid.origin)
 
 
@@ -58,6 +64,14 @@ def oriented(
         matrix = _from_rows(numbers, file, known, origin)
     matrix.account.note("rows", "dropped", numbers.skipped, f"words below the header of {origin}")
     return matrix
+
+
+def check_rows(
+    rows: int, head: Numbers, file: MatrixFile, genes: Genes | None, known: Collection[str], origin: str
+) -> None:
+    """Refuse too many rows before they are read, unless the first of them show that they are samples."""
+    if (file.samples_in or _samples_in(head, genes, known, origin, "columns")) == "columns":
+        check_count(rows, FEATURES, "features", origin)
 
 
 def drop_summaries(matrix: Matrix, exclude: Collection[str]) -> None:

@@ -7,52 +7,53 @@ import pandas as pd
 
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
-from priortab.io.cells import Form, as_text, read_cells
-from priortab.io.header import Grid, find_table
-from priortab.io.limits import TABLE_CELLS, check_count
+from priortab.io.blocks import Cells
+from priortab.io.layout import Grid, find_table
+from priortab.io.limits import TABLE_CELLS, check_file_size
 from priortab.io.notation import MISSING, MISSING_NUMBER, decimal_mark, is_number, likely_mark, respell
+from priortab.io.parquet import PARQUET, frame_cells, open_parquet
+from priortab.io.text import read_text
+from priortab.io.workbooks import WORKBOOKS, read_workbook
 
 
-def read_table(path: str | Path, header: bool = True, form: Form | None = None) -> pd.DataFrame:
+def read_table(
+    path: str | Path, header: bool = True, sheet: str | None = None, encoding: str | None = None
+) -> pd.DataFrame:
     """A table of text, with NA for missing values and numbers spelt with a decimal point.
 
     The index holds line numbers, for messages. Without `header`, the first row is data like the others, and
     the columns are numbered from 0.
     """
-    form = form or Form()
-    grid = find_table(read_cells(path, form), form.header_row)
-    table = as_table(grid, header, form.decimal)
-    return without_repeated_columns(table, grid.origin) if header else table
+    grid = find_table(read_cells(path, sheet, encoding))
+    if header:
+        return without_repeated_columns(as_table(grid), grid.origin)
+    columns = range(len(grid.names))
+    table = grid.without_header(grid.names).texts(columns).set_axis(columns, axis=1)
+    return tidy(table, grid.origin, grid.delimiter)
+
+
+def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str | None = None) -> Cells:
+    """Delimited text, a workbook or Parquet, by the file's ending."""
+    check_file_size(path := Path(path))
+    if path.suffix.lower() in WORKBOOKS:
+        return read_workbook(path, sheet)
+    if path.suffix.lower() in PARQUET:
+        with open_parquet(path, TABLE_CELLS, "cells") as file:
+            return frame_cells(file.read().to_pandas(), path.name)
+    return read_text(path, encoding)
 
 
 def as_table(
-    grid: Grid,
-    header: bool = True,
-    decimal: str | None = None,
-    not_missing: Collection[str] = (),
-    account: Account | None = None,
+    grid: Grid, decimal: str | None = None, not_missing: Collection[str] = (), account: Account | None = None
 ) -> pd.DataFrame:
     """As `read_table`, for a table that has been found. Its column names may repeat."""
-    rows = {} if header else dict([grid.header])
-    for line, cells in grid.rows:
-        rows[line] = cells
-        check_count(len(rows) * len(cells), TABLE_CELLS, "cells", grid.origin)
-    if not rows:
-        raise InputError(f"{grid.origin} has a header and no rows; check that the file is complete")
-    table = pd.DataFrame(list(rows.values()), index=pd.Index(rows, name="line"), dtype=object)
-    if header:
-        names = [" ".join(name.split()) for name in grid.header[1]]
-        used = [i for i, name in enumerate(names) if name or not table[i].str.casefold().isin(MISSING).all()]
-        table = table[used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
+    table = grid.texts(range(len(grid.names)))
+    names = [" ".join(name.split()) for name in grid.names]
+    used = [
+        i for i, name in enumerate(names) if name or not table.iloc[:, i].str.casefold().isin(MISSING).all()
+    ]
+    table = table.iloc[:, used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
     return tidy(table, grid.origin, grid.delimiter, decimal, not_missing, account)
-
-
-def as_texts(table: pd.DataFrame) -> pd.DataFrame:
-    """Typed cells as a file would hold them, with "" for missing values."""
-    # As an object, a float32 would gain digits that nobody wrote.
-    narrow = {name: str for name, kind in table.dtypes.items() if kind == "float32"}
-    cells = table.astype(narrow).astype(dict.fromkeys(narrow, float)) if narrow else table
-    return cells.astype(object).where(table.notna(), "").map(as_text).astype(object)
 
 
 def tidy(

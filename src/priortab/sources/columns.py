@@ -9,6 +9,7 @@ from typing import IO, Any
 import pandas as pd
 
 from priortab.errors import InputError, suggestion
+from priortab.io.text import decoding
 from priortab.sources.archives import open_data
 
 CHUNK_ROWS = 500_000
@@ -35,29 +36,33 @@ def stream_columns(
     """
     if preamble:
         _skip_preamble(stream, preamble)
-    text = io.TextIOWrapper(stream, encoding=encoding, errors="replace")
+    text = io.TextIOWrapper(stream, encoding=encoding)
     names = None
     if isinstance(columns[0], str):
-        names = next(csv.reader([text.readline()], delimiter=separator))
+        with decoding(origin):
+            names = next(csv.reader([text.readline()], delimiter=separator))
         if absent := [str(column) for column in columns if column not in names]:
             raise InputError(
                 f'{origin} has no column "{absent[0]}", so `sources` may point at the wrong file; '
                 f"{suggestion(absent[0], names)}"
             )
     try:
-        yield from pd.read_csv(
-            text,
-            sep=separator,
-            header=None,
-            names=names,
-            usecols=list(columns),
-            index_col=False,
-            dtype=str,
-            keep_default_na=False,
-            na_values=[""],
-            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-            chunksize=CHUNK_ROWS,
-        )
+        with decoding(origin):
+            yield from pd.read_csv(
+                text,
+                sep=separator,
+                header=None,
+                names=names,
+                usecols=list(columns),
+                index_col=False,
+                dtype=str,
+                keep_default_na=False,
+                na_values=[""],
+                quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+                chunksize=CHUNK_ROWS,
+            )
+    except InputError:
+        raise
     except ValueError as error:
         raise InputError(
             f"{origin} has another layout ({error}); check that `sources` points at the right file"

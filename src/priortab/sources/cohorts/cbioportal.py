@@ -4,8 +4,8 @@ import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from itertools import dropwhile
 from pathlib import PurePosixPath
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -16,15 +16,15 @@ from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, suggestion
 from priortab.io.account import Account
-from priortab.io.cells import Cells
 from priortab.io.columns import find_column, optional_column
 from priortab.io.formats import cleaned
-from priortab.io.header import Grid, find_table
+from priortab.io.layout import Grid, find_table
 from priortab.io.matching import refuse_repeats
 from priortab.io.matrix import Matrix
 from priortab.io.mutations import read_maf
 from priortab.io.orientation import table_matrix
 from priortab.io.tables import as_table, without_repeated_columns
+from priortab.io.text import chunks, decoding, split_text
 from priortab.paths import locate
 from priortab.sources.archives import members, open_member
 
@@ -37,7 +37,7 @@ PANEL_TABLES = ("data_gene_panel_matrix.txt", "data_gene_matrix.txt")
 PANEL_FILES = "*data_gene_panel_*.txt"
 ALL_GENES = ["WXS", "WGS", "WXS/WGS"]
 # Batch correction leaves a few negative values among unlogged ones. More than this means another scale.
-MOST_NEGATIVE_SHARE = 0.02
+MAX_NEGATIVE_SHARE = 0.02
 
 
 class Study:
@@ -54,11 +54,11 @@ class Study:
         self.members = {name.removeprefix(folders[0]): name for name in names if name.startswith(folders[0])}
 
     @contextmanager
-    def lines(self, name: str) -> Iterator[Iterator[str]]:
+    def lines(self, name: str) -> Iterator[IO[str]]:
         if name not in self.members:
             raise InputError(f'{self.origin} has no member "{name}"; {suggestion(name, self.members)}')
-        with open_member(self.path, self.members[name]) as stream:
-            yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+        with open_member(self.path, self.members[name]) as stream, decoding(f"{name} in {self.origin}"):
+            yield io.TextIOWrapper(stream, encoding="utf-8-sig")
 
     def field(self, name: str, key: str) -> list[str]:
         """The tab-separated values of a line `key: ...`, in a case list or a panel's file."""
@@ -70,9 +70,9 @@ class Study:
     def table(self, name: str, pad: bool = True) -> Iterator[Grid]:
         """cBioPortal's tables are split at tabs, whatever quotation marks they hold, below any `#` lines."""
         with self.lines(name) as lines:
-            below = dropwhile(lambda row: row[1].startswith("#"), enumerate(lines, 1))
-            rows = ((number, [cell.strip('\n "') for cell in line.split("\t")]) for number, line in below)
-            yield find_table(Cells(name, rows, "\t"), header_row=1, pad=pad)
+            cells = split_text(chunks(lines, name), name, "\t", quoted=False)
+            header_row = next((line for line, row in cells.head() if not row[0].startswith("#")), 1)
+            yield find_table(cells, header_row, pad)
 
 
 def read(config: CbioportalDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
@@ -110,7 +110,7 @@ def _matrix(study: Study, config: MemberConfig, genes: GeneTable | None) -> Matr
         matrix = cleaned(table_matrix(grid, file, genes, ()))
     if config.scale in ("counts", "linear"):
         negative = matrix.values < 0
-        if negative.mean() <= MOST_NEGATIVE_SHARE:
+        if negative.mean() <= MAX_NEGATIVE_SHARE:
             matrix.values[negative] = 0
             matrix.account.note("values", "mapped", int(np.count_nonzero(negative)), "negative; set to 0")
     return matrix

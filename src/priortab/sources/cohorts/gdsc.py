@@ -2,8 +2,6 @@
 
 import io
 from collections.abc import Mapping
-from dataclasses import replace
-from itertools import dropwhile
 
 import numpy as np
 import pandas as pd
@@ -14,12 +12,13 @@ from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, suggestion
 from priortab.io.account import Account
-from priortab.io.cells import Form, read_cells, split_lines
 from priortab.io.columns import as_classes, as_numbers
 from priortab.io.formats import cleaned, read_matrix
-from priortab.io.header import find_table
+from priortab.io.layout import find_table
 from priortab.io.matrix import Matrix
-from priortab.io.numbers import read_numbers
+from priortab.io.tables import read_cells
+from priortab.io.text import chunks, decoding, split_text
+from priortab.io.values import read_numbers
 from priortab.sources.archives import open_data
 from priortab.sources.cohorts.workbooks import named_columns, sheet_cells
 
@@ -27,7 +26,7 @@ ANNOTATIONS = ["model_id", "model_name", "tissue", "cancer_type"]
 # The model list of 2019 has as a type of its own what later lists count as NSCLC.
 RENAMED_TYPES = {"Lung Adenocarcinoma": "Non-Small Cell Lung Carcinoma"}
 MISSPELT_DRUGS = {"Venotoclax": "Venetoclax"}
-LEAST_SHARED_LINES = 10
+MIN_SHARED_LINES = 10
 
 
 def read(config: GdscDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
@@ -36,7 +35,7 @@ def read(config: GdscDataset, sources: Mapping[str, str], genes: GeneTable | Non
     account.note("responses", "read", len(screens), "GDSC1 and GDSC2, all cell lines")
     responses = one_assay_a_drug(screens, account)
 
-    samples = named_columns(read_cells(sources["gdsc_models"], Form()), ANNOTATIONS).set_index("model_id")
+    samples = named_columns(read_cells(sources["gdsc_models"]), ANNOTATIONS).set_index("model_id")
     samples["cancer_type"] = samples["cancer_type"].replace(RENAMED_TYPES)
     samples = samples[samples.index.isin(responses["sample"])]
     if (wanted := config.cancer_type) is not None:
@@ -72,7 +71,7 @@ def one_assay_a_drug(screens: pd.DataFrame, account: Account) -> pd.DataFrame:
         for other in others:
             differences, extra = (main - other).dropna(), other.drop(values.index, errors="ignore")
             repeats += len(other) - len(extra)
-            if len(differences) < LEAST_SHARED_LINES:
+            if len(differences) < MIN_SHARED_LINES:
                 unplaced += len(extra)
             elif len(extra):
                 values = pd.concat([values, extra + differences.median()])
@@ -98,19 +97,20 @@ def _screen(path: str, name: str) -> pd.DataFrame:
 
 def _read_counts(path: str, gene_list: str) -> Matrix:
     """Read counts, under several header rows. The first names the models; data starts at the first SIDG."""
-    with open_data(path, "*read_count*.csv") as stream:
+    origin = "GDSC's read counts"
+    with open_data(path, "*read_count*.csv") as stream, decoding(path):
         grid = find_table(
-            split_lines(io.TextIOWrapper(stream, encoding="utf-8-sig"), "GDSC's read counts"), 1
+            split_text(chunks(io.TextIOWrapper(stream, encoding="utf-8-sig"), origin), origin), 1
         )
-        head = list(dropwhile(lambda row: not row[1][0].startswith("SIDG"), grid.head))
-        if not head:
+        first = next((line for line, row in grid.head() if row[0].startswith("SIDG")), None)
+        if first is None:
             raise InputError(
                 f"{path} has no rows of SIDG genes; point `gdsc_rnaseq` at Cell Model Passports' RNA-seq"
             )
-        names = [name if name.startswith("SIDM") else "" for name in grid.header[1]]
-        rows = dropwhile(lambda row: row[0] < head[0][0], grid.rows)
-        numbers = read_numbers(replace(grid, header=(1, names), head=head, rows=rows), ".")
-    hgnc = named_columns(read_cells(gene_list, Form()), ["gene_id", "hgnc_id"]).dropna()
+        grid.names = [name if name.startswith("SIDM") else "" for name in grid.names]
+        grid.skip_to(first)
+        numbers = read_numbers(grid, ".")
+    hgnc = named_columns(read_cells(gene_list), ["gene_id", "hgnc_id"]).dropna()
     ids = numbers.labels.iloc[:, 0].map(dict(hgnc.to_numpy())).fillna(numbers.labels.iloc[:, 1])
     matrix = Matrix(
         numbers.values.T, numbers.columns, ids.to_frame("gene"), grid.origin, samples_in="columns"

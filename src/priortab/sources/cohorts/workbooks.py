@@ -7,22 +7,25 @@ from pathlib import Path
 import pandas as pd
 
 from priortab.errors import InputError, suggestion
-from priortab.io.cells import Cells, Form, read_cells
-from priortab.io.header import find_table
+from priortab.io.blocks import Cells
+from priortab.io.layout import find_table
+from priortab.io.tables import read_cells
 
 
 def convert_workbook(path: str, sheets: Iterable[str | int], folder: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     for sheet in sheets:
         with (Path(folder) / f"{sheet}.tsv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter="\t").writerows(cells for _, cells in sheet_cells(path, sheet).rows)
+            csv.writer(file, delimiter="\t").writerows(
+                row for block in sheet_cells(path, sheet).blocks for _, row in block.rows()
+            )
 
 
 def sheet_cells(path: str, sheet: str | int) -> Cells:
     """A sheet of a workbook, or of the folder that `convert_workbook` made of it."""
     if not Path(path).is_dir():
-        return read_cells(path, Form(sheet=sheet))
-    cells = read_cells(Path(path) / f"{sheet}.tsv", Form())
+        return read_cells(path, sheet)
+    cells = read_cells(Path(path) / f"{sheet}.tsv")
     cells.origin = Path(path).name + (f" ({sheet})" if sheet else "")
     return cells
 
@@ -30,10 +33,9 @@ def sheet_cells(path: str, sheet: str | int) -> Cells:
 def named_columns(cells: Cells, names: Sequence[str]) -> pd.DataFrame:
     """These columns of an upstream table, as text, with NA for empty cells."""
     grid = find_table(cells)
-    header = grid.header[1]
+    header = grid.names
     for name in names:
         if name not in header:
             raise InputError(f'{grid.origin} has no column "{name}"; {suggestion(name, header)}')
-    positions = [header.index(name) for name in names]
-    rows = {line: [row[i] or None for i in positions] for line, row in grid.rows}
-    return pd.DataFrame(list(rows.values()), index=pd.Index(rows, name="line"), columns=names, dtype=object)
+    table = grid.texts([header.index(name) for name in names])
+    return table.where(table != "", None)

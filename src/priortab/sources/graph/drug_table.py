@@ -7,7 +7,6 @@ import pandas as pd
 
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, listing
-from priortab.io.cells import Form
 from priortab.io.tables import read_table
 from priortab.priors.contribution import Contribution
 from priortab.sources.own_genes import refuse_rodent
@@ -23,7 +22,7 @@ HEADINGS = {
 def read(
     genes: GeneTable | None, path: Path, families: Path, sheet: str | None, encoding: str | None
 ) -> Contribution:
-    table = read_table(path, form=Form(sheet=sheet, encoding=encoding))
+    table = read_table(path, sheet=sheet, encoding=encoding)
     columns = {}
     for role, pattern in HEADINGS.items():
         if fitting := [name for name in table if re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower()))]:

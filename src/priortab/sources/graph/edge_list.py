@@ -9,7 +9,6 @@ import pandas as pd
 from priortab.config.priors import EdgeListConfig
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, suggestion
-from priortab.io.cells import Form
 from priortab.io.notation import is_number
 from priortab.io.tables import read_table
 from priortab.priors.contribution import Contribution
@@ -54,10 +53,9 @@ def read(genes: GeneTable | None, path: Path, **options: Any) -> Contribution:
 
 def _table(config: EdgeListConfig) -> pd.DataFrame:
     """Without a header, the columns are named by their numbers, from 1."""
-    form = Form(sheet=config.sheet, encoding=config.encoding)
-    rows = read_table(config.path, header=False, form=form)
+    rows = read_table(config.path, header=False, sheet=config.sheet, encoding=config.encoding)
     if _starts_with_header(rows, config) if config.header is None else config.header:
-        return read_table(config.path, form=form)
+        return read_table(config.path, sheet=config.sheet, encoding=config.encoding)
     return rows.rename(columns=lambda position: str(position + 1))
 
 

@@ -1,0 +1,128 @@
+"""A table of numbers and the labels beside them. pyarrow converts the numbers."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from priortab.errors import InputError
+from priortab.io.layout import Grid
+from priortab.io.limits import DENSE_VALUES
+from priortab.io.notation import MISSING_NUMBER, NUMBER, is_number, likely_mark, respell
+from priortab.progress import Progress
+
+# Headings of columns that name things, even where the names are numbers.
+NAMING = re.compile(
+    r"|unnamed: 0|index|entrez.*|ncbi.*|(gene|sample|patient|subject|cell|model|probe|feature|hgnc)?[ _.]?id"
+    r"|gene|sample|patient|subject",
+    re.IGNORECASE,
+)
+# A gene's place can start as numbers and go on as "X" or "17;17".
+POSITION = re.compile(
+    r"(chr|chrom|chromosome|start|end|strand)([ _.](name|position))?|seqnames", re.IGNORECASE
+)
+WORDS = dict.fromkeys(MISSING_NUMBER, np.nan) | {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf}
+COMMON_MISSING = pa.array(["", "NA", "N/A", "#N/A", "null", "NULL"])
+SAMPLED_CELLS = 50_000
+
+
+@dataclass
+class Numbers:
+    """The file's rows x its numeric columns. `labels` holds the other columns; `skipped` names rows of words."""
+
+    values: np.ndarray
+    columns: list[str]
+    labels: pd.DataFrame
+    skipped: list[str]
+    delimiter: str = ","
+
+
+def read_numbers(grid: Grid, decimal: str | None = None, text: Collection[str] = ()) -> Numbers:
+    """Split a table into numbers and labels. Columns named in `text` are labels, whatever they hold."""
+    names, head = grid.names, grid.head()
+    # Rows such as "group, tumour, normal" below the header describe the columns.
+    described = next((i for i, (_, row) in enumerate(head) if any(map(_is_value, row[1:]))), 0)
+    sample = [row for _, row in head[described:][: max(20, SAMPLED_CELLS // len(names))]]
+    labelled = _label_columns(names, sample, text)
+    numeric = np.setdiff1d(np.arange(len(names)), labelled)
+    if not len(numeric) or not head:
+        raise InputError(
+            f"{grid.origin} holds no columns of numbers; check that it is the matrix, and complete"
+        )
+    grid.skip_to(head[described][0])
+
+    # A buffer that grows in place needs half the memory of blocks that are joined at the end.
+    stored, labels, mark, progress = bytearray(), [], decimal, Progress()
+    for block in filter(len, grid.sized_blocks(len(numeric), DENSE_VALUES, "values")):
+        cells = block.pick(numeric)
+        if mark is None and (_holds(cells, ".") or _holds(cells, ",")):
+            place = f"{grid.origin}, from line {block.lines[0]}"
+            mark = likely_mark(cells.unique().tolist(), grid.delimiter, place, counts=True)
+        values, unread = _convert(cells, mark or ".")
+        if unread is not None:
+            (row, column), cell = divmod(unread, len(numeric)), cells[unread].as_py()
+            cause = (
+                f'does not fit the file\'s decimal mark "{mark}"' if is_number(cell) else "is not a number"
+            )
+            raise InputError(
+                f'{grid.origin}, line {block.lines[row]}, column "{names[numeric[column]]}": "{cell}" {cause}; '
+                "correct it, leave the cell empty, or name the column under `exclude`"
+            )
+        with np.errstate(over="ignore"):
+            stored += values.astype(np.float32).data
+        labels.append(block.texts(labelled))
+        progress(f"{grid.origin}: read {block.lines[-1]:,} lines")
+    return Numbers(
+        np.frombuffer(stored, np.float32).reshape(-1, len(numeric)),
+        [names[i] for i in numeric],
+        pd.DataFrame(np.vstack(labels), columns=distinct([names[i] for i in labelled]), dtype=object),
+        [row[0] or f"line {line}" for line, row in head[:described]],
+        grid.delimiter,
+    )
+
+
+def _convert(cells: pa.Array, mark: str) -> tuple[np.ndarray, int | None]:
+    """The cells' values, and the position of the first that has none."""
+    if mark == "." or not _holds(cells, "."):  # beside a decimal comma, 1.234 is a number of thousands
+        plain = cells if mark == "." else pc.replace_substring(cells, ",", ".")
+        if (missing := pc.is_in(plain, COMMON_MISSING)).true_count:
+            plain = pc.if_else(missing, None, plain)
+        with suppress(pa.ArrowInvalid):
+            return plain.cast(pa.float64()).to_numpy(zero_copy_only=False), None
+    coded = cells.dictionary_encode()
+    texts, codes = coded.dictionary.tolist(), coded.indices.to_numpy()
+    values = [
+        float(respell(t, mark)) if NUMBER[mark].fullmatch(t) else WORDS.get(t.casefold()) for t in texts
+    ]
+    unread = int(np.argmax(codes == values.index(None))) if None in values else None
+    return np.array(values, float)[codes], unread
+
+
+def _holds(cells: pa.Array, character: str) -> bool:
+    return character.encode() in bytes(cells.buffers()[2] or b"")
+
+
+def _label_columns(names: list[str], head: list[list[str]], text: Collection[str]) -> list[int]:
+    labelled, names_rows = [], False
+    for i, name in enumerate(names):
+        cells = [row[i] for row in head if i < len(row) and row[i].casefold() not in MISSING_NUMBER]
+        words = 2 * sum(map(_is_value, cells)) < len(cells)
+        if POSITION.fullmatch(name):
+            labelled.append(i)
+        elif words or name in text or NAMING.fullmatch(name):
+            labelled.append(i)
+            names_rows |= name not in text and 2 * len(set(cells)) > len(head)
+    return labelled if names_rows or 0 in labelled else [0, *labelled]
+
+
+def _is_value(cell: str) -> bool:
+    return cell.isdecimal() or is_number(cell) or cell.casefold() in ("inf", "-inf", "true", "false")
+
+
+def distinct(names: list[str]) -> list[str]:
+    return [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
