@@ -73,7 +73,7 @@ def test_a_screen_in_memory_may_be_wide_or_long():
 def test_a_class_called_na_can_be_kept(tmp_path):
     sheet = "sample,region\nS1,NA\nS2,EU\n007,\n"
     lost = read_texts(tmp_path, samples=sheet)
-    assert noted(lost, "mapped", 'NA taken as missing in samples.csv, column "region"')[0] == 1
+    assert noted(lost, "mapped", "taken as missing in samples.csv") == (1, "region (1 x NA)")
     declared = read_texts(tmp_path, samples=sheet, samples_keys={"not_missing": ["NA"]})
     typed = read_given(TABLE, samples=pd.Series(["NA", "EU", None], TABLE.index, name="region"))
     for dataset in (declared, typed):

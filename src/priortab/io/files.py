@@ -12,7 +12,7 @@ from priortab.io.account import Account
 from priortab.io.formats import read_matrix
 from priortab.io.frames import INDEX, InMemory, frame_table
 from priortab.io.layout import find_table
-from priortab.io.matching import SAMPLE_HEADING, id_column, match_ids, matched, refuse_repeats
+from priortab.io.matching import SAMPLE_HEADING, check_overlap, id_column, match_ids, matched, refuse_repeats
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import Genes
 from priortab.io.responses import read_responses
@@ -54,11 +54,11 @@ def read_contents(
     listed = pd.DataFrame(index=pd.Index(first.samples, dtype=object))
     if sheet is not None and config.samples:
         sheet, keys = _ids_in_index(sheet, config.samples, first.samples)
-        place = keys.id_column, config.origin, first.origin
+        ids = id_column(sheet, first.samples, keys.id_column, config.origin, first.origin)
         if first in wild_type:
-            _add_wild_type(first, sheet[id_column(sheet, first.samples, *place)].dropna().unique().tolist())
-        listed = annotate(sheet, first.samples, *place, account)
-        listed = listed.drop(columns=INDEX, errors="ignore")
+            _add_wild_type(first, sheet[ids].dropna().unique().tolist())
+        check_overlap(sheet[ids], first.samples, config.origin, first.origin, account, keys.allow_unmatched)
+        listed = _annotate(sheet, ids, first, config.origin, account).drop(columns=INDEX, errors="ignore")
     for matrix in wild_type:
         _add_wild_type(matrix, first.samples)
     annotations = listed.reindex(first.samples)
@@ -88,16 +88,15 @@ def read_tables(
     return sheet, screen, known
 
 
-def annotate(
-    sheet: pd.DataFrame, samples: list[str], column: str | None, origin: str, matrix: str, account: Account
-) -> pd.DataFrame:
+def _annotate(sheet: pd.DataFrame, name: str, matrix: Matrix, origin: str, account: Account) -> pd.DataFrame:
     """A sample sheet's rows for the matrix's samples, indexed by their IDs. The ID column stays, as written."""
-    name = id_column(sheet, samples, column, origin, matrix)
     rows = sheet.drop_duplicates()
     account.note("rows", "merged", len(sheet) - len(rows), f"exact copies in {origin}")
-    ids = matched(rows[name], samples, origin, account)
+    ids = matched(rows[name], matrix.samples, origin, account)
     refuse_repeats(ids.dropna(), origin, "; a table of treatments belongs under `responses`")
-    account.note("samples", "dropped", rows.loc[ids.isna(), name].dropna(), f"in {origin}, not in {matrix}")
+    account.note(
+        "samples", "dropped", rows.loc[ids.isna(), name].dropna(), f"in {origin}, not in {matrix.origin}"
+    )
     return rows[ids.notna()].set_axis(pd.Index(ids.dropna().tolist(), dtype=object))
 
 

@@ -13,7 +13,7 @@ from priortab.io.columns import as_numbers, is_numeric
 from priortab.io.limits import DENSE_VALUES, TABLE_CELLS, check_count
 from priortab.io.notation import as_text, as_texts
 from priortab.io.parquet import is_positional
-from priortab.io.tables import tidy
+from priortab.io.tables import note_missing, tidy
 from priortab.io.values import NAMING, POSITION, Numbers, distinct
 
 # DataFrames, Series and AnnData, by the `path` that stands for each in a config.
@@ -39,15 +39,16 @@ def tidy_typed(
     table: pd.DataFrame, file: TableConfig, origin: str, account: Account | None = None
 ) -> pd.DataFrame:
     """As `tidy`, for typed cells. Where a column marks what is missing with NaN, its text "NA" is a value."""
-    texts, columns = as_texts(table), []
-    for i, has_gaps in enumerate(table.isna().any()):
-        column, kept = texts.iloc[:, [i]], list(file.not_missing)
-        if has_gaps and not is_numeric(column.iloc[:, 0].mask(column.iloc[:, 0].isin(["", "NA"]))):
-            kept.append("NA")
-        # A typed number has no other decimal mark.
-        mark = "." if pd.api.types.is_numeric_dtype(table.dtypes.iloc[i]) else file.decimal
-        columns.append(tidy(column, origin, ",", mark, kept, account))
-    return pd.concat(columns, axis=1) if columns else texts
+    written = as_texts(table)
+    tidied = written.where(table.notna().to_numpy())
+    words = [i for i, kind in enumerate(table.dtypes) if not pd.api.types.is_numeric_dtype(kind)]
+    spelt = tidy(written.iloc[:, words], origin, ",", file.decimal, file.not_missing)
+    for i, (_, column) in zip(words, spelt.items(), strict=True):
+        if table.iloc[:, i].isna().any() and not is_numeric(column):
+            column = column.mask((written.iloc[:, i] == "NA").to_numpy(), "NA")
+        tidied.isetitem(i, column.to_numpy())
+    note_missing(written, tidied, origin, account)
+    return tidied
 
 
 def frame_numbers(frame: Any, file: MatrixFile, origin: str) -> Numbers:

@@ -16,7 +16,7 @@ from priortab.io.layout import Grid
 from priortab.io.limits import COLUMNS, FEATURES, check_count
 from priortab.io.matching import PATIENT_HEADING, SAMPLE_HEADING, id_column, match_ids, sample_of_file
 from priortab.io.matrix import Matrix
-from priortab.io.tables import tidy
+from priortab.io.tables import note_missing, tidy
 from priortab.io.values import Numbers, read_numbers
 
 FEATURE_HEADING = re.compile(
@@ -119,9 +119,8 @@ def _from_rows(numbers: Numbers, file: MatrixFile, known: Collection[str], origi
     features = pd.DataFrame({"feature": numbers.columns}, dtype=object)
     matrix = Matrix(numbers.values, labels[name].tolist(), features, origin)
     others = labels.drop(columns=[name, "", INDEX], errors="ignore")
-    matrix.annotations = tidy(
-        others, origin, numbers.delimiter, file.decimal, file.not_missing, matrix.account
-    )
+    matrix.annotations = tidy(others, origin, numbers.delimiter, file.decimal, file.not_missing)
+    note_missing(others, matrix.annotations, origin, matrix.account)
     matrix.account.note("columns", "read", list(others), f"taken to be annotations in {origin}, not features")
     return matrix
 

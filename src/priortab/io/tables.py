@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from priortab.errors import InputError, listing
+from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.io.blocks import Cells
+from priortab.io.columns import is_numeric
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import TABLE_CELLS, check_file_size
 from priortab.io.notation import MISSING, MISSING_NUMBER, decimal_mark, is_number, likely_mark, respell
@@ -53,39 +54,49 @@ def as_table(
         i for i, name in enumerate(names) if name or not table.iloc[:, i].str.casefold().isin(MISSING).all()
     ]
     table = table.iloc[:, used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
-    return tidy(table, grid.origin, grid.delimiter, decimal, not_missing, account)
+    tidied = tidy(table, grid.origin, grid.delimiter, decimal, not_missing)
+    note_missing(table, tidied, grid.origin, account)
+    return tidied
 
 
 def tidy(
     table: pd.DataFrame,
     origin: str,
-    delimiter: str = "",
+    delimiter: str,
     decimal: str | None = None,
     not_missing: Collection[str] = (),
-    account: Account | None = None,
 ) -> pd.DataFrame:
     """Cells of text, with NA for each spelling of a missing value, and numbers with a decimal point.
 
-    The texts in `not_missing` are values. `account` is told which words were taken as missing among words.
+    The texts in `not_missing` are values. So are "-" and "none", until the column's use shows otherwise.
     """
-    spellings = [_spellings(column, not_missing) for _, column in table.items()]
-    marks = [decimal_mark(texts) if numeric else None for texts, numeric in spellings]
+    spellings = [
+        [text for text in column.unique() if text.casefold() not in MISSING or text in not_missing]
+        for _, column in table.items()
+    ]
+    numeric = [all(is_number(t) or t.casefold() in MISSING_NUMBER for t in texts) for texts in spellings]
+    marks = [decimal_mark(texts) if numeric[i] else None for i, texts in enumerate(spellings)]
     shown = set(marks) - {None}
     columns = {}
-    for i, ((name, column), (texts, numeric)) in enumerate(zip(table.items(), spellings, strict=True)):
+    for i, texts in enumerate(spellings):
         mark = None
-        if numeric:
+        if numeric[i]:
             mark = decimal or marks[i] or (next(iter(shown)) if len(shown) == 1 else None)
             mark = mark or _unshown_mark(texts, delimiter, origin)
-        columns[i] = column.map({text: respell(text, mark) if mark else text for text in texts})
-        if account and texts and not numeric:
-            words = column[columns[i].isna() & (column != "")]
-            reason = (
-                f'{listing(words.unique())} taken as missing in {origin}, column "{name}"; '
-                "list a real value under `not_missing`"
-            )
-            account.note("values", "mapped", len(words), reason)
+        columns[i] = table.iloc[:, i].map({text: respell(text, mark) if mark else text for text in texts})
     return pd.DataFrame(columns, index=table.index, dtype=object).set_axis(table.columns, axis=1)
+
+
+def note_missing(written: pd.DataFrame, tidied: pd.DataFrame, origin: str, account: Account | None) -> None:
+    """Name the texts that were taken as missing among words, where one such as NA could be a class."""
+    found = []
+    for (name, column), (_, values) in zip(written.items(), tidied.items(), strict=True):
+        lost = column[values.isna().to_numpy() & (column != "").to_numpy()]
+        if len(lost) and not is_numeric(values):
+            found.append(f"{name} ({len(lost):,} x {' or '.join(lost.unique())})")
+    if account is not None:
+        reason = f"texts taken as missing in {origin}; list any that is a real value under `not_missing`"
+        account.note("columns", "mapped", found, reason)
 
 
 def without_repeated_columns(table: pd.DataFrame, origin: str) -> pd.DataFrame:
@@ -93,17 +104,6 @@ def without_repeated_columns(table: pd.DataFrame, origin: str) -> pd.DataFrame:
         if len(table[name].T.drop_duplicates()) > 1:
             raise InputError(f'{origin} has different columns named "{name}"; rename all but one')
     return table.loc[:, ~table.columns.duplicated()]
-
-
-def _spellings(column: pd.Series, not_missing: Collection[str]) -> tuple[list[str], bool]:
-    """A column's distinct values that are not missing, and whether they are numbers."""
-    texts = [text for text in column.unique() if text.casefold() not in MISSING or text in not_missing]
-    values = [text for text in texts if text.casefold() not in MISSING_NUMBER or text in not_missing]
-    if values and all(map(is_number, values)):
-        return values, True
-    if "-" not in not_missing and not any(text.startswith("+") for text in texts):
-        texts = [text for text in texts if text != "-"]
-    return texts, False
 
 
 def _unshown_mark(texts: list[str], delimiter: str, origin: str) -> str | None:

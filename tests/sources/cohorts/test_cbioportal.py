@@ -80,7 +80,7 @@ def test_a_gene_off_a_samples_panel_is_not_wild_type(tmp_path, lists, egfr):
 
 
 def test_a_few_negative_values_among_unlogged_ones_become_zero(tmp_path):
-    rows = "".join(f"{number}\t100.5\t200\t300\n" for number in [1956, 4609] * 10)
+    rows = "".join(f"{number}\t100.5\t200.5\t300.5\n" for number in [1956, 4609] * 10)
     text = "Entrez_Gene_Id\tMB-1\tMB-2\tMB-3\n7157\t-0.4\t50\t60\n" + rows
     dataset = read(tmp_path, {"expression": {"member": "rsem.txt", "scale": "linear"}}, **{"rsem.txt": text})
     assert frame(dataset)["TP53"].tolist() == [0, 50, 60]
