@@ -10,6 +10,8 @@ from snakemake.utils import update_config
 
 from priortab.config.loading import load_settings
 from priortab.data.genes import GeneTable
+from priortab.data.outcomes import labelled_rows
+from priortab.io.account import Account
 from priortab.paths import ROOT
 from priortab.pipeline.sources import source_path
 from priortab.sources.cohorts.registry import build_dataset
@@ -66,3 +68,13 @@ def test_the_cohorts_have_the_sizes_that_their_files_hold(cohort):
     assert [len(cohort(name).samples) for name in ("metabric", "tcga_brca", "tcga_luad")] == [1904, 946, 448]
     assert sparse.issparse(cohort("tisch_brca").matrix)
     assert cohort("tabular_pol").matrix.shape == (10_082, 26)
+
+
+@pytest.mark.parametrize(
+    "name", ["pdx_brca", "gdsc_me", "metabric_subtype", "metabric_survival", "transfer_luad"]
+)
+def test_the_papers_outcomes_pass_the_checks_with_most_of_their_samples(settings, cohort, name):
+    experiment = settings.experiments[name]
+    dataset = cohort(experiment.dataset)
+    table, _ = labelled_rows(dataset, experiment, name, Account())
+    assert table["sample"].nunique() > 0.95 * len(dataset.samples)
