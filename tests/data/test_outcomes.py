@@ -125,6 +125,8 @@ def test_a_phrase_that_says_there_is_no_label_is_no_class(label):
         ("0", "1", "-9"),
         ("1", "2", "999"),
         ("CR", "PD", "NE"),
+        ("1", "2", "none"),
+        ("breast", "lung", "unknown primary"),
         ("1", "2", "offen"),
         ("a", "b", "nicht erhoben"),
     ],
@@ -144,6 +146,8 @@ def test_a_label_that_may_mean_missing_stops_until_the_classes_are_listed(labels
         ("+", "-"),
         ("-1", "0", "1"),
         ("7", "8", "9"),
+        ("diffuse", "intestinal", "mixed"),
+        ("aspirin", "no statin", "non-smoker"),
         ("detected", "not detected"),
         ("complete response", "no response", "partial response"),
         ("diploid", "none", "undifferentiated"),
@@ -165,8 +169,8 @@ def test_a_target_over_many_orders_of_magnitude_is_logged_or_declared():
 
 def test_a_far_value_is_named_and_ordinary_spreads_pass():
     rng = np.random.default_rng(0)
-    with pytest.raises(InputError, match="S30 has -999"):
-        rows({"y": [*rng.random(30), -999]}, **VALUES)
+    with pytest.raises(InputError, match="S30 has -500"):
+        rows({"y": [*rng.random(30), -500]}, **VALUES)
     for values in (rng.random(200), rng.exponential(size=200), rng.lognormal(size=200), rng.poisson(2, 200)):
         assert len(rows({"y": values}, **VALUES)[0]) == 200
 
@@ -211,6 +215,12 @@ def test_any_other_response_needs_its_direction(heading):
 def test_numbers_with_bounds_or_units_do_not_become_levels(values):
     with pytest.raises(InputError, match=r'column "x", sample S0: .* is not a number'):
         rows({"y": range(24), "x": values * 4}, **VALUES, covariates=["x"])
+
+
+def test_a_code_for_a_missing_number_is_not_taken_for_an_age():
+    with pytest.raises(InputError, match='sample S20: "999" seems to be a code'):
+        rows({"y": range(21), "age": [*range(50, 70), 999]}, **VALUES, covariates=["age"])
+    assert len(rows({"y": range(21), "age": [*range(50, 70), 99]}, **VALUES, covariates=["age"])[0]) == 21
 
 
 def test_ordered_levels_become_their_positions():

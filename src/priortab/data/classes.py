@@ -14,10 +14,12 @@ from priortab.io.notation import is_number
 MAX_LEVELS = 100
 # Each of these is a class in some studies (NE: neuroendocrine), and a missing value in others (not evaluable).
 DOUBTFUL = re.compile(
-    r"n[./ ]?[dek]\.?|unk|tbd|[pc]?[gtnm]?x|(stage|grade) x|\[.*\]|\W*\?\W*|uncertain|unclear|unsure|equivocal"
-    r"|inconclusive|ambiguous|insufficient.*|invalid|failed|excluded?|lost.*|refused|declined|blank|empty"
+    r"n[./ ]?[cdek]\.?|unk|tbd|[pc]?[gtnm]x|(stage|grade) x|\[.*\]|\W*\?\W*|un(certain|clear|sure|defined|classifi\w+)"
+    r"|equivocal|in(conclusive|determina\w+|evaluable|sufficient.*|valid)|ambiguous|qc.fail(ed)?|excluded?|lost.*"
+    r"|refused|declined|blank|empty|no (call|sample|tissue|answer|record|follow).*"
+    r"|.+\b(unknown|missing)|(unknown|missing)\b.+"
 )
-NEGATION = re.compile(r"(?:not?|non|nicht|keine?|pas|sin|sans|niet|não|sem)[ _-](.+)")
+NEGATION = re.compile(r"(?:not[ _-]|(?:non|nicht|keine?|pas|sin|sans|niet|não|sem) )(.+)")
 
 
 def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Series:
@@ -28,8 +30,13 @@ def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Ser
         return labels.map(dict(zip(config.classes, names, strict=True))).astype(object)
     labels = as_classes(column)
     names = sorted(labels.dropna().unique())
-    doubtful = [name for name in names if _may_mean_missing(name, names)]
-    if doubtful and 2 <= len(names) - len(doubtful) <= MAX_LEVELS:
+    if len(names) > MAX_LEVELS:
+        return labels
+    sizes = labels.value_counts()
+    doubtful = [
+        name for name in names if sizes[name] >= config.min_class_size and _may_mean_missing(name, names)
+    ]
+    if doubtful and len(names) - len(doubtful) >= 2:
         real = listing((name for name in names if name not in doubtful), MAX_LEVELS)
         raise InputError(
             f'{origin}, column "{column.name}": {listing(doubtful)} may mean that the label is missing; list the '

@@ -6,7 +6,15 @@ import pandas as pd
 
 from priortab.data.classes import MAX_LEVELS
 from priortab.errors import InputError, listing
-from priortab.io.columns import as_classes, as_numbers, is_numeric, refusal, spelt_as, without_missing
+from priortab.io.columns import (
+    as_classes,
+    as_numbers,
+    is_numeric,
+    refusal,
+    refuse_missing_codes,
+    spelt_as,
+    without_missing,
+)
 
 
 def read_covariate(column: pd.Series, origin: str, ordered: Sequence[str] = ()) -> pd.Series:
@@ -14,7 +22,9 @@ def read_covariate(column: pd.Series, origin: str, ordered: Sequence[str] = ()) 
     if ordered:
         return read_ordered(column, ordered, origin, "add it under `ordered`")
     if is_numeric(column):
-        return as_numbers(column, origin, ", or list the column's levels in order under `ordered`")
+        numbers = as_numbers(column, origin, ", or list the column's levels in order under `ordered`")
+        refuse_missing_codes(numbers, origin)
+        return numbers
     levels = as_classes(column)
     if levels.nunique() > min(MAX_LEVELS, max(levels.count() // 2, 2)):
         raise InputError(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.errors import InputError, listing
-from priortab.io.columns import refusal
+from priortab.io.columns import refusal, refuse_missing_codes
 
 TRANSFORMS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "log10": (np.log10, lambda logs: 10**logs),
@@ -32,6 +32,7 @@ def transformed(values: pd.Series, transform: str | None, origin: str) -> pd.Ser
 def check_range(values: pd.Series, origin: str) -> None:
     """Squared errors would be decided by a few of the largest values, and predictions could be negative."""
     place, keep = f'{origin}, column "{values.name}"', "`transform: none` to use it as it is"
+    refuse_missing_codes(values, origin)
     if values.min() >= 0:
         low, middle, high = values[values > 0].quantile([0.05, 0.5, 0.95], interpolation="lower")
         if high > MAX_FOLD_RANGE * low and high > MAX_SKEW * middle:

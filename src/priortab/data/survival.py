@@ -4,7 +4,7 @@ import pandas as pd
 
 from priortab.config.outcomes import CohortConfig, as_list
 from priortab.errors import InputError, listing
-from priortab.io.columns import as_classes, as_numbers, find_column, is_numeric
+from priortab.io.columns import as_classes, as_numbers, find_column, is_numeric, refuse_missing_codes
 from priortab.io.events import as_events
 
 # Times that are missing this much more often for one status, in so many samples, are not missing by chance.
@@ -23,6 +23,7 @@ def read_survival(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.
             f'{origin}, column "{time.name}": time is negative for {listing(time.index[time < 0])}; '
             "correct it, or leave the cell empty"
         )
+    refuse_missing_codes(time, origin)
     _check_losses(table, time, event, origin)
     return pd.concat([time, event], axis=1)
 

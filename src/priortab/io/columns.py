@@ -12,12 +12,13 @@ from priortab.io.notation import MISSING, MISSING_NUMBER, is_number
 
 # What is done to obtain a value. "Not" before any of these says that there is none; "not detected" is a result.
 OBTAINED = (
-    "(report|record|document|specifi|stat|provid|giv|collect|assess|evalu|determin|test|perform|measur|analy[sz]"
-    r"|profil|examin|classifi|assign|defin|interpret|obtain|ascertain|disclos|avail|applic|know)\w*|done|data|info\w*"
+    "(report|record|document|specifi|stat|provid|collect|assess|evaluat|determin|test|perform|analy[sz]|profil"
+    "|examin|assign|interpret|obtain|ascertain|disclos)(ed|able)|measured|evaluable|available|applicable"
+    "|known|given|done"
 )
 NO_VALUE = re.compile(
-    rf"((data|result|value|status) )?((not|no|non|un|in|cannot|can t|could not|unable to|to) ?(yet )?(be )?({OBTAINED})"
-    r"( .*)?|(unknown|missing|pending)( .*)?)|.* (unknown|missing|not (reported|available))"
+    rf"((data|result|value|status) )?((not|non|un|cannot|can t|could not|to) ?(yet )?(be )?({OBTAINED})"
+    r"|no (data|info|information|result|value)( available)?|unknown|missing( data| value)?|pending)"
 )
 # A number with a bound or a unit: "<5", "45 years". Not "3a" or "2+", which are levels.
 QUALIFIED = re.compile(r"[<>≤≥=~ ]*[-+]?\d[\d.,]*(\s*%|\s+[^\W\d].*|[^\W\d]{2,})?")
@@ -54,9 +55,11 @@ def without_missing(column: pd.Series) -> pd.Series:
         for value, text in texts.items()
         if text not in MISSING and NO_VALUE.fullmatch(" ".join(re.findall(r"[^\W_]+", text)))
     ]
-    blanks = [value for value in texts if str(value).casefold() in MISSING_NUMBER]
-    if len(texts) == len({*missing, *blanks}) < column.nunique():
-        missing += blanks
+    blanks = [value for value in texts if str(value).casefold() in MISSING_NUMBER - MISSING]
+    numbers = column.nunique() - len(texts)
+    if numbers and len(texts) == len({*missing, *blanks}):
+        # Beside a few codes, such as grades, "none" may be one more.
+        missing += [value for value in blanks if texts[value] != "none" or numbers > MAX_CODED_LEVELS]
     elif not any("+" in text for text in texts.values()) and column.nunique() > 2:
         missing += [value for value in blanks if value in ("-", "\N{EN DASH}", "\N{EM DASH}")]
     return column.mask(column.isin(missing))
@@ -79,6 +82,16 @@ def is_missing_code(label: str, labels: Sequence[str]) -> bool:
     if not re.fullmatch(r"-?(9+|9+[78]|88+|77+)", label):
         return False
     return str(int(label) - 1 if int(label) > 0 else int(label) + 1) not in labels or label[:2] == "99"
+
+
+def refuse_missing_codes(values: pd.Series, origin: str) -> None:
+    """Refuse numbers such as 999 or -9 that lie far from all the others."""
+    is_code = values.isin([sign * code for code in (9, 99, 999, 9999, 99999) for sign in (1, -1)])
+    low, high = values[~is_code].min(), values[~is_code].max()
+    far = values[is_code & ((values < low - 3 * (high - low)) | (values > high + 3 * (high - low)))]
+    if len(far) and values[~is_code].count() >= 10 and high > low:
+        cause = f"seems to be a code, as the others lie between {low:g} and {high:g}; leave such cells empty"
+        raise refusal(far.map("{:g}".format), origin, cause)
 
 
 def as_numbers(column: pd.Series, origin: str, otherwise: str = "") -> pd.Series:
