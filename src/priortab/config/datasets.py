@@ -29,13 +29,21 @@ class TableConfig(Section):
     """A file. All but its path is worked out from the file, unless given."""
 
     path: str
+    """Relative to the working directory."""
     sheet: str | None = None
+    """A workbook's sheet, if several hold tables."""
     encoding: str | None = None
+    """UTF-8 by default; `cp1252` for Excel's plain CSV, `utf-16` for its Unicode text."""
     header_row: PositiveInt | None = None
+    """The line of column names, counted from 1."""
     decimal: Literal[".", ","] | None = None
+    """The decimal mark."""
     id_column: str | None = None
-    not_missing: list[str] = Field(default=[])  # texts such as NA that are values in this file
+    """The column of sample IDs; in a matrix with genes in rows, of genes."""
+    not_missing: list[str] = Field(default=[])
+    """Texts such as NA that are values in this file."""
     allow_unmatched: bool = False
+    """Go on although most of its samples, or many with similar IDs, are not in the first matrix."""
 
     @field_validator("encoding")
     @classmethod
@@ -49,30 +57,44 @@ class TableConfig(Section):
 
 class MatrixFile(TableConfig):
     samples_in: Literal["rows", "columns"] | None = None
+    """Which way the table lies."""
     exclude: list[str] = Field(default=[])
+    """Columns or rows to leave out, as the file names them."""
     layer: str | None = None
+    """An AnnData layer to read in place of `X`."""
     strand: Literal["unstranded", "forward", "reverse"] = "unstranded"
+    """Which of STAR's columns to read."""
 
 
 class MatrixConfig(MatrixFile):
     scale: Scale
+    """What the values are, which decides how they are normalised."""
     absent_samples: Literal["unknown", "wild_type"] = "unknown"
+    """What a sample is that a MAF file lacks."""
     min_genes: NonNegativeInt = 200
+    """For `cell_counts`: the detected genes that a cell needs."""
     min_cells: NonNegativeInt = 3
+    """For `cell_counts`: the cells in which a gene must be detected."""
 
 
 class ResponsesConfig(TableConfig):
     treatment_column: str | None = None
+    """The column of treatments."""
     layout: Literal["long", "wide"] | None = None
+    """`long`: a row for each response. `wide`: samples by treatments."""
 
 
 class AnyDataset(Section):
     """What every kind of dataset has. `reader` names its module in `priortab.sources.cohorts`."""
 
     reader: str
+    """`files`, or the name of a public cohort's reader."""
     identifiers: Identifiers = "hgnc"
+    """`hgnc`: human genes. `as_is`: the names of your own network. `none`: not genes."""
     assume_human: bool = False
+    """Read symbols such as `Egfr` as the human genes of the same name."""
     lower_is_better: bool | None = None
+    """Whether a lower response is the better one. Needed for your own screen, unless the target's heading tells."""
     # The sheets to convert, once for all datasets, for each source that is a workbook. 0 is the first.
     workbooks: ClassVar[dict[str, list[str | int]]] = {}
 
@@ -108,8 +130,11 @@ class AnyDataset(Section):
 class FilesDataset(AnyDataset):
     reader: str = "files"
     matrices: dict[Name, MatrixConfig] = Field(min_length=1)
+    """One or more matrices, by name. The first decides which samples there are."""
     samples: TableConfig | None = None
+    """The sample sheet."""
     responses: ResponsesConfig | None = None
+    """The table of responses to treatments."""
 
     @property
     def has_treatments(self) -> bool:
@@ -139,7 +164,9 @@ class OneFileDataset(AnyDataset):
     """A dataset in one file, which is a catalogue `source` or a local `path`."""
 
     source: Name | None = None
+    """The file's name in the catalogue of sources."""
     path: str | None = None
+    """A local file or folder, in place of `source`."""
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
@@ -162,6 +189,7 @@ class OneFileDataset(AnyDataset):
 
 class PdxeDataset(AnyDataset):
     tumour_type: Literal["BRCA", "CM", "CRC", "GC", "NSCLC", "PDAC"] | None = None
+    """Keep only this type."""
     workbooks: ClassVar = {"pdxe": ["RNAseq_fpkm", "PCT raw data", "PCT curve metrics"]}
 
     @property
@@ -175,7 +203,9 @@ class PdxeDataset(AnyDataset):
 
 class GdscDataset(AnyDataset):
     cancer_type: str | None = None
+    """Keep only this type, as Cell Model Passports names it."""
     expression: MatrixConfig | None = None
+    """A matrix with `SIDM` IDs, to use in place of the RNA-seq read counts."""
     workbooks: ClassVar = {"gdsc1": [0], "gdsc2": [0]}
 
     @property
@@ -193,18 +223,25 @@ class GdscDataset(AnyDataset):
 
 class MemberConfig(Section):
     member: str
+    """A file in the study."""
     scale: Scale
+    """What its values are."""
 
 
 class CbioportalDataset(OneFileDataset):
     matrices: dict[Name, MemberConfig] = Field(min_length=1)
+    """One or more of the study's matrices, by name."""
 
 
 class TischDataset(AnyDataset):
     expression_source: Name = "tisch_expression"
+    """The source of the `.h5` file."""
     cells_source: Name = "tisch_cells"
+    """The source of the cells' table."""
     max_cells: PositiveInt | None = None
+    """Read only a random draw of so many cells."""
     seed: NonNegativeInt = 0
+    """The seed of that draw."""
 
     @property
     def source_names(self) -> list[str]:
@@ -214,16 +251,23 @@ class TischDataset(AnyDataset):
 class TabularDataset(OneFileDataset):
     identifiers: Identifiers = "none"
     label: str | None = None
+    """The outcome, which the dataset calls `label`. By default, the last column."""
 
 
 class SimulationDataset(AnyDataset):
     identifiers: Literal["none"] = "none"
     samples: PositiveInt = 1000
+    """The number of samples."""
     informative: PositiveInt = 10
+    """The number of features that tell the classes apart."""
     noise: NonNegativeInt = 90
+    """The number of features that do not."""
     classes: int = Field(6, ge=2)
+    """The number of classes, in the outcome `label`."""
     separation: PositiveFloat = 1.0
+    """scikit-learn's `class_sep`."""
     seed: NonNegativeInt = 0
+    """The seed of the simulation."""
 
     @model_validator(mode="after")
     def _has_room_for_its_classes(self) -> Self:
