@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -58,16 +61,50 @@ def test_an_input_is_never_overwritten(command, bundle, output):
         command("predict", bundle, "new.tsv", "--samples", "sheet.csv", "-o", output.format(bundle=bundle))
 
 
+@pytest.mark.parametrize("name", ["out.tsv", "out.scores.tsv", "out.calibration.tsv", "out.account.tsv"])
+@pytest.mark.parametrize("text", [b"sample\tage\nN1\t50\n", b"\xff\xfenotes"])
+def test_an_unrelated_file_is_neither_replaced_nor_removed(command, bundle, name, text):
+    Path(name).write_bytes(text)
+    with pytest.raises(InputError, match=f"{name} exists, and is not as"):
+        command("predict", bundle, "new.tsv", "-o", "out.tsv")
+    assert names() == {name} and Path(name).read_bytes() == text
+
+
+def test_earlier_predictions_that_the_user_added_to_are_kept(command, bundle):
+    command("predict", bundle, "new.tsv", "-o", "out.tsv")
+    read_tsv("out.tsv").assign(reviewed="yes").to_csv("out.tsv", sep="\t", index=False)
+    with pytest.raises(InputError, match=r"out\.tsv exists"):
+        command("predict", bundle, "new.tsv", "-o", "out.tsv")
+
+
+def test_an_outdated_model_is_announced_and_recorded(command, bundle):
+    shutil.copytree(bundle, "old")
+    Path("old/OUTDATED.txt").write_text("The labels changed.")
+    said = command("predict", "old", "new.tsv", "-o", "out.tsv")[1]
+    assert "Model: OUTDATED ridge" in said and said.count("IS OUTDATED: The labels changed.") == 1
+    assert "IS OUTDATED" in Path("out.account.tsv").read_text()
+
+
+def test_a_linear_model_predicts_without_the_heavy_libraries(bundle):
+    script = "import sys; from priortab.cli.app import app; app(standalone_mode=False); print(*sys.modules)"
+    arguments = ["predict", bundle, "new.tsv", "--samples", "sheet.csv", "-o", "out.tsv"]
+    run = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
+    )
+    assert not {"sklearn", "scipy.stats", "torch", "numba", "anndata", "snakemake"} & set(run.stdout.split())
+
+
 def test_a_failed_write_leaves_the_earlier_output(command, bundle, monkeypatch):
     def fill_the_disk(table, path):
         Path(path).write_text("half")
         raise OSError(28, "No space left on device")
 
-    Path("out.tsv").write_text("earlier")
+    command("predict", bundle, "new.tsv", "-o", "out.tsv")
+    earlier = Path("out.tsv").read_text()
     monkeypatch.setattr("priortab.prediction.output.write_tsv", fill_the_disk)
     with pytest.raises(InputError, match="No space left"):
         command("predict", bundle, "new.tsv", "-o", "out.tsv")
-    assert names() == {"out.tsv"} and Path("out.tsv").read_text() == "earlier"
+    assert names() == {"out.tsv", "out.account.tsv"} and Path("out.tsv").read_text() == earlier
 
 
 def test_another_scale_is_scored_only_when_standardised(command, bundle):

@@ -5,10 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.stats import rankdata
 
 from data.small_files import read_files
 from priortab.data.assembly import normalise
-from priortab.data.normalisation import Normalisation
+from priortab.data.normalisation import Normalisation, _is_inside
 
 
 @pytest.fixture(scope="module")
@@ -16,12 +17,41 @@ def geuvadis(example):
     counts = pd.read_csv(example / "geuvadis_counts.tsv.gz", sep="\t", index_col=0).T
     samples = pd.read_csv(example / "geuvadis_samples.tsv", sep="\t", index_col=0).loc[counts.index]
     values = counts.to_numpy(np.float32)
-    return values, samples, Normalisation.fit(values, "counts")
+    return values, samples, Normalisation.fit(values, "counts", values[edger_reference(values)])
+
+
+def edger_reference(counts):
+    """The sample whose upper quartile, over its library size, is nearest the mean."""
+    counts = counts[:, counts.any(axis=0)].astype(float)
+    quartiles = np.quantile(counts, 0.75, axis=1) / counts.sum(axis=1)
+    return np.argmin(abs(quartiles - quartiles.mean()))
 
 
 def test_tmm_gives_the_published_factors_of_geuvadis(geuvadis):
     counts, samples, fitted = geuvadis
     np.testing.assert_allclose(fitted.factors(counts), samples["norm_factor"], rtol=1e-6)
+
+
+def test_the_pooled_reference_is_no_sample_and_gives_nearly_the_published_factors(geuvadis):
+    counts, samples, _ = geuvadis
+    pooled = Normalisation.fit(counts, "counts")
+    np.testing.assert_allclose(pooled.factors(counts), samples["norm_factor"], rtol=0.05)
+    expressed = counts.min(axis=0) > 0
+    assert np.log2(counts[:, expressed] / pooled.reference[expressed]).std(axis=1).min() > 0.2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_trimming_treats_ties_as_ranks_do(seed):
+    rng = np.random.default_rng(seed)
+    for count in (1, 2, 7, 40):
+        values, cut = rng.integers(5, size=count).astype(float), int(0.3 * count)
+        ranks = rankdata(values)
+        np.testing.assert_array_equal(_is_inside(values, 0.3), (ranks > cut + 0.9) & (ranks <= count - cut))
+
+
+def test_a_normalisation_that_an_older_dataset_stored_still_applies():
+    stored = Normalisation.from_plain({"scale": "counts", "reference": [1.0, 3.0, None], "centre": 1.0})
+    np.testing.assert_allclose(stored.apply(np.array([[2, 6, np.nan]]))[0, :2], np.log2([250_001, 750_001]))
 
 
 def test_values_are_log_counts_per_million_of_the_published_effective_library(geuvadis):

@@ -5,12 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from planted import MODULE, module_prior
 from priortab.config.datasets import parse_dataset
 from priortab.config.experiments import ExperimentConfig
+from priortab.config.outcomes import CohortConfig
 from priortab.data.assembly import normalise
 from priortab.data.genes import COLUMNS, GeneTable
 from priortab.models.bundle import Bundle
 from priortab.models.predictor import Recipe
+from priortab.models.registry import MODELS
 from priortab.models.tasks import TASKS
 from priortab.prediction.saved import SavedModel
 from priortab.prediction.training import Training
@@ -50,6 +53,12 @@ def tumours(count, genes=300, seed=0, prefix="T"):
     return counts, pd.DataFrame(sheet, ids)
 
 
+def prior_for(model, width):
+    if not MODELS[model].priors:
+        return Prior.empty(width)
+    return module_prior(np.arange(width) // MODULE, 0, np.random.default_rng(0))
+
+
 def fit_bundle(folder, matrices, sheet, responses=None, model="ridge", settings=None, **experiment):
     """Saves `folder`/model. `matrices` holds (table, scale) by modality; `experiment` holds config keys."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -69,12 +78,14 @@ def fit_bundle(folder, matrices, sheet, responses=None, model="ridge", settings=
     cohort, _ = make_cohort(dataset, asked, None, config.origin)
 
     rows, width = cohort.rows(), len(cohort.features)
-    recipe = Recipe(model, TASKS[cohort.task](cohort.classes), prior or Prior.empty(width), settings or {})
+    recipe = Recipe(
+        model, TASKS[cohort.task](cohort.classes), prior or prior_for(model, width), settings or {}
+    )
     if source:
         recipe = replace(recipe, source=Bundle.load(source).as_source(cohort.features))
     held_out = rows.sample % 4 == 0
     recipe = recipe.fit(rows.take(np.flatnonzero(~held_out)), rows.take(np.flatnonzero(held_out))).settled()
-    about = asked.plain("description", "target", "positive", "group", "batch") | {"experiment": "study"}
+    about = asked.plain("description", *CohortConfig.model_fields) | {"experiment": "study"}
     about |= config.plain("identifiers", "assume_human", "lower_is_better")
     training = Training.of(dataset, cohort, about, genes if config.has_genes else None)
     training = training.remembering(Training.load(source)) if source else training

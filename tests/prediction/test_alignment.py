@@ -18,11 +18,6 @@ def test_training_samples_get_the_scores_of_the_training_normalisation(model, tr
     np.testing.assert_allclose(model.predict(trained[0])[SCORE], expected, atol=1e-6)
 
 
-def test_a_sample_scores_the_same_alone_as_in_a_batch(model, new):
-    alone = [model.predict(new[0][i : i + 1])[SCORE].item() for i in range(4)]
-    np.testing.assert_allclose(alone, model.predict(new[0])[SCORE][:4], atol=1e-6)
-
-
 def test_blocks_of_samples_do_not_change_the_result(model, new, monkeypatch):
     whole = model.predict(new[0])
     monkeypatch.setattr("priortab.data.profiles.BLOCK_VALUES", 7 * 300)
@@ -40,29 +35,6 @@ def test_the_callers_table_is_left_as_it_was(model, new):
     given = new[0].astype(np.float32)
     model.predict(given, standardise=True)
     pd.testing.assert_frame_equal(given, new[0].astype(np.float32))
-
-
-def test_a_few_absent_genes_are_reported_and_change_little(model, new):
-    with pytest.warns(UserWarning, match=r"270 of the model's 300 features \(90.0%\)"):
-        partial = model.predict(new[0].iloc[:, :270])
-    assert partial["coverage"].eq(0.9).all()
-    assert partial[SCORE].corr(model.predict(new[0])[SCORE]) > 0.95
-
-
-def test_low_coverage_is_refused_until_the_bar_is_lowered(model, new):
-    with pytest.raises(InputError, match=r"150 of the model's 300 .* 80% are needed.*--min-coverage"):
-        model.predict(new[0].iloc[:, :150])
-    assert len(model.predict(new[0].iloc[:, :150], min_coverage=0.5)) == 60
-
-
-def test_a_mostly_missing_sample_is_refused_and_an_empty_one_is_left_out(model, new):
-    counts = new[0].astype(float)
-    counts.loc["N3"] = 0
-    with pytest.warns(UserWarning, match="no values for N3: left out"):
-        assert "N3" not in set(model.predict(counts)["sample"])
-    counts.iloc[5, 50:] = np.nan
-    with pytest.raises(InputError, match="under 40% of the model's features have a value in N5"):
-        model.predict(counts)
 
 
 def test_a_transposed_table_is_refused(model, new):

@@ -1,3 +1,4 @@
+import doctest
 import json
 import shutil
 from pathlib import Path
@@ -6,24 +7,46 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fixtures.make_bundles import make_bundles
 from priortab import InputError, load_model
+from priortab.prediction import saved, scoring
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "bundles"
 SAVED = [manifest.parent for manifest in sorted(FIXTURES.glob("*/*/bundle.json"))]
 
 
-@pytest.mark.parametrize("bundle", SAVED, ids=lambda path: f"{path.parent.name}-{path.name}")
-def test_bundles_of_every_released_format_open_and_score_the_same(bundle):
+def check(bundle):
+    """It scores as recorded, is small, and holds no pickle."""
     counts = pd.read_csv(bundle.with_name("counts.tsv"), sep="\t", index_col=0)
     expected = pd.read_csv(bundle.with_suffix(".tsv"), sep="\t")
     pd.testing.assert_frame_equal(load_model(bundle).predict(counts)[expected.columns], expected, atol=1e-4)
-
-
-@pytest.mark.parametrize("bundle", SAVED[-3:], ids=lambda path: path.name)
-def test_a_bundle_is_small_and_holds_no_pickle(bundle):
     files = [file for file in bundle.rglob("*") if file.is_file()]
     assert {file.suffix for file in files} == {".json", ".parquet", ".safetensors"}
     assert sum(file.stat().st_size for file in files) < 150_000
+
+
+@pytest.mark.parametrize("bundle", SAVED, ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_bundles_of_every_released_format_open_and_score_the_same(bundle):
+    check(bundle)
+
+
+def test_fixtures_of_the_current_format_can_be_made_once(tmp_path):
+    make_bundles(tmp_path / "made")
+    made = [checksums.parent for checksums in sorted(tmp_path.glob("made/*/checksums.json"))]
+    assert [bundle.name for bundle in made] == ["ensemble", "joint", "plato", "stabnet"]
+    for bundle in made:
+        check(bundle)
+    with pytest.raises(FileExistsError):
+        make_bundles(tmp_path / "made")
+
+
+def test_the_examples_in_the_docstrings_run(model, new, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model.save("ridge")
+    names = {"load_model": load_model, "folder": "ridge", "counts": new[0], "samples": new[1]}
+    for module in (saved, scoring):
+        result = doctest.testmod(module, extraglobs=names)
+        assert result.attempted and not result.failed
 
 
 def test_a_sketch_has_less_than_a_bit_for_each_gene(model):

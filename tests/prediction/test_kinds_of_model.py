@@ -63,9 +63,9 @@ def test_covariates_come_from_the_sample_sheet(tmp_path):
     experiment = {"task": "regression", "target": "size", "covariates": ["age", "site"]}
     model = load_model(fit_bundle(tmp_path, {"expression": (counts[:70], "counts")}, sheet, **experiment))
     given = pd.DataFrame(
-        {"Age": [10, 30, 10, 10], "site": ["skin", "Skin", "LUNG", "bone"]}, counts.index[70:74]
+        {"Age": [10, 30, 10, 10], "site": ["skin", "Skin", "LUNG", None]}, counts.index[70:74]
     )
-    with pytest.warns(UserWarning, match="bone counts as their average"):
+    with pytest.warns(UserWarning, match="training average"):
         scored = model.predict(counts[70:74], given[::-1])
     np.testing.assert_allclose(scored["predicted"], [10, 30, 30, 20], atol=2)
     with pytest.raises(InputError, match="also takes the covariates age, site"):
@@ -96,7 +96,7 @@ def test_a_maf_is_a_second_modality_in_which_absent_genes_are_not_mutated(tmp_pa
         return model.score_files(files).predictions["predicted"]
 
     np.testing.assert_allclose(predicted("wild_type"), [10, 0, 0], atol=1)
-    np.testing.assert_allclose(predicted("unknown"), [10, 0, sheet["size"].mean()], atol=1)
+    np.testing.assert_allclose(predicted("unknown"), [10, 0], atol=1)  # T2's mutations are not known
     with pytest.raises(InputError, match="takes the matrices expression, mutation"):
         model.predict(counts)
 

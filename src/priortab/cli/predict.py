@@ -40,10 +40,15 @@ def predict(
         ),
     ] = False,
     min_coverage: Annotated[
-        float | None, typer.Option(help="The least share of the model's features to accept (0.8).")
+        float | None,
+        typer.Option(help="The least share of what the model relies on that must have values (0.8)."),
     ] = None,
     tolerance: Annotated[
         float | None, typer.Option(help="How many times further from training a cohort may lie (1.75).")
+    ] = None,
+    panel: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="For a MAF: the genes that were sequenced, or `training` for all."),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -73,7 +78,12 @@ def predict(
     sections = {"matrix": matrices.get(first) or next(iter(matrices.values())), **matrices, **tables}
     scales = [f"{name}.scale={value}" for name, value in _named(scale or [], "matrix").items()]
     assign([*scales, *(settings or [])], sections, "FILE")
-    options = {"standardise": standardise, "min_coverage": min_coverage, "tolerance": tolerance}
+    options = {
+        "standardise": standardise,
+        "min_coverage": min_coverage,
+        "tolerance": tolerance,
+        "panel": panel,
+    }
     given = {"target": {"time": target, "event": event} if event else target, **options, **tables}
     try:
         files = NewFiles.model_validate(

@@ -8,34 +8,52 @@ from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, TableCo
 from priortab.config.outcomes import SurvivalTarget
 from priortab.config.section import Name, Section
 
+AS_IN_TRAINING = "training"
+
 
 class NewMatrix(MatrixFile):
-    scale: Scale | None = None  # None: as in training
+    scale: Scale | None = None
+    """The new matrix's scale. Without it, the values must look like the training matrix's."""
     absent_samples: Literal["unknown", "wild_type"] = "unknown"
+    """Whether a sample that a MAF file lacks was not sequenced, or has no mutation."""
 
 
 class PredictOptions(Section):
     standardise: bool = False
+    """For another platform or scale: standardise each feature within the new cohort, of at least 20 samples."""
     min_coverage: Annotated[float, Field(gt=0, le=1)] = 0.8
+    """The least share of what the model relies on that must have real values."""
     tolerance: Annotated[float, Field(gt=1)] = 1.75
-    target: str | SurvivalTarget | None = None  # None: the columns named in training, if they are there
+    """How many times further from the training means than the training samples a cohort may lie."""
+    panel: Annotated[str, Field(min_length=1)] | None = None
+    """For a MAF file: a text file of the genes that were sequenced, or `training` for all the model's."""
+    target: str | SurvivalTarget | None = None
+    """Where the labels are. Without it, in the columns named in training, if those are there."""
     resamples: PositiveInt = 500
+    """Bootstrap resamples for the intervals of external scores."""
 
 
 class NewFiles(PredictOptions):
     matrices: dict[Name, NewMatrix] = Field(min_length=1)
+    """Every matrix that the model was trained on, by name, and not normalised."""
     samples: TableConfig | None = None
+    """A sample sheet, with covariates, labels or groups."""
     responses: ResponsesConfig | None = None
+    """A screen's observed responses, to score against."""
 
     @property
     def paths(self) -> dict[str, str]:
-        return paths_by_key(self.matrices, self.samples, self.responses)
+        panel = {"panel": self.panel} if self.panel and self.panel != AS_IN_TRAINING else {}
+        return paths_by_key(self.matrices, self.samples, self.responses) | panel
 
 
 class PredictionConfig(NewFiles):
     experiment: Name | None = None
+    """The experiment of this config whose model scores the cohort."""
     model: Name | None = None
-    bundle: str | None = None  # a saved model's folder, in place of the two above
+    """One of that experiment's models."""
+    bundle: str | None = None
+    """A saved model's folder, in place of `experiment` and `model`."""
 
     @model_validator(mode="after")
     def _names_one_model(self) -> Self:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from priortab.data.scales import likely_scale
+
 TMM_SCALES = ("counts", "linear")
 COUNTS_PER_CELL = 10_000
 # edgeR's defaults: the share trimmed from each end of the log ratios, and of the abundances.
@@ -16,24 +18,27 @@ RATIO_TRIM, ABUNDANCE_TRIM = 0.3, 0.05
 class Normalisation:
     """How one modality is normalised.
 
-    `reference` is the TMM reference sample, a value for each of the modality's features in the dataset's
-    order. `centre` is the geometric mean of the training samples' factors.
+    `reference` is the TMM reference, a value for each of the modality's features in the dataset's order. It
+    is pooled, so that it is no patient's profile. `centre` is the geometric mean of the training samples'
+    factors. `looks_like` is the scale that the training values appeared to have, whatever was declared.
     """
 
     scale: str
     reference: np.ndarray | None = None
     centre: float = 1.0
+    looks_like: str | None = None
 
     @classmethod
-    def fit(cls, matrix: Any, scale: str) -> "Normalisation":
+    def fit(cls, matrix: Any, scale: str, reference: np.ndarray | None = None) -> "Normalisation":
+        """`reference` stands in for the pooled one, as edgeR's `refColumn` does."""
         if scale not in TMM_SCALES:
             return cls(scale)
         # A sample can lack a whole modality.
         measured = [i for i in range(matrix.shape[0]) if np.nansum(_row(matrix, i)) > 0]
         matrix = matrix if len(measured) == matrix.shape[0] else matrix[measured]
-        reference = _row(matrix, _reference_sample(matrix))
+        reference = _pooled(matrix) if reference is None else reference.astype(np.float64)
         factors = cls(scale, reference).factors(matrix)
-        return cls(scale, reference, float(np.exp(np.log(factors).mean())))
+        return cls(scale, reference, float(np.exp(np.log(factors).mean())), likely_scale(matrix))
 
     def factors(self, matrix: Any) -> np.ndarray:
         """Each sample's TMM factor, as edgeR's calcNormFactors gives it."""
@@ -60,12 +65,17 @@ class Normalisation:
     def to_plain(self) -> dict[str, Any]:
         """Values that JSON can hold."""
         values = None if self.reference is None else [None if v != v else v for v in self.reference.tolist()]
-        return {"scale": self.scale, "reference": values, "centre": self.centre}
+        return {
+            "scale": self.scale,
+            "reference": values,
+            "centre": self.centre,
+            "looks_like": self.looks_like,
+        }
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Normalisation":
         reference = None if plain["reference"] is None else np.array(plain["reference"], dtype=np.float64)
-        return cls(plain["scale"], reference, plain["centre"])
+        return cls(plain["scale"], reference, plain["centre"], plain.get("looks_like"))
 
     def _library(self, sample: np.ndarray) -> tuple[float, float]:
         """A sample's library size and factor. Features that it lacks count for their share of the reference."""
@@ -80,22 +90,20 @@ def _row(matrix: Any, i: int) -> np.ndarray:
     return (matrix[[i]].toarray()[0] if sparse.issparse(matrix) else matrix[i]).astype(np.float64)
 
 
-def _reference_sample(matrix: Any) -> int:
-    """edgeR's choice: the sample whose upper quartile, over its library size, is nearest the mean."""
-    expressed = np.asarray((matrix > 0).sum(axis=0)).ravel() > 0
-    quartiles, roots = np.empty((2, matrix.shape[0]))
+def _pooled(matrix: Any) -> np.ndarray:
+    """Each feature's mean share of a library, at the median depth. No deep sample outweighs the others."""
+    shares, seen = np.zeros((2, matrix.shape[1]))
+    depths = np.empty(matrix.shape[0])
     for i in range(matrix.shape[0]):
-        values = _row(matrix, i)[expressed]
-        quartiles[i], roots[i] = np.nanquantile(values, 0.75) / np.nansum(values), np.nansum(np.sqrt(values))
-    return int(
-        np.argmax(roots) if np.median(quartiles) < 1e-20 else np.argmin(abs(quartiles - quartiles.mean()))
-    )
+        values = _row(matrix, i)
+        depths[i] = np.nansum(values)
+        shares += np.nan_to_num(values) / depths[i]
+        seen += ~np.isnan(values)
+    return shares / np.where(seen, seen, np.nan) * np.median(depths)
 
 
 def _tmm_factor(sample: np.ndarray, reference: np.ndarray) -> float:
     """The trimmed mean of M-values (Robinson and Oshlack 2010), weighted by their inverse variances."""
-    from scipy.stats import rankdata
-
     both = (sample > 0) & (reference > 0)
     if not both.any():
         return 1.0
@@ -104,7 +112,17 @@ def _tmm_factor(sample: np.ndarray, reference: np.ndarray) -> float:
     abundance = (np.log2(share) + np.log2(reference_share)) / 2
     variance = (1 - share) / sample[both] + (1 - reference_share) / reference[both]
     kept = variance > 0
-    for values, trim in ((ratio, RATIO_TRIM), (abundance, ABUNDANCE_TRIM)):
-        cut, ranks = np.floor(len(values) * trim), rankdata(values)
-        kept &= (ranks >= cut + 1) & (ranks <= len(values) - cut)
+    kept &= _is_inside(ratio, RATIO_TRIM) & _is_inside(abundance, ABUNDANCE_TRIM)
     return float(2 ** np.average(ratio[kept], weights=1 / variance[kept])) if kept.any() else 1.0
+
+
+def _is_inside(values: np.ndarray, trim: float) -> np.ndarray:
+    """Whether a value outlasts trimming that share from each end. Ties go together, by their mean rank."""
+    cut = int(len(values) * trim)
+    low, high = np.sort(values)[[cut, -1 - cut]]
+    inside = (values > low) & (values < high)
+    for edge in (low, high):
+        tied = values == edge
+        if cut + 1 <= np.count_nonzero(values < edge) + (np.count_nonzero(tied) + 1) / 2 <= len(values) - cut:
+            inside |= tied
+    return inside

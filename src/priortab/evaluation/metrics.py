@@ -1,16 +1,18 @@
-"""Scores of one split's predictions. Constant predictions correlate at 0; too few samples give NaN."""
+"""Scores of one split's predictions. Constant predictions correlate at 0; too few samples give NaN.
+
+They equal scikit-learn's, whose import and checks would take most of the time of a bootstrap.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn import metrics
 
 from priortab.models.concordance import c_index
 from priortab.models.tasks import Task
 
-LEAST_SAMPLES = 3
+MIN_SAMPLES = 3
 WITHIN = "pearson_within_treatment"
 
 
@@ -28,7 +30,7 @@ class Metric:
 
 
 def pearson(observed: np.ndarray, predicted: np.ndarray) -> float:
-    if len(observed) < LEAST_SAMPLES or np.ptp(observed) == 0:
+    if len(observed) < MIN_SAMPLES or np.ptp(observed) == 0:
         return np.nan
     return (
         0.0
@@ -68,37 +70,59 @@ def _one_against_rest(score: Callable[[np.ndarray, np.ndarray], float]) -> Metri
     return Metric(compute)
 
 
-def _of_calls(score: Callable[..., float], **options: object) -> Metric:
+def auroc(is_positive: np.ndarray, predicted: np.ndarray) -> float:
+    """The share of pairs of a positive and a negative that are in order. Ties count half."""
+    positives, negatives = _by_threshold(is_positive, predicted)
+    return float(negatives @ (positives.cumsum() - positives / 2) / (positives.sum() * negatives.sum()))
+
+
+def average_precision(is_positive: np.ndarray, predicted: np.ndarray) -> float:
+    positives, negatives = _by_threshold(is_positive, predicted)
+    return float(positives @ (positives.cumsum() / (positives + negatives).cumsum()) / positives.sum())
+
+
+def _by_threshold(is_positive: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of positives and of negatives at each distinct prediction, from the highest down."""
+    threshold = np.unique(-predicted, return_inverse=True)[1]
+    positives = np.bincount(threshold, is_positive)
+    return positives, np.bincount(threshold) - positives
+
+
+def _mean_over_classes(score: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> Metric:
+    """`score` takes each held-out class's numbers of right calls, of rows and of calls."""
+
     def compute(outcomes: Outcomes) -> float:
-        return score(
-            outcomes.observed,
-            outcomes.predicted.argmax(axis=1),
-            labels=np.unique(outcomes.observed),
-            **options,
+        observed, called = outcomes.observed.astype(int), outcomes.predicted.argmax(axis=1)
+        right, rows, calls = (
+            np.bincount(each, minlength=outcomes.predicted.shape[1])
+            for each in (called[called == observed], observed, called)
         )
+        return float(np.mean(score(right[rows > 0], rows[rows > 0], calls[rows > 0])))
 
     return Metric(compute)
+
+
+def _squared_error(outcomes: Outcomes) -> float:
+    return float(np.mean(np.square(outcomes.observed - outcomes.predicted[:, 0], dtype=float)))
 
 
 METRICS = {
     "pearson": Metric(lambda o: pearson(o.observed, o.predicted[:, 0])),
     WITHIN: Metric(lambda o: by_treatment(o)["pearson"].mean()),
-    "rmse": Metric(
-        lambda o: metrics.root_mean_squared_error(o.observed, o.predicted[:, 0]), higher_is_better=False
-    ),
-    "r2": Metric(lambda o: metrics.r2_score(o.observed, o.predicted[:, 0]) if np.ptp(o.observed) else np.nan),
-    "auroc": _one_against_rest(metrics.roc_auc_score),
-    "auprc": _one_against_rest(metrics.average_precision_score),
+    "rmse": Metric(lambda o: _squared_error(o) ** 0.5, higher_is_better=False),
+    "r2": Metric(lambda o: 1 - _squared_error(o) / o.observed.var() if np.ptp(o.observed) else np.nan),
+    "auroc": _one_against_rest(auroc),
+    "auprc": _one_against_rest(average_precision),
     "accuracy": Metric(lambda o: np.mean(o.observed == o.predicted.argmax(axis=1))),
-    "balanced_accuracy": _of_calls(metrics.recall_score, average="macro"),
-    "macro_f1": _of_calls(metrics.f1_score, average="macro", zero_division=0),
+    "balanced_accuracy": _mean_over_classes(lambda right, rows, calls: right / rows),
+    "macro_f1": _mean_over_classes(lambda right, rows, calls: 2 * right / (rows + calls)),
     "c_index": Metric(lambda o: c_index(o.observed, o.predicted[:, 0])),
 }
 
 
 def metric_names(task: Task, has_treatments: bool) -> list[str]:
     """In order of preference: the first that can be computed is the primary metric."""
-    return [WITHIN] * (has_treatments and task.name == "regression") + list(task.metrics)
+    return [WITHIN, *task.metrics] if has_treatments and task.name == "regression" else list(task.metrics)
 
 
 def score(task: Task, outcomes: Outcomes, has_treatments: bool) -> dict[str, float]:

@@ -5,6 +5,7 @@ Its subfolder `training`, which prepares a new cohort for it, belongs to `priort
 
 import json
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.base import Source
 from priortab.models.predictor import Predictor
+from priortab.models.reliance import reliance
 from priortab.models.storage import CHECKSUMS, MANIFEST, verify
 from priortab.models.tasks import Task
 
@@ -48,6 +50,15 @@ class Bundle:
     @property
     def task(self) -> Task:
         return next(iter(self.members.values())).predictor.recipe.task
+
+    @cached_property
+    def reliance(self) -> np.ndarray:
+        """(features,) shares that sum to 1, or are all 0. Members that use features count by their weights."""
+        shares = np.zeros(len(self.features))
+        for member in self.members.values():
+            if len(member.predictor.preprocessor.mean):
+                shares += abs(member.weight) * reliance(member.predictor)
+        return shares / (shares.sum() or 1.0)
 
     def takes_the_inputs_of(self, other: "Bundle") -> bool:
         return (

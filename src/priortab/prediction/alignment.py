@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from priortab.config.predictions import PredictOptions
 from priortab.data.features import name_features
-from priortab.data.normalisation import Normalisation
+from priortab.data.normalisation import TMM_SCALES, Normalisation
 from priortab.data.profiles import blocks, dense, moments
 from priortab.data.scales import UNLOGGED
 from priortab.errors import InputError, listing
@@ -18,6 +18,8 @@ from priortab.prediction.cohort import Given, Notes
 from priortab.prediction.guards import MIN_COHORT, scale_of
 from priortab.prediction.training import Platform, Training
 
+MIN_FEATURES_FOR_TMM = 2000  # or half of the training features, if that is fewer
+
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
@@ -25,52 +27,95 @@ class Aligned:
 
     platform: Platform
     matrix: Matrix
+    scale: str  # that the matrix was read on
     rows: np.ndarray  # for each sample of the cohort, its row in `matrix`, or -1
     columns: np.ndarray  # for each of the platform's features, its column in `matrix`, or -1
     own: tuple[np.ndarray, np.ndarray] | None = None  # if standardised: each column's mean and std
+    unmutated: np.ndarray | None = None  # for a MAF: the platform's features that are 0 unless it names them
+    is_panel_known: bool = False
 
     def __getitem__(self, samples: slice | np.ndarray) -> np.ndarray:
         """(samples, the platform's used features), NaN where missing."""
-        rows, platform, used = self.rows[samples], self.platform, self.platform.used
-        values = dense(self.matrix.values[rows][:, self.columns])
-        # A MAF names only the genes that are mutated.
-        values[:, self.columns < 0] = 0 if self.matrix.layout == "MAF" else np.nan
-        values[rows < 0] = np.nan
+        values, platform, used = self.raw(samples), self.platform, self.platform.used
         if self.own is None:
             return platform.normalisation.apply(values, copy=False)[:, used]
         mean, std = (each[self.columns[used]] for each in self.own)
         return (values[:, used] - mean) / np.where(std, std, np.nan) * platform.std + platform.mean
 
+    def raw(self, samples: slice | np.ndarray) -> np.ndarray:
+        """(samples, all the platform's features), before the training normalisation."""
+        rows, absent = self.rows[samples], self.columns < 0
+        values = dense(self.matrix.values[rows][:, self.columns])
+        values[:, absent] = np.nan if self.unmutated is None else np.where(self.unmutated[absent], 0, np.nan)
+        values[rows < 0] = np.nan
+        return values
+
     def blocks(self) -> Iterator[np.ndarray]:
-        return (self[block] for block in blocks(len(self.rows), len(self.columns)))
+        """Callers must not change them: a cohort that fits in one block is normalised only once."""
+        return iter([self._whole]) if len(self.slices) == 1 else (self[block] for block in self.slices)
+
+    def raw_blocks(self) -> Iterator[np.ndarray]:
+        return (self.raw(block)[:, self.platform.used] for block in self.slices)
+
+    @property
+    def slices(self) -> list[slice]:
+        return list(blocks(len(self.rows), len(self.columns)))
+
+    @cached_property
+    def is_empty(self) -> np.ndarray:
+        """(samples,) whether the matrix lacks the sample, or has no value at all for it."""
+        stored = self.matrix.values
+        is_blank = (
+            np.isnan(stored).all(axis=1) if isinstance(stored, np.ndarray) else np.zeros(stored.shape[0])
+        )
+        return (self.rows < 0) | is_blank[self.rows].astype(bool)
+
+    @cached_property
+    def _whole(self) -> np.ndarray:
+        return self[:]
 
 
 def align(
-    given: Given,
-    samples: list[str],
-    training: Training,
-    modality: str,
-    needed: np.ndarray,
-    options: PredictOptions,
-    notes: Notes,
+    given: Given, samples: list[str], training: Training, modality: str, standardise: bool, notes: Notes
 ) -> Aligned:
-    """`needed` says which of the platform's used features count towards coverage."""
     matrix, platform = given.matrix, training.platforms[modality]
     notes.entries += matrix.account.entries
     matrix.account = notes
-    scale = scale_of(given, platform, options.standardise)
+    scale = scale_of(given, platform, standardise)
     _name_features(matrix, scale, training)
     columns = pd.Index(matrix.labels["name"]).get_indexer(platform.names)
-    if matrix.layout != "MAF":
-        _check_coverage(matrix, platform, needed, columns[platform.used] >= 0, options.min_coverage, notes)
     if scale in UNLOGGED:
         _drop_empty(matrix)
     ids = matched(pd.Series(matrix.samples), samples, matrix.origin, notes)
     if ids.isna().all():
         raise no_samples_in_common("the first matrix", samples, matrix.origin, matrix.samples)
     rows = pd.Series(ids.dropna().index, index=ids.dropna()).reindex(samples, fill_value=-1).to_numpy()
-    aligned = Aligned(platform, matrix, rows, columns)
-    return _standardised(aligned, scale, notes) if options.standardise and scale != "mutations" else aligned
+    aligned = Aligned(platform, matrix, scale, rows, columns)
+    return _standardised(aligned, notes) if standardise and scale != "mutations" else aligned
+
+
+def check_normalisable(aligned: Aligned, samples: pd.Index, least: float) -> None:
+    """A sample's depth is estimated from all its features, also those that the model ignores."""
+    platform, origin = aligned.platform, aligned.matrix.origin
+    needed = min(MIN_FEATURES_FOR_TMM, (platform.present.mean() * len(platform.names) + 1) // 2)
+    if aligned.scale not in UNLOGGED:
+        return
+    if aligned.own is not None:
+        is_short = np.full(len(samples), aligned.matrix.values.shape[1] < needed)
+        lack = f"it has under {needed:,.0f} features"
+    elif aligned.scale in TMM_SCALES:
+        counts = np.concatenate([np.isfinite(aligned.raw(block)).sum(axis=1) for block in aligned.slices])
+        is_short, lack = counts < needed, f"under {needed:,.0f} of the training features have a value"
+    else:
+        reads = np.expm1(platform.mean, dtype=float)
+        held = np.concatenate([np.isfinite(block) @ reads for block in aligned.raw_blocks()])
+        is_short, lack = held < least * reads.sum(), f"its genes held under {least:.0%} of the training reads"
+    if len(short := samples[is_short & ~aligned.is_empty]):
+        raise InputError(
+            f"{origin}: `scale: {aligned.scale}` is normalised by each sample's whole library, which cannot be "
+            f"estimated for {listing(short, 3)}, as {lack}; give the unfiltered matrix, with the genes that the "
+            "model does not use too"
+        )
 
 
 def _name_features(matrix: Matrix, scale: str, training: Training) -> None:
@@ -85,25 +130,6 @@ def _name_features(matrix: Matrix, scale: str, training: Training) -> None:
         ) from None
 
 
-def _check_coverage(
-    matrix: Matrix, platform: Platform, needed: np.ndarray, found: np.ndarray, least: float, notes: Notes
-) -> None:
-    absent = np.array(platform.used_names, dtype=object)[needed & ~found]
-    if not len(absent):
-        return
-    share = found[needed].mean()
-    has = (
-        f"{matrix.origin} has {found[needed].sum():,} of the model's {needed.sum():,} features ({share:.1%})"
-    )
-    if share < least:
-        raise InputError(
-            f"{has}, and at least {least:.0%} are needed; it lacks {listing(absent, 3)}. Give the unfiltered "
-            "matrix, train on the features that both cohorts have, or lower --min-coverage (`min_coverage`)"
-        )
-    notes.note("features", "dropped", absent, f"the model's, but not in {matrix.origin}")
-    notes.warn(f"{has}; the others are taken as missing")
-
-
 def _drop_empty(matrix: Matrix) -> None:
     """A library with no reads is a failed one, not a sample that expresses nothing."""
     has_reads = np.asarray((matrix.values > 0).sum(axis=1)).ravel() > 0
@@ -112,16 +138,16 @@ def _drop_empty(matrix: Matrix) -> None:
     matrix.keep_samples(has_reads)
 
 
-def _standardised(aligned: Aligned, scale: str, notes: Notes) -> Aligned:
-    matrix, rows = aligned.matrix, aligned.rows[aligned.rows >= 0]
+def _standardised(aligned: Aligned, notes: Notes) -> Aligned:
+    matrix, rows = aligned.matrix, aligned.rows[~aligned.is_empty]
     if len(rows) < MIN_COHORT:
         raise InputError(
             f"{matrix.origin} has {len(rows)} samples, and --standardise (`standardise`) needs at least "
             f"{MIN_COHORT} to estimate each feature's mean and spread; add samples from the same platform"
         )
-    matrix.values = Normalisation.fit(matrix.values, scale).apply(matrix.values, copy=False)
+    matrix.values = Normalisation.fit(matrix.values, aligned.scale).apply(matrix.values, copy=False)
     notes.warn(
-        f"{matrix.origin} was read as `scale: {scale}` and standardised by itself, so each score depends on the "
-        "other samples. This assumes a case mix similar to the training cohort's"
+        f"{matrix.origin} was read as `scale: {aligned.scale}` and standardised by itself, so each score depends "
+        "on the other samples. This assumes a case mix similar to the training cohort's"
     )
     return replace(aligned, own=moments(matrix.values, rows))

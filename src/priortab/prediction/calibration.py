@@ -1,13 +1,20 @@
 """Whether predictions are right in size, and not only in order."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+from scipy import special
 
 from priortab.models.tasks import Task
 
+Terms = tuple[float, np.ndarray, np.ndarray]  # a mean loss, its gradient and its Hessian
+
 COLUMNS = ["class", "bin", "rows", "predicted", "observed", "low", "high"]
 MAX_BINS, MIN_ROWS = 10, 20
+MAX_STEPS = 50
+MIN_LOSS = 1e-3  # where the outcome is separated perfectly, the loss falls for ever as the factor grows
 
 
 def calibration_scores(task: Task, scores: np.ndarray, target: np.ndarray) -> dict[str, float]:
@@ -24,22 +31,52 @@ def calibration_scores(task: Task, scores: np.ndarray, target: np.ndarray) -> di
 def slope(task: Task, scores: np.ndarray, target: np.ndarray) -> float:
     """The factor on the scores that fits best, beside free intercepts. Below 1, predictions are too extreme."""
     centred = scores - scores.mean(axis=0)
-    spread = centred.std()
-    if spread < 1e-9:
+    std = centred.std()
+    if std < 1e-9:
         return np.nan
     if task.name == "regression":
         return float(np.polyfit(centred[:, 0], target, 1)[0])
     if not task.strata(target).any() or (task.classes and np.ptp(target) == 0):
         return np.nan
-    centred /= spread
+    if not task.classes:
+        return _newton(partial(_cox_terms, task, centred / std, target), np.zeros(1)) / std
+    # Classes that are absent have no finite intercept, so they are left out. The first one's is 0.
+    present, target = np.unique(target, return_inverse=True)
+    intercepts = np.broadcast_to(np.eye(len(present))[:, 1:], (len(target), len(present), len(present) - 1))
+    design = np.concatenate([centred[:, present, None] / std, intercepts], axis=2)
+    return _newton(partial(_logistic_terms, design, target), np.zeros(len(present))) / std
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = task.loss(weights[0] * centred + weights[1:], target)
-        return value, np.append(np.sum(gradient * centred), gradient.sum(axis=0))
 
-    best = optimize.minimize(loss, np.zeros(1 + task.outputs), jac=True, method="L-BFGS-B")
-    # Where the outcome is separated perfectly, the loss falls for ever as the factor grows.
-    return float(best.x[0] / spread) if best.fun > 1e-3 else np.nan
+def _newton(terms: Callable[[np.ndarray], Terms], weights: np.ndarray) -> float:
+    """The first weight at the minimum of a convex loss. A step that does not lower the loss is halved."""
+    (loss, gradient, hessian), length = terms(weights), 1.0
+    for _ in range(MAX_STEPS):
+        step = length * np.linalg.solve(hessian + 1e-12 * np.eye(len(weights)), gradient)
+        if loss < MIN_LOSS or step @ gradient < 1e-9:
+            return float(weights[0] - step[0]) if loss >= MIN_LOSS else np.nan
+        if (tried := terms(weights - step))[0] <= loss:
+            weights, (loss, gradient, hessian), length = weights - step, tried, 1.0
+        else:
+            length /= 2
+    return np.nan
+
+
+def _logistic_terms(design: np.ndarray, target: np.ndarray, weights: np.ndarray) -> Terms:
+    """`design` is (rows, classes, weights)."""
+    rows, flat = np.arange(len(target)), design.reshape(-1, len(weights))
+    logits = (flat @ weights).reshape(design.shape[:2])
+    logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
+    shares = np.exp(logits)
+    expected = np.einsum("rc,rcw->rw", shares, design)
+    hessian = flat.T @ (shares.reshape(-1, 1) * flat) - expected.T @ expected
+    gradient = (expected - design[rows, target]).sum(axis=0)
+    return -logits[rows, target].sum() / len(rows), gradient / len(rows), hessian / len(rows)
+
+
+def _cox_terms(task: Task, risk: np.ndarray, target: np.ndarray, weights: np.ndarray) -> Terms:
+    """The curvature is a finite difference of the gradient."""
+    (loss, here), (_, beside) = (task.loss(factor * risk, target) for factor in (weights, weights + 1e-5))
+    return loss, risk[:, 0] @ here, risk.T @ (beside - here) / 1e-5
 
 
 def calibration_table(task: Task, scores: np.ndarray, target: np.ndarray) -> pd.DataFrame:
@@ -52,7 +89,7 @@ def calibration_table(task: Task, scores: np.ndarray, target: np.ndarray) -> pd.
             expected = task.loss(scores, target)[1][:, 0] * len(target) + target[:, 1]
         observed = target == output if task.classes else target
         count = int(np.clip(len(target) // MIN_ROWS, 1, MAX_BINS))
-        bins = (stats.rankdata(predicted[:, output], "min") - 1) * count // len(target)
+        bins = np.searchsorted(np.sort(predicted[:, output]), predicted[:, output]) * count // len(target)
         for number, each in enumerate(np.unique(bins), start=1):
             rows = bins == each
             name = task.classes[output] if task.classes else None
@@ -62,11 +99,18 @@ def calibration_table(task: Task, scores: np.ndarray, target: np.ndarray) -> pd.
 
 def _compared(task: Task, predicted: np.ndarray, observed: np.ndarray) -> tuple[float, ...]:
     """Predicted, observed, and the observed figure's 95% interval: Wilson's, Poisson's or Student's."""
+    count = len(observed)
     if task.classes:
-        interval = stats.binomtest(int(observed.sum()), len(observed)).proportion_ci(method="wilson")
-        return predicted.mean(), observed.mean(), *interval
+        share, z = observed.mean(), special.ndtri(0.975)
+        half = z * np.sqrt(share * (1 - share) * count + z**2 / 4)
+        interval = (share * count + z**2 / 2 + np.array([-half, half])) / (count + z**2)
+        return predicted.mean(), share, *interval.round(12).clip(0, 1)
     if task.name == "survival":
         events = observed[:, 1].sum()
-        return predicted.sum(), events, *np.nan_to_num(stats.gamma.ppf([0.025, 0.975], [events, events + 1]))
-    half = stats.t.ppf(0.975, len(observed) - 1) * stats.sem(observed) if len(observed) > 1 else np.nan
+        return (
+            predicted.sum(),
+            events,
+            *np.nan_to_num(special.gammaincinv([events, events + 1], [0.025, 0.975])),
+        )
+    half = special.stdtrit(count - 1, 0.975) * observed.std(ddof=1) / count**0.5 if count > 1 else np.nan
     return predicted.mean(), observed.mean(), observed.mean() - half, observed.mean() + half

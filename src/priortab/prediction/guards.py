@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from priortab.data.normalisation import TMM_SCALES
-from priortab.data.scales import Spread, check_scale, likely_scale
+from priortab.data.normalisation import TMM_SCALES, Normalisation
+from priortab.data.scales import check_scale, likely_scale
 from priortab.errors import InputError, listing
 from priortab.prediction.cohort import Given, Notes
 from priortab.prediction.training import PERCENTILES, Platform
 
 MIN_COHORT = 20
 MANY_FEATURES = 200
+MIN_SAMPLES_TO_JUDGE = 5  # fewer may all be extreme in the few features that a sparse model relies on
+KEY_FEATURE_LEEWAY = 2.0  # the outcome itself moves those features, so they may lie this much further out
 MARGIN = 1.25  # how far past the training samples' own distances a cohort may lie without remark
 UNCHANGED = {"log", "as_is"}
 STANDARDISE = (
@@ -23,7 +25,9 @@ def scale_of(given: Given, platform: Platform, standardise: bool) -> str:
     matrix, trained = given.matrix, platform.normalisation.scale
     if given.scale:
         check_scale(matrix, given.scale)
-    scale = given.scale or _apparent_scale(given, platform)
+    scale = given.scale or _apparent_scale(given, trained)
+    if scale == trained and scale in TMM_SCALES and not given.scale and not standardise:
+        _check_counts_or_linear(given, platform.normalisation)
     if scale == trained or {scale, trained} == UNCHANGED:
         return scale
     differs = (
@@ -34,30 +38,38 @@ def scale_of(given: Given, platform: Platform, standardise: bool) -> str:
         raise InputError(f"{differs}; check that each matrix is given under the right name")
     if standardise:
         return scale
-    is_doubtful = not given.scale and {scale, trained} == set(TMM_SCALES)
-    otherwise = (
-        f". If the values are {trained} after all, add --scale {trained} (`scale`)" if is_doubtful else ""
-    )
-    raise InputError(f"{differs}; give values on that scale, or {STANDARDISE}{otherwise}")
+    raise InputError(f"{differs}; give values on that scale, or {STANDARDISE}")
 
 
-def _apparent_scale(given: Given, platform: Platform) -> str:
-    matrix, how = given.matrix, platform.normalisation
+def _apparent_scale(given: Given, trained: str) -> str:
+    """The model's scale if the values can be on it, and otherwise the one that they look like."""
+    matrix = given.matrix
     try:
-        check_scale(matrix, how.scale)
+        check_scale(matrix, trained)
     except InputError:
         scale = "mutations" if matrix.layout == "MAF" else likely_scale(matrix.values)
-        if scale == how.scale:
+        if scale == trained:
             raise
         # `as_is` would pass for `log`, which these values have just failed to be.
-        scale = "linear" if {scale, how.scale} == UNCHANGED and Spread.of(matrix.values).least >= 0 else scale
+        if {scale, trained} == UNCHANGED:
+            scale = "linear"
         check_scale(matrix, scale)
         return scale
-    if how.reference is None:
-        return how.scale
-    # TMM takes counts and TPM alike, but TPM divides each gene by its length.
-    was_whole, is_whole = (Spread.of(values).whole > 0.9 for values in (how.reference, matrix.values))
-    return how.scale if was_whole == is_whole else "counts" if is_whole else "linear"
+    return trained
+
+
+def _check_counts_or_linear(given: Given, how: Normalisation) -> None:
+    """TMM takes counts and TPM alike, but TPM divides each gene by its length."""
+    assert how.reference is not None
+    # Where the look of the training values is not recorded, the reference is one of the training samples.
+    looks = how.looks_like or likely_scale(how.reference[None]), likely_scale(given.matrix.values)
+    was, now = ("linear" if look in ("linear", "log") else "counts" for look in looks)
+    if was != now:
+        raise InputError(
+            f"{given.matrix.origin} looks like `scale: {now}`, and the model was trained on values that look "
+            f"like `scale: {was}`; give values on that scale, or {STANDARDISE}. If they were measured and "
+            f"processed as in training after all, add --scale {how.scale} (`scale`)"
+        )
 
 
 def check_platform(
@@ -65,7 +77,7 @@ def check_platform(
 ) -> np.ndarray:
     """Refuse a cohort whose typical `distance` is unlike the training samples'. Returns which are unusual."""
     measured = distance[np.isfinite(distance)]
-    if platform.normalisation.scale == "mutations" or not len(measured):
+    if not len(measured):
         return np.zeros(len(distance), bool)
     typical = np.median(measured)
     found = (
@@ -107,6 +119,17 @@ def check_contrast(
         raise _another_platform(origin, found)
     if not 1 / MARGIN <= typical <= MARGIN:
         notes.warn(f"{origin}: {found}; check that its logarithm has the same base")
+
+
+def check_key_features(distance: np.ndarray, origin: str, tolerance: float) -> None:
+    """`distance` is weighted by reliance: the few features of a sparse model hardly move the plain one."""
+    distance = distance[np.isfinite(distance)]
+    if len(distance) >= MIN_SAMPLES_TO_JUDGE and np.median(distance) > KEY_FEATURE_LEEWAY * tolerance:
+        raise _another_platform(
+            origin,
+            f"the features that the model relies on typically lie {np.median(distance):.2f} standard deviations "
+            "from the training means",
+        )
 
 
 def _another_platform(origin: str, found: str) -> InputError:

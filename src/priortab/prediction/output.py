@@ -1,5 +1,6 @@
-"""A prediction's files. Each lands whole or not at all, and never on an input."""
+"""A prediction's files. Each lands whole or not at all, and replaces only an earlier prediction."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,15 +9,22 @@ from priortab.data.export import write_tsv
 from priortab.errors import InputError
 from priortab.prediction.scoring import Prediction
 
-# The tables beside the predictions, and how each begins.
-BESIDE = {"scores": b"subset\tsamples\t", "calibration": b"subset\tclass\t", "account": b"what\taction\t"}
+# Each table's first line, by which an earlier prediction is known. One with a column added is the user's.
+HEADERS = {
+    "scores": r"subset\tsamples\tmetric\tvalue\tlow\thigh",
+    "calibration": r"subset\tclass\tbin\trows\tpredicted\tobserved\tlow\thigh",
+    "account": r"what\taction\tcount\treason\tnames",
+    "predictions": r"sample(\t(treatment|predicted|unit|probability_[^\t]*|rank|observed|event))+"
+    r"\tcoverage\tunusual\tin_training",
+}
+MAX_HEADER_BYTES = 2**20
 OTHER_FORMATS = (".csv", ".xlsx", ".xls", ".parquet", ".h5ad", ".json", ".gz", ".zip")
 
 
 def output_paths(output: str | Path) -> dict[str, Path]:
     """By table: new.tsv has new.scores.tsv and the others beside it."""
     path = Path(output)
-    return {name: path.parent / f"{path.stem}.{name}.tsv" for name in BESIDE} | {"predictions": path}
+    return {name: path.parent / f"{path.stem}.{name}.tsv" for name in HEADERS} | {"predictions": path}
 
 
 def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
@@ -30,6 +38,7 @@ def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
             raise InputError(
                 f"{path} is not an ordinary file; give -o a file's name, such as predictions.tsv"
             )
+    _check_replaceable(output)
     if Path(output).suffix.lower() in OTHER_FORMATS:
         raise InputError(
             f"{output}: predictions are written as plain tab-separated text; end the name in .tsv"
@@ -38,6 +47,7 @@ def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
 
 def write_prediction(prediction: Prediction, output: str | Path) -> list[Path]:
     """The files written. An earlier run's scores are removed if this one has none."""
+    _check_replaceable(output)
     paths = output_paths(output)
     tables = {name: table for name in paths if (table := getattr(prediction, name)) is not None}
     try:
@@ -48,8 +58,26 @@ def write_prediction(prediction: Prediction, output: str | Path) -> list[Path]:
             for name, path in paths.items():
                 if name in tables:
                     Path(folder, name).replace(path)
-                elif path.is_file() and path.read_bytes().startswith(BESIDE[name]):
-                    path.unlink()
+                else:
+                    path.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{output} cannot be written ({error.strerror}); choose another place") from None
     return [paths[name] for name in reversed(tables)]
+
+
+def _check_replaceable(output: str | Path) -> None:
+    for name, path in output_paths(output).items():
+        if not path.is_file():
+            continue
+        try:
+            with path.open("rb") as file:
+                header = file.readline(MAX_HEADER_BYTES)
+        except OSError as error:
+            raise InputError(
+                f"{path} cannot be read ({error.strerror}); choose another name for -o"
+            ) from None
+        if header and not re.fullmatch(HEADERS[name].encode(), header.rstrip(b"\r\n")):
+            raise InputError(
+                f"{path} exists, and is not as `priortab predict` wrote it; choose another name for -o, or "
+                "remove that file"
+            )

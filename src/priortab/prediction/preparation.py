@@ -6,60 +6,55 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.predictions import PredictOptions
-from priortab.errors import InputError, listing
+from priortab.errors import InputError
 from priortab.models.bundle import Bundle
-from priortab.prediction.alignment import Aligned, align
+from priortab.prediction.alignment import Aligned, align, check_normalisable
 from priortab.prediction.cohort import NewCohort, Notes
-from priortab.prediction.guards import check_contrast, check_platform, contrast
+from priortab.prediction.coverage import Coverage, check_cohort, check_samples
+from priortab.prediction.guards import check_contrast, check_key_features, check_platform, contrast
+from priortab.prediction.panel import sequenced
 from priortab.prediction.training import Training
 
 
 def prepare(
     bundle: Bundle, training: Training, cohort: NewCohort, options: PredictOptions
 ) -> tuple[list[Aligned], pd.DataFrame]:
-    """Each modality, and the `coverage` and `unusual` of the samples that have values in the first."""
+    """Each modality, and the `coverage` and `unusual` of the samples that can be scored."""
     notes, samples = cohort.notes, cohort.sheet.index
-    taken = np.zeros(len(bundle.features), bool)
-    for member in bundle.members.values():
-        taken[member.predictor.preprocessor.columns] = True
-    modalities: list[Aligned] = []
-    present, total, unusual = np.zeros(len(samples)), 0, np.zeros(len(samples), bool)
+    if options.panel and all(given.matrix.layout != "MAF" for given in cohort.matrices.values()):
+        raise InputError("--panel (`panel`) is for a MAF file, and none was given; leave it out")
+    modalities, parts = [], []
     for name, given in cohort.matrices.items():
-        needed = taken[bundle.features["modality"] == name] & (training.platforms[name].std > 0)
-        aligned = align(given, list(samples), training, name, needed, options, notes)
-        count, is_unusual = _inspect(aligned, needed, samples, options, notes)
-        is_empty = (count == 0) & needed.any()
-        if not modalities:
-            kept = ~is_empty
-        if is_empty.any():
-            fate = "scored without it" if modalities else "left out"
-            notes.warn(f"{given.matrix.origin} has no values for {listing(samples[is_empty])}: {fate}")
+        reliance = bundle.reliance[bundle.features["modality"] == name]
+        aligned = align(given, list(samples), training, name, options.standardise, notes)
+        if given.matrix.layout == "MAF":
+            unmutated = sequenced(aligned, reliance, options.panel, training, notes)
+            aligned = replace(aligned, unmutated=unmutated, is_panel_known=bool(options.panel))
         modalities.append(aligned)
-        present, total, unusual = present + count, total + needed.sum(), unusual | is_unusual
-    checks = pd.DataFrame({"coverage": present / total if total else 1.0, "unusual": unusual}, index=samples)
+        parts.append(Coverage.of(aligned, reliance))
+    check_cohort(parts, options.min_coverage, notes)
+    checks = check_samples(parts, samples, options.min_coverage, notes)
+    kept = checks.pop("kept").to_numpy()
+    for aligned, part in zip(modalities, parts, strict=True):
+        if part.reliance.any():
+            check_normalisable(aligned, samples, options.min_coverage)
+            checks["unusual"] |= _check_values(aligned, part.reliance, samples, options.tolerance, notes)
     return [replace(each, rows=each.rows[kept]) for each in modalities], checks[kept].copy()
 
 
-def _inspect(
-    aligned: Aligned, needed: np.ndarray, samples: pd.Index, options: PredictOptions, notes: Notes
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each sample, how many of the `needed` features have a value, and whether it is unusual."""
-    platform, origin, least = aligned.platform, aligned.matrix.origin, options.min_coverage / 2
+def _check_values(
+    aligned: Aligned, reliance: np.ndarray, samples: pd.Index, tolerance: float, notes: Notes
+) -> np.ndarray:
+    """Refuse values from another platform. Returns which samples are unusual."""
+    platform, origin = aligned.platform, aligned.matrix.origin
+    if aligned.own is not None or platform.normalisation.scale == "mutations":
+        return np.zeros(len(samples), bool)
     parts = [
-        (np.isfinite(block[:, needed]).sum(axis=1), platform.distance(block), contrast(block, platform))
+        (platform.distance(block), platform.distance(block, reliance), contrast(block, platform))
         for block in aligned.blocks()
     ]
-    count, distance, slopes = map(np.concatenate, zip(*parts, strict=True))
-    if needed.any() and not count.any():
-        raise InputError(f"{origin} has no values for the model's features; check the file")
-    if len(patchy := samples[(count > 0) & (count < least * needed.sum())]):
-        raise InputError(
-            f"{origin}: under {least:.0%} of the model's features have a value in {listing(patchy)}; "
-            "remove those samples, or lower --min-coverage (`min_coverage`)"
-        )
-    if aligned.own is not None or not needed.any():
-        return count, np.zeros(len(samples), bool)
-    check = platform, origin, options.tolerance, notes
-    unusual = check_platform(distance, samples.to_numpy(), *check)
-    check_contrast(slopes, *check)
-    return count, unusual
+    distance, weighted, slopes = map(np.concatenate, zip(*parts, strict=True))
+    unusual = check_platform(distance, samples.to_numpy(), platform, origin, tolerance, notes)
+    check_contrast(slopes, platform, origin, tolerance, notes)
+    check_key_features(weighted, origin, tolerance)
+    return unusual

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
@@ -13,34 +13,96 @@ from safetensors import SafetensorError
 from priortab.config.datasets import Scale
 from priortab.config.predictions import NewFiles, PredictOptions
 from priortab.config.section import explain
-from priortab.errors import InputError
+from priortab.errors import InputError, suggestion
 from priortab.models.bundle import Bundle
 from priortab.models.storage import OUTDATED, damaged, writing
 from priortab.prediction.cohort import NewCohort, read_files, read_frames
 from priortab.prediction.scoring import Prediction, score_cohort
 from priortab.prediction.training import Training
 
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+
+Table: TypeAlias = "pd.DataFrame | pd.Series | str | Path"
+Values: TypeAlias = "pd.DataFrame | AnnData | str | Path"
+
 
 @dataclass(frozen=True, repr=False)
 class SavedModel:
+    """A fitted model, with all that scoring a new cohort takes. `load_model` opens one from its folder.
+
+    Parameters
+    ----------
+    bundle : Bundle
+        The fitted members, their features and their treatments.
+    training : Training
+        How the training cohort was measured and normalised, and the fingerprints of its samples.
+    outdated : str, optional
+        Why the model no longer matches its experiment. Every prediction then warns of it.
+
+    Examples
+    --------
+    >>> model = load_model(folder)
+    >>> model.predict(counts[:2])[["sample", "coverage", "in_training"]]
+      sample  coverage in_training
+    0     N0       1.0          no
+    1     N1       1.0          no
+    """
+
     bundle: Bundle
     training: Training
     outdated: str | None = None
 
     @classmethod
     def join(cls, models: Iterable["SavedModel"], weights: Mapping[str, float]) -> "SavedModel":
-        """An ensemble of models that were fitted on the same cohort. `weights` is by the members' names."""
+        """Make an ensemble, whose scores are the weighted sum of its members'.
+
+        Parameters
+        ----------
+        models : iterable of SavedModel
+            Fitted on the same cohort.
+        weights : mapping of str to float
+            By the members' names. Values, logits or log hazards are summed, so the weights should add up to 1.
+
+        Returns
+        -------
+        SavedModel
+
+        Examples
+        --------
+        >>> list(SavedModel.join([load_model(folder)], {"ridge": 1.0}).bundle.members)
+        ['ridge']
+        """
         first, *others = models = list(models)
         if not all(first.bundle.takes_the_inputs_of(other.bundle) for other in others):
             raise InputError("only models with the same features, treatments and task can be joined")
         given = {name: member for model in models for name, member in model.bundle.members.items()}
+        if unknown := [name for name in weights if name not in given]:
+            raise InputError(f'no model to join is called "{unknown[0]}"; {suggestion(unknown[0], given)}')
         members = {name: replace(given[name], weight=float(weight)) for name, weight in weights.items()}
         training = first.training.remembering(*(other.training for other in others))
         outdated = next((model.outdated for model in models if model.outdated), None)
         return cls(replace(first.bundle, members=members), training, outdated)
 
     def save(self, folder: str | Path) -> None:
-        """Write the model as a bundle, whole or not at all. Only an empty folder or a bundle is replaced."""
+        """Write the model as a bundle, whole or not at all. Only an empty folder or a bundle is replaced.
+
+        Parameters
+        ----------
+        folder : str or Path
+
+        Raises
+        ------
+        InputError
+            If the folder holds anything else, or cannot be written.
+
+        Examples
+        --------
+        >>> load_model(folder).save("copy")
+        >>> list(load_model("copy").bundle.members)
+        ['ridge']
+        """
         with writing(folder) as new:
             self.bundle.write(new)
             self.training.write(new)
@@ -57,37 +119,86 @@ class SavedModel:
 
     def predict(
         self,
-        matrix: pd.DataFrame | Mapping[str, pd.DataFrame],
-        samples: pd.DataFrame | None = None,
+        matrix: "Values | Mapping[str, Values]",
+        samples: "Table | None" = None,
         **options: Any,
     ) -> pd.DataFrame:
-        """The table that `priortab predict` writes. The arguments are those of `evaluate`."""
+        """The table that `priortab predict` writes.
+
+        Parameters
+        ----------
+        matrix, samples, **options
+            As for `evaluate`.
+
+        Returns
+        -------
+        DataFrame
+            As `Prediction.predictions`.
+
+        Examples
+        --------
+        >>> load_model(folder).predict(counts)["probability_responder"].shape
+        (60,)
+        """
         options.setdefault("resamples", 1)  # the intervals are not returned
         return self._score_frames(matrix, samples, **options).predictions
 
     def evaluate(
         self,
-        matrix: pd.DataFrame | Mapping[str, pd.DataFrame],
-        samples: pd.DataFrame | None = None,
+        matrix: "Values | Mapping[str, Values]",
+        samples: "Table | None" = None,
         *,
-        responses: pd.DataFrame | None = None,
+        responses: "Table | None" = None,
         scale: str | Mapping[str, str] | None = None,
         **options: Any,
     ) -> Prediction:
         """Predictions and, where there are labels, external scores and calibration.
 
-        matrix: samples x features, not normalised, indexed by sample ID; or one such table for each modality.
-        samples: covariates and labels, indexed by sample ID.
-        responses: a screen's observed outcomes, long or wide, with the sample IDs in a column.
-        options: `standardise`, `min_coverage`, `tolerance`, `target` and `resamples`.
+        Parameters
+        ----------
+        matrix : DataFrame, AnnData or path, or a mapping of these by modality
+            Samples in rows and features in columns, not normalised.
+        samples : DataFrame, Series or path, optional
+            Covariates, labels and groups, with the sample IDs in the index or a column.
+        responses : DataFrame or path, optional
+            A screen's observed outcomes, long or wide.
+        scale : str, or a mapping by modality, optional
+            The matrix's scale. Without it, the values must look like the training matrix's.
+        standardise : bool, default False
+            For another platform: standardise each feature within this cohort, of at least 20 samples.
+        min_coverage : float, default 0.8
+            The least share of what the model relies on that must have real values.
+        tolerance : float, default 1.75
+            How many times further from the training means than the training samples the cohort may lie.
+        panel : str, optional
+            For a MAF file: a file of the genes that were sequenced, or "training".
+        target : str, or a dict of `time` and `event`, optional
+            Where the labels are, if not in the columns named in training.
+        resamples : int, default 500
+            For the bootstrap intervals.
+
+        Returns
+        -------
+        Prediction
+
+        Raises
+        ------
+        InputError
+            If the cohort lacks what the model relies on, or is on another scale or platform.
+
+        Examples
+        --------
+        >>> scores = load_model(folder).evaluate(counts, samples).scores
+        >>> scores["metric"].tolist()[:3]
+        ['auroc', 'auprc', 'accuracy']
         """
         return self._score_frames(matrix, samples, responses, scale, **options)
 
     def _score_frames(
         self,
-        matrix: pd.DataFrame | Mapping[str, pd.DataFrame],
-        samples: pd.DataFrame | None,
-        responses: pd.DataFrame | None = None,
+        matrix: "Values | Mapping[str, Values]",
+        samples: "Table | None",
+        responses: "Table | None" = None,
         scale: str | Mapping[str, str] | None = None,
         **options: Any,
     ) -> Prediction:
@@ -97,7 +208,7 @@ class SavedModel:
                 TypeAdapter(Scale | None).validate_python(each)
         except ValidationError as error:
             raise InputError(explain(error)) from None
-        cohort = read_frames(matrix, samples, responses, scale, self.training.platforms)
+        cohort = read_frames(matrix, samples, responses, scale, self.training.platforms, self.training.genes)
         prediction = self._score(cohort, settings)
         for text in prediction.warnings:
             warnings.warn(text, stacklevel=3)
@@ -114,7 +225,32 @@ class SavedModel:
 
 
 def load_model(folder: str | Path) -> SavedModel:
-    """Open a bundle, such as results/experiments/NAME/models/ridge."""
+    """Open a saved model. Its checksums are verified, and nothing in it is unpickled.
+
+    Parameters
+    ----------
+    folder : str or Path
+        A bundle, such as results/experiments/NAME/models/ridge.
+
+    Returns
+    -------
+    SavedModel
+
+    Raises
+    ------
+    InputError
+        If the folder is no bundle, is of a newer format, or has a missing, changed or foreign file.
+
+    Warns
+    -----
+    UserWarning
+        If the model has been marked as outdated.
+
+    Examples
+    --------
+    >>> load_model(folder)
+    ridge of experiment study: classification of status, trained on 80 samples
+    """
     try:
         model = SavedModel(Bundle.load(folder), Training.load(folder), _outdated(Path(folder)))
     except InputError:

@@ -16,7 +16,7 @@ from priortab.models.bundle import Bundle
 from priortab.prediction.alignment import Aligned
 from priortab.prediction.annotations import label_config, read_covariates, read_labels, row_table
 from priortab.prediction.cohort import NewCohort, Notes
-from priortab.prediction.external import LEAST_UNITS, Labelled, external_tables
+from priortab.prediction.external import MIN_UNITS, Labelled, external_tables
 from priortab.prediction.overlap import find_overlap
 from priortab.prediction.preparation import prepare
 from priortab.prediction.training import Training
@@ -24,7 +24,32 @@ from priortab.prediction.training import Training
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """`scores` and `calibration` are None without labels. `account` lists what was matched and left out."""
+    """What a saved model made of a new cohort, as returned by `SavedModel.evaluate`.
+
+    Attributes
+    ----------
+    predictions : DataFrame
+        A row for each sample, or for each sample and treatment. `predicted` is the value, the likeliest class
+        or the risk; `coverage`, `unusual` and `in_training` say how far the row can be trusted.
+    scores : DataFrame or None
+        `subset`, `samples`, `metric`, `value`, and the 95% interval `low` to `high`. None without labels.
+    calibration : DataFrame or None
+        Predicted against observed outcomes, in bins. None without labels.
+    account : DataFrame
+        What was read, matched, merged and left out, and why.
+    warnings : list of str
+        All that the user must be told. They are in `account` too.
+
+    Examples
+    --------
+    >>> result = load_model(folder).evaluate(counts, samples)
+    >>> result.predictions.columns[:4].tolist()
+    ['sample', 'predicted', 'probability_other', 'probability_responder']
+    >>> bool(result.scores.set_index("metric").loc["auroc", "low"] > 0.5)
+    True
+    >>> result.warnings
+    []
+    """
 
     predictions: pd.DataFrame
     scores: pd.DataFrame | None
@@ -41,8 +66,10 @@ def score_cohort(
     samples, treatments = checks.index, list(bundle.treatments)
     config = label_config(task, about, options.target)
     known = row_table(cohort, samples, treatments, config)
-    covariates = read_covariates(known, bundle, about["batch"], cohort)
-    labels = read_labels(known, task, config, bool(options.target), cohort)
+    covariates = read_covariates(
+        known, bundle, about["batch"], cohort, config.ordered, options.min_coverage, options.tolerance
+    )
+    labels = read_labels(known, task, config, bool(options.target), cohort, about.get("labels"))
     groups = optional_column(cohort.sheet.loc[samples], about["group"])
     groups = None if groups is None else as_classes(groups)
     checks["in_training"] = find_overlap(
@@ -59,6 +86,8 @@ def score_cohort(
     treatment = pd.Index(treatments).get_indexer(keys["treatment"]) if treatments else np.zeros_like(sample)
     scores = _scores(bundle, aligned, sample, treatment, covariates)
     table = keys.join(prediction_columns(task, task.predictions(scores)))
+    if config.is_logged:
+        table["unit"] = config.target_name
     if treatments and task.outputs <= 2:
         table["rank"] = rank_treatments(
             task, keys["sample"], task.predictions(scores), about["lower_is_better"]
@@ -116,6 +145,6 @@ def _external(
     is_new = (rows["in_training"] == "no").to_numpy()
     if not labelled.take(is_new).is_scorable:
         notes.warn(
-            f"external scores need at least {LEAST_UNITS} labelled samples (or groups) that training never saw"
+            f"external scores need at least {MIN_UNITS} labelled samples (or groups) that training never saw"
         )
     return external_tables(labelled, is_new, options.resamples) if labelled.is_scorable else None

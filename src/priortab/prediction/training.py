@@ -16,6 +16,7 @@ from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.normalisation import Normalisation
+from priortab.data.outcomes import seen_labels
 from priortab.data.profiles import CLIP, Profiles, blocks, dense, moments
 from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for
 
@@ -33,16 +34,18 @@ class Platform:
     mean: np.ndarray  # (used,) after normalisation
     std: np.ndarray  # (used,)
     distances: np.ndarray  # percentiles 0 to 100 of the training samples' `distance`
+    present: np.ndarray  # (used,) the share of the training samples with a value, among those with any
+    samples: int
 
     def z_scores(self, values: np.ndarray) -> np.ndarray:
         """As the models see normalised (samples, used) values: clipped, and 0 where missing."""
         return Profiles(values, np.arange(len(self.used)), self.mean, self.std)[np.arange(len(values))]
 
-    def distance(self, values: np.ndarray) -> np.ndarray:
+    def distance(self, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """Each sample's root mean square z-score, over the features that it has; NaN if it has none."""
-        compared = (~np.isnan(values) & (self.std > 0)).sum(axis=1)
-        squares = np.square(self.z_scores(values)).sum(axis=1, dtype=np.float64)
-        return np.sqrt(squares / np.where(compared, compared, np.nan))
+        weights = np.where(self.std > 0, 1 if weights is None else weights, 0).astype(np.float32)
+        compared = ~np.isnan(values) @ weights
+        return np.sqrt(np.square(self.z_scores(values)) @ weights / np.where(compared, compared, np.nan))
 
     @cached_property
     def used_names(self) -> list[str]:
@@ -52,8 +55,8 @@ class Platform:
 @dataclass(frozen=True, eq=False)
 class Training:
     """
-    about: `experiment`, `description`, `target`, `positive`, `group`, `batch`, `lower_is_better`,
-        `identifiers`, `assume_human`, `samples` and `priortab`, the release that wrote it.
+    about: `experiment`, `description`, the keys of `CohortConfig`, `lower_is_better`, `identifiers`,
+        `assume_human`, `samples`, the `labels` that training met, and `priortab`, the release that wrote it.
     platforms: by modality, in the order of the bundle's features.
     fingerprints: of the training cohort, then of each cohort that a transferred network learned from before.
     """
@@ -77,6 +80,7 @@ class Training:
         groups = cohort.table["group"].unique() if about["group"] else []
         own = Fingerprints.of(cohort.table["sample"].unique(), groups, np.vstack(profiles))
         about = about | {"samples": cohort.table["sample"].nunique(), "priortab": version("priortab")}
+        about |= {"labels": seen_labels(dataset, about | {"task": cohort.task})}
         return cls(about, platforms, [own], genes)
 
     def remembering(self, *others: "Training") -> "Training":
@@ -92,9 +96,11 @@ class Training:
         modalities = []
         for number, (name, platform) in enumerate(self.platforms.items()):
             how = platform.normalisation
-            modalities.append({"name": name, "scale": how.scale, "centre": how.centre})
+            modalities.append(
+                {"name": name, "scale": how.scale, "centre": how.centre, "looks_like": how.looks_like}
+            )
             arrays = {"used": platform.used, "mean": platform.mean, "spread": platform.std}
-            arrays |= {"distances": platform.distances}
+            arrays |= {"distances": platform.distances, "present": platform.present}
             save_arrays(folder / f"modality_{number}.safetensors", arrays | {"reference": how.reference})
             _save_table(pd.DataFrame({"name": platform.names}), folder / f"modality_{number}.parquet")
         for number, fingerprints in enumerate(self.fingerprints):
@@ -112,9 +118,17 @@ class Training:
         platforms = {}
         for number, modality in enumerate(about.pop("modalities")):
             arrays = load_arrays(folder / f"modality_{number}.safetensors")
-            how = Normalisation(modality["scale"], arrays.pop("reference", None), modality["centre"])
+            how = Normalisation(
+                modality["scale"],
+                arrays.pop("reference", None),
+                modality["centre"],
+                modality.get("looks_like"),
+            )
             names = pd.read_parquet(folder / f"modality_{number}.parquet")["name"].tolist()
-            platforms[modality["name"]] = Platform(how, names, std=arrays.pop("spread"), **arrays)
+            arrays.setdefault("present", np.ones_like(arrays["mean"]))  # format 1 does not say
+            platforms[modality["name"]] = Platform(
+                how, names, std=arrays.pop("spread"), samples=about["samples"], **arrays
+            )
         cohorts = range(about.pop("cohorts"))
         fingerprints = [
             Fingerprints(**load_arrays(folder / f"traces_{number}.safetensors")) for number in cohorts
@@ -135,10 +149,14 @@ def _platform(dataset: Dataset, cohort: Cohort, modality: str, mean: np.ndarray,
         mean[columns],
         std[columns],
         np.full(len(PERCENTILES), CLIP),
+        np.ones(len(columns), np.float32),
+        cohort.table["sample"].nunique(),
     )
-    distances = np.concatenate([platform.distance(block) for block in _blocks(cohort, columns)])
+    parts = [(platform.distance(block), (~np.isnan(block)).sum(axis=0)) for block in _blocks(cohort, columns)]
+    distances, seen = np.concatenate([part[0] for part in parts]), sum(part[1] for part in parts)
     if np.isfinite(distances).any():
         platform.distances[:] = np.nanpercentile(distances, PERCENTILES)
+        platform.present[:] = seen / np.isfinite(distances).sum()
     return platform
 
 

@@ -1,0 +1,72 @@
+"""How much a fitted model relies on each feature, from the stored model alone."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.rows import Rows
+from priortab.models.inputs import Inputs
+from priortab.models.predictor import Predictor
+from priortab.models.registry import MODELS
+
+PROBES = 32  # simulated samples, at which a network's gradients are taken
+TREES = ("xgboost", "survival_boosting")  # their importance is a gain, which is already a sum of squares
+
+
+def reliance(predictor: Predictor) -> np.ndarray:
+    """(all features,) each one's share of the variance of the scores, if features varied independently.
+
+    All are 0 for a model that ignores the features.
+    """
+    preprocessor = predictor.preprocessor
+    shares = np.zeros(len(preprocessor.mean))
+    if len(preprocessor.columns):
+        shares[preprocessor.columns] = _variances(predictor)
+    shares[preprocessor.spread == 0] = 0
+    return shares / (shares.sum() or 1.0)
+
+
+def _variances(predictor: Predictor) -> np.ndarray:
+    """For the features in use, in any unit."""
+    model: Any = predictor.model
+    name, source, width = predictor.recipe.model, predictor.recipe.source, len(predictor.preprocessor.columns)
+    if hasattr(model, "attribution"):
+        return np.square(model.attribution(_probes(predictor), None), dtype=float)
+    if source:  # a frozen trunk reads the features as its source did
+        found = source.columns >= 0
+        return np.bincount(source.columns[found], _variances(source.predictor)[found], width)
+    if name == "joint":
+        return np.square(_joint_slopes(model), dtype=float).sum(axis=1)
+    if not MODELS[name].importance:
+        return np.zeros(width)
+    importance = model.importance(_probes(predictor))["feature"]
+    return importance if name in TREES else np.square(importance, dtype=float)
+
+
+def _joint_slopes(model: Any) -> np.ndarray:
+    """(features, treatments x outputs), at the training mean."""
+    views = model.views
+    parts = np.split(model.weights["feature"], np.cumsum(views.embedding.shape))
+    own, graph, units = (part * scale for part, scale in zip(parts, views.view_scale, strict=True))
+    slopes = own + views.embedding @ graph + views.mask.T @ (units * views.unit_scale[:, None])
+    return slopes * views.attention[:, None]
+
+
+def _probes(predictor: Predictor) -> Inputs:
+    """Normal draws with the training means and standard deviations, under random treatments."""
+    preprocessor, agents, rng = (
+        predictor.preprocessor,
+        predictor.model.context.agents,
+        np.random.default_rng(0),
+    )
+    draws = rng.standard_normal((PROBES, len(preprocessor.mean)), np.float32)
+    rows = Rows(
+        preprocessor.mean + preprocessor.spread * draws,
+        np.arange(PROBES),
+        rng.integers(len(agents), size=PROBES),
+        agents,
+        pd.DataFrame(np.nan, range(PROBES), list(preprocessor.covariates)),
+        np.zeros((PROBES, 2) if predictor.recipe.task.name == "survival" else PROBES, int),
+    )
+    return preprocessor.transform(rows)
