@@ -71,7 +71,7 @@ def test_covariates_come_from_the_sample_sheet(tmp_path):
     with pytest.raises(InputError, match="also takes the covariates age, site"):
         model.predict(counts[70:])
     with pytest.raises(InputError, match='has no column "site"'):
-        model.predict(counts[70:], given[["Age"]])
+        model.predict(counts[70:74], given[["Age"]])
 
 
 def test_a_maf_is_a_second_modality_in_which_absent_genes_are_not_mutated(tmp_path):

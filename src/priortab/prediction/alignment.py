@@ -64,11 +64,9 @@ class Aligned:
     @cached_property
     def is_empty(self) -> np.ndarray:
         """(samples,) whether the matrix lacks the sample, or has no value at all for it."""
-        stored = self.matrix.values
-        is_blank = (
-            np.isnan(stored).all(axis=1) if isinstance(stored, np.ndarray) else np.zeros(stored.shape[0])
-        )
-        return (self.rows < 0) | is_blank[self.rows].astype(bool)
+        if not isinstance(self.matrix.values, np.ndarray):
+            return self.rows < 0
+        return (self.rows < 0) | np.isnan(np.fmax.reduce(self.matrix.values, axis=1))[self.rows]
 
     @cached_property
     def _whole(self) -> np.ndarray:

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from priortab.data.repeats import BARCODE
+from priortab.io.columns import as_classes, optional_column
 from priortab.io.matching import loose_id
 
 # A sketch has a bit for every two features at most. Too few bits would match by chance.
@@ -19,7 +22,7 @@ class Fingerprints:
     """Of one cohort. Each array is sorted by itself, so that no ID is tied to a profile."""
 
     ids: np.ndarray  # (samples,) digests
-    groups: np.ndarray  # (groups,) digests; empty if the experiment had no `group`
+    groups: np.ndarray  # (groups,) digests of the patients, where they are known
     profiles: np.ndarray  # (distinct profiles, bytes) sketches, or digests for a narrow table
 
     @classmethod
@@ -49,6 +52,13 @@ class Sketcher:
             return np.packbits(scores @ self.projection > 0, axis=1)
         rounded = np.round(scores * 100).astype("<i2")
         return _digests((row.tobytes() for row in rounded), 8)
+
+
+def patients_of(sheet: pd.DataFrame, column: str | None) -> pd.Series:
+    """Each sample's patient, from that column or else from a barcode in its ID; NA where neither says."""
+    barcodes = sheet.index.to_series().str.extract(BARCODE, expand=False).astype(object)
+    named = optional_column(sheet, column)
+    return barcodes if named is None else as_classes(named).astype(object).where(named.notna(), barcodes)
 
 
 def bits_for(features: int) -> int:

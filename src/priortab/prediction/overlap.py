@@ -20,7 +20,7 @@ def find_overlap(
     platform: Platform,
     values: Callable[[], Iterable[np.ndarray]],
     samples: pd.Index,
-    groups: pd.Series | None,
+    groups: pd.Series,
     cohorts: list[Fingerprints],
 ) -> pd.Series:
     """For each sample, "no", or what it shares with a training sample, as in "ID, profile".
@@ -30,10 +30,9 @@ def find_overlap(
     shared = pd.DataFrame(False, index=samples, columns=["ID", "group", "profile"])
     for fingerprints in cohorts:
         shared["ID"] |= np.isin(id_digests(samples), fingerprints.ids)
-        if groups is not None:
-            shared["group"] |= (
-                np.isin(id_digests(groups.fillna("")), fingerprints.groups) & groups.notna().to_numpy()
-            )
+        shared["group"] |= (
+            np.isin(id_digests(groups.astype(str)), fingerprints.groups) & groups.notna().to_numpy()
+        )
         sketch = Sketcher(platform.used_names, fingerprints.bits)
         parts = [(sketch(platform.z_scores(each)), np.isfinite(each).mean(axis=1)) for each in values()]
         sketches, coverage = map(np.concatenate, zip(*parts, strict=True))

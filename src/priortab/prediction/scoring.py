@@ -11,12 +11,12 @@ from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
 from priortab.errors import listing
 from priortab.evaluation.scoring import prediction_columns, rank_treatments
-from priortab.io.columns import as_classes, optional_column
 from priortab.models.bundle import Bundle
 from priortab.prediction.alignment import Aligned
 from priortab.prediction.annotations import label_config, read_covariates, read_labels, row_table
 from priortab.prediction.cohort import NewCohort, Notes
 from priortab.prediction.external import MIN_UNITS, Labelled, external_tables
+from priortab.prediction.fingerprints import patients_of
 from priortab.prediction.overlap import find_overlap
 from priortab.prediction.preparation import prepare
 from priortab.prediction.training import Training
@@ -70,8 +70,7 @@ def score_cohort(
         known, bundle, about["batch"], cohort, config.ordered, options.min_coverage, options.tolerance
     )
     labels = read_labels(known, task, config, bool(options.target), cohort, about.get("labels"))
-    groups = optional_column(cohort.sheet.loc[samples], about["group"])
-    groups = None if groups is None else as_classes(groups)
+    groups = patients_of(cohort.sheet.loc[samples], about["group"])
     checks["in_training"] = find_overlap(
         aligned[0].platform, aligned[0].blocks, samples, groups, training.fingerprints
     )
@@ -125,7 +124,7 @@ def _external(
     bundle: Bundle,
     table: pd.DataFrame,
     scores: np.ndarray,
-    groups: pd.Series | None,
+    groups: pd.Series,
     options: PredictOptions,
     notes: Notes,
 ) -> tuple[pd.DataFrame, pd.DataFrame] | None:
@@ -136,7 +135,7 @@ def _external(
         target = pd.Index(task.classes).get_indexer(labels["observed"])
     else:
         target = labels.to_numpy(float) if task.name == "survival" else labels["observed"].to_numpy(float)
-    unit = rows["sample"] if groups is None else rows["sample"].map(groups).fillna("sample " + rows["sample"])
+    unit = rows["sample"].map(groups.where(groups.notna(), "sample " + groups.index.to_series()))
     treatment = pd.factorize(rows["treatment"])[0] if bundle.treatments else None
     labelled = Labelled(
         task, scores[has_label], target, rows["sample"].to_numpy(), unit.to_numpy(), treatment

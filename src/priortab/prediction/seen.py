@@ -9,6 +9,7 @@ import pandas as pd
 from priortab.data.cohort import Cohort
 from priortab.data.profiles import blocks, dense, moments
 from priortab.errors import InputError, listing
+from priortab.prediction.fingerprints import patients_of
 from priortab.prediction.overlap import find_overlap
 from priortab.prediction.training import Training
 
@@ -27,7 +28,8 @@ def check_overlap(cohort: Cohort, bundle: str | Path) -> None:
             yield (dense(matrix[block][:, columns]) - mean) / std * platform.std + platform.mean
 
     table = cohort.table.drop_duplicates("position").sort_values("position").set_index("sample")
-    shared = find_overlap(platform, values, table.index, table["group"].astype(str), training.fingerprints)
+    groups = patients_of(table[[]], None).combine_first(table["group"].astype(str))[table.index]
+    shared = find_overlap(platform, values, table.index, groups, training.fingerprints)
     if len(seen := shared[shared != "no"]):
         raise InputError(
             f"{bundle} was trained on {len(seen):,} of these samples ({listing(seen.index, 3)}; the first by its "

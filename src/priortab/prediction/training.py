@@ -18,7 +18,7 @@ from priortab.data.genes import GeneTable
 from priortab.data.normalisation import Normalisation
 from priortab.data.outcomes import seen_labels
 from priortab.data.profiles import CLIP, Profiles, blocks, dense, moments
-from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for
+from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for, patients_of
 
 FOLDER = "training"
 PERCENTILES = np.arange(101)
@@ -77,9 +77,11 @@ class Training:
         first = next(iter(platforms.values()))
         sketch = Sketcher(first.used_names, bits_for(len(first.used)))
         profiles = [sketch(first.z_scores(block)) for block in _blocks(cohort, np.arange(len(first.used)))]
-        groups = cohort.table["group"].unique() if about["group"] else []
-        own = Fingerprints.of(cohort.table["sample"].unique(), groups, np.vstack(profiles))
-        about = about | {"samples": cohort.table["sample"].nunique(), "priortab": version("priortab")}
+        sheet = dataset.samples.loc[cohort.table["sample"].unique()]
+        found = (name for name in sheet if f'"{name}"' in cohort.grouped_by)
+        about = about | {"group": about["group"] or next(found, None)}
+        own = Fingerprints.of(sheet.index, patients_of(sheet, about["group"]).dropna(), np.vstack(profiles))
+        about |= {"samples": len(sheet), "priortab": version("priortab")}
         about |= {"labels": seen_labels(dataset, about | {"task": cohort.task})}
         return cls(about, platforms, [own], genes)
 
