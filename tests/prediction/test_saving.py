@@ -121,3 +121,9 @@ def test_an_ensemble_remembers_every_cohort_that_a_member_learned_from(model, tm
 def test_models_of_different_features_are_not_joined(model):
     with pytest.raises(InputError, match="same features"):
         SavedModel.join([model, load_model(FORMAT_1)], {"ridge": 0.5, "joint": 0.5})
+
+
+def test_a_patients_profile_is_not_carried_from_format_1_into_a_new_bundle(tmp_path):
+    with pytest.raises(InputError, match="one patient's profile"):
+        load_model(FORMAT_1).save(tmp_path / "model")
+    assert not list(tmp_path.iterdir())

@@ -52,7 +52,7 @@ def _newton(terms: Callable[[np.ndarray], Terms], weights: np.ndarray) -> float:
     (loss, gradient, hessian), length = terms(weights), 1.0
     for _ in range(MAX_STEPS):
         step = length * np.linalg.solve(hessian + 1e-12 * np.eye(len(weights)), gradient)
-        if loss < MIN_LOSS or step @ gradient < 1e-9:
+        if loss < MIN_LOSS or step @ gradient < 1e-6:
             return float(weights[0] - step[0]) if loss >= MIN_LOSS else np.nan
         if (tried := terms(weights - step))[0] <= loss:
             weights, (loss, gradient, hessian), length = weights - step, tried, 1.0

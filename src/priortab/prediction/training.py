@@ -18,6 +18,7 @@ from priortab.data.genes import GeneTable
 from priortab.data.normalisation import Normalisation
 from priortab.data.outcomes import seen_labels
 from priortab.data.profiles import CLIP, Profiles, blocks, dense, moments
+from priortab.errors import InputError
 from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for, patients_of
 
 FOLDER = "training"
@@ -98,6 +99,11 @@ class Training:
         modalities = []
         for number, (name, platform) in enumerate(self.platforms.items()):
             how = platform.normalisation
+            if how.reference is not None and how.looks_like is None:
+                raise InputError(
+                    f"the {name} matrix was normalised by an older priortab, whose TMM reference is one patient's "
+                    "profile, so no new bundle is written from it; train the model again from the original files"
+                )
             modalities.append(
                 {"name": name, "scale": how.scale, "centre": how.centre, "looks_like": how.looks_like}
             )
