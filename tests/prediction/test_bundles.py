@@ -9,6 +9,7 @@ import pytest
 
 from fixtures.make_bundles import make_bundles
 from priortab import InputError, load_model
+from priortab.data.arrays import load_arrays, save_arrays
 from priortab.prediction import saved, scoring
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "bundles"
@@ -69,3 +70,13 @@ def test_a_half_copied_bundle_is_refused(tmp_path, file):
     damaged.write_bytes(damaged.read_bytes()[:50])
     with pytest.raises(InputError, match="incomplete or damaged"):
         load_model(tmp_path / "model")
+
+
+def test_zeroed_weights_are_refused_in_format_1_too(tmp_path):
+    bundle = shutil.copytree(FIXTURES / "format_1" / "joint", tmp_path / "model")
+    file = bundle / "members" / "joint" / "weights.safetensors"
+    weights = load_arrays(file)
+    weights["feature"][8:] = 0
+    save_arrays(file, weights)
+    with pytest.raises(InputError, match=r"damaged \(a stretch of the weights of joint is zero"):
+        load_model(bundle)

@@ -17,11 +17,13 @@ from priortab.errors import InputError
 from priortab.models.base import Source
 from priortab.models.predictor import Predictor
 from priortab.models.reliance import reliance
-from priortab.models.storage import CHECKSUMS, MANIFEST, verify
+from priortab.models.storage import CHECKSUMS, MANIFEST, damaged, read_table, verify
 from priortab.models.tasks import Task
 
 FORMAT_VERSION = 2
 MIN_COVERAGE = 0.05  # of a source's features, for transfer
+DENSE = ("ridge", "pca", "kernel_ridge", "joint")  # every feature that varies gets a weight
+MIN_HOLE = 32  # features in a row
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,20 @@ class Bundle:
             name: Member(weight, Predictor.load(folder / "members" / name))
             for name, weight in manifest["weights"].items()
         }
-        return cls(members, pd.read_parquet(folder / "features.parquet"), manifest["treatments"])
+        if manifest["format_version"] == 1 and (
+            holed := [n for n, each in members.items() if _has_hole(each.predictor)]
+        ):
+            raise damaged(folder, f"a stretch of the weights of {holed[0]} is zero")
+        return cls(members, read_table(folder / "features.parquet"), manifest["treatments"])
+
+
+def _has_hole(predictor: Predictor) -> bool:
+    """Format 1 has no checksums. But a broken copy leaves zeros, and a dense model never gives a run of them."""
+    if predictor.recipe.model not in DENSE:
+        return False
+    shares = reliance(predictor)[predictor.preprocessor.columns]
+    is_zero = shares[predictor.preprocessor.spread[predictor.preprocessor.columns] > 0] == 0
+    return bool(shares.any() and np.diff(np.flatnonzero(np.r_[True, ~is_zero, True])).max() > MIN_HOLE)
 
 
 def _identities(features: pd.DataFrame) -> pd.MultiIndex:

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+from pyarrow import parquet
+
 from priortab.errors import InputError, listing
 
 MANIFEST, CHECKSUMS = "bundle.json", "checksums.json"
@@ -48,6 +51,12 @@ def verify(folder: Path) -> None:
             f"{folder} holds files that were not saved with the model ({listing(foreign)}); move them out, "
             "or copy the model again into an empty folder"
         )
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """As `pd.read_parquet`, which first imports pyarrow's engine for datasets."""
+    with parquet.ParquetFile(path) as file:
+        return file.read(use_threads=False).to_pandas(use_threads=False, deduplicate_objects=False)
 
 
 def damaged(folder: str | Path, cause: object) -> InputError:

@@ -19,6 +19,7 @@ from priortab.data.normalisation import Normalisation
 from priortab.data.outcomes import seen_labels
 from priortab.data.profiles import CLIP, Profiles, blocks, dense, moments
 from priortab.errors import InputError
+from priortab.models.storage import read_table
 from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for, patients_of
 
 FOLDER = "training"
@@ -132,7 +133,7 @@ class Training:
                 modality["centre"],
                 modality.get("looks_like"),
             )
-            names = pd.read_parquet(folder / f"modality_{number}.parquet")["name"].tolist()
+            names = read_table(folder / f"modality_{number}.parquet")["name"].tolist()
             arrays.setdefault("present", np.ones_like(arrays["mean"]))  # format 1 does not say
             platforms[modality["name"]] = Platform(
                 how, names, std=arrays.pop("spread"), samples=about["samples"], **arrays
@@ -142,7 +143,7 @@ class Training:
             Fingerprints(**load_arrays(folder / f"traces_{number}.safetensors")) for number in cohorts
         ]
         is_human = about["identifiers"] == "hgnc"
-        genes = GeneTable(pd.read_parquet(folder / "genes.parquet")) if is_human else None
+        genes = GeneTable(read_table(folder / "genes.parquet")) if is_human else None
         return cls(about, platforms, fingerprints, genes)
 
 
