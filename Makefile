@@ -26,7 +26,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 results-doc: $(INSTALLED)
-	$(BIN)/python -m priortab.report.markdown results
+	$(BIN)/python benchmarks/results_page.py results
 
 install: $(INSTALLED)
 

@@ -14,6 +14,10 @@ import pandas as pd
 from priortab.paths import ROOT
 
 ROWS = {
+    "study_joint": "studies:joint",
+    "run_ridge": "studies:ridge_run",
+    "example": "studies:example",
+    "predict": "predicting:measure",
     "plato_epoch": "networks:plato_epoch",
     "plato_cohort_epoch": "networks:plato_cohort_epoch",
     "sparse_layer": "networks:sparse_layer",
@@ -26,6 +30,10 @@ ROWS = {
     "stabnet_10x_samples": "scaling:stabnet_10x_samples",
     "stabnet_10x_edges": "scaling:stabnet_10x_edges",
     "plato_attention": "networks:plato_attention",
+    "read_integers": "reading:integers",
+    "read_decimals": "reading:decimals",
+    "read_wide": "reading:wide",
+    "read_htseq": "reading:htseq",
     "drugbank": "drugbank:measure",
     "cbioportal": "cbioportal:measure",
     "single_cell": "single_cell:measure",

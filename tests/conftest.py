@@ -5,6 +5,17 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cache(tmp_path_factory):
+    """One cache for all workers, and not the user's."""
+    base = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(
+            "PRIORTAB_CACHE", str((base.parent if base.name.startswith("popen") else base) / "cache")
+        )
+        yield
+
+
 @pytest.fixture(scope="session")
 def example():
     """The folder of the embedded example."""

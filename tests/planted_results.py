@@ -17,9 +17,9 @@ from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.scoring import Scorer, settings_table
 from priortab.io.account import Account
+from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
 from priortab.report.protocol import protocols
-from priortab.report.results import Results, save_protocols
 
 GENES = [f"GENE{number}" for number in range(40)]
 DATASETS = {
@@ -50,11 +50,11 @@ def plant(root, experiments, genes=GENES):
     source = {"source": "go", "version": "2019", "origin": "go.obo", "licence": "CC BY 4.0", "citation": "GO"}
     write_tsv(pd.DataFrame([source]), root / "sources.tsv")
     save_protocols(root, protocols(settings))
-    return Results.load(root)
+    return load_results(root)
 
 
 def _write_experiment(
-    folder, settings, name, genes, skill=(), samples=200, classes=("no", "yes"), drugs=(), sets=()
+    folder, settings, name, genes, skill=(), samples=200, classes=("no", "yes"), drugs=(), sets=(), testable=9
 ):
     """`skill` is how much of the truth each model sees, by "MODEL" or "MODEL/shuffled"; by default, none."""
     config, variants, rng = settings.experiments[name], settings.variants[name], np.random.default_rng(0)
@@ -102,6 +102,7 @@ def _write_experiment(
         ),
         "gene_set_importance": rank_units([], {}),
         "enrichment": pd.DataFrame(enriched, columns=ENRICHMENT),
+        "enrichment_libraries": pd.DataFrame({"library": config.enrichment, "sets": 9, "testable": testable}),
         "account": account.table(),
         "masks/go.account": Account().table(),
     }

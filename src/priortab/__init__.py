@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from priortab.api.result import Result
+    from priortab.api.studies import study
     from priortab.errors import InputError
     from priortab.estimators.networks import (
         PlatoClassifier,
@@ -20,19 +22,27 @@ __all__ = [
     "PlatoClassifier",
     "PlatoRegressor",
     "PlatoSurvival",
+    "Result",
     "StabnetClassifier",
     "StabnetRegressor",
     "StabnetSurvival",
     "load_model",
+    "study",
 ]
+__version__ = "0.2.0"
+_HOMES = {
+    "InputError": "errors",
+    "Result": "api.result",
+    "load_model": "prediction.saved",
+    "study": "api.studies",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Names are imported on first use, as every job and command imports this package."""
     if name not in __all__:
         raise AttributeError(f"module 'priortab' has no attribute {name!r}")
-    module = {"InputError": "errors", "load_model": "prediction.saved"}.get(name, "estimators.networks")
-    return getattr(import_module(f"priortab.{module}"), name)
+    return getattr(import_module(f"priortab.{_HOMES.get(name, 'estimators.networks')}"), name)
 
 
 def __dir__() -> list[str]:

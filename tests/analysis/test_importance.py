@@ -1,4 +1,5 @@
 from functools import cache
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from scipy import sparse, stats
 from cohorts import cohort_of, cross_validate, fitter_of
 from priortab.analysis.enrichment import enrich, enrich_rankings
 from priortab.analysis.importance import rank_features, rank_units
+from priortab.priors.masks import measured_sets
 
 GENES, SETS = 2000, 300
 
@@ -37,7 +39,7 @@ def study(signal):
     return (
         ranking,
         rank_units(fits, {"stabnet": list(sets)}),
-        enrich_rankings(ranking, proven, {"sets": sets}),
+        enrich_rankings(ranking, proven, {"sets": sets})[0],
     )
 
 
@@ -58,15 +60,18 @@ def test_planted_genes_and_their_pathway_come_first():
     assert units["gene_set"].iloc[0] == enrichment["gene_set"].iloc[0] == "set 0"
 
 
-def test_enrichment_is_scipys_hypergeometric_test_corrected_over_all_eligible_sets():
+def test_enrichment_is_the_hypergeometric_test_corrected_over_all_eligible_sets():
     genes = [f"Gene{j}" for j in range(200)]
     sets = {
         "hit": [*genes[:8], *genes[100:112], "unmeasured"],
         "touched": genes[9:40],
         "missed": genes[50:90],
     }
-    table = enrich(genes[:10], genes, sets | {"too small": genes[:2]})
-    expected = [stats.hypergeom.sf(7, 200, 20, 10), stats.hypergeom.sf(0, 200, 31, 10)]
+    table = enrich(genes[:10], genes, measured_sets(sets | {"too small": genes[:2]}, genes, 5, 500))
+    expected = [
+        sum(comb(20, k) * comb(180, 10 - k) for k in (8, 9, 10)) / comb(200, 10),
+        1 - comb(169, 10) / comb(200, 10),
+    ]
     assert table["gene_set"].tolist() == ["hit", "touched"]
     assert table["p_value"].tolist() == pytest.approx(expected)
     assert table["adjusted_p_value"][0] == pytest.approx(3 * expected[0])
@@ -78,7 +83,7 @@ def test_a_model_that_did_not_beat_naive_is_not_tested_for_enrichment():
     verdicts = {"model": ["ridge"], "against": "naive", "metric": "auroc"}
     for verdict, rows in [("better", 1), ("unclear", 0)]:
         comparison = pd.DataFrame(verdicts | {"verdict": verdict})
-        assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})) == rows
+        assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})[0]) == rows
 
 
 def test_a_model_that_owes_its_skill_to_the_covariates_is_not_tested_for_enrichment():
@@ -87,4 +92,4 @@ def test_a_model_that_owes_its_skill_to_the_covariates_is_not_tested_for_enrichm
     verdicts = {"model": "ridge", "against": ["naive", "covariates_only"], "metric": "auroc"}
     for verdict, rows in [("better", 1), ("unclear", 0)]:
         comparison = pd.DataFrame(verdicts | {"verdict": ["better", verdict]})
-        assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})) == rows
+        assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})[0]) == rows

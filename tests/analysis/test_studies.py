@@ -9,6 +9,11 @@ from scipy import sparse
 from scipy.stats import spearmanr
 from sklearn.metrics import silhouette_score
 
+from priortab.analysis.ablations.projection import project, representation
+from priortab.analysis.ablations.rankings import agreement
+from priortab.analysis.ablations.removal import removal_counts, remove_features
+from priortab.analysis.ablations.sweep import Simulation, sweep
+from priortab.analysis.ablations.top_walk import MOST_NODES, edges_around, study_top_walk
 from priortab.config.datasets import SimulationDataset
 from priortab.config.experiments import ExperimentConfig
 from priortab.config.masks import RandomMask, WalksMask
@@ -19,15 +24,11 @@ from priortab.data.cohort import Cohort
 from priortab.errors import InputError
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fitting import Fitter
+from priortab.pipeline.parts import load_part, save_part
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.wiring import walk_masks
 from priortab.sources.cohorts import simulation
-from priortab.studies.parts import gather, save_part
-from priortab.studies.projection import project, representation
-from priortab.studies.rankings import agreement
-from priortab.studies.removal import removal_counts, remove_features
-from priortab.studies.sweep import Simulation, sweep
-from priortab.studies.top_walk import MOST_NODES, edges_around, study_top_walk
+from priortab.stages.ablations import gather
 
 SETTINGS = {"stabnet": {"epochs": 20, "learning_rate": 0.01, "batch_size": 64}, "xgboost": {"rounds": 20}}
 SIGNAL = {"f3", "f4", "f5"}
@@ -209,5 +210,6 @@ def test_too_few_held_out_samples_for_a_map_are_refused():
 
 def test_parts_are_joined_with_their_names_intact(tmp_path):
     for part, names in enumerate([["007", "NA"], [], ["x"]]):
-        save_part({"features": pd.DataFrame({"feature": names})}, tmp_path / str(part))
-    assert gather(sorted(tmp_path.iterdir()), "features")["feature"].tolist() == ["007", "NA", "x"]
+        save_part([pd.DataFrame({"feature": names})], tmp_path / str(part))
+    parts = [load_part(folder) for folder in sorted(tmp_path.iterdir())]
+    assert gather("umap", parts)["umap"]["feature"].tolist() == ["007", "NA", "x"]

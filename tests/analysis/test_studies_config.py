@@ -5,14 +5,13 @@ import pytest
 
 from priortab.config.loading import load_settings
 from priortab.config.studies import NETWORKS
-from priortab.data.splits import Split, save_splits
+from priortab.data.splits import Split
 from priortab.errors import InputError
 from priortab.models.base import Model
 from priortab.models.registry import MODELS
-from priortab.pipeline.plan import Plan
-from priortab.pipeline.resources import Needs
-from priortab.pipeline.studies import Job, StudyPlan
-from priortab.studies.parts import splits_of
+from priortab.pipeline.files import Files
+from priortab.stages.fitting import own_splits
+from priortab.stages.plan import Job
 
 DATASETS = {
     "simulated": {"reader": "simulation"},
@@ -26,11 +25,13 @@ def plan_of(studies, **keys):
     experiment = {"dataset": "simulated", "task": "classification", "target": "label", "studies": studies}
     settings = load_settings({"datasets": DATASETS, "experiments": {"mine": experiment | keys}})
     assert settings.variants["mine"]
-    return StudyPlan(Plan(settings), Needs(Plan(settings), True))
+    return Files(settings)
 
 
 def parts(plan, study):
-    return [path.split(f"/{study}/")[1] for path in plan.parts(Job(experiment="mine", study=study))]
+    return [
+        path.split(f"/{study}/")[1] for path in plan.ablation_folders(Job(experiment="mine", study=study))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_unknown_keys_and_unsuitable_pairings_are_refused(studies, keys, message
 
 
 def test_only_studies_that_are_switched_on_have_tables():
-    tables = plan_of({"umap": True, "removal": False, "sweep": None}).tables(Job(experiment="mine"))
+    tables = plan_of({"umap": True, "removal": False, "sweep": None}).ablation_tables(Job(experiment="mine"))
     assert tables == ["results/experiments/mine/studies/umap.tsv"]
 
 
@@ -80,7 +81,7 @@ def test_default_models_are_the_papers_or_else_the_first_that_suits():
 
 
 @pytest.mark.parametrize(("job_per_split", "expected"), [(False, ["0", "1"]), (True, ["0.0", "0.1", "1.0"])])
-def test_jobs_cover_each_of_the_first_splits_once(tmp_path, job_per_split, expected):
+def test_jobs_cover_each_of_the_first_splits_once(job_per_split, expected):
     plan = plan_of(
         {"top_walk": {"splits": 3}}, splits={"folds": 2, "repeats": 3}, job_per_split=job_per_split
     )
@@ -88,16 +89,17 @@ def test_jobs_cover_each_of_the_first_splits_once(tmp_path, job_per_split, expec
     covered = []
     for part in expected:
         saved = [Split(2 * int(part[0]) + fold, *np.arange(3)[:, None]) for fold in range(2)]
-        save_splits(saved, 3, tmp_path / "splits")
-        settings = plan.settings(Job(experiment="mine", study="top_walk", variant="stabnet", part=part))
-        covered += [split.number for split in splits_of(tmp_path / "splits", settings)]
+        settings = plan.ablation_settings(
+            Job(experiment="mine", study="top_walk", variant="stabnet", part=part)
+        )
+        covered += [split.number for split in own_splits(saved, settings)]
     assert covered == [0, 1, 2]
 
 
 def test_only_networks_are_swept_over_epochs():
     plan = plan_of({"sweep": {"noise": [5], "epochs": [5]}})
     jobs = [Job(experiment="mine", study="sweep", variant=name, part="0") for name in ("stabnet", "xgboost")]
-    assert [plan.settings(job)["study"]["epochs"] for job in jobs] == [[5], []]
+    assert [plan.ablation_settings(job)["study"]["epochs"] for job in jobs] == [[5], []]
 
 
 def test_the_list_of_networks_is_that_of_the_models_with_a_representation():

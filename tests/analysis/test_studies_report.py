@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from priortab.config.studies import StudiesConfig
-from priortab.data.export import write_tsv
 from priortab.report import drawing
 from priortab.report.blocks import Figure, Table, Text
 from priortab.report.results import Experiment
@@ -19,17 +18,21 @@ AGREEMENT = PAIR | {"spearman": 0.25, "top_overlap": 0.9}
 
 
 @pytest.fixture
-def shown(tmp_path):
+def shown():
     """A section's blocks by name, given the study's settings and its tables."""
 
     def show(section, studies, classes=("no", "yes"), **tables):
         task = "classification" if classes else "regression"
-        protocol = {"studies": StudiesConfig(**studies).plain(), "task": task, "target": "y"}
-        experiment = Experiment("mine", tmp_path, protocol | {"group": "patient", "batch": None})
-        vars(experiment)["summary"] = {"classes": classes, "metric": "rmse"}
-        (experiment.folder / "studies").mkdir(parents=True)
-        for name, lines in tables.items():
-            write_tsv(pd.DataFrame(lines), experiment.folder / "studies" / f"{name}.tsv")
+        protocol = {
+            "studies": StudiesConfig(**studies).plain(),
+            "task": task,
+            "target": "y",
+            "transform": None,
+        }
+        frames = {f"studies/{name}": pd.DataFrame(lines) for name, lines in tables.items()}
+        protocol |= {"group": "patient", "batch": None}
+        summary = {"classes": classes, "metric": "rmse", "grouped_by": []}
+        experiment = Experiment("mine", protocol, summary, lambda name: frames[name].copy(), None, None, "{}")
         with drawing.style():
             blocks = list(section.blocks(experiment))
         tables = [block.name for block in blocks if isinstance(block, Table)]

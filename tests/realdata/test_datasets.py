@@ -13,8 +13,8 @@ from priortab.data.genes import GeneTable
 from priortab.data.outcomes import labelled_rows
 from priortab.io.account import Account
 from priortab.paths import ROOT
-from priortab.pipeline.sources import source_path
 from priortab.sources.cohorts.registry import build_dataset
+from priortab.stages.sources import source_path
 
 # The types of one source share their genes, so one of each stands for the rest.
 COHORTS = ["pdx_brca", "gdsc_me", "metabric", "tcga_brca", "tcga_luad", "tisch_brca"]

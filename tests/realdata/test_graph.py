@@ -9,9 +9,9 @@ import yaml
 
 from priortab.config.loading import load_settings
 from priortab.data.genes import GeneTable
-from priortab.pipeline.graphs import graph_readings
-from priortab.pipeline.sources import source_path
 from priortab.priors.assembly import assemble, read_synonyms
+from priortab.stages.readings import graph_readings
+from priortab.stages.sources import source_path
 
 
 @pytest.fixture(scope="module")

@@ -53,9 +53,9 @@ def test_a_runner_up_that_beats_naive_is_named_when_the_best_does_not(planted):
     assert "ridge did beat naive; among 2 models, that can be chance" in answers.predictable(study).text
 
 
-def test_genes_that_few_fits_agree_on_are_not_named(planted):
+def test_genes_that_few_fits_agree_on_are_not_named(planted, tmp_path):
     study = planted(plan={"skill": {"plato": 1}})
-    write_tsv(study.table("importance").assign(stability=0.4), study.folder / "importance.tsv")
+    write_tsv(study.table("importance").assign(stability=0.4), tmp_path / "experiments/study/importance.tsv")
     assert answers.top_genes(study).short == "None is stable"
 
 
@@ -87,7 +87,8 @@ def test_omics_adds_only_what_the_covariates_lack(planted, alone, short):
 @pytest.mark.parametrize(("alone", "warned"), [(1, True), (0, False)])
 def test_a_batch_that_predicts_reaches_the_headline(planted, alone, warned):
     study = planted(batch="site", plan={"skill": {"ridge": 1, "batch_only": alone}})
-    assert ("batch alone predicts it too" in answers.headline(study)) == warned
+    assert ("cannot be told apart" in answers.headline(study)) == warned
+    assert (answers.predictable(study).short == "Yes") != warned
     assert ("splits.method: by_batch" in answers.batch_predicts(study).text) == warned
 
 

@@ -3,10 +3,11 @@ import re
 import pandas as pd
 import pytest
 
+import results_page as markdown
 from planted_results import plant
 from priortab.config.settings import Settings
-from priortab.report import aims, markdown, overview, paper
-from priortab.report.protocol import report_inputs
+from priortab.pipeline.report import report_inputs
+from priortab.report import overview, paper
 
 SCREEN = {"dataset": "screen", "task": "regression"}
 SMALL = {"samples": 30, "drugs": list("abcdefghijkl")}
@@ -37,18 +38,23 @@ EXPERIMENTS = {
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    return plant(tmp_path_factory.mktemp("results"), EXPERIMENTS)
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("results")
 
 
 @pytest.fixture(scope="module")
-def page(results):
-    markdown.main([str(results.root), "-o", str(results.root / "results.md")])
-    return (results.root / "results.md").read_text(encoding="utf-8")
+def results(root):
+    return plant(root, EXPERIMENTS)
 
 
-def test_our_figure_stands_beside_the_papers(results, page):
-    metrics = pd.read_csv(results.root / "experiments/pdx_brca/metrics.tsv", sep="\t")
+@pytest.fixture(scope="module")
+def page(root, results):
+    markdown.main([str(root), "-o", str(root / "results.md")])
+    return (root / "results.md").read_text(encoding="utf-8")
+
+
+def test_our_figure_stands_beside_the_papers(root, page):
+    metrics = pd.read_csv(root / "experiments/pdx_brca/metrics.tsv", sep="\t")
     ours = metrics.query("model == 'plato' and prior == 'real' and metric == 'pearson'")["value"]
     assert f"| plato | **{ours.mean():.3f} ± {ours.std():.3f}** | 0.583 |" in page
     assert re.search(r"\| Without \| plato_no_messages \|[^|]*\| 0.522 ± 0.030 \|", page)
@@ -73,17 +79,9 @@ def test_development_experiments_stay_out_of_the_average_rank(results):
     assert ranks.to_dict() == {"ensemble": 1, "ridge": 2, "plato": 2.5, "naive": 3}
 
 
-def test_aims_are_met_missed_or_unmeasured(results):
-    assert aims.stabnet_is_close(results, "metabric_subtype", ["xgboost"], "accuracy").met is True
-    assert aims.ensemble_ranks_first(results).met is True
-    assert aims.plato_reaches_naive(results, "pearson").met is False
-    assert aims.plato_leads_baselines(results, "pearson") is None
-
-
-def test_an_aim_for_ten_sets_stays_open_after_one(tmp_path):
-    results = plant(tmp_path, {"pdx_brca": EXPERIMENTS["pdx_brca"]})
-    assert aims.aims_table(results).frame["Verdict"][0] == "open"
-    assert "Average rank" not in markdown.results_page(results)
+def test_development_experiments_alone_give_no_average_rank(tmp_path):
+    plant(tmp_path, {"pdx_brca": EXPERIMENTS["pdx_brca"]})
+    assert "Average rank" not in markdown.results_page(tmp_path)
 
 
 def test_held_out_drugs_have_their_own_part_and_names_stay_text(page):

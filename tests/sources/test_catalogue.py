@@ -6,10 +6,10 @@ import pytest
 
 from priortab.config.loading import load_settings
 from priortab.paths import ROOT
-from priortab.pipeline.graphs import graph_readings, left_out, needed_sources, problems
-from priortab.pipeline.sources import plain_sources, source_of
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES
+from priortab.stages.readings import graph_readings, left_out, needed_sources, problems
+from priortab.stages.sources import plain_sources, source_of
 
 ELSEWHERE = "http://127.0.0.1/mirror"
 

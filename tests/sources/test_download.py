@@ -16,7 +16,8 @@ from priortab.errors import InputError
 from priortab.progress import Progress
 from priortab.sources import download
 from priortab.sources.catalogue import Source
-from priortab.sources.download import ATTEMPTS, check, describe, fetch
+from priortab.sources.download import ATTEMPTS, check, fetch
+from priortab.stages.sources import describe_sources
 
 TABLE = b"gene\tvalue\n" + b"".join(b"G%d\t%d\n" % (n, n * n) for n in range(2000))
 SHA256 = hashlib.sha256(TABLE).hexdigest()
@@ -105,7 +106,7 @@ def test_a_source_that_changes_in_place_is_kept_with_a_warning(server, caplog):
     url = server.offer("/a.tsv", TABLE)
     file = get(url, sha256="0" * 64, changes_in_place=True)
     assert f"changed upstream: SHA-256 was {'0' * 64}, and is now {SHA256}" in caplog.text
-    assert describe([Source("genes", path=str(file))])["sha256"].item() == SHA256
+    assert describe_sources([Source("genes")], [str(file)])["sha256"].item() == SHA256
 
 
 def test_progress_reaches_the_console(server, caplog, monkeypatch):

@@ -98,7 +98,7 @@ def test_a_full_disk(unrun):
         assert "a file cannot be written (File too large); make room" in text
     assert not list(unrun.path.glob("results/**/*.h5ad"))
 
-    assert unrun.run("--", *targets).jobs == {"read_dataset/tumours", "normalise_dataset/tumours"}
+    assert unrun.run("--", *targets).jobs == {"read_dataset/tumours"}
     assert Dataset.load(unrun / targets[1]).matrix.shape == (300, len(GENES))
 
 

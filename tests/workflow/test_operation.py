@@ -14,7 +14,7 @@ from priortab.config.loading import load_settings
 
 # Each named target, the rule that it stands for, and a later rule that it must not reach.
 TARGETS = [
-    ("datasets", "normalise_dataset", "make_cohort"),
+    ("datasets", "read_dataset", "make_cohort"),
     ("graphs", "assemble_graph", "embed_graph"),
     ("embeddings", "embed_graph", "align_graph"),
     ("splits", "split_cohort", "fit"),

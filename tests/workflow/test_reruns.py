@@ -17,7 +17,7 @@ def whole(*experiments):
 
 
 def dataset(*names):
-    return "".join(f" read_dataset/{name} normalise_dataset/{name} " for name in names)
+    return "".join(f" read_dataset/{name} " for name in names)
 
 
 ENSEMBLE = " rank_features/status weigh_ensemble/status bundle_ensemble/status " + scored("status")
@@ -25,9 +25,9 @@ PRETRAINED = " fit/transfer/stabnet_frozen/* fit/transfer/stabnet_fine_tuned/* "
 STATUS_STABNET = " fit/status/stabnet/* refit/status/stabnet " + ENSEMBLE + PRETRAINED
 STATUS = whole("status") + PRETRAINED + " predict/others "
 GRAPH = " assemble_graph/toy embed_graph/toy " + STATUS + whole("new_drugs")
-CELL_STABNET = " fit/cell_type/stabnet/* project_samples/* gather_projections/* " + scored("cell_type")
+CELL_STABNET = " fit/cell_type/stabnet/* ablate/cell_type/* gather_projections/* " + scored("cell_type")
 MASKED = STATUS_STABNET + CELL_STABNET + " fit/transfer/stabnet/* "
-WALKED = " fit/no_prior/stabnet/* ablate_top_walk/* gather_top_walks/* " + scored("no_prior")
+WALKED = " fit/no_prior/stabnet/* ablate/no_prior/top_walk/* gather_top_walks/* " + scored("no_prior")
 PLATO = " fit/new_drugs/plato/* " + scored("new_drugs")
 EMBEDDED = " embed_graph/toy align_graph/* " + PLATO
 HUMAN = (
@@ -74,7 +74,7 @@ CONFIG_EDITS = {
     ),
     "study": (
         {"experiments.no_prior.studies.removal.remove": [3]},
-        "remove_features/* gather_rankings/no_prior/removal report",
+        "ablate/no_prior/removal/* gather_rankings/no_prior/removal report",
     ),
     "predictions": ({"predictions.others.standardise": True}, "predict/others"),
     "another model": (

@@ -29,6 +29,7 @@ rule enrich:
         libraries=PLAN.libraries,
     output:
         enrichment="results/experiments/{experiment}/enrichment.tsv",
+        libraries="results/experiments/{experiment}/enrichment_libraries.tsv",
     log:
         "logs/enrich/{experiment}.log",
     conda:

@@ -1,5 +1,5 @@
 from priortab.pipeline import datasets
-from priortab.pipeline.sources import source_path
+from priortab.stages.sources import source_path
 
 
 rule convert_workbook:
@@ -19,19 +19,22 @@ rule convert_workbook:
         runtime=20,
     params:
         settings=lambda wildcards: datasets.workbook_settings(SETTINGS, wildcards.source),
+        contents=lambda wildcards: contents([source_path(SETTINGS, wildcards.source)]),
         code=fingerprint("convert_workbook"),
     script:
         "../scripts/convert_workbook.py"
 
 
 rule read_dataset:
-    """Read a dataset's files, resolve its genes and join its samples."""
+    """Read a dataset's files, resolve its genes, join its samples and normalise it."""
     input:
         unpack(lambda wildcards: datasets.read_inputs(SETTINGS, wildcards.dataset)),
     output:
-        dataset=temp("results/datasets/unnormalised/{dataset}.h5ad"),
+        dataset="results/datasets/{dataset}.h5ad",
     log:
         "logs/read_dataset/{dataset}.log",
+    wildcard_constraints:
+        dataset="[^/]+",
     conda:
         "../envs/priortab.yaml"
     resources:
@@ -39,27 +42,7 @@ rule read_dataset:
         runtime=60,
     params:
         settings=lambda wildcards: datasets.read_settings(SETTINGS, wildcards.dataset),
+        contents=lambda wildcards: contents(*datasets.read_inputs(SETTINGS, wildcards.dataset).values()),
         code=lambda wildcards: datasets.read_code(SETTINGS, wildcards.dataset),
     script:
         "../scripts/read_dataset.py"
-
-
-rule normalise_dataset:
-    """Apply TMM and the logarithm, and keep the reference for later samples."""
-    input:
-        dataset=rules.read_dataset.output.dataset,
-    output:
-        dataset="results/datasets/{dataset}.h5ad",
-    log:
-        "logs/normalise_dataset/{dataset}.log",
-    wildcard_constraints:
-        dataset="[^/]+",
-    conda:
-        "../envs/priortab.yaml"
-    resources:
-        mem_mb=lambda wildcards, input, attempt: datasets.memory_mb(input, 2, attempt),
-        runtime=30,
-    params:
-        code=fingerprint("normalise_dataset"),
-    script:
-        "../scripts/normalise_dataset.py"

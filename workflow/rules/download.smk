@@ -1,5 +1,5 @@
-from priortab.pipeline.graphs import needed_sources
-from priortab.pipeline.sources import downloads, pending_downloads, plain_sources, source_path
+from priortab.stages.readings import needed_sources
+from priortab.stages.sources import downloads, pending_downloads, plain_sources, source_path
 
 DOWNLOADS = downloads(SETTINGS)
 
@@ -62,6 +62,7 @@ rule record_sources:
         runtime=20,
     params:
         settings=lambda wildcards: plain_sources(SETTINGS, needed_sources(SETTINGS)),
+        contents=lambda wildcards: contents(source_path(SETTINGS, name) for name in needed_sources(SETTINGS)),
         code=fingerprint("record_sources"),
     script:
         "../scripts/record_sources.py"

@@ -16,6 +16,7 @@ rule fit:
         limit_gb=SETTINGS.max_memory_gb,
     params:
         settings=PLAN.fit_settings,
+        contents=PLAN.fit_contents,
         code=PLAN.fit_code,
     script:
         "../scripts/fit.py"
@@ -44,6 +45,7 @@ rule refit:
     params:
         settings=PLAN.fit_settings,
         about=PLAN.about_training,
+        contents=PLAN.fit_contents,
         code=PLAN.fit_code,
     script:
         "../scripts/refit.py"

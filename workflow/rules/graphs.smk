@@ -1,5 +1,5 @@
-from priortab.pipeline.graphs import assembly_settings, edge_readings, gene_set_reading, graph_readings
-from priortab.pipeline.sources import source_path
+from priortab.stages.readings import assembly_settings, edge_readings, gene_set_reading, graph_readings
+from priortab.stages.sources import source_path
 
 EDGE_READINGS = edge_readings(SETTINGS)
 
@@ -21,7 +21,8 @@ rule read_edges:
         runtime=30,
     params:
         settings=lambda wildcards: EDGE_READINGS[wildcards.reading].settings(),
-        code=lambda wildcards: EDGE_READINGS[wildcards.reading].code("read_edges"),
+        contents=lambda wildcards: contents(*EDGE_READINGS[wildcards.reading].inputs(SETTINGS).values()),
+        code=lambda wildcards: fingerprint("read_edges", EDGE_READINGS[wildcards.reading].module),
     script:
         "../scripts/read_edges.py"
 
@@ -50,6 +51,7 @@ rule assemble_graph:
         runtime=20,
     params:
         settings=lambda wildcards: assembly_settings(SETTINGS, wildcards.graph),
+        contents=lambda wildcards: contents([source_path(SETTINGS, "drug_synonyms")]),
         code=fingerprint("assemble_graph"),
     script:
         "../scripts/assemble_graph.py"
@@ -73,6 +75,11 @@ rule read_gene_sets:
         runtime=10,
     params:
         settings=lambda wildcards: gene_set_reading(SETTINGS, wildcards.gene_sets).settings(),
-        code=lambda wildcards: gene_set_reading(SETTINGS, wildcards.gene_sets).code("read_gene_sets"),
+        contents=lambda wildcards: contents(
+            *gene_set_reading(SETTINGS, wildcards.gene_sets).inputs(SETTINGS).values()
+        ),
+        code=lambda wildcards: fingerprint(
+            "read_gene_sets", gene_set_reading(SETTINGS, wildcards.gene_sets).module
+        ),
     script:
         "../scripts/read_gene_sets.py"

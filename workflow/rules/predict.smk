@@ -19,6 +19,9 @@ rule predict:
         runtime=60,
     params:
         settings=lambda wildcards: new_cohorts.plain(SETTINGS.predictions[wildcards.prediction]),
+        contents=lambda wildcards: contents(
+            new_cohorts.inputs(SETTINGS.predictions[wildcards.prediction])["files"]
+        ),
         code=lambda wildcards: new_cohorts.code(),
     script:
         "../scripts/predict.py"

@@ -1,5 +1,5 @@
-from priortab.pipeline.report import report_code
-from priortab.report.protocol import protocols, report_inputs
+from priortab.pipeline.report import report_code, report_inputs
+from priortab.report.protocol import protocols
 
 
 rule report:
@@ -25,6 +25,6 @@ rule report:
         runtime=sized(15, 0.01),
     params:
         settings=lambda wildcards: protocols(SETTINGS),
-        code=report_code(),
+        code=lambda wildcards: report_code(),
     script:
         "../scripts/report.py"

@@ -53,7 +53,7 @@ rule enrichment:
 
 rule studies:
     input:
-        PLAN.everywhere(STUDY_PLAN.tables),
+        PLAN.everywhere(PLAN.ablation_tables),
 
 
 rule bundles:

@@ -1,15 +1,9 @@
 from pathlib import Path
 
-from priortab.data.export import write_tsv
 from priortab.pipeline.job import job
-from priortab.priors.assembly import assemble, read_synonyms
-from priortab.priors.contribution import Contribution
+from priortab.stages.cache import copy_out
+from priortab.stages.graphs import assemble_graph
 
 with job(snakemake.log[0], snakemake.threads):
-    settings = snakemake.params.settings
-    parts = dict(zip(settings["labels"], map(Contribution.load, snakemake.input.contributions), strict=True))
-    synonyms = read_synonyms(snakemake.input.synonyms)
-    graph, account = assemble(parts, synonyms, settings["node_types"], settings["left_out"])
-    graph.save(Path(snakemake.output.nodes).parent)
-    write_tsv(graph.summary(), snakemake.output.summary)
-    write_tsv(account.table(), snakemake.output.account)
+    graph = assemble_graph(snakemake.params.settings, snakemake.input.contributions, snakemake.input.synonyms)
+    copy_out(graph, Path(snakemake.output.nodes).parent)

@@ -1,19 +1,9 @@
 from pathlib import Path
 
-import pandas as pd
-
-from priortab.config.priors import EmbeddingConfig
-from priortab.data.export import write_tsv
-from priortab.pipeline.hardware import device_for
 from priortab.pipeline.job import job
-from priortab.priors.complex import embed
-from priortab.priors.graph import Graph
+from priortab.stages.cache import copy_out
+from priortab.stages.embeddings import embed_graph
 
 with job(snakemake.log[0], snakemake.threads):
-    graph, config = (
-        Graph.load(Path(snakemake.input.graph[0]).parent),
-        EmbeddingConfig(**snakemake.params.settings),
-    )
-    embedding, quality = embed(graph, config, device_for(snakemake.resources.gpu))
-    embedding.save(snakemake.output.embedding)
-    write_tsv(pd.DataFrame([quality]), snakemake.output.quality)
+    graph = Path(snakemake.input.graph[0]).parent
+    copy_out(embed_graph(snakemake.params.settings, graph, snakemake.resources.gpu), graph)

@@ -9,4 +9,6 @@ with job(snakemake.log[0], snakemake.threads):
     importance = read_tsv(snakemake.input.importance, text=("model", "gene"))
     comparison = read_tsv(snakemake.input.comparison, text=("model",))
     libraries = {Path(path).stem: read_gmt(path) for path in snakemake.input.libraries}
-    write_tsv(enrich_rankings(importance, comparison, libraries), snakemake.output.enrichment)
+    tests, sizes = enrich_rankings(importance, comparison, libraries)
+    write_tsv(tests, snakemake.output.enrichment)
+    write_tsv(sizes, snakemake.output.libraries)

@@ -1,11 +1,9 @@
 from priortab.data.export import write_tsv
 from priortab.pipeline.job import job
-from priortab.studies.parts import gather
-from priortab.studies.rankings import agreement
+from priortab.pipeline.parts import load_part
+from priortab.stages.ablations import gather
 
 with job(snakemake.log[0], snakemake.threads):
-    parts = snakemake.input.parts
-    for name, path in snakemake.output.items():
-        write_tsv(
-            agreement(gather(parts, "importance")) if name == "agreement" else gather(parts, name), path
-        )
+    tables = gather(snakemake.wildcards.study, [load_part(folder) for folder in snakemake.input.parts])
+    for table, path in zip(tables.values(), snakemake.output, strict=True):
+        write_tsv(table, path)

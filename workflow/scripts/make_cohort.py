@@ -4,7 +4,7 @@ from priortab.config.outcomes import CohortConfig
 from priortab.data.dataset import Dataset
 from priortab.data.export import write_tsv
 from priortab.io.account import Account
-from priortab.pipeline.job import job
+from priortab.pipeline.job import job, warn
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
 
@@ -13,4 +13,6 @@ with job(snakemake.log[0], snakemake.threads):
     graph = Graph.load(Path(snakemake.input.graph[0]).parent) if snakemake.input.graph else None
     cohort, account = make_cohort(dataset, CohortConfig(**settings["experiment"]), graph, settings["origin"])
     cohort.save(snakemake.output.cohort)
-    write_tsv(Account(dataset.account.entries + account.entries).table(), snakemake.output.account)
+    account = Account(dataset.account.entries + account.entries)
+    write_tsv(account.table(), snakemake.output.account)
+    warn(account.table().query("what == 'warning'")["reason"])

@@ -1,8 +1,7 @@
-import logging
 from pathlib import Path
 
 from priortab.config.predictions import NewFiles
-from priortab.pipeline.job import job
+from priortab.pipeline.job import job, warn
 from priortab.prediction.output import write_prediction
 from priortab.prediction.saved import load_model
 
@@ -10,5 +9,4 @@ with job(snakemake.log[0], snakemake.threads):
     settings = snakemake.params.settings
     prediction = load_model(settings["bundle"]).score_files(NewFiles(**settings["cohort"]))
     write_prediction(prediction, Path(snakemake.output.tables, "predictions.tsv"))
-    for text in prediction.warnings:
-        logging.getLogger("priortab.progress").warning("Warning: %s.", text)
+    warn(prediction.warnings)

@@ -1,6 +1,7 @@
 from priortab.pipeline.job import job
-from priortab.sources.reading import run_reader
+from priortab.stages.cache import copy_out
+from priortab.stages.graphs import read_edges
 
 with job(snakemake.log[0], snakemake.threads):
-    contribution = run_reader(snakemake.params.settings, snakemake.input.nomenclature, snakemake.input.files)
-    contribution.save(snakemake.output.contribution)
+    edges = read_edges(snakemake.params.settings, snakemake.input.nomenclature, snakemake.input.files)
+    copy_out(edges, snakemake.output.contribution)

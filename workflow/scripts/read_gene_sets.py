@@ -1,9 +1,9 @@
-from priortab.data.export import write_tsv
+from shutil import copyfile
+
 from priortab.pipeline.job import job
-from priortab.priors.gene_sets import write_gmt
-from priortab.sources.reading import run_reader
+from priortab.stages.reading import read_gene_sets
 
 with job(snakemake.log[0], snakemake.threads):
-    sets, account = run_reader(snakemake.params.settings, snakemake.input.nomenclature, snakemake.input.files)
-    write_gmt(sets, snakemake.output.gmt)
-    write_tsv(account.table(), snakemake.output.account)
+    sets = read_gene_sets(snakemake.params.settings, snakemake.input.nomenclature, snakemake.input.files)
+    copyfile(sets / "sets.gmt", snakemake.output.gmt)
+    copyfile(sets / "account.tsv", snakemake.output.account)

@@ -15,17 +15,17 @@ def check(
     """Check ./config.yaml and its data, without training or writing anything."""
     from snakemake.utils import update_config
 
-    from priortab.cli.rehearsal import Rehearsal
+    from priortab.cli.checking import Checker
     from priortab.pipeline import startup
 
     files, config = config_files(configfile or []), dict[str, object]()
     typer.echo(described(files))
     for file in files:
         update_config(config, read_config(file))
-    rehearsal = Rehearsal(startup.check(config), typer.echo)
-    rehearsal.play()
-    if rehearsal.errors:
-        typer.echo("\n".join(f"Error: {error}" for error in rehearsal.errors), err=True)
+    checker = Checker(startup.check(config), typer.echo)
+    checker.check()
+    if checker.errors:
+        typer.echo("\n".join(f"Error: {error}" for error in checker.errors), err=True)
         raise typer.Exit(1)
-    reservation = ", but see the warnings above" if rehearsal.warnings else ""
+    reservation = ", but see the warnings above" if checker.warnings else ""
     typer.echo(f"Nothing found that would stop `priortab run`{reservation}.")

@@ -46,7 +46,8 @@ def init(
     if treatments and not responses:
         raise InputError("--treatments describes the drugs of a screen; add --responses FILE")
     from priortab.cli.config_text import config_text
-    from priortab.cli.proposal import propose
+    from priortab.stages.proposal import propose
+    from priortab.stages.validation import check
 
     given: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
     assign(settings or [], given, "SECTION")
@@ -54,7 +55,11 @@ def init(
         if path:
             given[section] = {"path": path, **given[section]}
     try:
-        proposal = propose(given, target, event, treatments)
+        files = {key: given[key] for key in ("matrix", "samples", "responses") if given[key]}
+        proposal = propose(
+            files | given["dataset"], {"target": target, "event": event, **given["experiment"]}, treatments
+        )
+        check(proposal.config)
     except InputError as error:
         if "`" not in str(error):
             raise

@@ -7,6 +7,12 @@ import pandas as pd
 # A spreadsheet runs a cell that starts with one of these; a leading apostrophe keeps it text.
 FORMULA = r"^(?='*[=+\-@\t\r])"
 ESCAPED = r"^'(?='*[=+\-@\t\r])"
+# Columns that hold names, such as `007` or `NA`, in whichever result table they appear.
+TEXT_COLUMNS = (
+    *("model", "against", "feature", "other_feature", "gene", "modality", "gene_set", "genes", "library"),
+    *("sample", "group", "batch", "treatment", "reason", "names", "settings", "relation"),
+    *("source", "version", "licence", "citation"),
+)
 
 
 def write_tsv(table: pd.DataFrame, path: str | Path) -> None:

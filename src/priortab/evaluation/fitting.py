@@ -14,7 +14,6 @@ import pandas as pd
 
 from priortab.config.experiments import SearchConfig
 from priortab.config.variants import Variant
-from priortab.data.arrays import load_arrays
 from priortab.data.cohort import Cohort
 from priortab.data.rows import Rows
 from priortab.data.splits import Split, thin
@@ -59,13 +58,6 @@ class Fitter:
     device: str = "cpu"
     memory_gb: float = 16.0
     progress: Callable[[str], None] = field(default_factory=Progress)
-
-    @classmethod
-    def from_files(cls, cohort: str, priors: list[str], settings: dict[str, Any], **running: Any) -> "Fitter":
-        knowledge = {name: array for path in priors for name, array in load_arrays(path).items()}
-        variant, search = Variant(**settings["variant"]), SearchConfig(**settings["search"])
-        given = settings["name"], variant, settings["prior"], knowledge, search, settings["new_treatments"]
-        return cls(Cohort.load(cohort), *given, **running)
 
     @cached_property
     def rows(self) -> Rows:

@@ -1,12 +1,14 @@
 """From a fit job's files and settings to its Fitter."""
 
-import hashlib
-import json
 from pathlib import Path
 from typing import Any
 
+from priortab.data.arrays import load_arrays
+from priortab.data.cohort import Cohort
 from priortab.evaluation.fitting import Fitter
-from priortab.pipeline.hardware import device_for
+from priortab.stages.cache import digest, digest_of
+from priortab.stages.fitting import make_fitter
+from priortab.stages.hardware import device_for
 
 
 def fitter_for(inputs: Any, params: Any, resources: Any) -> Fitter:
@@ -15,20 +17,11 @@ def fitter_for(inputs: Any, params: Any, resources: Any) -> Fitter:
     if settings["search"].get("trials", 1) > 1:
         journals /= _journal_key([inputs.cohort, *inputs.priors, *inputs.source], settings, params.code)
     running = {"device": device_for(resources.gpu), "memory_gb": resources.limit_gb, "journals": journals}
-    fitter = Fitter.from_files(inputs.cohort, list(inputs.priors), settings, **running)
-    for bundle in inputs.source:
-        from priortab.prediction.seen import refuse_seen  # few jobs need the readers that it imports
-
-        refuse_seen(fitter.cohort, bundle)
-    return fitter
+    knowledge = {name: array for path in inputs.priors for name, array in load_arrays(path).items()}
+    return make_fitter(Cohort.load(inputs.cohort), knowledge, settings, **running)
 
 
 def _journal_key(paths: list[str], settings: dict[str, Any], code: str) -> str:
     """Trials are reused while the data, code and fixed settings stay the same, however many are asked for."""
     shaping = [settings["variant"], settings["new_treatments"], settings["search"] | {"trials": None}, code]
-    digest = hashlib.sha256(json.dumps(shaping, sort_keys=True).encode())
-    for file in (file for path in map(Path, paths) for file in (path, *sorted(path.rglob("*")))):
-        if file.is_file() and not file.name.startswith("."):
-            with file.open("rb") as opened:
-                digest.update(hashlib.file_digest(opened, "sha256").digest())
-    return digest.hexdigest()[:16]
+    return digest_of([shaping, [digest(path) for path in paths]])

@@ -6,15 +6,15 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from priortab.errors import InputError
-from priortab.pipeline.hardware import host_cores, processor
 from priortab.pipeline.locks import show_presence
+from priortab.progress import log as console
+from priortab.stages.hardware import THREAD_VARIABLES, host_cores, limited, processor
 
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 # Libraries wrap the system's error in their own, but keep its words.
 NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File too large")
 CAUSE = re.compile(r"^(?:\S+ \S+ ERROR|Fatal Python error:) (.*)", re.MULTILINE)
@@ -23,21 +23,25 @@ CAUSE = re.compile(r"^(?:\S+ \S+ ERROR|Fatal Python error:) (.*)", re.MULTILINE)
 @contextmanager
 def job(log_path: str, threads: int = 1) -> Iterator[None]:
     """Log to `log_path`. Progress and the cause of a failure also reach the console."""
-    from threadpoolctl import threadpool_limits
-
     threads = min(threads, host_cores())
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))  # for libraries that are yet to load
     name = Path(log_path).with_suffix("").as_posix().removeprefix("logs/")
     show_presence()
     try:
         _log_to(log_path, name)
         logging.info("on %s (%s), threads: %d, Python: %s", platform.node(), processor(), threads, sys.prefix)
-        with threadpool_limits(threads):
+        with limited(threads):
             yield
     except Exception as error:
         cause = _explain(error)
         logging.error(cause, exc_info=not isinstance(error, InputError))
         sys.exit(f"[{name}] ERROR: {cause}")
+
+
+def warn(texts: Iterable[str]) -> None:
+    """On the console, as well as in the log."""
+    for text in texts:
+        console.warning("Warning: %s.", text.rstrip("."))
 
 
 def cause_in(log: Path) -> str | None:
@@ -49,10 +53,10 @@ def cause_in(log: Path) -> str | None:
 def _log_to(path: str, name: str) -> None:
     file = logging.FileHandler(path, mode="w", encoding="utf-8")
     file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    console = logging.StreamHandler()
-    console.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
-    console.addFilter(lambda record: record.name == "priortab.progress")
-    logging.basicConfig(level=logging.INFO, handlers=[file, console], force=True)
+    screen = logging.StreamHandler()
+    screen.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
+    screen.addFilter(lambda record: record.name == console.name)
+    logging.basicConfig(level=logging.INFO, handlers=[file, screen], force=True)
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # on a full disk, each line would print a traceback
     if file.stream:

@@ -9,7 +9,7 @@ from priortab.config.settings import Settings
 from priortab.errors import suggestion
 from priortab.models.registry import MODELS
 from priortab.paths import files_at, locate
-from priortab.pipeline.code import fingerprint
+from priortab.pipeline.triggers import fingerprint
 
 OUTPUT = "results/predictions/{prediction}"
 

@@ -1,6 +1,5 @@
 """The record of a run, in results/runs/. Snakemake's hooks write it, so no job depends on it."""
 
-import hashlib
 import json
 import platform
 import sys
@@ -15,10 +14,12 @@ import yaml
 
 from priortab.config.settings import Settings
 from priortab.paths import locate
-from priortab.pipeline import datasets, graphs, predictions
-from priortab.pipeline.hardware import describe_host
+from priortab.pipeline import datasets, predictions
 from priortab.pipeline.job import cause_in
-from priortab.pipeline.sources import source_path
+from priortab.stages import readings
+from priortab.stages.cache import digest
+from priortab.stages.hardware import describe_host
+from priortab.stages.sources import source_path
 
 RUNS = Path("results/runs")
 
@@ -71,8 +72,7 @@ class RunRecord:
         checksums = self.facts["sha256"]
         for path in _input_files(self.settings):
             if path not in checksums and Path(path).is_file():  # a download is there only at the end
-                with Path(path).open("rb") as file:
-                    checksums[path] = hashlib.file_digest(file, "sha256").hexdigest()
+                checksums[path] = digest(path)
         self._write("run.json", json.dumps(self.facts, indent=2) + "\n")
 
     def _write(self, name: str, text: str) -> None:
@@ -87,11 +87,11 @@ class RunRecord:
 
 def _input_files(settings: Settings) -> list[str]:
     """The sources, which results/sources.tsv describes, and the user's own files."""
-    files = [source_path(settings, name) for name in graphs.needed_sources(settings)]
+    files = [source_path(settings, name) for name in readings.needed_sources(settings)]
     for name in settings.used_datasets:
         files += datasets.read_inputs(settings, name)["files"]
     for name in settings.used_graphs:
-        files += [file for reading in graphs.graph_readings(settings, name) for file in reading.own_files]
+        files += [file for reading in readings.graph_readings(settings, name) for file in reading.own_files]
     files += [locate(path) for name in settings.used_gene_sets if (path := settings.gene_sets[name].path)]
     for name in predictions.wanted(settings):
         files += predictions.inputs(settings.predictions[name])["files"]

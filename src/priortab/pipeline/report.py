@@ -1,14 +1,55 @@
-"""What the report rule reruns on."""
+"""The report rule's inputs, and what else it reruns on."""
 
-import hashlib
+import sys
 
-from priortab.pipeline.code import fingerprint
-from priortab.report.protocol import PAPER_FIGURES, TEMPLATES
+from priortab.config.settings import Settings
+from priortab.pipeline.triggers import fingerprint
+from priortab.report.protocol import PAPER_FIGURES, TEMPLATES, protocols
+from priortab.stages.cache import digest, digest_of
+
+EXPERIMENT_FILES = (
+    "cohort",
+    "account.tsv",
+    "metrics.tsv",
+    "predictions.tsv",
+    "treatments.tsv",
+    "settings.tsv",
+    "comparison.tsv",
+    "summary.json",
+    "importance.tsv",
+    "gene_set_importance.tsv",
+    "enrichment.tsv",
+    "enrichment_libraries.tsv",
+)
+GRAPH_FILES = ("nodes.parquet", "edges.parquet", "summary.tsv", "account.tsv")
 
 
 def report_code() -> str:
     """The fingerprint of the report's modules, templates, styles and published figures."""
-    digest = hashlib.sha256(fingerprint("report").encode())
-    for path in [*sorted(TEMPLATES.glob("*.*")), PAPER_FIGURES]:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    return digest_of([fingerprint("report"), digest(TEMPLATES), digest(PAPER_FIGURES)])
+
+
+def report_inputs(settings: Settings) -> list[str]:
+    if not settings.run:
+        sys.exit(
+            "The run was stopped before any job:\nexperiments: none is defined, so there is nothing to report; "
+            "add one, or ask for a stage that needs none"
+        )
+    files = []
+    for name, protocol in protocols(settings).items():
+        folder, variants = f"results/experiments/{name}", protocol["variants"].values()
+        files += [
+            f"{folder}/{file}" for file in (*EXPERIMENT_FILES, *settings.experiments[name].studies.files)
+        ]
+        files += [f"results/graphs/{graph}/{file}" for graph in protocol["graphs"] for file in GRAPH_FILES]
+        files += [
+            f"results/graphs/{each['graph']}/embedding_quality.tsv" for each in variants if each["graph"]
+        ]
+        files += [
+            f"{folder}/masks/{mask}.account.tsv"
+            for mask, config in protocol["masks"].items()
+            if config["kind"] == "gene_sets"
+        ]
+        if protocol["transfer"]:
+            files.append(f"results/experiments/{protocol['transfer']['source']}/cohort")
+    return list(dict.fromkeys(files))

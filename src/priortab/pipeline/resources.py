@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from priortab.models.registry import MODELS
-from priortab.pipeline.hardware import host_gpus
-from priortab.pipeline.plan import Plan, Wildcards
+from priortab.stages.hardware import wants_gpu
+from priortab.stages.plan import Plan, Wildcards
 
 LONGEST_MINUTES = 48 * 60
 
@@ -32,9 +32,8 @@ class Needs:
 
     @cached_property
     def gpus(self) -> int:
-        """1 if jobs that can use a GPU should ask for one. Only a local run can look for it."""
-        device = self.plan.settings.device
-        return int(device == "cuda" or (device == "auto" and self.is_local and bool(host_gpus())))
+        """1 if jobs that can use a GPU should ask for one."""
+        return int(wants_gpu(self.plan.settings.device, self.is_local))
 
     def fit_gpus(self, wildcards: Wildcards) -> int:
         return self.gpus if MODELS[self.plan.variant(wildcards).model].gpu else 0
@@ -57,6 +56,20 @@ class Needs:
             int((10 + one_fit * splits * (config.search.trials + 2 * config.seeds)) * attempt),
             LONGEST_MINUTES,
         )
+
+    def ablation_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        """Twice a fit's, for the copy of the matrix that lacks the removed features."""
+        return 2 * self.fit_memory(wildcards, input, attempt)
+
+    def ablation_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        study = self.plan.config(wildcards).studies.chosen[wildcards.study].plain()
+        separations = len(study.get("separation", []))
+        fits = (
+            2 + separations + len(study.get("noise", [])) + len(study.get("epochs", [])) * max(separations, 1)
+        )
+        fits += 4 * len(study.get("remove", [])) + study.get("draws", 0)
+        # A fit job's time allows for about three fits a split.
+        return min(self.fit_minutes(wildcards, input, attempt) * -(-fits // 3), LONGEST_MINUTES)
 
 
 def _size(cohort: str) -> dict[str, int]:

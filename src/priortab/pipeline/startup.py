@@ -2,31 +2,24 @@
 
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from priortab.config.loading import load_settings
 from priortab.config.settings import Settings
 from priortab.errors import InputError
-from priortab.pipeline import datasets, graphs, predictions
-from priortab.pipeline.hardware import host_cores
+from priortab.models.registry import MODELS
+from priortab.pipeline import predictions
+from priortab.pipeline.files import Files
 from priortab.pipeline.locks import clear_stale_lock
+from priortab.pipeline.outdated import put_aside
+from priortab.pipeline.warm import start_jobs_warm
+from priortab.stages import validation
+from priortab.stages.hardware import host_cores
 
 
 def check(config: Mapping[str, Any]) -> Settings:
     """The settings, unless a key is wrong or a file is missing."""
-    settings = load_settings(config)
-    problems = datasets.problems(settings, settings.used_datasets) + graphs.problems(settings)
-    problems += predictions.problems(settings)
-    problems += [
-        f"models.{name}.start_from: {variant.start_from} is not a saved model; name a bundle's folder"
-        for variants in settings.variants.values()
-        for name, variant in variants.items()
-        if variant.start_from and not variant.start_from.startswith("results/")
-        if not Path(variant.start_from, "bundle.json").is_file()
-    ]
-    if problems:
-        raise InputError("\n".join(dict.fromkeys(problems)))
+    settings = validation.check(config)
+    validation.refuse(predictions.problems(settings))
     return settings
 
 
@@ -41,6 +34,16 @@ def start(config: Mapping[str, Any], workflow: Any) -> Settings:
     if is_local(workflow) and (workflow.resource_settings.cores or 0) > host_cores():
         workflow.register_resource("_cores", host_cores())
     return settings
+
+
+def begin_jobs(plan: Files, workflow: Any) -> None:
+    """Once the folder is locked and there is work: put outdated results aside, and start local jobs warm."""
+    jobs = list(workflow.dag.needrun_jobs())
+    remade = {str(path) for job in jobs for path in job.output}
+    put_aside(plan, remade, {str(path) for job in workflow.dag.jobs for path in job.output} - remade)
+    if is_local(workflow):
+        fitted = [plan.variant(job.wildcards).model for job in jobs if job.wildcards.get("variant")]
+        start_jobs_warm(["torch"] if any(MODELS[model].network for model in fitted) else [])
 
 
 def is_local(workflow: Any) -> bool:

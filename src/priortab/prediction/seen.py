@@ -36,6 +36,3 @@ def check_overlap(cohort: Cohort, bundle: str | Path) -> None:
             f"{seen.iloc[0]}), which would inflate the scores; remove them from one cohort, or rename them if "
             "different patients only share an ID"
         )
-
-
-refuse_seen = check_overlap

@@ -1,5 +1,6 @@
 """A cohort's masks, from a mask's settings."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,9 @@ from priortab.priors.masks import gene_set_mask, random_mask
 from priortab.priors.walks import walk_mask
 
 
-def fixed_mask(cohort: Cohort, settings: dict[str, Any], gmt: list[str]) -> tuple[Matrix, list[str], Account]:
+def fixed_mask(
+    cohort: Cohort, settings: dict[str, Any], gmt: Sequence[str | Path]
+) -> tuple[Matrix, list[str], Account]:
     """A mask that all splits share: its membership, its units' names, and its account."""
     genes = cohort.genes[1]
     if settings["kind"] == "gene_sets":

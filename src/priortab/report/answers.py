@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from priortab.report import words
 from priortab.report.blocks import Tone, number
 from priortab.report.results import Experiment
-from priortab.report.sections.features import rankings
 from priortab.report.words import counted, gap, joined, metric_name
 
 TOO_FEW = "Too few to judge"
@@ -21,7 +20,16 @@ class Answer:
 
 
 def answers(experiment: Experiment) -> list[Answer]:
-    asked = (predictable, best_model, prior_helped, omics_added, batch_predicts, transfer_helped, top_genes)
+    asked = (
+        predictable,
+        input_warnings,
+        best_model,
+        prior_helped,
+        omics_added,
+        batch_predicts,
+        transfer_helped,
+        top_genes,
+    )
     return [answer for ask in asked if (answer := ask(experiment))]
 
 
@@ -76,6 +84,12 @@ def predictable(experiment: Experiment) -> Answer:
         )
     short = {"better": "Yes", "worse": "No, worse than naive", "unclear": "Unclear"}[line["verdict"]]
     return Answer(question, short, line["verdict"], text)
+
+
+def input_warnings(experiment: Experiment) -> Answer | None:
+    reasons = experiment.table("account").query("what == 'warning'")["reason"]
+    text = " ".join(f"{reason.rstrip('.')}." for reason in reasons)
+    return Answer("Is anything amiss in the data?", "Take care", "warning", text) if text else None
 
 
 def best_model(experiment: Experiment) -> Answer | None:
@@ -183,7 +197,7 @@ def transfer_helped(experiment: Experiment) -> Answer | None:
 
 
 def top_genes(experiment: Experiment) -> Answer | None:
-    if not (ranked := rankings(experiment)):
+    if not (ranked := experiment.rankings):
         return None
     noun, (model, top) = words.feature_noun(experiment), next(iter(ranked.items()))
     question = f"Which {noun}s carry it?"

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from priortab.report import words
 from priortab.report.blocks import Block, Table, Text, number
-from priortab.report.results import Results, read_table
+from priortab.report.results import Results
 from priortab.report.sections.data import account_table
 
 
@@ -15,9 +13,9 @@ def graph_names(results: Results) -> list[str]:
 
 
 def blocks(results: Results, graph: str) -> Iterator[Block]:
-    folder = results.root / "graphs" / graph
-    account, summary = read_table(folder / "account.tsv"), read_table(folder / "summary.tsv")
-    types = pd.read_parquet(folder / "nodes.parquet", columns=["type"])["type"].value_counts()
+    table = next(each for each in results.all if graph in each.protocol["graphs"]).graph_table
+    account, summary = table(graph, "account"), table(graph, "summary")
+    types = table(graph, "nodes")["type"].value_counts()
     dropped = account[account["action"] == "dropped"]
     unresolved = dropped["count"][dropped["what"].str.contains("identifier")].sum()
     kinds = [f"{count:,} {kind.replace('_', ' ')}" for kind, count in types.items()]
@@ -34,7 +32,7 @@ def blocks(results: Results, graph: str) -> Iterator[Block]:
     embedded = any(
         variant["graph"] == graph for each in results.all for variant in each.protocol["variants"].values()
     )
-    if embedded and (quality := read_table(folder / "embedding_quality.tsv").iloc[0])["held_out_edges"]:
+    if embedded and (quality := table(graph, "embedding_quality").iloc[0])["held_out_edges"]:
         yield Text(
             f"On {quality['held_out_edges']:,.0f} held-out edges, the embedding has a filtered MRR of "
             f"{number(quality['mrr'])} and hits@10 of {number(quality['hits_at_10'])}: that is how often an "
@@ -42,5 +40,5 @@ def blocks(results: Results, graph: str) -> Iterator[Block]:
         )
     frame = summary.rename(columns=lambda name: name.replace("_", " ").capitalize())
     yield Table("edges", "Edges by type and source", frame.sort_values("Edges", ascending=False), folded=True)
-    note = f"Every name is in graphs/{graph}/account.tsv."
+    note = f"The pipeline writes every name to results/graphs/{graph}/account.tsv."
     yield account_table(account, "Nodes by type and source, and identifiers that did not resolve", note)

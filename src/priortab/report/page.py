@@ -3,17 +3,17 @@
 import base64
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from priortab import __version__
 from priortab.progress import Progress
 from priortab.report import answers, drawing, graphs, overview, paper, words
 from priortab.report.blocks import Block, Figure, Table
 from priortab.report.methods import write_methods
 from priortab.report.protocol import TEMPLATES
-from priortab.report.results import Experiment, Results, read_table
+from priortab.report.results import Experiment, Results
 from priortab.report.sections.registry import SECTIONS
 
 MOST_OPEN = 4  # with more experiments than this, each starts folded, and tables compare them
@@ -27,14 +27,14 @@ class Chapter:
     sections: dict[str, list[Block]]
 
 
-def write_report(results: Results, page: str | Path, figures: str | Path) -> None:
-    """Write the page, and each of its figures as FIGURES/EXPERIMENT/NAME.svg."""
+def write_report(results: Results, page: str | Path, figures: str | Path | None = None) -> None:
+    """Write the page, and if asked each of its figures as FIGURES/EXPERIMENT/NAME.svg."""
     chapters, progress = [], Progress()
     for experiment in results.all:
         progress(f"drawing {experiment.name}")
         chapters.append(_chapter(experiment))
-        for blocks in chapters[-1].sections.values():
-            _save_figures(blocks, Path(figures, experiment.name))
+        for blocks in chapters[-1].sections.values() if figures else ():
+            _save_figures(blocks, Path(figures or "", experiment.name))
     methods, references = write_methods(results)
     html = (
         _environment()
@@ -51,7 +51,7 @@ def write_report(results: Results, page: str | Path, figures: str | Path) -> Non
             references=references,
             appendix=[overview.budget(results), *_sources(results)],
             has_development=len(results.confirming) < len(results.all),
-            version=version("priortab"),
+            version=__version__,
         )
     )
     Path(page).write_text(html, encoding="utf-8")
@@ -74,13 +74,8 @@ def _save_figures(blocks: Iterable[Block], folder: Path) -> None:
 
 def _sources(results: Results) -> list[Table]:
     """Without their paths, which mean nothing to someone who is sent the page."""
-    table = read_table(results.root / "sources.tsv")[["source", "version", "licence", "citation"]]
-    note = "Addresses and checksums are in sources.tsv."
-    return (
-        [Table("sources", "Sources to cite", table.rename(columns=str.capitalize), note)]
-        if len(table)
-        else []
-    )
+    table = results.sources[["source", "version", "licence", "citation"]]
+    return [Table("sources", "Sources to cite", table.rename(columns=str.capitalize))] if len(table) else []
 
 
 def _environment() -> Environment:

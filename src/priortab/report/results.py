@@ -1,51 +1,36 @@
-"""A results folder, read as it is needed."""
+"""What a report is written from: each experiment's settings and tables, wherever those are kept."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from priortab.data.export import ESCAPED, read_tsv
-from priortab.errors import InputError
+from priortab.analysis.importance import TOP
 from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
 from priortab.report.protocol import Protocol
 
-# Columns that hold names, such as `007` or `NA`, in whichever table they appear.
-TEXT = (
-    *("model", "against", "feature", "gene", "modality", "gene_set", "genes", "library", "treatment"),
-    *("reason", "names", "settings", "relation", "source", "version", "licence", "citation"),
-)
-CHUNK_ROWS = 200_000
-
-
-def read_table(path: Path) -> pd.DataFrame:
-    return read_tsv(path, text=TEXT)
-
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
+    """
+    summary: as summary.json, with the cohort's `about` and `size`.
+    table: gives a table by its name, such as "metrics", "masks/go.account" or "studies/umap". "features" are the
+        cohort's, and "source_features" those of the cohort that a transfer starts from.
+    graph_table: gives a graph's "nodes", "edges", "summary", "account" or "embedding_quality".
+    predictions: gives one model's held-out rows, for the first seed.
+    place: where a reader finds a whole table, with {} for its name.
+    """
+
     name: str
-    root: Path  # the results folder
     protocol: Protocol
-
-    @property
-    def folder(self) -> Path:
-        return self.root / "experiments" / self.name
-
-    def table(self, name: str) -> pd.DataFrame:
-        """NAME.tsv, from the experiment's folder."""
-        return read_table(self.folder / f"{name}.tsv")
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        """summary.json, with the cohort's `classes`, `treatments`, `rows`, `samples` and `features`."""
-        files = ("summary.json", "cohort/about.json", "cohort/size.json")
-        return {key: value for file in files for key, value in _json(self.folder / file).items()}
+    summary: dict[str, Any]
+    table: Callable[[str], pd.DataFrame]
+    graph_table: Callable[[str, str], pd.DataFrame]
+    predictions: Callable[[str], pd.DataFrame]
+    place: str
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -132,43 +117,26 @@ class Experiment:
         return [declared, *others] if found != others or self.beats("batch_only", "naive") else others
 
     @cached_property
+    def rankings(self) -> dict[str, pd.DataFrame]:
+        """Each ranked model's top features that exceed their null, the best-scoring model first."""
+        table = self.table("importance")
+        top = table[(table["rank"] <= TOP) & (table["excess"] > 0)]
+        names = top["gene"].mask(top["gene"] == "", top["feature"])
+        if table["modality"].nunique() > 1:
+            names = names + " (" + top["modality"] + ")"
+        by_model = top.assign(name=names).groupby("model")
+        return {model: by_model.get_group(model) for model in self.scores().index if model in by_model.groups}
+
+    @cached_property
     def proven(self) -> set[str]:
         """The models whose rankings of features are more than noise."""
         return learned_from_features(self.comparison)
 
-    def predictions(self, model: str) -> pd.DataFrame:
-        """One model's held-out rows, for the first seed. The file can hold millions, so it is read in pieces."""
-        text = ["model", "sample", "treatment", *["observed", "predicted"] * bool(self.summary["classes"])]
-        path, types = self.folder / "predictions.tsv", dict.fromkeys(text, str)
-        with pd.read_csv(path, sep="\t", dtype=types, na_filter=False, chunksize=CHUNK_ROWS) as pieces:
-            table = pd.concat(
-                piece[(piece["model"] == model) & (piece["prior"] != "shuffled") & (piece["seed"] == 0)]
-                for piece in pieces
-            )
-        for name in table.columns.intersection(text):
-            table[name] = table[name].str.replace(ESCAPED, "", regex=True)
-        return table.reset_index(drop=True)
-
 
 @dataclass(frozen=True)
 class Results:
-    root: Path
     experiments: dict[str, Experiment]
-
-    @classmethod
-    def load(cls, root: str | Path, names: Iterable[str] | None = None) -> "Results":
-        """The named experiments, or all that a report has covered, in the order of their config."""
-        root = Path(root)
-        if names is None:
-            found = sorted(root.glob("experiments/*/protocol.json"))
-            names = [path.parent.name for path in found if path.with_name("summary.json").is_file()]
-        experiments = [Experiment(name, root, _json(_protocol_file(root, name))) for name in names]
-        if not experiments:
-            raise InputError(
-                f"{root} holds no experiments/NAME/protocol.json; name a results folder whose report has been made"
-            )
-        experiments.sort(key=lambda experiment: experiment.protocol["position"])
-        return cls(root, {experiment.name: experiment for experiment in experiments})
+    sources: pd.DataFrame  # as sources.tsv
 
     def named(self, names: Iterable[str]) -> list[Experiment]:
         """Those of the names that were run."""
@@ -183,21 +151,13 @@ class Results:
         return [experiment for experiment in self.all if not experiment.is_development]
 
 
-def save_protocols(root: str | Path, protocols: Mapping[str, Protocol]) -> None:
-    """With these, a results folder can be read without its config."""
-    for name, protocol in protocols.items():
-        _protocol_file(Path(root), name).write_text(json.dumps(protocol, indent=1), encoding="utf-8")
-
-
 def first_held_out(predictions: pd.DataFrame) -> pd.DataFrame:
     """Each row once. Repeated splits hold a sample out many times, which is no new evidence."""
     pairs = predictions.groupby(list(predictions.columns.intersection(["sample", "treatment"])))
     return predictions[predictions["split"] == pairs["split"].transform("min")]
 
 
-def _protocol_file(root: Path, name: str) -> Path:
-    return root / "experiments" / name / "protocol.json"
-
-
-def _json(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes())
+def first_seed(predictions: pd.DataFrame, model: str) -> pd.DataFrame:
+    """One model's rows of predictions.tsv, without its shuffled control and its later seeds."""
+    own = (predictions["model"] == model) & (predictions["prior"] != "shuffled")
+    return predictions[own & (predictions["seed"] == 0)].reset_index(drop=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from priortab.config.outcomes import CohortConfig
 from priortab.evaluation.comparison import LEAST_HELD_OUT
 from priortab.report.blocks import Text, signed
 from priortab.report.results import Experiment
@@ -70,8 +71,10 @@ def verdict(experiment: Experiment, line: pd.Series | None) -> Text | None:
 
 
 def outcome(experiment: Experiment) -> str:
-    target = experiment.protocol["target"]
-    return target if isinstance(target, str) else f"survival ({target['time']})"
+    name = CohortConfig(
+        **{key: experiment.protocol[key] for key in ("task", "target", "transform")}
+    ).target_name
+    return f"survival ({name})" if experiment.protocol["task"] == "survival" else name
 
 
 def naive_guess(experiment: Experiment) -> str:

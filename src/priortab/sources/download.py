@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
 import requests
 import urllib3
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
@@ -77,22 +76,9 @@ def check(sources: Iterable[Source]) -> None:
         )
 
 
-def describe(sources: Iterable[Source]) -> pd.DataFrame:
-    """The version, origin, checksum and terms of each source's file."""
-    rows = [
-        (one.name, one.version, one.url or one.path, _checksum_of(Path(one.file)), one.licence, one.citation)
-        for one in sources
-    ]
-    return pd.DataFrame(rows, columns=["source", "version", "origin", "sha256", "licence", "citation"])
-
-
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _checksum_of(path: Path) -> str | None:
-    return sha256(path) if path.is_file() else None
 
 
 def _attempt(source: Source, part: Path, suffix: str) -> None:

@@ -26,7 +26,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         for name, mask in experiment.protocol["masks"].items()
         if mask["kind"] == "gene_sets"
     ]
-    note = f"In the order of the steps. Every name is in experiments/{experiment.name}/account.tsv."
+    note = f"In the order of the steps. Every name is in {experiment.place.format('account')}."
     yield account_table(pd.concat([account, *masks]), "What was read, kept, dropped and mapped", note)
 
 

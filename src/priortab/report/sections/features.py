@@ -1,11 +1,10 @@
 """The top genes, with how stable their places are."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import pandas as pd
 
-from priortab.analysis.importance import TOP, top_size
+from priortab.analysis.importance import top_size
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.drawing import BLUE, GREEN
@@ -15,22 +14,8 @@ DRAWN = 20
 OF_OTHERS = 10
 
 
-@lru_cache(maxsize=1)
-def rankings(experiment: Experiment) -> dict[str, pd.DataFrame]:
-    """Each ranked model's top features that exceed their null, the best-scoring model first."""
-    table = experiment.table("importance")
-    top = table[(table["rank"] <= TOP) & (table["excess"] > 0)]
-    names = top["gene"].mask(top["gene"] == "", top["feature"])
-    if table["modality"].nunique() > 1:
-        names = names + " (" + top["modality"] + ")"
-    by_model = top.assign(name=names).groupby("model")
-    return {
-        model: by_model.get_group(model) for model in experiment.scores().index if model in by_model.groups
-    }
-
-
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not (ranked := rankings(experiment)):
+    if not (ranked := experiment.rankings):
         if experiment.protocol["importance"] == []:
             yield Text(
                 "Features were not ranked, because this experiment's importance setting lists no model."
@@ -53,7 +38,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             ", ".join(model for model, rows in others if name in set(rows["name"][rows["rank"] <= cut]))
             for name in top["name"]
         ]
-    note = f"The whole ranking is in experiments/{experiment.name}/importance.tsv."
+    note = f"The whole ranking is in {experiment.place.format('importance')}."
     yield Table("top_features", f"Top {noun}s of {lead}", frame, note, folded=True)
     if others:
         frame = _frame(pd.concat(rows.head(OF_OTHERS) for _, rows in others), noun)

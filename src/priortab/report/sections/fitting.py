@@ -22,6 +22,6 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     )
     note = (
         "Trials are counted over all splits; one that diverged or was too large is passed over. "
-        f"Every fit is in experiments/{experiment.name}/settings.tsv."
+        f"Every fit is in {experiment.place.format('settings')}."
     )
     yield Table("fitting", "Cost and chosen settings", frame.reset_index(names="Model"), note, folded=True)

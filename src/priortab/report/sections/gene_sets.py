@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.results import Experiment
-from priortab.report.sections.features import rankings
 
 FALSE_DISCOVERY_RATE = 0.05
 DRAWN, LISTED = 12, 25
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if experiment.protocol["enrichment"] and rankings(experiment):
+    if experiment.protocol["enrichment"] and experiment.rankings:
         yield from _enrichment(experiment)
     units = experiment.table("gene_set_importance")
     units = units[(units["rank"] <= LISTED) & (units["excess"] > 0)]
@@ -29,7 +29,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def _enrichment(experiment: Experiment) -> Iterator[Block]:
-    tested = [model for model in rankings(experiment) if model in experiment.proven]
+    tested = [model for model in experiment.rankings if model in experiment.proven]
     rival = words.featureless(experiment)
     if not tested:
         yield Text(
@@ -37,21 +37,28 @@ def _enrichment(experiment: Experiment) -> Iterator[Block]:
             "are expressed together rise in a ranking together, so even a ranking of noise can look enriched."
         )
         return
+    libraries = experiment.table("enrichment_libraries").set_index("library")["testable"]
+    if unfit := libraries.index[libraries == 0].tolist():
+        yield Text(
+            f"Nothing was tested against {words.joined(unfit)}: no set has {MIN_SIZE} to {MAX_SIZE} of the measured "
+            "genes. Check that the sets use the same identifiers and species as the matrix.",
+            "warning",
+        )
+    if not libraries.any():
+        return
     table = experiment.table("enrichment").sort_values(["adjusted_p_value", "p_value"])
     found = table[table["adjusted_p_value"] <= FALSE_DISCOVERY_RATE]
     counts = [f"{(found['model'] == model).sum():,} for {model}" for model in tested]
     rate = f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
     yield Text(
-        f"Top genes were tested against {words.joined(experiment.protocol['enrichment'])}, only for models that "
+        f"Top genes were tested against {words.joined(libraries.index[libraries > 0])}, only for models that "
         f"beat {rival}. "
         + (f"Sets enriched {rate}: {words.joined(counts)}." if len(found) else f"No set is enriched {rate}.")
     )
     if len(found):
         lead = next(model for model in tested if model in set(found["model"]))
         yield _figure(found[found["model"] == lead].head(DRAWN), lead)
-        note = (
-            f"Up to {LISTED} for each model. Every test is in experiments/{experiment.name}/enrichment.tsv."
-        )
+        note = f"Up to {LISTED} for each model. Every test is in {experiment.place.format('enrichment')}."
         frame = found.groupby("model").head(LISTED).drop(columns="p_value")
         yield Table("enrichment", "Enriched gene sets", _titled(frame), note, folded=True)
 

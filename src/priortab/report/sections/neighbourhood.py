@@ -1,8 +1,6 @@
 """The top genes' edges to each other, and the neighbours that they share."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +11,6 @@ from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text
 from priortab.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, short
 from priortab.report.results import Experiment
-from priortab.report.sections.features import rankings
 
 GENES, NEIGHBOURS = 25, 12
 KINDS = {"gene": (BLUE, "o"), "drug": (ORANGE, "D"), "disease": (PURPLE, "^"), "phenotype": (PURPLE, "v")}
@@ -21,10 +18,11 @@ TERM = (GREEN, "s")
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not (graph := experiment.protocol["graph"]) or not (ranked := rankings(experiment)):
+    if not (graph := experiment.protocol["graph"]) or not (ranked := experiment.rankings):
         return
     model, top = next(iter(ranked.items()))
-    nodes, joined = _adjacency(experiment.root / "graphs" / graph)
+    nodes = experiment.graph_table(graph, "nodes")
+    joined = _adjacency(experiment.graph_table(graph, "edges"), len(nodes))
     genes = pd.Index(nodes["id"]).get_indexer("gene:" + top["gene"].drop_duplicates())
     genes = genes[genes >= 0][:GENES]
     shared, among = (
@@ -66,13 +64,11 @@ def shared_neighbours(joined: sparse.csr_array, genes: np.ndarray) -> np.ndarray
     return found[np.argsort(-specificity, kind="stable")[:NEIGHBOURS]]
 
 
-@lru_cache(maxsize=1)
-def _adjacency(folder: Path) -> tuple[pd.DataFrame, sparse.csr_array]:
-    nodes, edges = pd.read_parquet(folder / "nodes.parquet"), pd.read_parquet(folder / "edges.parquet")
+def _adjacency(edges: pd.DataFrame, nodes: int) -> sparse.csr_array:
     negated = [name for name in edges["relation"].unique() if name.lower().startswith("not_")]
     edges = edges[~edges["relation"].isin(negated)]
-    one_way = sparse.csr_array((np.ones(len(edges)), (edges["head"], edges["tail"])), (len(nodes),) * 2)
-    return nodes, sparse.csr_array(one_way + one_way.T != 0, dtype=np.int32)
+    one_way = sparse.csr_array((np.ones(len(edges)), (edges["head"], edges["tail"])), (nodes, nodes))
+    return sparse.csr_array(one_way + one_way.T != 0, dtype=np.int32)
 
 
 def _draw(

@@ -134,7 +134,7 @@ def _comparison_table(experiment: Experiment) -> Table:
     )
     note = (
         "Paired by split, with 95% intervals that are not adjusted for the number of comparisons. "
-        f"Every pair is in experiments/{experiment.name}/comparison.tsv."
+        f"Every pair is in {experiment.place.format('comparison')}."
     )
     return Table(
         "comparison", "Differences and their intervals", frame.rename(columns=str.capitalize), note, True

@@ -1,7 +1,6 @@
 """How much of the source's network this cohort can feed, and the learning curve."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
@@ -23,8 +22,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 def coverage(experiment: Experiment) -> str:
     source = experiment.protocol["transfer"]["source"]
-    wanted = _identities(experiment.folder.with_name(source))
-    found = wanted.isin(_identities(experiment.folder))
+    wanted = _identities(experiment.table("source_features"))
+    found = wanted.isin(_identities(experiment.table("features")))
     shares = pd.Series(found).groupby(wanted.get_level_values(1)).mean()
     by_modality = f" ({', '.join(f'{name} {share:.0%}' for name, share in shares.items())})" * (
         len(shares) > 1
@@ -79,7 +78,6 @@ def _curve(experiment: Experiment, network: str) -> Figure:
     return drawing.finish(axes, f"learning_curve_{network}", f"Learning curve of {network}", note)
 
 
-def _identities(folder: Path) -> pd.MultiIndex:
-    features = pd.read_parquet(folder / "cohort" / "features.parquet")
+def _identities(features: pd.DataFrame) -> pd.MultiIndex:
     names = features["gene"].mask(features["gene"] == "", features["feature"])
     return pd.MultiIndex.from_arrays([names, features["modality"]])

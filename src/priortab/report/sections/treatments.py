@@ -84,7 +84,7 @@ def _ranked(predictions: pd.DataFrame, experiment: Experiment) -> Table:
     frame = once.groupby("sample").head(RANKS)[["sample", "rank", "treatment", "predicted", "observed"]]
     note = (
         f"For {min(len(samples), MOST_SAMPLES)} of {len(samples):,} samples. Every rank is in "
-        f"experiments/{experiment.name}/predictions.tsv."
+        f"{experiment.place.format('predictions')}."
     )
     title = f"Each sample's {RANKS} most promising treatments, by {experiment.best}"
     return Table("ranked_treatments", title, frame.rename(columns=str.capitalize), note, folded=True)

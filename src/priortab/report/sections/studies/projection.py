@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from priortab.data.export import read_tsv
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure
 from priortab.report.results import Experiment
@@ -19,10 +18,7 @@ MOST_LABELS = len(drawing.PALETTE) * len(MARKERS)
 def blocks(experiment: Experiment) -> Iterator[Block]:
     if not experiment.protocol["studies"]["umap"]:
         return
-    text = ("model", "group", "batch", *["observed"] * bool(experiment.summary["classes"]))
-    for model, points in read_tsv(experiment.folder / "studies" / "umap.tsv", text).groupby(
-        "model", sort=False
-    ):
+    for model, points in experiment.table("studies/umap").groupby("model", sort=False):
         yield _map(experiment, str(model), points)
 
 

@@ -6,7 +6,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from priortab.data.export import read_tsv
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.results import Experiment
@@ -20,9 +19,7 @@ COLOURS = {"none": drawing.GREY, "top_walk": drawing.VERMILION, "random": drawin
 def blocks(experiment: Experiment) -> Iterator[Block]:
     if not experiment.protocol["studies"]["top_walk"]:
         return
-    edges = read_tsv(
-        experiment.folder / "studies" / "top_walk_graph.tsv", ("model", "feature", "other_feature")
-    )
+    edges = experiment.table("studies/top_walk_graph")
     scores = _scores(experiment)
     for model, walks in experiment.table("studies/top_walk").groupby("model", sort=False):
         yield _presence_figure(walks, str(model))

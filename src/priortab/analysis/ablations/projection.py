@@ -4,14 +4,13 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.neighbors import NearestNeighbors
 
+from priortab.analysis.ablations.refitting import SUBSAMPLE, refit
 from priortab.config.studies import UmapConfig
 from priortab.data.splits import Split
 from priortab.errors import InputError
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.scoring import prediction_columns
-from priortab.studies.refitting import SUBSAMPLE, refit
 
 LEAST_ROWS = 5
 
@@ -42,6 +41,7 @@ def representation(fitter: Fitter, split: Split, most: int) -> tuple[pd.DataFram
 
 def umap_of(hidden: np.ndarray, config: UmapConfig) -> np.ndarray:
     """(rows, 2). Exact neighbours cost less, at these sizes, than compiling UMAP's approximate search."""
+    from sklearn.neighbors import NearestNeighbors
     from umap import UMAP  # slow to import
 
     count = min(config.neighbours, len(hidden) - 1)

@@ -4,13 +4,17 @@ import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from priortab.config.settings import Settings
 from priortab.errors import InputError, suggestion
 from priortab.sources.catalogue import Source, catalogue
 from priortab.sources.contents import wrong_kind
+from priortab.stages.cache import digest
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def all_sources(settings: Settings) -> dict[str, Source]:
@@ -77,3 +81,21 @@ def file_problem(path: str, key: str, folder_ok: bool = False) -> str | None:
         return f"{key}: {path} does not exist; correct the path, which is relative to the working directory"
     problem = wrong_kind(file, file.suffix.lower()) if file.is_file() else None
     return problem and f"{key}: {path} {problem}; replace it with the real file"
+
+
+def describe_sources(sources: Iterable[Source], files: Iterable[str]) -> "pd.DataFrame":
+    """The version, origin, checksum and terms of each source's file."""
+    import pandas as pd
+
+    rows = [
+        (
+            one.name,
+            one.version,
+            one.url or one.path,
+            digest(file) if Path(file).is_file() else None,
+            one.licence,
+            one.citation,
+        )
+        for one, file in zip(sources, files, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["source", "version", "origin", "sha256", "licence", "citation"])

@@ -1,36 +1,35 @@
-"""Fingerprints of the code behind a rule. Snakemake watches a script's date, and not the modules it imports."""
+"""Digests of our own code, by which a cached result is known to be current."""
 
 import ast
 import hashlib
 from functools import cache
 from pathlib import Path
 
-from priortab.paths import PACKAGE, ROOT
+from priortab.paths import PACKAGE
 
-# Rules get resolved settings as params, and the others change no result.
+# Stages get resolved settings as arguments, and the others change no result.
 IGNORED = (
     "priortab.config",
     "priortab.errors",
     "priortab.paths",
     "priortab.progress",
-    "priortab.pipeline.hardware",
+    "priortab.stages.hardware",
     "priortab.pipeline.job",
     "priortab.prediction.seen",
+    "priortab.stages.cache",
+    "priortab.stages.code",
 )
 
 
 @cache
-def fingerprint(script: str, *modules: str) -> str:
-    """A digest of workflow/scripts/SCRIPT.py, of `modules`, and of all that these import from priortab.
-
-    Name in `modules` what a registry loads by name. Comments, docstrings and layout do not count.
-    """
-    own, imports = _parse(ROOT / "workflow" / "scripts" / f"{script}.py")
-    digests, pending = {script: own}, {*imports, *modules}
+def code_digest(*modules: str) -> str:
+    """Of these modules and all that they import from priortab. Comments, docstrings and layout do not count."""
+    digests: dict[str, str] = {}
+    pending = set(modules)
     while pending:
         module = pending.pop()
         if module not in digests and not module.startswith(IGNORED) and (path := _file_of(module)):
-            digests[module], imports = _parse(path)
+            digests[module], imports = parse(path)
             pending |= imports
     return hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()[:16]
 
@@ -42,7 +41,8 @@ def _file_of(module: str) -> Path | None:
 
 
 @cache
-def _parse(path: Path) -> tuple[str, frozenset[str]]:
+def parse(path: Path) -> tuple[str, frozenset[str]]:
+    """A file's digest, and the names that it imports from priortab."""
     tree, imports = ast.parse(path.read_bytes()), set()
     pending: list[ast.AST] = [tree]
     while pending:

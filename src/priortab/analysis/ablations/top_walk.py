@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from priortab.analysis.ablations.refitting import DRAWS, held_out, held_out_without, refit
 from priortab.config.masks import WalksMask
 from priortab.config.studies import TopWalkConfig
 from priortab.data.splits import Split
@@ -14,7 +15,6 @@ from priortab.evaluation.metrics import Outcomes, score
 from priortab.models.predictor import Predictor
 from priortab.models.tasks import Task
 from priortab.priors.walks import feature_graph
-from priortab.studies.refitting import DRAWS, held_out, held_out_without, refit
 
 SECOND_LAYER = {"unit_attention": True}
 MOST_NODES = 100  # a picture of more cannot be read

@@ -1,4 +1,4 @@
-"""The stages before training, run in memory with the code that the rules run."""
+"""What `priortab check` says of the stages before training."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -7,44 +7,40 @@ from pathlib import Path
 from priortab.config.masks import GeneSetMask
 from priortab.config.settings import Settings
 from priortab.data.cohort import Cohort
-from priortab.data.dataset import Dataset
 from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
-from priortab.evaluation.design import FINAL, split_cohort
+from priortab.evaluation.design import FINAL
 from priortab.io.account import Account
-from priortab.pipeline import datasets, graphs
-from priortab.pipeline.sources import source_path
-from priortab.priors.assembly import assemble, read_synonyms
-from priortab.priors.cohorts import make_cohort
-from priortab.priors.gene_sets import unique_names
-from priortab.priors.graph import Graph
-from priortab.priors.masks import gene_set_mask
-from priortab.sources.reading import run_reader
+from priortab.priors.gene_sets import read_gmt
+from priortab.priors.wiring import fixed_mask
+from priortab.stages.inputs import Inputs
+from priortab.stages.readings import graph_readings
+from priortab.stages.sources import source_path
 
 # Published sources beyond this size take minutes to read.
-MOST_GRAPH_MEGABYTES = 20
+MAX_GRAPH_BYTES = 20e6
 
 
-class Rehearsal:
+class Checker:
     """Says what it finds as it goes. One dataset's or experiment's error does not hide another's."""
 
     def __init__(self, settings: Settings, say: Callable[[str], None]) -> None:
         self.settings, self.say = settings, say
         self.errors: list[str] = []
         self.warnings: list[str] = []
-        self._graphs: dict[str, Graph | None] = {}
+        self.inputs = Inputs(settings)
 
-    def play(self) -> None:
+    def check(self) -> None:
         settings = self.settings
         if not settings.used_experiments:
             self.errors.append("experiments: there is none; add one, or let `priortab init` write the config")
         for name in settings.used_datasets:
             with self._noting(f"datasets.{name}"):
-                dataset = self._dataset(name)
+                is_read = self._is_read(name)
                 for experiment in settings.used_experiments:
-                    if dataset and settings.experiments[experiment].dataset == name:
+                    if is_read and settings.experiments[experiment].dataset == name:
                         with self._noting(f"experiments.{experiment}"):
-                            self._experiment(experiment, dataset)
+                            self._experiment(experiment)
 
     @contextmanager
     def _noting(self, key: str) -> Iterator[None]:
@@ -61,68 +57,57 @@ class Rehearsal:
         for line in lines:
             self.say(f"  {line}")
 
-    def _dataset(self, name: str) -> Dataset | None:
+    def _is_read(self, name: str) -> bool:
         self.say(f"Dataset {name}")
         config = self.settings.datasets[name]
-        sources = [*config.source_names, *[self.settings.nomenclature] * config.has_genes]
+        sources = (
+            [*config.source_names, self.settings.nomenclature] if config.has_genes else config.source_names
+        )
         if absent := [each for each in sources if not Path(source_path(self.settings, each)).exists()]:
             self._warn(
                 f"not checked, as {listing(absent)} must be fetched first; `priortab run download` does that"
             )
-            return None
-        dataset = datasets.dataset_in_memory(self.settings, name)
+            return False
+        self.inputs.datasets.clear()  # one at a time fits in memory
+        dataset = self.inputs.dataset(name)
         self._tell([f"{len(dataset.samples):,} samples, {len(dataset.features):,} features"])
         self._tell(losses(dataset.account))
-        return dataset
+        return True
 
-    def _experiment(self, name: str, dataset: Dataset) -> None:
+    def _experiment(self, name: str) -> None:
         self.say(f"Experiment {name}")
         config = self.settings.experiments[name]
-        graph = self._graph(config.graph) if config.graph else None
-        cohort, account = make_cohort(dataset, config, graph, self.settings.datasets[config.dataset].origin)
+        has_graph = bool(config.graph and self._has_graph(config.graph))
+        cohort, account = self.inputs.cohort(name, has_graph)
         self._tell([outcome(config, cohort.table, cohort.classes), *losses(account)])
-        if graph:
+        if has_graph:
             self._tell([f"{len(cohort.features):,} features have a node in the graph {config.graph}"])
             self._tell(_matched_drugs(account))
         self._gene_sets(name, cohort)
-        splits = [
-            split
-            for repeat in range(config.splits.repeats)
-            for split in split_cohort(cohort, config.splits, str(repeat))
+        by_repeat = self.inputs.splits(name, cohort)
+        tested = [
+            len(split.test) for repeat, splits in by_repeat.items() if repeat != FINAL for split in splits
         ]
-        split_cohort(cohort, config.splits, FINAL)
-        self._tell(
-            [f"{len(splits):,} splits, with {min(len(split.test) for split in splits):,} test rows or more"]
-        )
+        self._tell([f"{len(tested):,} splits, with {min(tested):,} test rows or more"])
         for column in [name for name, is_batch in cohort.confounders.items() if is_batch]:
             self._warn(f'the outcome cannot be told apart from the batch-like column "{column}"')
 
-    def _graph(self, name: str) -> Graph | None:
-        if name not in self._graphs:
-            self._graphs[name] = self._assembled(name)
-        return self._graphs[name]
-
-    def _assembled(self, name: str) -> Graph | None:
-        settings = self.settings
-        readings = graphs.graph_readings(settings, name)
+    def _has_graph(self, name: str) -> bool:
+        """Whether it is quick to assemble, or has been built here."""
+        readings = graph_readings(self.settings, name)
         own = {file for reading in readings for file in reading.own_files}
-        files = {file for each in readings for part in each.inputs(settings).values() for file in part}
+        files = {file for each in readings for part in each.inputs(self.settings).values() for file in part}
         published = [Path(file) for file in files - own]
-        if (
-            all(map(Path.exists, published))
-            and sum(f.stat().st_size for f in published) < MOST_GRAPH_MEGABYTES * 1e6
-        ):
-            parts = {each.label: run_reader(each.settings(), **each.inputs(settings)) for each in readings}
-            synonyms = read_synonyms(source_path(settings, "drug_synonyms"))
-            return assemble(parts, synonyms, settings.graphs[name].node_types)[0]
-        folder = Path("results/graphs", name)
-        if (folder / "summary.tsv").exists():
+        if all(map(Path.exists, published)) and sum(f.stat().st_size for f in published) < MAX_GRAPH_BYTES:
+            return True
+        if ((folder := Path("results/graphs", name)) / "summary.tsv").exists():
             self._tell([f"taking the graph {name} as it was last built, from {folder}"])
-            return Graph.load(folder)
+            self.inputs.graphs[name] = folder
+            return True
         self._warn(
             f"genes and drugs are not checked against the graph {name} until `priortab run graphs` builds it"
         )
-        return None
+        return False
 
     def _gene_sets(self, experiment: str, cohort: Cohort) -> None:
         """The user's own collections. The built-in ones name genes as the built-in graph does."""
@@ -130,11 +115,13 @@ class Rehearsal:
         masks = [settings.masks[each.mask] for each in settings.variants[experiment].values() if each.mask]
         for mask in {mask.gene_sets: mask for mask in masks if isinstance(mask, GeneSetMask)}.values():
             if settings.gene_sets[mask.gene_sets].path:
-                reading = graphs.gene_set_reading(settings, mask.gene_sets)
-                sets, _ = run_reader(reading.settings(), **reading.inputs(settings))
-                genes = {each.name: each.genes for each in unique_names(sets)}
-                _, units, _ = gene_set_mask(genes, cohort.genes[1], mask.min_size, mask.max_size)
-                self._tell([f"{len(units):,} of the {len(genes):,} sets of {mask.gene_sets} fit the mask"])
+                library = self.inputs.gene_sets(mask.gene_sets)
+                units = fixed_mask(cohort, mask.plain(), [library])[1]
+                self._tell(
+                    [
+                        f"{len(units):,} of the {len(read_gmt(library)):,} sets of {mask.gene_sets} fit the mask"
+                    ]
+                )
 
 
 def _matched_drugs(account: Account) -> list[str]:

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
+from priortab.analysis.ablations.rankings import rankings
+from priortab.analysis.ablations.refitting import held_out, refit
 from priortab.config.datasets import SimulationDataset
-from priortab.config.experiments import ExperimentConfig
 from priortab.config.masks import WalksMask
+from priortab.config.outcomes import CohortConfig
 from priortab.config.studies import SweepConfig
 from priortab.data.splits import Split
 from priortab.evaluation.fitting import Fitter
@@ -19,8 +20,6 @@ from priortab.evaluation.metrics import METRICS
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.wiring import fixed_mask, walk_masks
 from priortab.sources.cohorts import simulation
-from priortab.studies.rankings import rankings
-from priortab.studies.refitting import held_out, refit
 
 
 @dataclass(frozen=True)
@@ -28,14 +27,14 @@ class Simulation:
     """How an experiment's cohort and mask are made, so that they can be made again at other settings."""
 
     dataset: SimulationDataset
-    experiment: ExperimentConfig
+    experiment: CohortConfig
     mask: dict[str, Any] | None
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> "Simulation":
         dataset, experiment = (
             SimulationDataset(**settings["dataset"]),
-            ExperimentConfig(**settings["experiment"]),
+            CohortConfig(**settings["experiment"]),
         )
         return cls(dataset, experiment, settings["mask"])
 
@@ -88,6 +87,8 @@ def _points(config: SweepConfig, dataset: SimulationDataset) -> Iterator[tuple[s
 
 
 def _against_truth(importance: np.ndarray, informative: np.ndarray) -> dict[str, float]:
+    from sklearn.metrics import roc_auc_score
+
     return {
         "importance_auroc": roc_auc_score(informative, importance),
         "informative_importance": importance[informative].mean(),

@@ -5,14 +5,37 @@ import os
 import platform
 import shutil
 import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 log = logging.getLogger(__name__)
 
 
 def host_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def limited(threads: int) -> Iterator[None]:
+    """Hold the numerical libraries that are loaded to so many threads."""
+    from threadpoolctl import threadpool_limits
+
+    with ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(threads)
+        stack.enter_context(threadpool_limits(threads))
+        yield
+
+
+def wants_gpu(device: str, is_local: bool = True) -> bool:
+    """By the config's `device`. Only a local run can look for one."""
+    return device == "cuda" or (device == "auto" and is_local and bool(host_gpus()))
 
 
 def host_gpus() -> list[str]:

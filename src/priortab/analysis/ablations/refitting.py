@@ -16,11 +16,7 @@ TIES, SUBSAMPLE, DRAWS = range(100, 103)
 
 def refit(fitter: Fitter, split: Split, seed: int, **settings: Any) -> Predictor:
     """The experiment's own fit, with the same starting weights, unless `settings` change it."""
-    train, validation = fitter.rows.take(split.train), fitter.rows.take(split.validation)
-    recipe = fitter.recipe(split, seed).with_settings(settings)
-    return recipe.fit(
-        train, validation, lambda step, loss: fitter.progress(f"split {split.number}, step {step}")
-    )
+    return fitter.train(fitter.recipe(split, seed).with_settings(settings), split).predictor
 
 
 def held_out(fitter: Fitter, split: Split, predictor: Predictor) -> Outcomes:
@@ -33,13 +29,7 @@ def held_out_without(
 ) -> Outcomes:
     """Test predictions after training anew without the `removed` columns. The others keep their wiring."""
     kept = np.setdiff1d(np.arange(fitter.rows.matrix.shape[1]), removed)
-    rows, recipe = replace(fitter.rows, matrix=fitter.rows.matrix[:, kept]), fitter.recipe(split, seed)
-    predictor = replace(recipe.with_settings(settings), prior=recipe.prior.select(kept)).fit(
-        rows.take(split.train),
-        rows.take(split.validation),
-        lambda step, loss: fitter.progress(
-            f"split {split.number}, without {len(removed)} features, step {step}"
-        ),
-    )
-    test = rows.take(split.test)
-    return Outcomes(test.target, recipe.task.predictions(predictor.scores(test)), test.treatment)
+    recipe = fitter.recipe(split, seed).with_settings(settings)
+    without = replace(fitter, cohort=replace(fitter.cohort, matrix=fitter.rows.matrix[:, kept]))
+    predictor = without.train(replace(recipe, prior=recipe.prior.select(kept)), split).predictor
+    return held_out(without, split, predictor)

@@ -1,23 +1,24 @@
-"""Write docs/results.md from a results folder: python -m priortab.report.markdown RESULTS_FOLDER"""
+"""Write docs/results.md from a results folder: python benchmarks/results_page.py RESULTS_FOLDER"""
 
 import argparse
+import json
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from priortab.errors import InputError
+from priortab.pipeline.results import load_results
 from priortab.report import answers, graphs, overview, paper, words
-from priortab.report.aims import aims_table
 from priortab.report.blocks import Block, Cell, Table, Text
-from priortab.report.provenance import provenance
 from priortab.report.results import Experiment, Results
 from priortab.report.sections import transfer
 from priortab.report.sections.scores import score_table
 from priortab.report.sections.studies.summary import study_tables
 
 INTRODUCTION = (
-    "`python -m priortab.report.markdown results` writes this page from a results folder; do not "
+    "`make results-doc` writes this page from a results folder; do not "
     "edit it by hand. All scores are on held-out data. [report.md](report.md) explains the verdicts, and "
     "[performance.md](performance.md#both-papers-on-the-stand-ins) gives the command and the data behind the "
     "committed page."
@@ -26,11 +27,13 @@ INTRODUCTION = (
 MARKUP = re.compile(r"[\\`*|<>\[\]$~&]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def results_page(results: Results) -> str:
+def results_page(folder: Path) -> str:
+    results = load_results(folder)
     parts = ["# Results", INTRODUCTION]
     parts += [words.DEVELOPMENT] * (len(results.confirming) < len(results.all))
-    parts += _chapter("Aims", [aims_table(results)], titled=False)
-    parts += _chapter("Budget and splits", [overview.budget(results), *provenance(results)], titled=False)
+    parts += _chapter(
+        "Budget and splits", [overview.budget(results), *provenance(results, folder)], titled=False
+    )
     parts += _chapter("The best model of each experiment", [overview.winners(results)], titled=False)
     parts += _chapter("PLATO's tables", paper.blocks(results))
     tabled = {each.name for table in (1, 4) for each in paper.paper_experiments(results, table)}
@@ -41,13 +44,34 @@ def results_page(results: Results) -> str:
         "sTabNet's experiments, and others", [each for each in others if each not in new_drugs]
     )
     parts += _chapter(
-        "Average rank on the experiments that confirm", [overview.average_ranks(results)], titled=False
+        "Average rank, without the development experiments", [overview.average_ranks(results)], titled=False
     )
     parts += _chapter("Real against shuffled priors", [overview.priors(results)], titled=False)
     for name in graphs.graph_names(results):
         texts = [block for block in graphs.blocks(results, name) if isinstance(block, Text)]
         parts += _chapter(f"Graph {name}", texts)
     return "\n\n".join(parts) + "\n"
+
+
+def provenance(results: Results, folder: Path) -> Iterator[Text]:
+    """Where the figures come from, in a few sentences."""
+    if records := sorted(folder.glob("runs/*/run.json")):
+        record = json.loads(records[-1].read_bytes())
+        hardware = record["hardware"]
+        yield Text(
+            f"The last run was on {words.counted(hardware['cores'], 'core')} ({hardware['processor']}) with "
+            f"{hardware['memory_gb']:.0f} GB and {words.joined(hardware['gpus']) or 'no GPU'}."
+        )
+    if replaced := results.sources["source"][results.sources["version"] == "given in the config"].tolist():
+        yield Text(f"Other files stood in for the catalogue's downloads of {words.joined(replaced)}.")
+    alike = defaultdict(list)
+    for each in results.all:
+        for model, settings in each.protocol["settings"].items():
+            alike[f"{model} had " + ", ".join(f"{key} {value}" for key, value in settings.items())].append(
+                each.name
+            )
+    for clause, names in alike.items():
+        yield Text(f"In {words.joined(names)}, {clause}.")
 
 
 def escaped(text: str) -> str:
@@ -95,14 +119,12 @@ def _cell(cell: Cell) -> str:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        "python -m priortab.report.markdown", description="Write the results as Markdown."
-    )
+    parser = argparse.ArgumentParser(description="Write the results as Markdown.")
     parser.add_argument("results", type=Path, help="a results folder whose report has been made")
     parser.add_argument("-o", "--output", type=Path, default="docs/results.md", help="default: %(default)s")
     given = parser.parse_args(arguments)
     try:
-        page = results_page(Results.load(given.results))
+        page = results_page(given.results)
     except (InputError, FileNotFoundError) as error:
         sys.exit(f"ERROR: {error}")
     given.output.parent.mkdir(parents=True, exist_ok=True)

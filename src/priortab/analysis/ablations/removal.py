@@ -5,13 +5,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from priortab.analysis.ablations.rankings import rankings
+from priortab.analysis.ablations.refitting import TIES, held_out, held_out_without, refit
 from priortab.config.studies import RemovalConfig
 from priortab.data.splits import Split
 from priortab.errors import InputError
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.metrics import score
-from priortab.studies.rankings import rankings
-from priortab.studies.refitting import TIES, held_out, held_out_without, refit
 
 SCORES = ["model", "ranking", "order", "removed", "split", "seed", "metric", "value"]
 

@@ -1,8 +1,9 @@
-"""Inputs and settings of the rules that read sources of edges, assemble graphs and read gene sets."""
+"""Inputs and settings of the stages that read sources of edges, assemble graphs and read gene sets."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,9 @@ from priortab.config.priors import GraphConfig
 from priortab.config.settings import Settings
 from priortab.errors import suggestion
 from priortab.paths import locate
-from priortab.pipeline.code import fingerprint
-from priortab.pipeline.sources import all_sources, file_problem, source_of, source_path, source_problem
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES, Reader
+from priortab.stages.sources import all_sources, file_problem, source_of, source_path, source_problem
 
 
 @dataclass(frozen=True)
@@ -38,17 +38,16 @@ class Reading:
         digest = hashlib.sha256(repr((self.own_files, self.options, self.uses_hgnc)).encode()).hexdigest()
         return f"{self.reader.module.rpartition('.')[2]}-{digest[:8]}"
 
-    def inputs(self, settings: Settings) -> dict[str, list[str]]:
+    def inputs(self, settings: Settings, file_of: Callable[[str], str] | None = None) -> dict[str, list[str]]:
+        """`file_of` finds a source's file, if that is not where the workflow keeps it."""
+        file_of = file_of or partial(source_path, settings)
         return {
-            "nomenclature": [source_path(settings, settings.nomenclature)] if self.uses_hgnc else [],
-            "files": [*self.own_files, *(source_path(settings, name) for name in self.reader.sources)],
+            "nomenclature": [file_of(settings.nomenclature)] if self.uses_hgnc else [],
+            "files": [*self.own_files, *map(file_of, self.reader.sources)],
         }
 
     def settings(self) -> dict[str, Any]:
         return {"function": self.reader.function, "module": self.module, "options": self.options}
-
-    def code(self, script: str) -> str:
-        return fingerprint(script, self.module)
 
 
 def left_out(settings: Settings, graph: str) -> list[str]:

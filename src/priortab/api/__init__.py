@@ -1,0 +1,1 @@
+"""The Python interface: `study`, its `Result`, and the scikit-learn estimators."""

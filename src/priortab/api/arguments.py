@@ -1,0 +1,126 @@
+"""The arguments of `study`, as the sections of a config."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from priortab.config.datasets import FilesDataset, MatrixConfig
+from priortab.config.experiments import ExperimentConfig
+from priortab.config.settings import Settings
+from priortab.errors import InputError, suggestion
+
+# The section that each keyword belongs to. An experiment's `models` hides the top-level key.
+SECTIONS = {
+    **dict.fromkeys(Settings.model_fields.keys() - {"run", "datasets", "experiments", "predictions"}, "top"),
+    **dict.fromkeys(MatrixConfig.model_fields.keys() - {"path"}, "matrix"),
+    **dict.fromkeys(FilesDataset.model_fields.keys() - {"reader", "matrices"}, "dataset"),
+    **dict.fromkeys((ExperimentConfig.model_fields.keys() - {"dataset"}) | {"event"}, "experiment"),
+}
+LISTS = ("models", "covariates", "enrichment", "importance", "bundles", "exclude", "references")
+
+
+@dataclass
+class Arguments:
+    dataset: dict[str, Any] = field(default_factory=dict)
+    experiment: dict[str, Any] = field(default_factory=dict)
+    top: dict[str, Any] = field(default_factory=dict)
+    given: dict[str, Any] = field(
+        default_factory=dict
+    )  # the tables in memory, by the path that stands for each
+
+    @classmethod
+    def of(cls, matrix: Any, samples: Any, responses: Any, keywords: Mapping[str, Any]) -> "Arguments":
+        self, matrix_keys = cls(), dict[str, Any]()
+        sections = {
+            "top": self.top,
+            "matrix": matrix_keys,
+            "dataset": self.dataset,
+            "experiment": self.experiment,
+        }
+        for key, value in keywords.items():
+            if key not in SECTIONS:
+                raise InputError(f'study has no keyword "{key}"; {suggestion(key, SECTIONS)}')
+            if key in LISTS and not isinstance(value, Mapping | None):
+                value = list(value) if isinstance(value, list | tuple | pd.Index) else [value]
+            if value is not None or key == "graph":
+                sections[SECTIONS[key]][key] = _plain(value)
+        self._add_tables(matrix, samples, responses, matrix_keys)
+        self._name_variants_and_priors()
+        return self
+
+    def _add_tables(self, matrix: Any, samples: Any, responses: Any, matrix_keys: dict[str, Any]) -> None:
+        if isinstance(matrix, Mapping) and "path" not in matrix:
+            self.dataset["matrices"] = {
+                name: self._file(each, f"the {name} matrix")
+                | {
+                    key: value[name]
+                    for key, value in matrix_keys.items()
+                    if isinstance(value, Mapping) and name in value
+                }
+                | {
+                    key: value
+                    for key, value in matrix_keys.items()
+                    if not (position or isinstance(value, Mapping))
+                }
+                for position, (name, each) in enumerate(matrix.items())
+            }
+        else:
+            self.dataset["matrix"] = self._file(matrix, "the matrix") | matrix_keys
+        if isinstance(samples, pd.Series) and responses is None:
+            samples = samples.rename(
+                str(self.experiment.setdefault("target", str(samples.name or "outcome")))
+            )
+        if samples is not None:
+            self.dataset["samples"] = self._file(samples, "the sample sheet")
+        elif isinstance(matrix, pd.DataFrame) and str(self.experiment.get("target")) in matrix.columns:
+            self.dataset["samples"] = {"path": self.dataset["matrix"]["path"]}
+        if responses is not None:
+            self.dataset["responses"] = self._file(responses, "the responses")
+        elif "target" not in self.experiment:
+            raise InputError("nothing says what to predict; give `target`, a column of the samples")
+
+    def _file(self, table: Any, name: str) -> dict[str, Any]:
+        keys = dict(table) if isinstance(table, Mapping) else {"path": table}
+        if isinstance(keys.get("path"), str | os.PathLike):
+            return _plain(keys)
+        self.given[name] = keys.get("path")
+        return keys | {"path": name}
+
+    def _name_variants_and_priors(self) -> None:
+        """A config would define these in sections of their own, and the experiment would name them."""
+        experiment = self.experiment
+        if isinstance(variants := experiment.get("models"), dict):
+            self.top["models"] = {name: settings for name, settings in variants.items() if settings}
+            experiment["models"] = list(variants)
+        if "graph" in experiment and _is_file(graph := experiment["graph"]):
+            experiment["graph"] = self._define("graphs", {"edge_lists": [graph]})
+        if _is_file(mask := experiment.get("mask")):
+            experiment["mask"] = self._define("gene_sets", {"path": mask})
+        for position, library in enumerate(experiment.get("enrichment", [])):
+            if _is_file(library):
+                experiment["enrichment"][position] = self._define("gene_sets", {"path": library})
+
+    def _define(self, section: str, entry: dict[str, Any]) -> str:
+        entry |= {"identifiers": "as_is"} if self.dataset.get("identifiers") == "as_is" else {}
+        entries = self.top.setdefault(section, {})
+        name = next((name for name, each in entries.items() if each == entry), f"own_{len(entries) + 1}")
+        entries[name] = entry
+        return name
+
+
+def _is_file(value: Any) -> bool:
+    """A name in a config has no full stop or slash."""
+    return isinstance(value, str) and (bool(Path(value).suffix) or os.sep in value)
+
+
+def _plain(value: Any) -> Any:
+    """A copy, with paths as text."""
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,0 +1,222 @@
+"""What a study found."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import pandas as pd
+
+from priortab.errors import InputError, suggestion
+from priortab.prediction.saved import SavedModel
+from priortab.prediction.scoring import Prediction
+from priortab.report.protocol import Protocol
+from priortab.report.results import Experiment, Results, first_seed
+from priortab.stages.graphs import graph_table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The answers, tables and fitted models of a study. A notebook displays it as its answers.
+
+    Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
+    ``comparison``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``treatments``,
+    ``settings`` and ``account``.
+
+    Attributes
+    ----------
+    name : str
+        The experiment's name, taken from its target.
+    protocol : dict
+        Every setting, with the defaults and what was decided from the data filled in.
+    summary : dict
+        As summary.json, with the cohort's classes and size.
+    tables : dict of DataFrame
+        By name. Those of the paper's ablations are under ``"studies/NAME"``.
+    models : dict of SavedModel
+        Each model, fitted on all samples.
+    sources : DataFrame
+        The version, licence and citation of each source that was used.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, priortab
+    >>> rng = np.random.default_rng(0)
+    >>> X = pd.DataFrame(rng.normal(size=(80, 30))).add_prefix("x").rename(index="s{}".format)
+    >>> y = (X["x0"] + 0.3 * rng.normal(size=80)).rename("level")
+    >>> result = priortab.study(X[:60], y[:60], models=["ridge"], verbose=False)
+    >>> result.best
+    'ridge'
+    >>> result.importance["feature"].iloc[0]
+    'x0'
+    >>> len(result.predict(X[60:]))
+    20
+    """
+
+    name: str
+    protocol: Protocol
+    summary: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    models: dict[str, SavedModel]
+    sources: pd.DataFrame
+    _graph_folders: dict[str, dict[str, Path]]
+
+    @property
+    def best(self) -> str:
+        """The name of the model that the answers are about, and that `predict` and `save` use."""
+        return self.summary["best"]
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Each model's mean held-out score on each metric, best first."""
+        experiment = self._experiment
+        return pd.DataFrame({name: experiment.scores(name) for name in experiment.metric_names}).loc[
+            experiment.scores().index
+        ]
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """The report's questions as the index, with a short `answer` and its `explanation`."""
+        from priortab.report.answers import answers
+
+        lines = [(each.question, each.short, each.text) for each in answers(self._experiment)]
+        return pd.DataFrame(lines, columns=["question", "answer", "explanation"]).set_index("question")
+
+    def model(self, name: str | None = None) -> SavedModel:
+        """One of the fitted models.
+
+        Parameters
+        ----------
+        name : str, optional
+            By default `best`.
+
+        Returns
+        -------
+        SavedModel
+        """
+        name = name or self.best
+        if name not in self.models:
+            raise InputError(
+                f'this study kept no model "{name}" (see `models` and `bundles`); {suggestion(name, self.models)}'
+            )
+        return self.models[name]
+
+    def predict(
+        self, matrix: Any, samples: Any = None, *, model: str | None = None, **options: Any
+    ) -> pd.DataFrame:
+        """Predict new samples, with the normalisation and the guards of `priortab predict`.
+
+        Parameters
+        ----------
+        matrix, samples, **options
+            As for `SavedModel.predict`.
+        model : str, optional
+            By default `best`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each sample, or each sample and treatment.
+        """
+        return self.model(model).predict(matrix, samples, **options)
+
+    def evaluate(
+        self, matrix: Any, samples: Any = None, *, model: str | None = None, **options: Any
+    ) -> Prediction:
+        """Predict a labelled cohort, and score the predictions.
+
+        Parameters
+        ----------
+        matrix, samples, **options
+            As for `SavedModel.evaluate`.
+        model : str, optional
+            By default `best`.
+
+        Returns
+        -------
+        Prediction
+        """
+        return self.model(model).evaluate(matrix, samples, **options)
+
+    def save(self, folder: str | os.PathLike[str], model: str | None = None) -> Path:
+        """Write a model as a bundle, which `load_model` and `priortab predict` open.
+
+        Parameters
+        ----------
+        folder : path
+            A new or empty folder, or an earlier bundle, which is replaced.
+        model : str, optional
+            By default `best`.
+
+        Returns
+        -------
+        Path
+            The folder.
+        """
+        self.model(model).save(Path(folder))
+        return Path(folder)
+
+    def report(self, path: str | os.PathLike[str] = "report.html") -> Path:
+        """Write the report: one page that needs no other file and no network.
+
+        Parameters
+        ----------
+        path : path, default "report.html"
+
+        Returns
+        -------
+        Path
+            The page.
+        """
+        from priortab.report.page import write_report
+
+        page = Path(path)
+        if page.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{page} is no name for a page; end it with .html")
+        page.parent.mkdir(parents=True, exist_ok=True)
+        write_report(Results({self.name: self._experiment}, self.sources), page)
+        return page
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in vars(self).get("tables", ()):
+            raise AttributeError(f"Result has no attribute or table {name!r}")
+        return self.tables[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *filter(str.isidentifier, self.tables)]
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{question} {answer}.\n{fill(text, 100, initial_indent='  ', subsequent_indent='  ')}"
+            for question, answer, text in self.answers.itertuples()
+        ]
+        return "\n".join([fill(self._headline, 100), "", *lines])
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f'<tr><td style="text-align:left">{escape(question)}</td>'
+            f'<td style="text-align:left"><b>{escape(answer)}.</b> {escape(text)}</td></tr>'
+            for question, answer, text in self.answers.itertuples()
+        )
+        return f"<p><b>{escape(self._headline)}</b></p><table>{rows}</table>"
+
+    @property
+    def _headline(self) -> str:
+        from priortab.report.answers import headline
+
+        return headline(self._experiment)
+
+    @property
+    def _experiment(self) -> Experiment:
+        return Experiment(
+            self.name,
+            self.protocol,
+            self.summary,
+            lambda name: self.tables[name].copy(),
+            lambda graph, table: graph_table(self._graph_folders[graph][table], table),
+            lambda model: first_seed(self.tables["predictions"], model),
+            "the result's table `{}`",
+        )

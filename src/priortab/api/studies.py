@@ -1,0 +1,167 @@
+"""A whole study in one call."""
+
+import logging
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from priortab.api.arguments import Arguments
+from priortab.api.result import Result
+from priortab.config.lineup import BUNDLE
+from priortab.data.assembly import normalise
+from priortab.errors import InputError
+from priortab.progress import log
+from priortab.report.protocol import protocols
+from priortab.stages.experiment import ExperimentRun
+from priortab.stages.hardware import host_cores, limited
+from priortab.stages.inputs import Inputs
+from priortab.stages.proposal import propose
+from priortab.stages.readings import needed_sources
+from priortab.stages.sources import describe_sources, source_of
+from priortab.stages.validation import check
+
+SOURCE = "earlier_study"  # the name of the earlier study, in the config of one that transfers from it
+
+
+def study(
+    matrix: Any,
+    samples: Any = None,
+    *,
+    target: str | dict[str, str] | None = None,
+    event: str | None = None,
+    responses: Any = None,
+    treatments: str | os.PathLike[str] | None = None,
+    verbose: bool = True,
+    **keys: Any,
+) -> Result:
+    """Cross-validate models, judge them and their priors, rank the genes, and fit each model on all samples.
+
+    It runs the stages of `priortab run` in this process, with the same checks and the same numbers, and writes
+    nothing but the user's cache of graphs and gene sets.
+
+    Parameters
+    ----------
+    matrix : DataFrame, AnnData, path or dict
+        The features, not normalised. A DataFrame has samples in rows. Give several modalities as a dict by name, and
+        a file with its own keys as ``{"path": "counts.xlsx", "sheet": "RNA"}``.
+    samples : DataFrame, Series, path or dict, optional
+        The sample sheet. A Series is the target itself. An AnnData's ``obs`` serves without it.
+    target : str, optional
+        The column to predict; for survival, the time. A screen with one outcome needs none.
+    event : str, optional
+        For survival, the column that says whether the event happened.
+    responses : DataFrame, path or dict, optional
+        A drug screen, long or wide.
+    treatments : path, optional
+        A table of the drugs' synonyms and targets.
+    verbose : bool, default True
+        Whether to show what was understood of the data, and the progress, on standard error.
+    **keys
+        Any key of an experiment (``models``, ``covariates``, ``group``, ``splits``), of a dataset (``identifiers``,
+        ``lower_is_better``), of a matrix (``scale``, ``layer``; with several matrices, a dict by name) or of the
+        config's top level (``graphs``, ``device``). What is left out is decided as by `priortab init`.
+        ``models`` may map each name to its settings; ``graph`` may be an edge list's path or None; ``mask`` and
+        ``enrichment`` may be GMT files; and the ``source`` of ``transfer`` is an earlier Result.
+
+    Returns
+    -------
+    Result
+        The answers, tables and fitted models.
+
+    Raises
+    ------
+    InputError
+        For bad or ambiguous input. The message names the cause and the key that settles it.
+
+    Examples
+    --------
+    >>> import priortab
+    >>> from priortab.paths import ROOT
+    >>> example = ROOT / "resources" / "example"
+    >>> result = priortab.study(
+    ...     example / "gse1992_expression.tsv.gz",
+    ...     example / "gse1992_samples.tsv",
+    ...     target="er_status",
+    ...     models=["ridge"],
+    ...     graph=None,
+    ...     enrichment=[],
+    ...     verbose=False,
+    ... )
+    >>> result.answers.loc["Can the outcome be predicted?", "answer"]
+    'Yes'
+    """
+    arguments = Arguments.of(matrix, samples, responses, {"target": target, "event": event, **keys})
+    earlier = _take_source(arguments.experiment)
+    with (
+        _progress_shown(verbose),
+        TemporaryDirectory() as scratch,
+        limited(min(keys.get("threads", 1), host_cores())),
+    ):
+        table = os.fspath(treatments) if treatments else None
+        proposal = propose(arguments.dataset, arguments.experiment, table, arguments.top, arguments.given)
+        log.info("\n".join(proposal.understood))
+        ((name, entry),) = proposal.config["experiments"].items()
+        settings = check(_with_source(proposal.config, earlier) | {"run": [name]}, arguments.given)
+        inputs = Inputs(settings, {entry["dataset"]: normalise(proposal.dataset)})
+        run = ExperimentRun(inputs, name, _saved_sources(earlier, entry, Path(scratch)))
+        tables, summary = run.findings()
+        models = run.models()
+    if earlier:
+        tables["source_features"] = earlier.tables["features"]
+    for text in tables["account"].query("what == 'warning'")["reason"]:
+        warnings.warn(text, stacklevel=2)
+    protocol = protocols(settings)[name]
+    graphs = {graph: run.graph_tables(graph) for graph in protocol["graphs"]}
+    used = needed_sources(settings)
+    sources = describe_sources([source_of(settings, each) for each in used], map(inputs.source, used))
+    return Result(name, protocol, summary, tables, models, sources, graphs)
+
+
+def _take_source(experiment: dict[str, Any]) -> Result | None:
+    """The earlier study that a transfer starts from. A name takes its place among the keys."""
+    if not isinstance(transfer := experiment.get("transfer"), dict):
+        return None
+    if not isinstance(earlier := transfer.get("source"), Result):
+        raise InputError("transfer: its `source` must be the Result of an earlier study, on another cohort")
+    transfer["source"] = SOURCE
+    return earlier
+
+
+def _with_source(config: dict[str, Any], earlier: Result | None) -> dict[str, Any]:
+    """A config names the source as an experiment. Only its models matter here, as it is not run again."""
+    if not earlier:
+        return config
+    ((name, entry),) = config["experiments"].items()
+    for model in entry["transfer"].get("models", ["stabnet"]):
+        earlier.model(model)
+    source = entry | {"dataset": SOURCE, "transfer": None, "studies": {}, "settings": {}, "importance": None}
+    source |= {"models": entry["transfer"].get("models", ["stabnet"]), "bundles": None}
+    datasets = config["datasets"] | {SOURCE: config["datasets"][entry["dataset"]]}
+    return config | {"datasets": datasets, "experiments": {name: entry, SOURCE: source}}
+
+
+def _saved_sources(earlier: Result | None, entry: dict[str, Any], folder: Path) -> dict[str, str]:
+    models = entry["transfer"].get("models", ["stabnet"]) if earlier else []
+    return {
+        BUNDLE.format(experiment=SOURCE, variant=name): str(earlier.save(folder / name, name))
+        for name in models
+        if earlier
+    }
+
+
+@contextmanager
+def _progress_shown(verbose: bool) -> Iterator[None]:
+    handler = logging.StreamHandler() if verbose else logging.NullHandler()
+    level, log.propagate, propagates = log.level, False, log.propagate
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+        log.propagate = propagates

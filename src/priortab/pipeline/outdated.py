@@ -1,0 +1,145 @@
+"""Results of other data or of another config must not pass for current, and must not be lost.
+
+What was made from other data, or is about to be remade, moves to results/outdated/. What the config merely no
+longer asks for stays where it is, with a note, which goes when that config is run again.
+"""
+
+import json
+import sys
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from priortab.config import lineup
+from priortab.config.experiments import ENSEMBLE
+from priortab.errors import InputError, listing
+from priortab.models.storage import OUTDATED
+from priortab.paths import locate
+from priortab.pipeline import datasets
+from priortab.pipeline.files import Files
+from priortab.pipeline.triggers import contents
+from priortab.stages import readings
+from priortab.stages.cache import digest_of
+from priortab.stages.plan import Job
+
+RESULTS = Path("results")
+STAMP = "made_from.json"
+OTHER_DATA = (
+    "it was made from other data, or from another definition of the outcome, than the config now gives"
+)
+OTHER_SETTINGS = "it was made with other settings than the config now gives"
+REMADE = "a later run made it again, with other settings, inputs or code"
+NOT_ASKED = "it is not part of the config that was last run in its folder"
+
+
+def put_aside(plan: Files, remade: Collection[str], kept: Collection[str]) -> None:
+    """`remade` are the outputs of the jobs that are about to run, and `kept` those that Snakemake found current."""
+    archive = _Archive(RESULTS / "outdated" / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}", kept, [])
+    found = {folder.name for folder in RESULTS.glob("experiments/*") if folder.is_dir()}
+    for name in sorted(found | set(plan.settings.used_experiments)):
+        folder = RESULTS / "experiments" / name
+        if name in plan.settings.experiments:
+            _sweep(plan, folder, remade, archive)
+        else:
+            for each in (folder, *folder.glob("models/[!.]*")):
+                _mark(each, NOT_ASKED)
+    for folder in RESULTS.glob("predictions/[!.]*"):
+        config = plan.settings.predictions.get(folder.name)
+        if config and f"{RESULTS}/experiments/{config.experiment}/models/{config.model}" in archive.moved:
+            archive.take(folder, "its model has been replaced")
+        _mark(folder, None if config else NOT_ASKED)
+    if archive.moved:
+        print(
+            f"Outdated results were moved to {archive.folder}: {listing(archive.moved, 3)}", file=sys.stderr
+        )
+
+
+@dataclass(frozen=True)
+class _Archive:
+    folder: Path
+    kept: Collection[str]
+    moved: list[str]
+
+    def take(self, path: Path, reason: str) -> None:
+        is_needed = any(each == str(path) or each.startswith(f"{path}/") for each in self.kept)
+        if path.exists() and not is_needed:
+            target = self.folder / path.relative_to(RESULTS)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _mark(path.rename(target), reason)
+            self.moved.append(str(path))
+
+
+def _sweep(plan: Files, folder: Path, remade: Collection[str], archive: _Archive) -> None:
+    name, stamp_file = folder.name, folder / STAMP
+    stamp = json.loads(stamp_file.read_bytes()) if stamp_file.is_file() else {"data": None, "models": {}}
+    if (data := _data_digest(plan, name)) is None:
+        return
+    _mark(folder, None)
+    if stamp["data"] != data:
+        before = len(archive.moved)
+        for path in (*folder.glob("models/[!.]*"), *folder.glob("*.*"), folder / "studies"):
+            if path != stamp_file:
+                archive.take(path, OTHER_DATA)
+        for part in ("report.html", "figures") if len(archive.moved) > before else ():
+            archive.take(RESULTS / part, OTHER_DATA)
+        stamp["data"] = data
+    if name in plan.settings.used_experiments:
+        current = _model_digests(plan, name)
+        for model, digest in current.items():
+            if str(bundle := folder / "models" / model) in remade:
+                archive.take(bundle, REMADE)
+                stamp["models"][model] = digest
+        for bundle in folder.glob("models/[!.]*"):
+            is_same = stamp["models"].get(bundle.name) == current.get(bundle.name)
+            _mark(bundle, NOT_ASKED if bundle.name not in current else None if is_same else OTHER_SETTINGS)
+    folder.mkdir(parents=True, exist_ok=True)
+    (draft := folder / f".{STAMP}").write_text(json.dumps(stamp, indent=2), encoding="utf-8")
+    draft.replace(stamp_file)
+
+
+def _data_digest(plan: Files, name: str) -> str | None:
+    """Of an experiment's files and labelled rows. None if it is left out of the run, and its files are away."""
+    settings, dataset = plan.settings, plan.settings.experiments[name].dataset
+    if not all(Path(locate(path)).exists() for path in settings.datasets[dataset].paths.values()):
+        return None
+    try:
+        inputs = datasets.read_inputs(settings, dataset)
+        sources = [readings.source_path(settings, each) for each in settings.datasets[dataset].source_names]
+    except InputError:
+        return None
+    files = contents(sources, *inputs.values())
+    rows = plan.cohort_settings(Job(experiment=name))["experiment"]
+    return digest_of([datasets.read_settings(settings, dataset), sources, sorted(files.values()), rows])
+
+
+def _model_digests(plan: Files, name: str) -> dict[str, str]:
+    """Of all that shapes each model of the config, apart from its data."""
+    settings, experiment = plan.settings, Job(experiment=name)
+    digests = {}
+    for model, variant in settings.variants[name].items():
+        job = Job(experiment=name, variant=model)
+        shaping: list[Any] = [plan.fit_settings(job), plan.fit_contents(job), plan.split_settings(job)]
+        sources = []
+        for graph in filter(None, (variant.graph, settings.experiments[name].graph)):
+            shaping.append(
+                settings.graphs[graph].plain(*([] if variant.graph else ["sources", "node_types"]))
+            )
+            sources += readings.graph_readings(settings, graph)
+        if variant.mask:
+            shaping.append(settings.masks[variant.mask].plain())
+            sources += [readings.gene_set_reading(settings, each) for each in plan.library_of(variant.mask)]
+        files = contents(*(each.inputs(settings)["files"] for each in sources))
+        digests[model] = digest_of([shaping, sorted(files.values()), plan.score_settings(job)])
+    if plan.ensemble(experiment):
+        digests[ENSEMBLE] = digest_of([digests[member] for member in lineup.members(settings.variants[name])])
+    return digests
+
+
+def _mark(folder: Path, reason: str | None) -> None:
+    """Leave a note that says why a folder is outdated, or take it away."""
+    if folder.is_dir() and reason:
+        (folder / OUTDATED).write_text(f"{reason[0].upper()}{reason[1:]}.\n", encoding="utf-8")
+    elif folder.is_dir():
+        (folder / OUTDATED).unlink(missing_ok=True)

@@ -1,0 +1,86 @@
+"""The stages before any fit, run in this process: datasets, graphs, gene sets, cohorts and splits."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from priortab.config.outcomes import CohortConfig
+from priortab.config.settings import Settings
+from priortab.config.splits import SplitsConfig
+from priortab.data.cohort import Cohort
+from priortab.data.dataset import Dataset
+from priortab.data.splits import Split
+from priortab.evaluation.design import FINAL, split_cohort
+from priortab.io.account import Account
+from priortab.priors.cohorts import make_cohort
+from priortab.priors.graph import Graph
+from priortab.sources.cohorts.registry import build_dataset
+from priortab.stages import readings
+from priortab.stages.cache import cache_folder
+from priortab.stages.embeddings import embed_graph
+from priortab.stages.graphs import assemble_graph, read_edges
+from priortab.stages.hardware import wants_gpu
+from priortab.stages.plan import Job, Plan
+from priortab.stages.reading import read_gene_sets
+from priortab.stages.sources import source_of
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Each is made once. `datasets` and `graphs` may start with some that are at hand."""
+
+    settings: Settings
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+    graphs: dict[str, Path] = field(default_factory=dict)
+
+    def source(self, name: str) -> str:
+        """A source's file. One that this folder has not downloaded is fetched into the user's cache."""
+        source = source_of(self.settings, name)
+        if not source.url or Path(source.file).exists():
+            return source.file
+        if not (file := cache_folder() / "downloads" / Path(source.file).name).exists():
+            from priortab.sources.download import fetch
+
+            fetch(source, file)
+        return str(file)
+
+    def dataset(self, name: str) -> Dataset:
+        if name not in self.datasets:
+            config = self.settings.datasets[name]
+            sources = {source: self.source(source) for source in config.source_names}
+            nomenclature = self.source(self.settings.nomenclature) if config.has_genes else None
+            self.datasets[name] = build_dataset(config, sources, nomenclature)
+        return self.datasets[name]
+
+    def graph(self, name: str) -> Path:
+        if name not in self.graphs:
+            edges = [
+                read_edges(reading.settings(), **reading.inputs(self.settings, self.source))
+                for reading in readings.graph_readings(self.settings, name)
+            ]
+            settings = readings.assembly_settings(self.settings, name)
+            self.graphs[name] = assemble_graph(settings, edges, self.source("drug_synonyms"))
+        return self.graphs[name]
+
+    def embedding(self, name: str) -> Path:
+        settings = self.settings.graphs[name].embedding.plain()
+        return embed_graph(settings, self.graph(name), wants_gpu(self.settings.device))
+
+    def gene_sets(self, name: str) -> Path:
+        """A collection's GMT file."""
+        reading = readings.gene_set_reading(self.settings, name)
+        return read_gene_sets(reading.settings(), **reading.inputs(self.settings, self.source)) / "sets.gmt"
+
+    def cohort(self, experiment: str, with_graph: bool = True) -> tuple[Cohort, Account]:
+        config, given = (
+            self.settings.experiments[experiment],
+            Plan(self.settings).cohort_settings(Job(experiment=experiment)),
+        )
+        dataset = self.dataset(config.dataset)
+        graph = Graph.load(self.graph(config.graph)) if config.graph and with_graph else None
+        return make_cohort(dataset, CohortConfig(**given["experiment"]), graph, given["origin"])
+
+    def splits(self, experiment: str, cohort: Cohort) -> dict[str, list[Split]]:
+        """By repeat, and then the final one."""
+        config = SplitsConfig(**Plan(self.settings).split_settings(Job(experiment=experiment)))
+        repeats = map(str, range(self.settings.experiments[experiment].splits.repeats))
+        return {repeat: split_cohort(cohort, config, repeat) for repeat in (*repeats, FINAL)}

@@ -1,0 +1,56 @@
+"""The config that a user's data suggest, for `init` and `study` alike."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from priortab.config.loading import load_settings
+from priortab.data.dataset import Dataset
+from priortab.data.genes import GeneTable
+from priortab.data.inference import infer, unscaled
+from priortab.data.targets import DATASET
+from priortab.errors import InputError
+from priortab.io.frames import InMemory
+from priortab.stages.inputs import Inputs
+from priortab.stages.validation import dataset_problems, refuse
+
+
+@dataclass(frozen=True)
+class Proposal:
+    config: dict[str, Any]  # with one dataset and one experiment
+    dataset: Dataset  # as it was read, before normalisation
+    understood: list[str]
+
+
+def propose(
+    dataset: Mapping[str, Any],
+    experiment: Mapping[str, Any],
+    treatments: str | None = None,
+    sections: Mapping[str, Any] | None = None,
+    given: InMemory | None = None,
+) -> Proposal:
+    """`dataset` and `experiment` are as `infer` takes them, and `sections` are the config's other top-level keys."""
+    config = dict(sections or {})
+    named = {"matrices": {"matrix": dataset["matrix"]}} if "matrix" in dataset else {}
+    files = unscaled({key: value for key, value in dataset.items() if key != "matrix"} | named)
+    settings = load_settings(config | {"datasets": {DATASET: files.plain()}})
+    refuse([problem.partition(": ")[2] for problem in dataset_problems(settings, [DATASET], given or ())])
+
+    found = infer(dataset, experiment, GeneTable.read(Inputs(settings).source(settings.nomenclature)), given)
+    config["datasets"] = {DATASET: found.dataset_entry}
+    config["experiments"] = {_name(found.experiment_entry): found.experiment_entry}
+    if treatments:
+        if found.dataset_entry["identifiers"] != "hgnc":
+            raise InputError(
+                "a table of treatments needs human genes; for others, list it under your graph's drug_tables"
+            )
+        graphs, graph = config.get("graphs", {}), found.experiment_entry.get("graph", "core")
+        config["graphs"] = graphs | {graph: graphs.get(graph, {}) | {"drug_tables": [treatments]}}
+    return Proposal(config, found.dataset, found.understood)
+
+
+def _name(experiment: dict[str, Any]) -> str:
+    if experiment["task"] == "survival":
+        return "survival"
+    return "_".join(re.findall(r"[a-z0-9]+", str(experiment["target"]).lower()))[:64] or "outcome"

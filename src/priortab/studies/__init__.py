@@ -1,1 +1,0 @@
-"""Analyses that refit an experiment's models: sweeps, feature removal, projections and top walks."""
