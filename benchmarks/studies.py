@@ -24,7 +24,8 @@ x <- t(as.matrix(read.delim(files[1], row.names = 1, check.names = FALSE)))
 y <- read.delim(files[2], row.names = 1, na.strings = c("", "NA"))[rownames(x), "er_status"]
 x <- x[!is.na(y), ]; y <- factor(y[!is.na(y)]); x[is.na(x)] <- 0
 set.seed(0); fold <- sample(rep(1:5, length.out = length(y)))
-for (k in 1:5) predict(cv.glmnet(x[fold != k, ], y[fold != k], family = "binomial", alpha = 0, nfolds = 5), x[fold == k, ])
+ridge <- function(rows) cv.glmnet(x[rows, ], y[rows], family = "binomial", alpha = 0, nfolds = 5)
+for (k in 1:5) predict(ridge(fold != k), x[fold == k, ])
 """
 STUDY = (
     "import sys, priortab; priortab.study(*sys.argv[1:], target='er_status', models=['joint'], verbose=False)"

@@ -93,3 +93,14 @@ def test_a_model_that_owes_its_skill_to_the_covariates_is_not_tested_for_enrichm
     for verdict, rows in [("better", 1), ("unclear", 0)]:
         comparison = pd.DataFrame(verdicts | {"verdict": ["better", verdict]})
         assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})[0]) == rows
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_enrichment_agrees_with_scipy(seed):
+    rng, genes = np.random.default_rng(seed), [f"G{j}" for j in range(120)]
+    sets = {f"set {n}": sorted(rng.choice(120, rng.integers(5, 115), replace=False)) for n in range(40)}
+    table = enrich(genes[:30], genes, sets)
+    expected = stats.hypergeom.sf(table["overlap"] - 1, 120, table["size"], 30)
+    np.testing.assert_allclose(table["p_value"], expected, rtol=1e-9)
+    padded = np.r_[expected, np.ones(40 - len(table))].clip(0, 1)
+    np.testing.assert_allclose(table["adjusted_p_value"], stats.false_discovery_control(padded)[: len(table)])

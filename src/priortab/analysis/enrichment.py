@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaln
 
 from priortab.analysis.importance import top_size
+from priortab.analysis.significance import false_discovery_rate
 from priortab.evaluation.comparison import learned_from_features
 from priortab.priors.masks import measured_sets
 
@@ -44,17 +46,23 @@ def enrich(top: Sequence[str], background: list[str], sets: Mapping[str, list[in
     hits = {name: found for name, genes in sets.items() if (found := sorted(chosen.intersection(genes)))}
     if not hits:
         return pd.DataFrame(columns=COLUMNS[2:])
-    from scipy.stats import false_discovery_control, hypergeom
-
     size, overlap = np.array([(len(sets[name]), len(found)) for name, found in hits.items()]).T
-    # Few pairs of sizes differ, and the tail is slow.
-    distinct, pair = np.unique([overlap, size], axis=1, return_inverse=True)
-    p_value = hypergeom.sf(distinct[0] - 1, len(background), distinct[1], len(chosen))[pair.ravel()].clip(
-        0, 1
-    )
+    p_value = _upper_tail(overlap, size, len(chosen), len(background))
     table = pd.DataFrame({"gene_set": list(hits), "size": size, "overlap": overlap, "p_value": p_value})
     table["genes"] = [", ".join(background[gene] for gene in found) for found in hits.values()]
-    table["adjusted_p_value"] = false_discovery_control(np.r_[p_value, np.ones(len(sets) - len(hits))])[
-        : len(hits)
-    ]
+    table["adjusted_p_value"] = false_discovery_rate(p_value, len(sets))
     return table.sort_values(["p_value", "gene_set"], ignore_index=True)[COLUMNS[2:]]
+
+
+def _upper_tail(overlap: np.ndarray, size: np.ndarray, drawn: int, total: int) -> np.ndarray:
+    """The chance of so large an overlap. scipy.stats has it too, but takes a tenth of a small study to import."""
+
+    def log_choices(count: np.ndarray | int, some: np.ndarray | int) -> np.ndarray:
+        return -np.log1p(count) - betaln(some + 1, count - some + 1)
+
+    hits = np.arange(drawn + 1)
+    rows, columns = np.nonzero(
+        (hits >= np.maximum(overlap, drawn + size - total)[:, None]) & (hits <= size[:, None])
+    )
+    logs = log_choices(size[rows], columns) + log_choices(total - size[rows], drawn - columns)
+    return np.bincount(rows, np.exp(logs - log_choices(total, drawn)), len(size)).clip(0, 1)

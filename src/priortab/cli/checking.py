@@ -115,13 +115,9 @@ class Checker:
         masks = [settings.masks[each.mask] for each in settings.variants[experiment].values() if each.mask]
         for mask in {mask.gene_sets: mask for mask in masks if isinstance(mask, GeneSetMask)}.values():
             if settings.gene_sets[mask.gene_sets].path:
-                library = self.inputs.gene_sets(mask.gene_sets)
-                units = fixed_mask(cohort, mask.plain(), [library])[1]
-                self._tell(
-                    [
-                        f"{len(units):,} of the {len(read_gmt(library)):,} sets of {mask.gene_sets} fit the mask"
-                    ]
-                )
+                library = read_gmt(self.inputs.gene_sets(mask.gene_sets))
+                units = fixed_mask(cohort, mask.plain(), library)[1]
+                self._tell([f"{len(units):,} of the {len(library):,} sets of {mask.gene_sets} fit the mask"])
 
 
 def _matched_drugs(account: Account) -> list[str]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import yaml
 from pydantic import ValidationError
-from snakemake.utils import update_config
 
 from priortab.config.section import explain
 from priortab.config.settings import Settings
@@ -15,8 +14,11 @@ from priortab.paths import ROOT
 
 def load_settings(written: Mapping[str, Any]) -> Settings:
     """A config with no `datasets` of its own adjusts the embedded example; any other stands alone."""
-    merged = {} if "datasets" in written else yaml.safe_load((ROOT / "config" / "config.yaml").read_bytes())
-    update_config(merged, written)
+    merged = dict(written)
+    if "datasets" not in written:
+        from snakemake.utils import update_config
+
+        update_config(merged := yaml.safe_load((ROOT / "config" / "config.yaml").read_bytes()), written)
     if isinstance(merged.get("run"), str):  # as `--config run=er_status` gives it
         merged["run"] = [merged["run"]]
     try:

@@ -58,9 +58,9 @@ def unique_names(sets: Iterable[GeneSet]) -> list[GeneSet]:
 
 
 def read_gmt(path: str | Path) -> dict[str, list[str]]:
-    """The genes of each set, by its name."""
-    with Path(path).open("rb") as stream:
-        return {one.name: one.genes for one in unique_names(parse_gmt(stream, path))}
+    """The genes of each set, by its name, from a file that `write_gmt` wrote."""
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return {row[0]: row[2:] for row in csv.reader(file, delimiter="\t")}
 
 
 def write_gmt(sets: Iterable[GeneSet], path: str | Path) -> None:

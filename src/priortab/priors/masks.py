@@ -13,14 +13,16 @@ def measured_sets(
     gene_sets: Mapping[str, Sequence[str]], genes: Sequence[str], min_size: int, max_size: int
 ) -> dict[str, list[int]]:
     """Each set's positions in `genes`. Sizes count measured genes, and identical sets merge under the first name."""
-    position = {gene: index for index, gene in enumerate(genes)}
-    names: dict[tuple[int, ...], str] = {}
     # The smaller the whole set, the more specific the name.
-    for name in sorted(gene_sets, key=lambda name: (len(gene_sets[name]), name)):
-        members = tuple(sorted({position[gene] for gene in gene_sets[name] if gene in position}))
-        if min_size <= len(members) <= max_size:
-            names.setdefault(members, name)
-    return {name: list(members) for members, name in names.items()}
+    names = sorted(gene_sets, key=lambda name: (len(gene_sets[name]), name))
+    names = [name for name in names if len(gene_sets[name]) >= min_size]
+    position = {gene: index for index, gene in enumerate(genes)}
+    distinct: dict[frozenset[str], str] = {}
+    measured = frozenset(position)
+    for name in names:
+        if min_size <= len(members := measured.intersection(gene_sets[name])) <= max_size:
+            distinct.setdefault(members, name)
+    return {name: sorted(map(position.__getitem__, members)) for members, name in distinct.items()}
 
 
 def gene_set_mask(

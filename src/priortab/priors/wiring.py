@@ -1,7 +1,6 @@
 """A cohort's masks, from a mask's settings."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,18 +10,17 @@ from priortab.data.arrays import Matrix
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
 from priortab.io.account import Account
-from priortab.priors.gene_sets import read_gmt
 from priortab.priors.masks import gene_set_mask, random_mask
 from priortab.priors.walks import walk_mask
 
 
 def fixed_mask(
-    cohort: Cohort, settings: dict[str, Any], gmt: Sequence[str | Path]
+    cohort: Cohort, settings: dict[str, Any], gene_sets: Mapping[str, Sequence[str]]
 ) -> tuple[Matrix, list[str], Account]:
     """A mask that all splits share: its membership, its units' names, and its account."""
     genes = cohort.genes[1]
     if settings["kind"] == "gene_sets":
-        return gene_set_mask(read_gmt(Path(gmt[0])), genes, settings["min_size"], settings["max_size"])
+        return gene_set_mask(gene_sets, genes, settings["min_size"], settings["max_size"])
     membership = random_mask(len(genes), settings["units"], settings["units_per_gene"], settings["seed"])
     return membership, [f"unit {unit}" for unit in range(settings["units"])], Account()
 

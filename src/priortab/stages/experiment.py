@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,7 @@ class ExperimentRun:
         self.account = Account(inputs.dataset(self.config.dataset).account.entries + account.entries)
         self.splits = inputs.splits(name, self.cohort)
         self.repeats = [repeat for repeat in self.splits if repeat != FINAL]
+        self._library = cache(lambda name: read_gmt(inputs.gene_sets(name)))
         self._aligned: dict[str, dict[str, Any]] = {}
         self._masks: dict[str, tuple[Any, list[str], Account]] = {}
         self._walks: dict[tuple[str, str], dict[str, Any]] = {}
@@ -76,7 +77,7 @@ class ExperimentRun:
         ranked = _real(self.fits, self.plan.ranked(job))
         importance = rank_features(ranked, cohort.features)
         units = {name: self._mask(mask)[1] for name, mask in self.plan.named_masks(job).items()}
-        libraries = {name: read_gmt(self.inputs.gene_sets(name)) for name in self.config.enrichment}
+        libraries = {name: self._library(name) for name in self.config.enrichment}
         enrichment, sizes = enrich_rankings(importance, comparison, libraries)
         tables = {
             "metrics": metrics,
@@ -165,7 +166,7 @@ class ExperimentRun:
 
     def _mask(self, name: str) -> tuple[Any, list[str], Account]:
         if name not in self._masks:
-            library: list[Path] = [self.inputs.gene_sets(each) for each in self.plan.library_of(name)]
+            library = next(map(self._library, self.plan.library_of(name)), {})
             self._masks[name] = fixed_mask(self.cohort, self.plan.settings.masks[name].plain(), library)
         return self._masks[name]
 

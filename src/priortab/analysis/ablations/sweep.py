@@ -49,7 +49,7 @@ class Simulation:
         if self.mask and self.mask["kind"] == "walks":
             knowledge = walk_masks(cohort, splits, WalksMask(**self.mask))
         elif self.mask:
-            knowledge = {"membership": fixed_mask(cohort, self.mask, [])[0]}
+            knowledge = {"membership": fixed_mask(cohort, self.mask, {})[0]}
         return replace(fitter, cohort=cohort, knowledge=knowledge), informative
 
 
