@@ -23,7 +23,7 @@ def check_units(
         return
     for low in (0, 1):
         # Only two codes, such as 0 and 1, give exactly this variance.
-        if np.isclose(std**2, (mean - low) * (low + 1 - mean), rtol=1e-9, atol=0):
+        if np.isclose(std**2, (mean - low) * (low + 1 - mean), rtol=1e-5, atol=0):
             if len(others := values[~values.between(low, low + 1)]):
                 raise InputError(
                     f"{place}: training had only {low} and {low + 1}, and {others.index[0]} has "
