@@ -23,6 +23,7 @@ def test_the_slope_is_the_one_that_scipy_finds(task, target):
 
 def test_classes_that_separate_perfectly_have_no_slope():
     assert np.isnan(slope(THREE, SCORES, SCORES.argmax(axis=1)))
+    assert np.isnan(slope(TWO, SCORES[:, :2], SCORES[:, :2].argmax(axis=1)))
 
 
 def test_intervals_equal_scipys():

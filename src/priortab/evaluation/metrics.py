@@ -59,12 +59,12 @@ def _one_against_rest(score: Callable[[np.ndarray, np.ndarray], float]) -> Metri
     """Of the positive class, or averaged over the classes that were held out."""
 
     def compute(outcomes: Outcomes) -> float:
-        present = np.unique(outcomes.observed)
-        if len(present) < 2:
+        present = np.flatnonzero(np.bincount(outcomes.observed.astype(int)))
+        if len(present) < 2 or np.isnan(outcomes.predicted).any():
             return np.nan
         classes = [1] if outcomes.predicted.shape[1] == 2 else present
-        return float(
-            np.mean([score(outcomes.observed == each, outcomes.predicted[:, each]) for each in classes])
+        return sum(score(outcomes.observed == each, outcomes.predicted[:, each]) for each in classes) / len(
+            classes
         )
 
     return Metric(compute)
@@ -83,8 +83,10 @@ def average_precision(is_positive: np.ndarray, predicted: np.ndarray) -> float:
 
 def _by_threshold(is_positive: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The numbers of positives and of negatives at each distinct prediction, from the highest down."""
-    threshold = np.unique(-predicted, return_inverse=True)[1]
-    positives = np.bincount(threshold, is_positive)
+    order = predicted.argsort()[::-1]
+    threshold = np.zeros(len(order), int)
+    threshold[1:] = (predicted[order[1:]] != predicted[order[:-1]]).cumsum()
+    positives = np.bincount(threshold, is_positive[order])
     return positives, np.bincount(threshold) - positives
 
 
@@ -97,7 +99,8 @@ def _mean_over_classes(score: Callable[[np.ndarray, np.ndarray, np.ndarray], np.
             np.bincount(each, minlength=outcomes.predicted.shape[1])
             for each in (called[called == observed], observed, called)
         )
-        return float(np.mean(score(right[rows > 0], rows[rows > 0], calls[rows > 0])))
+        present = rows.nonzero()[0]
+        return float(score(right[present], rows[present], calls[present]).sum() / len(present))
 
     return Metric(compute)
 

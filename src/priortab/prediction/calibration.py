@@ -21,21 +21,23 @@ def calibration_scores(task: Task, scores: np.ndarray, target: np.ndarray) -> di
     """`bias` is the mean prediction less the mean outcome. `scores` are (rows, outputs), as models give them."""
     found, predicted = {"calibration_slope": slope(task, scores, target)}, task.predictions(scores)
     if task.name == "regression" or task.outputs == 2:
-        found["bias"] = float(np.mean(predicted[:, -1] - target))
+        found["bias"] = float((predicted[:, -1] - target).sum() / len(target))
     if task.classes:
         errors = predicted - np.eye(task.outputs)[target]
-        found["brier"] = float(np.mean(np.sum(errors**2, axis=1)) / (2 if task.outputs == 2 else 1))
+        found["brier"] = float(np.vdot(errors, errors) / len(target) / (2 if task.outputs == 2 else 1))
     return found
 
 
 def slope(task: Task, scores: np.ndarray, target: np.ndarray) -> float:
     """The factor on the scores that fits best, beside free intercepts. Below 1, predictions are too extreme."""
+    if task.outputs == 2:
+        return _binary_slope(scores[:, 1] - scores[:, 0], target)
     centred = scores - scores.mean(axis=0)
     std = centred.std()
     if std < 1e-9:
         return np.nan
     if task.name == "regression":
-        return float(np.polyfit(centred[:, 0], target, 1)[0])
+        return float(centred[:, 0] @ target / (len(target) * std**2))
     if not task.strata(target).any() or (task.classes and np.ptp(target) == 0):
         return np.nan
     if not task.classes:
@@ -47,11 +49,31 @@ def slope(task: Task, scores: np.ndarray, target: np.ndarray) -> float:
     return _newton(partial(_logistic_terms, design, target), np.zeros(len(present))) / std
 
 
+def _binary_slope(logits: np.ndarray, target: np.ndarray) -> float:
+    """A bootstrap calls this hundreds of times, so it starts near the answer, at the linear discriminant."""
+    count, share = len(target), target.sum() / len(target)
+    centred = logits - logits.sum() / count
+    std = np.sqrt(centred @ centred / count)
+    if std < 1e-9 or share in (0, 1):
+        return np.nan
+    signed = np.array([centred / std, np.ones(count)]) * (2 * target - 1)
+
+    def terms(weights: np.ndarray) -> Terms:
+        right = special.expit(weights @ signed)
+        wrong = signed * (1 - right)
+        loss = -np.log(right + 1e-300).sum()
+        return loss / count, wrong.sum(axis=1) / -count, wrong @ (signed * right).T / count
+
+    gap = centred @ target / (std * count * share * (1 - share))  # between the classes' means
+    start = gap / max(1 - gap**2 * share * (1 - share), 0.1)
+    return _newton(terms, np.array([start, special.logit(share) - start * gap * (0.5 - share)])) / std
+
+
 def _newton(terms: Callable[[np.ndarray], Terms], weights: np.ndarray) -> float:
     """The first weight at the minimum of a convex loss. A step that does not lower the loss is halved."""
-    (loss, gradient, hessian), length = terms(weights), 1.0
+    (loss, gradient, hessian), length, ridge = terms(weights), 1.0, 1e-12 * np.eye(len(weights))
     for _ in range(MAX_STEPS):
-        step = length * np.linalg.solve(hessian + 1e-12 * np.eye(len(weights)), gradient)
+        step = length * np.linalg.solve(hessian + ridge, gradient)
         if loss < MIN_LOSS or step @ gradient < 1e-6:
             return float(weights[0] - step[0]) if loss >= MIN_LOSS else np.nan
         if (tried := terms(weights - step))[0] <= loss:
