@@ -1,6 +1,5 @@
 """The scale of a matrix's values. Each sample is judged by itself, by figures that a stray cell cannot move."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,30 +19,6 @@ MAX_SAMPLES, MAX_VALUES = 5000, 5000  # larger matrices are judged by evenly spa
 MIN_FEATURES_TO_COMPARE = 20
 
 
-@dataclass(frozen=True)
-class Spread:
-    """Exact extremes, and a sample's 99th percentile and share of whole numbers among non-zero values."""
-
-    least: float
-    most: float
-    high: float
-    whole: float
-
-    @classmethod
-    def of(cls, values: Any) -> "Spread":
-        stored = values.data if sparse.issparse(values) else values.ravel(order="K")
-        some = (
-            stored[np.random.default_rng(0).integers(len(stored), size=10**6)]
-            if len(stored) > 10**6
-            else stored
-        )
-        some = some[np.isfinite(some) & (some != 0)]
-        if not some.size:
-            return cls(0, 0, 0, 1)
-        least, most = float(np.fmin.reduce(stored)), float(np.fmax.reduce(stored))
-        return cls(least, most, float(np.quantile(some, 0.99)), float(np.mean(some == np.round(some))))
-
-
 def likely_scale(values: Any) -> str:
     """The scale that most samples of a (samples, features) matrix appear to have."""
     samples, (least, most) = _describe(values), _extremes(values)
@@ -60,14 +35,9 @@ def likely_scale(values: Any) -> str:
     if unlogged["negative"].median() > 0:
         return "as_is"
     is_library = (unlogged["total"] > MAX_NORMALISED_TOTAL) & (unlogged["has_zeros"] > 0)
-    is_counts = ((unlogged["whole"] >= MIN_WHOLE_IN_COUNTS) | is_library) & ~_is_million(unlogged["total"])
+    is_per_million = (unlogged["total"] / 1e6 - 1).abs() < 0.002
+    is_counts = ((unlogged["whole"] >= MIN_WHOLE_IN_COUNTS) | is_library) & ~is_per_million
     return "counts" if (is_counts & (unlogged["median"] < MAX_TYPICAL_COUNT)).mean() > 0.5 else "linear"
-
-
-def is_per_million(values: Any) -> bool:
-    """Whether samples add up to a million, as TPM and CPM of all genes do."""
-    samples = _describe(values)
-    return not samples.empty and bool(_is_million(samples["total"]).mean() > 0.5)
 
 
 def check_scale(matrix: Matrix, scale: str) -> None:
@@ -136,10 +106,6 @@ def _describe(values: Any) -> pd.DataFrame:
 def _is_unlogged(samples: pd.DataFrame) -> pd.Series:
     # z-scores can have huge outliers, so the top values count only where none is negative.
     return (samples["high"] > MAX_LOG) | ((samples["negative"] == 0) & (samples["top"] > 2.5 * MAX_LOG))
-
-
-def _is_million(totals: pd.Series) -> pd.Series:
-    return (totals / 1e6 - 1).abs() < 0.002
 
 
 def check_one_scale(matrix: Matrix, samples: pd.DataFrame | None = None) -> None:

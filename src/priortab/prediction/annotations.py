@@ -60,9 +60,9 @@ def read_covariates(
     bundle: Bundle,
     batch: str | None,
     cohort: NewCohort,
-    ordered: Mapping[str, Sequence[str]] | None = None,
-    min_coverage: float = 0.8,
-    tolerance: float = 1.75,
+    ordered: Mapping[str, Sequence[str]],
+    min_coverage: float,
+    tolerance: float,
 ) -> pd.DataFrame:
     """Each covariate, read by the levels or the range that it had in training."""
     encodings = {
@@ -83,7 +83,7 @@ def read_covariates(
             values = spelt_as(column, list(how["levels"]))
         elif "levels" in how:
             values = read_levels(column, list(how["levels"]), cohort.origin, "spell it as in training")
-        elif ordered and name in ordered:
+        elif name in ordered:
             values = read_ordered(column, ordered[name], cohort.origin, "spell it as in training")
         else:
             values = as_numbers(column, cohort.origin)
@@ -109,7 +109,7 @@ def read_labels(
     config: CohortConfig,
     named: bool,
     cohort: NewCohort,
-    seen: Sequence[str] | None = None,
+    seen: Sequence[str] | None,
 ) -> pd.DataFrame | None:
     """`observed`, and for survival `event`. None if the target was not `named` and its columns are not there.
 

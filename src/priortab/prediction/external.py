@@ -11,7 +11,7 @@ from priortab.models.tasks import Task
 from priortab.prediction.calibration import calibration_scores, calibration_table
 
 COLUMNS = ["subset", "samples", "metric", "value", "low", "high"]
-MIN_UNITS = LEAST_UNITS = 5
+MIN_UNITS = 5
 
 
 @dataclass(frozen=True)
