@@ -97,7 +97,7 @@ def _describe(values: Any) -> pd.DataFrame:
             "iqr": some[3 * count // 4] - some[count // 4],
             "high": some[-1 - max(stray, count // 100)],
             "top": some[-1 - stray],
-            "negative": max(np.count_nonzero(some < 0) - stray, 0) / count,
+            "negative": max(int((some < 0).sum()) - stray, 0) / count,
             "whole": min(np.count_nonzero(some == np.round(some)) / (count - stray), 1),
         }
     return pd.DataFrame.from_dict(figures, orient="index", dtype=float)
