@@ -78,3 +78,16 @@ def test_a_class_called_na_can_be_kept(tmp_path):
     typed = read_given(TABLE, samples=pd.Series(["NA", "EU", None], TABLE.index, name="region"))
     for dataset in (declared, typed):
         assert dataset.samples["region"].dropna().to_dict() == {"S1": "NA", "S2": "EU"}
+
+
+def test_a_word_among_a_frames_numbers_is_refused_at_its_place():
+    matrix = pd.DataFrame({"TP53": [1, 2, "about 3", 4, 5], "MYC": 7}, [f"S{i}" for i in range(5)])
+    with pytest.raises(InputError, match='column "TP53", row S2: "about 3" is not a number'):
+        read_given(matrix)
+
+
+def test_mutations_in_memory_are_read_as_a_maf_file():
+    calls = pd.DataFrame({"Hugo_Symbol": ["TP53", "MYC"], "Tumor_Sample_Barcode": ["S1", "S2"]})
+    dataset = read_given(calls.assign(Variant_Classification="Missense_Mutation"), {"scale": "mutations"})
+    assert list(dataset.features.index) == ["MYC", "TP53"]
+    assert dataset.matrix.tolist() == [[0, 1], [1, 0]]

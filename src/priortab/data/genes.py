@@ -1,12 +1,14 @@
 """Human gene identifiers of any kind and age, as HGNC's approved symbols."""
 
 import re
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from priortab.errors import InputError
 
@@ -52,17 +54,13 @@ class GeneTable:
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.table = table[table["status"] == "Approved"]
-        self._lookups: dict[tuple[str, bool], Lookup] = {}
+        self._columns: dict[tuple[str, bool], tuple[pa.Array, pa.Array]] = {}
 
     @classmethod
     def read(cls, path: str | Path) -> "GeneTable":
-        table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False, usecols=lambda name: name in COLUMNS)
-        if absent := [name for name in COLUMNS if name not in table]:
-            raise InputError(
-                f'{Path(path).name} has no column "{absent[0]}"; '
-                "point `nomenclature` at a source that holds HGNC's complete set"
-            )
-        return cls(table)
+        """A file is read once in a process, and again if it changes. Leave the result as it is."""
+        stat = Path(path).stat()
+        return _read(Path(path).absolute(), (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
 
     @cached_property
     def protein_coding(self) -> set[str]:
@@ -70,7 +68,9 @@ class GeneTable:
 
     def symbols(self, ids: Iterable[object], aliases: bool = True) -> pd.Series:
         """Approved symbols first, then previous ones, then aliases. Letter case matters."""
-        return _map(_texts(ids), self._names(aliases, upper=False))
+        keys = _texts(ids)
+        weakest = self._lookup("alias_symbol", keys) if aliases else {}
+        return _map(keys, weakest | self._current(keys, upper=False))
 
     def entrez(self, ids: Iterable[object]) -> pd.Series:
         return self._accessions(ids, "entrez_id", ENTREZ)
@@ -92,26 +92,34 @@ class GeneTable:
         """As `resolve`: a column `gene`, and a column `kind` that says how each was recognised."""
         written = _texts(ids)
         upper = written.str.upper()
-        inner = upper.map(_inner_accession)
-        approved, previous = self._lookup("symbol", True), self._lookup("prev_symbol", True)
-        tiers = [
-            ("approved symbols", upper, approved),
-            ("Ensembl IDs", _extract(inner, ENSEMBL), self._lookup("ensembl_gene_id")),
-            ("Entrez IDs", _extract(inner, ENTREZ), self._lookup("entrez_id")),
-            ("HGNC IDs", upper, self._lookup("hgnc_id")),
-            ("previous symbols", written, self._lookup("prev_symbol")),
-            ("previous symbols", upper, previous),
-            ("UniProt accessions", _extract(inner, UNIPROT), self._lookup("uniprot_ids")),
-            ("symbols turned into dates", upper.map(mangled_date), self._dates),
-            ("aliases", written, self._lookup("alias_symbol")),
-            ("aliases", upper, self._lookup("alias_symbol", True)),
-            ("symbols respelt by R", upper.str.replace(".", "-"), previous | approved),
+        approved, previous, aliases = (
+            partial(self._lookup, column) for column in ("symbol", "prev_symbol", "alias_symbol")
+        )
+        # How a kind is called, how its keys are made from an identifier in capitals, and where they are looked up.
+        tiers: list[tuple[str, Callable[[str], str] | None, Callable[[pd.Series], Lookup]]] = [
+            ("approved symbols", str, partial(approved, upper=True)),
+            ("Ensembl IDs", partial(_accession, ENSEMBL), partial(self._lookup, "ensembl_gene_id")),
+            ("Entrez IDs", partial(_accession, ENTREZ), partial(self._lookup, "entrez_id")),
+            ("HGNC IDs", str, partial(self._lookup, "hgnc_id")),
+            ("previous symbols", None, previous),
+            ("previous symbols", str, partial(previous, upper=True)),
+            ("UniProt accessions", partial(_accession, UNIPROT), partial(self._lookup, "uniprot_ids")),
+            ("symbols turned into dates", mangled_date, lambda keys: self._dates if keys.any() else {}),
+            ("aliases", None, aliases),
+            ("aliases", str, partial(aliases, upper=True)),
+            ("symbols respelt by R", lambda name: name.replace(".", "-"), partial(self._current, upper=True)),
         ]
-        found = pd.DataFrame({"gene": None, "kind": None}, index=written.index)
-        for kind, keys, lookup in tiers:
-            fits = found["kind"].isna() & keys.map(lookup.__contains__).astype(bool)
-            found.loc[fits, "gene"] = [lookup[key] for key in keys[fits]]
-            found.loc[fits, "kind"] = kind
+        gene, kinds = np.full((2, len(written)), None)
+        left = np.arange(len(written))
+        for kind, key_of, look_up in tiers:
+            if not len(left):
+                break
+            keys = written.iloc[left] if key_of is None else upper.iloc[left].map(key_of)
+            lookup = look_up(keys)
+            fits = keys.isin(lookup.keys()).to_numpy()
+            gene[left[fits]], kinds[left[fits]] = [lookup[key] for key in keys[fits]], kind
+            left = left[~fits]
+        found = pd.DataFrame({"gene": gene, "kind": kinds}, index=written.index)
         # Proteomics names a row after all the proteins that its peptides fit: "P04637;P04637-2".
         groups = np.flatnonzero(found["kind"].isna() & written.str.contains(";"))
         if len(groups):
@@ -123,34 +131,57 @@ class GeneTable:
     @cached_property
     def _dates(self) -> Lookup:
         """Symbols that a spreadsheet takes for a date, by that date. MARC1 and MARCH1 share 1 March."""
-        dates: Lookup = {}
-        for symbol, gene in self._names(aliases=False, upper=True).items():
-            if match := re.fullmatch(r"(MARCH|MARC|SEPT|SEP|OCT|NOV|DEC|FEB|APR)(\d\d?)", symbol):
-                date = f"{int(match[2])}-{match[1][:3]}"
-                dates[date] = gene if dates.get(date, gene) == gene else None
-        return dates
+        stems = ["MARCH", "MARC", "SEPT", "SEP", "OCT", "NOV", "DEC", "FEB", "APR"]
+        days = {
+            f"{stem}{day:{width}}": f"{day}-{stem[:3]}"
+            for stem in stems
+            for day in range(100)
+            for width in ("", "02")
+        }
+        return _unambiguous((days[symbol], gene) for symbol, gene in self._current(days, upper=True).items())
 
-    def _names(self, aliases: bool, upper: bool) -> Lookup:
-        weakest = self._lookup("alias_symbol", upper) if aliases else {}
-        return weakest | self._lookup("prev_symbol", upper) | self._lookup("symbol", upper)
+    def _current(self, keys: Iterable[str], upper: bool) -> Lookup:
+        return self._lookup("prev_symbol", keys, upper) | self._lookup("symbol", keys, upper)
 
     def _accessions(self, ids: Iterable[object], column: str, pattern: str) -> pd.Series:
-        return _map(_extract(_texts(ids).str.upper(), pattern), self._lookup(column))
+        keys = _texts(ids).str.upper().str.extract(f"^{pattern}$", expand=False).fillna("")
+        return _map(keys, self._lookup(column, keys))
 
-    def _lookup(self, column: str, upper: bool = False) -> Lookup:
-        if (column, upper) not in self._lookups:
-            lookup: Lookup = {}
-            for gene, cell in zip(self.table["symbol"], self.table[column], strict=True):
-                for name in filter(None, (cell.upper() if upper else cell).split("|")):
-                    lookup[name] = gene if lookup.get(name, gene) == gene else None
-            self._lookups[column, upper] = lookup
-        return self._lookups[column, upper]
+    def _lookup(self, column: str, keys: Iterable[str], upper: bool = False) -> Lookup:
+        """The genes of those `keys` that are in a column. A dictionary of all its names would take longer."""
+        if (column, upper) not in self._columns:
+            cells = pa.array(self.table[column], pa.string())
+            lists = pc.split_pattern(pc.utf8_upper(cells) if upper else cells, "|")
+            self._columns[column, upper] = lists.flatten(), lists.value_parent_indices()
+        names, rows = self._columns[column, upper]
+        wanted = pc.is_in(names, pa.array(list(set(keys) - {""}), pa.string()))
+        genes = self.table["symbol"].to_numpy()[rows.filter(wanted).to_numpy()]
+        return _unambiguous(zip(names.filter(wanted).to_numpy(zero_copy_only=False), genes, strict=True))
+
+
+@lru_cache(maxsize=2)
+def _read(path: Path, version: tuple[int, ...]) -> GeneTable:
+    table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False, usecols=lambda name: name in COLUMNS)
+    if absent := [name for name in COLUMNS if name not in table]:
+        raise InputError(
+            f'{path.name} has no column "{absent[0]}"; '
+            "point `nomenclature` at a source that holds HGNC's complete set"
+        )
+    return GeneTable(table)
+
+
+def _unambiguous(pairs: Iterable[tuple[str, str | None]]) -> Lookup:
+    lookup: Lookup = {}
+    for name, gene in pairs:
+        lookup[name] = gene if lookup.get(name, gene) == gene else None
+    return lookup
 
 
 def mangled_date(identifier: str) -> str:
     """The day and month, as in "2-SEP", if a spreadsheet has turned this symbol into a date; else ""."""
+    identifier = identifier.upper()
     for pattern in MANGLED:
-        if match := pattern.fullmatch(identifier.upper()):
+        if match := pattern.fullmatch(identifier):
             month = match["month"]
             if month.isdigit():
                 month = MONTHS[int(month) - 1] if 1 <= int(month) <= 12 else month
@@ -158,19 +189,18 @@ def mangled_date(identifier: str) -> str:
     return ""
 
 
-def _inner_accession(identifier: str) -> str:
-    match = COMPOUND.fullmatch(identifier)
-    return next(filter(None, match.groups())) if match else identifier
+def _accession(pattern: str, identifier: str) -> str:
+    """The accession of this kind that an identifier is or holds, or ""."""
+    if compound := COMPOUND.fullmatch(identifier):
+        identifier = next(filter(None, compound.groups()))
+    match = re.fullmatch(pattern, identifier)
+    return match[1] if match else ""
 
 
 def _texts(ids: Iterable[object]) -> pd.Series:
     index = ids.index if isinstance(ids, pd.Series) else None
     texts = pd.Series(list(ids), index=index, dtype=object)
     return texts.where(texts.notna(), "").astype(str).str.strip()
-
-
-def _extract(texts: pd.Series, pattern: str) -> pd.Series:
-    return texts.str.extract(f"^{pattern}$", expand=False)
 
 
 def _map(keys: pd.Series, lookup: Lookup) -> pd.Series:

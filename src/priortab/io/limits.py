@@ -30,6 +30,6 @@ def check_file_size(path: Path) -> None:
         )
 
 
-def check_count(count: int, most: int, what: str, origin: str) -> None:
+def check_count(count: int, most: int, what: str, origin: str, remedy: str = REMEDY) -> None:
     if count > most:
-        raise InputError(f"{origin} has {count:,} {what} or more, past the limit of {most:,}; {REMEDY}")
+        raise InputError(f"{origin} has {count:,} {what} or more, past the limit of {most:,}; {remedy}")

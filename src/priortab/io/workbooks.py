@@ -14,9 +14,10 @@ from priortab.io.blocks import Cells, Row
 from priortab.io.limits import TABLE_CELLS, UNPACKED_WORKBOOK_MEGABYTES, check_count
 from priortab.io.notation import as_text
 
+STRAY_CELLS = "delete any cells far outside the table, or save it as text"
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
-FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>(?!</)')
 
 
 def read_workbook(path: Path, sheet: str | int | None) -> Cells:
@@ -39,7 +40,7 @@ def _check_extent(path: Path) -> None:
                     if found := FILLED_CELL.findall(chunk):
                         rows = max(rows, int(found[-1][1]))
                         columns = max(columns, *map(_column, {letters for letters, _ in found}))
-                    check_count(rows * columns, TABLE_CELLS, "cells up to a sheet's last one", path.name)
+                    check_count(rows * columns, TABLE_CELLS, "cells", path.name, STRAY_CELLS)
                     chunk = sheet.read(10**6)
 
 

@@ -23,7 +23,7 @@ def read(
     genes: GeneTable | None, path: Path, families: Path, sheet: str | None, encoding: str | None
 ) -> Contribution:
     table = read_table(path, sheet=sheet, encoding=encoding)
-    columns = {}
+    table, columns = table.mask(table == "-"), {}
     for role, pattern in HEADINGS.items():
         if fitting := [name for name in table if re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower()))]:
             columns[role] = table[fitting[0]]

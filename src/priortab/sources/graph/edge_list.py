@@ -53,10 +53,15 @@ def read(genes: GeneTable | None, path: Path, **options: Any) -> Contribution:
 
 def _table(config: EdgeListConfig) -> pd.DataFrame:
     """Without a header, the columns are named by their numbers, from 1."""
-    rows = read_table(config.path, header=False, sheet=config.sheet, encoding=config.encoding)
+    rows = _without_dashes(read_table(config.path, False, config.sheet, config.encoding))
     if _starts_with_header(rows, config) if config.header is None else config.header:
-        return read_table(config.path, sheet=config.sheet, encoding=config.encoding)
+        return _without_dashes(read_table(config.path, sheet=config.sheet, encoding=config.encoding))
     return rows.rename(columns=lambda position: str(position + 1))
+
+
+def _without_dashes(table: pd.DataFrame) -> pd.DataFrame:
+    """A dash is a missing value, except in a column of signs."""
+    return table.mask((table == "-") & ~(table == "+").any())
 
 
 def _starts_with_header(rows: pd.DataFrame, config: EdgeListConfig) -> bool:
