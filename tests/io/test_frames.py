@@ -91,3 +91,13 @@ def test_mutations_in_memory_are_read_as_a_maf_file():
     dataset = read_given(calls.assign(Variant_Classification="Missense_Mutation"), {"scale": "mutations"})
     assert list(dataset.features.index) == ["MYC", "TP53"]
     assert dataset.matrix.tolist() == [[0, 1], [1, 0]]
+
+
+def test_numeric_ids_in_a_column_are_not_joined_by_row_number():
+    matrix = TABLE.set_axis([101, 102, 103]).reset_index(names="pid")
+    sheet = pd.DataFrame({"pid": [103, 102, 101], "arm": ["C", "B", "A"]})
+    dataset = read_given(matrix, samples=sheet)
+    assert dataset.samples["arm"].to_dict() == {"101": "A", "102": "B", "103": "C"}
+    assert dataset.matrix.shape == (3, 3)
+    with pytest.raises(InputError, match='differ in "pid" on rows of the same number'):
+        read_given(matrix, samples=sheet[:2])

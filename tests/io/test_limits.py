@@ -80,5 +80,5 @@ def test_a_workbook_with_a_value_in_its_far_corner_is_refused_but_not_for_a_form
     assert read_table(path)["arm"].tolist() == ["A"]
     book.active["XFD10000"] = 1
     book.save(path)
-    with pytest.raises(InputError, match="163,840,000 cells .* delete any cells far outside the table"):
+    with pytest.raises(InputError, match=r"163,840,000 cells .* delete any cells far outside the table"):
         read_table(path)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import FilesDataset, TableConfig
+from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.io.formats import read_matrix
 from priortab.io.frames import INDEX, InMemory, frame_table
@@ -57,6 +58,8 @@ def read_contents(
         ids = id_column(sheet, first.samples, keys.id_column, config.origin, first.origin)
         if first in wild_type:
             _add_wild_type(first, sheet[ids].dropna().unique().tolist())
+        if ids == INDEX:
+            _check_same_order(sheet, first, config.origin)
         check_overlap(sheet[ids], first.samples, config.origin, first.origin, account, keys.allow_unmatched)
         listed = _annotate(sheet, ids, first, config.origin, account).drop(columns=INDEX, errors="ignore")
     for matrix in wild_type:
@@ -120,6 +123,22 @@ def _ids_in_index(table: pd.DataFrame, file: File, samples: list[str]) -> tuple[
     if holds_ids and not file.id_column:
         return table, file.model_copy(update={"id_column": INDEX})
     return (others if numbered and not others.empty else table), file
+
+
+def _check_same_order(sheet: pd.DataFrame, matrix: Matrix, origin: str) -> None:
+    """Refuse to join by row numbers where a column that both tables have, such as numeric IDs, contradicts them."""
+    rows, features = pd.Index(matrix.samples).get_indexer(sheet[INDEX]), matrix.labels.iloc[:, 0]
+    if not isinstance(matrix.values, np.ndarray) or not sheet[INDEX].str.isdigit().all():
+        return
+    for column, name in features[features.isin(sheet.columns)].items():
+        listed = pd.to_numeric(sheet[name], errors="coerce")[rows >= 0]
+        if listed.is_unique and not np.allclose(
+            listed, matrix.values[rows[rows >= 0], column], equal_nan=True
+        ):
+            raise InputError(
+                f'{matrix.origin} and {origin} differ in "{name}" on rows of the same number; put the sample '
+                "IDs in the index of both, or set `id_column` for both"
+            )
 
 
 def _table(file: TableConfig, given: InMemory | None, account: Account | None) -> pd.DataFrame:

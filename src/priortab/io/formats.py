@@ -94,7 +94,7 @@ def _from_frame(
     origin = Path(file.path).name
     if isinstance(frame, pd.DataFrame) and is_maf(frame.columns):
         return _from_cells(frame_cells(frame, origin), file, genes, known)
-    return oriented(frame_numbers(frame, file, origin), file, genes, known, origin, usual)
+    return oriented(frame_numbers(frame, file, origin, known), file, genes, known, origin, usual)
 
 
 def _read_parquet(path: Path, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """DataFrames, as the tables and matrices that text files give."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ from priortab.io.values import NAMING, POSITION, Numbers, distinct
 InMemory = Mapping[str, Any]
 # The heading that an index without a name gets.
 INDEX = "the index"
+# A first column of distinct numbers names the rows if this many of them are IDs in the other tables.
+MIN_KNOWN_SHARE = 0.9
 
 
 def frame_table(frame: Any, file: TableConfig, origin: str, account: Account | None = None) -> pd.DataFrame:
@@ -51,8 +53,8 @@ def tidy_typed(
     return tidied
 
 
-def frame_numbers(frame: Any, file: MatrixFile, origin: str) -> Numbers:
-    """A DataFrame's numbers, copied. Its labels are its index and its columns of words."""
+def frame_numbers(frame: Any, file: MatrixFile, origin: str, known: Collection[str] = ()) -> Numbers:
+    """A DataFrame's numbers, copied. Its labels are its index and its columns of words or of `known` IDs."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(
             f"{origin} is a {type(frame).__name__}; give a DataFrame with samples in rows and named features "
@@ -62,6 +64,8 @@ def frame_numbers(frame: Any, file: MatrixFile, origin: str) -> Numbers:
     names, kinds = list(map(as_text, frame.columns)), frame.dtypes.tolist()
     text = {*file.exclude, *filter(None, [file.id_column])}
     numeric = np.array([not (n in text or NAMING.fullmatch(n) or POSITION.fullmatch(n)) for n in names], bool)
+    if is_positional(frame.index) and names and frame.iloc[:, 0].is_unique:
+        numeric[0] &= frame.iloc[:, 0].map(as_text).isin(known).mean() < MIN_KNOWN_SHARE
     written = {}
     for i in np.flatnonzero(numeric):
         if not pd.api.types.is_numeric_dtype(kinds[i]):

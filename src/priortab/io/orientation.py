@@ -142,15 +142,15 @@ def _samples_in(
         return other[side]
     if side := _clearly(sides, lambda names: len(match_ids(names, known)) / len(set(names)), least=1e-9):
         return side
-    if any(FEATURE_HEADING.fullmatch(name) for name in numbers.labels):
+    if any(FEATURE_HEADING.fullmatch(name) for name in numbers.labels.columns[: 1 if usual else None]):
         return "columns"
     corner = numbers.labels.columns[0]
     if corner.casefold() != "id" and (SAMPLE_HEADING.fullmatch(corner) or PATIENT_HEADING.fullmatch(corner)):
         return "rows"
-    if side := _clearly(sides, lambda names: _gene_share(names, genes, numeric=True) * (len(names) >= 200)):
-        return other[side]
     if usual:
         return usual
+    if side := _clearly(sides, lambda names: _gene_share(names, genes, numeric=True) * (len(names) >= 200)):
+        return other[side]
     raise InputError(
         f'{origin}: cannot tell whether its rows ("{numbers.labels.iloc[0, 0]}", ...) or its columns '
         f'("{numbers.columns[0]}", ...) are the samples, as neither side alone matches the sample sheet or names '
