@@ -99,3 +99,10 @@ def test_a_dash_is_read_the_same_whatever_else_its_column_holds(tmp_path):
 def test_bad_bytes_in_a_source_are_not_replaced(tmp_path):
     with pytest.raises(InputError, match=r"drugs\.tsv is not UTF-8 text"):
         read_columns(write(tmp_path, "drugs.tsv", "name\nCaféine\n".encode("cp1252")), ["name"])
+
+
+def test_a_first_column_of_symbols_may_start_with_gaps(tmp_path):
+    rows = "".join(f"\t{i}\t1\t2\n" for i in range(300))
+    path = write(tmp_path, "m.tsv", f"Hugo_Symbol\tEntrez_Gene_Id\tA\tB\n{rows}TP53\t7157\t3\t4\n")
+    matrix = read_matrix(MatrixFile(path=str(path)))
+    assert (matrix.samples, matrix.labels.iloc[-1].tolist()) == (["A", "B"], ["TP53", "7157"])

@@ -12,7 +12,7 @@ from priortab.io.layout import Grid, find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count
 from priortab.io.matching import sample_of_file
 from priortab.io.matrix import Matrix
-from priortab.io.orientation import FEATURE_HEADING, GENE_PROPERTY
+from priortab.io.orientation import FEATURE_HEADING, GENE_PROPERTY, SUMMARY
 from priortab.io.tables import read_cells
 from priortab.io.values import read_numbers
 from priortab.paths import locate
@@ -42,8 +42,10 @@ def _read_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
     check_count(len(paths) * len(labels), DENSE_VALUES, "values", origin)
     genes = labels.iloc[:, 0].to_numpy()
     order = np.argsort(genes, kind="stable")
-    values, progress = np.empty((len(paths), len(genes)), np.float32), Progress()
-    values[0] = counts[order]
+    # Leaving the counters out afterwards would copy the whole matrix.
+    kept = np.array([not SUMMARY.fullmatch(gene) for gene in genes[order]])
+    values, progress = np.empty((len(paths), kept.sum()), np.float32), Progress()
+    values[0] = counts[order[kept]]
     for i, path in enumerate(paths[1:], 1):
         own, counts = _counts(path, file)
         listed = own.iloc[:, 0].to_numpy()
@@ -53,10 +55,14 @@ def _read_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
                 f"{path.name} and {paths[0].name} in {origin} list different genes; "
                 "keep only count files there, all made with one annotation"
             )
-        values[i] = counts[own_order]
+        values[i] = counts[own_order[kept]]
         progress(f"{origin}: read {i + 1:,} of {len(paths):,} files")
     samples = [sample_of_file(path.resolve().parent.name + "/" + path.name) for path in paths]
-    return Matrix(values, samples, labels.iloc[order].reset_index(drop=True), origin, "count files", "files")
+    matrix = Matrix(
+        values, samples, labels.iloc[order[kept]].reset_index(drop=True), origin, "count files", "files"
+    )
+    matrix.account.note("features", "dropped", genes[order[~kept]], f"a summary in {origin}")
+    return matrix
 
 
 def _counts(path: Path, file: MatrixFile) -> tuple[pd.DataFrame, np.ndarray]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -47,8 +48,7 @@ def read_numbers(grid: Grid, decimal: str | None = None, text: Collection[str] =
     names, head = grid.names, grid.head()
     # Rows such as "group, tumour, normal" below the header describe the columns.
     described = next((i for i, (_, row) in enumerate(head) if any(map(_is_value, row[1:]))), 0)
-    sample = [row for _, row in head[described:][: max(20, SAMPLED_CELLS // len(names))]]
-    labelled = _label_columns(names, sample, text)
+    labelled = _label_columns(names, [row for _, row in head[described:]], text)
     numeric = np.setdiff1d(np.arange(len(names)), labelled)
     if not len(numeric) or not head:
         raise InputError(
@@ -108,15 +108,17 @@ def _holds(cells: pa.Array, character: str) -> bool:
 
 
 def _label_columns(names: list[str], head: list[list[str]], text: Collection[str]) -> list[int]:
-    labelled, names_rows = [], False
+    labelled, names_rows, wanted = [], False, max(20, SAMPLED_CELLS // len(names))
     for i, name in enumerate(names):
-        cells = [row[i] for row in head if i < len(row) and row[i].casefold() not in MISSING_NUMBER]
-        words = 2 * sum(map(_is_value, cells)) < len(cells)
+        present = (row[i] for row in head if i < len(row) and row[i].casefold() not in MISSING_NUMBER)
+        cells = list(islice(present, wanted))
+        # Sorted by symbol, a table starts with the genes that have none.
+        words = 2 * sum(map(_is_value, cells)) < len(cells) or (i == 0 and not cells)
         if POSITION.fullmatch(name):
             labelled.append(i)
         elif words or name in text or NAMING.fullmatch(name):
             labelled.append(i)
-            names_rows |= name not in text and 2 * len(set(cells)) > len(head)
+            names_rows |= name not in text and 2 * len(set(cells)) > min(len(head), wanted)
     return labelled if names_rows or 0 in labelled else [0, *labelled]
 
 

@@ -1,6 +1,6 @@
 """A new cohort as it was given, in files, DataFrames or AnnData."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any, TypeVar
@@ -52,7 +52,9 @@ class NewCohort:
     notes: Notes
 
 
-def read_files(files: NewFiles, modalities: Collection[str], genes: GeneTable | None) -> NewCohort:
+def read_files(
+    files: NewFiles, modalities: Collection[str], genes: GeneTable | None, not_missing: Sequence[str] = ()
+) -> NewCohort:
     configs = _by_modality(files.matrices, modalities)
     # Reading takes no notice of the scale, which the guards judge later.
     unscaled = {
@@ -60,7 +62,7 @@ def read_files(files: NewFiles, modalities: Collection[str], genes: GeneTable | 
         for name, each in configs.items()
     }
     config = FilesDataset(matrices=unscaled, samples=files.samples, responses=files.responses)
-    return _read(config, {name: file.scale for name, file in configs.items()}, genes)
+    return _read(config, {name: file.scale for name, file in configs.items()}, genes, not_missing)
 
 
 def read_frames(
@@ -70,10 +72,12 @@ def read_frames(
     scale: str | Mapping[str, str] | None,
     modalities: Collection[str],
     genes: GeneTable | None = None,
+    not_missing: Sequence[str] = (),
 ) -> NewCohort:
     """`frames` is a DataFrame of samples x features, an AnnData or a path, or one of these for each modality.
 
     `sheet` and `responses` are DataFrames or paths. `genes` helps to tell which way a file's table lies.
+    `not_missing` holds the model's own classes and levels, which are values even if spelt as NA is.
     """
     first = next(iter(modalities))
     named = _by_modality(frames if isinstance(frames, Mapping) else {first: frames}, modalities)
@@ -97,7 +101,7 @@ def read_frames(
         samples=None if sheet is None else TableConfig(path=path_of(sheet, "`samples`")),
         responses=None if responses is None else ResponsesConfig(path=path_of(responses, "`responses`")),
     )
-    cohort = _read(config, scale if isinstance(scale, Mapping) else {first: scale}, genes, given)
+    cohort = _read(config, scale if isinstance(scale, Mapping) else {first: scale}, genes, not_missing, given)
     if sheet is None and given:
         cohort.origin = "`samples`"
     return cohort
@@ -107,9 +111,15 @@ def _read(
     config: FilesDataset,
     scales: Mapping[str, str | None],
     genes: GeneTable | None,
+    not_missing: Sequence[str],
     given: InMemory | None = None,
 ) -> NewCohort:
-    notes = Notes()
+    def keeping(file: TableConfig | None) -> TableConfig | None:
+        return file and file.model_copy(update={"not_missing": [*file.not_missing, *not_missing]})
+
+    tables = {"samples": keeping(config.samples), "responses": keeping(config.responses)}
+    files = {name: keeping(file) for name, file in config.matrices.items()}
+    config, notes = config.model_copy(update={"matrices": files, **tables}), Notes()
     found = read_contents(config, genes, notes, given)
     matrices = {name: Given(matrix, scales.get(name)) for name, matrix in found.matrices.items()}
     return NewCohort(matrices, found.annotations, found.responses, config.origin, notes)

@@ -7,7 +7,7 @@ import pandas as pd
 from priortab.data.genes import RODENT_SYMBOL, GeneTable
 from priortab.errors import InputError, listing
 
-LEAST_RESOLVED = 0.5
+MIN_RESOLVED = 0.5
 
 
 def refuse_rodent(distinct: pd.Series, origin: str | Path) -> None:
@@ -26,7 +26,7 @@ def resolve_own(written: pd.Series, genes: GeneTable | None, origin: str | Path)
         return written
     refuse_rodent(distinct, origin)
     symbols = genes.resolve(distinct)
-    if symbols.notna().mean() < LEAST_RESOLVED:
+    if symbols.notna().mean() < MIN_RESOLVED:
         raise InputError(
             f"{origin}: only {symbols.notna().sum():,} of {len(distinct):,} identifiers are human genes "
             f"(not {listing(distinct[symbols.isna()], 3)}); check the columns, or set `identifiers: as_is`"
