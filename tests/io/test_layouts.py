@@ -106,3 +106,8 @@ def test_a_first_column_of_symbols_may_start_with_gaps(tmp_path):
     path = write(tmp_path, "m.tsv", f"Hugo_Symbol\tEntrez_Gene_Id\tA\tB\n{rows}TP53\t7157\t3\t4\n")
     matrix = read_matrix(MatrixFile(path=str(path)))
     assert (matrix.samples, matrix.labels.iloc[-1].tolist()) == (["A", "B"], ["TP53", "7157"])
+
+
+def test_the_totals_of_a_wide_screen_are_no_treatment(tmp_path):
+    dataset = read_texts(tmp_path, responses="drug,S1,S2,007\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n")
+    assert set(dataset.responses["treatment"]) == {"a", "b"}

@@ -14,7 +14,7 @@ from scipy import sparse
 from data.small_files import write
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
-from priortab.io import formats, text
+from priortab.io import formats, limits, text
 from priortab.io.formats import read_matrix
 from priortab.io.tables import read_table
 
@@ -82,3 +82,9 @@ def test_a_workbook_with_a_value_in_its_far_corner_is_refused_but_not_for_a_form
     book.save(path)
     with pytest.raises(InputError, match=r"163,840,000 cells .* delete any cells far outside the table"):
         read_table(path)
+
+
+def test_a_folder_has_no_size_to_refuse_and_an_absent_file_is_named(tmp_path):
+    limits.check_file_size(tmp_path)
+    with pytest.raises(InputError, match=r"absent\.parquet is not a file; correct its path"):
+        read(tmp_path / "absent.parquet")

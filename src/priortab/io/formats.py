@@ -45,7 +45,7 @@ def read_matrix(
         matrix = read_count_folder(path, file)
     elif path.suffix.lower() == ".h5ad":
         matrix = read_h5ad(path, file)
-    elif path.suffix.lower() in PARQUET:
+    elif path.suffix.lower() in PARQUET and path.is_file():
         matrix = _from_frame(_read_parquet(path, file, genes, known), file, genes, known)
     else:
         matrix = _from_cells(read_cells(path, file.sheet, file.encoding), file, genes, known)

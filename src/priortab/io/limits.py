@@ -21,8 +21,6 @@ REMEDY = "keep fewer features or samples, or store a sparse matrix as .h5ad"
 
 
 def check_file_size(path: Path) -> None:
-    if not path.is_file():
-        raise InputError(f"{path} is not a file; correct its path in the config")
     megabytes, most = path.stat().st_size / 1e6, MEGABYTES.get(path.suffix.lower(), TEXT_MEGABYTES)
     if megabytes > most and path.suffix.lower() not in SELF_DESCRIBING:
         raise InputError(

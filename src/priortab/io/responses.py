@@ -12,6 +12,7 @@ from priortab.io.columns import as_classes, as_numbers, find_column, is_numeric,
 from priortab.io.events import CODES, WORDS
 from priortab.io.matching import PATIENT_HEADING, check_overlap, id_column, match_ids, matched
 from priortab.io.notation import is_number
+from priortab.io.orientation import SUMMARY
 from priortab.io.tables import without_repeated_columns
 
 TREATMENT_HEADING = re.compile(
@@ -71,6 +72,9 @@ def read_responses(
                 columns={"key": "sample", "column": "treatment"}
             )
     check_overlap(long["sample"], samples, origin, matrix, account, file.allow_unmatched)
+    summaries = [name for name in long["treatment"].dropna().unique() if SUMMARY.fullmatch(name)]
+    account.note("treatments", "dropped", summaries, f"a summary in {origin}")
+    long = long[~long["treatment"].isin(summaries)]
     ids = matched(long["sample"], samples, origin, account)
     account.note(
         "samples",

@@ -35,7 +35,10 @@ def read_table(
 
 def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str | None = None) -> Cells:
     """Delimited text, a workbook or Parquet, by the file's ending."""
-    check_file_size(path := Path(path))
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(f"{path} is not a file; correct its path in the config")
+    check_file_size(path)
     if path.suffix.lower() in WORKBOOKS:
         return read_workbook(path, sheet)
     if path.suffix.lower() in PARQUET:
