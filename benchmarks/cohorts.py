@@ -19,7 +19,7 @@ import yaml
 
 from cohorts_rivals import RIVALS
 from cohorts_summary import measure, plot_ranks, summarise
-from cohorts_tasks import SUITES, Shelf
+from cohorts_tasks import SUITES, Shelf, Task
 from priortab.config.splits import SplitsConfig
 from priortab.config.variants import BUILT_IN_VARIANTS, Variant
 from priortab.data.cohort import Cohort
@@ -28,8 +28,10 @@ from priortab.evaluation.design import design_of, split_cohort
 from priortab.evaluation.ensemble import ensemble_fits
 from priortab.evaluation.fits import Fit, load_fits, save_fits
 from priortab.evaluation.fitting import Fitter
+from priortab.models.references import reference_from_cohort
 from priortab.models.registry import MODELS
 from priortab.paths import ROOT
+from priortab.priors.references import Reference
 
 PACKAGE = ROOT / "src" / "priortab"
 
@@ -66,14 +68,16 @@ def main() -> None:
     for name, _, written in (each.partition("=") for each in arguments.models):
         models[name] = {"model": name} | BUILT_IN_VARIANTS.get(name, {}) | (yaml.safe_load(written) or {})
     tasks = [task for task in shelf.tasks(arguments.suite) if re.search(arguments.tasks, task.name)]
+    if any("references" in written for written in models.values()):
+        tasks = [task for task in tasks if task.part or shelf.family(task)]
     lines = []
     for task in tasks[:: arguments.every]:
         print(task.name, end=" ", file=sys.stderr, flush=True)
         cohort = shelf.cohort(task)
         splits, knowledge = draw(cohort, arguments), cache(partial(shelf.knowledge, cohort))
-        fits = {}
+        fits, references = {}, cache(partial(references_of, shelf, task, cohort))
         for name, written in models.items():
-            fit = partial(fit_model, written, cohort, knowledge)
+            fit = partial(fit_model, written, cohort, knowledge, references)
             own = cached(fit, written, splits, shelf.folder / "fits" / task.name, arguments)
             fits[name] = [replace(each, model=name) for each in own]
         if arguments.ensemble:
@@ -101,13 +105,26 @@ def fewer(cohort: Cohort, split: Split, count: int) -> Split:
     return Split(split.number, np.setdiff1d(rows, validation), validation, split.test)
 
 
-def fit_model(written: dict, cohort: Cohort, knowledge, splits: list[Split]) -> list[Fit]:
-    """Besides a variant's keys, `written` may hold `prior`: real, shuffled or none."""
+def references_of(shelf: Shelf, task: Task, cohort: Cohort) -> list[Reference]:
+    return [reference_from_cohort(name, other, cohort) for name, other in shelf.relatives(task).items()]
+
+
+def fit_model(written: dict, cohort: Cohort, knowledge, references, splits: list[Split]) -> list[Fit]:
+    """Besides a variant's keys, `written` may hold `prior` (real, shuffled or none) and `references`."""
     if written["model"] in RIVALS:
         return RIVALS[written["model"]](cohort, splits)
     prior = written.get("prior", "real")
-    variant = Variant(**{key: value for key, value in written.items() if key != "prior"})
+    variant = Variant(**{key: value for key, value in written.items() if key not in ("prior", "references")})
     known = knowledge() if MODELS[variant.model].priors and prior != "none" else {}
+    if way := written.get("references"):
+        sign = -1 if way == "reversed" else 1
+        known = known | {
+            key: array
+            for each in references()
+            for key, array in replace(each, effects=sign * each.effects).arrays().items()
+        }
+        if way == "shuffled":
+            variant = variant.model_copy(update={"shuffled_references": [each.name for each in references()]})
     fitter, fits = Fitter(cohort, variant.model, variant, prior, known, progress=lambda text: None), []
     MODELS[variant.model].load()  # importing is not fitting
     for split in splits:
@@ -134,7 +151,7 @@ def code_digest(model: str) -> str:
     """Of the model's module, the fit driver, and the modules of `models` that these import."""
     if model in RIVALS:
         return "rival"
-    texts, pending = {}, {MODELS[model].module, "priortab.evaluation.fitting"}
+    texts, pending = {}, {MODELS[model].module, "priortab.evaluation.fitting", "priortab.models.references"}
     while pending:
         module = pending.pop()
         texts[module] = PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py").read_text()

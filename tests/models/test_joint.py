@@ -5,17 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn import kernel_ridge, linear_model
+from sklearn import linear_model
 
 from cohorts import cohort_of, fitter_of
 from planted import module_prior, planted
 from priortab.data.rows import Rows
 from priortab.data.splits import Split
 from priortab.models.predictor import Recipe
-from priortab.models.solver import Block, Interactions
 from priortab.models.tasks import Regression
 
-PLAIN = {"attention": 0, "graph_share": 0, "set_share": 0}
+PLAIN = {"attention": 0, "graph_share": 0, "set_share": 0, "variance": 0, "calibrate": False}
 MODULES = np.arange(600) // 30
 
 
@@ -34,38 +33,6 @@ def test_without_priors_or_attention_it_is_ridge():
     np.testing.assert_allclose(scores[:, 0], expected, atol=5e-3)
 
 
-def test_it_is_kernel_ridge_on_the_three_views_mixed_by_their_shares():
-    cohort = planted("regression", samples=100, features=120)
-    (train, test), prior, target = standardised(cohort), cohort.prior, cohort.train.target
-    sets = prior.membership.toarray()
-    views = (
-        (lambda x: x),
-        (lambda x: x @ prior.embedding),
-        (lambda x: np.tanh(x @ sets / (train @ sets).std(0) / 2)),
-    )
-
-    def kernel(table):
-        kernels = (view(table) @ view(train).T / np.square(view(train)).sum(axis=1).mean() for view in views)
-        return 1e6 + sum(share * each for share, each in zip((0.5, 0.2, 0.3), kernels, strict=True))
-
-    expected = kernel_ridge.KernelRidge(0.01 * len(train), kernel="precomputed").fit(kernel(train), target)
-    recipe = cohort.recipe("joint", penalty=0.01, attention=0, graph_share=0.2, set_share=0.3)
-    scores = recipe.fit(cohort.train, None).scores(cohort.test)
-    np.testing.assert_allclose(scores[:, 0], expected.predict(kernel(test)), atol=5e-3)
-
-
-def test_interactions_equal_the_expanded_products():
-    rng = np.random.default_rng(0)
-    left, right = (Block(rng.normal(size=(n, k)), rng.integers(n, size=40)) for n, k in ((7, 3), (4, 2)))
-    expanded = np.stack(
-        [np.kron(*pair) for pair in zip(left.values[left.index], right.values[right.index], strict=True)]
-    )
-    design, weights, by_row = Interactions(left, right), rng.normal(size=(6, 3)), rng.normal(size=(40, 3))
-    np.testing.assert_allclose(design.times(weights), expanded @ weights)
-    np.testing.assert_allclose(design.transposed_times(by_row), expanded.T @ by_row)
-    np.testing.assert_allclose(design.mean_squares, np.square(expanded).mean(axis=0))
-
-
 def fits(effects, seed):
     """Held-out Pearson and the priors' share, with the real prior and a shuffled one; and ridge's Pearson."""
     rng = np.random.default_rng(seed)
@@ -74,11 +41,11 @@ def fits(effects, seed):
     train, validation, test = map(rows.take, np.split(np.arange(400), [150, 190]))
     for model, given in ("joint", prior), ("joint", prior.shuffled(rng)), ("ridge", prior):
         fitted = Recipe(model, Regression(), given).fit(train, validation)
-        chosen = fitted.model.settled()
+        chosen = fitted.model.learned()
         found.append(
             (
                 np.corrcoef(fitted.scores(test)[:, 0], test.target)[0, 1],
-                chosen.get("graph_share", 0) + chosen.get("set_share", 0),
+                chosen.get("graph", 0) + chosen.get("sets", 0),
             )
         )
     return found
@@ -89,7 +56,7 @@ def test_it_leans_on_a_prior_that_holds_the_signal_and_falls_back_from_one_that_
         [fits(lambda rng: rng.normal(size=20)[MODULES], s) for s in range(3)], axis=0
     )
     assert real[0] > ridge[0] + 0.3
-    assert real[1] > 0.45 and shuffled[1] < 0.2  # before any data, a third is expected
+    assert real[1] > 0.45 and shuffled[1] < 0.2  # before any data, a sixth is expected
     assert shuffled[0] == pytest.approx(ridge[0], abs=0.08)
 
 
@@ -116,7 +83,7 @@ def test_attention_finds_a_gene_with_opposite_effects_on_two_treatments():
     rows = cohort.train
     train = replace(rows, target=(rows.matrix[rows.sample, 0] - 1) * (2.0 * rows.treatment - 1))
     fitted = cohort.recipe("joint", penalty=0.01).fit(train, None)
-    assert fitted.model.views.attention.argmax() == fitted.importance(train)["feature"].argmax() == 0
+    assert fitted.importance(train)["feature"].argmax() == 0
 
 
 def test_walks_over_features_join_a_graph_of_genes():

@@ -52,7 +52,10 @@ def contenders(variants: dict[str, Variant]) -> list[str]:
     return [
         name
         for name, variant in variants.items()
-        if variant.model != "naive" and variant.sees_features and variant.train_share == 1
+        if variant.model != "naive"
+        and variant.sees_features
+        and variant.train_share == 1
+        and not variant.is_contrast
     ]
 
 
@@ -63,7 +66,8 @@ def members(variants: dict[str, Variant]) -> list[str]:
 
 
 def priors(variant: Variant) -> list[str]:
-    if not MODELS[variant.model].priors:
+    entry = MODELS[variant.model]
+    if not entry.priors or not (entry.needs_priors or variant.graph or variant.mask):
         return ["none"]
     return ["real", "shuffled"] if variant.control else ["real"]
 
@@ -73,6 +77,22 @@ def ranked(experiment: ExperimentConfig, variants: dict[str, Variant]) -> list[s
     if experiment.importance is not None:
         return experiment.importance
     return [name for name in contenders(variants) if MODELS[variants[name].model].importance]
+
+
+def reference_contrasts(
+    written: dict[str, dict[str, Any]], references: list[str]
+) -> dict[str, dict[str, Any]]:
+    """For each variant that takes references: the cohort alone, the references alone, and each one shuffled."""
+    ways: dict[str, dict[str, Any]] = {
+        f"{way}_alone": {"learn_from": way} for way in ("cohort", "references")
+    }
+    ways |= {f"shuffled_{each}": {"shuffled_references": [each]} for each in references}
+    return {
+        f"{name}_{way}": given | changed | {"control": False}
+        for name, given in written.items()
+        if references and given["model"] in MODELS and MODELS[given["model"]].references
+        for way, changed in ways.items()
+    }
 
 
 def _transfers(
@@ -138,7 +158,9 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
     has_drugs = settings.datasets[experiment.dataset].has_treatments and variant.model != "naive"
     graph = (variant.graph or experiment.graph) if "graph" in entry.priors or has_drugs else None
     mask = (variant.mask or experiment.mask) if "mask" in entry.priors else None
-    if "graph" in entry.priors and not graph:
+    if not entry.needs_priors:
+        graph, mask = (None if each == "none" else each for each in (graph, mask))
+    elif "graph" in entry.priors and not graph:
         raise InputError(f'{key}: "{variant_name}" needs a graph; set experiments.{name}.graph, or remove it')
     if graph:
         require(f"{own}.graph", graph, settings.graphs)

@@ -26,12 +26,19 @@ class Variant(Section):
     """What the model sees: features and covariates, one of them alone, or the batch."""
     start_from: str | None = None
     """For `frozen` and `fine_tuned`, the folder of the saved network to start from."""
+    shuffled_references: list[Name] = Field(default=[])
+    """References whose genes are shuffled, as a control."""
     refit: bool = True
     """In place of the experiment's `splits.refit`."""
 
     @property
     def sees_features(self) -> bool:
         return self.inputs in ("all", "omics")
+
+    @property
+    def is_contrast(self) -> bool:
+        """Whether it is there to show what the references add, and not to be the best model."""
+        return bool(self.shuffled_references) or self.settings.get("learn_from", "both") != "both"
 
     @model_validator(mode="wrap")
     @classmethod
@@ -47,6 +54,7 @@ class Variant(Section):
 BUILT_IN_VARIANTS: dict[str, dict[str, Any]] = {
     "covariates_only": {"model": "ridge", "inputs": "covariates"},
     "batch_only": {"model": "ridge", "inputs": "batch"},
+    "elastic_net": {"model": "lasso", "l1_ratio": 0.5},
     "plato_no_messages": {"model": "plato", "rounds": 0, "control": False},
     "plato_features_only": {"model": "plato", "graph": "features_only", "control": False},
 }

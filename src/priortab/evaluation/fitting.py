@@ -25,10 +25,11 @@ from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import MODELS
 from priortab.models.tasks import TASKS
 from priortab.priors.prior import Prior
+from priortab.priors.references import references_in
 from priortab.progress import Progress
 
 # Each use of chance has its own stream, so that none depends on another.
-SHUFFLE, NULL, THIN, WEIGHTS = range(4)
+SHUFFLE, NULL, THIN, WEIGHTS, REFERENCES = range(5)
 
 log = logging.getLogger(__name__)
 
@@ -86,14 +87,15 @@ class Fitter:
             seconds = round(time.perf_counter() - start, 2)
             log.info("split %d, seed %d: %s in %.1f s", split.number, seed, settled, seconds)
             record = {"settings": settled, "seconds": seconds, "trials": trained.trials}
+            record["learned"] = predictor.model.learned()
             fits.append(Fit(self.name, self.prior, split.number, seed, arrays, record))
         return fits
 
     def refit(self, split: Split) -> Predictor:
         """The model to save: what needs choosing is chosen on this split, and then all rows are fitted."""
         recipe = self.recipe(split, 0)
-        if self._searches or self._settles(recipe, self.rows):
-            recipe = self._settled(self._choose(recipe, split, self._searches)[0], self.rows)
+        if self._searches or self._settles(recipe, split):
+            recipe = self._settled(self._choose(recipe, split, self._searches)[0], split)
         if "walks:all" in self.knowledge:
             recipe = replace(recipe, prior=replace(recipe.prior, membership=self.knowledge["walks:all"]))
         log.info("fitting all %d rows with %s", len(self.rows), recipe.settings)
@@ -106,19 +108,20 @@ class Fitter:
         with_search = with_search and self._searches
         trials: list[dict[str, Any]] = []
         searched, scores = recipe.settings, np.zeros((0, recipe.task.outputs))
-        if with_search or self._settles(recipe, self.rows.take(rows)):
+        if with_search or self._settles(recipe, split):
             chooser, trials = self._choose(recipe, split, with_search)
             searched, scores = chooser.recipe.settings, chooser.scores(self.rows.take(validation))
             if not self.variant.refit:
                 return Trained(chooser, train, validation, scores, searched, trials)
-            recipe = self._settled(chooser, self.rows.take(rows))
+            recipe = self._settled(chooser, split)
         predictor = recipe.fit(self.rows.take(rows), None, watch)
-        if (inner := predictor.held_out_scores()) is not None:
+        if not len(scores) and (inner := predictor.held_out_scores()) is not None:
             return Trained(predictor, rows, rows, inner, searched, trials)
         return Trained(predictor, rows, validation[: len(scores)], scores, searched, trials)
 
     def recipe(self, split: Split, seed: int) -> Recipe:
-        prior = self._prior(split)
+        rng = _stream(REFERENCES, split, seed)
+        prior = self._prior(split).with_shuffled_references(self.variant.shuffled_references, rng)
         return Recipe(
             self.variant.model,
             TASKS[self.cohort.task](self.cohort.classes),
@@ -141,10 +144,12 @@ class Fitter:
             modality = pd.factorize(self.cohort.features["modality"])[0]
             prior = replace(prior, gene=self.cohort.genes[0], modality=modality)
         if "graph" in kinds:
-            prior = replace(prior, embedding=known["embedding"], neighbours=known["neighbours"])
+            prior = replace(prior, embedding=known.get("embedding"), neighbours=known.get("neighbours"))
+        if MODELS[self.variant.model].references:
+            prior = replace(prior, references=references_in(known))
         if f"walks:{split.number}" in known:
             return prior.with_walks(known[f"walks:{split.number}"])
-        return replace(prior, membership=known["membership"]) if "mask" in kinds else prior
+        return replace(prior, membership=known.get("membership")) if "mask" in kinds else prior
 
     def _training_rows(self, split: Split) -> tuple[np.ndarray, np.ndarray]:
         if self.variant.train_share == 1:
@@ -156,12 +161,16 @@ class Fitter:
     def _searches(self) -> bool:
         return self.search.trials > 1 and MODELS[self.variant.model].load().is_searchable()
 
-    def _settles(self, recipe: Recipe, train: Rows) -> bool:
-        return not self.variant.refit or recipe.needs_validation(train)
+    def _settles(self, recipe: Recipe, split: Split) -> bool:
+        """Where drugs or pairs are held out, samples are not new, and only the validation rows ask the same."""
+        train, validation = self._training_rows(split)
+        if not self.variant.refit or np.isin(self.rows.sample[validation], self.rows.sample[train]).any():
+            return True
+        return recipe.needs_validation(self.rows.take(np.union1d(train, validation)))
 
-    def _settled(self, chooser: Predictor, train: Rows) -> Recipe:
+    def _settled(self, chooser: Predictor, split: Split) -> Recipe:
         """A model that can choose from all rows does so afresh, and keeps only what a search drew."""
-        return chooser.settled() if self._settles(chooser.recipe, train) else chooser.recipe
+        return chooser.settled() if self._settles(chooser.recipe, split) else chooser.recipe
 
     def _choose(
         self, recipe: Recipe, split: Split, with_search: bool
@@ -192,7 +201,8 @@ class Fitter:
             f"{of}_null": values for of, values in null.importance(shuffled).items()
         }
         if prior.membership is not None:
-            arrays |= {"feature_degree": prior.mask().sum(axis=0), "unit_degree": prior.mask().sum(axis=1)}
+            mask = prior.mask()
+            arrays |= {"feature_degree": mask.sum(axis=0), "unit_degree": mask.sum(axis=1)}
         elif prior.neighbours is not None:
             arrays["feature_degree"] = prior.feature_neighbours().sum(axis=1)
         return arrays

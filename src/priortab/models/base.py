@@ -52,6 +52,7 @@ class Context:
     device: str = "cpu"
     memory_gb: float = 16.0
     source: Source | None = None
+    top_features: int | None = None  # for a model that selects its own
     # Called with (epoch, validation loss). It shows progress, and raises to prune a trial.
     watch: Callable[[int, float], None] = lambda epoch, loss: None
 
@@ -106,6 +107,10 @@ class Model(ABC, Generic[S]):
 
     def settled(self) -> dict[str, Any]:
         """What `fit` chose on the validation rows, as settings that repeat the fit without them."""
+        return {}
+
+    def learned(self) -> dict[str, float]:
+        """Numbers that the fit found and a reader may want, which are not settings."""
         return {}
 
     def held_out_scores(self) -> np.ndarray | None:

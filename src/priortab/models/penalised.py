@@ -1,7 +1,8 @@
-"""What penalised linear models share: their training problem, and the walk along a path of penalties."""
+"""What linear models share: their training problem, their weights, and the walk along a path of penalties."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,11 +11,20 @@ import numpy as np
 from priortab.config.section import Section
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.profiles import blocks
+from priortab.data.rows import Rows
 from priortab.models.base import Model
 from priortab.models.inputs import Inputs
-from priortab.models.solver import Block, Columns, principal_axes, solve
+from priortab.models.newton import SmoothFit, by_output, contrasts
+from priortab.models.solver import Block, principal_axes, solve
 
 S = TypeVar("S", bound=Section)
+MAX_NEWTON_WORK = 4e8  # multiplications in one Hessian
+MAX_GROUP_ROWS = 200  # leaving out a group inverts a matrix of this size
+
+
+def is_small(rows: int, columns: int, outputs: int) -> bool:
+    """Whether Newton's method, and with it leave-one-out, is affordable."""
+    return rows * outputs * (columns * max(outputs - 1, 1)) ** 2 <= MAX_NEWTON_WORK
 
 
 class Problem:
@@ -32,27 +42,52 @@ class Problem:
         ]
         self.side_weights = np.zeros((sum(block.values.shape[1] for block in self.side), self.task.outputs))
 
+    @cached_property
+    def principal(self) -> tuple[np.ndarray, np.ndarray]:
+        """The profiles' axes, (features, rank), and their components, (samples, rank)."""
+        axes = principal_axes(self.profiles)
+        return axes, self.profiles @ axes
+
     def loss(self, scores: np.ndarray) -> tuple[float, np.ndarray]:
         return self.task.loss(scores + self.train.offset, self.train.target)
 
-    def by_sample(self, values: np.ndarray) -> Block:
-        """Columns from `values`, (samples, count), which all rows of a sample share."""
-        return Block(values.astype(np.float64), self.train.position)
-
-    def solve(self, columns: Columns, start: np.ndarray, l1: float = 0.0, l2: float = 0.0) -> np.ndarray:
-        """Weights for `columns`. The side weights are fitted along, and kept."""
+    def solve(self, values: np.ndarray, start: np.ndarray, l1: float = 0.0, l2: float = 0.0) -> np.ndarray:
+        """Weights for the columns of `values`, (samples, count). The side weights are fitted along, and kept."""
         count, side = len(start), len(self.side_weights)
-        side_l2 = np.r_[np.full(side - 1, 1 / len(self.train.samples)), 0]
-        penalties = np.r_[np.full(count, l1), np.zeros(side)], np.r_[np.full(count, l2), side_l2]
-        weights = solve(self.loss, [columns, *self.side], *penalties, np.vstack([start, self.side_weights]))
-        self.side_weights = weights[count:]
-        return weights[:count]
+        self._blocks = [Block(values.astype(np.float64), self.train.position), *self.side]
+        intercept = 1.0 if self.task.name == "survival" else 0.0  # Cox's loss does not see one
+        self._l1 = np.r_[np.full(count, l1), np.zeros(side)]
+        self._l2 = np.r_[np.full(count, l2), np.full(side - 1, 1 / len(self.train.samples)), intercept]
+        weights = np.vstack([start, self.side_weights])
+        if l1 or not is_small(len(self.train), len(weights), self.task.outputs):
+            self._weights = solve(self.loss, self._blocks, self._l1, self._l2, weights)
+        else:
+            axes = contrasts(self.task.outputs)
+            found = self._smooth(axes).solve((weights @ axes).ravel())
+            self._weights = found.reshape(len(weights), -1) @ axes.T
+        self.side_weights = self._weights[count:]
+        return self._weights[:count]
+
+    def left_out_scores(self) -> np.ndarray:
+        """Of the last fit, by group. Under an L1 penalty, the weights that are 0 are taken to stay so."""
+        if not self._l1.any():
+            axes = contrasts(self.task.outputs)
+            return self._smooth(axes).left_out_scores((self._weights @ axes).ravel(), self.train.group)
+        active = ((self._weights != 0) | (self._l1 == 0)[:, None]).ravel()
+        fit = self._smooth(np.eye(self.task.outputs), active)
+        return fit.left_out_scores(self._weights.ravel()[active], self.train.group)
+
+    def without_features(self) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """The coefficients of the side columns alone, and the training rows' scores under them."""
+        none = np.zeros((0, self.task.outputs))
+        if len(self.side_weights) > 1:
+            self.solve(np.zeros((len(self.profiles), 0)), none)
+        return self.coefficients(none), self.train.offset + self._side_scores()
 
     def gradient(self, weights: np.ndarray) -> np.ndarray:
         """Of the loss, for every feature."""
-        design, rank = Block(self.profiles, self.train.position), self.treatment_axes.shape[1]
-        side = self.side[0].times(self.side_weights[:rank]) + self.side[1].times(self.side_weights[rank:])
-        return design.transposed_times(self.loss(design.times(weights) + side)[1])
+        design = Block(self.profiles, self.train.position)
+        return design.transposed_times(self.loss(design.times(weights) + self._side_scores())[1])
 
     def coefficients(self, weights: np.ndarray) -> dict[str, np.ndarray]:
         rank = self.treatment_axes.shape[1]
@@ -63,43 +98,36 @@ class Problem:
             "intercept": self.side_weights[-1],
         }
 
+    def _side_scores(self) -> np.ndarray:
+        rank = self.treatment_axes.shape[1]
+        return self.side[0].times(self.side_weights[:rank]) + self.side[1].times(self.side_weights[rank:])
+
+    def _smooth(self, axes: np.ndarray, kept: np.ndarray | slice = slice(None)) -> SmoothFit:
+        design = by_output(np.hstack([block.values[block.index] for block in self._blocks]), axes)
+        design, l2 = np.ascontiguousarray(design[:, :, kept]), self._l2.repeat(axes.shape[1])[kept]
+        return SmoothFit(self.task, self.train.target, self.train.offset, design, l2)
+
 
 class LinearModel(Model[S]):
-    """Walks a path from strong to weak regularisation, and stops where the validation loss is least."""
+    """Feature and covariate weights have a column for each output, or for each treatment and output."""
 
     weights: dict[str, np.ndarray]
     choice: dict[str, Any]
-
-    @abstractmethod
-    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-        """Each step's settings and feature weights. Settings that fix the step give a path of one."""
-
-    def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        problem, best, worse = Problem(self, train), np.inf, 0
-        for choice, feature_weights in self.path(problem):
-            weights = problem.coefficients(feature_weights)
-            loss = (
-                self.context.task.loss(self._scores(validation, weights), validation.target)[0]
-                if validation
-                else 0
-            )
-            if loss < best:
-                best, worse, self.weights, self.choice = loss, 0, weights, choice
-            elif (worse := worse + 1) == 3:
-                break
+    held_out: np.ndarray | None = None
 
     def predict(self, inputs: Inputs) -> np.ndarray:
         return self._scores(inputs, self.weights)
 
-    def _scores(self, inputs: Inputs, weights: dict[str, np.ndarray]) -> np.ndarray:
-        by_treatment = self.context.treatment_features @ weights["treatment"] + weights["intercept"]
-        side = by_treatment[inputs.treatment] + inputs.covariates @ weights["covariate"]
-        return inputs.offset + self.profile_scores(inputs, weights["feature"]) + side
+    def profile_scores(self, profiles: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return profiles @ weights
 
-    def profile_scores(self, inputs: Inputs, weights: np.ndarray) -> np.ndarray:
-        """(rows, outputs): what the features add, given their weights."""
-        chunks = (inputs.samples[block] for block in blocks(len(inputs.samples), inputs.profiles.width))
-        return np.vstack([inputs.profiles[chunk] @ weights for chunk in chunks])[inputs.position]
+    def coefficients(self) -> np.ndarray:
+        """(features, treatments, outputs): the change in each score for one standard deviation of a feature."""
+        shape = len(self.weights["feature"]), len(self.context.agents), self.context.task.outputs
+        return self._by_treatment(self.weights["feature"]) if shape[0] else np.zeros(shape, np.float32)
+
+    def held_out_scores(self) -> np.ndarray | None:
+        return self.held_out
 
     def settled(self) -> dict[str, Any]:
         return self.choice
@@ -112,3 +140,63 @@ class LinearModel(Model[S]):
 
     def load(self, folder: Path) -> None:
         self.weights = load_arrays(folder / "weights.safetensors")
+
+    def _scores(self, inputs: Inputs, weights: dict[str, np.ndarray]) -> np.ndarray:
+        chunks = (inputs.samples[block] for block in blocks(len(inputs.samples), inputs.profiles.width))
+        table = np.vstack(
+            [self.profile_scores(inputs.profiles[chunk], weights["feature"]) for chunk in chunks]
+        )
+        scores = inputs.offset + self._by_treatment(table)[inputs.position, inputs.treatment]
+        for column, own in zip(inputs.covariates.T, self._by_treatment(weights["covariate"]), strict=True):
+            scores += column[:, None] * own[inputs.treatment]
+        by_treatment = self.context.treatment_features @ weights["treatment"] + weights["intercept"]
+        return scores + by_treatment[inputs.treatment]
+
+    def _loss(self, inputs: Inputs, weights: dict[str, np.ndarray]) -> float:
+        return self.context.task.loss(self._scores(inputs, weights), inputs.target)[0]
+
+    def _by_treatment(self, table: np.ndarray) -> np.ndarray:
+        outputs = self.context.task.outputs
+        own = table.reshape(len(table), table.shape[1] // outputs, outputs)
+        return np.broadcast_to(own, (len(table), len(self.context.agents), outputs))
+
+
+class PathModel(LinearModel[S]):
+    """Walks a path from strong to weak regularisation, and stops where the loss on unseen rows is least.
+
+    Those are the validation rows if there are any, and otherwise each training group as it is left out.
+    """
+
+    @abstractmethod
+    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+        """Each step's settings and feature weights. Settings that fix the step give a path of one."""
+
+    @classmethod
+    def needs_validation(cls, settings: S, train: Rows) -> bool:
+        """Only where leave-one-out would be slow, and there validation rows are plentiful."""
+        return cls._chooses(settings) and not _can_leave_out(train)
+
+    @staticmethod
+    def _chooses(settings: Section) -> bool:
+        return None in settings.plain().values()
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        problem, best, worse = Problem(self, train), np.inf, 0
+        for step, (choice, feature_weights) in enumerate(self.path(problem)):
+            weights, loss, held_out = problem.coefficients(feature_weights), 0.0, None
+            if validation:
+                loss = self._loss(validation, weights)
+            elif self._chooses(self.settings):
+                held_out = problem.left_out_scores()
+                loss = problem.task.loss(held_out, train.target)[0]
+            if not step or loss < best:
+                best, worse, self.weights, self.choice, self.held_out = loss, 0, weights, choice, held_out
+            elif (worse := worse + 1) == 3:
+                break
+
+
+def _can_leave_out(train: Rows) -> bool:
+    outputs = train.target.max() + 1 if np.issubdtype(train.target.dtype, np.integer) else 1
+    columns = min(len(np.unique(train.sample)), train.matrix.shape[1]) + len(train.agents)
+    largest = np.bincount(train.sample if train.group is None else train.group).max()
+    return is_small(len(train), columns + train.covariates.shape[1], outputs) and largest <= MAX_GROUP_ROWS

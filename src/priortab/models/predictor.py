@@ -10,7 +10,9 @@ import numpy as np
 
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.rows import Rows
+from priortab.errors import InputError
 from priortab.models.base import Context, Model, Source
+from priortab.models.penalised import LinearModel
 from priortab.models.preprocessing import Preprocessor
 from priortab.models.registry import MODELS
 from priortab.models.tasks import TASKS, Task
@@ -36,6 +38,9 @@ class Recipe:
         return replace(self, settings=self.settings | settings)
 
     def needs_validation(self, train: Rows) -> bool:
+        """Features that were selected on the training labels would flatter any inner fold."""
+        if self.top_features and not MODELS[self.model].selects:
+            return True
         kind = MODELS[self.model].load()
         return kind.needs_validation(kind.Settings(**self.settings), train)
 
@@ -45,7 +50,8 @@ class Recipe:
         validation: Rows | None,
         watch: Callable[[int, float], None] = lambda epoch, loss: None,
     ) -> "Predictor":
-        preprocessor = Preprocessor.fit(train, self.task, self.top_features, self.treatment_means)
+        top_features = None if MODELS[self.model].selects else self.top_features
+        preprocessor = Preprocessor.fit(train, self.task, top_features, self.treatment_means)
         model = self.build(preprocessor, train.agents, watch)
         model.fit(preprocessor.transform(train), preprocessor.transform(validation) if validation else None)
         return Predictor(self, preprocessor, model)
@@ -57,9 +63,8 @@ class Recipe:
         watch: Callable[[int, float], None] = lambda epoch, loss: None,
     ) -> Model[Any]:
         prior, covariates = self.prior.select(preprocessor.columns), preprocessor.covariate_width
-        context = Context(
-            self.task, prior, agents, covariates, self.seed, self.device, self.memory_gb, self.source, watch
-        )
+        running = self.seed, self.device, self.memory_gb, self.source, self.top_features, watch
+        context = Context(self.task, prior, agents, covariates, *running)
         kind = MODELS[self.model].load()
         return kind(kind.Settings(**self.settings), context)
 
@@ -88,6 +93,15 @@ class Predictor:
         everywhere = np.zeros(len(self.preprocessor.mean), np.float32)
         everywhere[self.preprocessor.columns] = weights["feature"]
         return weights | {"feature": everywhere}
+
+    def coefficients(self) -> np.ndarray:
+        """(features, treatments, outputs): a linear model's signed change in score for one standard deviation."""
+        if not isinstance(self.model, LinearModel) or self.recipe.source:
+            raise InputError(f"{self.recipe.model} has no weight for each feature; use joint, ridge or lasso")
+        own = self.model.coefficients()
+        everywhere = np.zeros((len(self.preprocessor.mean), *own.shape[1:]), np.float32)
+        everywhere[self.preprocessor.columns] = own * self.preprocessor.target_scale[1]
+        return everywhere
 
     def settled(self) -> Recipe:
         """The recipe that repeats this fit with no validation rows."""

@@ -15,7 +15,10 @@ class Entry:
     path: str  # module and class, under priortab.models
     tasks: tuple[str, ...] = ALL_TASKS
     priors: tuple[Literal["graph", "mask"], ...] = ()  # a model with any gets a shuffled control
+    needs_priors: bool = True  # whether it cannot do without them
+    references: bool = False  # whether it learns from earlier studies
     importance: bool = False
+    selects: bool = False  # whether it applies `top_features` itself, anew in each inner fold
     network: bool = False  # whether it trains in epochs and has a hidden layer to show
     gpu: bool = False
     ranks_only: bool = False  # whether its scores are on no known scale, so that no ensemble can sum them
@@ -38,7 +41,14 @@ MODELS = {
     "stabnet": Entry(
         "stabnet:Stabnet", priors=("mask",), importance=True, network=True, gpu=True, transfers=True
     ),
-    "joint": Entry("joint.model:Joint", priors=("graph", "mask"), importance=True),
+    "joint": Entry(
+        "joint.model:Joint",
+        priors=("graph", "mask"),
+        needs_priors=False,
+        references=True,
+        importance=True,
+        selects=True,
+    ),
     "naive": Entry("baselines.naive:Naive"),
     "ridge": Entry("baselines.linear:Ridge", importance=True),
     "lasso": Entry("baselines.linear:Lasso", importance=True),

@@ -30,40 +30,6 @@ class Block:
         return np.bincount(self.index, minlength=len(self.values)) @ self.values**2 / len(self.index)
 
 
-@dataclass(frozen=True)
-class Interactions:
-    """The product of each of one block's columns with each of another's."""
-
-    left: Block
-    right: Block
-
-    @cached_property
-    def cell(self) -> np.ndarray:
-        """(rows,) positions in a table of the left's distinct rows by the right's."""
-        return self.left.index * len(self.right.values) + self.right.index
-
-    def times(self, weights: np.ndarray) -> np.ndarray:
-        left, right = self.left.values, self.right.values
-        tables = left @ weights.T.reshape(weights.shape[1], left.shape[1], right.shape[1]) @ right.T
-        return tables.reshape(len(tables), -1)[:, self.cell].T
-
-    def transposed_times(self, by_row: np.ndarray) -> np.ndarray:
-        tables = np.stack([self._table(column) for column in by_row.T])
-        return (self.left.values.T @ tables @ self.right.values).reshape(len(tables), -1).T
-
-    @cached_property
-    def mean_squares(self) -> np.ndarray:
-        shares = self._table(np.full(len(self.cell), 1 / len(self.cell)))
-        return (self.left.values.T**2 @ shares @ self.right.values**2).ravel()
-
-    def _table(self, by_row: np.ndarray) -> np.ndarray:
-        shape = len(self.left.values), len(self.right.values)
-        return np.bincount(self.cell, by_row, shape[0] * shape[1]).reshape(shape)
-
-
-Columns = Block | Interactions
-
-
 def principal_axes(values: np.ndarray) -> np.ndarray:
     """(columns, rank) orthonormal axes of the rows, largest first. A ridge fit on them is exact."""
     wide = values.shape[1] > len(values)
@@ -76,7 +42,7 @@ def principal_axes(values: np.ndarray) -> np.ndarray:
     )
 
 
-def solve(loss: Loss, blocks: list[Columns], l1: np.ndarray, l2: np.ndarray, start: np.ndarray) -> np.ndarray:
+def solve(loss: Loss, blocks: list[Block], l1: np.ndarray, l2: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Minimise loss(design @ w) + sum(l1 |w| + l2 w^2 / 2) by accelerated proximal gradient with restarts.
 
     `l1` and `l2` have one value a column, and `start` is (columns, outputs).

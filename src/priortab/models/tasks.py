@@ -23,6 +23,10 @@ class Task(ABC):
         """The loss averaged over rows, and its gradient with respect to the scores."""
 
     @abstractmethod
+    def curvature(self, scores: np.ndarray, target: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """The loss's Hessian with respect to the scores, times `directions`, (rows, outputs, count)."""
+
+    @abstractmethod
     def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
         """(treatments, outputs): the best scores without features. An unseen treatment gets the overall ones."""
 
@@ -41,6 +45,9 @@ class Regression(Task):
         error = scores - target[:, None]
         return float(np.mean(error**2) / 2), error / len(target)
 
+    def curvature(self, scores: np.ndarray, target: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        return directions / len(target)
+
     def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
         counts = np.bincount(treatment, minlength=treatments)
         totals = np.bincount(treatment, target, treatments)
@@ -58,6 +65,10 @@ class Classification(Task):
         gradient = np.exp(logs)
         gradient[rows, target] -= 1
         return float(-logs[rows, target].mean()), gradient / len(target)
+
+    def curvature(self, scores: np.ndarray, target: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        shares = softmax(scores, axis=1)
+        return shares[:, :, None] / len(target) * (directions - shares[:, None, :] @ directions)
 
     def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
         counts = np.zeros((treatments, self.outputs))
@@ -89,6 +100,21 @@ class Survival(Task):
         baseline = np.cumsum(np.bincount(time, event) / at_risk)
         loss = np.mean(event * (np.log(at_risk[time]) - risk))
         return float(loss), ((hazard * baseline[time] - event) / len(event))[:, None]
+
+    def curvature(self, scores: np.ndarray, target: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """The sum over events of the directions' covariance among those at risk."""
+        order = np.argsort(-target[:, 0], kind="stable")
+        time, along = -target[order, 0], directions[order, 0]
+        first, last = np.searchsorted(time, time), np.searchsorted(time, time, "right") - 1
+        hazard = np.exp(np.maximum(scores[order] - scores.max(), -300))
+        at_risk = np.cumsum(hazard, axis=0)[last]
+        means, jumps = np.cumsum(hazard * along, axis=0)[last] / at_risk, target[order, 1:] / at_risk
+
+        def so_far(values: np.ndarray) -> np.ndarray:
+            return np.cumsum(values[::-1], axis=0)[::-1][first]
+
+        curved = hazard * (so_far(jumps) * along - so_far(jumps * means)) / len(target)
+        return curved[np.argsort(order), None]
 
     def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
         """The log of each treatment's observed over its expected events, as in the log-rank test."""

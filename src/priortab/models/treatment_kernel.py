@@ -12,10 +12,12 @@ if TYPE_CHECKING:
 
 
 class KernelSettings(Section):
-    penalty: PositiveFloat | None = None  # None chooses it on the validation rows
-    # The treatment kernel mixes three parts: what all treatments share, embedding similarity, and identity.
+    penalty: PositiveFloat | None = None
+    """The L2 penalty. By default the model chooses it."""
     shared: Annotated[float, Field(ge=0, le=1)] = 1 / 3
-    similar: Annotated[float, Field(ge=0, le=1)] = 1 / 2  # the share of the rest
+    """The share of the treatment kernel that is common to all treatments."""
+    similar: Annotated[float, Field(ge=0, le=1)] = 1 / 2
+    """Of the rest, the share of embedding similarity against identity."""
 
 
 def kernel_space(trial: "Trial") -> dict[str, Any]:

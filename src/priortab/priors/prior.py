@@ -1,12 +1,14 @@
 """Prior knowledge, lined up with one experiment's features and drugs."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from priortab.data.arrays import indicator, load_arrays, save_arrays
+from priortab.priors.references import Reference
 
 
 @dataclass(frozen=True)
@@ -19,20 +21,25 @@ class Prior:
     neighbours: sparse.csr_array | None = None  # (genes, genes), symmetric
     membership: sparse.csr_array | None = None  # (genes, gene sets)
     drug_embedding: np.ndarray | None = None  # (drugs, dimensions); all 0 for a drug with no node
+    references: tuple[Reference, ...] = ()  # these are held by feature
 
     @classmethod
     def empty(cls, features: int) -> "Prior":
         return cls(np.arange(features), np.zeros(features, int))
 
     def save(self, path: str | Path) -> None:
-        save_arrays(path, {field.name: getattr(self, field.name) for field in fields(self)})
+        """A fitted model holds all that it took from its references, so they are left out."""
+        save_arrays(path, {name: array for name, array in vars(self).items() if name != "references"})
 
     @classmethod
     def load(cls, path: str | Path) -> "Prior":
         return cls(**load_arrays(path))
 
     def select(self, features: np.ndarray) -> "Prior":
-        return replace(self, gene=self.gene[features], modality=self.modality[features])
+        references = tuple(replace(each, effects=each.effects[features]) for each in self.references)
+        return replace(
+            self, gene=self.gene[features], modality=self.modality[features], references=references
+        )
 
     def with_walks(self, walks: sparse.csr_array) -> "Prior":
         """Walks, (features, walks), join features and not genes, so each feature now stands for itself."""
@@ -53,9 +60,18 @@ class Prior:
             drugs[known] = drugs[rng.permutation(known)]
         return replace(self, gene=rng.permutation(self.gene.max() + 1)[self.gene], drug_embedding=drugs)
 
+    def with_shuffled_references(self, names: Collection[str], rng: np.random.Generator) -> "Prior":
+        """The graph, the sets and the other references stay as they are."""
+        references = (
+            each.shuffled(self.modality, rng) if each.name in names else each for each in self.references
+        )
+        return replace(self, references=tuple(references))
+
     def feature_embedding(self) -> np.ndarray:
         """(features, modalities x dimensions). A block for each modality lets their weights differ."""
         assert self.embedding is not None
+        if not self.modality.any():
+            return self.embedding[self.gene]
         blocks = np.eye(self.modality.max() + 1, dtype=np.float32)[self.modality]
         return (blocks[:, :, None] * self.embedding[self.gene][:, None, :]).reshape(len(self.gene), -1)
 

@@ -1,112 +1,125 @@
-"""One penalised fit on all three views. With no share for the priors and no attention, it is ridge."""
+"""Ridges on several views of the profile, and the references' own scores, blended into one linear model."""
 
-from collections.abc import Iterator
-from itertools import product
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pydantic import Field
 
-from priortab.data.arrays import load_arrays, save_arrays
-from priortab.data.profiles import blocks
+from priortab.data.arrays import load_arrays
+from priortab.data.rows import Rows
+from priortab.errors import InputError
 from priortab.models.inputs import Inputs
-from priortab.models.joint.evidence import likely_shares
-from priortab.models.joint.views import Views, attend
+from priortab.models.joint.blending import Blend, blend, with_fixed
+from priortab.models.joint.format_1 import SetUnits, unfold
+from priortab.models.joint.parts import fit_parts
+from priortab.models.joint.responses import adjust_for_covariates, inner_folds, response_table
+from priortab.models.joint.settings import JointSettings
+from priortab.models.joint.views import Views
 from priortab.models.penalised import LinearModel, Problem
-from priortab.models.solver import Block, Interactions, principal_axes
-from priortab.models.treatment_kernel import KernelSettings, kernel_factor, kernel_space
+from priortab.models.treatment_kernel import kernel_factor, kernel_space
 
 if TYPE_CHECKING:
     from optuna import Trial
 
-MOST_SHARE = 0.5  # for both priors together; a few dozen samples cannot show that they deserve more
-EVIDENCE_SAMPLES = 400
-LEARNED = ("attention", "unit_scale", "view_scale")
-Share = Annotated[float, Field(ge=0, le=MOST_SHARE)]
-
-
-class JointSettings(KernelSettings):
-    attention: Annotated[float, Field(ge=0, le=4)] = 1.0  # the power of a feature's evidence in its weight
-    graph_share: Share | None = None  # None lets the training samples say
-    set_share: Share | None = None
-
 
 class Joint(LinearModel[JointSettings]):
-    """Its feature weights are (the views' columns, treatments x outputs)."""
+    """Its feature weights are (features, treatments x outputs)."""
 
     Settings = JointSettings
-    views: Views
+    units: SetUnits | None = None
+    shares: dict[str, float]
 
     @staticmethod
     def space(trial: "Trial") -> dict[str, Any]:
         return {"attention": trial.suggest_float("attention", 0, 2)} | kernel_space(trial)
 
-    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-        context, train, outputs = self.context, problem.train, problem.task.outputs
-        width = context.features + context.prior.mask().shape[0]
-        context.require_memory(
-            width * (20.0 * len(train.samples) + 12.0 * len(context.agents) * outputs), "the joint model"
+    @classmethod
+    def needs_validation(cls, settings: JointSettings, train: Rows) -> bool:
+        return False
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        choices: list[dict[str, Any]] = [{}]
+        if validation and not self.settings.penalty and np.isin(validation.samples, train.samples).any():
+            # Inner folds ask about new samples. For new treatments of known ones, a closer fit may be better.
+            choices += [{"penalty": ratio / len(train.samples), "calibrate": False} for ratio in (1, 0.03)]
+        fits = [(choice, self._fitted(train, self.settings.model_copy(update=choice))) for choice in choices]
+        best = int(np.argmin([self._loss(validation, fit[0]) for _, fit in fits])) if validation else 0
+        self.choice, (self.weights, self.held_out, self.shares) = fits[best]
+
+    def _fitted(
+        self, train: Inputs, settings: JointSettings
+    ) -> tuple[dict[str, np.ndarray], np.ndarray | None, dict[str, float]]:
+        context, task, treatments = self.context, self.context.task, len(self.context.agents)
+        size = context.features * (20.0 * len(train.samples) + 64.0 * treatments * task.outputs)
+        context.require_memory(size, "the joint model")
+        problem = Problem(self, train)
+        weights, base = problem.without_features()
+        # Two classes need one column. `to_scores` is the Newton step from residuals to logits or log hazards.
+        residuals = -len(train) * task.loss(base, train.target)[1][:, task.outputs == 2 :]
+        to_scores = np.array([[-0.5, 0.5]]) if task.outputs == 2 else np.eye(task.outputs)
+        to_scores /= 1.0 if task.name == "regression" else max(residuals.var(), 1e-3)
+        factor = kernel_factor(context.treatment_features, settings)
+        table = response_table(train, residuals, factor @ factor.T)
+        slopes = adjust_for_covariates(train, problem.profiles)
+        folds = inner_folds(train, table, context.seed) if settings.calibrate else np.zeros(len(table), int)
+        views = Views(
+            problem.profiles, train.profiles.spread, context.prior, settings.variance, settings.attention
         )
-        treatments = kernel_factor(context.treatment_features, self.settings)
-        treatments = treatments @ principal_axes(treatments[np.unique(train.treatment)])
-        choice = self._fit_views(problem, treatments)
-        joined = np.hstack(self.views(problem.profiles))
-        axes = principal_axes(joined)
-        design = Interactions(problem.by_sample(joined @ axes), Block(treatments, train.treatment))
-        weights = np.zeros((len(design.mean_squares), outputs))
-        for penalty in [self.settings.penalty] if self.settings.penalty else np.logspace(0, -7, 15):
-            weights = problem.solve(design, weights, l2=penalty)
-            by_axis = np.tensordot(weights.reshape(-1, treatments.shape[1], outputs), treatments, (1, 1))
-            by_axis = by_axis.transpose(0, 2, 1).reshape(-1, len(treatments) * outputs)
-            yield choice | {"penalty": float(penalty)}, axes @ by_axis.astype(axes.dtype)
+        parts = fit_parts(views, table, folds, settings, context.top_features)
+        if not parts:
+            raise InputError("learn_from: references needs a reference; add one under `references`")
 
-    def _residuals(self, train: Inputs) -> np.ndarray:
-        """(samples, treatments, outputs): what the naive model leaves, summed over replicates."""
-        table = np.zeros((len(train.samples), len(self.context.agents), train.offset.shape[1]), np.float32)
-        by_row = -len(train) * self.context.task.loss(train.offset, train.target)[1]
-        np.add.at(table, (train.position, train.treatment), by_row)
-        return table
+        given = {"graph": settings.graph_share, "sets": settings.set_share}
+        fixed = np.array([given.get(name) for name in parts], float)
+        expected, firmness = np.array([(part.expected, part.firmness) for part in parts.values()]).T
+        cells = (len(table), treatments, -1)
+        by_row = [part.held_out.reshape(cells)[train.position, train.treatment] for part in parts.values()]
+        scores, held_out = np.stack([each @ to_scores for each in by_row], axis=2), None
+        mixing = expected.sum() * np.eye(task.outputs)
+        found = Blend(with_fixed(expected, fixed), mixing, weights["covariate"], weights["intercept"])
+        if folds.any():
+            offset = base - train.covariates @ weights["covariate"] - weights["intercept"]
+            found = blend(task, replace(train, offset=offset), scores, expected, firmness, fixed)
+            held_out = offset + scores @ found.shares @ found.mixing + train.covariates @ found.covariate
+            held_out += found.intercept
+        mixed = sum(
+            np.float32(share) * part.weights for share, part in zip(found.shares, parts.values(), strict=True)
+        )
+        feature = np.reshape(mixed, (-1, len(to_scores))) @ (to_scores @ found.mixing).astype(np.float32)
+        feature = feature.reshape(context.features, treatments * task.outputs)
+        covariate = np.tile(found.covariate, treatments) - slopes @ feature
+        weights |= {"feature": feature, "covariate": covariate, "intercept": found.intercept}
+        return weights, held_out, dict(zip(parts, map(float, found.shares), strict=True))
 
-    def _fit_views(self, problem: Problem, treatments: np.ndarray) -> dict[str, float]:
-        profiles, residuals = problem.profiles, self._residuals(problem.train)
-        shares = self._shares(profiles, residuals.sum(axis=1), np.bincount(problem.train.position))
-        # Along each axis of the treatment kernel, so that opposite effects on two drugs do not cancel.
-        by_axis = np.tensordot(residuals, treatments.astype(np.float32), (1, 0)).reshape(len(profiles), -1)
-        attention = attend(self.context.prior, profiles.T @ by_axis, self.settings.attention)
-        self.views = Views.fit(self.context.prior, profiles, attention, np.r_[1 - shares.sum(), shares])
-        return {"graph_share": float(shares[0]), "set_share": float(shares[1])}
+    def learned(self) -> dict[str, float]:
+        return self.shares
 
-    def _shares(self, profiles: np.ndarray, residuals: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Of the graph and the sets. They are judged without attention, which has already seen the outcome."""
-        given = self.settings.graph_share, self.settings.set_share
-        if None not in given:
-            return np.array(given)
-        steps = (np.linspace(0, MOST_SHARE, 5) if share is None else [share] for share in given)
-        candidates = np.array([(1 - sum(pair), *pair) for pair in product(*steps) if sum(pair) <= MOST_SHARE])
-        some = np.random.default_rng(self.context.seed).permutation(len(profiles))[:EVIDENCE_SAMPLES]
-        plain = Views.fit(self.context.prior, profiles[some], np.ones_like(profiles[0]), np.ones(3))
-        # A sample's mean residual is the more precise the more rows it has.
-        precision = np.sqrt(rows / rows.mean())[some, None]
-        kernels = np.stack([(view * precision) @ (view * precision).T for view in plain(profiles[some])])
-        return likely_shares(kernels, residuals[some] / precision, candidates)[1:].clip(0, MOST_SHARE)
-
-    def profile_scores(self, inputs: Inputs, weights: np.ndarray) -> np.ndarray:
-        chunks = (inputs.samples[block] for block in blocks(len(inputs.samples), len(weights)))
-        table = np.vstack([np.hstack(self.views(inputs.profiles[chunk])) @ weights for chunk in chunks])
-        return table.reshape(len(table), -1, self.context.task.outputs)[inputs.position, inputs.treatment]
+    def profile_scores(self, profiles: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return profiles @ weights + (self.units(profiles) if self.units else 0)
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
-        covariance = train.profiles[train.samples].T @ self._residuals(train).reshape(len(train.samples), -1)
-        return self.views.contributions(self.weights["feature"], covariance / len(train))
+        """The root of each feature's weight times its covariance with the outcome, and of each set's mean.
 
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        save_arrays(folder / "views.safetensors", {name: getattr(self.views, name) for name in LEARNED})
+        A weight alone would rank a gene highly for the genes that it is grouped with.
+        """
+        table = np.zeros((len(train.samples), len(self.context.agents), train.offset.shape[1]), np.float32)
+        np.add.at(
+            table, (train.position, train.treatment), -self.context.task.loss(train.offset, train.target)[1]
+        )
+        covariance = train.profiles[train.samples].T @ table.reshape(len(table), -1)
+        explained = np.maximum((self.weights["feature"] * covariance).sum(axis=1), 0)
+        if self.context.prior.membership is None:
+            return {"feature": np.sqrt(explained)}
+        mask = self.context.prior.mask()
+        return {
+            "feature": np.sqrt(explained),
+            "unit": np.sqrt(mask @ explained / np.maximum(mask.sum(axis=1), 1)),
+        }
 
     def load(self, folder: Path) -> None:
         super().load(folder)
-        prior = self.context.prior
-        self.views = Views(
-            prior.feature_embedding(), prior.mask(), **load_arrays(folder / "views.safetensors")
-        )
+        if (path := folder / "views.safetensors").exists():
+            self.weights["feature"], self.units = unfold(
+                self.context.prior, self.weights["feature"], **load_arrays(path)
+            )

@@ -1,68 +1,155 @@
-"""Three views of an attended profile: the features themselves, their embedding, and their gene sets."""
+"""The views of a profile on which the joint model fits its ridges. Each is one guess at which genes matter."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from priortab.models.joint.kernel import Kernel
 from priortab.priors.prior import Prior
 
-UNIT_RANGE = 2.0  # standard deviations of a set's sum, beyond which its unit levels off
+MAX_STD_RATIO = 4.0  # to the modality's median, so that a table's arbitrary units cannot silence a column
+MAX_ATTENDED = 1500  # features in a view that the outcome has weighted; the rest hold little of its weight
+MAX_RANK = 1500  # where samples and features are both many, a view keeps this many leading components
+# A view that has seen the outcome cannot judge its own penalty. This one expects as much noise as signal.
+ATTENDED_PENALTY = 1.0
+
+
+@dataclass(frozen=True)
+class View:
+    kernel: Kernel
+    to_features: Callable[[np.ndarray], np.ndarray]  # weights on the kernel's columns, as weights on features
+    penalty: float | None = None
+
+    @classmethod
+    def of(cls, values: np.ndarray, to_features: Callable[[np.ndarray], np.ndarray]) -> "View":
+        if min(values.shape) <= 4 * MAX_RANK // 3:
+            return cls(Kernel(values), to_features)
+        sketch = np.random.default_rng(0).standard_normal((len(values), MAX_RANK), np.float32)
+        axes = np.linalg.qr(values.T @ (values @ (values.T @ sketch)))[0]
+        return cls(Kernel(values @ axes), lambda weights: to_features(axes @ weights))
 
 
 @dataclass(frozen=True)
 class Views:
-    embedding: np.ndarray  # (features, dimensions)
-    mask: sparse.csr_array  # (sets, features)
-    attention: np.ndarray  # (features,)
-    unit_scale: np.ndarray  # (sets,)
-    view_scale: np.ndarray  # (3,)
+    profiles: np.ndarray  # (samples, features), z-scores
+    std: np.ndarray  # (features,) before z-scoring
+    prior: Prior
+    variance: float  # the power of a feature's variance in its weight
+    attention: float  # the power of its evidence
 
-    @classmethod
-    def fit(cls, prior: Prior, profiles: np.ndarray, attention: np.ndarray, shares: np.ndarray) -> "Views":
-        """Each view is scaled so that its mean squared length over `profiles` is its share."""
-        mask = prior.mask()
-        unit_scale = _inverse(UNIT_RANGE * (mask @ (profiles * attention).T).std(axis=1))
-        views = cls(prior.feature_embedding(), mask, attention, unit_scale, np.ones(3, np.float32))
-        lengths = np.array([np.linalg.norm(view) for view in views(profiles)]) / len(profiles) ** 0.5
-        return replace(views, view_scale=(np.sqrt(shares) * _inverse(lengths)).astype(np.float32))
+    def strongest(self, samples: np.ndarray, response: np.ndarray, count: int) -> np.ndarray:
+        """The `count` features most associated with the `response` of these `samples`."""
+        return np.sort(np.argsort(-self._explained(samples, response).sum(axis=1), kind="stable")[:count])
 
-    def __call__(self, profiles: np.ndarray) -> list[np.ndarray]:
-        """(samples, features), (samples, dimensions) and (samples, sets)."""
-        attended = profiles * self.attention
-        views = attended, attended @ self.embedding, np.tanh((self.mask @ attended.T).T * self.unit_scale)
-        return [view * scale for view, scale in zip(views, self.view_scale, strict=True)]
+    def of_features(self, kept: np.ndarray) -> "Views":
+        return replace(
+            self, profiles=self.profiles[:, kept], std=self.std[kept], prior=self.prior.select(kept)
+        )
 
-    def contributions(self, weights: np.ndarray, covariance: np.ndarray) -> dict[str, np.ndarray]:
-        """The root of each feature's slope at the mean times its covariance with the outcome, and of each set's mean.
+    def fixed(self, with_graph: bool, with_sets: bool) -> dict[str, View]:
+        """Those that do not depend on the outcome, so that all inner folds share their Gram matrices."""
+        profiles, scale = self.profiles, np.sqrt(self._variances)[:, None]
+        views = {
+            "plain": View.of(profiles, lambda weights: weights),
+            "variance": View.of(profiles * scale.T, lambda weights: scale * weights),
+        }
+        if with_graph and self.prior.embedding is not None:
+            embedding = self.prior.feature_embedding()
+            views["graph"] = View.of(profiles @ embedding, lambda weights: embedding @ weights)
+        if with_sets and self.mask is not None:
+            sums = (self.mask @ profiles.T).T
+            inverse = 1 / np.where(sums.any(axis=0), np.linalg.norm(sums, axis=0), np.inf)[:, None]
+            views["sets"] = View.of(sums * inverse.T, lambda weights: self.mask.T @ (inverse * weights))
+        return views
 
-        A slope alone would rank a gene highly for its company, and make its sets look enriched.
-        """
-        parts = np.split(weights, np.cumsum(self.embedding.shape))
-        own, graph, units = (part * scale for part, scale in zip(parts, self.view_scale, strict=True))
-        slopes = own + self.embedding @ graph + self.mask.T @ (units * self.unit_scale[:, None])
-        explained = np.maximum(self.attention * (slopes * covariance).sum(axis=1), 0)
-        return {"feature": np.sqrt(explained), "unit": np.sqrt(_set_means(self.mask, explained))}
+    def listed(self) -> dict[str, View]:
+        """One for each reference that names genes without their directions."""
+        lists = [each for each in self.prior.references if not each.directed and each.effects.any()]
+        return {
+            each.key: self._scaled(np.flatnonzero(each.effects[:, 0]), np.ones(1), None) for each in lists
+        }
 
+    def attended(self, samples: np.ndarray, response: np.ndarray) -> dict[str, View]:
+        """Those that weigh features by their association with the `response` of these `samples`, ever more sharply."""
+        if not self.attention:
+            return {}
+        explained = self._explained(samples, response)
+        odds = explained / (1 - explained)  # the squared t statistic, but for a factor
+        odds /= odds.mean(axis=0)
+        # With a Zellner prior, each feature's Bayes factor for being the only one that matters.
+        log_factor = -(len(samples) - 1) / 2 * np.log1p(-0.9 * explained)
+        logs = {
+            "many": np.log(self._pooled(odds.mean(axis=1, keepdims=True))),
+            "some": 2 * np.log(odds),
+            "few": log_factor,
+        }
+        return {name: self._weighted(self.attention * each) for name, each in logs.items()}
 
-def attend(prior: Prior, covariance: np.ndarray, power: float) -> np.ndarray:
-    """(features,) weights, from each feature's covariances with the outcome, (features, columns).
+    @cached_property
+    def mask(self) -> Any:
+        return None if self.prior.membership is None else self.prior.mask()
 
-    A feature's evidence counts equally with its neighbours' and its sets'. Squares are pooled, so genes that
-    act in opposite directions still support each other.
-    """
-    own = np.square(covariance).sum(axis=1) + 1e-30
-    own /= own.mean()
-    mask, neighbours = prior.mask(), prior.feature_neighbours()
-    # One more set, of average evidence, stands in for those of a gene that has few or none.
-    by_sets = (mask.T @ _set_means(mask, own) + 1) / (mask.sum(axis=0) + 1)
-    by_neighbours = neighbours @ own / neighbours.sum(axis=1)
-    return (((own + by_sets + by_neighbours) / 3) ** power).astype(np.float32)
+    def _explained(self, samples: np.ndarray, response: np.ndarray) -> np.ndarray:
+        """(features, responses) squared correlations, kept off 0 and 1."""
+        response = response - response.mean(axis=0)
+        response = response / np.maximum(np.linalg.norm(response, axis=0), 1e-12)
+        weights = np.zeros((len(self.profiles), response.shape[1] + 1), np.float32)
+        weights[samples] = np.column_stack([response, np.ones(len(samples))])
+        products = weights.T @ self.profiles
+        squares = weights[:, -1] @ self._squares - products[-1] ** 2 / len(samples)
+        return (products[:-1] ** 2 / np.maximum(squares, 1e-3)).T.clip(1e-12, 1 - 1e-6)
 
+    def _pooled(self, evidence: np.ndarray) -> np.ndarray:
+        """A feature's evidence counts equally with its neighbours' and its sets', whatever their directions."""
+        parts = [evidence]
+        if self.mask is not None:
+            # One more set, of average evidence, stands in for those of a gene that has few or none.
+            by_set = self.mask @ evidence / self._set_sizes[1]
+            parts.append((self.mask.T @ by_set + 1) / (self._set_sizes[0] + 1))
+        if self._neighbours is not None:
+            parts.append(self._neighbours @ evidence / np.diff(self._neighbours.indptr)[:, None])
+        return np.mean(parts, axis=0)
 
-def _set_means(mask: sparse.csr_array, values: np.ndarray) -> np.ndarray:
-    return mask @ values / np.maximum(mask.sum(axis=1), 1)
+    def _weighted(self, logs: np.ndarray) -> View:
+        """Each class or treatment hands out the same total weight, so the easiest one cannot take it all."""
+        weights = np.exp(np.maximum(logs - logs.max(axis=0), -30)) * self._variances[:, None]
+        weights = (weights / weights.sum(axis=0)).sum(axis=1)
+        kept = np.flatnonzero(weights > 1e-6 * weights.max())
+        if len(kept) > MAX_ATTENDED:
+            kept = np.sort(np.argpartition(-weights, MAX_ATTENDED)[:MAX_ATTENDED])
+        return self._scaled(kept, np.sqrt(weights[kept] / weights.max()), ATTENDED_PENALTY)
 
+    def _scaled(self, kept: np.ndarray, scale: np.ndarray, penalty: float | None) -> View:
+        scale = scale.astype(np.float32)
 
-def _inverse(values: np.ndarray) -> np.ndarray:
-    return np.divide(1, values, out=np.zeros_like(values), where=values > 0)
+        def to_features(own: np.ndarray) -> np.ndarray:
+            everywhere = np.zeros((len(self.std), own.shape[1]), np.float32)
+            everywhere[kept] = scale[:, None] * own
+            return everywhere
+
+        return View(Kernel(self.profiles.take(kept, axis=1) * scale), to_features, penalty)
+
+    @cached_property
+    def _variances(self) -> np.ndarray:
+        ratio = np.ones(len(self.std), np.float32)
+        for modality in np.unique(self.prior.modality):
+            if (own := (self.prior.modality == modality) & (self.std > 0)).any():
+                ratio[own] = self.std[own] / np.median(self.std[own])
+        return ratio.clip(1 / MAX_STD_RATIO, MAX_STD_RATIO) ** np.float32(2 * self.variance)
+
+    @cached_property
+    def _squares(self) -> np.ndarray:
+        return np.square(self.profiles)
+
+    @cached_property
+    def _neighbours(self) -> sparse.csr_array | None:
+        return None if self.prior.neighbours is None else self.prior.feature_neighbours()
+
+    @cached_property
+    def _set_sizes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's number of sets, and each set's number of features."""
+        return self.mask.sum(axis=0)[:, None], np.maximum(self.mask.sum(axis=1), 1)[:, None]

@@ -1,0 +1,62 @@
+"""Ridge regression on any subset of the training samples, from one Gram matrix."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import softmax
+
+NOISE_RATIOS = np.logspace(-3, 2, 21)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The linear kernel of `values`. A penalty is on the summed loss, with the kernel's diagonal averaging 1."""
+
+    values: np.ndarray  # (samples, columns)
+
+    def weights(self, samples: np.ndarray, response: np.ndarray, penalty: float | None) -> np.ndarray:
+        """(columns, responses), for the `response` of these `samples`, with an intercept that is not returned.
+
+        With no `penalty`, the weights are averaged over penalties by their marginal likelihood.
+        """
+        response, count = response - response.mean(axis=0), len(samples)
+        dual = self.values.shape[1] > count
+        if dual:
+            square = self._gram[np.ix_(samples, samples)]
+            square -= square.mean(axis=0)
+            square -= square.mean(axis=1, keepdims=True)
+            right = response
+        else:
+            centred = self.values[samples] - self.values[samples].mean(axis=0)
+            square, right = (centred.T @ centred).astype(np.float64), centred.T @ response
+        unit = np.trace(square) / count
+        if unit <= 0:
+            return np.zeros((self.values.shape[1], response.shape[1]), np.float32)
+        if penalty is not None:
+            solved = np.linalg.solve(square + penalty * unit * np.eye(len(square)), right)
+        else:
+            spectrum, axes = np.linalg.eigh(square)
+            kept = spectrum > 1e-6 * spectrum[-1]
+            spectrum, axes = spectrum[kept], axes[:, kept]
+            along = axes.T @ right
+            explained = np.square(along).sum(axis=1) / (1 if dual else spectrum)
+            likelihoods = _likelihoods(spectrum / unit, explained, np.square(response).sum(), count - 1)
+            solved = axes @ (along * ((1 / (spectrum[:, None] + NOISE_RATIOS * unit)) @ likelihoods)[:, None])
+        if not dual:
+            return solved.astype(np.float32)
+        everywhere = np.zeros((len(self.values), response.shape[1]), np.float32)
+        everywhere[samples] = solved
+        return (everywhere.T @ self.values).T
+
+    @cached_property
+    def _gram(self) -> np.ndarray:
+        return (self.values @ self.values.T).astype(np.float64)
+
+
+def _likelihoods(spectrum: np.ndarray, explained: np.ndarray, total: float, freedom: int) -> np.ndarray:
+    """The posterior over NOISE_RATIOS under a Gaussian process, with the overall variance integrated out."""
+    variances = spectrum[:, None] + NOISE_RATIOS
+    misfit = explained @ (1 / variances) + max(total - explained.sum(), 0) / NOISE_RATIOS
+    volume = np.log(variances).sum(axis=0) + (freedom - len(spectrum)) * np.log(NOISE_RATIOS)
+    return softmax(-(freedom * np.log(misfit + 1e-300) + volume) / 2)

@@ -1,0 +1,102 @@
+"""The linear models that the joint model blends: a ridge on each view, and each reference's own score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from priortab.models.joint.settings import JointSettings
+from priortab.models.joint.views import View, Views
+from priortab.priors.references import PREFIX, Reference
+
+# Before any data, these views count half as much as each other one, and a list of genes twice as much.
+VIEW_PRIORS = {"graph": 0.5, "sets": 0.5}
+LIST_PRIOR = 2.0
+VIEW_FIRMNESS, REFERENCE_FIRMNESS = (
+    4.0,
+    2.0,
+)  # the gamma priors' shapes, summed over views and over references
+MIN_COHERENCE = 0.2
+
+
+@dataclass(frozen=True)
+class Part:
+    weights: np.ndarray  # (features, columns of the response table)
+    held_out: np.ndarray  # (samples, columns): scores from fits that had not seen the sample
+    expected: float  # the prior mean of its weight in the blend
+    firmness: float
+
+
+def fit_parts(
+    views: Views, table: np.ndarray, folds: np.ndarray, settings: JointSettings, top_features: int | None
+) -> dict[str, Part]:
+    """Whatever looks at the outcome, the choice of `top_features` included, is done anew in each inner fold."""
+    held_out: dict[str, np.ndarray] = {}
+    weights = {}
+    kept, narrowed = np.arange(len(views.std)), views
+    fixed = {} if top_features else _fixed_views(views, settings)
+    for fold in [*(np.unique(folds) if folds.any() else []), -1]:  # no sample is in fold -1
+        samples, left = np.flatnonzero(folds != fold), folds == fold
+        if top_features:
+            kept = views.strongest(samples, table[samples], top_features)
+            narrowed = views.of_features(kept)
+            fixed = _fixed_views(narrowed, settings)
+        attended = {} if settings.learn_from == "references" else narrowed.attended(samples, table[samples])
+        for name, view in (fixed | attended).items():
+            penalty = settings.penalty * len(samples) if settings.penalty else view.penalty
+            own = view.kernel.weights(samples, table[samples], penalty)
+            held_out.setdefault(name, np.zeros_like(table))
+            if fold < 0:
+                weights[name] = np.zeros((len(views.std), table.shape[1]), np.float32)
+                weights[name][kept] = view.to_features(own)
+            else:
+                scores = view.kernel.values @ own
+                held_out[name][left] = scores[left] - scores[samples].mean(axis=0)
+    priors = {name: LIST_PRIOR if name.startswith(PREFIX) else VIEW_PRIORS.get(name, 1.0) for name in weights}
+    shares = {name: each / sum(priors.values()) for name, each in priors.items()}
+    parts = {
+        name: Part(weights[name], held_out[name], share, VIEW_FIRMNESS * share)
+        for name, share in shares.items()
+    }
+    if settings.learn_from == "cohort":
+        return parts
+    references = [each for each in narrowed.prior.references if each.directed]
+    for reference in references:
+        effects = np.zeros((len(views.std), table.shape[1]), np.float32)
+        effects[kept] = _scaled_effects(reference, narrowed.profiles, table)
+        scores, share = views.profiles @ effects, 1 / len(references)
+        if settings.learn_from == "references":  # they keep their prior shares
+            parts[reference.key] = Part(effects, scores, share, 1e4)
+        else:
+            chance = max(_chance_of_right_sign(scores, table), 1e-4)
+            parts[reference.key] = Part(effects, scores, share * chance, REFERENCE_FIRMNESS * share)
+    return parts
+
+
+def _fixed_views(views: Views, settings: JointSettings) -> dict[str, View]:
+    lists = {} if settings.learn_from == "cohort" else views.listed()
+    if settings.learn_from == "references":
+        return lists
+    return views.fixed(settings.graph_share != 0, settings.set_share != 0) | lists
+
+
+def _scaled_effects(reference: Reference, profiles: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """(features, columns) weights whose scores vary as much as they can be expected to explain of `table`.
+
+    The genes of a real signature rise and fall together, so its score varies far more than it would with its genes
+    shuffled. Only that excess counts, which needs no label.
+    """
+    scores = profiles @ reference.effects
+    if (variance := scores.var(axis=0).sum()) <= 0:
+        return np.zeros_like(reference.effects)
+    shuffled = np.square(reference.effects).sum(axis=1) @ profiles.var(axis=0)
+    coherence = max(1 - shuffled / variance, MIN_COHERENCE)
+    wanted = table[:, reference.effects.any(axis=0)].var(axis=0).sum()
+    return reference.effects * np.float32(reference.strength * coherence * np.sqrt(wanted / variance))
+
+
+def _chance_of_right_sign(scores: np.ndarray, table: np.ndarray) -> float:
+    """That a reference points the right way: four to one at first, and then by the samples' agreement with it."""
+    agreement = ((scores - scores.mean(axis=0)) * (table - table.mean(axis=0))).sum(axis=1)
+    z = agreement.sum() / (np.linalg.norm(agreement) + 1e-12)
+    return float(expit(np.log(4) + 2 * z))

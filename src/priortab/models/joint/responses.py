@@ -1,0 +1,52 @@
+"""What the joint model's ridges are fitted to: a table with a line for each sample, whatever the task."""
+
+import numpy as np
+
+from priortab.data.arrays import indicator
+from priortab.models.inputs import Inputs
+
+NOISE = 1 / 3  # the variance of one measurement, beside a treatment kernel whose diagonal is 1
+MAX_SAMPLES_FOR_FIVE_FOLDS = 500
+
+
+def response_table(train: Inputs, residuals: np.ndarray, treatment_kernel: np.ndarray) -> np.ndarray:
+    """(samples, treatments x columns), from `residuals`, (rows, columns).
+
+    With treatments, each line is the sample's expected residual under every treatment, given those that were
+    measured. So gaps are filled, similar treatments share evidence, and one never seen gets its neighbours'.
+    """
+    shape = len(train.samples), len(treatment_kernel)
+    cells = indicator(train.position * shape[1] + train.treatment, shape[0] * shape[1]).T
+    counts = cells.sum(axis=1).reshape(shape)
+    table = (cells @ residuals).reshape(*shape, -1) / np.maximum(counts, 1)[:, :, None]
+    if shape[1] > 1:
+        for line, count in zip(table, counts, strict=True):
+            seen = np.flatnonzero(count)
+            known = treatment_kernel[seen]
+            line[:] = known.T @ np.linalg.solve(known[:, seen] + np.diag(NOISE / count[seen]), line[seen])
+    return table.reshape(shape[0], -1).astype(np.float32)
+
+
+def adjust_for_covariates(train: Inputs, profiles: np.ndarray) -> np.ndarray:
+    """Remove from `profiles`, in place, what the samples' covariates predict. Returns those (covariates, features)."""
+    first = np.unique(train.position, return_index=True)[1]
+    values = train.covariates[first]
+    values = values * (values[train.position] == train.covariates).all(
+        axis=0
+    )  # a dose says nothing of a sample
+    slopes = np.linalg.solve(values.T @ values + np.eye(values.shape[1]), values.T @ profiles).astype(
+        np.float32
+    )
+    if len(slopes):
+        profiles -= values @ slopes
+    return slopes
+
+
+def inner_folds(train: Inputs, table: np.ndarray, seed: int) -> np.ndarray:
+    """(samples,) fold numbers. Groups stay whole, and are dealt out in the order of their outcomes."""
+    first = np.unique(train.position, return_index=True)[1]
+    group = np.unique(train.group[first], return_inverse=True)[1]
+    means = indicator(group, group.max() + 1).T @ table / np.bincount(group)[:, None]
+    outcome = means.argmax(axis=1) if train.offset.shape[1] > 2 else means.mean(axis=1)
+    order = np.lexsort((np.random.default_rng(seed).random(len(means)), outcome))
+    return np.argsort(order)[group] % (5 if len(table) <= MAX_SAMPLES_FOR_FIVE_FOLDS else 3)

@@ -1,0 +1,122 @@
+"""References that take a model to make: from another cohort, or from a saved model."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.cohort import Cohort
+from priortab.data.profiles import blocks
+from priortab.data.rows import Rows
+from priortab.errors import InputError
+from priortab.models.bundle import Bundle
+from priortab.models.penalised import LinearModel
+from priortab.models.predictor import Predictor, Recipe
+from priortab.models.tasks import TASKS
+from priortab.priors.drugs import drug_key
+from priortab.priors.prior import Prior
+from priortab.priors.references import Reference, match_classes, match_features
+
+MIN_STRENGTH = 0.2  # a small study cannot show that its signal is weaker than this
+
+
+def reference_from_cohort(name: str, other: Cohort, cohort: Cohort, memory_gb: float = 16.0) -> Reference:
+    """The weights of a joint model of `other`, on the features, classes and treatments that the two share.
+
+    Each cohort is standardised by itself, so platforms may differ. So is each batch of `other`, such as a cancer type.
+    """
+    classes = match_classes(name, cohort, other.task, other.classes)
+    features = match_features(name, cohort, other.features)
+    treatments = _match_treatments(name, cohort, other.treatments)
+    shared, rows = np.unique(features[features >= 0]), other.rows("omics")
+    rows = replace(rows, matrix=rows.matrix[:, shared], covariates=other.table.filter(["batch"]))
+    kept = np.isin(rows.treatment, treatments)
+    task = TASKS[other.task](other.classes)
+    if other.classes:
+        present = np.sort(classes[classes >= 0])
+        kept &= np.isin(rows.target, present)
+        task = TASKS[other.task](tuple(other.classes[each] for each in present))
+        rows, classes = replace(rows, target=np.searchsorted(present, rows.target)), _among(present, classes)
+    rows = rows.take(np.flatnonzero(kept))
+    modality = pd.factorize(other.features["modality"].iloc[shared])[0]
+    prior = replace(Prior.empty(len(shared)), modality=modality)
+    predictor = Recipe("joint", task, prior, memory_gb=memory_gb).fit(rows, None)
+    effects = _lined_up(predictor.coefficients(), _among(shared, features), treatments, classes)
+    return Reference(name, effects, _strength(predictor, rows))
+
+
+def reference_from_bundle(name: str, bundle: Bundle, cohort: Cohort) -> Reference:
+    """A saved model's slope for each feature. Of an ensemble with linear members, only those count."""
+    classes = match_classes(name, cohort, bundle.task.name, bundle.task.classes)
+    features = match_features(name, cohort, bundle.features)
+    treatments = _match_treatments(name, cohort, bundle.treatments)
+    members = [each for each in bundle.members.values() if len(each.predictor.preprocessor.mean)]
+    linear = [each for each in members if isinstance(each.predictor.model, LinearModel)]
+    linear = [each for each in linear if each.predictor.recipe.source is None]
+    if linear:
+        slopes = sum(each.weight * each.predictor.coefficients() for each in linear)
+    elif members and not bundle.treatments:
+        slopes = sum(each.weight * _probed_slopes(each.predictor) for each in members)
+    else:
+        raise InputError(
+            f'the reference "{name}" has no weights for the features; use its joint or ridge model'
+        )
+    return Reference(name, _lined_up(np.asarray(slopes), features, treatments, classes))
+
+
+def _match_treatments(name: str, cohort: Cohort, theirs: Mapping[str, list[str]]) -> np.ndarray:
+    """For each of the cohort's treatments, the reference's of the same name, or else of the same drugs, or -1."""
+    if not cohort.treatments and not theirs:
+        return np.zeros(1, int)
+    by_name = {treatment.casefold(): index for index, treatment in enumerate(theirs)}
+    by_drugs = {frozenset(map(drug_key, drugs)): index for index, drugs in enumerate(theirs.values())}
+    found = [
+        by_name.get(treatment.casefold(), by_drugs.get(frozenset(map(drug_key, drugs)), -1))
+        for treatment, drugs in cohort.treatments.items()
+    ]
+    if max(found, default=-1) < 0:
+        raise InputError(
+            f'the reference "{name}" shares no treatment with this experiment; '
+            "use a screen of the same drugs, or a table of effects"
+        )
+    return np.array(found)
+
+
+def _among(kept: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    return np.where(positions >= 0, np.searchsorted(kept, positions), -1)
+
+
+def _lined_up(
+    slopes: np.ndarray, features: np.ndarray, treatments: np.ndarray, classes: np.ndarray
+) -> np.ndarray:
+    """A Reference's effects, from (features, treatments, outputs) slopes. Position -1 picks the padding."""
+    slopes = np.pad(slopes, (0, 1))[np.ix_(features, treatments, classes if len(classes) else [0])]
+    if len(classes):
+        slopes = (slopes - slopes[:, :, classes >= 0].mean(axis=2, keepdims=True)) * (classes >= 0)
+    return slopes[:, :, int(len(classes) == 2) :].reshape(len(features), -1).astype(np.float32)
+
+
+def _strength(predictor: Predictor, rows: Rows) -> float:
+    """The correlation of its held-out scores with what the naive model leaves."""
+    inputs, held_out = predictor.preprocessor.transform(rows), predictor.model.held_out_scores()
+    if held_out is None:
+        return MIN_STRENGTH
+    scores, residuals = held_out - inputs.offset, -predictor.recipe.task.loss(inputs.offset, inputs.target)[1]
+    scores -= scores.mean(axis=0)
+    lengths = np.linalg.norm(scores) * np.linalg.norm(residuals) + 1e-30
+    return max(float(np.sum(scores * residuals) / lengths), MIN_STRENGTH)
+
+
+def _probed_slopes(predictor: Predictor) -> np.ndarray:
+    """(features, 1, outputs): half the change in scores as each feature goes from 1 below its mean to 1 above."""
+    mean, std, slopes = predictor.preprocessor.mean, predictor.preprocessor.spread, []
+    for block in blocks(len(mean), 2 * len(mean)):
+        features = np.arange(len(mean))[block]
+        steps = np.zeros((len(features), len(mean)), np.float32)
+        steps[np.arange(len(features)), features] = std[features]
+        rows = Rows.of_samples(mean + np.vstack([steps, -steps]), np.zeros(2 * len(features)))
+        unknown = rows.covariates.reindex(columns=list(predictor.preprocessor.covariates))
+        above, below = np.split(predictor.scores(replace(rows, covariates=unknown)), 2)
+        slopes.append((above - below) / 2)
+    return np.vstack(slopes)[:, None, :]

@@ -1,0 +1,94 @@
+"""What an earlier study found about the same outcome, lined up with a cohort's features."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.cohort import Cohort
+from priortab.errors import InputError
+
+PREFIX = "reference:"
+ASSUMED_STRENGTH = 0.5
+
+
+@dataclass(frozen=True)
+class Reference:
+    """
+    effects: (features, treatments x columns), on any scale, with 0 where it says nothing. There is a column for
+        each class if there are more than two, and otherwise one: for the positive class, the value or the hazard.
+    strength: the correlation of its held-out scores with the outcome in its own study, or an assumed one.
+    directed: False for a bare list of genes, whose effects are 1.
+    """
+
+    name: str
+    effects: np.ndarray
+    strength: float = ASSUMED_STRENGTH
+    directed: bool = True
+
+    @property
+    def key(self) -> str:
+        return PREFIX + self.name
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Its entries in a Fitter's `knowledge`, which `references_in` reads back."""
+        return {self.key: self.effects, f"about {self.key}": np.array([self.strength, self.directed], float)}
+
+    def shuffled(self, modality: np.ndarray, rng: np.random.Generator) -> "Reference":
+        """The same effects, on other features of the same modality."""
+        order = np.arange(len(modality))
+        for each in np.unique(modality):
+            order[modality == each] = rng.permutation(order[modality == each])
+        return replace(self, effects=self.effects[order])
+
+
+def references_in(knowledge: Mapping[str, Any]) -> tuple[Reference, ...]:
+    return tuple(
+        Reference(key.removeprefix(PREFIX), knowledge[key], float(strength), bool(directed))
+        for key in sorted(knowledge)
+        if key.startswith(PREFIX)
+        for strength, directed in [knowledge[f"about {key}"]]
+    )
+
+
+def gene_names(features: pd.DataFrame) -> pd.Series:
+    """Each feature's gene. One with no gene stands for itself."""
+    return features["gene"].mask(features["gene"] == "", features["feature"])
+
+
+def match_features(name: str, cohort: Cohort, features: pd.DataFrame) -> np.ndarray:
+    """For each of the cohort's features, its position among a reference's `features`, or -1.
+
+    Modalities are paired by name. Where no name is shared, the first is paired with the first, as RNA with protein.
+    """
+    ours, theirs = cohort.features["modality"], features["modality"]
+    if not ours.isin(theirs).any():
+        theirs = theirs.replace(theirs.iloc[0], ours.iloc[0])
+    lookup = {key: index for index, key in enumerate(zip(gene_names(features), theirs, strict=True))}
+    found = np.array([lookup.get(key, -1) for key in zip(gene_names(cohort.features), ours, strict=True)])
+    if (found < 0).all():
+        raise InputError(
+            f'the reference "{name}" has none of the cohort\'s features; check that both use the same identifiers'
+        )
+    return found
+
+
+def match_classes(name: str, cohort: Cohort, task: str, classes: Sequence[str]) -> np.ndarray:
+    """For each of the cohort's classes, its position among a reference's `classes`, or -1. Case is ignored."""
+    if task != cohort.task:
+        raise InputError(
+            f'the reference "{name}" is of {task}, and this experiment of {cohort.task}; '
+            "use one with the same kind of outcome, or a table of its effects"
+        )
+    lookup = {each.casefold(): index for index, each in enumerate(classes)}
+    found = np.array([lookup.get(each.casefold(), -1) for each in cohort.classes], int)
+    if len(found) == len(classes) == 2 and (found >= 0).sum() == 1:  # the other two can only be each other
+        found[found < 0] = 1 - found.max()
+    if cohort.classes and (found >= 0).sum() < 2:
+        raise InputError(
+            f'the reference "{name}" has the classes {", ".join(classes)}, and this experiment '
+            f"{', '.join(cohort.classes)}; classes are matched by name, so spell them alike in both sample sheets"
+        )
+    return found
