@@ -28,6 +28,8 @@ class Variant(Section):
     """For `frozen` and `fine_tuned`, the folder of the saved network to start from."""
     shuffled_references: list[Name] = Field(default=[])
     """References whose genes are shuffled, as a control."""
+    treatment_means: bool = True
+    """Whether a screen's model starts from each treatment's mean. The PLATO paper's models do not."""
     refit: bool = True
     """In place of the experiment's `splits.refit`."""
 

@@ -128,7 +128,7 @@ class Fitter:
             prior.shuffled(_stream(SHUFFLE, split, seed)) if self.prior == "shuffled" else prior,
             self.variant.settings,
             self.variant.top_features,
-            not self.new_treatments,
+            self.variant.treatment_means and not self.new_treatments,
             int(_stream(WEIGHTS, split, seed).integers(2**31)),
             self.device,
             self.memory_gb,

@@ -49,7 +49,7 @@ def search(
             int(np.random.default_rng([config.seed, index]).integers(2**31))
         )
         trial = study.ask()
-        drawn = (MODELS[recipe.model].load().space(trial) if index else {}) | recipe.settings
+        drawn = (MODELS[recipe.model].load().draw(trial, recipe.settings) if index else {}) | recipe.settings
         trial.set_user_attr("settings", drawn)
         trial.set_user_attr("index", index)
 

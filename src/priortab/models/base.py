@@ -86,6 +86,11 @@ class Model(ABC, Generic[S]):
         return {}
 
     @classmethod
+    def draw(cls, trial: "Trial", fixed: dict[str, Any]) -> dict[str, Any]:
+        """As `space`, for a model whose ranges depend on the settings that are `fixed`."""
+        return cls.space(trial)
+
+    @classmethod
     def is_searchable(cls) -> bool:
         return cls.space is not Model.space
 

@@ -91,7 +91,9 @@ def _lined_up(
     slopes: np.ndarray, features: np.ndarray, treatments: np.ndarray, classes: np.ndarray
 ) -> np.ndarray:
     """A Reference's effects, from (features, treatments, outputs) slopes. Position -1 picks the padding."""
-    slopes = np.pad(slopes, (0, 1))[np.ix_(features, treatments, classes if len(classes) else [0])]
+    slopes = np.pad(slopes, (0, 1))[
+        np.ix_(features, treatments, classes if len(classes) else np.zeros(1, int))
+    ]
     if len(classes):
         slopes = (slopes - slopes[:, :, classes >= 0].mean(axis=2, keepdims=True)) * (classes >= 0)
     return slopes[:, :, int(len(classes) == 2) :].reshape(len(features), -1).astype(np.float32)

@@ -37,20 +37,11 @@ def _variances(predictor: Predictor) -> np.ndarray:
         found = source.columns >= 0
         return np.bincount(source.columns[found], _variances(source.predictor)[found], width)
     if name == "joint":
-        return np.square(_joint_slopes(model), dtype=float).sum(axis=1)
+        return np.square(model.coefficients(), dtype=float).sum(axis=(1, 2))
     if not MODELS[name].importance:
         return np.zeros(width)
     importance = model.importance(_probes(predictor))["feature"]
     return importance if name in TREES else np.square(importance, dtype=float)
-
-
-def _joint_slopes(model: Any) -> np.ndarray:
-    """(features, treatments x outputs), at the training mean."""
-    views = model.views
-    parts = np.split(model.weights["feature"], np.cumsum(views.embedding.shape))
-    own, graph, units = (part * scale for part, scale in zip(parts, views.view_scale, strict=True))
-    slopes = own + views.embedding @ graph + views.mask.T @ (units * views.unit_scale[:, None])
-    return slopes * views.attention[:, None]
 
 
 def _probes(predictor: Predictor) -> Inputs:

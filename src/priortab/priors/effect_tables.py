@@ -167,7 +167,8 @@ def _class_signs(name: str, cohort: Cohort, higher_in: str | None) -> np.ndarray
             f"one of {', '.join(cohort.classes)}" if classes else "nothing, as this outcome has no classes"
         )
         raise InputError(
-            f'the reference "{name}" must say in which class a positive effect is higher; set its `higher_in` to {choices}'
+            f'the reference "{name}" must say in which class a positive effect is higher; '
+            f"set its `higher_in` to {choices}"
         )
     own = (np.array(classes) == higher_in.casefold()) - 1 / len(classes)
     return 2 * own[1:] if len(classes) == 2 else own
