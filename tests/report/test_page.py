@@ -13,7 +13,7 @@ from lxml import etree, html
 
 from planted_results import GENES, plant
 from priortab.report.page import write_report
-from priortab.report.sections import data, scores, treatments
+from priortab.report.sections import data, gene_sets, scores, treatments
 
 ODD = ["<b>x</b>", "=1+1", "$a_b$", "NA", "007"]
 EXPERIMENTS = {
@@ -261,3 +261,10 @@ def test_a_screen_with_two_classes_ranks_each_samples_treatments(tmp_path):
     warning, table = treatments.blocks(plant(tmp_path, {"screen": screen}).experiments["screen"])
     assert table.frame["Rank"].tolist() == [1, 2, 3] * 30
     assert "was not shown to beat naive" in warning.text
+
+
+def test_gene_sets_that_fit_no_gene_are_not_said_to_be_tested(tmp_path):
+    plan = {"skill": {"plato": 1}, "testable": 0}
+    experiment = plant(tmp_path, {"study": {"plan": plan}}).experiments["study"]
+    (said,) = (block.text for block in gene_sets.blocks(experiment))
+    assert said.startswith("Nothing was tested against go and reactome")

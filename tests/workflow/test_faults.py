@@ -50,7 +50,7 @@ def test_a_kill_during_a_download(unrun, server):
 
 def test_a_kill_during_the_embedding(folder):
     log, output = folder / "logs/embed_graph/toy.log", folder / "results/graphs/toy/embedding.safetensors"
-    folder.configure({"graphs.toy.embedding.epochs": 40})
+    folder.configure({"graphs.toy.embedding.epochs": 41})
     whole = output.read_bytes()
     log.unlink()
 

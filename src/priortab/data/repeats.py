@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.special import pdtrc
 
 from priortab.data.profiles import Profiles, blocks, moments
@@ -158,5 +157,7 @@ def _links(labels: pd.Series) -> np.ndarray:
 
 
 def _components(links: np.ndarray, count: int) -> np.ndarray:
+    from scipy.sparse.csgraph import connected_components
+
     graph = sparse.coo_array((np.ones(len(links)), tuple(links.T)), shape=(count, count))
     return connected_components(graph, directed=False)[1]

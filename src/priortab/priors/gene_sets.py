@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from priortab.errors import InputError
+from priortab.io.text import decoding
 
 WEIGHT = re.compile(r",[\d.]+$")  # some of Enrichr's libraries write "TP53,1.0"
 
@@ -21,10 +22,8 @@ class GeneSet(NamedTuple):
 
 def parse_gmt(stream: IO[bytes], origin: str | Path) -> list[GeneSet]:
     sets = []
-    try:
+    with decoding(str(origin)):
         lines = list(io.TextIOWrapper(stream, encoding="utf-8-sig"))
-    except UnicodeError:
-        raise InputError(f"{origin} is not UTF-8 text; save it again as UTF-8") from None
     for number, line in enumerate(lines, start=1):
         cells = [cell.strip() for cell in next(csv.reader([line], delimiter="\t"))]
         if not any(cells) or cells[0].startswith("#"):
