@@ -30,7 +30,10 @@ def result():
 def test_a_planted_signal_is_found_and_predicts_new_samples(result):
     assert result.answers.loc["Can the outcome be predicted?", "answer"] == "Yes"
     assert set(result.importance["feature"][:2]) == {"f3", "f4"}
-    assert (result.predict(X[60:])["predicted"].to_numpy() == SHEET[Y][60:]).mean() >= 0.7
+    new = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 40)), columns=X.columns).rename(
+        index="n{}".format
+    )
+    assert np.corrcoef(result.predict(new)["probability_yes"], new["f3"] + new["f4"])[0, 1] > 0.5
 
 
 def test_every_form_of_the_data_gives_the_same_scores(result, tmp_path):
