@@ -63,6 +63,7 @@ def fit_bundle(folder, matrices, sheet, responses=None, model="ridge", settings=
     """Saves `folder`/model. `matrices` holds (table, scale) by modality; `experiment` holds config keys."""
     folder.mkdir(parents=True, exist_ok=True)
     prior, source = experiment.pop("prior", None), experiment.pop("source", None)
+    not_missing = experiment.pop("not_missing", [])
     entry = {"matrices": {}, "lower_is_better": experiment.pop("lower_is_better", True)}
     for name, (table, scale) in matrices.items():
         table.to_csv(folder / f"{name}.csv")
@@ -70,7 +71,7 @@ def fit_bundle(folder, matrices, sheet, responses=None, model="ridge", settings=
     for name, table in {"samples": sheet, "responses": responses}.items():
         if table is not None:
             table.to_csv(folder / f"{name}.csv", index=name == "samples")
-            entry[name] = {"path": str(folder / f"{name}.csv")}
+            entry[name] = {"path": str(folder / f"{name}.csv"), "not_missing": not_missing}
     genes = experiment.pop("genes", None) or gene_table(next(iter(matrices.values()))[0].shape[1])
     config = parse_dataset(entry | {"identifiers": experiment.pop("identifiers", "hgnc")})
     dataset = normalise(files.read(config, {}, genes))

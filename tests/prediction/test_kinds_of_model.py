@@ -152,3 +152,12 @@ def test_a_transferred_model_stands_alone_and_remembers_both_cohorts(tmp_path, t
     scored = load_model(bundle).predict(pd.concat([trained[0][:1], second[:1], new[0]]))
     assert scored["in_training"].tolist() == ["ID, profile"] * 2 + ["no"] * 60
     assert np.corrcoef(scored[SCORE][2:], new[1]["activity"])[0, 1] > 0.3
+
+
+def test_a_class_called_na_is_read_in_a_new_sheet_too(tmp_path):
+    counts, sheet = tumours(60, 12)
+    sheet["status"] = sheet["status"].replace("other", "NA")
+    bundle = fit_bundle(tmp_path, {"expression": (counts[:40], "counts")}, sheet[:40], not_missing=["NA"])
+    sheet[40:].to_csv(tmp_path / "new.csv")
+    scored = load_model(bundle).predict(counts[40:], tmp_path / "new.csv")
+    assert scored["observed"].tolist() == sheet["status"][40:].tolist()

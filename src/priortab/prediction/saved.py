@@ -208,15 +208,25 @@ class SavedModel:
                 TypeAdapter(Scale | None).validate_python(each)
         except ValidationError as error:
             raise InputError(explain(error)) from None
-        cohort = read_frames(matrix, samples, responses, scale, self.training.platforms, self.training.genes)
+        cohort = read_frames(
+            matrix, samples, responses, scale, self.training.platforms, self.training.genes, self._levels
+        )
         prediction = self._score(cohort, settings)
         for text in prediction.warnings:
             warnings.warn(text, stacklevel=3)
         return prediction
 
     def score_files(self, files: NewFiles) -> Prediction:
-        cohort = read_files(files, self.training.platforms, self.training.genes)
+        cohort = read_files(files, self.training.platforms, self.training.genes, self._levels)
         return self._score(cohort, files)
+
+    @property
+    def _levels(self) -> list[str]:
+        """Classes and covariate levels. One that is spelt as NA is must not be read as missing."""
+        members = self.bundle.members.values()
+        encodings = (how for member in members for how in member.predictor.preprocessor.covariates.values())
+        levels = [level for how in encodings for level in how.get("levels", ())]
+        return [*self.bundle.task.classes, *self.training.about.get("labels", ()), *levels]
 
     def _score(self, cohort: NewCohort, options: PredictOptions) -> Prediction:
         if self.outdated:
