@@ -14,36 +14,58 @@ DEFAULT_MODELS = ["plato", "stabnet", "joint", "ridge", "xgboost", ENSEMBLE]
 
 
 class SearchConfig(Section):
-    trials: PositiveInt = 1  # the first trial is always the model's defaults
+    trials: PositiveInt = 1
+    """Random trials for each model, prior and split. The first is the model's defaults."""
     pruning: bool = False
+    """Whether to stop a trial whose validation loss is above the median."""
     seed: NonNegativeInt = 0
+    """Decides the settings that the trials draw."""
 
 
 class TransferConfig(Section):
-    source: Name  # the experiment whose saved models are the starting point
+    source: Name
+    """An experiment on another dataset, whose saved networks are the starting point."""
     models: list[Name] = Field(default=["stabnet"], min_length=1)
-    shares: list[Annotated[float, Field(ge=0.01, le=0.99)]] = Field(default=[])  # the learning curve's points
+    """Which of its networks: `stabnet`, `plato`, `mlp`, or a variant of one."""
+    shares: list[Annotated[float, Field(ge=0.01, le=0.99)]] = Field(default=[])
+    """Each model is also fitted on these shares of the training rows, for a learning curve."""
 
 
 class ExperimentConfig(CohortConfig):
     dataset: Name
+    """One of `datasets`."""
     description: str = ""
-    development: bool = False  # defaults were chosen on its scores, and the report says so
-    # Settings fills in these four, from the dataset, where the config is silent.
+    """Shown in the report."""
+    development: bool = False
+    """Marks scores that defaults or settings were chosen on, so that the report says so."""
     graph: Name | None = None
+    """One of `graphs`, or `none`. With human genes the default is `core`. Features with no node are dropped."""
     mask: Name = "walks"
+    """One of `gene_sets` or `masks`, `walks` or `random`. With human genes the default is `go`."""
     enrichment: list[Name] = Field(default=[])
+    """Gene sets to test the top genes against. With human genes the default is `[go, reactome]`."""
     models: list[Name] = Field(default=DEFAULT_MODELS)
+    """Models or variants. The default drops what needs a missing graph. `naive` and controls are always added."""
     settings: dict[Name, dict[str, Any]] = Field(default={})
+    """For a name in `models`, keys as under the top-level `models` that hold in this experiment only."""
     splits: SplitsConfig = SplitsConfig()
+    """How rows are held out."""
     seeds: PositiveInt = 1
+    """Fits in each split. The search runs with the first."""
     search: SearchConfig = SearchConfig()
-    importance: list[Name] | None = None  # None: every model that gives importances
-    bundles: list[Name] | None = None  # None: every model
+    """The search for each model's settings."""
+    importance: list[Name] | None = None
+    """The models whose features are ranked; by default all that can be. Each adds a shuffled-label fit a split."""
+    bundles: list[Name] | None = None
+    """The models to save; by default all."""
     transfer: TransferConfig | None = None
+    """Start from the networks of another experiment."""
     studies: StudiesConfig = StudiesConfig()
+    """Sweeps, feature removal, UMAP and the top walk."""
     job_per_split: bool = False
+    """One job for each split, to spread over a cluster. The results are the same."""
     threads: PositiveInt = 1
+    """Threads for each fit job."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -21,9 +21,12 @@ def _bare_path(given: Any) -> Any:
 class SourceConfig(Section):
     """Points a catalogue entry at another address or a local file, or adds an entry."""
 
-    path: str | None = None  # wins over `url`, so that an overlay can point any source at a local copy
+    path: str | None = None
+    """A local file. It wins over `url`, so that an overlay can point any source at a local copy."""
     url: str | None = None
+    """An http or https address to download from."""
     sha256: Checksum | None = None
+    """The checksum that the file must have."""
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -36,27 +39,41 @@ class SourceConfig(Section):
 
 class EmbeddingConfig(Section):
     dimensions: PositiveInt = 200
+    """The length of each node's ComplEx vector."""
     epochs: PositiveInt = 5
+    """Passes over the edges."""
     learning_rate: PositiveFloat = 0.15
+    """The optimiser's step size."""
     seed: int = 0
+    """Decides the starting vectors and the order of the edges."""
 
 
 class OwnTableConfig(Section):
     path: str
+    """Relative to the working directory."""
     sheet: str | None = None
+    """A workbook's sheet, if several hold tables."""
     encoding: str | None = None
+    """Of a text file; UTF-8 by default."""
 
 
 class EdgeListConfig(OwnTableConfig):
     """A user's table with one edge a row."""
 
     columns: tuple[str, str] | None = None
+    """The two end columns, by heading or by number from 1. By default they are found."""
     header: bool | None = None
+    """Whether the first row holds headings. By default that is found."""
     relation: str = "interacts_with"
+    """The relation of every edge."""
     relation_column: str | None = None
+    """A column that gives each edge's relation; by default one headed `relation`."""
     head_type: NodeType = "gene"
+    """The node type of the first column."""
     tail_type: NodeType = "gene"
+    """The node type of the second column."""
     directed: bool = False
+    """Whether an edge runs from the first column to the second."""
 
 
 class DrugTableConfig(OwnTableConfig):
@@ -65,19 +82,28 @@ class DrugTableConfig(OwnTableConfig):
 
 class GraphConfig(Section):
     sources: list[str] = Field(default=[])
+    """Built-in sources of edges."""
     edge_lists: list[Annotated[EdgeListConfig, BeforeValidator(_bare_path)]] = Field(default=[])
+    """Your tables of edges: each a path, or a mapping with `path`."""
     drug_tables: list[Annotated[DrugTableConfig, BeforeValidator(_bare_path)]] = Field(default=[])
+    """Your tables of treatments' synonyms and targets: each a path, or a mapping with `path`."""
     identifiers: Identifiers = "hgnc"
+    """`as_is` takes your genes as written, for mouse, proteins or anything else. It excludes `sources`."""
     node_types: list[NodeType] | None = None
+    """Keep only edges between nodes of these types; by default all."""
     embedding: EmbeddingConfig = EmbeddingConfig()
+    """How the nodes' vectors are learned."""
 
 
 class GeneSetsConfig(Section):
     """A GMT file of the user's, or a built-in collection."""
 
     path: str | None = None
+    """Your GMT file, plain, gzipped or zipped."""
     source: str | None = None
+    """In place of `path`, one of the built-in collections."""
     identifiers: Identifiers = "hgnc"
+    """`hgnc` reads the members as human genes; `as_is` takes them as written."""
 
 
 BIOMEDICAL = [

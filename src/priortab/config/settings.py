@@ -24,18 +24,30 @@ from priortab.models.registry import MODELS
 
 
 class Settings(Section):
-    run: list[Name] = Field(default=[])  # empty: every experiment
+    run: list[Name] = Field(default=[])
+    """The experiments to run, as in `--config run=[response]`; by default all."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where models are fitted. `auto` looks for a GPU in local runs only."""
     max_memory_gb: PositiveInt = 16
+    """A fit that needs more is refused before it allocates, and a search passes over that trial."""
     nomenclature: Name = "example_hgnc"
+    """The HGNC table: the embedded one of July 2024, or `hgnc`, the download that `full.yaml` uses."""
     sources: dict[Name, SourceConfig] = Field(default={})
+    """Other addresses or local files for the catalogue's sources, or new sources."""
     graphs: dict[Name, GraphConfig] = Field(default={})
+    """Your own graphs, or changes to the built-in ones."""
     gene_sets: dict[Name, GeneSetsConfig] = Field(default={})
+    """Your own collections of gene sets, or changes to the built-in ones."""
     masks: dict[Name, MaskConfig] = Field(default={})
+    """Masks with other settings than the built-in ones."""
     datasets: dict[Name, DatasetConfig] = Field(default={})
+    """The cohorts: your own files, or a `reader` for a public one."""
     models: dict[Name, dict[str, Any]] = Field(default={})
+    """Models' settings for all experiments, and variants under new names."""
     experiments: dict[Name, ExperimentConfig] = Field(default={})
+    """What to predict from which dataset, and with which models."""
     predictions: dict[Name, PredictionConfig] = Field(default={})
+    """New cohorts to score."""
 
     @model_validator(mode="after")
     def _fill_in(self) -> Self:

@@ -33,17 +33,22 @@ TABLES = {
 
 
 class Study(Section):
-    models: list[Name] | None = Field(None, min_length=1)  # None: see `studied`
+    models: list[Name] | None = Field(None, min_length=1)
+    """Those to refit. By default `stabnet`, with `xgboost` in a sweep or removal, or else the first that suits."""
 
 
 class RepeatedStudy(Study):
-    splits: PositiveInt | None = None  # how many of the experiment's, from the first; None: all
+    splits: PositiveInt | None = None
+    """How many of the experiment's splits to use, from the first; by default all."""
 
 
 class SweepConfig(RepeatedStudy):
     separation: list[PositiveFloat] = Field(default=[])
+    """How far apart the simulated classes are."""
     noise: list[PositiveInt] = Field(default=[])
-    epochs: list[PositiveInt] = Field(default=[])  # each is tried at every separation
+    """Numbers of noise features, each at the dataset's own separation."""
+    epochs: list[PositiveInt] = Field(default=[])
+    """Lengths of a network's training, without early stopping, each at every separation."""
 
     @model_validator(mode="after")
     def _varies_something(self) -> Self:
@@ -54,6 +59,7 @@ class SweepConfig(RepeatedStudy):
 
 class RemovalConfig(RepeatedStudy):
     remove: list[PositiveFloat] = Field(default=[0.05, 0.1, 0.25, 0.5, 0.75, 0.9], min_length=1)
+    """The steps. A whole number counts features; a number below 1 is a share of them."""
 
     @field_validator("remove")
     @classmethod
@@ -66,13 +72,18 @@ class RemovalConfig(RepeatedStudy):
 
 class UmapConfig(Study):
     max_samples: Annotated[int, Field(ge=10)] = 5000
+    """More test rows than this are subsampled at random."""
     neighbours: Annotated[int, Field(ge=2)] = 15
+    """UMAP's `n_neighbors`."""
     min_distance: Annotated[float, Field(ge=0, le=1)] = 0.1
+    """UMAP's `min_dist`."""
 
 
 class TopWalkConfig(RepeatedStudy):
-    random_features: PositiveInt | Literal["matched"] = 5  # matched: as many as the top walk has
+    random_features: PositiveInt | Literal["matched"] = 5
+    """The size of a random draw. `matched` takes as many as the top walk has."""
     draws: NonNegativeInt = 1
+    """Random draws for each split and seed."""
 
 
 # `true` switches a study on with its defaults; `false` or null lets an overlay switch it off.
@@ -81,9 +92,13 @@ Switch = BeforeValidator(lambda given: ({} if given else None) if isinstance(giv
 
 class StudiesConfig(Section):
     sweep: Annotated[SweepConfig | None, Switch] = None
+    """Whether importances find a simulation's informative features as the task gets harder."""
     removal: Annotated[RemovalConfig | None, Switch] = None
+    """Whether a model depends on the features that it ranks first. `true` takes the defaults."""
     umap: Annotated[UmapConfig | None, Switch] = None
+    """How a network arranges samples that it never saw. `true` takes the defaults."""
     top_walk: Annotated[TopWalkConfig | None, Switch] = None
+    """Which neighbourhood of the feature graph sTabNet relies on. `true` takes the defaults."""
 
     @property
     def chosen(self) -> dict[str, Any]:
