@@ -238,14 +238,12 @@ luad_tcga:
   <<: *tcga
 tisch_expression:
   url: https://tisch.compbio.cn/static/data/BRCA_GSE161529/BRCA_GSE161529_expression.h5
-  sha256: dfa7efbc324587a9c7ca2829b255af6364f3cb19514ba5d83a039a523666e31a
   <<: &tisch
     version: TISCH2 BRCA_GSE161529
     licence: None stated; the cells are public in GEO
     citation: Han et al. 2023, Nucleic Acids Research 51:D1425; Pal et al. 2021, EMBO Journal 40:e107333
 tisch_cells:
   url: https://tisch.compbio.cn/static/data/BRCA_GSE161529/BRCA_GSE161529_CellMetainfo_table.tsv
-  sha256: b93d413cc64bd4ab59c1424734dfec410f4be4bad7a5e4c390dfc34fcc397378
   <<: *tisch
 
 # Tabular benchmark

@@ -161,7 +161,13 @@ class Handler(BaseHTTPRequestHandler):
         answers = self.server.answers.get(self.path, [{"status": 404}])
         self.answer(**(answers.pop(0) if len(answers) > 1 else answers[0]))
 
-    def answer(self, body=b"", status=200, headers=None, cut=None, stall=False, sized=True):
+    def answer(self, body=b"", status=200, headers=None, cut=None, stall=False, sized=True, ranges=None):
+        """`ranges` is "checked" against If-Range, "unchecked", "misplaced" by a byte, or None to ignore Range."""
+        is_same = self.headers["If-Range"] in (headers or {}).values()
+        if ranges and self.headers["Range"] and (is_same or ranges != "checked"):
+            start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-")) - (ranges == "misplaced")
+            status, place = (206, f"{start}-{len(body) - 1}") if start < len(body) else (416, "*")
+            headers, body = headers | {"Content-Range": f"bytes {place}/{len(body)}"}, body[start:]
         self.send_response(status)
         if sized:
             self.send_header("Content-Length", str(len(body)))

@@ -1,44 +1,35 @@
-"""Fetching sources. A file takes its final name only once it is whole and has passed every check."""
+"""Fetching sources. A file takes its final name only once it is whole and has passed every check.
+
+pooch would replace only the rename and the checksum. It cannot resume, retries a 404 or a wrong checksum as it does a
+broken connection, and passes on requests' errors, which quote the signed address to which a login leads.
+"""
 
 import hashlib
 import json
 import logging
 import os
-import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import requests
-import urllib3
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from priortab.errors import InputError
-from priortab.progress import Progress
 from priortab.progress import log as console
 from priortab.sources.catalogue import Source
 from priortab.sources.contents import GZIPPED, HEAD_BYTES, is_whole, wrong_kind
+from priortab.sources.request import Interrupted, PartialFile, Refused, receive
 
 ATTEMPTS = 5
-TIMEOUT_SECONDS = 60
-BLOCK_BYTES = 1 << 20
 
 log = logging.getLogger(__name__)
-
-
-class Refused(Exception):
-    """The address gave something other than the file. The text ends a sentence about the address."""
-
-
-class Interrupted(Refused):
-    """Another attempt may do better."""
 
 
 def fetch(source: Source, target: Path, pause: float = 2.0) -> None:
     """Download `source` to `target`, and record its checksum. Retries back off from `pause` seconds."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    part = target.with_name(f".{target.name}.part")
+    part = PartialFile(target.with_name(f".{target.name}.part"))
 
     def announce(state: RetryCallState) -> None:
         console.warning("%s %s; trying again", source.url, state.outcome and state.outcome.exception())
@@ -50,17 +41,26 @@ def fetch(source: Source, target: Path, pause: float = 2.0) -> None:
         before_sleep=announce,
         reraise=True,
     )
+    kept = 0
     try:
         retrying(_attempt, source, part, target.suffix)
-        checksum = sha256(part)
+        checksum = sha256(part.path)
         if source.sha256 not in (None, checksum) and not source.changes_in_place:
             raise Refused(f"has the wrong checksum: SHA-256 {checksum}, where {source.sha256} is expected")
         _record(source, target, checksum)
-        part.replace(target)
+        part.path.replace(target)
     except Refused as refusal:
-        raise InputError(f'source "{source.name}": {source.url} {refusal}. {_remedy(source)}') from None
+        kept = part.offset if isinstance(refusal, Interrupted) else 0
+        resume = f"The next run continues after {kept / 1e6:,.1f} MB. " if kept else ""
+        raise InputError(
+            f'source "{source.name}": {source.url} {refusal}. {resume}{_remedy(source)}'
+        ) from None
+    except KeyboardInterrupt:
+        kept = part.offset
+        raise
     finally:
-        part.unlink(missing_ok=True)
+        if not kept:
+            part.discard()
 
 
 def check(sources: Iterable[Source]) -> None:
@@ -81,11 +81,15 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _attempt(source: Source, part: Path, suffix: str) -> None:
-    framed = _receive(source, part, suffix)
-    if problem := wrong_kind(part, suffix, source.mentions):
+def _attempt(source: Source, part: PartialFile, suffix: str) -> None:
+    # Some servers label a .gz file as compressed in transit; it must stay compressed.
+    framed = receive(source, part, decode=suffix not in GZIPPED)
+    if problem := wrong_kind(part.path, suffix, source.mentions):
         raise Refused(problem)
-    if not is_whole(part, suffix) or not (framed or source.sha256 or _ends_a_line_or_is_binary(part)):
+    if not is_whole(part.path, suffix) or not (
+        framed or source.sha256 or _ends_a_line_or_is_binary(part.path)
+    ):
+        part.discard()
         raise Interrupted("is cut off or damaged")
 
 
@@ -99,52 +103,12 @@ def _ends_a_line_or_is_binary(path: Path) -> bool:
 def _probe(source: Source) -> str | None:
     suffix = Path(source.file).suffix
     with TemporaryDirectory() as folder:
+        head = Path(folder, "head")
         try:
-            _receive(source, head := Path(folder, "head"), suffix, most=HEAD_BYTES)
+            receive(source, PartialFile(head), decode=suffix not in GZIPPED, max_bytes=HEAD_BYTES)
         except Refused as refusal:
             return str(refusal)
         return wrong_kind(head, suffix, source.mentions)
-
-
-def _receive(source: Source, part: Path, suffix: str, most: int | None = None) -> bool:
-    """Write the answer to `part`. Returns whether the server marked its end, so that a cut would show.
-
-    The libraries' own messages stay out of ours: they can quote a signed address to which a login led.
-    """
-    headers = {"Accept-Encoding": "identity", "User-Agent": "priortab"}
-    try:
-        with (
-            requests.get(
-                str(source.url),
-                auth=source.credentials,
-                headers=headers,
-                stream=True,
-                timeout=TIMEOUT_SECONDS,
-            ) as response,
-            part.open("wb") as file,
-        ):
-            if not response.ok:
-                passing = response.status_code >= 500 or response.status_code in (408, 429)
-                raise (Interrupted if passing else Refused)(
-                    f"answers with HTTP status {response.status_code}"
-                )
-            progress, length = Progress(5), response.headers.get("Content-Length", "")
-            total = f" of {int(length) / 1e6:,.0f}" if re.fullmatch(r"\d+", length) else ""
-            # Some servers label a .gz file as compressed in transit; it must stay compressed.
-            for block in response.raw.stream(most or BLOCK_BYTES, decode_content=suffix not in GZIPPED):
-                file.write(block)
-                progress(f"{file.tell() / 1e6:,.0f}{total} MB")
-                if most and file.tell() >= most:
-                    break
-            file.flush()
-            os.fsync(file.fileno())
-            return bool(total) or "chunked" in response.headers.get("Transfer-Encoding", "")
-    except requests.exceptions.SSLError:
-        raise Refused("has a certificate that cannot be verified (see REQUESTS_CA_BUNDLE)") from None
-    except requests.RequestException as error:
-        raise Interrupted(f"cannot be reached ({type(error).__name__})") from None
-    except urllib3.exceptions.HTTPError:
-        raise Interrupted("is cut off: the connection broke before the end") from None
 
 
 def _record(source: Source, target: Path, checksum: str) -> None:
