@@ -1,7 +1,7 @@
 """sTabNet: attention over features, then a layer with one unit for each gene set or walk."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from priortab.models.base import zero_or
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
+from priortab.models.networks.small_cohorts import SmallCohortNetwork, SmallCohortSettings
 from priortab.models.networks.sparse import SparseLinear
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ SCORES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 }
 
 
-class StabnetSettings(LayerSettings):
+class StabnetSettings(LayerSettings, SmallCohortSettings):
     attention: Literal["tanh", "dot", "cosine", "scaled_dot", "none"] = "tanh"
     unit_attention: bool = False
     unit_activation: Activation = "tanh"  # a set has one unit, and a ReLU can die
@@ -71,8 +72,9 @@ class MaskedEncoder(nn.Module):
         return self.dense(self.unit_attention(self.units(self.attention(x)) - resting))
 
 
-class Stabnet(EncoderNetwork[StabnetSettings]):
+class Stabnet(SmallCohortNetwork[StabnetSettings], EncoderNetwork[StabnetSettings]):
     Settings = StabnetSettings
+    small_cohort: ClassVar = {"learning_rate": 3e-3, "noise": 0.0, "variance_weighting": True}
 
     @staticmethod
     def space(trial: "Trial") -> dict[str, Any]:

@@ -16,6 +16,7 @@ ACTIVATIONS: dict[str, type[nn.Module]] = {
     "gelu": nn.GELU,
     "identity": nn.Identity,
 }
+MAX_STD_RATIO = 3.0  # so that a table's arbitrary units cannot silence a column
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,9 @@ class Batch:
     position: Tensor  # (rows,) positions in `profiles`
     treatment: Tensor  # (rows,)
     covariates: Tensor  # (rows, covariates)
+    fixed: Tensor | None = (
+        None  # (samples, columns): the net's `fixed_part` of the profiles, where it was kept
+    )
 
 
 class Net(nn.Module):
@@ -35,6 +39,31 @@ class Net(nn.Module):
     def penalty(self) -> Tensor | None:
         """A term added to the loss of the batch just seen."""
         return None
+
+    def fixed_part(self, profiles: Tensor) -> Tensor | None:
+        """Costly work that no weight affects, which training need do only once for each sample."""
+        return None
+
+
+class FeatureScale(nn.Module):
+    """Gives z-scored features back their standard deviations, relative to their modality's median."""
+
+    scale: Tensor
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.register_buffer("scale", torch.ones(features))
+
+    def fit(self, std: np.ndarray, modality: np.ndarray) -> None:
+        ratio = np.ones(len(std))
+        for each in np.unique(modality[std > 0]):
+            own = (modality == each) & (std > 0)
+            ratio[own] = (std[own] / np.median(std[own])).clip(1 / MAX_STD_RATIO, MAX_STD_RATIO)
+            ratio[own] /= np.sqrt(np.mean(ratio[own] ** 2))
+        self.scale.copy_(torch.as_tensor(ratio))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self.scale
 
 
 class TreatmentTable(nn.Module):
@@ -68,14 +97,21 @@ class Skeleton(Net):
         """`encoder` maps (samples, features), and `treatments` nothing, to the first layer's `width`."""
         super().__init__()
         self.encoder, self.treatments, self.body = encoder, treatments, body
+        self.input_scale: nn.Module = nn.Identity()
         self.covariate_weight = nn.Parameter(torch.zeros(covariates, width))
         # A head of zeros, so that training starts from the naive model.
         self.head = nn.Linear(width + covariates, outputs)
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)
 
+    def fixed_part(self, profiles: Tensor) -> Tensor | None:
+        """An encoder that has one takes it back as its second argument."""
+        own = getattr(self.encoder, "fixed_part", None)
+        return own(self.input_scale(profiles)) if own else None
+
     def represent(self, batch: Batch) -> Tensor:
-        genes = self.encoder(batch.profiles)[batch.position]
+        x = self.input_scale(batch.profiles)
+        genes = (self.encoder(x) if batch.fixed is None else self.encoder(x, batch.fixed))[batch.position]
         return self.body(
             genes + self.treatments()[batch.treatment] + batch.covariates @ self.covariate_weight
         )

@@ -10,9 +10,17 @@ from pydantic import PositiveInt
 from torch import nn
 
 from priortab.data.arrays import load_arrays, save_arrays
+from priortab.data.rows import Rows
 from priortab.models.base import Model
 from priortab.models.inputs import Inputs
-from priortab.models.networks.layers import Activation, Net, Skeleton, TreatmentTable, dense_layers
+from priortab.models.networks.layers import (
+    Activation,
+    FeatureScale,
+    Net,
+    Skeleton,
+    TreatmentTable,
+    dense_layers,
+)
 from priortab.models.networks.training import (
     Fraction,
     TrainingSettings,
@@ -39,11 +47,19 @@ class Network(Model[T]):
         torch.set_flush_denormal(True)  # weight decay drives unused weights there, where arithmetic is slow
         self.net = self.build().to(self.context.device).eval()
 
-    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+    @classmethod
+    def needs_validation(cls, settings: T, train: Rows) -> bool:
+        return settings.patience is not None
+
+    def prepare(self, train: Inputs) -> None:
+        """Fresh layers, suited to these rows."""
         self.start()
         for module in self.net.modules():
             if isinstance(module, TreatmentTable):
                 module.forget_all_but(np.unique(train.treatment))
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        self.prepare(train)
         self.epochs = train_net(self.net, train, validation, self.settings, self.context)
 
     def predict(self, inputs: Inputs) -> np.ndarray:
@@ -63,10 +79,16 @@ class Network(Model[T]):
 
 
 class LayerSettings(TrainingSettings):
-    width: PositiveInt = 64  # of the dense hidden layers
+    width: PositiveInt = 64
+    """Units in each dense hidden layer."""
     layers: PositiveInt = 1
+    """Dense hidden layers."""
     activation: Activation = "relu"
+    """The dense layers' activation."""
     dropout: Fraction = 0.1
+    """The share of hidden units that each step leaves out."""
+    variance_weighting: bool = False
+    """Whether features that vary more count for more, where z-scores would make them equal."""
 
 
 L = TypeVar("L", bound=LayerSettings)
@@ -87,9 +109,17 @@ class EncoderNetwork(Network[L]):
     def build(self) -> Skeleton:
         settings, context, encoder = self.settings, self.context, self.encoder()
         body = dense_layers(settings.width, settings.layers, settings.activation, settings.dropout)
-        return Skeleton(
+        net = Skeleton(
             encoder, self.treatments(encoder), context.covariates, settings.width, body, context.task.outputs
         )
+        if settings.variance_weighting:
+            net.input_scale = FeatureScale(context.features)
+        return net
+
+    def prepare(self, train: Inputs) -> None:
+        super().prepare(train)
+        if isinstance(self.net.input_scale, FeatureScale):
+            self.net.input_scale.fit(train.profiles.spread, self.context.prior.modality)
 
     def represent(self, inputs: Inputs) -> np.ndarray:
         return apply(self.net.represent, inputs, batch_size(self.settings, inputs), self.context.device)

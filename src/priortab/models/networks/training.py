@@ -1,6 +1,7 @@
 """The one training loop."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -15,17 +16,26 @@ from priortab.models.networks.layers import Batch, Net
 from priortab.models.networks.optimiser import Adam, Average
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
+MAX_KEPT_SAMPLES = 2**14
 
 
 class TrainingSettings(Section):
     learning_rate: PositiveFloat = 1e-3
+    """Adam's step size."""
     weight_decay: NonNegativeFloat = 0.0
-    batch_size: PositiveInt | None = None  # samples, each with all its rows
+    """The L2 penalty on all weights."""
+    batch_size: PositiveInt | None = None
+    """Samples in a step, each with all its rows. By default it grows with the cohort, from 8 to 256."""
     epochs: PositiveInt = 200
-    patience: PositiveInt | None = 20  # None trains for all `epochs`
-    warm_up: NonNegativeInt = 0  # steps before early stopping may choose an epoch
-    noise: NonNegativeFloat = 0.0  # standard deviations added to training profiles; see `noise_level`
-    averaging: bool = False  # whether a running mean of the weights is validated and kept
+    """The most passes over the training rows."""
+    patience: PositiveInt | None = 20
+    """Training stops this many epochs after the best validation loss; null trains for all `epochs`."""
+    warm_up: NonNegativeInt = 0
+    """Steps before an epoch can count as the best."""
+    noise: NonNegativeFloat = 0.0
+    """Standard deviations of noise added to training profiles. It fades where samples outnumber features."""
+    averaging: bool = False
+    """Whether a running mean of the weights is validated and kept."""
 
 
 def batch_size(settings: TrainingSettings, train: Inputs) -> int:
@@ -41,7 +51,11 @@ def noise_level(settings: TrainingSettings, train: Inputs) -> float:
 
 
 def batches(
-    inputs: Inputs, size: int, device: str, rng: np.random.Generator | None = None
+    inputs: Inputs,
+    size: int,
+    device: str,
+    rng: np.random.Generator | None = None,
+    fixed: torch.Tensor | None = None,
 ) -> Iterator[Batch]:
     """Batches of nearly equal size, at most `size` samples each; shuffled if `rng` is given."""
     count = len(inputs.samples)
@@ -55,7 +69,20 @@ def batches(
             inputs.treatment[rows],
             inputs.covariates[rows],
         )
-        yield Batch(rows, *(torch.as_tensor(array, device=device) for array in arrays))
+        batch = Batch(rows, *(torch.as_tensor(array, device=device) for array in arrays))
+        yield batch if fixed is None else replace(batch, fixed=fixed[chosen])
+
+
+def fixed_parts(net: Net, train: Inputs, device: str) -> torch.Tensor | None:
+    """The net's `fixed_part` for every sample, if it has one and they are few enough to keep."""
+    if len(train.samples) > MAX_KEPT_SAMPLES:
+        return None
+    parts = []
+    for batch in batches(train, 128, device):
+        if (part := net.fixed_part(batch.profiles)) is None:
+            return None
+        parts.append(part)
+    return torch.cat(parts)
 
 
 @torch.no_grad()
@@ -88,11 +115,12 @@ def train_net(
     optimiser = Adam(net, settings.learning_rate, settings.weight_decay)
     average = Average(list(net.parameters()) if settings.averaging else [])
     noise, steps = noise_level(settings, train), 0
+    fixed = None if noise else fixed_parts(net, train, context.device)
     best_loss, best_epoch, best_weights = np.inf, settings.epochs, None
     for epoch in range(1, settings.epochs + 1):
         average.swap()  # between epochs, the network holds the means
         net.train()
-        for batch in batches(train, size, context.device, rng):
+        for batch in batches(train, size, context.device, rng, fixed):
             if noise:
                 batch.profiles.add_(torch.randn_like(batch.profiles), alpha=noise)
             step(net, optimiser, batch, train, context)

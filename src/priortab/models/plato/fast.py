@@ -6,6 +6,7 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from priortab.models.plato.attention import Attention
+from priortab.models.plato.waves import Waves
 
 CACHED_FEATURES = 16384
 
@@ -23,7 +24,7 @@ class FirstLayer(nn.Module):
         hidden: int,
         rounds: int,
         beta: float,
-        waves: nn.Module | None = None,
+        waves: Waves | None = None,
     ) -> None:
         """`predictor` is P; it starts and ends with a linear map. `hidden` is the attention network's width."""
         super().__init__()
@@ -31,9 +32,12 @@ class FirstLayer(nn.Module):
         self.attention = Attention(neighbours, hidden)
         self.register_buffer("embedding", torch.as_tensor(embedding), persistent=False)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def fixed_part(self, x: Tensor) -> Tensor | None:
+        return x @ self.waves.table if self.waves else None
+
+    def forward(self, x: Tensor, fixed: Tensor | None = None) -> Tensor:
         """(samples, features) -> (samples, width)."""
-        return self.predicted(x) + self.waves(x) if self.waves else self.predicted(x)
+        return self.predicted(x) + self.waves(x, fixed) if self.waves else self.predicted(x)
 
     def predicted(self, x: Tensor) -> Tensor:
         pooled = self._pool_embeddings(x) if len(self.predictor) == 1 else self._pool_hidden(x)

@@ -1,6 +1,6 @@
 """PLATO's settings, search space and layers."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from priortab.models.base import zero_or
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
+from priortab.models.networks.small_cohorts import SmallCohortNetwork, SmallCohortSettings
 from priortab.models.plato.fast import FirstLayer
 from priortab.models.plato.waves import Waves
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from optuna import Trial
 
 
-class PlatoSettings(LayerSettings):
+class PlatoSettings(LayerSettings, SmallCohortSettings):
     noise: NonNegativeFloat = 1.5
     warm_up: NonNegativeInt = 32
     patience: PositiveInt | None = 10
@@ -51,8 +52,9 @@ class DrugWeights(nn.Module):
         return self.agents @ torch.where(has_node, self.predictor(self.embedding), self.learned)
 
 
-class Plato(EncoderNetwork[PlatoSettings]):
+class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
     Settings = PlatoSettings
+    small_cohort: ClassVar = {"learning_rate": 4e-3, "noise": 0.0, "variance_weighting": True}
 
     @staticmethod
     def space(trial: "Trial") -> dict[str, Any]:

@@ -32,5 +32,6 @@ class Waves(nn.Module):
     def tabulate(self, *_: object) -> None:
         self.register_buffer("table", (self.directions @ self.frequencies).sin_(), persistent=False)
 
-    def forward(self, x: Tensor) -> Tensor:
-        return x @ self.table @ self.weight * self.scale
+    def forward(self, x: Tensor, pooled: Tensor | None = None) -> Tensor:
+        """`pooled` is x @ table, where that is already known."""
+        return (x @ self.table if pooled is None else pooled) @ self.weight * self.scale

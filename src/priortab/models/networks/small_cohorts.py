@@ -1,0 +1,124 @@
+"""How our own networks train on a small cohort of many features, where validation rows are too few to trust.
+
+Ranking keeps improving until the training rows are fitted closely, and stopping early only tempers the scores.
+So the network trains for a fixed time on all rows, and its scores are tempered afterwards.
+"""
+
+from dataclasses import replace
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import torch
+
+from priortab.data.rows import Rows
+from priortab.models.inputs import Inputs
+from priortab.models.networks.calibration import covariate_effects, fit_calibration, halves
+from priortab.models.networks.layers import Skeleton
+from priortab.models.networks.network import Network
+from priortab.models.networks.training import TrainingSettings, apply, batch_size, train_net
+
+MAX_SAMPLES = 400
+MIN_FEATURES = 1000
+STEPS = 28
+MIN_EPOCHS = 4
+
+
+class SmallCohortSettings(TrainingSettings):
+    calibration: bool | list[float] = False
+    """Whether to fit the scores' scale and shift by training on each half of the rows and scoring the other.
+    A list gives the scale and then each output's shift."""
+
+
+C = TypeVar("C", bound=SmallCohortSettings)
+
+
+class SmallCohortNetwork(Network[C]):
+    """On such a cohort, `small_cohort` replaces the defaults, unless the settings name a `patience`."""
+
+    small_cohort: ClassVar[dict[str, Any]]
+    net: Skeleton
+    held_out: np.ndarray | None = None
+
+    @classmethod
+    def needs_validation(cls, settings: C, train: Rows) -> bool:
+        is_small = _is_small(settings, train.sample, train.matrix.shape[1])
+        return not is_small and super().needs_validation(settings, train)
+
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        # Features that were selected by the labels would flatter the halves' scores.
+        is_whole = train.profiles.width == train.profiles.matrix.shape[1]
+        if is_whole and _is_small(self.settings, train.sample, train.profiles.width):
+            steps = -(-len(train) // batch_size(self.settings, train))
+            epochs = max(MIN_EPOCHS, round(STEPS / steps))
+            preset = self.small_cohort | {"epochs": epochs, "patience": None, "calibration": True}
+            self.settings = self.Settings(**preset | self.settings.model_dump(exclude_unset=True))  # type: ignore[assignment]
+        if self.settings.calibration:
+            self._fit_calibrated(train, validation)
+        else:
+            super().fit(train, validation)
+
+    def settled(self) -> dict[str, Any]:
+        chosen = self.settings.plain(*self.small_cohort, "calibration") if self.settings.calibration else {}
+        return chosen | super().settled()
+
+    def held_out_scores(self) -> np.ndarray | None:
+        return self.held_out
+
+    def _fit_calibrated(self, train: Inputs, validation: Inputs | None) -> None:
+        self.prepare(train)
+        given = self.settings.calibration
+        scale, *shift = calibration = given if isinstance(given, list) else self._cross_fit(train)
+        self.settings = self.settings.model_copy(update={"calibration": calibration})
+        self._rescale(scale, np.array(shift), self._train_standardised(train, validation, self.settings))
+
+    def _cross_fit(self, train: Inputs) -> list[float]:
+        """Both halves and the whole start from the same weights and random state."""
+        task, start = self.context.task, [weight.detach().clone() for weight in self.net.parameters()]
+        half = halves(train, np.random.default_rng(self.context.seed))
+        if not half.any():
+            return [1.0] + [0.0] * task.outputs
+        scores, offset = np.zeros(train.offset.shape), train.offset.copy()
+        # Half as many steps, each twice as long, go as far.
+        settings = self.settings.model_copy(update={"learning_rate": 2 * self.settings.learning_rate})
+        for own in half == 0, half == 1:
+            seen, unseen = train.take(np.flatnonzero(~own)), train.take(np.flatnonzero(own))
+            with torch.random.fork_rng():
+                offset[own] += unseen.covariates @ self._train_standardised(seen, None, settings)
+            scores[own] = self._scores(unseen)
+            for weight, value in zip(self.net.parameters(), start, strict=True):
+                weight.data.copy_(value)
+        scale, *shift = calibration = fit_calibration(scores, offset, train.target, task)
+        self.held_out = offset + scale * scores + shift
+        return calibration
+
+    def _train_standardised(self, train: Inputs, validation: Inputs | None, settings: C) -> np.ndarray:
+        """Train on what the covariates leave, and give the training scores mean 0 and variance 1.
+
+        Scores then mean the same however far training went. Returns the covariates' effects.
+        """
+        effects = covariate_effects(train, self.context.task)
+        train, validation = (
+            each and replace(each, offset=each.offset + each.covariates @ effects)
+            for each in (train, validation)
+        )
+        self.epochs = train_net(self.net, train, validation, settings, self.context)
+        scores = self._scores(train)
+        scale = 1 / (np.sqrt(scores.var(axis=0).mean()) + 1e-6)
+        self._rescale(scale, -scale * scores.mean(axis=0), np.zeros_like(effects))
+        return effects
+
+    def _scores(self, inputs: Inputs) -> np.ndarray:
+        return apply(self.net, inputs, 64, self.context.device)
+
+    @torch.no_grad()
+    def _rescale(self, scale: float, shift: np.ndarray, effects: np.ndarray) -> None:
+        """The head takes it all in, so a saved network needs nothing more."""
+        head = self.net.head
+        head.bias.mul_(scale).add_(head.bias.new_tensor(shift))
+        head.weight.mul_(scale)[:, head.in_features - len(effects) :] += head.weight.new_tensor(effects.T)
+
+
+def _is_small(settings: TrainingSettings, sample: np.ndarray, features: int) -> bool:
+    """A screen, with several rows a sample, learns its treatments' interactions slowly, and is not."""
+    is_wide = len(np.unique(sample)) == len(sample) <= MAX_SAMPLES and features >= MIN_FEATURES
+    return is_wide and "patience" not in settings.model_fields_set
