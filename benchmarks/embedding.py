@@ -36,7 +36,7 @@ def measure() -> dict:
     trainer = Trainer(len(graph.nodes), int(triples[:, 1].max()) + 1, CONFIG, "cpu")
 
     def mrr() -> float:
-        return evaluate(trainer.as_pykeen(triples), triples[held_out], known)["mrr"]
+        return evaluate(trainer.nodes, trainer.relations, triples[held_out], known)["mrr"]
 
     curve, spent = [], 0.0
     for _ in range(CONFIG.epochs):

@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
-import torch
-from pykeen.models import ComplEx
+import pytest
 
 from priortab.config.priors import EmbeddingConfig
 from priortab.priors.alignment import align_graph
-from priortab.priors.complex import Trainer, embed, triples_of
+from priortab.priors.complex import Trainer, embed, evaluate, known_triples, triples_of
 from priortab.priors.embedding import Embedding
 from priortab.priors.graph import Graph
 
@@ -31,13 +30,25 @@ def test_held_out_edges_of_planted_communities_are_predicted_and_the_seed_fixes_
     np.testing.assert_array_equal(again.vectors, embedding.vectors)
 
 
-def test_scores_of_all_nodes_equal_pykeens_own():
-    triples, directed = triples_of(communities(4))
-    trainer = Trainer(40, 2, CONFIG, "cpu")
-    list(trainer.epoch(triples, directed))
-    model = trainer.as_pykeen(triples)
-    torch.testing.assert_close(model.score_t(triples[:, :2]), ComplEx.score_t(model, triples[:, :2]))
-    torch.testing.assert_close(model.score_h(triples[:, 1:]), ComplEx.score_h(model, triples[:, 1:]))
+def test_ranks_equal_those_of_pykeens_model_and_evaluator():
+    from pykeen.evaluation import RankBasedEvaluator
+    from pykeen.models import ComplEx
+    from pykeen.triples import CoreTriplesFactory
+
+    triples, directed = triples_of(communities(6))
+    trainer, known = Trainer(60, 2, CONFIG, "cpu"), known_triples(triples, directed)
+    list(trainer.epoch(triples[1::2], directed[1::2]))
+    model = ComplEx(triples_factory=CoreTriplesFactory(triples, 60, 2), embedding_dim=16, random_seed=0)
+    tables = (*model.entity_representations, *model.relation_representations)
+    for table, vectors in zip(tables, (trainer.nodes, trainer.relations), strict=True):
+        next(table.parameters()).data = vectors
+    theirs = RankBasedEvaluator().evaluate(
+        model, triples[::2], additional_filter_triples=known, batch_size=64, use_tqdm=False
+    )
+    ours = evaluate(trainer.nodes, trainer.relations, triples[::2], known)
+    assert 0.2 < ours["hits_at_10"] < 1
+    assert ours["mrr"] == pytest.approx(theirs.get_metric("mrr"), abs=1e-4)
+    assert ours["hits_at_10"] == pytest.approx(theirs.get_metric("hits@10"))
 
 
 def test_neighbours_are_the_measured_genes_joined_in_either_direction():

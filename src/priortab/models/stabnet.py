@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import torch
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy import sparse
 from torch import Tensor, nn
 
@@ -31,8 +31,17 @@ SCORES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 
 class StabnetSettings(LayerSettings, SmallCohortSettings):
     attention: Literal["tanh", "dot", "cosine", "scaled_dot", "none"] = "tanh"
+    """The score by which features attend."""
+    attention_epsilon: PositiveFloat = 1e-3
+    """Adam's epsilon for the attention weights. At the usual 1e-8 all move equally fast, which blurs their ranking."""
     unit_attention: bool = False
-    unit_activation: Activation = "tanh"  # a set has one unit, and a ReLU can die
+    """Whether a second attention layer weighs the units."""
+    unit_activation: Activation = "tanh"
+    """Of the gene-set or walk units. A set has only one, and a ReLU can die."""
+    own_units: bool = True
+    """Whether a feature in no set gets a unit of its own. Otherwise it is left out."""
+    small_start: bool = True
+    """Whether the sparse weights start ten times smaller than usual."""
     averaging: bool = True
     weight_decay: NonNegativeFloat = 1e-5  # at 1e-3, a drug screen's weak gradients lose to it
     noise: NonNegativeFloat = 1.0
@@ -42,11 +51,9 @@ class StabnetSettings(LayerSettings, SmallCohortSettings):
 class FeatureAttention(nn.Module):
     """x_j a_j, where a_j = n softmax_j(score(x, w)) w_j. The factor n keeps the scale."""
 
-    # Adam would move every weight equally fast. With this, it moves as far as its gradient says, and so ranks.
-    adam_epsilon = 1e-3
-
-    def __init__(self, features: int, score: str, start: float = 0.1) -> None:
+    def __init__(self, features: int, score: str, start: float = 0.1, adam_epsilon: float = 1e-3) -> None:
         super().__init__()
+        self.adam_epsilon = adam_epsilon
         self.score = SCORES[score]
         self.weight = nn.Parameter(torch.full((features,), start))
 
@@ -57,12 +64,13 @@ class FeatureAttention(nn.Module):
 class MaskedEncoder(nn.Module):
     def __init__(self, mask: sparse.csr_array, settings: StabnetSettings) -> None:
         super().__init__()
-        (units, features), score = mask.shape, settings.attention
-        self.attention = nn.Identity() if score == "none" else FeatureAttention(features, score)
-        # With large random weights, a feature's attention would follow their signs and not the outcome.
-        self.units = nn.Sequential(quiet(SparseLinear(mask)), ACTIVATIONS[settings.unit_activation]())
+        (units, features), score, epsilon = mask.shape, settings.attention, settings.attention_epsilon
+        self.attention = nn.Identity() if score == "none" else FeatureAttention(features, score, 0.1, epsilon)
+        self.units = nn.Sequential(SparseLinear(mask), ACTIVATIONS[settings.unit_activation]())
+        if settings.small_start:  # or a feature's attention would follow its weights' signs, not the outcome
+            quiet(self.units)
         self.unit_attention = (
-            FeatureAttention(units, "tanh", start=1.0) if settings.unit_attention else nn.Identity()
+            FeatureAttention(units, "tanh", 1.0, epsilon) if settings.unit_attention else nn.Identity()
         )
         self.dense = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(units, settings.width))
 
@@ -88,7 +96,8 @@ class Stabnet(SmallCohortNetwork[StabnetSettings], EncoderNetwork[StabnetSetting
         }
 
     def encoder(self) -> MaskedEncoder:
-        return MaskedEncoder(connect_all(self.context.prior.mask()), self.settings)
+        mask = self.context.prior.mask()
+        return MaskedEncoder(connect_all(mask) if self.settings.own_units else mask, self.settings)
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
         """|w| where there is attention, and gradient x value where there is none."""

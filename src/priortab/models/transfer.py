@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import torch
@@ -16,8 +16,9 @@ from priortab.models.base import Context
 from priortab.models.baselines.linear import PenaltySettings, Ridge
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import Skeleton, TreatmentTable
-from priortab.models.networks.network import EncoderNetwork, Network
-from priortab.models.networks.training import TrainingSettings, apply
+from priortab.models.networks.network import EncoderNetwork
+from priortab.models.networks.small_cohorts import SmallCohortNetwork, SmallCohortSettings
+from priortab.models.networks.training import apply
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -31,12 +32,14 @@ class Align(nn.Module):
 
     columns: Tensor
 
-    def __init__(self, columns: np.ndarray) -> None:
+    def __init__(self, columns: np.ndarray, scale: nn.Module) -> None:
+        """`scale` is what the source did to its features before it encoded them."""
         super().__init__()
+        self.scale = scale
         self.register_buffer("columns", torch.as_tensor(columns), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        return nn.functional.pad(x, (0, 1))[:, self.columns]
+        return self.scale(nn.functional.pad(x, (0, 1))[:, self.columns])
 
 
 def borrowed_net(context: Context) -> Skeleton:
@@ -46,7 +49,9 @@ def borrowed_net(context: Context) -> Skeleton:
     if not isinstance(source, EncoderNetwork):
         raise InputError("start_from names a model with no trunk; start from stabnet, plato or mlp")
     encoder, width = (
-        nn.Sequential(Align(context.source.columns), deepcopy(source.net.encoder)),
+        nn.Sequential(
+            Align(context.source.columns, deepcopy(source.net.input_scale)), deepcopy(source.net.encoder)
+        ),
         source.settings.width,
     )
     treatments = TreatmentTable(context.treatment_features, width)
@@ -55,15 +60,26 @@ def borrowed_net(context: Context) -> Skeleton:
     )
 
 
-class FineTuned(Network[TrainingSettings]):
-    Settings = TrainingSettings
+class FineTunedSettings(SmallCohortSettings):
+    frozen_trunk: bool = False
+    """Whether to fix the source's layers, and train a new dense layer and head, as the sTabNet paper does."""
+
+
+class FineTuned(SmallCohortNetwork[FineTunedSettings]):
+    Settings = FineTunedSettings
+    small_cohort: ClassVar = {"learning_rate": 3e-3, "averaging": True}
 
     @staticmethod
     def space(trial: "Trial") -> dict[str, Any]:
         return {"learning_rate": trial.suggest_float("learning_rate", 1e-5, 1e-2, log=True)}
 
     def build(self) -> Skeleton:
-        return borrowed_net(self.context)
+        net = borrowed_net(self.context)
+        if self.settings.frozen_trunk:
+            width = net.covariate_weight.shape[1]
+            net.encoder.requires_grad_(False)
+            net.body = nn.Sequential(net.body.requires_grad_(False), nn.Linear(width, width), nn.ReLU())
+        return net
 
 
 class Frozen(Ridge):

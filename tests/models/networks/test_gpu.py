@@ -62,5 +62,5 @@ def test_an_epoch_of_the_embedding_gives_the_same_vectors():
     for trainer in trainers:
         list(trainer.epoch(triples, torch.ones(500, dtype=torch.bool)))
     torch.testing.assert_close(trainers[1].nodes.cpu(), trainers[0].nodes, atol=0.01, rtol=0.01)
-    on_cpu, on_gpu = (evaluate(each.as_pykeen(triples), triples[:100], triples) for each in trainers)
+    on_cpu, on_gpu = (evaluate(each.nodes, each.relations, triples[:100], triples) for each in trainers)
     assert on_gpu == pytest.approx(on_cpu, abs=0.02)

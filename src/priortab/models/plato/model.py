@@ -1,10 +1,10 @@
 """PLATO's settings, search space and layers."""
 
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import torch
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 from torch import Tensor, nn
 
 from priortab.models.base import zero_or
@@ -23,13 +23,32 @@ class PlatoSettings(LayerSettings, SmallCohortSettings):
     warm_up: NonNegativeInt = 32
     patience: PositiveInt | None = 10
     averaging: bool = True
-    waves: NonNegativeInt = 1024  # 0 leaves P alone, as in the paper
+    waves: NonNegativeInt = 1024
+    """Random Fourier features of the embedding that also predict the first layer. The paper has 0."""
     rounds: NonNegativeInt = 2
+    """Rounds of message passing."""
     beta: Annotated[float, Field(ge=0, le=1)] = 0.1
+    """The neighbours' share in each round."""
     sigma: Activation = "identity"
+    """An activation after each round. Any but the identity takes the far slower direct path."""
     attention_width: PositiveInt = 16
+    """Hidden units of the attention network."""
     predictor_layers: PositiveInt = 1
+    """Layers of P, the network that predicts the first layer."""
     predictor_width: PositiveInt = 32
+    """Units in each of P's hidden layers."""
+    shared_predictor: bool = False
+    """Whether one P serves all modalities and the drugs, as in the paper."""
+    small_start: bool = True
+    """Whether P's last layer starts ten times smaller than usual."""
+    search_space: Literal["wide", "paper"] = "wide"
+    """`paper` keeps to the ranges of the paper's Appendix A, in the search and in the defaults."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_within_the_ranges(cls, given: Any) -> Any:
+        is_paper = isinstance(given, dict) and given.get("search_space") == "paper"
+        return {"predictor_layers": 2, "batch_size": 16} | given if is_paper else given
 
 
 class DrugWeights(nn.Module):
@@ -57,24 +76,34 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
     small_cohort: ClassVar = {"learning_rate": 4e-3, "noise": 0.0, "variance_weighting": True}
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
-        return {
+    def space(trial: "Trial", paper: bool = False) -> dict[str, Any]:
+        drawn = {
             "learning_rate": trial.suggest_float("learning_rate", 1e-4, 5e-3, log=True),
-            "batch_size": trial.suggest_categorical("batch_size", [4, 8, 16, 32, 64]),
+            "batch_size": trial.suggest_categorical(
+                "batch_size", [16, 32, 64] if paper else [4, 8, 16, 32, 64]
+            ),
             "weight_decay": zero_or(trial, "weight_decay", 1e-5, 1e-2),
             "beta": trial.suggest_float("beta", 1e-4, 1e-1, log=True),
-            "attention_width": trial.suggest_int("attention_width", 16, 512, log=True),
-            "predictor_layers": trial.suggest_int("predictor_layers", 1, 6, log=True),
-            "predictor_width": trial.suggest_int("predictor_width", 16, 512, log=True),
-            "noise": trial.suggest_float("noise", 0, 3),
-            "width": trial.suggest_int("width", 16, 512, log=True),
+            "attention_width": trial.suggest_int("attention_width", 16, 512, log=not paper),
+            "predictor_layers": trial.suggest_int("predictor_layers", 2 if paper else 1, 6, log=not paper),
+            "predictor_width": trial.suggest_int("predictor_width", 16, 512, log=not paper),
         }
+        if not paper:
+            drawn["noise"] = trial.suggest_float("noise", 0, 3)
+            drawn["width"] = trial.suggest_int("width", 16, 512, log=True)
+        return drawn
+
+    @classmethod
+    def draw(cls, trial: "Trial", fixed: dict[str, Any]) -> dict[str, Any]:
+        return cls.space(trial, paper=fixed.get("search_space") == "paper")
 
     def encoder(self) -> FirstLayer:
         settings, prior = self.settings, self.context.prior
-        embedding = prior.feature_embedding()
+        assert prior.embedding is not None
+        embedding = prior.embedding[prior.gene] if settings.shared_predictor else prior.feature_embedding()
         neighbours, predictor = prior.feature_neighbours(), self.predictor(embedding.shape[1])
-        quiet(predictor[-1])
+        if settings.small_start:
+            quiet(predictor[-1])
         self._require_memory(neighbours.nnz)
         waves = Waves(embedding, settings.waves, settings.width) if settings.waves else None
         parts = (
@@ -98,7 +127,9 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
         """What a batch keeps for its backward pass."""
         settings, features = self.settings, self.context.features
         columns = settings.predictor_width if settings.predictor_layers > 1 else 1
-        values = 3 * edges + features * columns * (2 * settings.rounds + settings.predictor_layers)
+        values = (4 if columns > 1 else 3) * edges + features * columns * (
+            2 * settings.rounds + settings.predictor_layers
+        )
         if settings.sigma != "identity":
             values += edges * (settings.attention_width + 400 * settings.rounds)
         self.context.require_memory(4.0 * features * settings.waves, "the embedding's waves")
@@ -108,7 +139,9 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
         drugs = self.context.prior.drug_embedding
         if drugs is None or not len(drugs):
             return super().treatments(encoder)
-        return DrugWeights(self.predictor(drugs.shape[1]), self.context.agents, drugs, self.settings.width)
+        assert isinstance(encoder, FirstLayer)
+        predictor = encoder.predictor if self.settings.shared_predictor else self.predictor(drugs.shape[1])
+        return DrugWeights(predictor, self.context.agents, drugs, self.settings.width)
 
     def predictor(self, dimensions: int) -> nn.Sequential:
         """P, from an embedding to a node's weights in the first layer."""
