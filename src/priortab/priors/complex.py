@@ -81,12 +81,12 @@ def _tail_ranks(nodes: Tensor, relations: Tensor, held_out: Tensor, known: Tenso
     for start in range(0, len(held_out), RANKED_AT_ONCE):
         head, relation, tail = held_out[start : start + RANKED_AT_ONCE].to(nodes.device).T
         scores = _real(_complex(nodes[head]) * _complex(relations[relation])) @ nodes.T
-        own, scores = scores.gather(1, tail[:, None]).cpu().numpy(), scores.cpu().numpy()
-        scores[tails[start : start + RANKED_AT_ONCE].nonzero()] = -np.inf
-        scores[np.arange(len(tail)), tail.cpu().numpy()] = -np.inf
+        own, rivals = scores.gather(1, tail[:, None]).cpu().numpy(), scores.cpu().numpy()
+        rivals[tails[start : start + RANKED_AT_ONCE].nonzero()] = -np.inf
+        rivals[np.arange(len(tail)), tail.cpu().numpy()] = -np.inf
         ranks += [
             1 + (np.count_nonzero(row > at) + np.count_nonzero(row >= at)) / 2
-            for row, at in zip(scores, own, strict=True)
+            for row, at in zip(rivals, own, strict=True)
         ]
     return torch.tensor(ranks, dtype=torch.float64)
 

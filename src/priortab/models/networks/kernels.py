@@ -5,6 +5,7 @@ The sparse matrix S is in compressed rows. Dense ones are (rows, blocks) of lane
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from numba import njit
 
 from priortab.models.networks.lanes import get, prefetch, put, total, zero
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
+kernel: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy")
 AHEAD = 16  # edges; their column numbers are padded with as many, so that prefetching needs no test
 
 

@@ -12,12 +12,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 CACHE_LINE = 64  # bytes
 FLAGS = ("contract", "nsz")  # multiply-adds may be fused; NaN and infinity keep their meaning
+# An intrinsic is defined with a typing context first, and called without it.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 
 def empty(shape: tuple[int, ...], dtype: Any) -> np.ndarray:

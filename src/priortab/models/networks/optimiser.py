@@ -1,6 +1,7 @@
 """How weights are updated and averaged."""
 
 from collections import defaultdict
+from typing import Any
 
 import torch
 from torch import nn
@@ -14,7 +15,12 @@ class Adam:
     """
 
     def __init__(self, net: nn.Module, learning_rate: float, weight_decay: float) -> None:
-        self.settings = {"lr": learning_rate, "weight_decay": weight_decay, "beta1": 0.9, "beta2": 0.999}
+        self.settings: dict[str, Any] = {
+            "lr": learning_rate,
+            "weight_decay": weight_decay,
+            "beta1": 0.9,
+            "beta2": 0.999,
+        }
         self.groups = defaultdict(list)  # by epsilon: each weight, its two moments, and its count of steps
         for layer in net.modules():
             for weight in layer.parameters(recurse=False):
@@ -32,7 +38,7 @@ class Adam:
             moving = [(each[0].grad, *each) for each in group if each[0].grad is not None and each[0].numel()]
             if moving:
                 gradients, weights, means, squares, steps = map(list, zip(*moving, strict=True))
-                options = {"fused": True, "amsgrad": False, "maximize": False, "eps": epsilon}
+                options: dict[str, Any] = {"fused": True, "amsgrad": False, "maximize": False, "eps": epsilon}
                 adam(weights, gradients, means, squares, [], steps, **options, **self.settings)
                 for weight in weights:
                     weight.grad = None

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from priortab.data.rows import Rows
+from priortab.errors import InputError
 from priortab.models.inputs import Inputs
 from priortab.models.networks.calibration import covariate_effects, fit_calibration, halves
 from priortab.models.networks.layers import Skeleton
@@ -67,6 +68,10 @@ class SmallCohortNetwork(Network[C]):
     def _fit_calibrated(self, train: Inputs, validation: Inputs | None) -> None:
         self.prepare(train)
         given = self.settings.calibration
+        if isinstance(given, list) and len(given) != (count := 1 + self.context.task.outputs):
+            raise InputError(
+                f"calibration: a list needs {count} numbers, the scale and the shifts; or write true"
+            )
         scale, *shift = calibration = given if isinstance(given, list) else self._cross_fit(train)
         self.settings = self.settings.model_copy(update={"calibration": calibration})
         self._rescale(scale, np.array(shift), self._train_standardised(train, validation, self.settings))
@@ -97,10 +102,7 @@ class SmallCohortNetwork(Network[C]):
         Scores then mean the same however far training went. Returns the covariates' effects.
         """
         effects = covariate_effects(train, self.context.task)
-        train, validation = (
-            each and replace(each, offset=each.offset + each.covariates @ effects)
-            for each in (train, validation)
-        )
+        train, validation = _adjusted(train, effects), validation and _adjusted(validation, effects)
         self.epochs = train_net(self.net, train, validation, settings, self.context)
         scores = self._scores(train)
         scale = 1 / (np.sqrt(scores.var(axis=0).mean()) + 1e-6)
@@ -116,6 +118,10 @@ class SmallCohortNetwork(Network[C]):
         head = self.net.head
         head.bias.mul_(scale).add_(head.bias.new_tensor(shift))
         head.weight.mul_(scale)[:, head.in_features - len(effects) :] += head.weight.new_tensor(effects.T)
+
+
+def _adjusted(inputs: Inputs, effects: np.ndarray) -> Inputs:
+    return replace(inputs, offset=inputs.offset + inputs.covariates @ effects)
 
 
 def _is_small(settings: TrainingSettings, sample: np.ndarray, features: int) -> bool:

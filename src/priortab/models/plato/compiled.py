@@ -49,6 +49,11 @@ def _new(x: Tensor, width: int) -> Tensor:
     return torch.from_numpy(empty((len(x), width), x.detach().numpy().dtype))
 
 
+def _total(by_block: dict[int, Tensor]) -> Tensor:
+    """In the blocks' order, whichever thread finished first."""
+    return torch.stack([by_block[i] for i in sorted(by_block)]).sum(dim=0)
+
+
 class CompiledAttention(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, edges: Pattern, x: Tensor, network: Tensor) -> Tensor:
@@ -73,7 +78,7 @@ class CompiledAttention(torch.autograd.Function):
             block.unpack(by_x, out.split(LANES)[i])
 
         for_each(len(parts), one_block)
-        return None, out if features else None, sum(by_network[i] for i in range(len(parts)))
+        return None, out if features else None, _total(by_network)
 
 
 class CompiledSpread(torch.autograd.Function):
@@ -111,4 +116,4 @@ class CompiledSpread(torch.autograd.Function):
             block.unpack(by_x, out.split(LANES)[i])
 
         for_each(len(parts), one_block)
-        return None, out if features else None, sum(by_network[i] for i in range(len(parts))), None, None
+        return None, out if features else None, _total(by_network), None, None

@@ -29,7 +29,7 @@ def attend(
             put(own, h, network[h, 0] * get(x, row) + network[h, 2])
         largest = zero(x) - np.inf
         for first in range(start, stop, 2):  # two edges at a time, so that neither waits for its own sum
-            second = min(first + 1, stop - 1)
+            second = first + 1 if first + 1 < stop else first
             prefetch(x, column[first + AHEAD - 1])
             prefetch(x, column[first + AHEAD])
             prefetch(out, first + AHEAD - 1)
