@@ -119,3 +119,11 @@ def test_variance_weights_are_bounded_and_relative_to_each_modality():
     layer.fit(np.array([1, 2, 1000, 0, 50, 50, 50.0]), np.array([0, 0, 0, 0, 1, 1, 1]))
     expected = np.array([0.5, 1, 3]) / np.sqrt((0.25 + 1 + 9) / 3)
     np.testing.assert_allclose(layer.scale, [*expected, 1, 1, 1, 1], rtol=1e-6)
+
+
+def test_a_slow_learner_trains_longer_unless_its_epochs_are_named():
+    prior, train, _ = cohort(1.0)
+    recipe = Recipe("plato", CLASSES, prior, {"calibration": False})
+    given = {}, {"learning_rate": 5e-4}, {"learning_rate": 1e-6}, {"learning_rate": 1e-6, "epochs": 3}
+    usual, slow, stuck, named = (recipe.with_settings(each).fit(train, None).model.epochs for each in given)
+    assert usual < slow < stuck == 4 * usual and named == 3

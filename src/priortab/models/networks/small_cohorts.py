@@ -1,7 +1,7 @@
 """How our own networks train on a small cohort of many features, where validation rows are too few to trust.
 
 Ranking keeps improving until the training rows are fitted closely, and stopping early only tempers the scores.
-So the network trains for a fixed time on all rows, and its scores are tempered afterwards.
+So the network trains on all rows until it fits them, and its scores are tempered afterwards.
 """
 
 from dataclasses import replace
@@ -20,8 +20,9 @@ from priortab.models.networks.training import TrainingSettings, apply, batch_siz
 
 MAX_SAMPLES = 400
 MIN_FEATURES = 1000
-STEPS = 28
+MIN_STEPS = 28
 MIN_EPOCHS = 4
+MAX_STRETCH = 4  # times as long, for a network that is slow to fit its rows, as one with few gene sets is
 
 
 class SmallCohortSettings(TrainingSettings):
@@ -38,6 +39,7 @@ class SmallCohortNetwork(Network[C]):
 
     small_cohort: ClassVar[dict[str, Any]]
     net: Skeleton
+    min_epochs: int | None = None
     held_out: np.ndarray | None = None
 
     @classmethod
@@ -50,23 +52,28 @@ class SmallCohortNetwork(Network[C]):
         is_whole = train.profiles.width == train.profiles.matrix.shape[1]
         if is_whole and _is_small(self.settings, train.sample, train.profiles.width):
             steps = -(-len(train) // batch_size(self.settings, train))
-            epochs = max(MIN_EPOCHS, round(STEPS / steps))
-            preset = self.small_cohort | {"epochs": epochs, "patience": None, "calibration": True}
+            epochs = max(MIN_EPOCHS, round(MIN_STEPS / steps))
+            self.min_epochs = None if "epochs" in self.settings.model_fields_set else epochs
+            preset = self.small_cohort | {
+                "epochs": MAX_STRETCH * epochs,
+                "patience": None,
+                "calibration": True,
+            }
             self.settings = self.Settings(**preset | self.settings.model_dump(exclude_unset=True))  # type: ignore[assignment]
+        self.prepare(train)
         if self.settings.calibration:
             self._fit_calibrated(train, validation)
         else:
-            super().fit(train, validation)
+            self.epochs = train_net(self.net, train, validation, self.settings, self.context, self.min_epochs)
 
     def settled(self) -> dict[str, Any]:
-        chosen = self.settings.plain(*self.small_cohort, "calibration") if self.settings.calibration else {}
-        return chosen | super().settled()
+        given = self.settings.model_fields_set & {*self.small_cohort, "calibration"}
+        return {name: getattr(self.settings, name) for name in sorted(given)} | super().settled()
 
     def held_out_scores(self) -> np.ndarray | None:
         return self.held_out
 
     def _fit_calibrated(self, train: Inputs, validation: Inputs | None) -> None:
-        self.prepare(train)
         given = self.settings.calibration
         if isinstance(given, list) and len(given) != (count := 1 + self.context.task.outputs):
             raise InputError(
@@ -103,7 +110,7 @@ class SmallCohortNetwork(Network[C]):
         """
         effects = covariate_effects(train, self.context.task)
         train, validation = _adjusted(train, effects), validation and _adjusted(validation, effects)
-        self.epochs = train_net(self.net, train, validation, settings, self.context)
+        self.epochs = train_net(self.net, train, validation, settings, self.context, self.min_epochs)
         scores = self._scores(train)
         scale = 1 / (np.sqrt(scores.var(axis=0).mean()) + 1e-6)
         self._rescale(scale, -scale * scores.mean(axis=0), np.zeros_like(effects))

@@ -17,6 +17,7 @@ from priortab.models.networks.optimiser import Adam, Average
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 MAX_KEPT_SAMPLES = 2**14
+CLOSE_FIT = 0.6  # of the naive model's loss
 
 
 class TrainingSettings(Section):
@@ -93,7 +94,8 @@ def apply(function: Callable[[Batch], torch.Tensor], inputs: Inputs, size: int, 
     return values[np.argsort(rows)]
 
 
-def step(net: Net, optimiser: Adam, batch: Batch, train: Inputs, context: Context) -> None:
+def step(net: Net, optimiser: Adam, batch: Batch, train: Inputs, context: Context) -> float:
+    """Returns the batch's loss before the step."""
     scores = net(batch)
     loss, gradient = context.task.loss(
         scores.detach().cpu().numpy() + train.offset[batch.rows], train.target[batch.rows]
@@ -105,12 +107,21 @@ def step(net: Net, optimiser: Adam, batch: Batch, train: Inputs, context: Contex
     penalty = net.penalty()
     (objective if penalty is None else objective + penalty).backward()
     optimiser.step()
+    return loss
 
 
 def train_net(
-    net: Net, train: Inputs, validation: Inputs | None, settings: TrainingSettings, context: Context
+    net: Net,
+    train: Inputs,
+    validation: Inputs | None,
+    settings: TrainingSettings,
+    context: Context,
+    min_epochs: int | None = None,
 ) -> int:
-    """Train, and keep the weights of the epoch with the least validation loss. Returns that epoch."""
+    """Train, and keep the weights of the epoch with the least validation loss. Returns that epoch.
+
+    After `min_epochs`, if given, training ends as soon as an epoch has fitted the training rows closely.
+    """
     rng, size = np.random.default_rng(context.seed), batch_size(settings, train)
     optimiser = Adam(net, settings.learning_rate, settings.weight_decay)
     average = Average(list(net.parameters()) if settings.averaging else [])
@@ -120,14 +131,19 @@ def train_net(
     for epoch in range(1, settings.epochs + 1):
         average.swap()  # between epochs, the network holds the means
         net.train()
+        excess = 0.0  # of the training loss, over what counts as a close fit
         for batch in batches(train, size, context.device, rng, fixed):
             if noise:
                 batch.profiles.add_(torch.randn_like(batch.profiles), alpha=noise)
-            step(net, optimiser, batch, train, context)
+            excess += step(net, optimiser, batch, train, context)
+            if min_epochs:
+                excess -= CLOSE_FIT * context.task.loss(train.offset[batch.rows], train.target[batch.rows])[0]
             steps += 1
             average.update(steps)
         average.swap()
         net.eval()
+        if min_epochs and epoch >= min_epochs and excess <= 0:
+            return epoch
         if validation is None or settings.patience is None or steps < settings.warm_up:
             context.watch(epoch, np.nan)
             continue
