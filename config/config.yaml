@@ -22,13 +22,15 @@ experiments:
     task: survival
     target: {time: time_months, event: event}
   er_transfer:
-    description: Oestrogen receptor status on another platform (GSE3143), starting from er_status's network
+    description: Oestrogen receptor status on another platform (GSE3143), with the help of GSE1992
     dataset: gse3143
     task: classification
     target: er_status
-    models: [ridge]
+    models: [joint, ridge]
+    references: [er_status]
     transfer: {source: er_status, models: [stabnet]}
     settings:
       stabnet: {control: false}
+      joint: {control: false}
     importance: [ridge]
     bundles: [stabnet_fine_tuned]

@@ -23,10 +23,10 @@ def dataset(*names):
 ENSEMBLE = " rank_features/status weigh_ensemble/status bundle_ensemble/status " + scored("status")
 PRETRAINED = " fit/transfer/stabnet_frozen/* fit/transfer/stabnet_fine_tuned/* " + scored("transfer")
 STATUS_STABNET = " fit/status/stabnet/* refit/status/stabnet " + ENSEMBLE + PRETRAINED
-STATUS = whole("status") + PRETRAINED + " predict/others "
+STATUS = whole("status") + PRETRAINED + " make_reference/* fit/transfer/joint* " + " predict/others "
 GRAPH = " assemble_graph/toy embed_graph/toy " + STATUS + whole("new_drugs")
 CELL_STABNET = " fit/cell_type/stabnet/* ablate/cell_type/* gather_projections/* " + scored("cell_type")
-MASKED = STATUS_STABNET + CELL_STABNET + " fit/transfer/stabnet/* "
+MASKED = STATUS_STABNET + CELL_STABNET + " fit/transfer/stabnet/* fit/transfer/joint* "
 WALKED = " fit/no_prior/stabnet/* ablate/no_prior/top_walk/* gather_top_walks/* " + scored("no_prior")
 PLATO = " fit/new_drugs/plato/* " + scored("new_drugs")
 EMBEDDED = " embed_graph/toy align_graph/* " + PLATO

@@ -28,7 +28,7 @@ def study(folder, name, **changes):
     own = keys.get("settings", {})
     keys["settings"] = {
         model: config["models"].get(model, {}) | own.get(model, {})
-        for model in keys["models"] or ["stabnet"]
+        for model in [*keys["models"], *["stabnet" for key in keys if key == "transfer"]]
         if model != "ensemble"
     }
     sections = {key: config[key] for key in ("nomenclature", "sources", "graphs", "gene_sets")}
@@ -60,6 +60,6 @@ def test_an_ensemble_and_a_transfer_from_it_are_the_pipelines(finished, tmp_path
     new = pd.read_csv("others.csv", index_col=0)
     pd.testing.assert_frame_equal(status.predict(new, model="ensemble"), saved.predict(new))
 
-    transferred = study(finished, "transfer", transfer={"source": status})
+    transferred = study(finished, "transfer", transfer={"source": status}, references={"status": status})
     assert_same(transferred, finished, "transfer", tmp_path)
     assert "Did transfer help?" in transferred.report(tmp_path / "page.html").read_text()

@@ -83,7 +83,10 @@ experiments:
     graph: none
     mask: pathways
     enrichment: []
-    models: []
+    models: [joint]
+    settings:
+      joint: {control: false}
+    references: [status]
     transfer: {source: status}
     splits: {folds: 2}
     importance: []

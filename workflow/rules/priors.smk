@@ -83,3 +83,24 @@ rule walk_masks:
         code=fingerprint("walk_masks"),
     script:
         "../scripts/walk_masks.py"
+
+
+rule make_reference:
+    """Line up what an earlier study found with an experiment's features, unless they share samples."""
+    input:
+        unpack(PLAN.reference_inputs),
+    output:
+        reference=directory("results/experiments/{experiment}/references/{reference}"),
+    log:
+        "logs/make_reference/{experiment}/{reference}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(2000, 8),
+        runtime=sized(15, 0.1),
+    params:
+        settings=PLAN.reference_settings,
+        contents=lambda wildcards: contents(PLAN.reference_inputs(wildcards)["source"]),
+        code=fingerprint("make_reference", "priortab.models.joint.model"),
+    script:
+        "../scripts/make_reference.py"

@@ -1,13 +1,18 @@
+from pathlib import Path
+
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.splits import load_splits
 from priortab.pipeline.fit_job import fitter_for
 from priortab.pipeline.job import job
-from priortab.prediction.training import Training
+from priortab.prediction.training import FOLDER, Training
 from priortab.stages.saving import final_model
 
 with job(snakemake.log[0], snakemake.threads):
     given, fitter = snakemake.input, fitter_for(snakemake.input, snakemake.params, snakemake.resources)
     genes = GeneTable.read(given.nomenclature[0]) if given.nomenclature else None
+    earlier = [Training.load(folder) for folder in given.references if Path(folder, FOLDER).exists()]
     training = Training.of(Dataset.load(given.dataset), fitter.cohort, snakemake.params.about, genes)
-    final_model(fitter, load_splits(given.splits)[0], training).save(snakemake.output.bundle)
+    final_model(fitter, load_splits(given.splits)[0], training.remembering(*earlier)).save(
+        snakemake.output.bundle
+    )

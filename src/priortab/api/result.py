@@ -16,6 +16,7 @@ from priortab.prediction.scoring import Prediction
 from priortab.report.protocol import Protocol
 from priortab.report.results import Experiment, Results, first_seed
 from priortab.stages.graphs import graph_table
+from priortab.stages.references import Trained
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,6 +64,7 @@ class Result:
     models: dict[str, SavedModel]
     sources: pd.DataFrame
     _graph_folders: dict[str, dict[str, Path]]
+    _trained: Trained  # for a later study that takes this one as a reference
 
     @property
     def best(self) -> str:

@@ -3,17 +3,20 @@
 import logging
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import pandas as pd
 
 from priortab.api.arguments import Arguments
 from priortab.api.result import Result
 from priortab.config.lineup import BUNDLE
 from priortab.data.assembly import normalise
 from priortab.errors import InputError
+from priortab.prediction.saved import SavedModel
 from priortab.progress import log
 from priortab.report.protocol import protocols
 from priortab.stages.experiment import ExperimentRun
@@ -21,6 +24,7 @@ from priortab.stages.hardware import host_cores, limited
 from priortab.stages.inputs import Inputs
 from priortab.stages.proposal import propose
 from priortab.stages.readings import needed_sources
+from priortab.stages.references import Trained
 from priortab.stages.sources import describe_sources, source_of
 from priortab.stages.validation import check
 
@@ -66,6 +70,8 @@ def study(
         config's top level (``graphs``, ``device``). What is left out is decided as by `priortab init`.
         ``models`` may map each name to its settings; ``graph`` may be an edge list's path or None; ``mask`` and
         ``enrichment`` may be GMT files; and the ``source`` of ``transfer`` is an earlier Result.
+        Each of ``references`` is an earlier Result, a SavedModel, a DataFrame or Series of effects, a list of genes or
+        a path; give them as a list, or as a dict by name.
 
     Returns
     -------
@@ -94,7 +100,9 @@ def study(
     >>> result.answers.loc["Can the outcome be predicted?", "answer"]
     'Yes'
     """
+    entries, in_memory = _references(keys.pop("references", None))
     arguments = Arguments.of(matrix, samples, responses, {"target": target, "event": event, **keys})
+    arguments.experiment["references"] = entries
     earlier = _take_source(arguments.experiment)
     with (
         _progress_shown(verbose),
@@ -105,8 +113,10 @@ def study(
         proposal = propose(arguments.dataset, arguments.experiment, table, arguments.top, arguments.given)
         log.info("\n".join(proposal.understood))
         ((name, entry),) = proposal.config["experiments"].items()
-        settings = check(_with_source(proposal.config, earlier) | {"run": [name]}, arguments.given)
-        inputs = Inputs(settings, {entry["dataset"]: normalise(proposal.dataset)})
+        settings = check(
+            _with_source(proposal.config, earlier) | {"run": [name]}, arguments.given | in_memory
+        )
+        inputs = Inputs(settings, {entry["dataset"]: normalise(proposal.dataset)}, given=in_memory)
         run = ExperimentRun(inputs, name, _saved_sources(earlier, entry, Path(scratch)))
         tables, summary = run.findings()
         models = run.models()
@@ -118,7 +128,38 @@ def study(
     graphs = {graph: run.graph_tables(graph) for graph in protocol["graphs"]}
     used = needed_sources(settings)
     sources = describe_sources([source_of(settings, each) for each in used], map(inputs.source, used))
-    return Result(name, protocol, summary, tables, models, sources, graphs)
+    return Result(name, protocol, summary, tables, models, sources, graphs, Trained(run.cohort, run.training))
+
+
+def _references(given: Any) -> tuple[list[Any], dict[str, Any]]:
+    """The entries of `references`, and those that are in memory, by the path that stands for each."""
+    if isinstance(given, Mapping) and "path" not in given:
+        given = [
+            (dict(each) if isinstance(each, Mapping) else {"path": each}) | {"name": name}
+            for name, each in given.items()
+        ]
+    entries, in_memory = [], {}
+    for number, each in enumerate(
+        given if isinstance(given, list | tuple) else [] if given is None else [given], 1
+    ):
+        entry = dict(each) if isinstance(each, Mapping) else {"path": each}
+        if isinstance(source := entry.get("path"), str | os.PathLike):
+            entries.append(entry | {"path": os.fspath(source)})
+            continue
+        if isinstance(source, Result):
+            source = source._trained
+        elif isinstance(source, pd.Series) and pd.api.types.is_numeric_dtype(source):
+            source = source.rename("effect").rename_axis("gene").reset_index()
+        elif isinstance(source, list | tuple | set | pd.Series | pd.Index):
+            source = pd.DataFrame({"gene": sorted(source)})
+        elif not isinstance(source, pd.DataFrame | SavedModel):
+            raise InputError(
+                f"references: a {type(source).__name__} is no reference; give an earlier Result, a saved model, "
+                "a table of effects, a list of genes or a path"
+            )
+        in_memory[f"reference {number}"] = source
+        entries.append(entry | {"path": f"reference {number}"})
+    return entries, in_memory
 
 
 def _take_source(experiment: dict[str, Any]) -> Result | None:
@@ -139,7 +180,7 @@ def _with_source(config: dict[str, Any], earlier: Result | None) -> dict[str, An
     for model in entry["transfer"].get("models", ["stabnet"]):
         earlier.model(model)
     source = entry | {"dataset": SOURCE, "transfer": None, "studies": {}, "settings": {}, "importance": None}
-    source |= {"models": entry["transfer"].get("models", ["stabnet"]), "bundles": None}
+    source |= {"references": [], "models": entry["transfer"].get("models", ["stabnet"]), "bundles": None}
     datasets = config["datasets"] | {SOURCE: config["datasets"][entry["dataset"]]}
     return config | {"datasets": datasets, "experiments": {name: entry, SOURCE: source}}
 

@@ -84,6 +84,15 @@ class Checker:
             self._tell([f"{len(cohort.features):,} features have a node in the graph {config.graph}"])
             self._tell(_matched_drugs(account))
         self._gene_sets(name, cohort)
+        paths = [each.path or "" for each in config.references]
+        if any(path.startswith("results/") and not Path(path).exists() for path in paths):
+            self._warn("the references are not checked, as one is a model that the run has yet to make")
+        else:
+            for each in self.inputs.references(name, cohort):
+                about = each.table().iloc[0]
+                self._tell(
+                    [f"reference {about['name']}: a {about['kind']}, for {about['features']:,} features"]
+                )
         by_repeat = self.inputs.splits(name, cohort)
         tested = [
             len(split.test) for repeat, splits in by_repeat.items() if repeat != FINAL for split in splits

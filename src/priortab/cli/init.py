@@ -27,6 +27,16 @@ def init(
     treatments: Annotated[
         str | None, typer.Option(metavar="FILE", help="The drugs' synonyms and targets.")
     ] = None,
+    references: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--reference",
+            "--references",
+            metavar="PATH",
+            help="An earlier study of this outcome: a table of effects, a gene list, a saved model, or another "
+            "cohort's config. Repeat it for each.",
+        ),
+    ] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option(
@@ -51,6 +61,8 @@ def init(
 
     given: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
     assign(settings or [], given, "SECTION")
+    if references:
+        given["experiment"]["references"] = references
     for section, path in (("matrix", matrix), ("samples", samples), ("responses", responses)):
         if path:
             given[section] = {"path": path, **given[section]}

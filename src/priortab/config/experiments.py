@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from priortab.config.outcomes import CohortConfig
+from priortab.config.references import ReferenceConfig
 from priortab.config.section import Name, Section
 from priortab.config.splits import SplitsConfig
 from priortab.config.studies import StudiesConfig
@@ -58,6 +59,8 @@ class ExperimentConfig(CohortConfig):
     """The models whose features are ranked; by default all that can be. Each adds a shuffled-label fit a split."""
     bundles: list[Name] | None = None
     """The models to save; by default all."""
+    references: list[ReferenceConfig] = Field(default=[])
+    """Earlier studies of this outcome, for `joint` to learn from."""
     transfer: TransferConfig | None = None
     """Start from the networks of another experiment."""
     studies: StudiesConfig = StudiesConfig()
@@ -73,4 +76,6 @@ class ExperimentConfig(CohortConfig):
             raise ValueError("splits.method: by_batch needs to know the batches; add batch: COLUMN")
         if self.splits.method == "by_batch" and self.job_per_split:
             raise ValueError("the number of batches is not known before the run; remove job_per_split")
+        if len({each.name for each in self.references}) < len(self.references):
+            raise ValueError("two references have the same name; write one as {path: FILE, name: NAME}")
         return self

@@ -34,6 +34,10 @@ def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
     }
     written = {each: given | experiment.settings.get(each, {}) for each, given in written.items()}
     written |= _transfers(settings, name, written)
+    contrasts = reference_contrasts(written, [reference.name for reference in experiment.references])
+    if experiment.references and not contrasts:
+        raise InputError(f"{key}.references: none of its models learns from references; add joint to models")
+    written |= contrasts
     variants = {each: _resolved(settings, name, each, given) for each, given in written.items()}
     if ENSEMBLE in names and len(members(variants)) < 2:
         raise InputError(f"{key}.models: an ensemble needs at least two other models; add one, or remove it")

@@ -18,6 +18,7 @@ from priortab.config.priors import (
     SourceConfig,
     over_built_ins,
 )
+from priortab.config.references import with_references_named
 from priortab.config.section import Name, Section, require
 from priortab.config.variants import BUILT_IN_VARIANTS, Variant
 from priortab.models.registry import MODELS
@@ -49,6 +50,11 @@ class Settings(Section):
     predictions: dict[Name, PredictionConfig] = Field(default={})
     """New cohorts to score."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _name_references(cls, given: Any) -> Any:
+        return with_references_named(given) if isinstance(given, dict) else given
+
     @model_validator(mode="after")
     def _fill_in(self) -> Self:
         self.graphs.update(over_built_ins(self.graphs, BUILT_IN_GRAPHS))
@@ -79,7 +85,9 @@ class Settings(Section):
             experiment = experiment.model_copy(update={"graph": None})
         if "models" not in given and not experiment.graph:
             usable = [
-                name for name in DEFAULT_MODELS if name == ENSEMBLE or "graph" not in MODELS[name].priors
+                name
+                for name in DEFAULT_MODELS
+                if name == ENSEMBLE or "graph" not in MODELS[name].priors or not MODELS[name].needs_priors
             ]
             experiment = experiment.model_copy(update={"models": usable})
         if experiment.splits.unit != "samples" and not dataset.has_treatments:
@@ -91,6 +99,9 @@ class Settings(Section):
         require(f"{key}.mask", experiment.mask, self.masks)
         for name in experiment.enrichment:
             require(f"{key}.enrichment", name, self.gene_sets)
+        for reference in experiment.references:
+            if reference.experiment:
+                require(f"{key}.references", reference.experiment, self.experiments)
         if experiment.transfer:
             require(f"{key}.transfer.source", experiment.transfer.source, self.experiments)
             if self.experiments[experiment.transfer.source].dataset == experiment.dataset:
@@ -102,11 +113,13 @@ class Settings(Section):
 
     @property
     def used_experiments(self) -> list[str]:
-        """Those that run, and those whose saved models they start from."""
+        """Those that run, and those whose saved models or cohorts they learn from."""
         names = list(self.run)
         for name in names:
-            if (transfer := self.experiments[name].transfer) and transfer.source not in names:
-                names.append(transfer.source)
+            experiment = self.experiments[name]
+            earlier = [experiment.transfer.source if experiment.transfer else None]
+            earlier += [reference.experiment for reference in experiment.references]
+            names += [each for each in dict.fromkeys(earlier) if each and each not in names]
         return names
 
     @property

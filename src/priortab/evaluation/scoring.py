@@ -83,7 +83,10 @@ def settings_table(fits: list[Fit]) -> pd.DataFrame:
         | {"settings": " ".join(f"{name}={_short(value)}" for name, value in chosen.items())}
         for fit in fits
         for trials, chosen in [
-            (fit.record.get("trials", []), fit.record.get("settings", fit.record.get("weights", {})))
+            (
+                fit.record.get("trials", []),
+                fit.record.get("settings", fit.record.get("weights", {})) | fit.record.get("learned", {}),
+            )
         ]
     ]
     return pd.DataFrame(lines)

@@ -6,6 +6,7 @@ from typing import Any
 from priortab.config import lineup
 from priortab.config.masks import WalksMask
 from priortab.models.registry import MODELS
+from priortab.paths import locate
 from priortab.pipeline.triggers import contents, fingerprint
 from priortab.stages.plan import Job, Plan, Wildcards
 
@@ -41,8 +42,19 @@ class Files(Plan):
             "cohort": f"{folder}/cohort",
             "splits": f"{folder}/splits/{repeat}.safetensors",
             "priors": priors,
+            "references": [f"{folder}/references/{each.name}" for each in self.references(job)],
             "source": [variant.start_from] if variant.start_from else [],
         }
+
+    def reference_inputs(self, job: Wildcards) -> dict[str, Any]:
+        reference = self.reference_settings(job)["reference"]
+        if reference["experiment"]:
+            other = Job(experiment=reference["experiment"])
+            source = [f"{_folder(other)}/cohort", self.dataset(other)]
+        else:
+            source = [locate(reference["path"])]
+        own = {"cohort": f"{_folder(job)}/cohort", "dataset": self.dataset(job)}
+        return own | {"nomenclature": self.nomenclature(job), "source": source}
 
     def fit_contents(self, job: Wildcards) -> dict[str, str]:
         return contents(self.fit_inputs(job)["source"])

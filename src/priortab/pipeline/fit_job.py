@@ -15,9 +15,12 @@ def fitter_for(inputs: Any, params: Any, resources: Any) -> Fitter:
     settings = params.settings
     journals = Path(inputs.cohort).with_name("search") / settings["name"] / settings["prior"]
     if settings["search"].get("trials", 1) > 1:
-        journals /= _journal_key([inputs.cohort, *inputs.priors, *inputs.source], settings, params.code)
+        journals /= _journal_key(
+            [inputs.cohort, *inputs.priors, *inputs.references, *inputs.source], settings, params.code
+        )
     running = {"device": device_for(resources.gpu), "memory_gb": resources.limit_gb, "journals": journals}
-    knowledge = {name: array for path in inputs.priors for name, array in load_arrays(path).items()}
+    files = [*inputs.priors, *(Path(folder, "effects.safetensors") for folder in inputs.references)]
+    knowledge = {name: array for path in files for name, array in load_arrays(path).items()}
     return make_fitter(Cohort.load(inputs.cohort), knowledge, settings, **running)
 
 

@@ -130,6 +130,9 @@ def _model_digests(plan: Files, name: str) -> dict[str, str]:
         if variant.mask:
             shaping.append(settings.masks[variant.mask].plain())
             sources += [readings.gene_set_reading(settings, each) for each in plan.library_of(variant.mask)]
+        for reference in plan.references(job):
+            data = _data_digest(plan, reference.experiment) if reference.experiment else None
+            shaping += [reference.plain(), data, contents([locate(reference.path)] if reference.path else [])]
         files = contents(*(each.inputs(settings)["files"] for each in sources))
         digests[model] = digest_of([shaping, sorted(files.values()), plan.score_settings(job)])
     if plan.ensemble(experiment):

@@ -50,6 +50,7 @@ def report_inputs(settings: Settings) -> list[str]:
             for mask, config in protocol["masks"].items()
             if config["kind"] == "gene_sets"
         ]
+        files += [f"{folder}/references/{each['name']}" for each in protocol["references"]]
         if protocol["transfer"]:
             files.append(f"results/experiments/{protocol['transfer']['source']}/cohort")
     return list(dict.fromkeys(files))

@@ -1,4 +1,4 @@
-"""A transferred model must not be tested on samples that its source was trained on."""
+"""A model must not be tested on samples that it knows from an earlier study."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,9 +14,9 @@ from priortab.prediction.overlap import find_overlap
 from priortab.prediction.training import Training
 
 
-def check_overlap(cohort: Cohort, bundle: str | Path) -> None:
-    """Profiles are compared after standardising the cohort by itself, as transfer does."""
-    training, matrix = Training.load(bundle), cohort.matrix
+def shared_samples(cohort: Cohort, training: Training) -> pd.Series:
+    """What each shared sample has in common with one of `training`. The cohort is standardised by itself first."""
+    matrix = cohort.matrix
     assert matrix is not None
     platform = next(iter(training.platforms.values()))
     columns = pd.Index(cohort.features["feature"]).get_indexer(platform.used_names)
@@ -30,7 +30,11 @@ def check_overlap(cohort: Cohort, bundle: str | Path) -> None:
     table = cohort.table.drop_duplicates("position").sort_values("position").set_index("sample")
     groups = patients_of(table[[]], None).combine_first(table["group"].astype(str))[table.index]
     shared = find_overlap(platform, values, table.index, groups, training.fingerprints)
-    if len(seen := shared[shared != "no"]):
+    return shared[shared != "no"]
+
+
+def check_overlap(cohort: Cohort, bundle: str | Path) -> None:
+    if len(seen := shared_samples(cohort, Training.load(bundle))):
         raise InputError(
             f"{bundle} was trained on {len(seen):,} of these samples ({listing(seen.index, 3)}; the first by its "
             f"{seen.iloc[0]}), which would inflate the scores; remove them from one cohort, or rename them if "

@@ -25,6 +25,7 @@ def answers(experiment: Experiment) -> list[Answer]:
         input_warnings,
         best_model,
         prior_helped,
+        references_helped,
         omics_added,
         batch_predicts,
         transfer_helped,
@@ -138,6 +139,23 @@ def prior_helped(experiment: Experiment) -> Answer | None:
     if all(line["verdict"] == "worse" for line in lines.values()):
         return Answer(question, "No", "worse", text)
     return Answer(question, "Unclear", "unclear", f"{text} That is a common finding.")
+
+
+def references_helped(experiment: Experiment) -> Answer | None:
+    if not (model := experiment.referencing_model):
+        return None
+    line, scores = experiment.versus(model, f"{model}_cohort_alone"), experiment.scores()
+    assert line is not None
+    text = (
+        f"With {joined(experiment.references['name'], 4)}, {model} has {metric_name(experiment.metric)} "
+        f"{number(scores[model])}, against {number(scores[f'{model}_cohort_alone'])} from this cohort alone "
+        f"(difference {gap(line)}) and {number(scores[f'{model}_references_alone'])} from the references alone. "
+        + words.unchecked_references(experiment)
+    )
+    short = {"better": "Yes", "worse": "No", "unclear": "Unclear"}[line["verdict"]]
+    return Answer(
+        "Did earlier studies help?", TOO_FEW if experiment.too_few else short, line["verdict"], text.strip()
+    )
 
 
 def omics_added(experiment: Experiment) -> Answer | None:

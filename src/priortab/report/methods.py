@@ -112,6 +112,11 @@ def _models(experiment: Experiment, cite: Citations) -> str:
         clause += "; PLATO's first layer was also predicted from random Fourier features of the embedding"
     if protocol["covariates"]:
         clause += f"; the covariates ({joined(protocol['covariates'])}) were included, and also fitted alone"
+    if protocol["references"]:
+        clause += (
+            f"; the joint model also learned from earlier studies ({joined(experiment.references['name'])}), "
+            "whose weights were set on training rows"
+        )
     if protocol["batch"]:
         clause += f"; the batch ({protocol['batch']}) was fitted alone"
     return clause + (f"; pretraining was on {protocol['transfer']['source']}" if protocol["transfer"] else "")

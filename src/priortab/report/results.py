@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from priortab.analysis.importance import TOP
+from priortab.config.variants import Variant
 from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
 from priortab.report.protocol import Protocol
@@ -82,9 +83,10 @@ class Experiment:
 
     @property
     def full_models(self) -> list[str]:
-        """Best first, without the points of a learning curve."""
-        variants = self.protocol["variants"]
-        return [name for name in self.scores().index if variants.get(name, {}).get("train_share", 1) == 1]
+        """Best first, without the points of a learning curve and the references' contrasts."""
+        variants = {name: Variant(**each) for name, each in self.protocol["variants"].items()}
+        partial = {name for name, each in variants.items() if each.train_share < 1 or each.is_contrast}
+        return [name for name in self.scores().index if name not in partial]
 
     def versus(self, model: str, against: str, metric: str | None = None) -> pd.Series | None:
         """The line of comparison.tsv, if there is one."""
@@ -115,6 +117,19 @@ class Experiment:
         if self.protocol["splits"]["method"] == "by_batch":
             return others
         return [declared, *others] if found != others or self.beats("batch_only", "naive") else others
+
+    @property
+    def referencing_model(self) -> str | None:
+        """The first model that learns from the references, if there are any."""
+        variants = self.protocol["variants"]
+        return next((name for name in variants if f"{name}_references_alone" in variants), None)
+
+    @cached_property
+    def references(self) -> pd.DataFrame:
+        """A line for each: `name`, `kind`, `samples` and `features`."""
+        names = [each["name"] for each in self.protocol["references"]]
+        tables = [self.table(f"references/{name}/about").assign(name=name) for name in names]
+        return pd.concat(tables, ignore_index=True).astype({"samples": "Int64"})
 
     @cached_property
     def rankings(self) -> dict[str, pd.DataFrame]:

@@ -103,6 +103,16 @@ def grouping(experiment: Experiment) -> list[str]:
     return ([declared] if declared not in (None, "sample") else []) + experiment.summary["grouped_by"]
 
 
+def unchecked_references(experiment: Experiment) -> str:
+    about = experiment.references
+    if not (names := about["name"][about["samples"].isna()].tolist()):
+        return ""
+    return (
+        f"It is assumed that no sample of this cohort went into {joined(names)}, as a table or list cannot show it. "
+        "If any did, these scores are too high."
+    )
+
+
 def shortfall(experiment: Experiment) -> str:
     summary, unit = experiment.summary, held_out_unit(experiment)
     if summary["splits"] < 2:

@@ -13,7 +13,6 @@ from priortab.analysis.importance import rank_features, rank_units
 from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE
 from priortab.config.masks import WalksMask
-from priortab.data.genes import GeneTable
 from priortab.evaluation.comparison import Evidence, judge
 from priortab.evaluation.design import FINAL
 from priortab.evaluation.ensemble import ensemble_fits, mean_weights
@@ -23,7 +22,6 @@ from priortab.evaluation.scoring import Scorer, settings_table
 from priortab.io.account import Account
 from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
-from priortab.prediction.training import Training
 from priortab.priors.alignment import align_graph
 from priortab.priors.embedding import Embedding
 from priortab.priors.gene_sets import read_gmt
@@ -47,6 +45,8 @@ class ExperimentRun:
         self.cohort, account = inputs.cohort(name)
         self.account = Account(inputs.dataset(self.config.dataset).account.entries + account.entries)
         self.splits = inputs.splits(name, self.cohort)
+        self.references = inputs.references(name, self.cohort)
+        self.training = inputs.training(name, self.cohort)
         self.repeats = [repeat for repeat in self.splits if repeat != FINAL]
         self._library = cache(lambda name: read_gmt(inputs.gene_sets(name)))
         self._aligned: dict[str, dict[str, Any]] = {}
@@ -93,21 +93,17 @@ class ExperimentRun:
             "features": cohort.features,
         }
         tables |= {f"masks/{name}.account": mask[2].table() for name, mask in self._masks.items()}
+        tables |= {f"references/{each.reference.name}/about": each.table() for each in self.references}
         return tables | dict(self._ablations()), summary | cohort.about | cohort.size
 
     def models(self) -> dict[str, SavedModel]:
         """Those that the experiment keeps, fitted on all samples."""
-        job, wanted = self.job(), self.plan.saved(self.job())
+        wanted, models = self.plan.saved(self.job()), {}
         members = lineup.members(self.variants) if ENSEMBLE in wanted else []
-        genes = (
-            GeneTable.read(self.inputs.source(self.plan.settings.nomenclature))
-            if self.plan.nomenclature(job)
-            else None
-        )
-        dataset = self.inputs.dataset(self.config.dataset)
-        training, models = Training.of(dataset, self.cohort, self.plan.about_training(job), genes), {}
         for name in (name for name in self.variants if name in wanted or name in members):
             log.info("fitting %s on all samples", name)
+            known = self.references if MODELS[self.variants[name].model].references else []
+            training = self.training.remembering(*(each.training for each in known if each.training))
             with self._fitter(self.plan.fit_settings(self.job(variant=name)), FINAL) as fitter:
                 models[name] = final_model(fitter, self.splits[FINAL][0], training)
         if members:
@@ -143,6 +139,8 @@ class ExperimentRun:
         entry.load()  # so that its libraries are there to be limited
         knowledge = self._graph(variant.graph) if variant.graph else {}
         knowledge = knowledge | (self._wiring(variant.mask, repeat) if variant.mask else {})
+        for each in self.references if entry.references else ():
+            knowledge = knowledge | each.reference.arrays()
         device = device_for(entry.gpu and wants_gpu(everything.device))
         with limited(min(self.config.threads, host_cores())):
             yield make_fitter(

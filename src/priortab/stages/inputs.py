@@ -1,16 +1,22 @@
 """The stages before any fit, run in this process: datasets, graphs, gene sets, cohorts and splits."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from priortab.config.outcomes import CohortConfig
 from priortab.config.settings import Settings
 from priortab.config.splits import SplitsConfig
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
+from priortab.data.genes import GeneTable
 from priortab.data.splits import Split
 from priortab.evaluation.design import FINAL, split_cohort
 from priortab.io.account import Account
+from priortab.paths import locate
+from priortab.prediction.training import Training
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
 from priortab.sources.cohorts.registry import build_dataset
@@ -21,6 +27,7 @@ from priortab.stages.graphs import assemble_graph, read_edges
 from priortab.stages.hardware import wants_gpu
 from priortab.stages.plan import Job, Plan
 from priortab.stages.reading import read_gene_sets
+from priortab.stages.references import LinedUp, Trained, line_up_reference
 from priortab.stages.sources import source_of
 
 
@@ -31,6 +38,9 @@ class Inputs:
     settings: Settings
     datasets: dict[str, Dataset] = field(default_factory=dict)
     graphs: dict[str, Path] = field(default_factory=dict)
+    given: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # references in memory, by the path that stands for each
 
     def source(self, name: str) -> str:
         """A source's file. One that this folder has not downloaded is fetched into the user's cache."""
@@ -78,6 +88,26 @@ class Inputs:
         dataset = self.dataset(config.dataset)
         graph = Graph.load(self.graph(config.graph)) if config.graph and with_graph else None
         return make_cohort(dataset, CohortConfig(**given["experiment"]), graph, given["origin"])
+
+    def genes(self, experiment: str) -> GeneTable | None:
+        has_genes = self.settings.datasets[self.settings.experiments[experiment].dataset].has_genes
+        return GeneTable.read(self.source(self.settings.nomenclature)) if has_genes else None
+
+    def training(self, experiment: str, cohort: Cohort) -> Training:
+        dataset = self.dataset(self.settings.experiments[experiment].dataset)
+        about = Plan(self.settings).about_training(Job(experiment=experiment))
+        return Training.of(dataset, cohort, about, self.genes(experiment))
+
+    def references(self, experiment: str, cohort: Cohort) -> list[LinedUp]:
+        own, found = cache(partial(self.training, experiment, cohort)), []
+        for config in self.settings.experiments[experiment].references:
+            if config.experiment:
+                other = self.cohort(config.experiment)[0]
+                source: Any = Trained(other, self.training(config.experiment, other))
+            else:
+                source = self.given.get(str(config.path), locate(str(config.path)))
+            found.append(line_up_reference(config, source, cohort, own, self.genes(experiment)))
+        return found
 
     def splits(self, experiment: str, cohort: Cohort) -> dict[str, list[Split]]:
         """By repeat, and then the final one."""

@@ -8,10 +8,12 @@ from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE, ExperimentConfig
 from priortab.config.masks import GeneSetMask
 from priortab.config.outcomes import CohortConfig
+from priortab.config.references import ReferenceConfig
 from priortab.config.settings import Settings
 from priortab.config.splits import SplitsConfig
 from priortab.config.studies import NETWORKS, studied
 from priortab.config.variants import Variant
+from priortab.models.registry import MODELS
 from priortab.stages.sources import source_path
 
 Wildcards = Any  # Snakemake's, or a Job
@@ -50,6 +52,19 @@ class Plan:
         chosen, variants = self.config(job).bundles, self.variants(job)
         every = ["naive", *lineup.contenders(variants), *lineup.members(variants), *self.ensemble(job)]
         return list(dict.fromkeys(every if chosen is None else chosen))
+
+    def references(self, job: Wildcards) -> list[ReferenceConfig]:
+        """Those that a variant is given."""
+        return self.config(job).references if MODELS[self.variant(job).model].references else []
+
+    def reference_settings(self, job: Wildcards) -> dict[str, Any]:
+        """The entry, and the keys that name the patients of this cohort and of the reference's."""
+        reference = next(each for each in self.config(job).references if each.name == job.reference)
+        other = reference.experiment and self._about_samples(Job(experiment=reference.experiment))
+        return {"other": other, "own": self._about_samples(job), "reference": reference.plain()}
+
+    def _about_samples(self, job: Wildcards) -> dict[str, Any]:
+        return self.cohort_settings(job)["experiment"] | {"identifiers": "none"}
 
     def named_masks(self, job: Wildcards) -> dict[str, str]:
         """For each ranked variant whose units are gene sets, its mask."""

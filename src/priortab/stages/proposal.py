@@ -37,7 +37,11 @@ def propose(
     settings = load_settings(config | {"datasets": {DATASET: files.plain()}})
     refuse([problem.partition(": ")[2] for problem in dataset_problems(settings, [DATASET], given or ())])
 
-    found = infer(dataset, experiment, GeneTable.read(Inputs(settings).source(settings.nomenclature)), given)
+    # References are resolved against the whole config, so they wait for it.
+    keys = {key: value for key, value in experiment.items() if key != "references"}
+    found = infer(dataset, keys, GeneTable.read(Inputs(settings).source(settings.nomenclature)), given)
+    if experiment.get("references"):
+        found.experiment_entry["references"] = experiment["references"]
     config["datasets"] = {DATASET: found.dataset_entry}
     config["experiments"] = {_name(found.experiment_entry): found.experiment_entry}
     if treatments:

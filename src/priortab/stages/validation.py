@@ -25,6 +25,14 @@ def check(config: Mapping[str, Any], in_memory: Collection[str] = ()) -> Setting
         if not Path(variant.start_from, "bundle.json").is_file()
     ]
     for name in settings.used_experiments:
+        problems += [
+            f'experiments.{name}.references: "{path}" is neither an experiment nor a file; {_nearest(path, settings)}'
+            for reference in settings.experiments[name].references
+            if (path := reference.path)
+            and path not in in_memory
+            and not path.startswith("results/experiments/")
+            if not Path(locate(path)).exists()
+        ]
         try:
             settings.datasets[settings.experiments[name].dataset].is_lower_better(settings.experiments[name])
         except InputError as error:
@@ -57,6 +65,12 @@ def dataset_problems(settings: Settings, names: Iterable[str], in_memory: Collec
             if (given := settings.sources.get(source)) and given.path:
                 found += _file_problems(f"sources.{source}.path", given.path, limited=False)
     return list(dict.fromkeys(found))
+
+
+def _nearest(path: str, settings: Settings) -> str:
+    folder = Path(locate(path)).parent
+    hint = suggestion(Path(path).name, [*settings.experiments, *(each.name for each in folder.glob("*"))])
+    return hint if hint.endswith("?") else f"correct the path, which is relative to {Path.cwd()}"
 
 
 def _file_problems(key: str, path: str, limited: bool) -> list[str]:

@@ -1,0 +1,126 @@
+"""An experiment's `references`: earlier studies of the same outcome."""
+
+import re
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+from pydantic import model_validator
+
+from priortab.config.section import Name, Section
+
+OTHER_TYPES = "other_types"
+TYPE_KEYS = {"gdsc": "cancer_type", "pdxe": "tumour_type"}  # each also names a column of the reader's samples
+
+
+class ReferenceConfig(Section):
+    """One earlier study. A bare text is an experiment's name, `other_types` or a path."""
+
+    name: Name
+    """What the report calls it. By default it is named after its experiment or file."""
+    experiment: Name | None = None
+    """An experiment on a related cohort, with the same kind of outcome. It is read, and need not be run."""
+    path: str | None = None
+    """A table of effects, a list of genes, a saved model, or another priortab config or its folder."""
+    column: str | None = None
+    """A table's column of signed effects, where the headings do not tell."""
+    higher_in: str | None = None
+    """The class in which a table's positive effects are higher. By default, the positive class."""
+    drop_shared: bool = False
+    """Leave out an experiment's samples that are also in this cohort. Otherwise they stop the run."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.experiment is None) == (self.path is None):
+            raise ValueError("give either `experiment` or `path`")
+        if self.experiment and (self.column or self.higher_in):
+            raise ValueError("`column` and `higher_in` are for a table; remove them")
+        return self
+
+
+def with_references_named(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A config whose references are written in full. Those that need a cohort of their own become experiments."""
+    config = dict(config)
+    experiments = config.get("experiments")
+    if not isinstance(experiments, dict) or not any(
+        isinstance(each, dict) and each.get("references") for each in experiments.values()
+    ):
+        return config
+    config = deepcopy(config) | {"run": config.get("run") or list(experiments)}
+    for entry in list(config["experiments"].values()):
+        if isinstance(entry, dict) and (written := entry.get("references")):
+            entry["references"] = [
+                _in_full(each, entry, config)
+                for each in (written if isinstance(written, list) else [written])
+            ]
+    return config
+
+
+def _in_full(written: Any, entry: dict[str, Any], config: dict[str, Any]) -> Any:
+    if isinstance(written, str):
+        is_experiment = written in config["experiments"] or written == OTHER_TYPES
+        written = {"experiment" if is_experiment else "path": written}
+    if not isinstance(written, dict):
+        return written
+    path = Path(str(written.get("path", ""))).expanduser()
+    stem = path.parent.resolve().name if path.stem == "config" else path.name.partition(".")[0]
+    default = "_".join(re.findall(r"[A-Za-z0-9]+", stem))[:40] or "reference"
+    reference = {"name": written.get("experiment") or default} | written
+    if written.get("experiment") == OTHER_TYPES and OTHER_TYPES not in config["experiments"]:
+        return reference | {"experiment": _add(config, *_other_types(entry, config)), "drop_shared": True}
+    other = path / "config.yaml" if path.is_dir() else path
+    if "path" in written and other.suffix in (".yaml", ".yml") and other.is_file():
+        name = _add(config, *_imported(other, written.get("experiment")))
+        return reference | {"experiment": name, "path": None}
+    return reference
+
+
+def _add(config: dict[str, Any], dataset: dict[str, Any], entry: dict[str, Any]) -> str:
+    """An experiment that is only read. Those that several name are added once."""
+    entry = entry | {"graph": "none", "mask": "walks", "models": [], "enrichment": [], "references": []}
+    for key in ("transfer", "studies", "settings", "importance", "bundles"):
+        entry.pop(key, None)
+    for number in range(1, len(config["experiments"]) + 2):
+        name = f"reference_{number}"
+        own = entry | {"dataset": name}
+        if (config["datasets"].get(name, dataset), config["experiments"].get(name, own)) == (dataset, own):
+            break
+    config["datasets"][name], config["experiments"][name] = dataset, own
+    return name
+
+
+def _other_types(entry: dict[str, Any], config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    dataset = config.get("datasets", {}).get(entry.get("dataset"), {})
+    if not dataset.get(key := TYPE_KEYS.get(dataset.get("reader"), "")):
+        raise ValueError(
+            f"references: {OTHER_TYPES} is for one cancer type of GDSC or PDXE; for a screen of your own, name an "
+            "experiment on all its samples, with `batch` set to the type, as {experiment: NAME, drop_shared: true}"
+        )
+    return dataset | {key: None}, entry | {"batch": key, "covariates": [], "splits": {}}
+
+
+def _imported(file: Path, name: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """One experiment of another config, and its dataset."""
+    try:
+        other = yaml.safe_load(file.read_bytes())
+        (entry,) = [other["experiments"][name]] if name else other["experiments"].values()
+        return _rebased(other["datasets"][entry["dataset"]], file.parent), entry
+    except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError):
+        raise ValueError(
+            f"references: {file} must be a config with a dataset and one experiment; "
+            "if it has several, name one as {path: FILE, experiment: NAME}"
+        ) from None
+
+
+def _rebased(section: Any, folder: Path) -> Any:
+    """With paths that start from that config's folder."""
+    if not isinstance(section, dict):
+        return section
+    return {
+        key: str(folder / Path(value).expanduser())
+        if key == "path" and (folder / Path(value).expanduser()).exists()
+        else _rebased(value, folder)
+        for key, value in section.items()
+    }
