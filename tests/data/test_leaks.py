@@ -197,3 +197,9 @@ def test_a_column_that_predicts_the_outcome_is_named(column, levels, is_batch):
 def test_a_batch_is_found_for_values_and_survival(keys):
     sheet = {"y": np.where(np.arange(N) % 6, "dead", "alive"), "plate": np.where(MONTHS > 40, "a", "b")}
     assert cohort_of(sheet, **keys).confounders == {"plate": True}
+
+
+def test_many_tissues_are_not_taken_for_patients():
+    tissue = np.arange(N) // 6
+    names = np.array([f"tissue {letter}" for letter in "abcdefghij"])[tissue]
+    assert cohort_of({"origin": names}, patient=tissue, likeness=0.4).table["group"].is_unique

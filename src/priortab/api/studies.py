@@ -100,7 +100,7 @@ def study(
     >>> result.answers.loc["Can the outcome be predicted?", "answer"]
     'Yes'
     """
-    entries, in_memory = _references(keys.pop("references", None))
+    entries, in_memory = reference_entries(keys.pop("references", None))
     arguments = Arguments.of(matrix, samples, responses, {"target": target, "event": event, **keys})
     arguments.experiment["references"] = entries
     earlier = _take_source(arguments.experiment)
@@ -131,7 +131,7 @@ def study(
     return Result(name, protocol, summary, tables, models, sources, graphs, Trained(run.cohort, run.training))
 
 
-def _references(given: Any) -> tuple[list[Any], dict[str, Any]]:
+def reference_entries(given: Any) -> tuple[list[Any], dict[str, Any]]:
     """The entries of `references`, and those that are in memory, by the path that stands for each."""
     if isinstance(given, Mapping) and "path" not in given:
         given = [

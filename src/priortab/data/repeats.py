@@ -24,6 +24,7 @@ BARCODE = (
 )
 CODE = r"(?=.*\d)(?=.*[^\W\d_])\S+"  # letters and digits, unlike a date, a measurement or a word
 MIN_PATIENTS = 8  # fewer values, under an unknown heading, are classes or batches
+FEW_SAMPLES = 5
 MAX_SAMPLES = 10_000
 COMPARED_FEATURES = 2000
 NEIGHBOURS = 10
@@ -117,6 +118,9 @@ def _likely_patients(samples: pd.DataFrame, nearest: np.ndarray | None) -> dict[
     for name, values in _candidates(samples):
         sizes = values.value_counts()
         if len(sizes) < MIN_PATIENTS or not 1 < sizes.max() <= max(4, len(values) / MIN_PATIENTS):
+            continue
+        # Cancer types also join like profiles. Only a code may stand for more than a few samples.
+        if np.average(sizes, weights=sizes) > FEW_SAMPLES and not sizes.index.str.fullmatch(CODE).all():
             continue
         is_code = name and (re.search(r"(?i)id$", name) or sizes.index.str.fullmatch(CODE).all())
         is_identifier = is_code and 3 * len(sizes) >= sizes.sum()
