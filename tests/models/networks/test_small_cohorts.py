@@ -52,12 +52,12 @@ def test_it_is_sure_of_a_strong_signal_and_not_of_noise(model):
     losses = [
         [
             log_loss(Recipe(model, CLASSES, prior, given).fit(train, None), test)
-            for given in ({}, {"calibration": False})
+            for given in ({}, {"calibration": False, "epochs": 25})
         ]
         for prior, train, test in (cohort(0.0, seed) for seed in range(3))
     ]
     calibrated, raw = np.mean(losses, axis=0)
-    assert calibrated < min(np.log(2) + 0.03, raw)
+    assert calibrated < np.log(2) + 0.03 < raw
 
 
 @networks

@@ -16,9 +16,13 @@ if TYPE_CHECKING:
 
 class CnnSettings(RivalSettings):
     convolutions: PositiveInt = 1
+    """Convolutional layers."""
     channels: PositiveInt = 8
+    """Channels of each."""
     kernel: PositiveInt = 5
+    """The columns that a filter spans."""
     stride: PositiveInt = 4
+    """The columns by which it moves."""
 
 
 class Cnn(EncoderNetwork[CnnSettings]):

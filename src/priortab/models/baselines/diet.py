@@ -23,8 +23,11 @@ TERCILES = (-0.43, 0.43)  # of a standard normal
 
 class DietSettings(RivalSettings):
     embedding: Literal["principal", "random", "histogram"] = "principal"
-    dimensions: PositiveInt = 32  # of a principal or random embedding
+    """How a feature's values in the training rows become its embedding."""
+    dimensions: PositiveInt = 32
+    """The length of a principal or random embedding."""
     predictor_width: PositiveInt = 32
+    """Hidden units of the network that predicts the first layer."""
 
 
 class PredictedLinear(nn.Module):

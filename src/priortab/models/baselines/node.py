@@ -24,8 +24,11 @@ class NodeSettings(RivalSettings):
     weight_decay: NonNegativeFloat = 0.0
     epochs: PositiveInt = 100
     tree_layers: PositiveInt = 1
-    trees: PositiveInt = 24  # in each layer
+    """Layers of trees."""
+    trees: PositiveInt = 24
+    """Trees in each layer."""
     depth: Annotated[int, Field(ge=1, le=12)] = 3
+    """The depth of each tree."""
 
 
 class Entmax(torch.autograd.Function):

@@ -19,8 +19,10 @@ GATE_SPEED = 10.0
 
 class StgSettings(RivalSettings):
     weight_decay: NonNegativeFloat = 0.0
-    sigma: PositiveFloat = 0.5  # of the gates' noise
-    penalty: NonNegativeFloat = 0.1  # lambda, on the expected share of open gates
+    sigma: PositiveFloat = 0.5
+    """The standard deviation of the gates' noise."""
+    penalty: NonNegativeFloat = 0.1
+    """Lambda, on the expected share of open gates."""
 
 
 class GatedLinear(nn.Module):

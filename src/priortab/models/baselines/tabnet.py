@@ -18,9 +18,13 @@ class TabnetSettings(RivalSettings):
     weight_decay: NonNegativeFloat = 0.0
     epochs: PositiveInt = 100
     steps: PositiveInt = 3
-    step_width: PositiveInt = 16  # of a step's decision, and of its attention
-    relaxation: Annotated[float, Field(ge=1)] = 1.3  # 1 lets only one step use a feature
-    sparsity: NonNegativeFloat = 1e-3  # on the masks' entropy
+    """Decision steps, each with its own mask of features."""
+    step_width: PositiveInt = 16
+    """The width of a step's decision, and of its attention."""
+    relaxation: Annotated[float, Field(ge=1)] = 1.3
+    """How freely steps reuse a feature. 1 lets only one step use it."""
+    sparsity: NonNegativeFloat = 1e-3
+    """The penalty on the masks' entropy."""
 
 
 class AsColumns(nn.Module):

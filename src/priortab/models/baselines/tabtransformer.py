@@ -22,13 +22,21 @@ if TYPE_CHECKING:
 
 class TabTransformerSettings(RivalSettings):
     tokens: PositiveInt = 16
-    dimensions: PositiveInt = 16  # of a token
+    """The runs of neighbouring columns, each of which is one token."""
+    dimensions: PositiveInt = 16
+    """The length of a token."""
     heads: PositiveInt = 4
+    """Attention heads. They must divide `dimensions`."""
     blocks: PositiveInt = 2
+    """Transformer blocks."""
     block_activation: Activation = "relu"
+    """The activation of a block's feed-forward part."""
     attention_dropout: Fraction = 0.1
-    block_dropout: Fraction = 0.1  # in the feed-forward part, and before each residual sum
-    multiplier: PositiveInt = 4  # the feed-forward part's width, in token dimensions
+    """Dropout of the attention weights."""
+    block_dropout: Fraction = 0.1
+    """Dropout in the feed-forward part, and before each residual sum."""
+    multiplier: PositiveInt = 4
+    """The feed-forward part's width, as a multiple of `dimensions`."""
 
     @model_validator(mode="after")
     def _heads_divide_tokens(self) -> Self:
