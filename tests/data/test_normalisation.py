@@ -79,9 +79,8 @@ def test_genes_that_a_new_sample_lacks_hardly_move_the_others(geuvadis):
     assert np.nanmax(np.abs(difference)) < 0.05
 
 
-def test_raw_single_cells_stay_sparse_and_agree_with_scanpy(tmp_path):
-    import scanpy
-
+def test_raw_single_cells_stay_sparse_and_agree_with_a_hand_calculation(tmp_path, monkeypatch):
+    monkeypatch.setattr("priortab.data.single_cells.BLOCK_VALUES", 50)
     rng = np.random.default_rng(0)
     counts = rng.poisson(rng.uniform(0, 1, (40, 1)) * rng.uniform(0, 1, 60) ** 2 * 2).astype(np.float32)
     cells = anndata.AnnData(sparse.csr_matrix(counts))
@@ -91,12 +90,19 @@ def test_raw_single_cells_stay_sparse_and_agree_with_scanpy(tmp_path):
         read_files(tmp_path / "cells.h5ad", "cell_counts", {"min_genes": 8}, identifiers="as_is")
     )
 
-    scanpy.pp.filter_cells(cells, min_genes=8)
-    scanpy.pp.filter_genes(cells, min_cells=3)
-    cells.X = cells.X.toarray()
-    scanpy.pp.normalize_total(cells, target_sum=1e4)
-    scanpy.pp.log1p(cells)
-    assert cells.n_obs < 40 and cells.n_vars < 60
+    kept = (counts > 0).sum(axis=1) >= 8
+    counts = counts[kept][:, (counts[kept] > 0).sum(axis=0) >= 3]
+    assert counts.shape[0] < 40 and counts.shape[1] < 60
     assert sparse.issparse(dataset.matrix)
-    assert list(dataset.samples.index) == list(cells.obs_names)
-    np.testing.assert_allclose(dataset.matrix.toarray(), cells.X, rtol=1e-5)
+    assert list(dataset.samples.index) == list(cells.obs_names[kept])
+    expected = np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True))
+    np.testing.assert_allclose(dataset.matrix.toarray(), expected, rtol=1e-5)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("stored", [np.array, sparse.csr_matrix])
+def test_a_cell_is_scaled_by_the_genes_that_were_measured(stored):
+    counts = np.array([[1, np.nan, 3], [0, 0, 0], [np.nan] * 3], dtype=np.float32)
+    found = Normalisation("cell_counts").apply(stored(counts))
+    expected = np.log1p([[2500, np.nan, 7500], [0, 0, 0], [np.nan] * 3])
+    np.testing.assert_allclose(sparse.csr_matrix(found).toarray(), expected, rtol=1e-6)

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from priortab.data.scales import likely_scale
+from priortab.data.single_cells import normalise_cells
 
 TMM_SCALES = ("counts", "linear")
-COUNTS_PER_CELL = 10_000
 # edgeR's defaults: the share trimmed from each end of the log ratios, and of the abundances.
 RATIO_TRIM, ABUNDANCE_TRIM = 0.3, 0.05
 
@@ -52,14 +52,14 @@ class Normalisation:
         if self.scale not in (*TMM_SCALES, "cell_counts"):
             return matrix
         matrix = matrix.astype(np.float32, copy=copy)
+        if self.scale == "cell_counts":
+            normalise_cells(matrix)
+            return matrix
         for i in range(matrix.shape[0]):
             is_sparse = sparse.issparse(matrix)
             values = matrix.data[matrix.indptr[i] : matrix.indptr[i + 1]] if is_sparse else matrix[i]
-            if self.scale == "cell_counts":
-                size = np.nansum(values, dtype=np.float64) / COUNTS_PER_CELL
-            else:
-                size = np.prod(self._library(_row(matrix, i))) / 1e6
-            values[:] = np.log1p(values / (size or 1.0)) / (1 if self.scale == "cell_counts" else np.log(2))
+            size = np.prod(self._library(_row(matrix, i))) / 1e6
+            values[:] = np.log1p(values / (size or 1.0)) / np.log(2)
         return matrix
 
     def to_plain(self) -> dict[str, Any]:
