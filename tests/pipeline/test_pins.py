@@ -1,14 +1,19 @@
-"""pyproject.toml, constraints.txt and the conda environment agree."""
+"""The imports, pyproject.toml, constraints.txt and the conda environment agree."""
 
+import ast
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from priortab.extras import PAPER
 from priortab.paths import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+EXTRAS = PROJECT["optional-dependencies"]
 PINS = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
 
 
@@ -22,12 +27,30 @@ def unmet(requirements, pins):
 
 
 def test_every_dependency_is_pinned_within_its_range():
-    assert not unmet(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"], PINS), (
-        "run `make pins`"
-    )
+    assert not unmet(PROJECT["dependencies"] + EXTRAS["paper"] + EXTRAS["dev"], PINS), "run `make pins`"
 
 
 def test_the_conda_environment_has_every_dependency_at_the_same_version():
     pins = yaml.safe_load((ROOT / "workflow/envs/priortab.yaml").read_text())["dependencies"][-1]["pip"]
     assert set(pins) <= set(PINS), "run `make pins`"
-    assert not unmet(PROJECT["dependencies"], pins), "run `make pins`"
+    for_jobs = [each.replace("xgboost-cpu", "xgboost") for each in PROJECT["dependencies"] + EXTRAS["paper"]]
+    assert not unmet(for_jobs, pins), "run `make pins`"
+
+
+def names(requirements):
+    return {canonicalize_name(Requirement(each).name).removesuffix("-cpu") for each in requirements}
+
+
+def test_the_dependencies_are_what_the_source_imports():
+    modules = set()
+    for file in [*ROOT.glob("src/**/*.py"), *ROOT.glob("workflow/scripts/*.py")]:
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                imported = [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+                modules |= {name.partition(".")[0] for name in imported}
+    modules -= {"priortab", "llvmlite", *sys.stdlib_module_names}  # numba chooses its llvmlite
+    packages = packages_distributions()
+    used = names(packages[module][0] for module in modules - PAPER.keys())
+    assert used | {"snakemake-executor-plugin-slurm"} == names(PROJECT["dependencies"])
+    assert names(EXTRAS["paper"]) == set(PAPER.values())
+    assert PAPER.keys() <= modules
