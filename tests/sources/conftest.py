@@ -143,7 +143,7 @@ def gaf(saved):
 
 @pytest.fixture(scope="session")
 def triples():
-    """A contribution's edges as a set of (head, relation, tail)."""
+    """An edge table's edges as a set of (head, relation, tail)."""
     return lambda found: set(found.edges[["head", "relation", "tail"]].itertuples(index=False, name=None))
 
 

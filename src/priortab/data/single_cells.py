@@ -25,7 +25,8 @@ def genes_in(matrix: Any, min_cells: int) -> np.ndarray:
     """Whether each gene (column) is detected in at least so many cells."""
     from scanpy.preprocessing import filter_genes
 
-    return sum(filter_genes(matrix[rows], min_cells=0)[1] for rows in _blocks(matrix)) >= min_cells
+    cells = sum(filter_genes(matrix[rows], min_cells=0)[1] for rows in _blocks(matrix))
+    return np.asarray(cells) >= min_cells
 
 
 def normalise_cells(matrix: Any) -> None:

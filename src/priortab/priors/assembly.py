@@ -1,4 +1,4 @@
-"""Joining the contributions of several sources into one graph."""
+"""Joining the edge tables of several sources into one graph."""
 
 from collections.abc import Collection
 from pathlib import Path

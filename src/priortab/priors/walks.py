@@ -8,7 +8,7 @@ from priortab.data.arrays import Matrix
 from priortab.data.profiles import Profiles, moments
 
 BLOCK = 1024
-MOST_VALUES = 2**27
+MAX_VALUES = 2**27
 
 
 def walk_mask(
@@ -31,8 +31,8 @@ def feature_graph(
 ) -> sparse.csr_array:
     """Joins features whose standardised values have |cosine| > threshold. Half the pairs are computed, in blocks."""
     count = matrix.shape[1]
-    if len(samples) * count > MOST_VALUES:
-        samples = np.sort(rng.choice(samples, MOST_VALUES // count, replace=False))
+    if len(samples) * count > MAX_VALUES:
+        samples = np.sort(rng.choice(samples, MAX_VALUES // count, replace=False))
     values = np.ascontiguousarray(Profiles(matrix, np.arange(count), *moments(matrix, samples))[samples].T)
     values /= np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-12)
     rows, columns = [], []
