@@ -169,6 +169,7 @@ class Shelf:
         expression = {"path": str(self.data / "gdsc" / "expression_array_zscored.tsv.gz"), "scale": "log"}
         dataset = {"reader": "gdsc", "expression": expression} if suite == "gdsc" else {"reader": "pdxe"}
         outcome = {"task": "regression", "target": "ln_ic50" if suite == "gdsc" else "best_average_response"}
+        outcome["group"] = "sample"
         return Task(f"{suite}_{name}", f"{suite}_{name}", suite, dataset, outcome, part)
 
 

@@ -80,8 +80,7 @@ class Problem:
     def without_features(self) -> tuple[dict[str, np.ndarray], np.ndarray]:
         """The coefficients of the side columns alone, and the training rows' scores under them."""
         none = np.zeros((0, self.task.outputs))
-        if len(self.side_weights) > 1:
-            self.solve(np.zeros((len(self.profiles), 0)), none)
+        self.solve(np.zeros((len(self.profiles), 0)), none)
         return self.coefficients(none), self.train.offset + self._side_scores()
 
     def gradient(self, weights: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from priortab.priors.drugs import drug_key
 from priortab.priors.prior import Prior
 from priortab.priors.references import Reference, match_classes, match_features
 
-MIN_STRENGTH = 0.2  # a small study cannot show that its signal is weaker than this
+MIN_STRENGTH = 0.35  # a small study cannot show that its signal is weaker than this
 
 
 def reference_from_cohort(name: str, other: Cohort, cohort: Cohort, memory_gb: float = 16.0) -> Reference:

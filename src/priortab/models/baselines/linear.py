@@ -1,21 +1,24 @@
-"""The task's linear model (least squares, logistic or Cox): `ridge`, `lasso` and `pca`."""
+"""The task's linear model with an L2 penalty."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat
 from scipy.special import softmax
 
 from priortab.config.section import Section
+from priortab.models.blending import blend
 from priortab.models.inputs import Inputs
+from priortab.models.newton import SmoothFit, contrasts
 from priortab.models.penalised import PathModel, Problem
+from priortab.models.tasks import Regression
 
 if TYPE_CHECKING:
     from optuna import Trial
 
-
-HOPELESS = 6.0  # log likelihood below the best, beyond which weaker penalties are not tried
+PENALTIES = np.logspace(1, -6, 15)  # times the number of features, with which the right penalty grows
 
 
 class PenaltySettings(Section):
@@ -30,86 +33,61 @@ class Ridge(PathModel[PenaltySettings]):
     def space(trial: "Trial") -> dict[str, Any]:
         return {"penalty": trial.suggest_float("penalty", 1e-4, 1e6, log=True)}
 
-    def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        """Leave-one-out is flat near its least loss, so the penalties there are averaged by their likelihood."""
-        if validation or self.settings.penalty:
-            return super().fit(train, validation)
-        problem, logs, losses = Problem(self, train), [], []
-        for choice, _ in self.path(problem):
-            loss = problem.task.loss(problem.left_out_scores(), train.target)[0]
-            losses.append(
-                len(train) * (np.log(loss + 1e-12) / 2 if problem.task.name == "regression" else loss)
-            )
-            logs.append(np.log(choice["penalty"]))
-            if losses[-1] > min(losses) + HOPELESS:
-                break
-        self.choice, weights = next(self._along(problem, [np.exp(softmax(-np.array(losses)) @ logs)]))
-        self.weights, self.held_out = problem.coefficients(weights), problem.left_out_scores()
-        return None
-
     def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-        # The penalty that suits a problem grows with its number of features.
-        grid = max(problem.profiles.shape[1], 1) * np.logspace(1, -6, 15)
-        return self._along(problem, [self.settings.penalty] if self.settings.penalty else list(grid))
-
-    def _along(self, problem: Problem, penalties: list[float]) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
         axes, components = problem.principal
         weights = np.zeros((axes.shape[1], problem.task.outputs))
-        for penalty in penalties:
+        for penalty in [self.settings.penalty] if self.settings.penalty else max(len(axes), 1) * PENALTIES:
             weights = problem.solve(components, weights, l2=penalty)
             yield {"penalty": float(penalty)}, axes @ weights.astype(axes.dtype)
 
+    def fit(self, train: Inputs, validation: Inputs | None) -> None:
+        """Left to choose from the training rows, it takes one Newton step, for which leave-one-out is exact.
 
-class LassoSettings(PenaltySettings):
-    l1_ratio: Annotated[float, Field(gt=0, le=1)] = 1.0
-    """The share of the penalty that is L1. Below 1, this is the elastic net."""
-
-
-class Lasso(PathModel[LassoSettings]):
-    Settings = LassoSettings
-
-    @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
-        return {"penalty": trial.suggest_float("penalty", 1e-4, 10, log=True)}
-
-    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-        weights = np.zeros((problem.profiles.shape[1], problem.task.outputs))
-        ratio = self.settings.l1_ratio
-        grid = np.abs(problem.gradient(weights)).max(initial=1e-9) / ratio * np.logspace(-0.1, -3, 18)
-        for penalty in [self.settings.penalty] if self.settings.penalty else grid:
-            active = np.count_nonzero(weights, axis=1) > 0
-            # Solve on a working set, and add the features that then break the optimality conditions.
-            for attempt in range(20):
-                pull = np.where(active, 0, np.abs(problem.gradient(weights)).max(axis=1))
-                strongest = np.argsort(-pull)[: max(50, active.sum())]
-                entering = strongest[pull[strongest] > penalty * ratio * 1.001]
-                if attempt and not len(entering):
-                    break
-                active[entering] = True
-                columns = problem.profiles[:, active]
-                weights[active] = problem.solve(
-                    columns, weights[active], penalty * ratio, penalty * (1 - ratio)
-                )
-            yield {"penalty": float(penalty)}, weights
+        The task's own likelihood of the left-out scores then sets the length of that step.
+        """
+        if validation or self.settings.penalty or not train.profiles.width:
+            super().fit(train, validation)
+            return
+        problem, one = Problem(self, train), np.ones(1)
+        plain, base = problem.without_features()
+        penalty, step, added = _newton_step(problem, base)
+        offset = base - train.covariates @ plain["covariate"] - plain["intercept"]
+        found = blend(problem.task, replace(train, offset=offset), added[:, :, None], one, one, one * np.nan)
+        axes, step = problem.principal[0], step @ found.mixing
+        problem.side_weights = step[axes.shape[1] :]
+        self.weights = problem.coefficients(axes @ step[: axes.shape[1]].astype(axes.dtype))
+        self.weights["treatment"] += plain["treatment"]
+        self.weights["covariate"] += found.covariate
+        self.weights["intercept"] += found.intercept
+        self.held_out = offset + added @ found.mixing + train.covariates @ found.covariate + found.intercept
+        self.choice = {"penalty": penalty}
 
 
-class PcaSettings(Section):
-    components: PositiveInt | None = None
-    """By default it is chosen by leave-one-out."""
+def _newton_step(problem: Problem, base: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """From the scores `base`: the penalty, the weights of components and side columns, and their left-out scores.
 
+    The error is flat near its least value, so log penalties are averaged by their likelihood.
+    """
+    train, axes, components = problem.train, contrasts(problem.task.outputs), problem.principal[1]
+    residuals = -len(train) * problem.task.loss(base, train.target)[1] @ axes
+    curvature = 1.0 if problem.task.name == "regression" else max(residuals.var(), 1e-3)
+    side = np.hstack([block.values[block.index] for block in problem.side])
+    side_l2 = np.r_[np.full(side.shape[1] - 1, 1 / len(train.samples)), 0]
 
-class Pca(PathModel[PcaSettings]):
-    Settings = PcaSettings
+    def fit(columns: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+        design, l2 = (
+            np.hstack([columns, side])[:, None, :],
+            np.r_[np.full(columns.shape[1], penalty), side_l2],
+        )
+        fits = [SmoothFit(Regression(), each, np.zeros((len(train), 1)), design, l2) for each in residuals.T]
+        weights = [each.solve(np.zeros(len(l2))) for each in fits]
+        left_out = [each.left_out_scores(own, train.group) for each, own in zip(fits, weights, strict=True)]
+        return np.column_stack(weights), np.hstack(left_out)
 
-    @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
-        return {"components": trial.suggest_int("components", 1, 1000, log=True)}
-
-    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-        axes, components = problem.principal
-        grid = [self.settings.components] if self.settings.components else 2 ** np.arange(11)
-        for count in np.unique(np.minimum(grid, axes.shape[1])):
-            # A slight penalty keeps logistic and Cox fits finite where the components separate the rows.
-            start, slight = np.zeros((count, problem.task.outputs)), 1 / len(problem.profiles)
-            weights = problem.solve(components[:, :count], start, l2=slight)
-            yield {"components": max(int(count), 1)}, axes[:, :count] @ weights
+    columns, grid = components[train.position], problem.profiles.shape[1] * PENALTIES
+    errors = np.array([np.square(fit(columns, penalty)[1] - residuals).sum() for penalty in grid])
+    penalty = np.exp(softmax(-residuals.size / 2 * np.log(errors + 1e-12)) @ np.log(grid))
+    weights, left_out = fit(columns, penalty)
+    # Leaving a row out moves even the intercept against it. That is no doing of the features.
+    left_out -= fit(columns[:, :0], penalty)[1]
+    return float(penalty * curvature), weights @ axes.T / curvature, left_out @ axes.T / curvature

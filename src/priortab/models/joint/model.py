@@ -9,8 +9,8 @@ import numpy as np
 from priortab.data.arrays import load_arrays
 from priortab.data.rows import Rows
 from priortab.errors import InputError
+from priortab.models.blending import Blend, blend, with_fixed
 from priortab.models.inputs import Inputs
-from priortab.models.joint.blending import Blend, blend, with_fixed
 from priortab.models.joint.format_1 import SetUnits, unfold
 from priortab.models.joint.parts import fit_parts
 from priortab.models.joint.responses import adjust_for_covariates, inner_folds, response_table

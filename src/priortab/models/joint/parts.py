@@ -12,10 +12,8 @@ from priortab.priors.references import PREFIX, Reference
 # Before any data, these views count half as much as each other one, and a list of genes twice as much.
 VIEW_PRIORS = {"graph": 0.5, "sets": 0.5}
 LIST_PRIOR = 2.0
-VIEW_FIRMNESS, REFERENCE_FIRMNESS = (
-    4.0,
-    2.0,
-)  # the gamma priors' shapes, summed over views and over references
+VIEW_FIRMNESS = 4.0  # the gamma priors' shapes, summed over the views
+REFERENCE_FIRMNESS = 2.0  # and over the references
 MIN_COHERENCE = 0.2
 
 

@@ -1,4 +1,4 @@
-"""How far to trust each of the joint model's parts, by the task's own likelihood of their held-out scores."""
+"""How far to trust each part of a linear model, by the task's own likelihood of their held-out scores."""
 
 from dataclasses import dataclass
 
