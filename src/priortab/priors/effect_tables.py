@@ -1,7 +1,9 @@
 """References from a file: a table of per-gene effects, or a list of genes with or without directions."""
 
+import gzip
 import re
 from pathlib import Path
+from typing import IO, cast
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from priortab.data.cohort import Cohort
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.tables import read_table
-from priortab.priors.gene_sets import read_gmt
+from priortab.priors.gene_sets import parse_gmt
 from priortab.priors.references import Reference, gene_names
 
 # Headings, in lower case without punctuation.
@@ -46,9 +48,9 @@ def reference_from_file(
 ) -> Reference:
     """A table, as limma, DESeq2, edgeR or a supplement has it, or a GMT file of one set or an up and a down set."""
     if ".gmt" in Path(path).suffixes:
-        lines = [
-            (gene, key.rpartition("_")[2]) for key, members in read_gmt(path).items() for gene in members
-        ]
+        with gzip.open(path) if Path(path).suffix == ".gz" else Path(path).open("rb") as stream:
+            sets = parse_gmt(cast(IO[bytes], stream), path)
+        lines = [(gene, each.name.rpartition("_")[2]) for each in sets for gene in each.genes]
         table = pd.DataFrame(lines, columns=["gene", "direction"])
     else:
         table = read_table(path)

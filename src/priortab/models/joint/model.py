@@ -22,6 +22,8 @@ from priortab.models.treatment_kernel import kernel_factor, kernel_space
 if TYPE_CHECKING:
     from optuna import Trial
 
+MAX_RESIDUAL = 3.0  # standard deviations, so that a few wild values cannot choose the genes
+
 
 class Joint(LinearModel[JointSettings]):
     """Its feature weights are (features, treatments x outputs)."""
@@ -58,7 +60,10 @@ class Joint(LinearModel[JointSettings]):
         # Two classes need one column. `to_scores` is the Newton step from residuals to logits or log hazards.
         residuals = -len(train) * task.loss(base, train.target)[1][:, task.outputs == 2 :]
         to_scores = np.array([[-0.5, 0.5]]) if task.outputs == 2 else np.eye(task.outputs)
-        to_scores /= 1.0 if task.name == "regression" else max(residuals.var(), 1e-3)
+        if task.name == "regression":
+            residuals = residuals.clip(-MAX_RESIDUAL * residuals.std(), MAX_RESIDUAL * residuals.std())
+        else:
+            to_scores /= max(residuals.var(), 1e-3)
         factor = kernel_factor(context.treatment_features, settings)
         table = response_table(train, residuals, factor @ factor.T)
         slopes = adjust_for_covariates(train, problem.profiles)
