@@ -22,18 +22,31 @@ EXACT_ROWS = 3000
 
 class XgboostSettings(Section):
     rounds: PositiveInt = 1000
-    patience: PositiveInt | None = 50  # None grows all `rounds`
+    """The most boosting rounds."""
+    patience: PositiveInt | None = 50
+    """Boosting stops this many rounds after the best validation loss; null grows all `rounds`."""
     learning_rate: PositiveFloat = 0.1
+    """The factor by which each tree is shrunk."""
     max_depth: PositiveInt = 4
+    """The depth of each tree."""
     min_child_weight: NonNegativeFloat = 1.0
+    """The least sum of second derivatives in a leaf."""
     subsample: Share = 0.8
+    """The share of the rows that each tree draws."""
     colsample_bytree: Share = 0.8
-    max_columns: PositiveInt | None = 500  # a tree draws no more than this many, whatever its share
+    """The share of the columns that each tree draws."""
+    max_columns: PositiveInt | None = 500
+    """A tree draws no more columns than this, whatever its share; null sets no limit."""
     colsample_bylevel: Share = 1.0
+    """The share of a tree's columns that each level draws."""
     gamma: NonNegativeFloat = 0.0
+    """The least gain for which a leaf is split."""
     reg_lambda: NonNegativeFloat = 1.0
+    """The L2 penalty on the leaves' values."""
     reg_alpha: NonNegativeFloat = 0.0
+    """The L1 penalty on the leaves' values."""
     max_bin: Annotated[int, Field(ge=2)] = 64
+    """The most bins of a feature's histogram."""
 
 
 class Watch(xgboost.callback.TrainingCallback):

@@ -34,10 +34,14 @@ ROUNDS = (5, 10, 15, 20, 30, 40, 60, 80, 110, 150, 200, 275, 375, 500)
 
 
 class BoostingSettings(Section):
-    rounds: PositiveInt | None = None  # None chooses it on the validation rows
+    rounds: PositiveInt | None = None
+    """Boosting rounds. By default they are chosen on the validation rows, up to 500."""
     learning_rate: PositiveFloat = 0.3
+    """The factor by which each round's step is shrunk."""
     subsample: Share = 1.0
-    screened: PositiveInt = 500  # the library's time grows with the columns, so it gets the likeliest
+    """The share of the rows that each round draws."""
+    screened: PositiveInt = 500
+    """It gets so many features, those with the largest Cox score statistic, as its time grows with them."""
 
 
 B = TypeVar("B", bound=BoostingSettings)
@@ -68,8 +72,11 @@ class TreeSettings(BoostingSettings):
     subsample: Share = 0.8
     screened: PositiveInt = 2000
     max_depth: PositiveInt = 3
+    """The depth of each tree."""
     min_samples_leaf: PositiveInt = 5
-    max_features: Share = 0.1  # of the columns, at each split
+    """The fewest rows in a leaf."""
+    max_features: Share = 0.1
+    """The share of the columns that each split draws."""
 
 
 class SurvivalBoosting(Boosting[TreeSettings]):
@@ -134,7 +141,8 @@ class ComponentwiseBoosting(Boosting[BoostingSettings]):
 
 
 class SvmSettings(Section):
-    penalty: PositiveFloat | None = None  # on the mean loss of a pair; None chooses it on the validation rows
+    penalty: PositiveFloat | None = None
+    """L2, on the mean loss of a pair. By default it is chosen on the validation rows."""
 
 
 class SurvivalSvm(Adapter[SvmSettings]):
