@@ -14,11 +14,12 @@ from priortab.data.features import name_features
 from priortab.data.genes import GeneTable
 from priortab.data.normalisation import Normalisation
 from priortab.data.scales import UNLOGGED, check_scale
+from priortab.data.single_cells import cells_with, genes_in
 from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.io.files import Contents
 from priortab.io.matching import check_overlap, matched, no_samples_in_common
-from priortab.io.matrix import BLOCK, Matrix
+from priortab.io.matrix import Matrix
 from priortab.io.responses import agents_of
 
 
@@ -124,12 +125,13 @@ def _align_ids(matrix: Matrix, first: Matrix) -> None:
 def _drop_empty(modality: Modality) -> None:
     """Drop samples and features without values, and apply scanpy's filters to raw single cells."""
     matrix, cells = modality.matrix, modality.scale == "cell_counts"
-    if modality.scale in UNLOGGED:
-        least = max(modality.min_genes, 1) if cells else 1
-        reason = (
-            f"fewer than {least} genes detected (`min_genes`)" if cells else "all values are 0 or missing"
-        )
-        _keep(matrix, _detected(matrix.values, axis=1) >= least, f"{reason} in {matrix.origin}")
+    if cells:
+        min_genes = max(modality.min_genes, 1)
+        reason = f"fewer than {min_genes} genes detected (`min_genes`) in {matrix.origin}"
+        _keep(matrix, cells_with(matrix.values, min_genes), reason)
+    elif modality.scale in UNLOGGED:
+        detected = np.asarray((matrix.values > 0).sum(axis=1)).ravel()
+        _keep(matrix, detected > 0, f"all values are 0 or missing in {matrix.origin}")
     elif not sparse.issparse(matrix.values):
         _keep(matrix, ~np.isnan(matrix.values).all(axis=1), f"all values are missing in {matrix.origin}")
     if not matrix.samples:
@@ -137,7 +139,7 @@ def _drop_empty(modality: Modality) -> None:
             f"{matrix.origin}: no sample is left, as {matrix.account.entries[-1][3]}; check the file and its settings"
         )
     if cells:
-        kept = _detected(matrix.values, axis=0) >= modality.min_cells
+        kept = genes_in(matrix.values, modality.min_cells)
         reason = f"detected in fewer than {modality.min_cells} cells (`min_cells`)"
     elif sparse.issparse(matrix.values):
         return
@@ -147,19 +149,6 @@ def _drop_empty(modality: Modality) -> None:
         raise InputError(f"{matrix.origin}: no feature is left ({reason}); check the file and its settings")
     matrix.account.note("features", "dropped", matrix.labels.loc[~kept, "name"], reason)
     matrix.keep_features(kept)
-
-
-def _detected(values: Any, axis: int) -> np.ndarray:
-    """The number of positive values along an axis."""
-    if not sparse.issparse(values):
-        return (values > 0).sum(axis=axis)
-    values.eliminate_zeros()
-    if axis == 1:
-        return np.diff(values.indptr)
-    counts = np.zeros(values.shape[1], dtype=int)
-    for start in range(0, values.nnz, BLOCK):
-        counts += np.bincount(values.indices[start : start + BLOCK], minlength=len(counts))
-    return counts
 
 
 def _on_samples(matrix: Matrix, samples: list[str]) -> Any:

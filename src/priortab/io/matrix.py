@@ -9,7 +9,7 @@ from scipy import sparse
 
 from priortab.io.account import Account
 
-BLOCK = 10_000_000
+BLOCK = 1_000_000
 
 
 @dataclass(eq=False)
