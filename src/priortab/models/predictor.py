@@ -65,6 +65,7 @@ class Recipe:
         prior, covariates = self.prior.select(preprocessor.columns), preprocessor.covariate_width
         running = self.seed, self.device, self.memory_gb, self.source, self.top_features, watch
         context = Context(self.task, prior, agents, covariates, *running)
+        MODELS[self.model].require_libraries(self.model, self.settings)
         kind = MODELS[self.model].load()
         return kind(kind.Settings(**self.settings), context)
 

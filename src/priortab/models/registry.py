@@ -1,8 +1,11 @@
 """Every model, by name. A model's module is imported only when it is needed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
+
+from priortab.extras import require_installed
 
 if TYPE_CHECKING:
     from priortab.models.base import Model
@@ -25,10 +28,21 @@ class Entry:
     expands_rows: bool = False  # whether it builds a dense rows x features table
     transfers: bool = False  # whether its bundle can be another model's starting point
     pretrained: bool = False  # whether it starts from such a bundle
+    libraries: tuple[str, ...] = ()  # the modules that it needs of priortab[paper]
+    except_with: tuple[str, str] | None = None  # a setting and its default, at which it needs none
 
     @property
     def module(self) -> str:
         return f"priortab.models.{self.path.split(':')[0]}"
+
+    def require_libraries(self, name: str, settings: Mapping[str, Any]) -> None:
+        user = f'model "{name}"'
+        if self.except_with:
+            key, default = self.except_with
+            if settings.get(key, default) == default:
+                return
+            user += f" with {key}: {settings[key]}"
+        require_installed(user, *self.libraries)
 
     def load(self) -> "type[Model[Any]]":
         return getattr(import_module(self.module), self.path.split(":")[1])
@@ -36,7 +50,14 @@ class Entry:
 
 MODELS = {
     "plato": Entry(
-        "plato.model:Plato", priors=("graph",), importance=True, network=True, gpu=True, transfers=True
+        "plato.model:Plato",
+        priors=("graph",),
+        importance=True,
+        network=True,
+        gpu=True,
+        transfers=True,
+        libraries=("torch_geometric",),
+        except_with=("sigma", "identity"),
     ),
     "stabnet": Entry(
         "stabnet:Stabnet", priors=("mask",), importance=True, network=True, gpu=True, transfers=True
@@ -62,16 +83,33 @@ MODELS = {
     "tabtransformer": Entry(
         "baselines.tabtransformer:TabTransformer", importance=True, network=True, gpu=True
     ),
-    "tabnet": Entry("baselines.tabnet:Tabnet", importance=True, network=True, gpu=True),
-    "node": Entry("baselines.node:Node", importance=True, network=True, gpu=True),
+    "tabnet": Entry(
+        "baselines.tabnet:Tabnet", importance=True, network=True, gpu=True, libraries=("torch_frame",)
+    ),
+    "node": Entry(
+        "baselines.node:Node", importance=True, network=True, gpu=True, libraries=("pytorch_tabular",)
+    ),
     "survival_boosting": Entry(
-        "baselines.survival:SurvivalBoosting", ("survival",), importance=True, expands_rows=True
+        "baselines.survival:SurvivalBoosting",
+        ("survival",),
+        importance=True,
+        expands_rows=True,
+        libraries=("sksurv", "skops"),
     ),
     "componentwise_boosting": Entry(
-        "baselines.survival:ComponentwiseBoosting", ("survival",), importance=True, expands_rows=True
+        "baselines.survival:ComponentwiseBoosting",
+        ("survival",),
+        importance=True,
+        expands_rows=True,
+        libraries=("sksurv", "skops"),
     ),
     "survival_svm": Entry(
-        "baselines.survival:SurvivalSvm", ("survival",), importance=True, ranks_only=True, expands_rows=True
+        "baselines.survival:SurvivalSvm",
+        ("survival",),
+        importance=True,
+        ranks_only=True,
+        expands_rows=True,
+        libraries=("sksurv", "skops"),
     ),
     "frozen": Entry("transfer:Frozen", gpu=True, pretrained=True),
     "fine_tuned": Entry("transfer:FineTuned", gpu=True, pretrained=True),

@@ -12,6 +12,7 @@ from priortab.config.section import Section
 from priortab.data.profiles import dense
 from priortab.models.base import Model, zero_or
 from priortab.models.inputs import Inputs
+from priortab.progress import log
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -80,6 +81,12 @@ class Xgboost(Model[XgboostSettings]):
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
         settings, was_sparse = self.settings, sparse.issparse(train.profiles.matrix)
+        if self.context.device != "cpu" and not xgboost.build_info()["USE_CUDA"]:
+            log.warning(
+                "this build of XGBoost uses the CPU only; for the GPU, run: "
+                "pip install --force-reinstall --no-deps xgboost==%s",
+                xgboost.__version__,
+            )
         data = self._data(train, was_sparse)
         parameters = settings.model_dump(exclude={"rounds", "patience", "max_columns"})
         parameters |= self._objective() | self._draw_columns(data)
