@@ -137,6 +137,7 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
         variant = Variant.model_validate({"refit": experiment.splits.refit} | given)
         require(f"{own}.model", variant.model, MODELS)
         entry = MODELS[variant.model]
+        entry.require_libraries(variant.model, variant.settings)
         # Importing a model takes seconds, so it is done only where there are settings to check.
         checked = (
             entry.load().Settings(**variant.settings).plain(*variant.settings) if variant.settings else {}
