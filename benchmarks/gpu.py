@@ -19,7 +19,9 @@ NODES, EDGES, RELATIONS = 113_000, 1_200_000, 59  # the size of `biomedical`
 
 
 def network_epoch(model: str, device: str, samples: int = 100, **settings: object) -> Callable[[], object]:
-    recipe = Recipe(model, Regression(), synthetic.prior(), {"epochs": 1} | settings, device=device)
+    recipe = Recipe(
+        model, Regression(), synthetic.prior(), {"epochs": 1, "calibration": False} | settings, device=device
+    )
     train = synthetic.cohort(samples)
     predictor = recipe.fit(train, None)
     fitted, inputs = predictor.model, predictor.preprocessor.transform(train)

@@ -8,15 +8,18 @@ from priortab.models.networks.training import train_net
 from priortab.models.predictor import Recipe
 from priortab.models.tasks import Regression
 
+EPOCHS = 4  # as few as a fit takes; they share the work that it does only once
+
 
 def epoch(name: str, samples: int = 1, edges: int = 1) -> dict:
     prior = synthetic.prior(
         **{"plato": {"pairs": edges * synthetic.PAIRS}, "stabnet": {"links": edges * synthetic.LINKS}}[name]
     )
     train = synthetic.cohort(100 * samples)
-    predictor = Recipe(name, Regression(), prior, {"epochs": 1, "patience": None}).fit(train, None)
+    predictor = Recipe(name, Regression(), prior, {"epochs": 1, "calibration": False}).fit(train, None)
     model, inputs = predictor.model, predictor.preprocessor.transform(train)
-    ours = seconds(lambda: train_net(model.net, inputs, None, model.settings, model.context))
+    settings = model.settings.model_copy(update={"epochs": EPOCHS})
+    ours = seconds(lambda: train_net(model.net, inputs, None, settings, model.context)) / EPOCHS
     return {"ours": ours, "peak_mb": peak_mb()}
 
 

@@ -117,7 +117,7 @@ class SmallCohortNetwork(Network[C]):
         return effects
 
     def _scores(self, inputs: Inputs) -> np.ndarray:
-        return apply(self.net, inputs, 64, self.context.device)
+        return apply(self.net, inputs, batch_size(self.settings, inputs), self.context.device)
 
     @torch.no_grad()
     def _rescale(self, scale: float, shift: np.ndarray, effects: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 """The attention kernels as autograd functions. Samples are dealt into blocks, one to a lane."""
 
+import weakref
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from priortab.models.networks.sparse import Pattern
 from priortab.models.plato import kernels
 
 LANES = 16
+# A finished block's attention, for the next to overwrite: new memory takes half as long again as filling it.
+_SPARE: weakref.WeakKeyDictionary[Pattern, dict[np.dtype, np.ndarray]] = weakref.WeakKeyDictionary()
 
 
 class Block:
@@ -20,7 +23,10 @@ class Block:
     def __init__(self, edges: Pattern, x: Tensor, network: Tensor) -> None:
         self.edges, self.count, self.network = edges.compressed, len(x), network.detach().numpy()
         self.lanes, self.dtype = LANES if len(x) > LANES // 2 else LANES // 2, self.network.dtype
-        self.x, self.attention = self.pack(x), self.empty(len(edges))
+        self.x, spare = self.pack(x), _SPARE.setdefault(edges, {})
+        used = spare.pop(self.x.dtype, None)
+        self.attention = self.empty(len(edges)) if used is None else used
+        weakref.finalize(self, spare.update, {self.x.dtype: self.attention})
         kernels.attend(*self.edges, self.x, self.network, self.attention)
 
     def empty(self, *shape: int) -> np.ndarray:
