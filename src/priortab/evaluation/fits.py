@@ -19,7 +19,8 @@ class Fit:
         by a fit that had not learned from them, and those `validation_scores`. For a ranked
         model also `feature`, the importances; `feature_null`, those of a shuffled-label fit; `feature_degree`,
         each feature's number of sets or neighbours; and with a mask the same three for `unit`.
-    record: the `settings`, `seconds` and `trials`, and what the model `learned`, such as the shares of its parts.
+    record: the `settings`, `seconds` and `trials`, and what the model `learned`, such as the shares of its parts;
+        and its `votes`, its weight in an ensemble before any data.
     """
 
     model: str

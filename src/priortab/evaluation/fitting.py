@@ -87,7 +87,7 @@ class Fitter:
             seconds = round(time.perf_counter() - start, 2)
             log.info("split %d, seed %d: %s in %.1f s", split.number, seed, settled, seconds)
             record = {"settings": settled, "seconds": seconds, "trials": trained.trials}
-            record["learned"] = predictor.model.learned()
+            record |= {"learned": predictor.model.learned(), "votes": MODELS[recipe.model].votes}
             fits.append(Fit(self.name, self.prior, split.number, seed, arrays, record))
         return fits
 

@@ -21,6 +21,7 @@ class Entry:
     needs_priors: bool = True  # whether it cannot do without them
     references: bool = False  # whether it learns from earlier studies
     importance: bool = False
+    votes: float = 1.0  # its weight in an ensemble before any data
     selects: bool = False  # whether it applies `top_features` itself, anew in each inner fold
     network: bool = False  # whether it trains in epochs and has a hidden layer to show
     gpu: bool = False
@@ -69,6 +70,7 @@ MODELS = {
         references=True,
         importance=True,
         selects=True,
+        votes=5.0,  # it is already a blend of five models or more
     ),
     "naive": Entry("baselines.naive:Naive"),
     "ridge": Entry("baselines.linear:Ridge", importance=True),
