@@ -4,10 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from priortab.api.result import Result
-    from priortab.api.studies import study
-    from priortab.errors import InputError
-    from priortab.estimators.networks import (
+    from priortab.api.estimators.joint import JointClassifier, JointRegressor, JointSurvival
+    from priortab.api.estimators.networks import (
         PlatoClassifier,
         PlatoRegressor,
         PlatoSurvival,
@@ -15,10 +13,16 @@ if TYPE_CHECKING:
         StabnetRegressor,
         StabnetSurvival,
     )
+    from priortab.api.result import Result
+    from priortab.api.studies import study
+    from priortab.errors import InputError
     from priortab.prediction.saved import load_model
 
 __all__ = [
     "InputError",
+    "JointClassifier",
+    "JointRegressor",
+    "JointSurvival",
     "PlatoClassifier",
     "PlatoRegressor",
     "PlatoSurvival",
@@ -32,6 +36,7 @@ __all__ = [
 __version__ = "0.2.0"
 _HOMES = {
     "InputError": "errors",
+    **dict.fromkeys(("JointClassifier", "JointRegressor", "JointSurvival"), "api.estimators.joint"),
     "Result": "api.result",
     "load_model": "prediction.saved",
     "study": "api.studies",
@@ -42,7 +47,7 @@ def __getattr__(name: str) -> Any:
     """Names are imported on first use, as every job and command imports this package."""
     if name not in __all__:
         raise AttributeError(f"module 'priortab' has no attribute {name!r}")
-    return getattr(import_module(f"priortab.{_HOMES.get(name, 'estimators.networks')}"), name)
+    return getattr(import_module(f"priortab.{_HOMES.get(name, 'api.estimators.networks')}"), name)
 
 
 def __dir__() -> list[str]:

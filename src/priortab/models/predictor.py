@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -140,3 +141,18 @@ class Predictor:
         model = recipe.build(preprocessor, layout["agents"])
         model.load(folder)
         return cls(recipe, preprocessor, model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the files of `save`, so that no model has to be picklable itself."""
+        with TemporaryDirectory() as folder:
+            self.save(Path(folder))
+            files = (file for file in Path(folder).rglob("*") if file.is_file())
+            return _from_files, ({file.relative_to(folder).as_posix(): file.read_bytes() for file in files},)
+
+
+def _from_files(files: dict[str, bytes]) -> Predictor:
+    with TemporaryDirectory() as folder:
+        for name, content in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        return Predictor.load(Path(folder))

@@ -1,0 +1,1 @@
+"""PLATO, sTabNet and the joint model as scikit-learn estimators."""

@@ -1,0 +1,80 @@
+"""The parts of the estimators' docstrings that several classes share."""
+
+import inspect
+from typing import TypeVar
+
+T = TypeVar("T", bound=type)
+
+PARTS = {
+    "classes": "`y` holds labels, of two or more classes. `score` is the accuracy.",
+    "values": "`y` holds numbers. `score` is R².",
+    "times": """`y` is two columns, the time and then the event as 0 or 1, or scikit-survival's structured array.
+`score` is Harrell's C.""",
+    "graph": """\
+    A built-in graph such as ``"core"``; an edge list; a folder such as ``results/graphs/core``; or the keys of an
+    entry of a config's ``graphs``. It is embedded once, in the user's cache. Columns with no node are left out.""",
+    "gene_sets": """\
+gene_sets : str, path or dict, optional
+    A built-in collection such as ``"go"`` or ``"reactome"``, a GMT file, or each set's genes by its name.
+mask : dict, optional
+    The keys of an entry of a config's ``masks``. With `gene_sets`, ``min_size`` (5) and ``max_size`` (200), counted in
+    measured genes. Without them, those of walks among correlated features, such as ``threshold``.""",
+    "network": """\
+width, epochs : int, optional
+    The units of the hidden layer, and the most passes over the rows. None is the pipeline's default.
+dropout, learning_rate, weight_decay : float, optional
+    None is the pipeline's default.
+validation : float, default 0.2
+    The share of the rows on which the epochs are chosen, where the network stops early. 0 trains for all `epochs`.
+device : str, default "cpu"
+    Or ``"cuda"``.""",
+    "references": """\
+references : DataFrame, Series, path, list or dict, optional
+    What earlier studies of this outcome found: each a table of effects by gene, a list of genes, or the path of either.
+    Give several as a list, or as a dict by name; one list of genes is thus ``[["ESR1", "PGR"]]``. A positive effect
+    means a higher value or hazard, or the second of two `classes_`. To say otherwise, or to pick a column, write
+    ``{"path": table, "higher_in": "resistant", "column": "logFC"}``. They must come from other samples than `X`.""",
+    "common": """\
+identifiers : {"as_is", "hgnc"}, default "as_is"
+    ``"hgnc"`` reads the columns and the prior as human genes: symbols of any age or case, or Ensembl, Entrez or
+    UniProt IDs.
+settings : dict, optional
+    Any other setting of the model, as under ``models`` in a config.
+top_features : int, optional
+    Keep only so many features, chosen on the training rows.
+random_state : int, RandomState or None, default 0
+    The seed of all that is random in a fit.""",
+    "attributes": """\
+feature_importances_ : ndarray of shape (n_features,)
+    The importances that `study` ranks by, on the training rows, scaled to sum to 1. A column that is not used has 0.
+    sTabNet's are attention weights, which start out equal, so read their order and not their size.
+columns_ : ndarray
+    The positions of the columns that the prior covers.
+n_features_in_ : int
+    The number of columns of `X`.
+feature_names_in_ : ndarray of shape (n_features,)
+    Their names, if `X` had any. Otherwise they count as ``x0``, ``x1`` and so on.
+predictor_ : Predictor
+    The fitted model and its preprocessing.""",
+    "classes_": """\
+classes_ : ndarray of shape (n_classes,)
+    The labels, sorted.""",
+    "linear": """\
+    In the units of `X`. ``X @ coef_.T + intercept_`` is the score, but for the model's filling of missing values and
+    its clipping of values at five standard deviations from the training mean.""",
+    "data": """\
+>>> import numpy as np, pandas as pd, priortab
+>>> X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 20))).add_prefix("gene")
+>>> signal = X["gene0"] + X["gene1"]""",
+    "times_data": '>>> y = pd.DataFrame({"time": np.exp(-signal), "event": 1})',
+    "edges": """\
+>>> edges = pd.DataFrame({"from": X.columns, "to": np.roll(X.columns, 1)})
+>>> edges.to_csv("edges.csv", index=False)""",
+    "sets": '>>> sets = {f"set{i}": X.columns[i : i + 5] for i in range(16)}',
+}
+
+
+def documented(cls: T) -> T:
+    """Fills the `{parts}` of a class's docstring. Under `python -OO` there is none."""
+    cls.__doc__ = inspect.cleandoc(cls.__doc__ or "").format_map(PARTS)
+    return cls

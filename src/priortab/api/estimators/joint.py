@@ -1,0 +1,152 @@
+"""The joint model as a classifier, a regressor and a survival estimator."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from priortab.api.estimators.base import Estimator
+from priortab.api.estimators.docstrings import documented
+from priortab.api.estimators.knowledge import GeneSetsLike, GraphLike, Knowledge
+from priortab.api.estimators.tasks import Classifier, Regressor, SurvivalEstimator
+from priortab.api.studies import reference_entries
+from priortab.config.references import ReferenceConfig
+from priortab.data.rows import Rows
+from priortab.data.splits import Split
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Joint(Estimator):
+    model = "joint"
+    references: Any = None
+    graph: GraphLike | None = None
+    gene_sets: GeneSetsLike | None = None
+    mask: dict[str, Any] | None = None
+
+    def _knowledge(self, knowledge: Knowledge, split: Split) -> Knowledge:
+        if self.graph is not None:
+            knowledge = knowledge.with_graph(self.graph)
+        if self.gene_sets is not None or self.mask is not None:
+            knowledge = knowledge.with_mask(self.gene_sets, self.mask, split)
+        entries, in_memory = reference_entries(self.references)
+        for number, entry in enumerate(entries, 1):
+            config = ReferenceConfig(**{"name": f"reference_{number}"} | entry)
+            knowledge = knowledge.with_reference(config, in_memory.get(str(config.path), config.path))
+        return knowledge
+
+    @property
+    def coef_(self) -> np.ndarray:
+        check_is_fitted(self)
+        std = self.predictor_.preprocessor.spread[:, None]
+        slopes = self.predictor_.coefficients()[:, 0] / np.where(std > 0, std, np.inf)
+        return self._by_output(self._by_column(slopes).T)
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        check_is_fitted(self)
+        mean = self.predictor_.preprocessor.mean
+        at_mean = self.predictor_.scores(Rows.of_samples(mean[None], np.zeros(1)))[0]
+        return self._by_output(at_mean) - self.coef_ @ self._by_column(mean)
+
+    def _by_output(self, values: np.ndarray) -> np.ndarray:
+        """From (outputs, ...) to the shapes of scikit-learn's linear models."""
+        if self.task != "classification":
+            return values[0]
+        return values[1:] - values[:1] if len(values) == 2 else values
+
+
+@documented
+class JointClassifier(Classifier, Joint):
+    """The joint model for classes: a blend of ridges that needs no tuning, and no prior unless given one.
+
+    {classes}
+
+    Parameters
+    ----------
+    {references}
+    graph : str, path or dict, optional
+    {graph}
+    {gene_sets}
+    {common}
+
+    Attributes
+    ----------
+    {classes_}
+    coef_ : ndarray of shape (n_classes, n_features), or (1, n_features) for two classes
+    {linear}
+    intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
+        The score where all features are 0.
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    >>> y = np.where(signal > 0, "yes", "no")
+    >>> model = priortab.JointClassifier().fit(X[:150], y[:150])
+    >>> bool(model.score(X[150:], y[150:]) > 0.7)
+    True
+    """
+
+
+@documented
+class JointRegressor(Regressor, Joint):
+    """The joint model for a value: a blend of ridges that needs no tuning, and no prior unless given one.
+
+    {values}
+
+    Parameters
+    ----------
+    {references}
+    graph : str, path or dict, optional
+    {graph}
+    {gene_sets}
+    {common}
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_features,)
+    {linear}
+    intercept_ : float
+        The score where all features are 0.
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    >>> model = priortab.JointRegressor().fit(X[:150], signal[:150])
+    >>> sorted(X.columns[model.coef_ > 0.5])
+    ['gene0', 'gene1']
+    """
+
+
+@documented
+class JointSurvival(SurvivalEstimator, Joint):
+    """The joint model for survival: a blend of ridges that needs no tuning, and no prior unless given one.
+
+    {times}
+
+    Parameters
+    ----------
+    {references}
+    graph : str, path or dict, optional
+    {graph}
+    {gene_sets}
+    {common}
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_features,)
+    {linear}
+    intercept_ : float
+        The score where all features are 0.
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    {times_data}
+    >>> model = priortab.JointSurvival(references=[["gene0", "gene1"]]).fit(X[:150], y[:150])
+    >>> bool(model.score(X[150:], y[150:]) > 0.7)
+    True
+    """

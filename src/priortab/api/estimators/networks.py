@@ -1,0 +1,222 @@
+"""PLATO and sTabNet, each as a classifier, a regressor and a survival estimator."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from priortab.api.estimators.base import Estimator
+from priortab.api.estimators.docstrings import documented
+from priortab.api.estimators.knowledge import GeneSetsLike, GraphLike, Knowledge
+from priortab.api.estimators.tasks import Classifier, Regressor, SurvivalEstimator
+from priortab.config.splits import SplitsConfig
+from priortab.config.variants import Variant
+from priortab.data.cohort import Cohort
+from priortab.data.splits import Split, draw_final_split
+from priortab.evaluation.design import design_of
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Network(Estimator):
+    named_settings = ("width", "dropout", "learning_rate", "weight_decay", "epochs")
+
+    width: int | None = None
+    dropout: float | None = None
+    learning_rate: float | None = None
+    weight_decay: float | None = None
+    epochs: int | None = None
+    validation: float = 0.2
+    device: str = "cpu"
+
+    def _variant(self) -> Variant:
+        variant = super()._variant()
+        if self.validation:
+            return variant
+        return variant.model_copy(update={"settings": variant.settings | {"patience": None}})
+
+    def _split(self, cohort: Cohort, seed: int) -> Split:
+        if not self.validation:
+            return super()._split(cohort, seed)
+        return draw_final_split(design_of(cohort), SplitsConfig(validation=self.validation, seed=seed))
+
+
+@dataclass(repr=False, eq=False)
+class Plato(Network):
+    model = "plato"
+    graph: GraphLike = "core"
+
+    def _knowledge(self, knowledge: Knowledge, split: Split) -> Knowledge:
+        return knowledge.with_graph(self.graph, self.device)
+
+
+@dataclass(repr=False, eq=False)
+class Stabnet(Network):
+    model = "stabnet"
+    gene_sets: GeneSetsLike | None = None
+    mask: dict[str, Any] | None = None
+
+    def _knowledge(self, knowledge: Knowledge, split: Split) -> Knowledge:
+        return knowledge.with_mask(self.gene_sets, self.mask, split)
+
+
+@documented
+class PlatoClassifier(Classifier, Plato):
+    """PLATO for classes: a network whose first layer is predicted from a knowledge graph.
+
+    {classes}
+
+    Parameters
+    ----------
+    graph : str, path or dict, default "core"
+    {graph}
+    {network}
+    {common}
+
+    Attributes
+    ----------
+    {classes_}
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    >>> y = np.where(signal > 0, "yes", "no")
+    {edges}
+    >>> model = priortab.PlatoClassifier("edges.csv", learning_rate=0.02, epochs=10).fit(X[:150], y[:150])
+    >>> bool(model.score(X[150:], y[150:]) > 0.7)
+    True
+    """
+
+
+@documented
+class PlatoRegressor(Regressor, Plato):
+    """PLATO for a value: a network whose first layer is predicted from a knowledge graph.
+
+    {values}
+
+    Parameters
+    ----------
+    graph : str, path or dict, default "core"
+    {graph}
+    {network}
+    {common}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    {edges}
+    >>> model = priortab.PlatoRegressor("edges.csv", learning_rate=0.02, epochs=10).fit(X[:150], signal[:150])
+    >>> bool(model.score(X[150:], signal[150:]) > 0.7)
+    True
+    """
+
+
+@documented
+class PlatoSurvival(SurvivalEstimator, Plato):
+    """PLATO for survival: a network whose first layer is predicted from a knowledge graph.
+
+    {times}
+
+    Parameters
+    ----------
+    graph : str, path or dict, default "core"
+    {graph}
+    {network}
+    {common}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    {times_data}
+    {edges}
+    >>> model = priortab.PlatoSurvival("edges.csv", learning_rate=0.02, epochs=10).fit(X[:150], y[:150])
+    >>> bool(model.score(X[150:], y[150:]) > 0.7)
+    True
+    """
+
+
+@documented
+class StabnetClassifier(Classifier, Stabnet):
+    """sTabNet for classes: a network with a unit for each gene set or, without sets, for each walk.
+
+    {classes}
+
+    Parameters
+    ----------
+    {gene_sets}
+    {network}
+    {common}
+
+    Attributes
+    ----------
+    {classes_}
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    >>> y = np.where(signal > 0, "yes", "no")
+    {sets}
+    >>> model = priortab.StabnetClassifier(sets, learning_rate=0.02, epochs=10).fit(X[:150], y[:150])
+    >>> bool(model.score(X[150:], y[150:]) > 0.7)
+    True
+    """
+
+
+@documented
+class StabnetRegressor(Regressor, Stabnet):
+    """sTabNet for a value: a network with a unit for each gene set or, without sets, for each walk.
+
+    {values}
+
+    Parameters
+    ----------
+    {gene_sets}
+    {network}
+    {common}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    {sets}
+    >>> model = priortab.StabnetRegressor(sets, learning_rate=0.02, epochs=10).fit(X[:150], signal[:150])
+    >>> bool(model.score(X[150:], signal[150:]) > 0.7)
+    True
+    """
+
+
+@documented
+class StabnetSurvival(SurvivalEstimator, Stabnet):
+    """sTabNet for survival: a network with a unit for each gene set or, without sets, for each walk.
+
+    {times}
+
+    Parameters
+    ----------
+    {gene_sets}
+    {network}
+    {common}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
+    {data}
+    {times_data}
+    {sets}
+    >>> model = priortab.StabnetSurvival(sets, learning_rate=0.02, epochs=10).fit(X[:150], y[:150])
+    >>> bool(model.score(X[150:], y[150:]) > 0.7)
+    True
+    """

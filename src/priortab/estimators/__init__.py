@@ -1,1 +1,0 @@
-"""The networks as scikit-learn estimators."""
