@@ -180,7 +180,7 @@ def markdown(thing: Any, heading: str, seen: dict[Any, str]) -> Iterator[str]:
 def call(name: str, thing: Any) -> str:
     parameters = inspect.signature(thing).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name not in ("self", "cls")]
-    return f"```python\n{name}{inspect.Signature(bare)}\n```"
+    return f"```text\n{name}{inspect.Signature(bare)}\n```"
 
 
 def api_page() -> Iterator[str]:
