@@ -21,7 +21,7 @@ from priortab.sources.cohorts.registry import build_dataset
 
 SUITES = ("cohorts", "classes", "covariates", "gdsc", "pdx")
 MANY_CLASSES = {
-    "icb_imvigor210_part": ["immune_phenotype", "pdl1_ic"],
+    "icb_imvigor210_part": ["pdl1_ic"],
     "icb_liu": ["recist"],
     "ovary_gse51088": ["histology"],
     "ovary_gse8842": ["histology"],
