@@ -65,6 +65,8 @@ class SmallCohortNetwork(Network[C]):
             self._fit_calibrated(train, validation)
         else:
             self.epochs = train_net(self.net, train, validation, self.settings, self.context, self.min_epochs)
+        if self.min_epochs:
+            self.settings = self.settings.model_copy(update={"epochs": self.epochs})
 
     def settled(self) -> dict[str, Any]:
         given = self.settings.model_fields_set & {*self.small_cohort, "calibration"}
@@ -94,7 +96,7 @@ class SmallCohortNetwork(Network[C]):
         settings = self.settings.model_copy(update={"learning_rate": 2 * self.settings.learning_rate})
         for own in half == 0, half == 1:
             seen, unseen = train.take(np.flatnonzero(~own)), train.take(np.flatnonzero(own))
-            with torch.random.fork_rng():
+            with torch.random.fork_rng([] if self.context.device == "cpu" else [self.context.device]):
                 offset[own] += unseen.covariates @ self._train_standardised(seen, None, settings)
             scores[own] = self._scores(unseen)
             for weight, value in zip(self.net.parameters(), start, strict=True):
