@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import FilesDataset, MatrixConfig
 from priortab.config.experiments import ExperimentConfig
 from priortab.config.settings import Settings
+from priortab.config.splits import SplitsConfig
 from priortab.errors import InputError, suggestion
 
 # The section that each keyword belongs to. An experiment's `models` hides the top-level key.
@@ -21,6 +23,8 @@ SECTIONS = {
     **dict.fromkeys((ExperimentConfig.model_fields.keys() - {"dataset"}) | {"event"}, "experiment"),
 }
 LISTS = ("models", "covariates", "enrichment", "importance", "bundles", "exclude", "references")
+# Elsewhere, None leaves a key at its default.
+NOTHING = {"graph": "none", "mask": "none", "enrichment": []}
 
 
 @dataclass
@@ -41,13 +45,16 @@ class Arguments:
             "dataset": self.dataset,
             "experiment": self.experiment,
         }
+        keywords = dict(keywords)
+        if samples is None and isinstance(keywords.get("target"), pd.Series | np.ndarray):
+            samples = keywords.pop("target")
         for key, value in keywords.items():
             if key not in SECTIONS:
-                raise InputError(f'study has no keyword "{key}"; {suggestion(key, SECTIONS)}')
-            if key in LISTS and not isinstance(value, Mapping | None):
-                value = list(value) if isinstance(value, list | tuple | pd.Index) else [value]
-            if value is not None or key == "graph":
-                sections[SECTIONS[key]][key] = _plain(value)
+                raise InputError(f'study has no keyword "{key}"; {_other_keyword(key)}')
+            if value is not None:
+                sections[SECTIONS[key]][key] = _plain(_as_in_a_config(key, value))
+            elif key in NOTHING:
+                self.experiment[key] = _plain(NOTHING[key])
         self._add_tables(matrix, samples, responses, matrix_keys)
         self._name_variants_and_priors()
         return self
@@ -70,6 +77,10 @@ class Arguments:
             }
         else:
             self.dataset["matrix"] = self._file(matrix, "the matrix") | matrix_keys
+        if isinstance(samples, np.ndarray | list | pd.Categorical):
+            samples = _by_position(samples, matrix)
+        if isinstance(samples, pd.DataFrame) and samples.shape[1] == 1 and responses is None:
+            self.experiment.setdefault("target", str(samples.columns[0]))
         if isinstance(samples, pd.Series) and responses is None:
             samples = samples.rename(
                 str(self.experiment.setdefault("target", str(samples.name or "outcome")))
@@ -110,6 +121,47 @@ class Arguments:
         name = next((name for name, each in entries.items() if each == entry), f"own_{len(entries) + 1}")
         entries[name] = entry
         return name
+
+
+def _other_keyword(key: str) -> str:
+    if (own := "seed" if key == "random_state" else key) in SplitsConfig.model_fields:
+        return f'write splits={{"{own}": ...}}'
+    return suggestion(key, sorted(SECTIONS, key=lambda each: (SECTIONS[each] != "experiment", each)))
+
+
+def _as_in_a_config(key: str, value: Any) -> Any:
+    """Refuses the forms that a config cannot hold, by saying what to give."""
+    if key in ("graph", "mask") and isinstance(value, Mapping | pd.DataFrame):
+        raise InputError(
+            f"{key}: give a name, or the path of {'an edge list' if key == 'graph' else 'a GMT file'}; "
+            f"for further keys, define it under `{key}s`"
+        )
+    if key == "gene_sets" and not isinstance(value, Mapping):
+        raise InputError(
+            "gene_sets defines collections by name; to use one, give it as `mask` or `enrichment`"
+        )
+    if key == "target" and isinstance(value, list | tuple):
+        raise InputError("target: give one column's name; for survival, give the time here, and `event`")
+    if key in ("target", "event", "group", "batch", "covariates") and isinstance(
+        value, pd.Series | pd.DataFrame
+    ):
+        raise InputError(f"{key}: put these values in the table of samples, and give the column's name here")
+    if key not in LISTS or isinstance(value, Mapping):
+        return value
+    if isinstance(value, set):
+        return sorted(value)
+    return list(value) if pd.api.types.is_list_like(value) else [value]
+
+
+def _by_position(outcomes: Any, matrix: Any) -> pd.Series:
+    """Outcomes with no IDs follow the matrix's rows, as in scikit-learn."""
+    ids = matrix.index if isinstance(matrix, pd.DataFrame) else getattr(matrix, "obs_names", None)
+    if ids is None or np.shape(outcomes) != (len(ids),):
+        raise InputError(
+            "outcomes without sample IDs need a DataFrame or AnnData with one row for each; "
+            "give such a matrix, or a Series whose index holds the IDs"
+        )
+    return pd.Series(outcomes, ids)
 
 
 def _is_file(value: Any) -> bool:

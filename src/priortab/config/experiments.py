@@ -42,7 +42,7 @@ class ExperimentConfig(CohortConfig):
     graph: Name | None = None
     """One of `graphs`, or `none`. With human genes the default is `core`. Features with no node are dropped."""
     mask: Name = "walks"
-    """One of `gene_sets` or `masks`, `walks` or `random`. With human genes the default is `go`."""
+    """One of `gene_sets` or `masks`, `walks`, `random`, or for `joint` `none`. With human genes the default is `go`."""
     enrichment: list[Name] = Field(default=[])
     """Gene sets to test the top genes against. With human genes the default is `[go, reactome]`."""
     models: list[Name] = Field(default=DEFAULT_MODELS)

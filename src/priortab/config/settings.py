@@ -96,7 +96,7 @@ class Settings(Section):
             )
         if experiment.graph:
             require(f"{key}.graph", experiment.graph, self.graphs)
-        require(f"{key}.mask", experiment.mask, self.masks)
+        require(f"{key}.mask", experiment.mask, [*self.masks, "none"])
         for name in experiment.enrichment:
             require(f"{key}.enrichment", name, self.gene_sets)
         for reference in experiment.references:
