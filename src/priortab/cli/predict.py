@@ -11,6 +11,13 @@ import typer
 from priortab.cli.assignments import assign
 from priortab.errors import InputError, listing
 
+SHOWN = {
+    "scores": "External scores",
+    "calls": "Calls at the model's cut-off (ppv and npv: the shares of positive and negative calls that are right)",
+    "survival": "Predicted and observed survival to the horizon",
+    "hazard_ratios": "Hazard ratios",
+}
+
 
 def predict(
     model_dir: Annotated[str, typer.Argument(help="A folder such as results/experiments/NAME/models/ridge.")],
@@ -51,6 +58,18 @@ def predict(
         str | None,
         typer.Option(metavar="FILE", help="For a MAF: the genes that were sequenced, or `training` for all."),
     ] = None,
+    horizon: Annotated[
+        float | None,
+        typer.Option(
+            metavar="TIME", help="Give the probability of surviving to this time (the experiment's)."
+        ),
+    ] = None,
+    explained: Annotated[
+        bool, typer.Option("--explain", help="Say which genes moved each prediction, and by how much.")
+    ] = False,
+    top_genes: Annotated[
+        int | None, typer.Option(metavar="N", help="How many genes an explanation names (10).")
+    ] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option(
@@ -87,6 +106,9 @@ def predict(
         "min_coverage": min_coverage,
         "tolerance": tolerance,
         "panel": panel,
+        "horizon": horizon,
+        "explain": explained,
+        "top_genes": top_genes,
     }
     given = {"target": {"time": target, "event": event} if event else target, **options, **tables}
     try:
@@ -106,10 +128,15 @@ def predict(
     written = write_prediction(prediction, output)
     for text in prediction.warnings:
         typer.echo(f"Warning: {text}.", err=True)
-    if prediction.scores is not None:
-        typer.echo("External scores, with 95% intervals:")
-        typer.echo(prediction.scores.to_string(index=False, float_format="{:.3f}".format, na_rep="NA"))
-    typer.echo(f"Samples scored: {prediction.predictions['sample'].nunique():,}. Wrote {listing(written)}.")
+    if model.limitation:
+        typer.echo(f"Note: {model.limitation}.", err=True)
+    for name, title in SHOWN.items():
+        if (table := getattr(prediction, name)) is not None and len(table):
+            typer.echo(f"{title}, with 95% intervals:")
+            typer.echo(table.to_string(index=False, float_format="{:.3f}".format, na_rep="NA"))
+    typer.echo(
+        f"Samples scored: {prediction.predictions['sample'].nunique():,}. Wrote {listing(written, 10)}."
+    )
 
 
 def _named(arguments: list[str], default: str) -> dict[str, str]:

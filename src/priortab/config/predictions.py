@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, TableConfig, paths_by_key
+from priortab.config.decisions import Time
 from priortab.config.outcomes import SurvivalTarget
 from priortab.config.section import Name, Section
 
@@ -31,6 +32,18 @@ class PredictOptions(Section):
     """Where the labels are. Without it, in the columns named in training, if those are there."""
     resamples: PositiveInt = 500
     """Bootstrap resamples for the intervals of external scores."""
+    horizon: Time | None = None
+    """For survival: give the probability of surviving to this time. By default, the experiment's."""
+    explain: bool = False
+    """Whether to say which genes moved each prediction, and by how much."""
+    top_genes: PositiveInt = 10
+    """How many genes an explanation names. The others are summed."""
+
+    @model_validator(mode="after")
+    def _explains_its_genes(self) -> Self:
+        if not self.explain and self.top_genes != PredictOptions.model_fields["top_genes"].default:
+            raise ValueError("top_genes is for explanations; add --explain (`explain`)")
+        return self
 
 
 class NewFiles(PredictOptions):

@@ -1,9 +1,13 @@
 """An experiment's tables of held-out predictions and their scores."""
 
+from collections.abc import Sequence
+from itertools import repeat
+
 import numpy as np
 import pandas as pd
 
 from priortab.data.cohort import Cohort
+from priortab.evaluation.decisions.rule import Rule, better
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.metrics import Outcomes, by_treatment, score
 from priortab.models.tasks import TASKS, Task
@@ -30,21 +34,20 @@ class Scorer:
         ]
         return pd.DataFrame(lines, columns=[*KEYS, "metric", "value"])
 
-    def predictions(self, lower_is_better: bool) -> pd.DataFrame:
-        """With treatments, `rank` orders a sample's held-out treatments, the most promising first."""
+    def predictions(self, lower_is_better: bool, rules: Sequence[Rule] = ()) -> pd.DataFrame:
+        """With the decisions of each fit's rule. `rank` orders a sample's held-out treatments, the best first."""
         tables = []
-        for fit, outcomes in self.held_out:
-            rows = self.cohort.table.iloc[fit.arrays["test_rows"]].reset_index(drop=True)
+        for (fit, outcomes), rule in zip(self.held_out, rules or repeat(Rule()), strict=False):
+            rows = self.cohort.table.iloc[fit.arrays["test_rows"]]
             observed = np.array(self.task.classes)[rows["target"]] if self.task.classes else rows["target"]
-            table = (
-                rows.filter(["sample", "treatment"]).assign(observed=observed).join(rows.filter(["event"]))
-            )
-            table = table.join(prediction_columns(self.task, outcomes.predicted))
+            columns = _keys(fit) | dict(rows.filter(["sample", "treatment"])) | {"observed": observed}
+            columns |= dict(rows.filter(["event"]))
+            columns |= rule.columns(self.task, fit.arrays["test_scores"], outcomes.treatment, lower_is_better)
             if self.cohort.treatments and self.task.outputs <= 2:
-                table["rank"] = rank_treatments(
-                    self.task, table["sample"], outcomes.predicted, lower_is_better
+                columns["rank"] = rank_treatments(
+                    self.task, rows["sample"], outcomes.predicted, lower_is_better
                 )
-            tables.append(pd.DataFrame(_keys(fit), index=table.index).join(table))
+            tables.append(pd.DataFrame(columns))
         return pd.concat(tables, ignore_index=True)
 
     def treatments(self) -> pd.DataFrame:
@@ -57,19 +60,9 @@ class Scorer:
         return table.groupby(columns[:3], sort=False)[columns[3:]].mean().reset_index()
 
 
-def prediction_columns(task: Task, predicted: np.ndarray) -> pd.DataFrame:
-    """`predicted`: the value, the risk, or the likeliest class, beside each class's probability."""
-    if not task.classes:
-        return pd.DataFrame({"predicted": predicted[:, 0]})
-    probabilities = {
-        f"probability_{name}": column for name, column in zip(task.classes, predicted.T, strict=True)
-    }
-    return pd.DataFrame({"predicted": np.array(task.classes)[predicted.argmax(axis=1)]} | probabilities)
-
-
 def rank_treatments(task: Task, sample: pd.Series, predicted: np.ndarray, lower_is_better: bool) -> pd.Series:
     """Within each sample, 1 is the best value, the lowest risk, or the likeliest to be of the positive class."""
-    lower_first = task.name == "survival" or (task.name == "regression" and lower_is_better)
+    lower_first = better(task, lower_is_better) < 0
     values = pd.Series(predicted[:, -1], index=sample.index)
     return values.groupby(sample).rank(method="dense", ascending=lower_first).astype(int)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from priortab.evaluation.decisions.intervals import wilson
 from priortab.models.tasks import Task
 
 Terms = tuple[float, np.ndarray, np.ndarray]  # a mean loss, its gradient and its Hessian
@@ -123,10 +124,7 @@ def _compared(task: Task, predicted: np.ndarray, observed: np.ndarray) -> tuple[
     """Predicted, observed, and the observed figure's 95% interval: Wilson's, Poisson's or Student's."""
     count = len(observed)
     if task.classes:
-        share, z = observed.mean(), special.ndtri(0.975)
-        half = z * np.sqrt(share * (1 - share) * count + z**2 / 4)
-        interval = (share * count + z**2 / 2 + np.array([-half, half])) / (count + z**2)
-        return predicted.mean(), share, *interval.round(12).clip(0, 1)
+        return predicted.mean(), *wilson(observed.mean(), count)
     if task.name == "survival":
         events = observed[:, 1].sum()
         return (

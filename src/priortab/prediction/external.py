@@ -1,16 +1,20 @@
 """Scores on a labelled new cohort, with bootstrap intervals."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from priortab.evaluation.decisions.hazards import hazard_ratios
+from priortab.evaluation.decisions.outcomes import calls, survival_calibration
+from priortab.evaluation.decisions.rule import Rule
 from priortab.evaluation.metrics import Outcomes, score
 from priortab.models.tasks import Task
 from priortab.prediction.calibration import calibration_scores, calibration_table
 
-COLUMNS = ["subset", "samples", "metric", "value", "low", "high"]
+COLUMNS = ["samples", "metric", "value", "low", "high"]
 MIN_UNITS = 5
 
 
@@ -58,14 +62,24 @@ class Labelled:
 
 
 def external_tables(
-    labelled: Labelled, is_new: np.ndarray, resamples: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Scores and calibration of the `new` rows and, if training saw some of the rows, of `all`."""
-    subsets = {"new": labelled.take(is_new)} | ({} if is_new.all() else {"all": labelled})
-    subsets = {name: rows for name, rows in subsets.items() if rows.is_scorable}
-    scores = {name: rows.intervals(resamples) for name, rows in subsets.items()}
-    bins = {name: calibration_table(rows.task, rows.scores, rows.target) for name, rows in subsets.items()}
-    return _stacked(scores)[COLUMNS], _stacked(bins)
+    labelled: Labelled, table: pd.DataFrame, covariates: pd.DataFrame, rule: Rule, resamples: int
+) -> dict[str, pd.DataFrame]:
+    """Of the `new` rows and, if training saw some of the rows, of `all`. `table` holds their predictions."""
+    task, is_new = labelled.task, (table["in_training"] == "no").to_numpy()
+    found: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
+    for subset, chosen in ({"new": is_new} | ({} if is_new.all() else {"all": is_new | True})).items():
+        if not (rows := labelled.take(chosen)).is_scorable:
+            continue
+        own = table[chosen].assign(group=rows.unit)
+        found["scores"][subset] = rows.intervals(resamples)[COLUMNS]
+        found["calibration"][subset] = calibration_table(task, rows.scores, rows.target)
+        if task.classes:
+            found["calls"][subset] = calls(own, task, rule)
+        if rule.baseline:
+            found["survival"][subset] = survival_calibration(own)
+        if task.name == "survival":
+            found["hazard_ratios"][subset] = hazard_ratios(own, covariates[chosen], ["treatment"])
+    return {name: _stacked(tables) for name, tables in found.items()}
 
 
 def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

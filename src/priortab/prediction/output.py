@@ -7,15 +7,22 @@ from tempfile import TemporaryDirectory
 
 from priortab.data.export import write_tsv
 from priortab.errors import InputError
+from priortab.evaluation.decisions import hazards
+from priortab.evaluation.decisions.outcomes import CALLS, SURVIVAL
+from priortab.prediction import explanation
 from priortab.prediction.scoring import Prediction
 
 # Each table's first line, by which an earlier prediction is known. One with a column added is the user's.
 HEADERS = {
     "scores": r"subset\tsamples\tmetric\tvalue\tlow\thigh",
     "calibration": r"subset\tclass\tbin\trows\tpredicted\tobserved\tlow\thigh",
+    "calls": r"\t".join(["subset", *CALLS]),
+    "survival": r"\t".join(["subset", *SURVIVAL]),
+    "hazard_ratios": r"\t".join(["subset", *hazards.COLUMNS]),
+    "explanations": r"sample(\ttreatment)?(\tclass)?\t" + r"\t".join(explanation.COLUMNS),
     "account": r"what\taction\tcount\treason\tnames",
-    "predictions": r"sample(\t(treatment|predicted|unit|probability_[^\t]*|rank|observed|event))+"
-    r"\tcoverage\tunusual\tin_training",
+    "predictions": r"sample(\t(treatment|predicted|unit|(probability|called)_[^\t]*|horizon"
+    r"|survival_probability|selectivity|rank|moved_by|observed|event))+\tcoverage\tunusual\tin_training",
 }
 MAX_HEADER_BYTES = 2**20
 OTHER_FORMATS = (".csv", ".xlsx", ".xls", ".parquet", ".h5ad", ".json", ".gz", ".zip")

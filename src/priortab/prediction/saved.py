@@ -1,8 +1,9 @@
 """A bundle, opened for prediction."""
 
+import json
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -14,10 +15,11 @@ from priortab.config.datasets import Scale
 from priortab.config.predictions import NewFiles, PredictOptions
 from priortab.config.section import explain
 from priortab.errors import InputError, suggestion
+from priortab.evaluation.decisions.rule import Rule
 from priortab.models.bundle import Bundle
 from priortab.models.storage import OUTDATED, damaged, writing
 from priortab.prediction.cohort import NewCohort, read_files, read_frames
-from priortab.prediction.scoring import Prediction, score_cohort
+from priortab.prediction.scoring import NO_BASELINE, Prediction, score_cohort
 from priortab.prediction.training import Training
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = "pd.DataFrame | pd.Series | str | Path"
 Values: TypeAlias = "pd.DataFrame | AnnData | str | Path"
+RULE = "decisions.json"
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +43,8 @@ class SavedModel:
         How the training cohort was measured and normalised, and the fingerprints of its samples.
     outdated : str, optional
         Why the model no longer matches its experiment. Every prediction then warns of it.
+    rule : Rule, optional
+        Its cut-offs, baseline hazard and treatments' potency. Format 1 has none.
 
     Examples
     --------
@@ -53,10 +58,14 @@ class SavedModel:
     bundle: Bundle
     training: Training
     outdated: str | None = None
+    rule: Rule = field(default_factory=Rule)
 
     @classmethod
     def join(cls, models: Iterable["SavedModel"], weights: Mapping[str, float]) -> "SavedModel":
         """Make an ensemble, whose scores are the weighted sum of its members'.
+
+        Their cut-offs and baseline hazards do not fit those scores, so it calls the likeliest class, and gives no
+        probability of survival. An experiment's ensemble has its own.
 
         Parameters
         ----------
@@ -83,7 +92,9 @@ class SavedModel:
         members = {name: replace(given[name], weight=float(weight)) for name, weight in weights.items()}
         training = first.training.remembering(*(other.training for other in others))
         outdated = next((model.outdated for model in models if model.outdated), None)
-        return cls(replace(first.bundle, members=members), training, outdated)
+        return cls(
+            replace(first.bundle, members=members), training, outdated, Rule(potency=first.rule.potency)
+        )
 
     def save(self, folder: str | Path) -> None:
         """Write the model as a bundle, whole or not at all. Only an empty folder or a bundle is replaced.
@@ -106,6 +117,7 @@ class SavedModel:
         with writing(folder) as new:
             self.bundle.write(new)
             self.training.write(new)
+            (new / RULE).write_text(json.dumps(asdict(self.rule), indent=2), encoding="utf-8")
             if self.outdated:
                 (new / OUTDATED).write_text(self.outdated, encoding="utf-8")
 
@@ -143,6 +155,36 @@ class SavedModel:
         options.setdefault("resamples", 1)  # the intervals are not returned
         return self._score_frames(matrix, samples, **options).predictions
 
+    def explain(
+        self,
+        matrix: "Values | Mapping[str, Values]",
+        samples: "Table | None" = None,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """The genes that moved each sample's prediction, and by how much.
+
+        Parameters
+        ----------
+        matrix, samples, **options
+            As for `evaluate`.
+
+        Returns
+        -------
+        DataFrame
+            For each prediction, the `contribution` of its top genes, of all others, of each covariate and of the
+            baseline. They add up to its value, risk or log odds.
+
+        Examples
+        --------
+        >>> load_model(folder).explain(counts[:1], top_genes=2)["kind"].tolist()
+        ['feature', 'feature', 'other features', 'baseline']
+        """
+        table = self._score_frames(
+            matrix, samples, **options | {"resamples": 1, "explain": True}
+        ).explanations
+        assert table is not None
+        return table
+
     def evaluate(
         self,
         matrix: "Values | Mapping[str, Values]",
@@ -176,6 +218,12 @@ class SavedModel:
             Where the labels are, if not in the columns named in training.
         resamples : int, default 500
             For the bootstrap intervals.
+        horizon : float, optional
+            For survival: give the probability of surviving to this time. By default, the experiment's.
+        explain : bool, default False
+            Whether to say which genes moved each prediction, and by how much.
+        top_genes : int, default 10
+            How many genes an explanation names.
 
         Returns
         -------
@@ -221,6 +269,17 @@ class SavedModel:
         return self._score(cohort, files)
 
     @property
+    def limitation(self) -> str | None:
+        """What the model cannot give that others of its task can, and why."""
+        if self.bundle.task.name == "survival" and not self.rule.baseline:
+            return NO_BASELINE
+        if self.bundle.treatments and self.bundle.task.outputs <= 2 and not self.rule.potency:
+            return (
+                "an older priortab saved this model, so it gives no `selectivity`; run its experiment again"
+            )
+        return None
+
+    @property
     def _levels(self) -> list[str]:
         """Classes and covariate levels. One that is spelt as NA is must not be read as missing."""
         members = self.bundle.members.values()
@@ -231,7 +290,9 @@ class SavedModel:
     def _score(self, cohort: NewCohort, options: PredictOptions) -> Prediction:
         if self.outdated:
             cohort.notes.warn(_outdated_warning(self.outdated))
-        return score_cohort(self.bundle, self.training, cohort, options)
+        if self.limitation:
+            cohort.notes.note("columns", "dropped", 1, self.limitation)
+        return score_cohort(self.bundle, self.training, self.rule, cohort, options)
 
 
 def load_model(folder: str | Path) -> SavedModel:
@@ -262,7 +323,9 @@ def load_model(folder: str | Path) -> SavedModel:
     ridge of experiment study: classification of status, trained on 80 samples
     """
     try:
-        model = SavedModel(Bundle.load(folder), Training.load(folder), _outdated(Path(folder)))
+        model = SavedModel(
+            Bundle.load(folder), Training.load(folder), _outdated(Path(folder)), _rule(Path(folder))
+        )
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
@@ -270,6 +333,10 @@ def load_model(folder: str | Path) -> SavedModel:
     if model.outdated:
         warnings.warn(_outdated_warning(model.outdated), stacklevel=2)
     return model
+
+
+def _rule(folder: Path) -> Rule:
+    return Rule.from_plain(json.loads((folder / RULE).read_bytes())) if (folder / RULE).exists() else Rule()
 
 
 def _outdated(folder: Path) -> str | None:

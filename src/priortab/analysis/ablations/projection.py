@@ -7,8 +7,8 @@ from priortab.analysis.ablations.refitting import SUBSAMPLE, refit
 from priortab.config.studies import UmapConfig
 from priortab.data.splits import Split
 from priortab.errors import InputError
+from priortab.evaluation.decisions.rule import Rule
 from priortab.evaluation.fitting import Fitter
-from priortab.evaluation.scoring import prediction_columns
 
 MIN_ROWS = 5
 
@@ -33,7 +33,7 @@ def representation(fitter: Fitter, split: Split, max_rows: int) -> tuple[pd.Data
     table = pd.DataFrame({"model": fitter.name, "split": split.number}, index=known.index)
     table = table.join(known.filter(["sample", "group", "batch", "treatment", "event"]))
     table["observed"] = np.array(task.classes)[known["target"]] if task.classes else known["target"]
-    table["predicted"] = prediction_columns(task, task.predictions(predictor.scores(rows)))["predicted"]
+    table["predicted"] = Rule().columns(task, predictor.scores(rows), rows.treatment, True)["predicted"]
     return table, predictor.represent(rows)
 
 

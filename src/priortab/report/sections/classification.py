@@ -1,20 +1,26 @@
-"""The best model's ROC curves, calibration and confusion."""
+"""The best model's calls at its cut-off, and its ROC curves, calibration and confusion."""
 
 from collections.abc import Iterator
 from textwrap import fill
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import confusion_matrix, roc_curve
 
 from priortab.report import drawing
-from priortab.report.blocks import Block, Figure
+from priortab.report.blocks import Block, Figure, Table
+from priortab.report.decisions import cutoff_choice, own, with_interval
 from priortab.report.drawing import BLUE, GREY, HALF, INK, THIRD, short
 from priortab.report.results import Experiment, first_held_out
 
 GRID = np.linspace(0, 1, 101)
-MOST_CURVES = 10  # of single splits
-MOST_NUMBERED = 14  # classes whose counts fit in the confusion matrix
+MAX_CURVES = 10  # of single splits
+MAX_NUMBERED = 14  # classes whose counts fit in the confusion matrix
+MEASURES = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+}
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -22,9 +28,28 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         return
     model, table = experiment.best, experiment.predictions(experiment.best)
     width = THIRD if len(classes) == 2 else HALF
+    if len(calls := own(experiment, "calls")):
+        yield _calls(calls, experiment)
     yield _roc(table, classes, model, width)
     yield _calibration(first_held_out(table), classes, model, width)
     yield _confusion(first_held_out(table), classes, model, width)
+
+
+def _calls(calls: pd.DataFrame, experiment: Experiment) -> Table:
+    cells = calls.assign(cell=calls.apply(with_interval, axis=1)).pivot(
+        index="class", columns="measure", values="cell"
+    )
+    cutoffs = calls.groupby("class", sort=False)["saved_cutoff"].first().rename("Saved cut-off")
+    frame = cells[list(MEASURES)].rename(columns=MEASURES).join(cutoffs).loc[cutoffs.index]
+    note = (
+        f"A sample is called as a class if its predicted chance of it is above {cutoff_choice(experiment)}; the key "
+        "`cutoff` sets it. Sensitivity is the share of the class that is found, and specificity the share of the rest "
+        "that is cleared. The predictive values are the shares of positive and of negative calls that are right, and "
+        "hold only where the class is as common as here. In brackets are 95% intervals."
+    )
+    return Table(
+        "calls", f"Held-out calls of {experiment.best}", frame.rename_axis("Class").reset_index(), note
+    )
 
 
 def roc_curves(table: pd.DataFrame, name: str) -> np.ndarray:
@@ -32,7 +57,10 @@ def roc_curves(table: pd.DataFrame, name: str) -> np.ndarray:
     curves = []
     for _, rows in table.groupby("split"):
         if (positive := rows["observed"] == name).nunique() == 2:
-            false, true, _ = roc_curve(positive, rows[f"probability_{name}"])
+            level = np.unique(-rows[f"probability_{name}"], return_inverse=True)[1]
+            false, true = (
+                np.r_[0, np.bincount(level, each).cumsum() / each.sum()] for each in (~positive, positive)
+            )
             curves.append(np.interp(GRID, false, true))
     return np.array(curves).reshape(-1, len(GRID))
 
@@ -43,12 +71,12 @@ def _roc(table: pd.DataFrame, classes: list[str], model: str, width: float) -> F
     drawn = {}
     for index, name in enumerate(classes[1:] if is_binary else classes):
         curves = roc_curves(table, name)
-        for curve in curves[:MOST_CURVES] if is_binary else ():
+        for curve in curves[:MAX_CURVES] if is_binary else ():
             axes.plot(np.r_[0, GRID], np.r_[0, curve], color=BLUE, alpha=0.2, linewidth=0.8)
         if len(curves):
             mean = np.r_[0, curves.mean(axis=0)]
             (drawn[name],) = axes.plot(np.r_[0, GRID], mean, linewidth=1.7, **drawing.line_style(index))
-    if not is_binary and len(drawn) <= MOST_NUMBERED:
+    if not is_binary and len(drawn) <= MAX_NUMBERED:
         axes.legend(
             drawn.values(), [short(name, 20) for name in drawn], loc="center left", bbox_to_anchor=(1, 0.5)
         )
@@ -83,14 +111,15 @@ def _calibration(table: pd.DataFrame, classes: list[str], model: str, width: flo
 
 
 def _confusion(table: pd.DataFrame, classes: list[str], model: str, width: float) -> Figure:
-    counts = confusion_matrix(table["observed"], table["predicted"], labels=classes)
+    counts = pd.crosstab(table["observed"], table["predicted"])
+    counts = counts.reindex(index=classes, columns=classes, fill_value=0).to_numpy()
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
     side = max(width, min(0.45 * len(classes) + 1.5, drawing.FULL))
     axes, places = drawing.new_axes(side, max(3.0, 0.8 * side)), np.arange(len(classes))
     axes.pcolormesh(
-        places, places, shares, cmap="Blues", vmin=0, vmax=1, rasterized=len(classes) > MOST_NUMBERED
+        places, places, shares, cmap="Blues", vmin=0, vmax=1, rasterized=len(classes) > MAX_NUMBERED
     )
-    for (row, column), count in np.ndenumerate(counts) if len(classes) <= MOST_NUMBERED else ():
+    for (row, column), count in np.ndenumerate(counts) if len(classes) <= MAX_NUMBERED else ():
         colour = "white" if shares[row, column] > 0.55 else INK
         axes.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
     slanted = len(classes) > 2
@@ -101,5 +130,6 @@ def _confusion(table: pd.DataFrame, classes: list[str], model: str, width: float
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     axes.set(xlabel="Called", ylabel="Observed")
-    note = "Each held-out row once, called as its likeliest class. Shading is the share of the row."
+    how = "as its likeliest class" if len(classes) > 2 else "at its split's cut-off"
+    note = f"Each held-out row once, called {how}. Shading is the share of the row."
     return drawing.finish(axes, "confusion", f"Calls of {model}", note)

@@ -11,7 +11,7 @@ from priortab.report.blocks import Block
 from priortab.report.drawing import BLUE, GREY, HALF, short
 from priortab.report.results import Experiment, first_held_out
 
-MOST_POINTS = 1500
+MAX_POINTS = 1500
 DENSITY = LinearSegmentedColormap.from_list("density", ["#bcdcf0", BLUE, drawing.INK])
 
 
@@ -44,7 +44,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 def _against(observed: pd.Series, predicted: pd.Series) -> Axes:
     """Points, or their density where they are many. Either is stored as pixels, so the size is bounded."""
     axes = drawing.new_axes(HALF, 3.4)
-    if len(observed) <= MOST_POINTS:
+    if len(observed) <= MAX_POINTS:
         axes.scatter(observed, predicted, s=11, color=BLUE, alpha=0.45, linewidths=0, rasterized=True)
     else:
         *_, mesh = axes.hist2d(

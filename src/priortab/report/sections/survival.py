@@ -1,14 +1,15 @@
-"""Kaplan-Meier curves of held-out risk groups, with a log-rank test."""
+"""Hazard ratios, the calibration of survival probabilities, and Kaplan-Meier curves of held-out risk groups."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from priortab.evaluation.decisions.intervals import kaplan_meier
 from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text, number
-from priortab.report.drawing import BLUE, VERMILION, short
+from priortab.report.decisions import figures, horizon, own, with_interval
+from priortab.report.drawing import BLUE, GREY, VERMILION, short
 from priortab.report.results import Experiment, first_held_out
 
 GROUPS = {False: ("Lower risk", BLUE, "-"), True: ("Higher risk", VERMILION, "--")}
@@ -17,6 +18,10 @@ GROUPS = {False: ("Lower risk", BLUE, "-"), True: ("Higher risk", VERMILION, "--
 def blocks(experiment: Experiment) -> Iterator[Block]:
     if experiment.protocol["task"] != "survival":
         return
+    if len(ratios := own(experiment, "hazard_ratios")):
+        yield _hazard_ratios(ratios, experiment.best)
+    if len(bins := own(experiment, "survival").dropna(subset="observed")) > 1:
+        yield _calibration(bins, experiment)
     models = [experiment.best, *["covariates_only"] * ("covariates_only" in experiment.full_models)]
     lines = []
     for model in models:
@@ -34,10 +39,46 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         columns = ["Model", "Group", "Rows", "Events", "Median survival", "Log-rank p"]
         note = (
             "A dash is a median that was not reached. "
-            "The test treats rows as independent, and does not know that splits share training rows or that the "
-            "model was picked as the best. Take the verdict from the C-index's interval."
+            "The test treats rows as independent, and does not know that splits share training rows, so the verdict "
+            "does not rest on it."
         )
-        yield Table("risk_groups", "Risk groups", pd.DataFrame(lines, columns=columns), note)
+        yield Table("risk_groups", "Risk groups", pd.DataFrame(lines, columns=columns), note, folded=True)
+
+
+def _hazard_ratios(ratios: pd.DataFrame, model: str) -> Table:
+    cells = ratios.assign(ratio=ratios.apply(with_interval, axis=1, args=("hazard_ratio", figures)))
+    alone, adjusted = (
+        cells[cells["adjusted"] == each].set_index(["term", "comparison"]) for each in (False, True)
+    )
+    columns = {"Alone": alone["ratio"], "p": alone["p_value"]}
+    note = (
+        "A hazard ratio compares the rates of events: 2 is twice as fast, and 1 is no difference. In brackets are 95% "
+        "intervals. Each sample's risk score comes from a fit that did not see it."
+    )
+    if len(adjusted):
+        columns |= {"With the others held equal": adjusted["ratio"], "Its p": adjusted["p_value"]}
+        note += (
+            " A score that was fitted with the covariates already holds part of their effects, so beside it they "
+            "show only what it missed."
+        )
+    frame = pd.DataFrame(columns, alone.index).rename_axis(["Term", "Comparison"]).reset_index()
+    return Table("hazard_ratios", f"Hazard ratios, with the risk score of {model}", frame, note)
+
+
+def _calibration(table: pd.DataFrame, experiment: Experiment) -> Block:
+    axes, bins = drawing.new_axes(drawing.HALF, 3.7), table[table["bin"] != "all"]
+    axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=0.8)
+    axes.vlines(bins["predicted"], bins["low"], bins["high"], color=BLUE, linewidth=1.2)
+    axes.plot(bins["predicted"], bins["observed"], "o-", color=BLUE, ms=4, lw=1.2)
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), ylabel="Observed share, by Kaplan-Meier")
+    axes.set_xlabel(
+        f"Predicted chance of no event by {short(horizon(experiment, table['horizon'].iloc[0]), 36)}"
+    )
+    note = (
+        f"Held-out rows, in {len(bins)} groups by their predicted chance, with 95% intervals. On the diagonal, the "
+        "chances can be taken at face value. The key `horizon` sets the time."
+    )
+    return drawing.finish(axes, "survival_calibration", f"Calibration of {experiment.best}", note)
 
 
 def risk_groups(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -48,31 +89,36 @@ def risk_groups(predictions: pd.DataFrame) -> pd.DataFrame:
 
 def log_rank(table: pd.DataFrame) -> float:
     """The two-sided p-value."""
-    return float(stats.logrank(*(_censored(rows) for _, rows in table.groupby("higher"))).pvalue)
+    from scipy import stats  # slow to import, and every report imports this module
+
+    halves = (_target(rows).T for _, rows in table.groupby("higher"))
+    return float(
+        stats.logrank(*(stats.CensoredData.right_censored(time, event == 0) for time, event in halves)).pvalue
+    )
 
 
-def _censored(rows: pd.DataFrame) -> stats.CensoredData:
-    return stats.CensoredData.right_censored(rows["observed"].to_numpy(float), ~rows["event"].to_numpy(bool))
+def _target(rows: pd.DataFrame) -> np.ndarray:
+    return rows[["observed", "event"]].to_numpy(float)
 
 
 def _median(rows: pd.DataFrame) -> float:
-    curve = stats.ecdf(_censored(rows)).sf
-    return next(iter(curve.quantiles[curve.probabilities <= 0.5]), np.nan)
+    times = np.unique(rows["observed"])
+    return next(iter(times[kaplan_meier(_target(rows), times) <= 0.5 + 1e-12]), np.nan)
 
 
 def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Block:
     axes = drawing.new_axes(drawing.HALF, 3.7)
     for higher, rows in table.groupby("higher"):
         name, colour, dashes = GROUPS[higher]
-        curve = stats.ecdf(_censored(rows)).sf
-        times, shares = np.r_[0, curve.quantiles], np.r_[1, curve.probabilities]
+        times = np.unique(rows["observed"])
+        times, shares = np.r_[0, times], np.r_[1, kaplan_meier(_target(rows), times)]
         axes.step(
             times, shares, where="post", color=colour, linestyle=dashes, label=f"{name} ({len(rows):,})"
         )
         censored = np.unique(rows["observed"][~rows["event"].astype(bool)])
         axes.plot(
             censored,
-            curve.evaluate(censored),
+            kaplan_meier(_target(rows), censored),
             "|",
             color=colour,
             ms=4,

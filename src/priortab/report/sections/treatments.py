@@ -1,4 +1,4 @@
-"""Scores for each drug, and each sample's drugs in order of predicted response."""
+"""Scores and genes for each drug, and each sample's most promising and unusually good drugs."""
 
 from collections.abc import Iterator
 
@@ -7,11 +7,13 @@ import pandas as pd
 
 from priortab.report import drawing
 from priortab.report.blocks import Block, Figure, Table, Text
+from priortab.report.decisions import figures, own, percent, pick_outcome, points, with_interval
 from priortab.report.drawing import BLUE, GREY, HALF, ORANGE
 from priortab.report.results import Experiment
+from priortab.report.words import capital
 
-MOST_BARS = 25
-MOST_SAMPLES = 60
+MAX_BARS = 25
+MAX_SAMPLES = 60
 RANKS = 3
 
 
@@ -19,8 +21,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     if not experiment.summary["treatments"] or len(experiment.summary["classes"]) > 2:
         return
     model, scores = experiment.best, experiment.table("treatments")
-    own = scores[(scores["model"] == model) & (scores["prior"] != "shuffled")]
-    own = own.sort_values("pearson", ascending=False)
+    scored = scores[(scores["model"] == model) & (scores["prior"] != "shuffled")]
+    scored = scored.sort_values("pearson", ascending=False)
     predictions = experiment.predictions(model)
     # Ranks compare one split's predictions, so each sample keeps the first split that held it out.
     predictions = predictions[predictions["split"] == predictions.groupby("sample")["split"].transform("min")]
@@ -30,21 +32,68 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             "particular sample.",
             "warning",
         )
-    if own["pearson"].notna().any():
-        yield _correlations(own.dropna(subset="pearson"), model)
+    if len(picks := own(experiment, "picks")):
+        yield _picks(picks, experiment)
+    if scored["pearson"].notna().any():
+        yield _correlations(scored.dropna(subset="pearson"), model)
     if experiment.protocol["task"] == "regression":
         yield _one_sample(predictions, experiment.protocol["target"])
         naive = scores[scores["model"] == "naive"].set_index("treatment")["rmse"]
-        frame = own[["treatment", "samples", "pearson", "rmse"]].assign(naive=own["treatment"].map(naive))
+        frame = scored[["treatment", "samples", "pearson", "rmse"]].assign(
+            naive=scored["treatment"].map(naive)
+        )
         frame.columns = ["Treatment", "Held-out samples a split", "Pearson", "RMSE", "RMSE of naive"]
         note = "Averaged over splits and seeds. With a handful of samples a split, one drug's score is mostly noise."
         yield Table("treatments", f"Scores of {model} for each treatment", frame, note, folded=True)
     yield _ranked(predictions, experiment)
+    if len(selective := own(experiment, "selective_treatments")):
+        yield _selective(selective, experiment)
+
+
+def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:
+    is_value = experiment.protocol["task"] == "regression"
+    measures = {
+        "outcome": (
+            capital(pick_outcome(experiment)),
+            *((figures, figures) if is_value else (percent, points)),
+        ),
+        "best_treatment": ("No tested treatment did better", percent, points),
+    }
+    lines = [
+        (name, level(line["value"]), level(line["against"]), with_interval(line, "gain", change))
+        for _, line in picks[picks["measure"].isin(measures)].iterrows()
+        for name, level, change in [measures[line["measure"]]]
+    ]
+    frame = pd.DataFrame(lines, columns=["Measure", "Top pick", "Most potent", "Gain (95% interval)"])
+    note = (
+        f"For {picks['samples'].iloc[0]:,} held-out samples, among the treatments that each was tested with. The most "
+        "potent is the best on average in the training rows, and takes no omics to choose. A gain above 0 favours the "
+        "model."
+    )
+    return Table("picks", f"The top pick of {experiment.best}, against one treatment for all", frame, note)
+
+
+def _selective(table: pd.DataFrame, experiment: Experiment) -> Table:
+    """The samples with the strongest predictions first."""
+    firsts = table[table["rank"] == 1].nlargest(MAX_SAMPLES, "selectivity")
+    frame = firsts[["sample", "treatment", "selectivity", "observed_selectivity"]].dropna(axis=1, how="all")
+    frame = frame.rename(columns={"selectivity": "predicted", "observed_selectivity": "observed"})
+    units = {"regression": "standard deviations", "classification": "log odds", "survival": "log hazard"}
+    note = (
+        "How much better the treatment does for this sample than for the average training sample, in "
+        f"{units[experiment.protocol['task']]}. A weak or toxic drug can stand out so, as its potency is taken away. "
+    )
+    for _, line in own(experiment, "picks").query("measure == 'selectivity'").iterrows():
+        seen = with_interval(line, "gain", figures)
+        note += f"Over all samples, the first choice was observed at {seen}, where 0 is chance. "
+    note += f"Up to three for every sample are in {experiment.place.format('selective_treatments')}."
+    title = f"Unusually good treatments, by {experiment.best}"
+    return Table("selective_treatments", title, frame.rename(columns=str.capitalize), note, folded=True)
 
 
 def _correlations(scores: pd.DataFrame, model: str) -> Figure:
-    axes = drawing.new_axes(HALF, drawing.rows_height(MOST_BARS, 0.15))
-    if len(scores) <= MOST_BARS:
+    axes = drawing.new_axes(HALF, drawing.rows_height(MAX_BARS, 0.15))
+    if len(scores) <= MAX_BARS:
         axes.barh(range(len(scores)), scores["pearson"], height=0.6, color=BLUE)
         drawing.name_rows(axes, scores["treatment"], 26)
     else:
@@ -62,7 +111,7 @@ def _correlations(scores: pd.DataFrame, model: str) -> Figure:
 def _one_sample(predictions: pd.DataFrame, target: str) -> Figure:
     sample = predictions.groupby("sample").size().idxmax()
     rows = predictions[predictions["sample"] == sample].sort_values("rank")
-    shown, axes = rows.head(MOST_BARS), drawing.new_axes(HALF, drawing.rows_height(MOST_BARS, 0.15))
+    shown, axes = rows.head(MAX_BARS), drawing.new_axes(HALF, drawing.rows_height(MAX_BARS, 0.15))
     places = np.arange(len(shown))
     axes.hlines(places, shown["predicted"], shown["observed"], color=drawing.FAINT, linewidth=1.5)
     axes.plot(shown["predicted"], places, "o", color=BLUE, ms=5, label="predicted")
@@ -79,11 +128,11 @@ def _one_sample(predictions: pd.DataFrame, target: str) -> Figure:
 
 def _ranked(predictions: pd.DataFrame, experiment: Experiment) -> Table:
     samples = sorted(predictions["sample"].unique())
-    rows = predictions[predictions["sample"].isin(samples[:MOST_SAMPLES])].sort_values(["sample", "rank"])
+    rows = predictions[predictions["sample"].isin(samples[:MAX_SAMPLES])].sort_values(["sample", "rank"])
     once = rows.drop_duplicates(["sample", "treatment"])  # survival keeps replicates as rows
     frame = once.groupby("sample").head(RANKS)[["sample", "rank", "treatment", "predicted", "observed"]]
     note = (
-        f"For {min(len(samples), MOST_SAMPLES)} of {len(samples):,} samples. Every rank is in "
+        f"For {min(len(samples), MAX_SAMPLES)} of {len(samples):,} samples. Every rank is in "
         f"{experiment.place.format('predictions')}."
     )
     title = f"Each sample's {RANKS} most promising treatments, by {experiment.best}"

@@ -1,0 +1,37 @@
+"""The keys of an experiment that turn its scores into decisions."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from priortab.config.section import Section
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+Time = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class CutoffConfig(Section):
+    sensitivity: Share | None = None
+    """The share of a class's samples that should be found, such as 0.9."""
+    specificity: Share | None = None
+    """The share of the other samples that should be cleared."""
+    probability: Share | None = None
+    """A fixed cut-off. With none of these three keys, it is 0.5."""
+
+    @model_validator(mode="after")
+    def _asks_for_one(self) -> Self:
+        if len(given := [name for name, value in self if value]) > 1:
+            raise ValueError(f"{' and '.join(given)} each decide the cut-off; keep one")
+        return self
+
+    @property
+    def is_learned(self) -> bool:
+        return bool(self.sensitivity or self.specificity)
+
+
+class DecisionsConfig(Section):
+    """What a rule is made from, besides scores."""
+
+    cutoff: CutoffConfig = CutoffConfig()
+    horizon: Time | None = None
+    lower_is_better: bool = True

@@ -1,0 +1,81 @@
+"""How calls and chances of survival turned out, on held-out rows or in a new cohort.
+
+Each function takes a table with the columns of `Rule.columns`, `observed`, any `event`, and `group`.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from priortab.evaluation.decisions.intervals import share, surviving
+from priortab.evaluation.decisions.rule import Rule, is_called, judged_classes
+from priortab.models.tasks import Task
+
+CALLS = ["class", "cutoff", "measure", "right", "rows", "value", "low", "high"]
+SURVIVAL = ["horizon", "bin", "rows", "events", "predicted", "observed", "low", "high"]
+MISTAKES = ["sample", "treatment", "observed", "predicted", "confidence"]
+MAX_BINS, MIN_BIN_ROWS = 5, 30
+CONFIDENT = 0.8
+MIN_ERROR = 3  # standard deviations
+MIN_ERRORS = 10  # that a treatment needs for a standard deviation of its own
+
+
+def calls(table: pd.DataFrame, task: Task, rule: Rule) -> pd.DataFrame:
+    """Sensitivity, specificity and the predictive values, of each class against the rest."""
+    lines, group = [], table["group"].to_numpy()
+    for name in judged_classes(task):
+        called, is_member = is_called(table, name, task), (table["observed"] == name).to_numpy()
+        among = {"sensitivity": is_member, "specificity": ~is_member, "ppv": called, "npv": ~called}
+        for measure, rows in among.items():
+            right = (called == is_member)[rows]
+            lines.append(
+                (name, rule.cutoff(name), measure, right.sum(), len(right), *share(right, group[rows]))
+            )
+    return pd.DataFrame(lines, columns=CALLS)
+
+
+def survival_calibration(table: pd.DataFrame) -> pd.DataFrame:
+    """The mean predicted chance against Kaplan-Meier: for all rows, then in bins from the lowest chance up."""
+    predicted, horizon = table["survival_probability"].to_numpy(), table["horizon"].iloc[0]
+    target, group = table[["observed", "event"]].to_numpy(float), table["group"].to_numpy()
+    count = int(np.clip(len(table) // MIN_BIN_ROWS, 2, MAX_BINS))
+    bins = np.searchsorted(np.sort(predicted), predicted) * count // len(table)
+    parts = {"all": bins >= 0} | {str(n): bins == each for n, each in enumerate(np.unique(bins), start=1)}
+    happened = (target[:, 1] > 0) & (target[:, 0] <= horizon)
+    lines = [
+        (horizon, name, rows.sum(), happened[rows].sum(), predicted[rows].mean(), *estimate)
+        for name, rows in parts.items()
+        for estimate in [surviving(target[rows], horizon, group[rows])]
+    ]
+    return pd.DataFrame(lines, columns=SURVIVAL)
+
+
+def mistakes(table: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """The rows that were confidently wrong, the worst first.
+
+    `confidence` is the chance that the model gave to something else than what happened, or for a value to a
+    smaller error.
+    """
+    if task.classes:
+        chances = table[[f"probability_{name}" for name in task.classes]].to_numpy()
+        observed = pd.Index(task.classes).get_indexer(table["observed"])
+        confidence = chances.max(axis=1)
+        is_wrong = (chances.argmax(axis=1) != observed) & (table["predicted"] != table["observed"])
+        is_wrong &= confidence >= CONFIDENT
+    elif task.name == "survival":
+        table = table.reindex(columns=table.columns.union(["horizon", "survival_probability"], sort=False))
+        chance, time = table["survival_probability"], table["observed"]
+        happened = (table["event"] > 0) & (time <= table["horizon"])
+        confidence = chance.where(happened, 1 - chance).to_numpy()
+        is_wrong = (happened | (time >= table["horizon"])) & (confidence >= CONFIDENT)
+        table = table.assign(predicted=chance)
+    else:
+        size = (table["observed"] - table["predicted"]).abs()
+        by_treatment = size.groupby(table.get("treatment", np.zeros(len(table))))
+        median = by_treatment.transform("median").where(by_treatment.transform("size") >= MIN_ERRORS)
+        errors = size / (median.fillna(size.median()).replace(0, np.nan) / ndtri(0.75))
+        confidence, is_wrong = 2 * ndtr(errors.to_numpy()) - 1, errors >= MIN_ERROR
+        table = table.assign(error=errors)
+    found = table.assign(confidence=confidence)[is_wrong]
+    found = found.sort_values("error" if "error" in found else "confidence", ascending=False, kind="stable")
+    return found.filter(MISTAKES)

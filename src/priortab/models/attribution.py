@@ -1,0 +1,143 @@
+"""How much each feature moved one row's score, from where the average training sample's would be."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from priortab.data.profiles import CLIP
+from priortab.data.rows import Rows
+from priortab.errors import InputError
+from priortab.models.inputs import Inputs
+from priortab.models.penalised import LinearModel
+from priortab.models.predictor import Predictor
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from priortab.models.networks.layers import Batch
+
+STEPS = 32  # along the path from the average profile to the sample's
+BATCH_ROWS = 64
+
+
+def contributions(predictor: Predictor, rows: Rows, direction: np.ndarray) -> np.ndarray:
+    """(rows, all features), to each row's scores times its `direction`, which is (rows, outputs)."""
+    preprocessor = predictor.preprocessor
+    moved = np.zeros((len(rows), len(preprocessor.mean)))
+    if len(preprocessor.columns) and predictor.recipe.model != "naive":
+        own = _method(predictor)(predictor.model, preprocessor.transform(rows), direction)
+        moved[:, preprocessor.columns] = own * preprocessor.target_scale[1]
+    return moved
+
+
+def _method(predictor: Predictor) -> Callable[[Any, Inputs, np.ndarray], np.ndarray]:
+    model, estimator = predictor.model, getattr(predictor.model, "estimator", None)
+    if hasattr(model, "net"):
+        return _network
+    if isinstance(model, LinearModel):
+        return _frozen if predictor.recipe.source else _linear
+    named = {"kernel_ridge": _kernel_ridge, "xgboost": _tree_shap, "survival_boosting": _tree_paths}
+    if predictor.recipe.model in named:
+        return named[predictor.recipe.model]
+    if hasattr(estimator, "coef_") and not predictor.recipe.task.classes:
+        return _linear_estimator
+    raise InputError(
+        f"{predictor.recipe.model} cannot explain its predictions; leave out --explain (`explain`)"
+    )
+
+
+def _slopes(coefficients: np.ndarray, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
+    """(rows, columns), from (columns, treatments, outputs)."""
+    slopes = np.zeros((len(inputs), len(coefficients)))
+    for treatment in np.unique(inputs.treatment):
+        rows = inputs.treatment == treatment
+        slopes[rows] = direction[rows] @ coefficients[:, treatment].T
+    return slopes
+
+
+def _linear(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
+    profiles, coefficients = inputs.profiles[inputs.sample], model.coefficients()
+    slopes = _slopes(coefficients, inputs, direction)
+    if units := getattr(model, "units", None):  # format 1: a gene set's bend is shared as its sum is
+        sums = (units.sums @ profiles.T).T
+        bend = np.divide(np.tanh(sums), sums, out=np.ones_like(sums), where=sums != 0) - 1
+        weights = units.weights.reshape(len(units.weights), -1, coefficients.shape[2])
+        slopes += (bend * _slopes(weights, inputs, direction)) @ units.sums
+    return slopes * profiles
+
+
+def _kernel_ridge(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
+    coefficients = model.weights["feature"][:-1, :, None] / inputs.profiles.width**0.5
+    return _slopes(coefficients, inputs, direction) * inputs.profiles[inputs.sample]
+
+
+def _linear_estimator(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
+    weights = model.estimator.coef_[-model.estimator.n_features_in_ :]  # an intercept may come first
+    return direction * (model.basis @ weights[: model.basis.shape[1]]) * inputs.profiles[inputs.sample]
+
+
+def _tree_shap(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
+    data = model._data(inputs, model.booster.attr("sparse") == "1")
+    values = model.booster.predict(data, pred_contribs=True)
+    values = values.reshape(len(inputs), -1, values.shape[-1])[:, :, : inputs.profiles.width]
+    if direction.shape[1] == 2:  # one margin, which is the log odds
+        direction = np.diff(direction, axis=1) / 2
+    return np.einsum("ro,rof->rf", direction, values)
+
+
+def _tree_paths(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
+    """Each step down a tree changes the score, and the change goes to the feature that decided the step."""
+    table = model._table(inputs).astype(np.float32)
+    moved = np.zeros(table.shape)
+    for tree in (stage.tree_ for stage in model.estimator.estimators_.ravel()):
+        parents = np.tile(np.flatnonzero(tree.children_left >= 0), 2)
+        children = np.r_[
+            tree.children_left[tree.children_left >= 0], tree.children_right[tree.children_left >= 0]
+        ]
+        changes = tree.value.ravel()[children] - tree.value.ravel()[parents]
+        steps = sparse.csr_array(
+            (changes, (children, tree.feature[parents])), (tree.node_count, table.shape[1])
+        )
+        moved += (tree.decision_path(table) @ steps).toarray()
+    return direction * model.estimator.learning_rate * (moved[:, : model.basis.shape[1]] @ model.basis.T)
+
+
+def _network(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
+    return _integrated_gradients(model.net, inputs, direction, model.context.device)
+
+
+def _frozen(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
+    mean, std = model.scale["mean"], model.scale["spread"]
+
+    def standardised(batch: "Batch") -> "Tensor":
+        hidden = model.trunk.body(model.trunk.encoder(batch.profiles))
+        return ((hidden - hidden.new_tensor(mean)) / hidden.new_tensor(np.where(std, std, np.inf))).clip(
+            -CLIP, CLIP
+        )
+
+    slopes = _slopes(model.coefficients(), inputs, direction)
+    return _integrated_gradients(standardised, inputs, slopes, model.context.device)
+
+
+def _integrated_gradients(
+    function: Callable[["Batch"], "Tensor"], inputs: Inputs, direction: np.ndarray, device: str
+) -> np.ndarray:
+    """Each z-score times the mean slope on the straight path to it from the average profile, which is all 0."""
+    import torch
+
+    from priortab.models.networks.layers import Batch
+
+    parts = []
+    for rows in np.array_split(np.arange(len(inputs)), -(-len(inputs) // BATCH_ROWS)):
+        arrays = np.arange(len(rows)), inputs.treatment[rows], inputs.covariates[rows]
+        others = [torch.as_tensor(array, device=device) for array in arrays]
+        profiles = torch.as_tensor(inputs.profiles[inputs.sample[rows]], device=device)
+        total = torch.zeros_like(profiles)
+        for step in range(STEPS):
+            point = (profiles * (step + 0.5) / STEPS).requires_grad_()
+            scores = function(Batch(rows, point, *others))
+            total += torch.autograd.grad(scores, point, scores.new_tensor(direction[rows]))[0]
+        parts.append((profiles * total / STEPS).cpu().numpy())
+    return np.vstack(parts)
