@@ -15,11 +15,12 @@ from priortab.data.export import write_tsv
 from priortab.evaluation.comparison import Evidence, judge
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fits import Fit
-from priortab.evaluation.scoring import Scorer, settings_table
 from priortab.io.account import Account
 from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
 from priortab.report.protocol import protocols
+from priortab.stages.plan import Job, Plan
+from priortab.stages.scoring import score_fits
 
 GENES = [f"GENE{number}" for number in range(40)]
 DATASETS = {
@@ -85,17 +86,14 @@ def _write_experiment(
             arrays = {"test_rows": split.test, "test_scores": scores[split.test], "feature": importance}
             arrays["feature_null"] = np.zeros(len(genes))
             fits.append(Fit(model, prior, split.number, 0, arrays, {"settings": {}, "seconds": 1.0}))
-    scorer, contenders = Scorer(cohort, fits), lineup.contenders(variants) + extra
-    metrics, ranked = scorer.metrics(), lineup.ranked(config, variants)
+    scored = score_fits(cohort, fits, splits, Plan(settings).score_settings(Job(experiment=name)))
+    contenders = lineup.contenders(variants) + extra
+    metrics, ranked = scored["metrics"], lineup.ranked(config, variants)
     comparison, summary = judge(metrics, cohort, Evidence.of(cohort, splits, config.splits.unit), contenders)
     account = Account()
     account.note("features", "dropped", genes[:3], "no node in the graph")
     enriched = [(summary["best"], "go", each, 9, 3, 1e-6, 1e-4, ", ".join(genes[:3])) for each in sets]
-    tables = {
-        "metrics": metrics,
-        "predictions": scorer.predictions(True),
-        "treatments": scorer.treatments(),
-        "settings": settings_table(fits),
+    tables = scored | {
         "comparison": comparison,
         "importance": rank_features(
             [fit for fit in fits if fit.model in ranked and fit.prior != "shuffled"], features

@@ -16,12 +16,15 @@ def planted(tmp_path):
 def test_a_planted_signal_is_a_yes_with_the_winners_optimism(planted):
     study = planted(plan={"skill": {"plato": 1}})
     assert answers.headline(study).startswith("The best model, plato, predicts response better than a naive")
-    predictable, best, prior, genes = answers.answers(study)
+    predictable, best, prior, calls, genes = answers.answers(study)
     assert (predictable.short, best.short, prior.short) == ("Yes", "plato", "Yes, for plato")
     assert "against 0.500 for naive" in predictable.text
     assert f"difference +{study.scores()['plato'] - 0.5:.3f}, 95% interval +" in predictable.text
     assert "optimistic, because it was picked as the best of 2" in best.text
     assert genes.short == "GENE0, GENE1, GENE2"
+    rows = study.predictions("plato")
+    found = (rows["predicted"] == "yes")[rows["observed"] == "yes"].mean()
+    assert calls.short.startswith(f"Sensitivity {found:.0%}, ")
 
 
 def test_noise_is_not_shown_and_has_no_clear_winner(planted):

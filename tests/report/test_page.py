@@ -258,7 +258,7 @@ def test_many_experiments_and_a_long_name_can_be_browsed_and_printed(many, width
 
 def test_a_screen_with_two_classes_ranks_each_samples_treatments(tmp_path):
     screen = {"dataset": "screen", "importance": [], "plan": {"samples": 30, "drugs": ["a", "b", "c"]}}
-    warning, table = treatments.blocks(plant(tmp_path, {"screen": screen}).experiments["screen"])
+    warning, _, table, *_ = treatments.blocks(plant(tmp_path, {"screen": screen}).experiments["screen"])
     assert table.frame["Rank"].tolist() == [1, 2, 3] * 30
     assert "was not shown to beat naive" in warning.text
 

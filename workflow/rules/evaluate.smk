@@ -1,13 +1,20 @@
 rule score:
-    """Write every held-out prediction, and score each split."""
+    """Write every held-out prediction, score each split, and measure the decisions that follow."""
     input:
         cohort="results/experiments/{experiment}/cohort",
+        splits=PLAN.all_splits,
         fits=PLAN.all_fits,
     output:
         metrics="results/experiments/{experiment}/metrics.tsv",
         predictions="results/experiments/{experiment}/predictions.tsv",
         treatments="results/experiments/{experiment}/treatments.tsv",
         settings="results/experiments/{experiment}/settings.tsv",
+        calls="results/experiments/{experiment}/calls.tsv",
+        survival="results/experiments/{experiment}/survival.tsv",
+        hazard_ratios="results/experiments/{experiment}/hazard_ratios.tsv",
+        picks="results/experiments/{experiment}/picks.tsv",
+        selective_treatments="results/experiments/{experiment}/selective_treatments.tsv",
+        mistakes="results/experiments/{experiment}/mistakes.tsv",
     log:
         "logs/score/{experiment}.log",
     conda:

@@ -26,6 +26,7 @@ rule refit:
     """Fit a variant on all samples, and save it as a bundle."""
     input:
         unpack(PLAN.fit_inputs),
+        fits=PLAN.deciding_fits,
         dataset=PLAN.dataset,
         nomenclature=PLAN.nomenclature,
     output:
@@ -45,6 +46,7 @@ rule refit:
     params:
         settings=PLAN.fit_settings,
         about=PLAN.about_training,
+        decisions=PLAN.decision_settings,
         contents=PLAN.fit_contents,
         code=PLAN.fit_code,
     script:
@@ -74,6 +76,7 @@ rule weigh_ensemble:
 rule bundle_ensemble:
     """Save the members' bundles together, with their average weights."""
     input:
+        cohort="results/experiments/{experiment}/cohort",
         fits=rules.weigh_ensemble.output.fits,
         members=PLAN.member_bundles,
     output:
@@ -86,6 +89,7 @@ rule bundle_ensemble:
         mem_mb=sized(1000, 1),
         runtime=10,
     params:
+        decisions=PLAN.decision_settings,
         code=fingerprint("bundle_ensemble"),
     script:
         "../scripts/bundle_ensemble.py"

@@ -1,8 +1,10 @@
-from priortab.evaluation.ensemble import mean_weights
+from priortab.data.cohort import Cohort
 from priortab.evaluation.fits import load_fits
 from priortab.pipeline.job import job
-from priortab.prediction.saved import SavedModel, load_model
+from priortab.prediction.saved import load_model
+from priortab.stages.saving import final_ensemble
 
 with job(snakemake.log[0], snakemake.threads):
-    weights = mean_weights(load_fits([snakemake.input.fits]))
-    SavedModel.join(map(load_model, snakemake.input.members), weights).save(snakemake.output.bundle)
+    cohort, fits = Cohort.load(snakemake.input.cohort, with_matrix=False), load_fits([snakemake.input.fits])
+    members = [load_model(folder) for folder in snakemake.input.members]
+    final_ensemble(members, cohort, fits, snakemake.params.decisions).save(snakemake.output.bundle)

@@ -3,6 +3,7 @@ from pathlib import Path
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.splits import load_splits
+from priortab.evaluation.fits import load_fits
 from priortab.pipeline.fit_job import fitter_for
 from priortab.pipeline.job import job
 from priortab.prediction.training import FOLDER, Training
@@ -13,6 +14,6 @@ with job(snakemake.log[0], snakemake.threads):
     genes = GeneTable.read(given.nomenclature[0]) if given.nomenclature else None
     earlier = [Training.load(folder) for folder in given.references if Path(folder, FOLDER).exists()]
     training = Training.of(Dataset.load(given.dataset), fitter.cohort, snakemake.params.about, genes)
-    final_model(fitter, load_splits(given.splits)[0], training.remembering(*earlier)).save(
-        snakemake.output.bundle
-    )
+    split, fits = load_splits(given.splits)[0], load_fits(given.fits)
+    model = final_model(fitter, split, training.remembering(*earlier), fits, snakemake.params.decisions)
+    model.save(snakemake.output.bundle)

@@ -1,13 +1,12 @@
 from priortab.data.cohort import Cohort
 from priortab.data.export import write_tsv
+from priortab.data.splits import load_splits
 from priortab.evaluation.fits import load_fits
-from priortab.evaluation.scoring import Scorer, settings_table
 from priortab.pipeline.job import job
+from priortab.stages.scoring import score_fits
 
 with job(snakemake.log[0], snakemake.threads):
-    fits = load_fits(snakemake.input.fits)
-    scorer = Scorer(Cohort.load(snakemake.input.cohort, with_matrix=False), fits)
-    write_tsv(scorer.metrics(), snakemake.output.metrics)
-    write_tsv(scorer.predictions(**snakemake.params.settings), snakemake.output.predictions)
-    write_tsv(scorer.treatments(), snakemake.output.treatments)
-    write_tsv(settings_table(fits), snakemake.output.settings)
+    cohort, fits = Cohort.load(snakemake.input.cohort, with_matrix=False), load_fits(snakemake.input.fits)
+    splits = [split for path in snakemake.input.splits for split in load_splits(path)]
+    for name, table in score_fits(cohort, fits, splits, snakemake.params.settings).items():
+        write_tsv(table, snakemake.output[name])

@@ -25,7 +25,8 @@ class Result:
 
     Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
     ``comparison``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``treatments``,
-    ``settings`` and ``account``.
+    ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``mistakes``, ``settings`` and
+    ``account``.
 
     Attributes
     ----------
@@ -124,6 +125,24 @@ class Result:
             A row for each sample, or each sample and treatment.
         """
         return self.model(model).predict(matrix, samples, **options)
+
+    def explain(
+        self, matrix: Any, samples: Any = None, *, model: str | None = None, **options: Any
+    ) -> pd.DataFrame:
+        """The genes that moved each new sample's prediction, and by how much.
+
+        Parameters
+        ----------
+        matrix, samples, **options
+            As for `SavedModel.explain`.
+        model : str, optional
+            By default `best`.
+
+        Returns
+        -------
+        DataFrame
+        """
+        return self.model(model).explain(matrix, samples, **options)
 
     def evaluate(
         self, matrix: Any, samples: Any = None, *, model: str | None = None, **options: Any

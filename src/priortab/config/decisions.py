@@ -1,6 +1,6 @@
 """The keys of an experiment that turn its scores into decisions."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -16,7 +16,12 @@ class CutoffConfig(Section):
     specificity: Share | None = None
     """The share of the other samples that should be cleared."""
     probability: Share | None = None
-    """A fixed cut-off. With none of these three keys, it is 0.5."""
+    """A fixed cut-off, also written as `cutoff: 0.3`. With none of these three keys, it is 0.5."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_number_is_a_probability(cls, given: Any) -> Any:
+        return {"probability": given} if isinstance(given, int | float | str) else given
 
     @model_validator(mode="after")
     def _asks_for_one(self) -> Self:

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
+from priortab.config.decisions import CutoffConfig, Time
 from priortab.config.outcomes import CohortConfig
 from priortab.config.references import ReferenceConfig
 from priortab.config.section import Name, Section
@@ -55,6 +56,10 @@ class ExperimentConfig(CohortConfig):
     """Fits in each split. The search runs with the first."""
     search: SearchConfig = SearchConfig()
     """The search for each model's settings."""
+    cutoff: CutoffConfig = CutoffConfig()
+    """For classes: where to call, such as `{sensitivity: 0.9}`. It is chosen on training rows, and saved."""
+    horizon: Time | None = None
+    """For survival: give the probability of surviving to this time. By default, about the median follow-up."""
     importance: list[Name] | None = None
     """The models whose features are ranked; by default all that can be. Each adds a shuffled-label fit a split."""
     bundles: list[Name] | None = None
@@ -76,6 +81,10 @@ class ExperimentConfig(CohortConfig):
             raise ValueError("splits.method: by_batch needs to know the batches; add batch: COLUMN")
         if self.splits.method == "by_batch" and self.job_per_split:
             raise ValueError("the number of batches is not known before the run; remove job_per_split")
+        if self.cutoff != CutoffConfig() and self.task != "classification":
+            raise ValueError("cutoff is for classification; remove it")
+        if self.horizon and self.task != "survival":
+            raise ValueError("horizon is for survival; remove it")
         if len({each.name for each in self.references}) < len(self.references):
             raise ValueError("two references have the same name; write one as {path: FILE, name: NAME}")
         return self

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from priortab.models.networks.layers import Batch
 
-STEPS = 32  # along the path from the average profile to the sample's
+STEPS = 16  # along the path from the average profile to the sample's
 BATCH_ROWS = 64
 
 
@@ -74,7 +74,11 @@ def _kernel_ridge(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarr
 
 
 def _linear_estimator(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
-    weights = model.estimator.coef_[-model.estimator.n_features_in_ :]  # an intercept may come first
+    width = model.estimator.n_features_in_
+    scores = model.estimator.predict(
+        np.eye(width + 1, width)
+    )  # libraries lay out and sign `coef_` as they like
+    weights = scores[:-1] - scores[-1]
     return direction * (model.basis @ weights[: model.basis.shape[1]]) * inputs.profiles[inputs.sample]
 
 
@@ -129,15 +133,28 @@ def _integrated_gradients(
 
     from priortab.models.networks.layers import Batch
 
-    parts = []
-    for rows in np.array_split(np.arange(len(inputs)), -(-len(inputs) // BATCH_ROWS)):
+    def along_path(rows: np.ndarray) -> np.ndarray:
         arrays = np.arange(len(rows)), inputs.treatment[rows], inputs.covariates[rows]
         others = [torch.as_tensor(array, device=device) for array in arrays]
         profiles = torch.as_tensor(inputs.profiles[inputs.sample[rows]], device=device)
+
+        def score(point: "Tensor") -> "Tensor":
+            return (function(Batch(rows, point, *others)) * point.new_tensor(direction[rows])).sum(
+                1, keepdim=True
+            )
+
+        with torch.no_grad():
+            changes = torch.stack([score(profiles * step / STEPS) for step in range(STEPS + 1)]).diff(dim=0)
         total = torch.zeros_like(profiles)
-        for step in range(STEPS):
+        for step, change in enumerate(changes):
             point = (profiles * (step + 0.5) / STEPS).requires_grad_()
-            scores = function(Batch(rows, point, *others))
-            total += torch.autograd.grad(scores, point, scores.new_tensor(direction[rows]))[0]
-        parts.append((profiles * total / STEPS).cpu().numpy())
-    return np.vstack(parts)
+            moved = torch.autograd.grad(score(point).sum(), point)[0] * profiles / STEPS
+            # What the slopes miss at a sharp bend is shared by their sizes, so that the parts add up.
+            total += moved + (change - moved.sum(1, keepdim=True)) * torch.nn.functional.normalize(
+                moved.abs(), p=1
+            )
+        return total.cpu().numpy()
+
+    return np.vstack(
+        [along_path(rows) for rows in np.array_split(np.arange(len(inputs)), -(-len(inputs) // BATCH_ROWS))]
+    )

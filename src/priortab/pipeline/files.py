@@ -78,6 +78,9 @@ class Files(Plan):
         ensemble = [f"{_folder(job)}/{name}" for name in self.ensemble(job)]
         return self.fits(job, list(self.variants(job)), controls=True) + ensemble
 
+    def deciding_fits(self, job: Wildcards) -> list[str]:
+        return self.fits(job, [job.variant]) if self.decides_from_fits(job) else []
+
     def member_fits(self, job: Wildcards) -> list[str]:
         return self.fits(job, lineup.members(self.variants(job)))
 

@@ -69,7 +69,7 @@ class _Folder:
             )
         if name == "features":
             return pd.read_parquet(self.path / "cohort" / "features.parquet")
-        return read_tsv(self.path / f"{name}.tsv", (*TEXT_COLUMNS, *self._classes))
+        return read_tsv(self.path / f"{name}.tsv", (*TEXT_COLUMNS, "class", "bin", "term", *self._classes))
 
     def predictions(self, model: str) -> pd.DataFrame:
         """The file can hold millions of rows, so it is read in pieces."""

@@ -179,9 +179,8 @@ class SavedModel:
         >>> load_model(folder).explain(counts[:1], top_genes=2)["kind"].tolist()
         ['feature', 'feature', 'other features', 'baseline']
         """
-        table = self._score_frames(
-            matrix, samples, **options | {"resamples": 1, "explain": True}
-        ).explanations
+        options.update(resamples=1, explain=True)
+        table = self._score_frames(matrix, samples, **options).explanations
         assert table is not None
         return table
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from priortab.report import words
+from priortab.report import decisions, words
 from priortab.report.blocks import Tone, number
 from priortab.report.results import Experiment
 from priortab.report.words import counted, gap, joined, metric_name
@@ -27,6 +27,9 @@ def answers(experiment: Experiment) -> list[Answer]:
         prior_helped,
         references_helped,
         omics_added,
+        calls_right,
+        risks_differ,
+        picks_gain,
         batch_predicts,
         transfer_helped,
         top_genes,
@@ -170,6 +173,29 @@ def omics_added(experiment: Experiment) -> Answer | None:
     short = {"better": "Yes", "worse": "No", "unclear": "Unclear"}[line["verdict"]]
     question = "Does omics add to the covariates?"
     return Answer(question, TOO_FEW if experiment.too_few else short, line["verdict"], text)
+
+
+def calls_right(experiment: Experiment) -> Answer | None:
+    found = decisions.about_calls(experiment) if experiment.beats(experiment.best, "naive") else None
+    return found and Answer("How good are its calls?", found[0], "plain", found[1])
+
+
+def risks_differ(experiment: Experiment) -> Answer | None:
+    found = decisions.about_risks(experiment) if experiment.beats(experiment.best, "naive") else None
+    return found and Answer("How much do the risks differ?", found[0], "plain", found[1])
+
+
+def picks_gain(experiment: Experiment) -> Answer | None:
+    if not (found := decisions.about_picks(experiment)):
+        return None
+    (line, text), question = found, "Do its picks beat the most potent drug?"
+    if experiment.too_few:
+        return Answer(question, TOO_FEW, "unclear", text)
+    if line["low"] > 0:
+        return Answer(question, "Yes", "better", text)
+    if line["high"] <= 0:
+        return Answer(question, "No", "worse" if line["gain"] else "plain", text)
+    return Answer(question, "Unclear", "unclear", text)
 
 
 def batch_predicts(experiment: Experiment) -> Answer | None:

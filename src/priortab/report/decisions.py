@@ -93,12 +93,15 @@ def about_picks(experiment: Experiment) -> tuple[pd.Series, str] | None:
     text = (
         f"Under each held-out sample's top pick by {experiment.best}, {pick_outcome(experiment)} was "
         f"{level(line['value'])}. Under the treatment that was most potent in the training rows, it was "
-        f"{level(line['against'])}. The gain, with its 95% interval, is {with_interval(line, 'gain', form)}."
+        f"{level(line['baseline'])}. "
     )
+    if experiment.too_few:
+        return line, text.strip()
+    text += f"The gain, with its 95% interval, is {with_interval(line, 'gain', form)}."
     if (best := lines.get("best_treatment")) is not None and experiment.protocol["task"] == "regression":
         text += (
             f" The pick was the sample's best treatment {best['value']:.1%} of the time, against "
-            f"{best['against']:.1%}."
+            f"{best['baseline']:.1%}."
         )
     return line, text
 

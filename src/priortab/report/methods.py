@@ -7,7 +7,7 @@ from importlib.metadata import version
 from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
 from priortab.analysis.importance import TOP
 from priortab.config.experiments import ENSEMBLE
-from priortab.report import words
+from priortab.report import decisions, words
 from priortab.report.citations import Citations
 from priortab.report.results import Experiment, Results
 from priortab.report.words import counted, joined
@@ -57,6 +57,7 @@ def write_methods(results: Results) -> tuple[list[str], list[str]]:
         list(_priors(results, cite)),
         list(_grouped(results, _evaluation)),
         list(_statistics(results, cite)),
+        list(_grouped(results, decisions.methods)),
     ]
     return [paragraph for topic in topics for paragraph in _paragraphs(topic)], cite.references
 

@@ -14,11 +14,11 @@ from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE
 from priortab.config.masks import WalksMask
 from priortab.evaluation.comparison import Evidence, judge
+from priortab.evaluation.decisions.baseline import follow_up
 from priortab.evaluation.design import FINAL
-from priortab.evaluation.ensemble import ensemble_fits, mean_weights
+from priortab.evaluation.ensemble import ensemble_fits
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.fitting import Fitter
-from priortab.evaluation.scoring import Scorer, settings_table
 from priortab.io.account import Account
 from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
@@ -32,7 +32,8 @@ from priortab.stages.fitting import fit_splits, make_fitter
 from priortab.stages.hardware import device_for, host_cores, limited, wants_gpu
 from priortab.stages.inputs import Inputs
 from priortab.stages.plan import Job, Plan
-from priortab.stages.saving import final_model
+from priortab.stages.saving import final_ensemble, final_model
+from priortab.stages.scoring import score_fits
 
 
 class ExperimentRun:
@@ -43,6 +44,8 @@ class ExperimentRun:
         self.job = partial(Job, experiment=name)
         self.config, self.variants = self.plan.config(self.job()), self.plan.variants(self.job())
         self.cohort, account = inputs.cohort(name)
+        if self.config.horizon:  # a time beyond the follow-up is refused before any fit
+            follow_up(self.cohort.target, self.config.horizon)
         self.account = Account(inputs.dataset(self.config.dataset).account.entries + account.entries)
         self.splits = inputs.splits(name, self.cohort)
         self.references = inputs.references(name, self.cohort)
@@ -69,9 +72,10 @@ class ExperimentRun:
 
     def findings(self) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
         """The tables, by the names of their files, and the summary."""
-        cohort, job, scorer = self.cohort, self.job(), Scorer(self.cohort, self.fits)
+        cohort, job = self.cohort, self.job()
         splits = [split for repeat in self.repeats for split in self.splits[repeat]]
-        metrics, judging = scorer.metrics(), self.plan.comparison_settings(job)
+        scored = score_fits(cohort, self.fits, splits, self.plan.score_settings(job))
+        metrics, judging = scored["metrics"], self.plan.comparison_settings(job)
         evidence = Evidence.of(cohort, splits, judging["unit"])
         comparison, summary = judge(metrics, cohort, evidence, judging["contenders"])
         ranked = _real(self.fits, self.plan.ranked(job))
@@ -79,11 +83,7 @@ class ExperimentRun:
         units = {name: self._mask(mask)[1] for name, mask in self.plan.named_masks(job).items()}
         libraries = {name: self._library(name) for name in self.config.enrichment}
         enrichment, sizes = enrich_rankings(importance, comparison, libraries)
-        tables = {
-            "metrics": metrics,
-            "predictions": scorer.predictions(**self.plan.score_settings(job)),
-            "treatments": scorer.treatments(),
-            "settings": settings_table(self.fits),
+        tables = scored | {
             "comparison": comparison,
             "importance": importance,
             "gene_set_importance": rank_units(ranked, units),
@@ -99,16 +99,20 @@ class ExperimentRun:
     def models(self) -> dict[str, SavedModel]:
         """Those that the experiment keeps, fitted on all samples."""
         wanted, models = self.plan.saved(self.job()), {}
+        decisions = self.plan.decision_settings(self.job())
         members = lineup.members(self.variants) if ENSEMBLE in wanted else []
         for name in (name for name in self.variants if name in wanted or name in members):
             log.info("fitting %s on all samples", name)
             known = self.references if MODELS[self.variants[name].model].references else []
             training = self.training.remembering(*(each.training for each in known if each.training))
+            fits = _real(self.fits, [name]) if self.plan.decides_from_fits(self.job()) else []
             with self._fitter(self.plan.fit_settings(self.job(variant=name)), FINAL) as fitter:
-                models[name] = final_model(fitter, self.splits[FINAL][0], training)
+                models[name] = final_model(fitter, self.splits[FINAL][0], training, fits, decisions)
         if members:
-            weights = mean_weights(_real(self.fits, [ENSEMBLE]))
-            models[ENSEMBLE] = SavedModel.join([models[name] for name in members], weights)
+            fits = _real(self.fits, [ENSEMBLE])
+            models[ENSEMBLE] = final_ensemble(
+                [models[name] for name in members], self.cohort, fits, decisions
+            )
         return {name: models[name] for name in wanted}
 
     def graph_tables(self, name: str) -> dict[str, Path]:

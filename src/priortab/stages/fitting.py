@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from priortab.config.experiments import SearchConfig
 from priortab.config.variants import Variant
 from priortab.data.cohort import Cohort
@@ -31,4 +33,17 @@ def own_splits(splits: list[Split], settings: dict[str, Any]) -> list[Split]:
 
 def fit_splits(fitter: Fitter, splits: list[Split], settings: dict[str, Any]) -> list[Fit]:
     seeds, ranked = settings["seeds"], settings["ranked"]
-    return [fit for split in own_splits(splits, settings) for fit in fitter.fit_split(split, seeds, ranked)]
+    fits = []
+    for split in own_splits(splits, settings):
+        for fit in fitter.fit_split(split, seeds, ranked):
+            if settings.get("inner_scores") and not len(fit.arrays["validation_rows"]):
+                fit.arrays.update(_inner_scores(fitter, split, fit))
+            fits.append(fit)
+    return fits
+
+
+def _inner_scores(fitter: Fitter, split: Split, fit: Fit) -> dict[str, np.ndarray]:
+    """To choose a cut-off on: the validation rows' scores, from the same settings fitted without those rows."""
+    recipe = fitter.recipe(split, fit.seed).with_settings(fit.record["settings"])
+    scores = recipe.fit(fitter.rows.take(split.train), None).scores(fitter.rows.take(split.validation))
+    return {"inner_rows": split.validation, "inner_scores": scores}

@@ -103,16 +103,30 @@ class Plan:
         if job.get("part"):
             is_ranked = job.variant in self.ranked(job) and job.prior != "shuffled"
             settings |= {"folds": _folds(job), "ranked": is_ranked, "seeds": config.seeds}
+            # With its settings given, a model makes no inner fits by itself.
+            if config.cutoff.is_learned and (variant.settings or settings["search"]):
+                settings["inner_scores"] = True
         return dict(sorted(settings.items()))
 
     def about_training(self, job: Wildcards) -> dict[str, Any]:
         """What a bundle says of its experiment."""
         config = self.config(job)
-        about = config.plain("description", *CohortConfig.model_fields) | self.score_settings(job)
+        about = config.plain("description", *CohortConfig.model_fields) | self._direction(job)
         about |= self.settings.datasets[config.dataset].plain("identifiers", "assume_human")
         return dict(sorted((about | {"experiment": job.experiment}).items()))
 
     def score_settings(self, job: Wildcards) -> dict[str, Any]:
+        ranks_only = [name for name, each in self.variants(job).items() if MODELS[each.model].ranks_only]
+        return {"decisions": self.decision_settings(job) | self._direction(job), "ranks_only": ranks_only}
+
+    def decision_settings(self, job: Wildcards) -> dict[str, Any]:
+        return self.config(job).plain("cutoff", "horizon")
+
+    def decides_from_fits(self, job: Wildcards) -> bool:
+        """Whether a saved model's cut-off or baseline hazard is made from its held-out scores."""
+        return self.config(job).task == "survival" or self.config(job).cutoff.is_learned
+
+    def _direction(self, job: Wildcards) -> dict[str, Any]:
         config = self.config(job)
         return {"lower_is_better": self.settings.datasets[config.dataset].is_lower_better(config)}
 

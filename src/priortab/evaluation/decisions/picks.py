@@ -6,7 +6,7 @@ import pandas as pd
 from priortab.evaluation.decisions.intervals import influence, mean, share
 from priortab.models.tasks import Task
 
-COLUMNS = ["measure", "samples", "value", "against", "gain", "low", "high"]
+COLUMNS = ["measure", "samples", "value", "baseline", "gain", "low", "high"]
 SELECTIVE = ["sample", "rank", "treatment", "predicted", "selectivity", "observed", "observed_selectivity"]
 TOP = 3
 
@@ -60,9 +60,9 @@ def picks(table: pd.DataFrame, sign: int, has_order: bool) -> pd.DataFrame:
             most = share(np.zeros(len(group)), group).high
             gain = gain._replace(low=max(gain.value - most, -1), high=min(gain.value + most, 1))
         lines.append((name, rows["sample"].nunique(), own.mean(), potent.mean(), *gain))
-    top = table.loc[selective(table).query("rank == 1").index].dropna(subset="observed_selectivity")
+    top = selective(table).query("rank == 1").dropna(subset="observed_selectivity")
     if len(top):
-        gain = mean(top["observed_selectivity"].to_numpy(), top["group"].to_numpy())
+        gain = mean(top["observed_selectivity"].to_numpy(), table["group"][top.index].to_numpy())
         lines.append(("selectivity", len(top), gain.value, 0.0, *gain))
     return pd.DataFrame(lines, columns=COLUMNS)
 

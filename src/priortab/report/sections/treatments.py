@@ -60,7 +60,7 @@ def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:
         "best_treatment": ("No tested treatment did better", percent, points),
     }
     lines = [
-        (name, level(line["value"]), level(line["against"]), with_interval(line, "gain", change))
+        (name, level(line["value"]), level(line["baseline"]), with_interval(line, "gain", change))
         for _, line in picks[picks["measure"].isin(measures)].iterrows()
         for name, level, change in [measures[line["measure"]]]
     ]
