@@ -10,6 +10,7 @@ import pandas as pd
 from priortab.data.features import name_features
 from priortab.data.normalisation import TMM_SCALES, Normalisation
 from priortab.data.profiles import blocks, dense, moments
+from priortab.data.reference_genes import ReferenceGenes
 from priortab.data.scales import UNLOGGED
 from priortab.errors import InputError, listing
 from priortab.io.matching import matched, no_samples_in_common
@@ -89,6 +90,12 @@ def align(
         raise no_samples_in_common("the first matrix", samples, matrix.origin, matrix.samples)
     rows = pd.Series(ids.dropna().index, index=ids.dropna()).reindex(samples, fill_value=-1).to_numpy()
     aligned = Aligned(platform, matrix, scale, rows, columns)
+    if isinstance(how := platform.normalisation, ReferenceGenes) and not standardise:
+        for block in aligned.slices:
+            present = ~aligned.is_empty[block]
+            how.check(
+                aligned.raw(block)[present], pd.Index(samples)[block][present], platform.names, matrix.origin
+            )
     return _standardised(aligned, notes) if standardise and scale != "mutations" else aligned
 
 
@@ -96,7 +103,9 @@ def check_normalisable(aligned: Aligned, samples: pd.Index, least: float) -> Non
     """A sample's depth is estimated from all its features, also those that the model ignores."""
     platform, origin = aligned.platform, aligned.matrix.origin
     needed = min(MIN_FEATURES_FOR_TMM, (platform.present.mean() * len(platform.names) + 1) // 2)
-    if aligned.scale not in UNLOGGED:
+    if aligned.scale not in UNLOGGED or (
+        isinstance(platform.normalisation, ReferenceGenes) and aligned.own is None
+    ):
         return
     if aligned.own is not None:
         is_short = np.full(len(samples), aligned.matrix.values.shape[1] < needed)

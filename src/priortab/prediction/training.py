@@ -18,6 +18,7 @@ from priortab.data.genes import GeneTable
 from priortab.data.normalisation import Normalisation
 from priortab.data.outcomes import seen_labels
 from priortab.data.profiles import CLIP, Profiles, blocks, dense, moments
+from priortab.data.reference_genes import ReferenceGenes
 from priortab.errors import InputError
 from priortab.models.storage import read_table
 from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for, patients_of
@@ -107,6 +108,7 @@ class Training:
                 )
             modalities.append(
                 {"name": name, "scale": how.scale, "centre": how.centre, "looks_like": how.looks_like}
+                | {"reference_genes": isinstance(how, ReferenceGenes)}
             )
             arrays = {"used": platform.used, "mean": platform.mean, "spread": platform.std}
             arrays |= {"distances": platform.distances, "present": platform.present}
@@ -127,7 +129,7 @@ class Training:
         platforms = {}
         for number, modality in enumerate(about.pop("modalities")):
             arrays = load_arrays(folder / f"modality_{number}.safetensors")
-            how = Normalisation(
+            how = (ReferenceGenes if modality.get("reference_genes") else Normalisation)(
                 modality["scale"],
                 arrays.pop("reference", None),
                 modality["centre"],
