@@ -105,11 +105,12 @@ def test_one_table_of_features_and_outcome_keeps_the_outcome_out(study, command)
     assert command("check")[0] == 0
 
 
-def test_mouse_genes_stay_as_they_are_and_take_the_users_own_priors(study, command):
+def test_mouse_genes_can_stay_as_they_are_and_take_the_users_own_priors(study, command):
     genes = ["Trp53", "Egfr", "Myc", "Erbb2", "Kmt2d", "Kmt2b", "Cd8a", "Cd4", "Actb", "Gapdh"]
     pd.read_csv("counts.csv", index_col=0).set_axis(genes).to_csv("counts.csv")
     command(*INIT, "--target", "response")
-    assert written()[0].identifiers == "as_is"
+    assert written()[0].identifiers == "mouse"
+    command(*INIT, "--target", "response", "--set", "dataset.identifiers=as_is", "--force")
 
     head, _, commented = Path("config.yaml").read_text().partition("from every line below.")
     Path("config.yaml").write_text(head + commented.replace("# ", ""))

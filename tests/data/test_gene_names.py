@@ -71,7 +71,7 @@ def test_a_second_column_of_identifiers_fills_the_gaps_of_the_first(tmp_path):
 
 def test_mouse_symbols_become_human_only_when_asked(tmp_path):
     with pytest.raises(
-        InputError, match="look like genes of the mouse or another species; set `identifiers: as_is`"
+        InputError, match="look like genes of the mouse or another species; set `identifiers: mouse`"
     ):
         read_texts(tmp_path, MOUSE)
     as_is = read_texts(tmp_path, MOUSE, identifiers="as_is")

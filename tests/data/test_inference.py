@@ -36,7 +36,8 @@ def test_each_sample_alone_shows_its_scale(counts):
     tpm = per_base / per_base.sum(axis=1, keepdims=True) * 1e6
     forms = {
         "counts": [reads, estimated],
-        "linear": [tpm, tpm.round(1), tpm.round(), per_base, reads * 31_417],
+        "linear": [tpm, tpm.round(1), tpm.round(), per_base],
+        "intensity": [reads * 31_417],
         "log": [np.log2(reads + 1), rng.normal(size=reads.shape)],
     }
     for expected, matrices in forms.items():

@@ -26,6 +26,22 @@ def assign(assignments: Iterable[str], sections: dict[str, dict[str, Any]], word
         keys[inner or outer] = _value(value)
 
 
+def sheet_sections(paths: list[str]) -> dict[str, dict[str, Any]]:
+    """Each sample sheet's keys, under samples, samples2 and so on."""
+    return {f"samples{i if i > 1 else ''}": {"path": path} for i, path in enumerate(paths, 1)}
+
+
+def kept_values(pairs: Iterable[str]) -> dict[str, list[str]]:
+    """`--keep COLUMN=VALUE`, as the key `keep`."""
+    keep: dict[str, list[str]] = {}
+    for pair in pairs:
+        column, _, value = pair.partition("=")
+        if not (column and value):
+            raise InputError(f'--keep "{pair}" is not COLUMN=VALUE; write it as --keep "arm=treated"')
+        keep.setdefault(column, []).append(value)
+    return keep
+
+
 def _value(text: str) -> str | list[str]:
     if not (text.startswith("[") and text.endswith("]")):
         return text

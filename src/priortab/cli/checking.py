@@ -7,6 +7,7 @@ from pathlib import Path
 from priortab.config.masks import GeneSetMask
 from priortab.config.settings import Settings
 from priortab.data.cohort import Cohort
+from priortab.data.inspection import priors_off
 from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
 from priortab.evaluation.design import FINAL
@@ -83,6 +84,9 @@ class Checker:
         if has_graph:
             self._tell([f"{len(cohort.features):,} features have a node in the graph {config.graph}"])
             self._tell(_matched_drugs(account))
+        dataset = self.settings.datasets[config.dataset]
+        if dataset.reader == "files" and not (dataset.has_genes or config.graph or config.enrichment):
+            self._tell([priors_off(dataset.identifiers, self.inputs.dataset(config.dataset).features.index)])
         self._gene_sets(name, cohort)
         paths = [each.path or "" for each in config.references]
         if any(path.startswith("results/") and not Path(path).exists() for path in paths):

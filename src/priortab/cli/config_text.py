@@ -9,8 +9,8 @@ import yaml
 HEADER = "# Written by `priortab init`. Paths are relative to the folder in which you run priortab."
 # By the path of the key, with * for a name.
 COMMENTS = {
-    "datasets.*.matrices.*.scale": "counts, linear: TMM, then log; log, as_is: unchanged; cell_counts; mutations",
-    "datasets.*.identifiers": "hgnc: human genes; as_is: the names in your own network; none: not genes",
+    "datasets.*.matrices.*.scale": "counts, linear (TPM), intensity (proteomics), log, cell_counts, mutations or as_is",
+    "datasets.*.identifiers": "hgnc: human genes; mouse; as_is: the names in your own network; none: not genes",
     "datasets.*.lower_is_better": "true for IC50, AUC or viability; false for inhibition or activity area",
     "experiments.*.task": "classification, regression or survival",
     "experiments.*.event_value": "the status that means that the event happened; any other is censored",
@@ -21,6 +21,7 @@ COMMENTS = {
 }
 OPTIONAL = {
     "group": "group: patient  # keeps one patient's samples on one side of each split",
+    "keep": "keep: {arm: [A, B]}  # uses only the rows with these values",
     "batch": "batch: site  # adds a baseline that knows only the batch",
     "covariates": "covariates: [age, stage]  # further columns to predict from",
     "ordered": "ordered: {grade: [low, medium, high]}  # covariates whose levels have an order",

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from priortab.cli.assignments import assign
+from priortab.cli.assignments import assign, kept_values, sheet_sections
 from priortab.cli.config_files import CONFIG
 from priortab.errors import InputError
 
@@ -13,13 +13,35 @@ SECTIONS = ("matrix", "samples", "responses", "dataset", "experiment")
 
 
 def init(
-    matrix: Annotated[str, typer.Option(metavar="FILE", help="The features, or a folder of count files.")],
-    samples: Annotated[str | None, typer.Option(metavar="FILE", help="The sample sheet.")] = None,
+    matrix: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The features, or a folder of count files.")
+    ] = None,
+    samples: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A sheet of samples or of patients. Repeat it to join several."),
+    ] = None,
+    geo: Annotated[
+        str | None,
+        typer.Option(
+            metavar="GSE...",
+            help="Download this series in place of --matrix, and list the columns that could be predicted.",
+        ),
+    ] = None,
+    gene_map: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="The genes of probes or transcripts: a GEO platform, tx2gene or GTF."
+        ),
+    ] = None,
     target: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="What to predict. For survival, the time.")
     ] = None,
     event: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="For survival: whether the event happened.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="Use only the rows with this value. Repeat it for more."),
     ] = None,
     responses: Annotated[
         str | None, typer.Option(metavar="FILE", help="A drug screen, long or wide.")
@@ -43,7 +65,7 @@ def init(
             "--set",
             metavar="SECTION.KEY=VALUE",
             help=f"A config key, such as samples.sheet=Clinical or experiment.task=regression. "
-            f"The sections are {', '.join(SECTIONS)}.",
+            f"The sections are {', '.join(SECTIONS)}, and samples2 and so on for further sheets.",
         ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help=f"Replace an existing {CONFIG}.")] = False,
@@ -51,7 +73,9 @@ def init(
     """Read your files, say what was understood, and write ./config.yaml."""
     if Path(CONFIG).exists() and not force:
         raise InputError(f"{CONFIG} exists already; edit it, or add --force to replace it")
-    if not target and (event or not responses):
+    if bool(matrix) == bool(geo):
+        raise InputError("give either --matrix FILE, or --geo with the accession of a series")
+    if not target and (event or not (responses or geo)):
         raise InputError("nothing says what to predict; add --target COLUMN (for survival, the time column)")
     if treatments and not responses:
         raise InputError("--treatments describes the drugs of a screen; add --responses FILE")
@@ -59,15 +83,27 @@ def init(
     from priortab.stages.proposal import propose
     from priortab.stages.validation import check
 
-    given: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
+    sheets = sheet_sections(samples or [])
+    given: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS} | sheets
     assign(settings or [], given, "SECTION")
     if references:
         given["experiment"]["references"] = references
-    for section, path in (("matrix", matrix), ("samples", samples), ("responses", responses)):
+    if keep:
+        given["experiment"]["keep"] = kept_values(keep)
+    for section, path in (("matrix", matrix), ("responses", responses)):
         if path:
             given[section] = {"path": path, **given[section]}
+    if gene_map:
+        given["matrix"]["gene_map"] = {"path": gene_map}
+    files: dict[str, Any] = {key: given[key] for key in ("matrix", "samples", "responses") if given[key]}
+    if len(sheets) > 1:
+        files["samples"] = list(sheets.values())
+    if geo:
+        files = _with_series(geo, target, files)
+        if not (target or responses):
+            typer.echo("Next: run this again with --target COLUMN. Nothing is downloaded twice.")
+            return
     try:
-        files = {key: given[key] for key in ("matrix", "samples", "responses") if given[key]}
         proposal = propose(
             files | given["dataset"], {"target": target, "event": event, **given["experiment"]}, treatments
         )
@@ -81,3 +117,15 @@ def init(
     Path(CONFIG).write_text(config_text(proposal.config), encoding="utf-8")
     typer.echo("\n".join(proposal.understood))
     typer.echo(f"Wrote {CONFIG}. Next: `priortab check`, then `priortab run`.")
+
+
+def _with_series(accession: str, target: str | None, files: dict[str, Any]) -> dict[str, Any]:
+    from priortab.data.summaries import possible_targets
+    from priortab.sources.geo import fetch_series
+
+    series = fetch_series(accession, target)
+    columns = possible_targets(series.samples) or ["none; add the outcomes with --samples FILE"]
+    typer.echo(
+        "\n".join([*series.lines, "Columns that could be predicted:", *(f"  {each}" for each in columns)])
+    )
+    return series.with_own(files)

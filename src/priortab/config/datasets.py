@@ -12,6 +12,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SerializeAsAny,
+    TypeAdapter,
     field_validator,
     model_validator,
 )
@@ -21,8 +22,8 @@ from priortab.config.outcomes import CohortConfig
 from priortab.config.section import Name, Section
 from priortab.errors import InputError, suggestion
 
-Scale = Literal["counts", "linear", "log", "cell_counts", "mutations", "as_is"]
-Identifiers = Literal["hgnc", "as_is", "none"]
+Scale = Literal["counts", "linear", "intensity", "log", "cell_counts", "mutations", "as_is"]
+Identifiers = Literal["hgnc", "mouse", "as_is", "none"]
 
 
 class TableConfig(Section):
@@ -31,7 +32,7 @@ class TableConfig(Section):
     path: str
     """Relative to the working directory."""
     sheet: str | None = None
-    """A workbook's sheet, if several hold tables."""
+    """A workbook's sheet, if several hold tables, or the element of an R list."""
     encoding: str | None = None
     """UTF-8 by default; `cp1252` for Excel's plain CSV, `utf-16` for its Unicode text."""
     header_row: PositiveInt | None = None
@@ -39,7 +40,7 @@ class TableConfig(Section):
     decimal: Literal[".", ","] | None = None
     """The decimal mark."""
     id_column: str | None = None
-    """The column of sample IDs; in a matrix with genes in rows, of genes."""
+    """The column of sample IDs or, in a sheet of patients, of theirs; in a matrix with genes in rows, of genes."""
     not_missing: list[str] = Field(default=[])
     """Texts such as NA that are values in this file."""
     allow_unmatched: bool = False
@@ -55,13 +56,33 @@ class TableConfig(Section):
         return encoding
 
 
+def as_sheets(given: Any) -> list[Any]:
+    """`samples` is one sheet, several or none."""
+    return given if isinstance(given, list) else [given] if given else []
+
+
+def _file(given: Any) -> Any:
+    return {"path": given} if isinstance(given, str) else given
+
+
+def _sheets(given: Any) -> Any:
+    """Validated here, so that a mistake is reported once and not for each member of the union."""
+    return _SHEETS.validate_python(given) if isinstance(given, list) else TableConfig.model_validate(given)
+
+
+_SHEETS = TypeAdapter(Annotated[list[TableConfig], Field(min_length=1)])
+Sheets = Annotated[TableConfig | list[TableConfig], BeforeValidator(_sheets)]
+
+
 class MatrixFile(TableConfig):
     samples_in: Literal["rows", "columns"] | None = None
     """Which way the table lies."""
     exclude: list[str] = Field(default=[])
     """Columns or rows to leave out, as the file names them."""
     layer: str | None = None
-    """An AnnData layer to read in place of `X`."""
+    """Other values than the usual: an AnnData layer, an R list's element, or a tool's measure (`TPM`, `iBAQ`)."""
+    gene_map: Annotated[TableConfig, BeforeValidator(_file)] | None = None
+    """The gene of each probe or transcript: a GEO platform's table, a tx2gene table or a GTF file."""
     strand: Literal["unstranded", "forward", "reverse"] = "unstranded"
     """Which of STAR's columns to read."""
 
@@ -90,7 +111,7 @@ class AnyDataset(Section):
     reader: str
     """`files`, or the name of a public cohort's reader."""
     identifiers: Identifiers = "hgnc"
-    """`hgnc`: human genes. `as_is`: the names of your own network. `none`: not genes."""
+    """`hgnc`: human genes. `mouse`: mouse genes. `as_is`: the names of your own network. `none`: not genes."""
     assume_human: bool = False
     """Read symbols such as `Egfr` as the human genes of the same name."""
     lower_is_better: bool | None = None
@@ -100,8 +121,8 @@ class AnyDataset(Section):
 
     @property
     def has_genes(self) -> bool:
-        """Whether features are human genes, so that the built-in graph and gene sets apply."""
-        return self.identifiers == "hgnc"
+        """Whether features are human genes or their orthologues, so that the built-in priors apply."""
+        return self.identifiers in ("hgnc", "mouse")
 
     @property
     def has_treatments(self) -> bool:
@@ -131,8 +152,8 @@ class FilesDataset(AnyDataset):
     reader: str = "files"
     matrices: dict[Name, MatrixConfig] = Field(min_length=1)
     """One or more matrices, by name. The first decides which samples there are."""
-    samples: TableConfig | None = None
-    """The sample sheet."""
+    samples: Sheets | None = None
+    """The sample sheet, or a list of sheets to join. Each names samples or patients."""
     responses: ResponsesConfig | None = None
     """The table of responses to treatments."""
 
@@ -146,7 +167,8 @@ class FilesDataset(AnyDataset):
 
     @property
     def origin(self) -> str:
-        return Path(next(iter(self.paths.values()))).name
+        sheets = [sheet.path for sheet in as_sheets(self.samples)] or [next(iter(self.paths.values()))]
+        return " with ".join(Path(path).name for path in sheets)
 
     def is_lower_better(self, experiment: CohortConfig) -> bool:
         if self.lower_is_better is not None or not self.has_treatments or experiment.task != "regression":
@@ -218,12 +240,12 @@ class GdscDataset(AnyDataset):
 
     @property
     def paths(self) -> dict[str, str]:
-        return {"expression.path": self.expression.path} if self.expression else {}
+        return _paths({"expression": self.expression})
 
 
 class MemberConfig(Section):
     member: str
-    """A file in the study."""
+    """A file in the study, or the `stable_id` that its meta file gives it."""
     scale: Scale
     """What its values are."""
 
@@ -301,9 +323,17 @@ DatasetConfig = Annotated[SerializeAsAny[AnyDataset], BeforeValidator(parse_data
 
 
 def paths_by_key(
-    matrices: Mapping[str, TableConfig], samples: TableConfig | None, responses: TableConfig | None
+    matrices: Mapping[str, TableConfig], samples: Sheets | None, responses: TableConfig | None
 ) -> dict[str, str]:
     """A cohort's files, by their key in the config."""
-    tables = {"samples": samples, "responses": responses}
-    tables |= {f"matrices.{name}": matrix for name, matrix in matrices.items()}
-    return {f"{key}.path": table.path for key, table in tables.items() if table}
+    tables: dict[str, TableConfig | None] = (
+        {f"samples.{i}": sheet for i, sheet in enumerate(samples)}
+        if isinstance(samples, list)
+        else {"samples": samples}
+    )
+    return _paths(tables | {"responses": responses} | {f"matrices.{n}": each for n, each in matrices.items()})
+
+
+def _paths(tables: Mapping[str, TableConfig | None]) -> dict[str, str]:
+    maps = {f"{key}.gene_map": each.gene_map for key, each in tables.items() if isinstance(each, MatrixFile)}
+    return {f"{key}.path": table.path for key, table in {**tables, **maps}.items() if table}

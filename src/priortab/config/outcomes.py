@@ -29,6 +29,8 @@ class CohortConfig(Section):
     """The kind of outcome."""
     target: str | SurvivalTarget
     """The column to predict; for survival, `{time: COLUMN, event: COLUMN}`."""
+    keep: dict[str, Label | list[Label]] = Field(default={})
+    """Use only the rows with these values, as in `{sample_type: Primary Tumor, arm: [A, B]}`."""
     positive: Label | list[Label] | None = None
     """The class, or classes, to tell from all the others."""
     classes: list[Label] | None = None

@@ -12,8 +12,9 @@ from priortab.config.datasets import AnyDataset, FilesDataset
 from priortab.data.dataset import Dataset
 from priortab.data.features import name_features
 from priortab.data.genes import GeneTable
+from priortab.data.intensities import MIN_QUANTIFIED
 from priortab.data.normalisation import Normalisation
-from priortab.data.scales import UNLOGGED, check_scale
+from priortab.data.scales import UNLOGGED, check_scale, note_shallow
 from priortab.data.single_cells import cells_with, genes_in
 from priortab.errors import InputError
 from priortab.io.account import Account
@@ -76,6 +77,7 @@ def assemble(
         check_scale(matrix, modality.scale)
         name_features(matrix, modality.scale, config.identifiers, genes, config.assume_human)
         _drop_empty(modality)
+        note_shallow(matrix, modality.scale)
         blocks.append(_on_samples(matrix, first.samples))
     features = pd.concat(
         _features(each.matrix, name, position > 0) for position, (name, each) in enumerate(modalities.items())
@@ -141,6 +143,9 @@ def _drop_empty(modality: Modality) -> None:
     if cells:
         kept = genes_in(matrix.values, modality.min_cells)
         reason = f"detected in fewer than {modality.min_cells} cells (`min_cells`)"
+    elif modality.scale == "intensity":
+        least = min(MIN_QUANTIFIED, len(matrix.samples))
+        kept, reason = (matrix.values > 0).sum(axis=0) >= least, f"quantified in fewer than {least} samples"
     elif sparse.issparse(matrix.values):
         return
     else:

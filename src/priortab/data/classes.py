@@ -40,7 +40,7 @@ def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Ser
         real = listing((name for name in names if name not in doubtful), MAX_LEVELS)
         raise InputError(
             f'{origin}, column "{column.name}": {listing(doubtful)} may mean that the label is missing; list the '
-            f"labels that are classes, as in `classes: [{real}]`"
+            f"labels that are classes, as in `classes: [{real}]`, adding {listing(doubtful)} if real"
         )
     return labels
 

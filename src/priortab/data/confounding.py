@@ -52,7 +52,7 @@ def _looks_technical(name: str, levels: pd.Series) -> bool:
     if TECHNICAL.search(spaced) or levels.str.fullmatch(DATE).all() or all(map(TECHNICAL.search, levels)):
         return True
     prefixes = levels.str.extract(r"^(\D+)\d+$", expand=False)
-    is_serial = prefixes.notna().all() and prefixes.nunique() == 1
+    is_serial = bool(prefixes.notna().all()) and prefixes.nunique() == 1
     return is_serial and not CLINICAL.search(name) and not CLINICAL.search(prefixes.iloc[0])
 
 

@@ -12,6 +12,7 @@ TEXT_COLUMNS = (
     *("model", "against", "feature", "other_feature", "gene", "modality", "gene_set", "genes", "library"),
     *("sample", "group", "batch", "treatment", "reason", "names", "settings", "relation"),
     *("source", "version", "licence", "citation"),
+    *("contrast", "human_gene", "outcome", "term", "level"),
 )
 
 

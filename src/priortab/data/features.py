@@ -1,20 +1,19 @@
 """A matrix's labels as distinct features, each with its gene."""
 
-import datetime
-import re
-
 import numpy as np
 import pandas as pd
 
-from priortab.data.genes import RODENT_SYMBOL, GeneTable, mangled_date
-from priortab.errors import InputError, listing
+from priortab.data.genes import GeneTable, mangled_date
+from priortab.data.identifiers import human_genes, mouse_genes, naming_columns
+from priortab.data.mouse import orthologues, species_of
+from priortab.data.profiles import dense
+from priortab.data.scales import UNLOGGED
 from priortab.io.account import Account
 from priortab.io.matrix import Matrix, merge_columns
 from priortab.io.notation import MISSING
-from priortab.io.orientation import FEATURE_HEADING, is_row_numbers
+from priortab.io.proteins import drop_decoys
 
-MERGE_RULES = {"counts": "sum", "linear": "sum", "cell_counts": "sum", "mutations": "max"}
-MIN_RESOLVED = 0.1
+MERGE_RULES = dict.fromkeys(UNLOGGED, "sum") | {"mutations": "max"}
 MIN_AT_FLOOR = 3  # so many features at a sample's lowest value are undetected ones
 # These are counted. The other kinds of match are less sure, so each is listed.
 ROUTINE_KINDS = {
@@ -25,25 +24,31 @@ ROUTINE_KINDS = {
     "UniProt accessions",
     "protein groups",
 }
-OTHER_SPECIES = r"ENS[A-Z]{3,4}G\d+.*|MGI:\d+"
-# The days from 2000 to 2034, as a spreadsheet counts them.
-SERIAL_DAYS, DAY_ZERO = range(36_526, 49_310), datetime.date(1899, 12, 30)
 
 
 def name_features(
     matrix: Matrix, scale: str, identifiers: str, genes: GeneTable | None, assume_human: bool = False
 ) -> None:
-    """Merge repeated features, and replace `matrix.labels` with `name`, `gene`, `identifier` and `kind`."""
-    account = matrix.account
+    """Merge repeated features, and replace `matrix.labels` with `name`, `gene`, `identifier` and `kind`.
+
+    A mouse's feature has the mouse's symbol as its `name`, and the human orthologue as its `gene`.
+    """
+    account, are_groups = matrix.account, scale == "intensity"
+    if are_groups:
+        drop_decoys(matrix)
+        matrix.values = np.nan_to_num(dense(matrix.values))
     account.note("features", "read", len(matrix.labels), matrix.origin)
     if identifiers == "hgnc":
         assert genes is not None
-        found = _genes_of(matrix, genes, assume_human)
+        found = human_genes(matrix, genes, assume_human, are_groups)
+    elif identifiers == "mouse":
+        found = mouse_genes(matrix, genes, are_groups)
     else:
-        written = _written(matrix.labels)
+        written = matrix.labels[naming_columns(matrix.labels)[0]]
         gene = written if identifiers == "as_is" else ""
         found = pd.DataFrame({"identifier": written, "gene": gene, "kind": "plain names"})
-    found["name"] = found["gene"].where(found["gene"] != "", found["identifier"])
+    if "name" not in found:
+        found["name"] = found["gene"].where(found["gene"] != "", found["identifier"])
 
     nameless = (found["gene"] == "") & found["name"].str.casefold().isin(MISSING) | (found["name"] == "")
     dates = (found["gene"] == "") & (found["name"].map(mangled_date) != "") & (identifiers == "hgnc")
@@ -59,6 +64,12 @@ def name_features(
     kept = found[~unwanted]
     if identifiers == "hgnc":
         _note_mapping(kept, account)
+    elif identifiers == "mouse":
+        is_alone = kept["gene"] == ""
+        account.note(
+            "features", "mapped", int((~is_alone).sum()), "to their human orthologues, for the priors"
+        )
+        account.note("features", "kept", kept.loc[is_alone, "name"].unique(), "no one human orthologue")
 
     rule = MERGE_RULES.get(scale, "mean")
     account.note(
@@ -74,6 +85,28 @@ def name_features(
     matrix.labels = kept.drop_duplicates("name").reset_index(drop=True)
 
 
+def name_across(matrix: Matrix, scale: str, identifiers: str, genes: GeneTable | None) -> None:
+    """As `name_features`, for a matrix of either species, whose genes take their orthologues' names if need be."""
+    columns = naming_columns(matrix.labels)
+    is_mouse = any(species_of(matrix.labels[name].str.partition(";")[0]) == "mouse" for name in columns)
+    own = "mouse" if is_mouse else "hgnc"
+    name_features(matrix, scale, own, genes)
+    if own != identifiers:
+        human, symbols = matrix.labels["gene"], orthologues().drop_duplicates("human").set_index("human")
+        names = (human if is_mouse else human.map(symbols["symbol"])).where(human != "")
+        matrix.account.note(
+            "features", "mapped", int(names.count()), "to their orthologues (`across_species`)"
+        )
+        matrix.labels["name"] = names
+        matrix.keep_features((names.notna() & ~names.duplicated()).to_numpy())
+
+
+def shown_names(features: pd.DataFrame) -> pd.Series:
+    """Each feature's name without its modality. For the mouse, this is not its `gene`."""
+    pairs = zip(features["feature"], features["modality"], strict=True)
+    return pd.Series([name.removesuffix(f":{modality}") for name, modality in pairs], features.index, object)
+
+
 def _skip_undetected(values: np.ndarray, targets: np.ndarray) -> None:
     """Blank the repeats of a gene that lie at a sample's floor, the log of no reads, where another does not.
 
@@ -87,81 +120,6 @@ def _skip_undetected(values: np.ndarray, targets: np.ndarray) -> None:
     block = values[:, repeats]
     highest = pd.DataFrame(block.T).groupby(targets[repeats]).transform("max").to_numpy().T
     values[:, repeats] = np.where(is_floor & (block == floor) & (highest > floor), np.nan, block)
-
-
-def looks_like_another_species(written: pd.Series) -> bool:
-    names = written[written != ""]
-    return bool(names.str.fullmatch(f"{RODENT_SYMBOL}|{OTHER_SPECIES}").sum() > len(names) / 2)
-
-
-def naming_columns(labels: pd.DataFrame) -> list[str]:
-    """The columns that could name features. Numbers do only under a gene's heading, or for want of others."""
-    distinct = {name: labels[name].nunique() for name in labels}
-    varied = [name for name in labels if 4 * distinct[name] >= max(distinct.values())]
-    numbers = [name for name in varied if labels[name].str.fullmatch(r"[\d.;]*|NA").all()]
-    return [name for name in varied if name not in numbers or FEATURE_HEADING.fullmatch(name)] or varied[:1]
-
-
-def _written(labels: pd.DataFrame) -> pd.Series:
-    return labels[naming_columns(labels)[0]]
-
-
-def _genes_of(matrix: Matrix, genes: GeneTable, assume_human: bool) -> pd.DataFrame:
-    """The column that names most genes decides. Other columns of genes fill its gaps."""
-    columns = [matrix.labels[name] for name in naming_columns(matrix.labels)]
-    first, *others = explained = sorted(
-        (_explain(column, genes, assume_human) for column in columns),
-        key=lambda found: -found["gene"].nunique(),
-    )
-    if not assume_human:
-        for column in columns:
-            _refuse_another_species(column, matrix.origin, genes, first["gene"].notna().mean())
-    found = first
-    for other in others:
-        if 2 * other["gene"].nunique() >= explained[0]["gene"].nunique():
-            fills = (found["gene"].isna() & other["gene"].notna()) | (found["identifier"] == "")
-            found.loc[fills] = other[fills]
-    if found["gene"].notna().mean() < MIN_RESOLVED:
-        strange = (f'"{name}"' for name in found.loc[found["gene"].isna(), "identifier"])
-        raise InputError(
-            f"{matrix.origin}: only {found['gene'].notna().sum():,} of {len(found):,} features are human genes "
-            f"({listing(strange, 3)} are not); name them by symbol or by Ensembl, "
-            "Entrez or UniProt ID, or set `identifiers: as_is` (your own network) or `identifiers: none`"
-        )
-    # An alias is weak evidence: beside the gene itself, or another alias of it, it is likely something else.
-    alias = found["kind"] == "aliases"
-    spellings = found.groupby("gene")["identifier"].transform("nunique")
-    found.loc[alias & (spellings > 1), "gene"] = None
-    return found.assign(gene=found["gene"].fillna(""), kind=found["kind"].where(found["gene"].notna(), ""))
-
-
-def _explain(written: pd.Series, genes: GeneTable, assume_human: bool) -> pd.DataFrame:
-    if written.str.isdigit().mean() < 0.5:
-        written = written.map(_serial_as_date)
-    found = genes.explain(written).assign(identifier=written)
-    unwanted = written.str.casefold().isin(MISSING) | is_row_numbers(written)
-    if not assume_human:
-        # Among human genes, as in a xenograft, Actb is the mouse's.
-        unwanted |= written.str.fullmatch(RODENT_SYMBOL) & genes.symbols(written).isna()
-    found.loc[unwanted, ["gene", "kind"]] = None
-    return found
-
-
-def _serial_as_date(identifier: str) -> str:
-    if re.fullmatch(r"\d{5}", identifier) and int(identifier) in SERIAL_DAYS:
-        return str(DAY_ZERO + datetime.timedelta(int(identifier)))
-    return identifier
-
-
-def _refuse_another_species(written: pd.Series, origin: str, genes: GeneTable, human_share: float) -> None:
-    if human_share >= 0.5 or not looks_like_another_species(written):
-        return
-    if written.str.fullmatch(OTHER_SPECIES).any() or genes.resolve(written).notna().mean() >= MIN_RESOLVED:
-        raise InputError(
-            f"{origin}: {listing(written, 3)} look like genes of the mouse or another species; set "
-            "`identifiers: as_is` and give that species' network and gene sets, or set `assume_human: true` "
-            "to read symbols as the human genes of the same name"
-        )
 
 
 def _note_mapping(found: pd.DataFrame, account: Account) -> None:

@@ -9,16 +9,18 @@ import numpy as np
 import pandas as pd
 
 from priortab.config import headings
-from priortab.config.datasets import FilesDataset
+from priortab.config.datasets import FilesDataset, as_sheets
 from priortab.data.assembly import assemble_files
+from priortab.data.companions import add_companions
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.data.inspection import describe_matrix, likely_identifiers, scale_of_samples
+from priortab.data.inspection import describe_matrix, likely_identifiers, priors_off, scale_of_samples
 from priortab.data.summaries import losses
 from priortab.data.targets import infer_experiment, validated
 from priortab.io.account import Account
 from priortab.io.files import Contents, read_contents
 from priortab.io.frames import InMemory
+from priortab.io.geo import NUMBERED_PROBES
 from priortab.io.matching import match_ids
 from priortab.io.matrix import Matrix
 
@@ -50,13 +52,15 @@ def infer(
     entry = deepcopy(dict(dataset))
     if is_unnamed := "matrix" in entry:
         entry = {"matrices": {"matrix": entry.pop("matrix")}, **entry}
+    understood = add_companions(entry)
     config, account = unscaled(entry), Account()
     found = read_contents(config, genes, account, given)
     first, first_keys = next(iter(found.matrices.values())), next(iter(entry["matrices"].values()))
-    if config.samples and config.samples.path == first_keys["path"]:
+    if any(sheet.path == first_keys["path"] for sheet in as_sheets(config.samples)):
         _exclude_outcome(first, first_keys, experiment)
     if "identifiers" not in entry:
-        entry["identifiers"] = likely_identifiers(first.labels, genes, config.assume_human)
+        usable = None if first.layout == NUMBERED_PROBES else genes
+        entry["identifiers"] = likely_identifiers(first.labels, usable, config.assume_human)
     sizes, judged = {name: len(matrix.samples) for name, matrix in found.matrices.items()}, set()
     masks = _sample_masks(found)
     for name, keys in entry["matrices"].items():
@@ -64,8 +68,7 @@ def infer(
             keys["scale"] = scale_of_samples(found.matrices[name], masks[name], entry["identifiers"])
             judged.add(name)
 
-    understood, keys_by_name = [], entry["matrices"]
-    matrices = found.matrices
+    keys_by_name, matrices = entry["matrices"], found.matrices
     if is_unnamed:
         modality = _modality(first_keys["scale"], entry["identifiers"])
         entry["matrices"], found = {modality: first_keys}, replace(found, matrices={modality: first})
@@ -83,6 +86,12 @@ def infer(
     whose = "its" if len(sizes) == 1 else f"{first.origin}'s"
     understood.append(f"{len(read.samples):,} of {whose} {next(iter(sizes.values())):,} samples matched")
     understood += [f"  {line}" for line in losses(read.account)]
+    if (
+        not config.has_genes
+        and experiment.get("graph", "none") in (None, "none")
+        and "mask" not in experiment
+    ):
+        understood.append(priors_off(config.identifiers, read.features.index))
 
     completed, settings, lines = infer_experiment(read, experiment, config.origin)
     understood += lines

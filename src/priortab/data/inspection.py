@@ -3,31 +3,65 @@
 import numpy as np
 import pandas as pd
 
-from priortab.data.features import MIN_RESOLVED, looks_like_another_species, naming_columns
 from priortab.data.genes import GeneTable
+from priortab.data.identifiers import MIN_RESOLVED, by_member, looks_like_another_species, naming_columns
+from priortab.data.mouse import mouse_share
 from priortab.data.scales import check_one_scale, likely_scale
+from priortab.errors import listing
 from priortab.io.matrix import Matrix
+from priortab.io.orientation import is_row_numbers
 
 # So few columns that are not genes are unlike measurements, such as age and weight, with no library size.
 FEW_FEATURES = 200
+NEITHER_SPECIES = r"ENS(?!MUS)[A-Z]{3,4}G\d+.*"
 
 
 def likely_identifiers(labels: pd.DataFrame, genes: GeneTable | None, assume_human: bool) -> str:
     if genes is None:
         return "none"
     columns = [labels[name] for name in naming_columns(labels)]
-    found = [genes.explain(column) for column in columns]
+    has_groups = [column.str.contains(";", regex=False).any() for column in columns]
+    found = [
+        by_member(genes.explain, column) if grouped else genes.explain(column)
+        for column, grouped in zip(columns, has_groups, strict=True)
+    ]
     # Short names such as "f5" or "age" are often some gene's alias or symbol, so half must be genes.
     human = max(each["gene"].where(each["kind"] != "aliases").notna().mean() for each in found)
-    if not assume_human and looks_like_another_species(columns[0]):
+    needed = 0.5 if len(labels) < 1000 else MIN_RESOLVED
+    if assume_human:
+        return "hgnc" if human >= needed else "none"
+    if any(column.str.fullmatch(NEITHER_SPECIES).mean() > 0.5 for column in columns):
+        return "as_is"
+    leading = [column.str.partition(";")[0] for column in columns if not is_row_numbers(column)]
+    is_other = any(map(looks_like_another_species, leading))
+    if (is_other or human < needed) and max(map(mouse_share, leading), default=0) >= needed:
+        return "mouse"
+    if looks_like_another_species(columns[0]):
         return "as_is" if human >= MIN_RESOLVED or columns[0].str.startswith("ENS").any() else "none"
-    return "hgnc" if human >= (0.5 if len(labels) < 1000 else MIN_RESOLVED) else "none"
+    return "hgnc" if human >= needed else "none"
+
+
+def priors_off(identifiers: str, names: pd.Index) -> str:
+    """Why a dataset without human or mouse genes has no built-in priors, and how it could have them."""
+    if names.str.match(r"ENS[A-Z]*T\d|[NX][MR]_\d").mean() > 0.5:
+        remedy = "These are transcripts: give their tx2gene table or GTF file as --gene-map (`gene_map`)"
+    else:
+        remedy = (
+            "For probes, give the platform's table as --gene-map (`gene_map`); for human or mouse genes, set "
+            "`identifiers` to hgnc or mouse; for anything else, give your own network and gene sets"
+        )
+    return (
+        f"The built-in graph and gene sets are off, as {listing(names, 3)} are not taken as human or mouse genes "
+        f"(`identifiers: {identifiers}`). {remedy}"
+    )
 
 
 def scale_of_samples(matrix: Matrix, is_sample: np.ndarray, identifiers: str) -> str:
     """The likely scale of the rows that are samples. The others may be anything, such as a fold change."""
     if matrix.layout == "MAF":
         return "mutations"
+    if matrix.scale:
+        return matrix.scale
     if is_sample.any() and not is_sample.all():
         samples = np.array(matrix.samples)[is_sample].tolist()
         matrix = Matrix(matrix.values[is_sample], samples, matrix.labels, matrix.origin)
@@ -42,7 +76,8 @@ def scale_of_samples(matrix: Matrix, is_sample: np.ndarray, identifiers: str) ->
 def describe_matrix(matrix: Matrix, samples: int, identifiers: str) -> list[str]:
     """For a matrix whose features have been named, and which had so many `samples` in its file."""
     kinds, resolved = matrix.labels["kind"], np.count_nonzero(matrix.labels["gene"])
-    genes = f", of which {resolved:,} are human genes" if identifiers == "hgnc" else ""
+    which = {"hgnc": "are human genes", "mouse": "have a human orthologue"}.get(identifiers)
+    genes = f", of which {resolved:,} {which}" if which else ""
     return [
         f"{matrix.layout} with {samples:,} samples in {matrix.samples_in}",
         f"{len(kinds):,} features, as {next(iter(kinds[kinds != ''].mode()), 'plain names')}{genes}",

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from priortab.data.intensities import fit_intensities, normalise_intensities
 from priortab.data.scales import likely_scale
 from priortab.data.single_cells import normalise_cells
 
@@ -21,6 +22,7 @@ class Normalisation:
     `reference` is the TMM reference, a value for each of the modality's features in the dataset's order. It
     is pooled, so that it is no patient's profile. `centre` is the geometric mean of the training samples'
     factors. `looks_like` is the scale that the training values appeared to have, whatever was declared.
+    For intensities, `reference` is what `fit_intensities` gives, which is pooled too.
     """
 
     scale: str
@@ -31,14 +33,18 @@ class Normalisation:
     @classmethod
     def fit(cls, matrix: Any, scale: str, reference: np.ndarray | None = None) -> "Normalisation":
         """`reference` stands in for the pooled one, as edgeR's `refColumn` does."""
+        if scale == "intensity":
+            return cls(scale, fit_intensities(matrix), looks_like=scale)
         if scale not in TMM_SCALES:
             return cls(scale)
         # A sample can lack a whole modality.
         measured = [i for i in range(matrix.shape[0]) if np.nansum(_row(matrix, i)) > 0]
         matrix = matrix if len(measured) == matrix.shape[0] else matrix[measured]
+        looks_like = likely_scale(matrix)
+        matrix = cls(scale, looks_like=looks_like)._without_gaps(matrix)
         reference = _pooled(matrix) if reference is None else reference.astype(np.float64)
         factors = cls(scale, reference).factors(matrix)
-        return cls(scale, reference, float(np.exp(np.log(factors).mean())), likely_scale(matrix))
+        return cls(scale, reference, float(np.exp(np.log(factors).mean())), looks_like)
 
     def factors(self, matrix: Any) -> np.ndarray:
         """Each sample's TMM factor, as edgeR's calcNormFactors gives it."""
@@ -49,9 +55,12 @@ class Normalisation:
 
         A sample's result does not depend on the others. A sparse matrix stays sparse.
         """
+        if self.scale == "intensity":
+            assert self.reference is not None, "intensities need Normalisation.fit"
+            return normalise_intensities(matrix, self.reference)
         if self.scale not in (*TMM_SCALES, "cell_counts"):
             return matrix
-        matrix = matrix.astype(np.float32, copy=copy)
+        matrix = self._without_gaps(matrix.astype(np.float32, copy=copy))
         if self.scale == "cell_counts":
             normalise_cells(matrix)
             return matrix
@@ -64,7 +73,7 @@ class Normalisation:
 
     def to_plain(self) -> dict[str, Any]:
         """Values that JSON can hold."""
-        values = None if self.reference is None else [None if v != v else v for v in self.reference.tolist()]
+        values = None if self.reference is None else _with_none(self.reference)
         return {
             "scale": self.scale,
             "reference": values,
@@ -77,6 +86,12 @@ class Normalisation:
         reference = None if plain["reference"] is None else np.array(plain["reference"], dtype=np.float64)
         return cls(plain["scale"], reference, plain["centre"], plain.get("looks_like"))
 
+    def _without_gaps(self, matrix: Any) -> Any:
+        """Intensities that are declared `linear` go through TMM, but their zeros are no values either."""
+        if (self.scale, self.looks_like) != ("linear", "intensity") or sparse.issparse(matrix):
+            return matrix
+        return np.where(matrix == 0, np.float32("nan"), matrix)
+
     def _library(self, sample: np.ndarray) -> tuple[float, float]:
         """A sample's library size and factor. Features that it lacks count for their share of the reference."""
         assert self.reference is not None, "TMM needs Normalisation.fit"
@@ -84,6 +99,12 @@ class Normalisation:
         sample, reference = sample[shared], self.reference[shared]
         share = reference.sum() / np.nansum(self.reference)
         return sample.sum() / (share or 1.0), _tmm_factor(sample, reference) / self.centre
+
+
+def _with_none(values: np.ndarray) -> list[Any]:
+    plain = values.astype(object)
+    plain[np.isnan(values)] = None
+    return plain.tolist()
 
 
 def _row(matrix: Any, i: int) -> np.ndarray:

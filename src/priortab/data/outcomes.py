@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from priortab.config import headings
-from priortab.config.outcomes import CohortConfig
+from priortab.config.outcomes import CohortConfig, as_list
 from priortab.data.classes import number_classes, read_classes
 from priortab.data.cohort import COVARIATE
 from priortab.data.covariates import read_covariate
@@ -14,9 +15,9 @@ from priortab.data.dataset import Dataset
 from priortab.data.regression import check_range, transformed
 from priortab.data.replicates import merge_replicates
 from priortab.data.survival import check_censoring, read_survival
-from priortab.errors import InputError, listing
+from priortab.errors import InputError, listing, suggestion
 from priortab.io.account import Account
-from priortab.io.columns import as_classes, as_numbers, find_column, plain_label
+from priortab.io.columns import as_classes, as_numbers, find_column, label_key, plain_label
 
 
 def labelled_rows(
@@ -69,7 +70,28 @@ def annotated_rows(dataset: Dataset, config: CohortConfig, origin: str, account:
     if dataset.responses is not None:
         responses = merge_replicates(dataset.responses, config, origin, account)
         known = responses.merge(known, on="sample", suffixes=("", " (samples)"))
-    return known.set_index("sample", drop=False)
+    return kept_rows(known.set_index("sample", drop=False), config.keep, origin, account)
+
+
+def kept_rows(
+    table: pd.DataFrame, keep: Mapping[str, str | list[str]], origin: str, account: Account
+) -> pd.DataFrame:
+    """The rows that have one of the wanted values in each of these columns. The index holds their samples."""
+    kept = np.ones(len(table), bool)
+    for name, wanted in keep.items():
+        column = find_column(table, name, origin)
+        present = {label_key(value): plain_label(value) for value in column.dropna().unique()}
+        for value in as_list(wanted):
+            if label_key(value) not in present:
+                hint = suggestion(value, present.values())
+                raise InputError(f'keep: {origin}, column "{column.name}" has no value "{value}"; {hint}')
+        fits = column.map(label_key, na_action="ignore").isin([*map(label_key, as_list(wanted))]).to_numpy()
+        reason = f'"{column.name}" is not {" or ".join(as_list(wanted))} (`keep`)'
+        account.note("rows", "dropped", table.index[kept & ~fits], reason)
+        kept &= fits
+    if not kept.any():
+        raise InputError(f"keep: no row of {origin} has all these values; list more values or fewer columns")
+    return table[kept]
 
 
 def seen_labels(dataset: Dataset, about: Mapping[str, Any]) -> list[str]:

@@ -12,16 +12,8 @@ from scipy.special import pdtrc
 from priortab.data.profiles import Profiles, blocks, moments
 from priortab.io.account import Account
 from priortab.io.columns import as_classes
+from priortab.io.matching import BARCODE, PERSON_HEADING, barcode_patients
 
-PERSON = r"(patient|pat|pt|subject|donor|case|individual|participant|person|animal|mouse)s?[ _.-]*"
-PERSON_HEADING = re.compile(
-    rf"{PERSON}(id|name|no\.?|nr\.?|number|#|code)?|(.*[ _.-])?{PERSON}(id|identifier|barcode)",
-    re.IGNORECASE,
-)
-# The part of a consortium's barcode that names the patient.
-BARCODE = (
-    r"(?i)^(TCGA[\W_]\w\w[\W_]\w{4}|TARGET[\W_]\d\d[\W_]\w{6}|GTEX[\W_]\w{4,5}|C3[LN][\W_]\d{5})(?:[\W_]|$)"
-)
 CODE = r"(?=.*\d)(?=.*[^\W\d_])\S+"  # letters and digits, unlike a date, a measurement or a word
 MIN_PATIENTS = 8  # fewer values, under an unknown heading, are classes or batches
 FEW_SAMPLES = 5
@@ -103,9 +95,8 @@ def _barcodes(samples: pd.DataFrame) -> pd.Series:
     """The patient in each sample's barcode, wherever that stands."""
     patients = pd.Series(np.nan, samples.index, dtype=object)
     for column in (samples.index.to_series(), *(samples[name].dropna() for name in samples)):
-        if column.head(20).astype(str).str.extract(BARCODE, expand=False).notna().any():
-            found = column.astype(str).str.extract(BARCODE, expand=False).dropna()
-            patients = patients.combine_first(found.str.upper().str.replace(r"[\W_]", "-", regex=True))
+        if column.head(20).astype(str).str.match(BARCODE).any():
+            patients = patients.combine_first(barcode_patients(column).dropna())
     return patients.reindex(samples.index)
 
 

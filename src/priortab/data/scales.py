@@ -9,14 +9,17 @@ from scipy import sparse
 from priortab.errors import InputError, listing
 from priortab.io.matrix import BLOCK, Matrix
 
-UNLOGGED = ("counts", "linear", "cell_counts")
+UNLOGGED = ("counts", "linear", "intensity", "cell_counts")
 MAX_LOG = 40  # logged intensities stay below about 35, and log counts below 25
 MAX_TYPICAL_COUNT = 1e5  # a typical gene has fewer reads; a typical mass-spectrometry intensity is larger
+# Counts and TPM run down to 0. Where the values start this far above it, 0 means "not quantified".
+MIN_INTENSITY = 200
 # Salmon and RSEM give a whole number wherever a gene shares no reads. Rounding gives at most a tenth.
 MIN_WHOLE_IN_COUNTS = 0.2
 MAX_NORMALISED_TOTAL = 3e6  # of one sample's TPM, CPM or FPKM
 MAX_SAMPLES, MAX_VALUES = 5000, 5000  # larger matrices are judged by evenly spaced samples and values
 MIN_FEATURES_TO_COMPARE = 20
+MIN_SHARE_OF_READS, MIN_SHARE_DETECTED = 0.05, 0.25  # of the median sample's
 
 
 def likely_scale(values: Any) -> str:
@@ -34,10 +37,13 @@ def likely_scale(values: Any) -> str:
         return "log"
     if unlogged["negative"].median() > 0:
         return "as_is"
+    has_gaps = (unlogged["has_gaps"] > 0) & (unlogged["low"] >= MIN_INTENSITY)
+    if (has_gaps | (unlogged["median"] >= MAX_TYPICAL_COUNT)).mean() > 0.5:
+        return "intensity"
     is_library = (unlogged["total"] > MAX_NORMALISED_TOTAL) & (unlogged["has_zeros"] > 0)
     is_per_million = (unlogged["total"] / 1e6 - 1).abs() < 0.002
     is_counts = ((unlogged["whole"] >= MIN_WHOLE_IN_COUNTS) | is_library) & ~is_per_million
-    return "counts" if (is_counts & (unlogged["median"] < MAX_TYPICAL_COUNT)).mean() > 0.5 else "linear"
+    return "counts" if is_counts.mean() > 0.5 else "linear"
 
 
 def check_scale(matrix: Matrix, scale: str) -> None:
@@ -46,6 +52,13 @@ def check_scale(matrix: Matrix, scale: str) -> None:
     declared = f"{matrix.origin} is declared as `scale: {scale}`, but"
     if matrix.layout == "MAF" and scale != "mutations":
         raise InputError(f"{declared} is a MAF file; set `scale: mutations`")
+    if (
+        matrix.scale
+        and scale not in (matrix.scale, "as_is")
+        and (matrix.scale, scale) != ("intensity", "linear")
+    ):
+        tpm = ", or read its TPM with `layer: TPM`" if matrix.scale == "counts" else ""
+        raise InputError(f"{declared} its format says otherwise; set `scale: {matrix.scale}`{tpm}")
     if scale == "as_is" or (samples := _describe(matrix.values)).empty:
         return
     (least, most), usual = _extremes(matrix.values), samples.median()
@@ -69,11 +82,30 @@ def check_scale(matrix: Matrix, scale: str) -> None:
     if scale == "log" and (_is_unlogged(samples).mean() > 0.5 or (is_whole and samples["top"].max() > 20)):
         raise InputError(
             f"{declared} looks like {'raw counts' if is_whole else 'unlogged values'} (up to {most:g}); set "
-            "`scale: counts`, `linear` (TPM, FPKM, intensities) or `cell_counts`, or `scale: as_is` to use it unchanged"
+            "`scale: counts`, `linear` (TPM, FPKM), `intensity` (proteomics) or `cell_counts`, or `scale: as_is` "
+            "to use it unchanged"
         )
     if scale == "log" and usual["negative"] == 0 and most > 2.5 * MAX_LOG:
         stray = f"{matrix.origin}, {_place(matrix, most)}: {most:g} is too large for a logarithm; check it"
         matrix.account.note("warning", "kept", 1, stray)
+
+
+def note_shallow(matrix: Matrix, scale: str) -> None:
+    """Name the samples whose library or run has all but failed."""
+    if scale not in UNLOGGED or scale == "cell_counts" or sparse.issparse(matrix.values):
+        return
+    if scale == "counts":
+        sizes, what, share = np.nansum(matrix.values, axis=1), "reads", MIN_SHARE_OF_READS
+    else:
+        sizes, what, share = (matrix.values > 0).sum(axis=1), "features detected", MIN_SHARE_DETECTED
+    if len(shallow := np.flatnonzero(sizes < share * np.median(sizes))):
+        named = listing((f"{matrix.samples[i]} ({sizes[i]:,.0f})" for i in shallow), 20)
+        warning = (
+            f"almost no {what} in {named}, where the median in {matrix.origin} is {np.median(sizes):,.0f}"
+        )
+        matrix.account.note(
+            "warning", "kept", 1, f"{warning}; to leave a sample out, list it under `exclude`"
+        )
 
 
 def _describe(values: Any) -> pd.DataFrame:
@@ -84,7 +116,7 @@ def _describe(values: Any) -> pd.DataFrame:
             row = values.data[values.indptr[position] : values.indptr[position + 1]]
         else:
             row = values[position]
-        row = row[np.isfinite(row)]
+        width, row = len(row), row[np.isfinite(row)]
         measured = row[row != 0]
         some = np.sort(measured[:: len(measured) // MAX_VALUES + 1])
         if not (count := len(some)):
@@ -93,6 +125,8 @@ def _describe(values: Any) -> pd.DataFrame:
         figures[position] = {
             "total": measured.sum(dtype=float),
             "has_zeros": len(measured) < len(row),
+            "has_gaps": len(measured) < 0.99 * width,
+            "low": some[count // 100],
             "median": some[count // 2],
             "iqr": some[3 * count // 4] - some[count // 4],
             "high": some[-1 - max(stray, count // 100)],

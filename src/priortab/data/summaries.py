@@ -5,8 +5,10 @@ import pandas as pd
 from priortab.config.outcomes import CohortConfig
 from priortab.errors import listing
 from priortab.io.account import Account
+from priortab.io.columns import as_classes, is_numeric
 
-MAX_NAMES = 5
+MAX_NAMES, MAX_CLASSES = 5, 6
+TECHNICAL = ("platform_id", "submission_date", "instrument_model", "library_strategy")
 
 
 def losses(account: Account) -> list[str]:
@@ -19,6 +21,21 @@ def losses(account: Account) -> list[str]:
             some = names.split(", ")
             shown = ", ".join(some[:MAX_NAMES]) + (", ..." if len(some) > MAX_NAMES else "")
             lines.append(f"{what} {action}, {count:,}: {reason}" + (f" ({shown})" if shown else ""))
+    return lines
+
+
+def possible_targets(samples: pd.DataFrame) -> list[str]:
+    """A line for each column that varies, and holds numbers or a few classes that repeat."""
+    lines = []
+    for name, column in samples.items():
+        counts = as_classes(column).value_counts()
+        if len(counts) > MAX_CLASSES and is_numeric(column):
+            numbers = pd.to_numeric(column, errors="coerce").dropna()
+            lines.append(f"{name}: {len(numbers):,} numbers, from {numbers.min():g} to {numbers.max():g}")
+        elif 1 < len(counts) <= counts.sum() / 2 and name not in TECHNICAL:
+            lines.append(
+                f"{name}: {listing((f'{label} ({n:,})' for label, n in counts.items()), MAX_CLASSES)}"
+            )
     return lines
 
 

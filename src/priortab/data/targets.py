@@ -25,10 +25,14 @@ from priortab.io.columns import (
     optional_column,
 )
 from priortab.io.events import as_events
+from priortab.io.gdc import is_sample_sheet, tissue_column
+from priortab.io.matching import barcode_patients
 from priortab.io.responses import KEYS, WIDE_OUTCOME
 
 DATASET = "cohort"
 TIME_HEADING = re.compile(r"time|months|days|surviv|follow|^(os|pfs|rfs|dfs)$", re.IGNORECASE)
+UNIT = r"day|month|year"
+LAST_SEEN = re.compile(r"to.?(last.?)?follow.?up|last.?(follow.?up|contact)", re.IGNORECASE)
 Settings = TypeVar("Settings", bound=Section)
 
 
@@ -50,6 +54,10 @@ def infer_experiment(
     if group := repeated_patients(dataset.samples, [column.name]):
         entry["group"] = group
     entry |= said
+    if entry["task"] == "survival" and event and "follow_up" not in entry:
+        entry |= _follow_up(dataset.samples, column)
+    if "keep" not in entry and dataset.responses is None:
+        entry |= _tumours(dataset.samples, column, entry["task"])
     config, account = validated(ExperimentConfig, entry), Account()
     table, classes = labelled_rows(dataset, config, origin, account)
 
@@ -68,6 +76,8 @@ def infer_experiment(
         entry.setdefault("classes", sorted(labels.dropna().unique()))
     elif config.task == "regression" and "treatment" not in table and TIME_HEADING.search(str(column.name)):
         lines.append("If this is a time to an event, name the column of its status with --event (`event`)")
+    if config.follow_up:
+        lines.append(f'The censored that have no "{column.name}" take "{config.follow_up}" (`follow_up`)')
     if config.group:
         groups = f"{table['group'].nunique():,} groups"
         lines.append(f'Samples with the same "{config.group}" stay on one side of each split ({groups})')
@@ -102,6 +112,34 @@ def _target_column(dataset: Dataset, target: str | None, origin: str) -> pd.Seri
     if target is None or list(outcomes) == [WIDE_OUTCOME]:
         return outcomes.iloc[:, 0]
     return find_column(outcomes, target, origin)
+
+
+def _follow_up(samples: pd.DataFrame, time: pd.Series) -> dict[str, str]:
+    """The one column of last follow-ups, in the unit of a time to death that the living therefore lack."""
+    unit = re.search(UNIT, str(time.name).lower())
+    if not unit or "death" not in str(time.name).lower() or time.name not in samples:
+        return {}
+    filling = [
+        name
+        for name, column in samples.items()
+        if LAST_SEEN.search(name) and unit[0] in name.lower() and column[time.isna()].notna().any()
+    ]
+    filling = [name for name in filling if "last" in name.lower()] or filling
+    return {"follow_up": filling[0]} if len(filling) == 1 else {}
+
+
+def _tumours(samples: pd.DataFrame, target: pd.Series, task: str) -> dict[str, Any]:
+    """A consortium's normal tissue carries its patient's outcome, and would be learned from as a tumour."""
+    name = tissue_column(samples)
+    if name is None or not (
+        is_sample_sheet(samples.columns) or barcode_patients(samples.index.to_series()).any()
+    ):
+        return {}
+    is_normal = samples[name].str.contains("normal", case=False, na=False)
+    tumours = sorted(samples.loc[~is_normal, name].dropna().unique())
+    # An outcome that tells normal tissue from tumours needs both.
+    is_shared = task == "survival" or target[is_normal].dropna().isin(target[~is_normal]).any()
+    return {"keep": {name: tumours}} if is_normal.any() and tumours and is_shared else {}
 
 
 def _task(column: pd.Series, said: Mapping[str, Any], origin: str) -> str:

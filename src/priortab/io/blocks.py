@@ -61,6 +61,10 @@ class Block:
             ""
         )
 
+    def select(self, columns: Sequence[int]) -> "Block":
+        offsets = np.arange(len(self) + 1, dtype=np.int32) * len(columns)
+        return Block.of(self.lines, pa.ListArray.from_arrays(offsets, self.pick(columns)), trim=False)
+
     def texts(self, columns: Sequence[int]) -> np.ndarray:
         return self.pick(columns).to_numpy(zero_copy_only=False).reshape(len(self), len(columns))
 

@@ -28,6 +28,10 @@ MAX_CODED_LEVELS = 5
 def find_column(table: pd.DataFrame, name: str, origin: str) -> pd.Series:
     """The column of that name, whatever its letter case and spaces, if only one fits."""
     fitting = [name] if name in table.columns else [c for c in table.columns if _loose(c) == _loose(name)]
+    # The GDC puts the name of a table before each heading: demographic.vital_status.
+    fitting = fitting or [
+        c for c in table.columns if "_" in name and re.fullmatch(rf"[a-z_]+\.{re.escape(name)}", str(c))
+    ]
     if len(fitting) > 1:
         raise InputError(f'{origin} has several columns like "{name}"; write one exactly: {listing(fitting)}')
     if not fitting:

@@ -1,5 +1,6 @@
 """A matrix of any accepted form."""
 
+import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -12,22 +13,34 @@ from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
 from priortab.io.blocks import Cells
 from priortab.io.count_files import read_count_file, read_count_folder
+from priortab.io.folders import files_in, merged_table
 from priortab.io.frames import InMemory, frame_numbers
 from priortab.io.gct import read_gct
+from priortab.io.gene_maps import with_genes
+from priortab.io.geo import is_geo, read_geo
 from priortab.io.h5ad import anndata_matrix, read_h5ad
 from priortab.io.layout import find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count, check_file_size
-from priortab.io.matching import refuse_repeats
+from priortab.io.matching import match_ids, refuse_repeats
 from priortab.io.matrix import Matrix
 from priortab.io.mutations import is_maf, read_maf_file
 from priortab.io.notation import MISSING
 from priortab.io.orientation import Genes, check_rows, drop_summaries, oriented, table_matrix
 from priortab.io.parquet import PARQUET, frame_cells, is_positional, open_parquet
+from priortab.io.proteins import read_proteins
+from priortab.io.rds import RDS, read_rds
 from priortab.io.tables import read_cells
 from priortab.paths import locate
 
 # Formats that a table's first rows give away. Each reader returns None for a table that is not its own.
-FORMATS: list[Callable[[Cells, MatrixFile], Matrix | None]] = [read_gct, read_maf_file, read_count_file]
+FORMATS: list[Callable[[Cells, MatrixFile], Matrix | None]] = [
+    read_gct,
+    read_maf_file,
+    read_count_file,
+    read_proteins,
+]
+# What nf-core/rnaseq's merged tables hold, by their names.
+MERGED_SCALES = {"counts": "counts", "tpm": "linear"}
 
 
 def read_matrix(
@@ -41,15 +54,16 @@ def read_matrix(
             matrix = anndata_matrix(data, file, path.name)
         else:
             matrix = _from_frame(data, file, genes, known, "rows")
-    elif path.is_dir():
-        matrix = read_count_folder(path, file)
-    elif path.suffix.lower() == ".h5ad":
-        matrix = read_h5ad(path, file)
-    elif path.suffix.lower() in PARQUET and path.is_file():
-        matrix = _from_frame(_read_parquet(path, file, genes, known), file, genes, known)
     else:
-        matrix = _from_cells(read_cells(path, file.sheet, file.encoding), file, genes, known)
-    return cleaned(matrix, file.exclude)
+        matrix = _from_path(path, file, genes, known)
+    matrix = cleaned(matrix, file.exclude)
+    if file.gene_map:
+        with_genes(matrix, file.gene_map, genes)
+    spellings = ([each.get(sample, sample) for sample in matrix.samples] for each in matrix.spellings)
+    distinct = [samples for samples in spellings if len(set(samples)) == len(samples)]
+    if distinct:
+        matrix.samples = max([matrix.samples, *distinct], key=lambda samples: len(match_ids(samples, known)))
+    return matrix
 
 
 def cleaned(matrix: Matrix, exclude: Collection[str] = ()) -> Matrix:
@@ -77,6 +91,28 @@ def cleaned(matrix: Matrix, exclude: Collection[str] = ()) -> Matrix:
             f'{matrix.origin} names no feature: "{matrix.labels.columns[0]}" is empty throughout; '
             "export it again with the features' names"
         )
+    return matrix
+
+
+def _from_path(path: Path, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
+    if path.is_dir():
+        files = files_in(path)
+        if not (table := merged_table(files, path, file.layer)):
+            return read_count_folder(path, files, file)
+        path = table
+    if path.suffix.lower() == ".h5ad":
+        return read_h5ad(path, file)
+    if path.suffix.lower() in PARQUET and path.is_file():
+        return _from_frame(_read_parquet(path, file, genes, known), file, genes, known)
+    if path.suffix.lower() == RDS and path.is_file():
+        return _from_frame(read_rds(path, file.layer), file, genes, known, "columns")
+    if is_geo(path, file.encoding):
+        return read_geo(path, file)
+    matrix = _from_cells(read_cells(path, file.sheet, file.encoding), file, genes, known)
+    if merged := re.search(r"merged\.(?:gene|transcript)_(counts|tpm|lengths)", path.name):
+        if merged[1] not in MERGED_SCALES:
+            raise InputError(f"{path.name} holds lengths; give the table of gene_counts beside it")
+        matrix.scale = MERGED_SCALES[merged[1]]
     return matrix
 
 

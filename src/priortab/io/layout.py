@@ -28,6 +28,11 @@ class Grid(Cells):
         blocks = chain([Block.of_rows([(self.line, self.names)])], self.blocks)
         return replace(self, blocks=blocks, names=names, _head=None)
 
+    def select(self, columns: Sequence[int]) -> "Grid":
+        """This table with only these columns, and without the rows that are then empty."""
+        blocks = (block.select(columns) for block in self.blocks)
+        return replace(self, blocks=blocks, names=[self.names[i] for i in columns], _head=None)
+
     def sized_blocks(self, width: int, most: int, what: str) -> Iterator[Block]:
         """The blocks, unless `width` cells of each row come to more than `most`."""
         rows = self.count_rows(most // width + self.line) - self.line

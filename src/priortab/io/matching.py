@@ -12,6 +12,16 @@ from priortab.io.columns import find_column
 
 SAMPLE_HEADING = re.compile(r"(sample|specimen|cell[ _.]?line|cell|model|barcode)s?[ _.]?(id|name)?|id", re.I)
 PATIENT_HEADING = re.compile(r"(patient|subject|donor|case)s?[ _.]?(id|name)?", re.I)
+PERSON = r"(patient|pat|pt|subject|donor|case|individual|participant|person|animal|mouse)s?[ _.-]*"
+PERSON_HEADING = re.compile(
+    rf"{PERSON}(id|name|no\.?|nr\.?|number|#|code)?|(.*[ _.-])?{PERSON}(submitter_)?(id|identifier|barcode)",
+    re.IGNORECASE,
+)
+# The part of a consortium's barcode that names the patient.
+BARCODE = (
+    r"(?i)^(TCGA[\W_]\w\w[\W_]\w{4}|TARGET[\W_]\d\d[\W_]\w{6}|GTEX[\W_]\w{4,5}|C3[LN][\W_]\d{5})(?:[\W_]|$)"
+)
+RUN_FILE = re.compile(r"(\.(raw|d|mzml|mzxml|wiff2?|dia))+[/\\]?$", re.IGNORECASE)
 MINUS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 # So many near-matches, and such a share of the matches, are a difference of spelling rather than chance.
 MIN_NEAR, MIN_NEAR_SHARE = 3, 0.2
@@ -27,10 +37,23 @@ def sample_of_file(name: str) -> str:
     return re.sub(ending, "", file, flags=re.IGNORECASE) or (folders[-1] if folders else file)
 
 
+def sample_of_run(name: str) -> str:
+    """The sample that a mass spectrometer's file is named after: "runs/S1.raw" gives "S1"."""
+    return re.split(r"[/\\]", RUN_FILE.sub("", name))[-1] if RUN_FILE.search(name) else name
+
+
+def barcode_patients(ids: pd.Series) -> pd.Series:
+    """The patient in each barcode; NA for any other ID."""
+    found = ids.astype(str).str.extract(BARCODE, expand=False).astype(object)
+    return found.map(lambda patient: re.sub(r"[\W_]", "-", patient.upper()), na_action="ignore")
+
+
 def loose_id(sample: str) -> str:
     """An ID without what R, spreadsheets and aligners change: case, punctuation, a leading X or zeros."""
     if re.search(r"\.(bam|sam|cram)$", sample, re.IGNORECASE):
         sample = sample_of_file(sample)
+    elif not sample.casefold().endswith(".d") or re.search(r"[/\\]", sample):  # P1.D may be a patient's day
+        sample = sample_of_run(sample)
     sample = re.sub(r"^X(?=\d)|(?<=\d)\.0$", "", sample) if re.match(r"X\d|\d+\.0$", sample) else sample
     sample = re.sub(r"[\W_]", ".", sample.casefold())
     if barcode := re.match(r"tcga\.\w\w\.\w{4}\.\d\d", sample):

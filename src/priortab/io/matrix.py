@@ -17,6 +17,8 @@ class Matrix:
     """`values` is samples x features, float32, an array or CSR.
 
     `labels` has a row of text for each feature, "" where empty; `annotations`, if any, a row for each sample.
+    `scale` is what the format says that the values are. Each of `spellings` gives the samples other names
+    that the file offers, such as a column's whole heading, for a sample sheet that uses those.
     """
 
     values: Any
@@ -27,6 +29,8 @@ class Matrix:
     samples_in: str = "rows"
     annotations: pd.DataFrame | None = None
     account: Account = field(default_factory=Account)
+    scale: str | None = None
+    spellings: list[dict[str, str]] = field(default_factory=list)
 
     def keep_samples(self, kept: np.ndarray) -> None:
         """Keep the samples where `kept` is true. A sparse matrix is not copied."""

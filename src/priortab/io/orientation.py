@@ -36,6 +36,9 @@ SAMPLED_LABELS = 3000
 class Genes(Protocol):
     """A nomenclature. `explain` gives a row for each identifier, whose `kind` says how it was recognised."""
 
+    @property
+    def protein_coding(self) -> set[str]: ...
+
     def explain(self, ids: Iterable[object]) -> pd.DataFrame: ...
 
 

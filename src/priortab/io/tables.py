@@ -13,8 +13,11 @@ from priortab.io.layout import Grid, find_table
 from priortab.io.limits import TABLE_CELLS, check_file_size
 from priortab.io.notation import MISSING, MISSING_NUMBER, decimal_mark, is_number, likely_mark, respell
 from priortab.io.parquet import PARQUET, frame_cells, open_parquet
+from priortab.io.rds import RDS, read_rds
 from priortab.io.text import read_text
 from priortab.io.workbooks import WORKBOOKS, read_workbook
+
+ARCHIVES, R_WORKSPACES = (".tar", ".tar.gz", ".tgz", ".zip"), (".rdata", ".rda")
 
 
 def read_table(
@@ -34,7 +37,7 @@ def read_table(
 
 
 def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str | None = None) -> Cells:
-    """Delimited text, a workbook or Parquet, by the file's ending."""
+    """Delimited text, a workbook, Parquet or .rds, by the file's ending."""
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path} is not a file; correct its path in the config")
@@ -44,7 +47,21 @@ def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str |
     if path.suffix.lower() in PARQUET:
         with open_parquet(path, TABLE_CELLS, "cells") as file:
             return frame_cells(file.read().to_pandas(), path.name)
+    if path.suffix.lower() == RDS:
+        return frame_cells(read_rds(path, None if sheet is None else str(sheet)), path.name)
+    if path.name.lower().endswith(ARCHIVES):
+        raise InputError(
+            f"{path.name} is an archive; unpack it, and give the folder or the file that it holds"
+        )
+    if path.suffix.lower() in R_WORKSPACES:
+        raise InputError(f"{path.name} is an R workspace; load it, and write each table with saveRDS()")
     return read_text(path, encoding)
+
+
+def is_text(path: Path) -> bool:
+    """Whether this is a file that `read_cells` takes as text."""
+    others = (*WORKBOOKS, *PARQUET, RDS, *ARCHIVES, *R_WORKSPACES, ".h5ad")
+    return path.is_file() and not path.name.lower().endswith(others)
 
 
 def as_table(

@@ -87,7 +87,8 @@ def find_delimiter(text: str) -> str:
     return "\t" if "\t" in scores else max(scores, key=scores.__getitem__)
 
 
-def _file_chunks(path: Path, encoding: str | None) -> Iterator[str]:
+@contextmanager
+def open_text(path: Path, encoding: str | None) -> Iterator[IO[str]]:
     opener = OPENERS.get(path.suffix.lower(), open)
     remedy = "save it as CSV UTF-8, or give its `encoding` (cp1252 for Excel's plain CSV, utf-16 for its Unicode text)"
     try:
@@ -95,9 +96,14 @@ def _file_chunks(path: Path, encoding: str | None) -> Iterator[str]:
             decoding(path.name, encoding, remedy),
             opener(path, "rt", encoding=encoding or "utf-8-sig") as file,
         ):
-            yield from chunks(file, path.name)
+            yield file
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{path.name} cannot be read ({error}); copy or export it again") from error
+
+
+def _file_chunks(path: Path, encoding: str | None) -> Iterator[str]:
+    with open_text(path, encoding) as file:
+        yield from chunks(file, path.name)
 
 
 def _blocks(texts: Iterator[str], delimiter: str, origin: str, quoted: bool) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """A table of numbers and the labels beside them. pyarrow converts the numbers."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -43,12 +43,18 @@ class Numbers:
     delimiter: str = ","
 
 
-def read_numbers(grid: Grid, decimal: str | None = None, text: Collection[str] = ()) -> Numbers:
-    """Split a table into numbers and labels. Columns named in `text` are labels, whatever they hold."""
-    names, head = grid.names, grid.head()
-    # Rows such as "group, tumour, normal" below the header describe the columns.
-    described = next((i for i, (_, row) in enumerate(head) if any(map(_is_value, row[1:]))), 0)
-    labelled = _label_columns(names, [row for _, row in head[described:]], text)
+def read_numbers(
+    grid: Grid, decimal: str | None = None, text: Collection[str] = (), labelled: Sequence[int] = ()
+) -> Numbers:
+    """Split a table into numbers and labels. Columns named in `text` are labels, whatever they hold.
+
+    A format that knows which columns are its labels gives their positions as `labelled`.
+    """
+    names, head, described = grid.names, grid.head(), 0
+    if not labelled:
+        # Rows such as "group, tumour, normal" below the header describe the columns.
+        described = next((i for i, (_, row) in enumerate(head) if any(map(_is_value, row[1:]))), 0)
+        labelled = _label_columns(names, [row for _, row in head[described:]], text)
     numeric = np.setdiff1d(np.arange(len(names)), labelled)
     if not len(numeric) or not head:
         raise InputError(

@@ -9,6 +9,7 @@ from priortab.data.cohort import COVARIATE, Cohort
 from priortab.data.confounding import find_confounders
 from priortab.data.copies import copied_features, is_copy
 from priortab.data.dataset import Dataset
+from priortab.data.features import shown_names
 from priortab.data.outcomes import labelled_rows
 from priortab.data.repeats import find_groups
 from priortab.errors import InputError, listing
@@ -68,11 +69,15 @@ def make_cohort(
 def _in_graph(features: pd.DataFrame, graph: Graph, account: Account) -> np.ndarray:
     found = graph.find_genes(features["gene"]) >= 0
     missing = features["feature"][~found].tolist()
+    is_mouse = ((features["gene"] != "") & (features["gene"] != shown_names(features))).any()
     if found.mean() < LEAST_COVERAGE:
         raise InputError(
             f"only {found.sum():,} of {len(found):,} features have a node in the graph (not {listing(missing, 3)}); "
             "check that both use the same identifiers, or set graph: none"
         )
+    if is_mouse:  # a gene of the mouse alone can have no node in a human graph
+        account.note("features", "kept", missing, "no node in the graph, so without its knowledge")
+        return np.ones(len(found), bool)
     account.note("features", "dropped", missing, "no node in the graph")
     return found
 

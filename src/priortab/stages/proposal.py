@@ -45,7 +45,7 @@ def propose(
     config["datasets"] = {DATASET: found.dataset_entry}
     config["experiments"] = {_name(found.experiment_entry): found.experiment_entry}
     if treatments:
-        if found.dataset_entry["identifiers"] != "hgnc":
+        if found.dataset_entry["identifiers"] not in ("hgnc", "mouse"):
             raise InputError(
                 "a table of treatments needs human genes; for others, list it under your graph's drug_tables"
             )

@@ -1,11 +1,8 @@
 """A cBioPortal study, as an archive or a folder."""
 
-import io
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from fnmatch import fnmatchcase
-from pathlib import PurePosixPath
-from typing import IO
+import re
+from collections.abc import Mapping
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -14,100 +11,96 @@ from priortab.config.datasets import CbioportalDataset, MatrixFile, MemberConfig
 from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.errors import InputError, suggestion
+from priortab.errors import InputError
 from priortab.io.account import Account
-from priortab.io.columns import find_column, optional_column
+from priortab.io.columns import as_numbers, find_column, optional_column
 from priortab.io.formats import cleaned
-from priortab.io.layout import Grid, find_table
 from priortab.io.matching import refuse_repeats
 from priortab.io.matrix import Matrix
 from priortab.io.mutations import read_maf
 from priortab.io.orientation import table_matrix
 from priortab.io.tables import as_table, without_repeated_columns
-from priortab.io.text import chunks, decoding, split_text
 from priortab.paths import locate
-from priortab.sources.archives import members, open_member
+from priortab.sources.cohorts.cbioportal_study import Study
 
-SAMPLES, PATIENTS, SEQUENCED = (
-    "data_clinical_sample.txt",
-    "data_clinical_patient.txt",
-    "case_lists/cases_sequenced.txt",
-)
+# Copies of a study often lack its meta files, so the usual names count too.
+CLINICAL = re.compile(r"data_(bcr_)?clinical[^/]*\.txt|data_(patient|sample)s?\.txt")
+SEQUENCED = "case_lists/cases_sequenced.txt"
 PANEL_TABLES = ("data_gene_panel_matrix.txt", "data_gene_matrix.txt")
-PANEL_FILES = "*data_gene_panel_*.txt"
 ALL_GENES = ["WXS", "WGS", "WXS/WGS"]
 # Batch correction leaves a few negative values among unlogged ones. More than this means another scale.
 MAX_NEGATIVE_SHARE = 0.02
 
 
-class Study:
-    """A study's files, by their path below the folder that holds its clinical data."""
-
-    def __init__(self, path: str, origin: str) -> None:
-        self.path, self.origin = path, origin
-        names = members(path)
-        folders = [name.removesuffix(SAMPLES) for name in names if PurePosixPath(name).name == SAMPLES]
-        if len(folders) != 1:
-            raise InputError(
-                f"{origin} holds {len(folders)} files named {SAMPLES}; give the archive or folder of one study"
-            )
-        self.members = {name.removeprefix(folders[0]): name for name in names if name.startswith(folders[0])}
-
-    @contextmanager
-    def lines(self, name: str) -> Iterator[IO[str]]:
-        if name not in self.members:
-            raise InputError(f'{self.origin} has no member "{name}"; {suggestion(name, self.members)}')
-        with open_member(self.path, self.members[name]) as stream, decoding(f"{name} in {self.origin}"):
-            yield io.TextIOWrapper(stream, encoding="utf-8-sig")
-
-    def field(self, name: str, key: str) -> list[str]:
-        """The tab-separated values of a line `key: ...`, in a case list or a panel's file."""
-        with self.lines(name) as lines:
-            listed = [line.removeprefix(f"{key}:") for line in lines if line.startswith(f"{key}:")]
-        return [value.strip() for line in listed for value in line.strip().split("\t")]
-
-    @contextmanager
-    def table(self, name: str, pad: bool = True) -> Iterator[Grid]:
-        """cBioPortal's tables are split at tabs, whatever quotation marks they hold, below any `#` lines."""
-        with self.lines(name) as lines:
-            cells = split_text(chunks(lines, name), name, "\t", quoted=False)
-            header_row = next((line for line, row in cells.head() if not row[0].startswith("#")), 1)
-            yield find_table(cells, header_row, pad)
-
-
 def read(config: CbioportalDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
     study = Study(sources[config.source] if config.source else locate(config.path or ""), config.origin)
-    samples = _clinical(study)
+    account = Account()
+    samples = _clinical(study, account)
     modalities = {
         name: Modality(_matrix(study, member, genes), member.scale)
         for name, member in config.matrices.items()
     }
-    return assemble(modalities, samples, None, config, genes, Account(), "no clinical data")
+    return assemble(modalities, samples, None, config, genes, account, "no clinical data")
 
 
-def _clinical(study: Study) -> pd.DataFrame:
-    """Each sample's columns, then its patient's."""
-    samples = _clinical_table(study, SAMPLES, "SAMPLE_ID")
-    if PATIENTS not in study.members:
+def _clinical(study: Study, account: Account) -> pd.DataFrame:
+    """Each sample's columns, then its patient's, from every clinical file."""
+    named = list(study.described("datatype", "SAMPLE_ATTRIBUTES", "PATIENT_ATTRIBUTES"))
+    usual = sorted(filter(CLINICAL.fullmatch, study.members), key=lambda name: ("supp" in name, name))
+    tables: dict[str, list[pd.DataFrame]] = {"SAMPLE_ID": [], "PATIENT_ID": []}
+    for name in dict.fromkeys([*named, *usual]):
+        try:
+            table = _table(study, name)
+            key = "PATIENT_ID" if optional_column(table, "SAMPLE_ID") is None else "SAMPLE_ID"
+            tables[key].append(_indexed(table, key, name))
+        except InputError as error:
+            # A further file, such as a list of visits, is no reason to refuse a study.
+            if name in study.members and (name in named or re.search(r"(sample|patient)s?\.txt", name)):
+                raise
+            account.note("warning", "kept", 1, f"the columns of {name} are left out: {error}")
+    if not tables["SAMPLE_ID"]:
+        raise InputError(
+            f"{study.origin} has no clinical file of samples; add a meta file with `datatype: SAMPLE_ATTRIBUTES`, "
+            "or name it data_clinical_sample.txt"
+        )
+    samples = reduce(_with_more, tables["SAMPLE_ID"])
+    if not tables["PATIENT_ID"]:
         return samples
-    patients = _clinical_table(study, PATIENTS, "PATIENT_ID").drop(columns=samples.columns, errors="ignore")
-    return samples.join(patients, on=find_column(samples, "PATIENT_ID", SAMPLES).name)
+    patients = reduce(_with_more, tables["PATIENT_ID"]).drop(columns=samples.columns, errors="ignore")
+    return samples.join(patients, on=find_column(samples, "PATIENT_ID", study.origin).name)
 
 
-def _clinical_table(study: Study, name: str, key: str) -> pd.DataFrame:
+def _with_more(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+    merged = table.combine_first(more)
+    return merged.loc[
+        table.index.union(more.index, sort=False), table.columns.union(more.columns, sort=False)
+    ]
+
+
+def _table(study: Study, name: str) -> pd.DataFrame:
     with study.table(name) as grid:
-        table = without_repeated_columns(as_table(grid, decimal="."), name).drop_duplicates()
-    ids = find_column(table, key, name).dropna()
-    refuse_repeats(ids, name)
+        return without_repeated_columns(as_table(grid, decimal="."), name).drop_duplicates()
+
+
+def _indexed(table: pd.DataFrame, key: str, origin: str) -> pd.DataFrame:
+    ids = find_column(table, key, origin).dropna()
+    refuse_repeats(ids, origin)
     return table.loc[ids.index].set_axis(ids.tolist())
 
 
 def _matrix(study: Study, config: MemberConfig, genes: GeneTable | None) -> Matrix:
+    member = study.data_file(config.member)
     if config.scale == "mutations":
-        return _mutations(study, config.member)
-    with study.table(config.member, pad=False) as grid:
-        file = MatrixFile(path=config.member, samples_in="columns", decimal=".")
-        matrix = cleaned(table_matrix(grid, file, genes, ()))
+        return _mutations(study, member)
+    with study.table(member, pad=False) as grid:
+        is_long = {"Sample_Id", "Value"} <= set(grid.names)
+        if not is_long:
+            file = MatrixFile(path=member, samples_in="columns", decimal=".")
+            matrix = cleaned(table_matrix(grid, file, genes, ()))
+    if is_long:
+        return _from_long(_table(study, member), member)
+    if "Composite.Element.REF" in matrix.labels:  # a gene and its antibody: "BRAF|B-Raf"
+        matrix.labels["gene"] = matrix.labels["Composite.Element.REF"].str.partition("|")[0]
     if config.scale in ("counts", "linear"):
         negative = matrix.values < 0
         if negative.mean() <= MAX_NEGATIVE_SHARE:
@@ -116,24 +109,45 @@ def _matrix(study: Study, config: MemberConfig, genes: GeneTable | None) -> Matr
     return matrix
 
 
+def _from_long(table: pd.DataFrame, origin: str) -> Matrix:
+    """Copy numbers with a row for each gene and sample."""
+    genes = table.filter(["Hugo_Symbol", "Entrez_Gene_Id"]).fillna("")
+    values = as_numbers(table["Value"], origin).groupby(
+        [*(genes[name] for name in genes), table["Sample_Id"]]
+    )
+    wide = values.mean().unstack()
+    labels = wide.index.to_frame(index=False)
+    return cleaned(Matrix(wide.to_numpy(np.float32).T, list(wide.columns), labels, origin))
+
+
 def _mutations(study: Study, member: str) -> Matrix:
     # The case list decides. A MAF's own first line can name samples that were never sequenced.
-    sequenced = study.field(SEQUENCED, "case_list_ids") if SEQUENCED in study.members else []
+    sequenced = [
+        sample
+        for name, fields in study.records.items()
+        if name == SEQUENCED or fields.get("stable_id", "").endswith("_sequenced")
+        for sample in _values(fields.get("case_list_ids", ""))
+    ]
     with study.table(member) as grid:
         matrix = cleaned(read_maf(grid, sequenced))
-    for name in PANEL_TABLES:
+    meta = study.described("stable_id").get(member, {})
+    panels = pd.Series(meta.get("gene_panel"), matrix.samples, object)
+    for name in dict.fromkeys([*study.described("datatype", "GENE_PANEL_MATRIX"), *PANEL_TABLES]):
         if name in study.members:
-            panels = optional_column(_clinical_table(study, name, "SAMPLE_ID"), "mutations")
-            if panels is not None:
-                _blank_off_panel(matrix, panels.reindex(matrix.samples), _panel_genes(study))
+            table = _indexed(_table(study, name), "SAMPLE_ID", name)
+            if (own := optional_column(table, meta.get("stable_id", "mutations"))) is not None:
+                panels = own.reindex(matrix.samples)
+    listed = {
+        fields.get("stable_id", ""): _values(fields["gene_list"])
+        for fields in study.records.values()
+        if "gene_list" in fields
+    }
+    _blank_off_panel(matrix, panels, listed)
     return matrix
 
 
-def _panel_genes(study: Study) -> dict[str, list[str]]:
-    files = [name for name in study.members if fnmatchcase(name, PANEL_FILES) and name not in PANEL_TABLES]
-    return {
-        panel: study.field(name, "gene_list") for name in files for panel in study.field(name, "stable_id")
-    }
+def _values(field: str) -> list[str]:
+    return [value.strip() for value in field.split("\t") if value.strip()]
 
 
 def _blank_off_panel(matrix: Matrix, panels: pd.Series, listed: Mapping[str, list[str]]) -> None:

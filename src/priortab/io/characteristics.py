@@ -1,0 +1,43 @@
+"""GEO's `key: value` cells. A sample that lacks one key has all its later ones in other samples' columns."""
+
+import re
+
+import pandas as pd
+
+HEADING = re.compile(r"!?(?:Sample_)?characteristics_(ch\d)([._ ]+\d+)?", re.IGNORECASE)
+# A colon between digits is a time or a ratio.
+PAIR = re.compile(r"([^:=]*[^\W\d][^:=]*?)\s*(?::(?:\s|$)|(?<!\d):(?!//)|:(?!\d|//)|=)\s*(.*)", re.DOTALL)
+
+
+def by_key(table: pd.DataFrame, keep_aligned: bool = True) -> pd.DataFrame:
+    """With a column for each key. Of the `characteristics` columns, only those with one key throughout may stay."""
+    channels = {i: found[1].lower() for i, name in enumerate(table) if (found := HEADING.fullmatch(name))}
+    if not channels:
+        return table
+    kept = [i for i in range(table.shape[1]) if i not in channels]
+    columns: dict[tuple[str, str], tuple[str, list[list[str]]]] = {}
+    for i, channel in channels.items():
+        cells = [_pairs(cell) for cell in table.iloc[:, i].fillna("")]
+        for row, pairs in enumerate(cells):
+            for key, value in pairs:
+                _, values = columns.setdefault((channel, key.casefold()), (key, [[] for _ in cells]))
+                values[row] += [value] if value and value not in values[row] else []
+        if keep_aligned and len({key for pairs in cells for key, _ in pairs}) <= 1:
+            kept.append(i)
+    table = table.iloc[:, sorted(kept)].copy()
+    for (channel, _), (key, values) in columns.items():
+        name = f"{key} ({channel})" if key and key in table else key or f"characteristics_{channel}"
+        if name not in table:
+            table[name] = ["; ".join(each) for each in values]
+    return table
+
+
+def _pairs(cell: str) -> list[tuple[str, str]]:
+    """Older series write several in one cell. Text without a key gets an empty one."""
+    for separator in (";", ", "):
+        parts = [PAIR.fullmatch(part.strip()) for part in cell.split(separator) if part.strip()]
+        if len(parts) > 1 and all(parts):
+            return [(" ".join(part[1].split()), part[2]) for part in parts if part]
+    if pair := PAIR.fullmatch(cell):
+        return [(" ".join(pair[1].split()), pair[2])]
+    return [("", cell)] if cell else []

@@ -1,0 +1,81 @@
+"""The files of a cBioPortal study, which its meta files name."""
+
+import io
+import re
+import tarfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from priortab.errors import InputError, suggestion
+from priortab.io.layout import Grid, find_table
+from priortab.io.text import chunks, decoding, split_text
+from priortab.sources.archives import members, open_member
+
+# Meta files, case lists and gene panels, which are lines of `key: value`.
+RECORD = re.compile(r"(.*/)?((?!\._)[^/]*(meta|gene_panel(?!_matrix))[^/]*|case_lists/[^/.][^/]*)\.txt")
+ANCHOR = re.compile(r"meta_study\.txt|(data|meta)_clinical_samples?\.txt")
+MAX_RECORD_BYTES = 5_000_000
+
+
+class Study:
+    """A study's files, by their path below its folder. `records` holds the fields of the descriptive ones."""
+
+    def __init__(self, path: str, origin: str) -> None:
+        self.path, self.origin = path, origin
+        names = members(path)
+        folders = {
+            name.removesuffix(file) for name in names if ANCHOR.fullmatch(file := PurePosixPath(name).name)
+        }
+        if len(folders) != 1:
+            raise InputError(
+                f"{origin} holds {len(folders)} folders with a meta_study.txt or a data_clinical_sample.txt; "
+                "give the archive or folder of one study"
+            )
+        (folder,) = folders
+        self.members = {name.removeprefix(folder): name for name in names if name.startswith(folder)}
+        wanted = {full: name for name, full in self.members.items() if RECORD.fullmatch(full)}
+        self.records: dict[str, dict[str, str]] = {}
+        for full, data in _contents(path, set(wanted)):
+            # Free text may be in any encoding, and only file names and IDs are used.
+            fields = re.findall(rb"(?m)^(?:\xef\xbb\xbf)?(\w+):(.*)", data)
+            self.records[wanted[full]] = {
+                key.decode(): value.decode("latin-1").strip() for key, value in fields
+            }
+
+    def described(self, key: str, *values: str) -> dict[str, dict[str, str]]:
+        """The meta files' fields by their data file, where `key` has one of these values."""
+        return {
+            str(PurePosixPath(name).parent / fields["data_filename"]): fields
+            for name, fields in self.records.items()
+            if "data_filename" in fields and key in fields and (not values or fields[key] in values)
+        }
+
+    def data_file(self, member: str) -> str:
+        """The file of that name, or the one that has it as its `stable_id`."""
+        return member if member in self.members else next(iter(self.described("stable_id", member)), member)
+
+    @contextmanager
+    def table(self, name: str, pad: bool = True) -> Iterator[Grid]:
+        """cBioPortal's tables are split at tabs, whatever quotation marks they hold, below any `#` lines."""
+        if name not in self.members:
+            raise InputError(f'{self.origin} has no member "{name}"; {suggestion(name, self.members)}')
+        with open_member(self.path, self.members[name]) as stream, decoding(f"{name} in {self.origin}"):
+            lines: IO[str] = io.TextIOWrapper(stream, encoding="utf-8-sig")
+            cells = split_text(chunks(lines, name), name, "\t", quoted=False)
+            header_row = next((line for line, row in cells.head() if not row[0].startswith("#")), 1)
+            yield find_table(cells, header_row, pad)
+
+
+def _contents(path: str, names: set[str]) -> Iterator[tuple[str, bytes]]:
+    """A tar file is gone through once for all of them, since each search would unpack it from its start."""
+    if Path(path).is_dir() or path.endswith(".zip"):
+        for name in sorted(names):
+            with open_member(path, name) as stream:
+                yield name, stream.read(MAX_RECORD_BYTES)
+        return
+    with tarfile.open(path) as tar:
+        for entry in tar:
+            if (name := entry.name.removeprefix("./")) in names and (file := tar.extractfile(entry)):
+                yield name, file.read(MAX_RECORD_BYTES)
