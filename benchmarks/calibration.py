@@ -10,16 +10,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 from scipy import sparse
 
 from priortab.config.splits import SplitsConfig
 from priortab.config.variants import Variant
 from priortab.data.cohort import Cohort
-from priortab.evaluation.comparison import Evidence, compare
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.scoring import Scorer
+from priortab.evaluation.verdicts import judge
+from priortab.models.registry import MODELS
+from priortab.stages.hardware import limited
 
 PATIENTS, GENES, CAUSAL, SETS = 150, 400, 10, 100
 # Larger steps than the defaults take, so that a study costs seconds.
@@ -52,32 +53,43 @@ def simulate(scenario: str, rng: np.random.Generator) -> tuple[Cohort, dict]:
     return Cohort("regression", (), {}, pd.DataFrame(table), features, matrix.astype(np.float32)), knowledge
 
 
-def verdict(scenario: str, model: str, seed: int) -> str:
+def verdict(scenario: str, model: str, seed: int) -> tuple[str, str]:
+    """The report's verdict, and that of the comparison with naive or with the shuffled control alone."""
     cohort, knowledge = simulate(scenario, np.random.default_rng(seed))
     splits = split_cohort(cohort, SplitsConfig(seed=seed), "0")
     # Naive and ridge are in every default line-up, and bound the estimate of a prior's luck.
     lineup = {("naive", "none"), ("ridge", "none")}
     if model != "ridge":
         lineup |= {(model, "real")} | ({(model, "shuffled")} if scenario != "shuffled_labels" else set())
+    without_prior = {model: "no_prior"} if model == "joint" and scenario != "shuffled_labels" else {}
     fitters = [
         Fitter(cohort, name, Variant(model=name, **SETTINGS.get(name, {})), prior, knowledge)
         for name, prior in sorted(lineup)
     ]
+    fitters += [Fitter(cohort, name, Variant(model=model)) for name in without_prior.values()]
     fits = [fit for fitter in fitters for split in splits for fit in fitter.fit_split(split)]
-    table = compare(Scorer(cohort, fits).metrics(), ["rmse"], Evidence.of(cohort, splits))
-    against = "naive" if scenario == "shuffled_labels" else "shuffled"
-    return table.set_index(["model", "against"])["verdict"][model, against]
+    settings = {"best": model, "contenders": [model], "without_prior": without_prior}
+    settings |= {"unit": "samples", "by_batch": False}
+    tables = judge(cohort, splits, fits, Scorer(cohort, fits).metrics(), settings, lambda name: knowledge)[0]
+    paired = tables["comparison"].set_index(["model", "against"])["verdict"]
+    if scenario == "shuffled_labels":
+        return tables["signal"]["verdict"].item(), paired[model, "naive"]
+    return tables["priors"]["verdict"].item(), paired[model, "shuffled"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=50)
     parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--models", nargs="+", choices=SETTINGS, default=list(SETTINGS))
     given, lines = parser.parse_args(), []
-    torch.set_num_threads(1)
-    for scenario, model in CASES:
-        verdicts = [verdict(scenario, model, given.first_seed + study) for study in range(given.studies)]
+    for scenario, model in (case for case in CASES if case[1] in given.models):
+        MODELS[model].load()  # so that its libraries are there to be limited
+        with limited(1):
+            found = [verdict(scenario, model, given.first_seed + study) for study in range(given.studies)]
+        verdicts, paired = zip(*found, strict=True)
         counts = {name: verdicts.count(name) for name in ("better", "unclear", "worse")}
+        counts["better_in_comparison"] = paired.count("better")
         lines.append({"scenario": scenario, "model": model, "studies": given.studies} | counts)
         print(lines[-1], flush=True)
     Path("results").mkdir(exist_ok=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from priortab.errors import InputError
 from priortab.pipeline.results import load_results
-from priortab.report import answers, graphs, overview, paper, words
+from priortab.report import gains, graphs, overview, paper, signal, words
 from priortab.report.blocks import Block, Cell, Table, Text
 from priortab.report.results import Experiment, Results
 from priortab.report.sections import transfer
@@ -34,7 +34,7 @@ def results_page(folder: Path) -> str:
     parts += _chapter(
         "Budget and splits", [overview.budget(results), *provenance(results, folder)], titled=False
     )
-    parts += _chapter("The best model of each experiment", [overview.winners(results)], titled=False)
+    parts += _chapter("The headline of each experiment", [overview.winners(results)], titled=False)
     parts += _chapter("PLATO's tables", paper.blocks(results))
     tabled = {each.name for table in (1, 4) for each in paper.paper_experiments(results, table)}
     others = [each for each in results.all if each.name not in tabled]
@@ -87,8 +87,8 @@ def _experiments(title: str, experiments: list[Experiment]) -> list[str]:
     parts = []
     for each in experiments:
         description = f"{each.protocol['description']}. " * bool(each.protocol["description"])
-        blocks: list[Block] = [Text(description + answers.headline(each)), score_table(each)]
-        further = (answers.omics_added(each), answers.batch_predicts(each), answers.transfer_helped(each))
+        blocks: list[Block] = [Text(description + signal.headline(each)), score_table(each)]
+        further = (signal.omics_added(each), signal.batch_predicts(each), gains.transfer_helped(each))
         blocks += [Text(f"{answer.question} {answer.short}. {answer.text}") for answer in further if answer]
         if each.protocol["transfer"]:
             blocks += [Text(transfer.coverage(each)), transfer.learning_table(each)]

@@ -12,9 +12,9 @@ from priortab.config import lineup
 from priortab.config.settings import Settings
 from priortab.data.cohort import Cohort
 from priortab.data.export import write_tsv
-from priortab.evaluation.comparison import Evidence, judge
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fits import Fit
+from priortab.evaluation.verdicts import judge
 from priortab.io.account import Account
 from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
@@ -55,9 +55,22 @@ def plant(root, experiments, genes=GENES):
 
 
 def _write_experiment(
-    folder, settings, name, genes, skill=(), samples=200, classes=("no", "yes"), drugs=(), sets=(), testable=9
+    folder,
+    settings,
+    name,
+    genes,
+    skill=(),
+    samples=200,
+    classes=("no", "yes"),
+    drugs=(),
+    sets=(),
+    testable=9,
+    has_signal=None,
 ):
-    """`skill` is how much of the truth each model sees, by "MODEL" or "MODEL/shuffled"; by default, none."""
+    """`skill` is how much of the truth each model sees, by "MODEL" or "MODEL/shuffled"; by default, none.
+
+    `has_signal` is whether the matrix shows the truth; by default, if any contender sees it.
+    """
     config, variants, rng = settings.experiments[name], settings.variants[name], np.random.default_rng(0)
     sample, drug = np.divmod(np.arange(samples * max(len(drugs), 1)), max(len(drugs), 1))
     effect, potency = 2 * rng.normal(size=samples)[sample], 2.0 * np.sin(drug)
@@ -68,7 +81,10 @@ def _write_experiment(
     if drugs:
         table["treatment"] = np.array(drugs)[drug]
     features = pd.DataFrame({"feature": genes, "gene": genes, "modality": "expression"})
-    matrix = np.zeros((samples, len(genes)), np.float32)
+    matrix = np.random.default_rng(1).normal(size=(samples, len(genes))).astype(np.float32)
+    is_seen = any(dict(skill).get(name, 0) > 0 for name in lineup.contenders(variants))
+    if is_seen if has_signal is None else has_signal:
+        matrix[sample, :3] += effect[:, None]
     cohort = Cohort(config.task, classes, {each: [each] for each in drugs}, table, features, matrix)
     cohort.save(folder / "cohort")
     repeats = range(config.splits.repeats)
@@ -87,14 +103,14 @@ def _write_experiment(
             arrays["feature_null"] = np.zeros(len(genes))
             fits.append(Fit(model, prior, split.number, 0, arrays, {"settings": {}, "seconds": 1.0}))
     scored = score_fits(cohort, fits, splits, Plan(settings).score_settings(Job(experiment=name)))
-    contenders = lineup.contenders(variants) + extra
+    judging = Plan(settings).comparison_settings(Job(experiment=name))
     metrics, ranked = scored["metrics"], lineup.ranked(config, variants)
-    comparison, summary = judge(metrics, cohort, Evidence.of(cohort, splits, config.splits.unit), contenders)
+    verdicts, summary = judge(cohort, splits, fits, metrics, judging)
     account = Account()
     account.note("features", "dropped", genes[:3], "no node in the graph")
     enriched = [(summary["best"], "go", each, 9, 3, 1e-6, 1e-4, ", ".join(genes[:3])) for each in sets]
     tables = scored | {
-        "comparison": comparison,
+        **verdicts,
         "importance": rank_features(
             [fit for fit in fits if fit.model in ranked and fit.prior != "shuffled"], features
         ),

@@ -23,6 +23,12 @@ def membership():
     return sparse.csr_array(member.astype(np.uint8))
 
 
+def comparison_of(model, **signal):
+    """Of a model that is slightly ahead of each featureless one, with the verdict on the signal beyond that."""
+    lines = {"model": model, "against": list(signal), "metric": "auroc", "signal": list(signal.values())}
+    return pd.DataFrame(lines | {"difference": 0.01, "verdict": "unclear"})
+
+
 def study(signal):
     rng = np.random.default_rng(1)
     matrix, target = rng.normal(size=(120, GENES)), np.arange(120) % 2
@@ -35,7 +41,7 @@ def study(signal):
         f"set {k}": [f"G{j}" for j in np.flatnonzero(column)]
         for k, column in enumerate(membership().T.toarray())
     }
-    proven = pd.DataFrame([{"model": "stabnet", "against": "naive", "metric": "auroc", "verdict": "better"}])
+    proven = comparison_of("stabnet", naive="better")
     return (
         ranking,
         rank_units(fits, {"stabnet": list(sets)}),
@@ -77,21 +83,19 @@ def test_enrichment_is_the_hypergeometric_test_corrected_over_all_eligible_sets(
     assert table["adjusted_p_value"][0] == pytest.approx(3 * expected[0])
 
 
-def test_a_model_that_did_not_beat_naive_is_not_tested_for_enrichment():
+def test_without_a_signal_no_model_is_tested_for_enrichment():
     genes = [f"G{j}" for j in range(100)]
     ranking = pd.DataFrame({"model": "ridge", "gene": genes, "excess": 1.0})
-    verdicts = {"model": ["ridge"], "against": "naive", "metric": "auroc"}
     for verdict, rows in [("better", 1), ("unclear", 0)]:
-        comparison = pd.DataFrame(verdicts | {"verdict": verdict})
+        comparison = comparison_of("ridge", naive=verdict)
         assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})[0]) == rows
 
 
 def test_a_model_that_owes_its_skill_to_the_covariates_is_not_tested_for_enrichment():
     genes = [f"G{j}" for j in range(100)]
     ranking = pd.DataFrame({"model": "ridge", "gene": genes, "excess": 1.0})
-    verdicts = {"model": "ridge", "against": ["naive", "covariates_only"], "metric": "auroc"}
     for verdict, rows in [("better", 1), ("unclear", 0)]:
-        comparison = pd.DataFrame(verdicts | {"verdict": ["better", verdict]})
+        comparison = comparison_of("ridge", naive="better", covariates_only=verdict)
         assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})[0]) == rows
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from priortab.evaluation.comparison import Evidence, compare, interval
+from priortab.evaluation.comparison import Evidence, compare, interval, samples_needed
 from priortab.evaluation.ensemble import stack
 from priortab.models.tasks import Regression
 
@@ -40,6 +40,23 @@ def test_too_few_held_out_samples_give_no_verdict():
     assert set(verdicts("auroc", Evidence(5, 6, 0.25)).values()) == {"unclear"}
 
 
+@pytest.mark.parametrize(("metric", "most"), [("auroc", 3 + 2.945), ("rmse", 2.945 - 3)])
+@pytest.mark.parametrize("scale", [0.001, 0.01])
+def test_a_gain_is_negligible_if_its_whole_interval_is_small(metric, most, scale):
+    scores = {"naive": np.full(5, 0.5), "ridge": 0.5 + scale * np.arange(1, 6)}
+    metrics = pd.DataFrame(scores).reset_index(names="split").melt("split", var_name="model")
+    (line,) = compare(metrics.assign(prior="none", seed=0, metric=metric), [metric], ENOUGH).itertuples()
+    assert line.gain_at_most == pytest.approx(most * scale, abs=1e-5)
+    assert line.negligible == (metric == "rmse" or scale == 0.001)
+
+
+def test_the_samples_needed_are_those_of_a_z_test_with_80_percent_power():
+    # A standard error of 0.05 at 100 samples is a standard deviation of 0.5, and (2.80 x 0.5 / 0.07)^2 = 400.
+    assert samples_needed(100, 0.07, 1.96 * 0.05, 0.02) == 400
+    # With no gain in sight, it is the least gain that matters which must be ruled out.
+    assert samples_needed(100, 0.0, 1.96 * 0.05, 0.07) == 400
+
+
 def test_the_ensemble_recovers_a_planted_mixture():
     scores = np.random.default_rng(0).normal(size=(3, 2000, 1))
     target = 0.7 * scores[0, :, 0] + 0.3 * scores[1, :, 0]
@@ -62,6 +79,6 @@ def test_many_splits_do_not_turn_a_lucky_useless_prior_into_a_better_one():
 
 def test_luck_counts_only_where_it_exceeds_the_allowance_for_shared_rows():
     differences = np.arange(1.0, 6)
-    assert interval(differences, 0.25, luck=0.6) == interval(differences, 0.25)
+    assert interval(differences, 0.25, shared=0.6) == interval(differences, 0.25)
     # sqrt(2.5 / 5 + 3.5) = 2
-    assert interval(differences, 0.25, luck=3.5) == pytest.approx((3 - 5.553, 3 + 5.553), abs=1e-3)
+    assert interval(differences, 0.25, shared=3.5) == pytest.approx((3 - 5.553, 3 + 5.553), abs=1e-3)

@@ -2,7 +2,7 @@ import pytest
 
 from planted_results import plant
 from priortab.data.export import write_tsv
-from priortab.report import answers
+from priortab.report import answers, gains, signal
 
 SURVIVAL = {"task": "survival", "target": {"time": "months", "event": "dead"}}
 SCREEN = {"dataset": "screen", "task": "regression"}
@@ -13,14 +13,16 @@ def planted(tmp_path):
     return lambda **entry: plant(tmp_path, {"study": entry}).experiments["study"]
 
 
-def test_a_planted_signal_is_a_yes_with_the_winners_optimism(planted):
-    study = planted(plan={"skill": {"plato": 1}})
-    assert answers.headline(study).startswith("The best model, plato, predicts response better than a naive")
+def test_a_planted_signal_is_a_yes_with_its_interval(planted):
+    study = planted(models=["plato", "xgboost"], plan={"skill": {"plato": 1}})
+    assert signal.headline(study).startswith("The plato model predicts response better than a naive")
     predictable, best, prior, calls, genes = answers.answers(study)
     assert (predictable.short, best.short, prior.short) == ("Yes", "plato", "Yes, for plato")
+    assert (
+        f"AUROC {study.summary['score']:.3f} (95% interval {study.summary['low']:.3f} to" in predictable.text
+    )
     assert "against 0.500 for naive" in predictable.text
-    assert f"difference +{study.scores()['plato'] - 0.5:.3f}, 95% interval +" in predictable.text
-    assert "optimistic, because it was picked as the best of 2" in best.text
+    assert "permutation test, p = 0.001" in predictable.text
     assert genes.short == "GENE0, GENE1, GENE2"
     rows = study.predictions("plato")
     found = (rows["predicted"] == "yes")[rows["observed"] == "yes"].mean()
@@ -29,7 +31,8 @@ def test_a_planted_signal_is_a_yes_with_the_winners_optimism(planted):
 
 def test_noise_is_not_shown_and_has_no_clear_winner(planted):
     study = planted()
-    assert "does not clearly beat a naive guess" in answers.headline(study)
+    assert "not shown that response can be predicted" in signal.headline(study)
+    assert "samples in all might settle it, where there are 200" in answers.predictable(study).text
     assert [answer.short for answer in answers.answers(study)] == [
         "Unclear",
         "No clear winner",
@@ -39,9 +42,9 @@ def test_noise_is_not_shown_and_has_no_clear_winner(planted):
 
 
 def test_a_prior_that_its_shuffled_copy_matches_gets_no_credit(planted):
-    study = planted(plan={"skill": {"plato": 1, "plato/shuffled": 1}})
+    study = planted(models=["plato"], plan={"skill": {"plato": 1, "plato/shuffled": 1}})
     assert answers.predictable(study).short == "Yes"
-    assert "could not be told from a shuffled copy" in answers.prior_helped(study).text
+    assert "could not be told from itself with a shuffled copy" in answers.prior_helped(study).text
 
 
 def test_beating_a_shuffled_prior_is_no_yes_for_a_model_that_does_not_beat_naive(planted):
@@ -49,11 +52,39 @@ def test_beating_a_shuffled_prior_is_no_yes_for_a_model_that_does_not_beat_naive
     assert (answer.short, answer.tone) == ("Only for plato, not clearly above naive", "plain")
 
 
-def test_a_runner_up_that_beats_naive_is_named_when_the_best_does_not(planted):
-    study = planted(plan={"skill": {"plato": 1, "ridge": 0.3}})
-    assert "did beat naive" not in answers.predictable(study).text
-    study.comparison.loc[study.comparison["model"] == "plato", "verdict"] = "unclear"
-    assert "ridge did beat naive; among 2 models, that can be chance" in answers.predictable(study).text
+@pytest.mark.parametrize(
+    ("models", "lead"),
+    [
+        (["plato", "ridge", "joint", "ensemble"], "ensemble"),
+        (["plato", "ridge", "joint"], "joint"),
+        (["plato", "ridge"], "ridge"),
+        (["xgboost", "plato"], "xgboost"),
+    ],
+)
+def test_the_headline_does_not_go_to_the_highest_score(planted, models, lead):
+    study = planted(models=models, plan={"skill": {"plato": 1, lead: 0.1}})
+    assert study.best == lead
+    assert f"It clearly beats {lead}, which keeps the headline" in gains.best_model(study).text
+
+
+def test_a_signal_that_the_model_misses_is_not_passed_off_as_a_prediction(planted):
+    study = planted(plan={"skill": {"plato": 1}})
+    assert "ridge model may do little better than a guess" in signal.headline(study)
+    assert "do not rely on it yet. plato did beat naive" in signal.predictable(study).text
+
+
+def test_a_signal_that_no_model_uses_is_too_weak(planted):
+    study = planted(models=["ridge"], plan={"skill": {"ridge": -0.05}, "has_signal": True})
+    assert signal.predictable(study).short == "Yes, but too weakly to use"
+
+
+@pytest.mark.parametrize(("without", "short"), [(0, "Yes, for joint"), (5, "Too little to matter")])
+def test_a_prior_must_beat_none_as_well_as_its_shuffled_copy(planted, without, short):
+    answer = gains.prior_helped(
+        planted(models=["joint"], plan={"skill": {"joint": 5, "joint_no_prior": without}})
+    )
+    assert answer.short == short
+    assert ("Any gain in AUROC is at most 0.0" in answer.text) == bool(without)
 
 
 def test_genes_that_few_fits_agree_on_are_not_named(planted, tmp_path):
@@ -66,7 +97,7 @@ def test_six_lines_are_too_few_however_good_the_score(planted):
     study = planted(**SCREEN, plan={"skill": {"plato": 1}, "samples": 6, "drugs": list("abcdefgh")})
     assert {answer.short for answer in answers.answers(study)} == {"Too few to judge"}
     assert "Too few samples were held out to judge: 6 samples" in answers.predictable(study).text
-    assert "(6 samples)" in answers.headline(study)
+    assert "(6 samples)" in signal.headline(study)
     assert "95%" not in " ".join(answer.text for answer in answers.answers(study))
 
 
@@ -81,16 +112,19 @@ def test_a_lower_error_is_the_better_one(planted):
     assert answers.prior_helped(study).short == "No"
 
 
-@pytest.mark.parametrize(("alone", "short"), [(0, "Yes"), (1, "Unclear")])
-def test_omics_adds_only_what_the_covariates_lack(planted, alone, short):
-    study = planted(**SURVIVAL, covariates=["age"], plan={"skill": {"ridge": 1, "covariates_only": alone}})
-    assert answers.omics_added(study).short == short
+@pytest.mark.parametrize(("has_signal", "short"), [(True, "Yes"), (False, "Unclear")])
+def test_a_lead_over_the_covariates_is_credited_to_omics_only_if_they_hold_a_signal(
+    planted, has_signal, short
+):
+    study = planted(**SURVIVAL, covariates=["age"], plan={"skill": {"ridge": 1}, "has_signal": has_signal})
+    assert signal.omics_added(study).short == short
+    assert ("ridge" in study.proven) == has_signal
 
 
 @pytest.mark.parametrize(("alone", "warned"), [(1, True), (0, False)])
 def test_a_batch_that_predicts_reaches_the_headline(planted, alone, warned):
     study = planted(batch="site", plan={"skill": {"ridge": 1, "batch_only": alone}})
-    assert ("cannot be told apart" in answers.headline(study)) == warned
+    assert ("cannot be told apart" in signal.headline(study)) == warned
     assert (answers.predictable(study).short == "Yes") != warned
     assert ("splits.method: by_batch" in answers.batch_predicts(study).text) == warned
 
@@ -98,4 +132,4 @@ def test_a_batch_that_predicts_reaches_the_headline(planted, alone, warned):
 def test_a_run_of_naive_alone_claims_nothing(planted):
     study = planted(models=[])
     assert [answer.short for answer in answers.answers(study)] == ["Not tested"]
-    assert answers.headline(study) == "Only the naive baseline was fitted to response."
+    assert signal.headline(study) == "Only the naive baseline was fitted to response."

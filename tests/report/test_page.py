@@ -20,7 +20,7 @@ EXPERIMENTS = {
     "subtype": {
         "description": "</title><i>mine</i>",
         "target": "<u>kind</u>",
-        "plan": {"skill": {"plato": 1}, "classes": ODD, "sets": ODD},
+        "plan": {"skill": {"plato": 1, "ridge": 0.5}, "classes": ODD, "sets": ODD},
     },
     "screen": {
         "dataset": "screen",
@@ -233,19 +233,17 @@ def test_a_chapter_says_why_it_has_no_top_genes(page):
     assert "Features were not ranked" not in chapter(page, "subtype")
 
 
-def test_many_experiments_open_with_a_tally_and_the_winners_optimism(many):
+def test_many_experiments_open_with_a_tally(many):
     opening = html.parse(many / "report.html").find(".//header").text_content()
-    assert "beats a naive guess in 2 of 5 experiments. Too little was held out to judge tiny." in opening
-    assert "beats a shuffled copy in 1 of 3 comparisons, and loses in 0" in opening
-    assert "its score is optimistic" in opening
+    assert "a signal for the outcome in 2 of 5 experiments. Too little was held out to judge tiny." in opening
+    assert "helps in 1 of 3 comparisons, and harms in 0" in opening
 
 
 def test_a_chapter_read_alone_has_its_caveats(many):
     page = html.parse(many / "report.html").getroot()
     assert "6 samples, where a verdict needs 10" in chapter(page, "tiny")
     assert "Pooled Pearson mostly measures which drugs are potent" in chapter(page, "tiny")
-    assert "optimistic" in chapter(page, "noise")
-    assert "optimistic" not in chapter(page, "linear")
+    assert "might settle it" in chapter(page, "noise")
 
 
 @pytest.mark.parametrize("width", [1366, 500])

@@ -30,21 +30,27 @@ rule score:
 
 
 rule compare:
-    """Judge each model against the others and against its shuffled control."""
+    """Test for signal, and judge each model against the others and against its controls."""
     input:
+        unpack(PLAN.judged_priors),
         cohort="results/experiments/{experiment}/cohort",
         splits=PLAN.all_splits,
+        fits=PLAN.all_fits,
         metrics=rules.score.output.metrics,
     output:
         comparison="results/experiments/{experiment}/comparison.tsv",
+        intervals="results/experiments/{experiment}/intervals.tsv",
+        signal="results/experiments/{experiment}/signal.tsv",
+        priors="results/experiments/{experiment}/priors.tsv",
+        learning_curve="results/experiments/{experiment}/learning_curve.tsv",
         summary="results/experiments/{experiment}/summary.json",
     log:
         "logs/compare/{experiment}.log",
     conda:
         "../envs/priortab.yaml"
     resources:
-        mem_mb=sized(1000, 0.1),
-        runtime=10,
+        mem_mb=sized(1500, 20),
+        runtime=sized(10, 0.1),
     params:
         settings=PLAN.comparison_settings,
         code=fingerprint("compare"),

@@ -24,7 +24,8 @@ class Result:
     """The answers, tables and fitted models of a study. A notebook displays it as its answers.
 
     Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
-    ``comparison``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``treatments``,
+    ``comparison``, ``intervals``, ``signal``, ``priors``, ``learning_curve``,
+    ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``treatments``,
     ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``mistakes``, ``settings`` and
     ``account``.
 
@@ -69,7 +70,7 @@ class Result:
 
     @property
     def best(self) -> str:
-        """The name of the model that the answers are about, and that `predict` and `save` use."""
+        """The name of the model, fixed in advance, that the answers are about and that `predict` and `save` use."""
         return self.summary["best"]
 
     @property
@@ -226,7 +227,7 @@ class Result:
 
     @property
     def _headline(self) -> str:
-        from priortab.report.answers import headline
+        from priortab.report.signal import headline
 
         return headline(self._experiment)
 

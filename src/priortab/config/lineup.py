@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from priortab.config.settings import Settings
 
 BUNDLE = "results/experiments/{experiment}/models/{variant}"
+LEADING = (ENSEMBLE, "joint", "ridge")
 
 
 def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
@@ -39,6 +40,12 @@ def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
         raise InputError(f"{key}.references: none of its models learns from references; add joint to models")
     written |= contrasts
     variants = {each: _resolved(settings, name, each, given) for each, given in written.items()}
+    for each, plain in without_prior(variants).items():
+        if plain in variants:
+            raise InputError(
+                f'{key}.models: "{plain}" is the name of a control for "{each}"; rename that variant'
+            )
+        variants[plain] = _resolved(settings, name, plain, written[each] | {"without_prior": True})
     if ENSEMBLE in names and len(members(variants)) < 2:
         raise InputError(f"{key}.models: an ensemble needs at least two other models; add one, or remove it")
     for section in ("settings", "importance", "bundles"):
@@ -61,6 +68,20 @@ def contenders(variants: dict[str, Variant]) -> list[str]:
         and variant.train_share == 1
         and not variant.is_contrast
     ]
+
+
+def leading(candidates: list[str]) -> str:
+    """The model of the headline, fixed before any score is seen: the first of LEADING, or else the first listed."""
+    return next(name for name in (*LEADING, *candidates, "naive") if name in (*candidates, "naive"))
+
+
+def without_prior(variants: dict[str, Variant]) -> dict[str, str]:
+    """For each contender with a shuffled control that can also do without its prior, the name of that fit."""
+    return {
+        name: f"{name}_no_prior"
+        for name in contenders(variants)
+        if "shuffled" in priors(variants[name]) and not MODELS[variants[name].model].needs_priors
+    }
 
 
 def members(variants: dict[str, Variant]) -> list[str]:
@@ -156,6 +177,10 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
         raise InputError(
             f"{own}.inputs: {variant.model}'s prior needs the features; use a model such as ridge"
         )
+    if variant.without_prior and entry.needs_priors:
+        raise InputError(
+            f"{own}.without_prior: only a model such as joint can do without its prior; remove it"
+        )
     if entry.pretrained and variant.top_features:
         raise InputError(
             f"{own}: a model that starts from a bundle keeps that bundle's features; remove top_features"
@@ -164,7 +189,7 @@ def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[st
     graph = (variant.graph or experiment.graph) if "graph" in entry.priors or has_drugs else None
     mask = (variant.mask or experiment.mask) if "mask" in entry.priors else None
     if not entry.needs_priors:
-        graph, mask = (None if each == "none" else each for each in (graph, mask))
+        graph, mask = (None if each == "none" or variant.without_prior else each for each in (graph, mask))
     elif "graph" in entry.priors and not graph:
         raise InputError(f'{key}: "{variant_name}" needs a graph; set experiments.{name}.graph, or remove it')
     if graph:

@@ -28,6 +28,8 @@ class Variant(Section):
     """For `frozen` and `fine_tuned`, the folder of the saved network to start from."""
     shuffled_references: list[Name] = Field(default=[])
     """References whose genes are shuffled, as a control."""
+    without_prior: bool = False
+    """Whether this is the control with no graph and no mask, which a model that can do without them is given."""
     treatment_means: bool = True
     """Whether a screen's model starts from each treatment's mean. The PLATO paper's models do not."""
     refit: bool = True
@@ -39,8 +41,12 @@ class Variant(Section):
 
     @property
     def is_contrast(self) -> bool:
-        """Whether it is there to show what the references add, and not to be the best model."""
-        return bool(self.shuffled_references) or self.settings.get("learn_from", "both") != "both"
+        """Whether it is there to show what the prior or the references add, and not to be the best model."""
+        return (
+            self.without_prior
+            or bool(self.shuffled_references)
+            or self.settings.get("learn_from", "both") != "both"
+        )
 
     @model_validator(mode="wrap")
     @classmethod

@@ -11,7 +11,7 @@ ESCAPED = r"^'(?='*[=+\-@\t\r])"
 TEXT_COLUMNS = (
     *("model", "against", "feature", "other_feature", "gene", "modality", "gene_set", "genes", "library"),
     *("sample", "group", "batch", "treatment", "reason", "names", "settings", "relation"),
-    *("source", "version", "licence", "citation"),
+    *("source", "version", "licence", "citation", "without_prior"),
     *("contrast", "human_gene", "outcome", "term", "level"),
 )
 

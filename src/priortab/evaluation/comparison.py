@@ -1,23 +1,26 @@
-"""Paired comparisons between models, and the answers that follow from them."""
+"""Paired comparisons between models: better, worse or unclear, how large a gain could be, and what would settle it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
-from priortab.evaluation.metrics import METRICS, WITHIN, metric_names
+from priortab.evaluation.metrics import METRICS, metric_names
 from priortab.models.tasks import TASKS
 
 LEVEL = 0.95
-LEAST_HELD_OUT = 10
-FEATURELESS = ("naive", "covariates_only")
+MIN_HELD_OUT = 10
+FEATURELESS = ("naive", "batch_only", "covariates_only")
 COLUMNS = ["model", "against", "metric", "difference", "low", "high", "verdict"]
+COLUMNS += ["gain_at_most", "negligible", "samples_needed"]
+# The least gain that matters: in AUROC, C-index or Pearson, and as a share of the naive guess's RMSE.
+MIN_GAIN, MIN_ERROR_SHARE = 0.02, 0.01
+POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -27,36 +30,42 @@ class Evidence:
     splits: int
     held_out: int  # distinct groups (or drugs) that were ever tested
     test_to_train: float
+    distinct_splits: float = 1.0  # how many of the splits it takes to hold out each of those once
 
     @classmethod
     def of(cls, cohort: Cohort, splits: list[Split], unit: str = "samples") -> "Evidence":
-        units = cohort.treatment if unit == "treatments" else pd.factorize(cohort.table["group"])[0]
-        tested = np.concatenate([split.test for split in splits])
+        units, tested = held_out_units(cohort, unit), np.concatenate([split.test for split in splits])
         ratio = len(tested) / sum(len(split.train) + len(split.validation) for split in splits)
-        return cls(len(splits), len(np.unique(units[tested])), ratio)
+        distinct = len(splits) * len(np.unique(tested)) / len(tested)
+        return cls(len(splits), len(np.unique(units[tested])), ratio, distinct)
 
     @property
     def too_little(self) -> bool:
-        return self.splits < 2 or self.held_out < LEAST_HELD_OUT
+        return self.splits < 2 or self.held_out < MIN_HELD_OUT
 
 
-def interval(differences: np.ndarray, test_to_train: float, luck: float = 0.0) -> tuple[float, float]:
+def held_out_units(cohort: Cohort, unit: str) -> np.ndarray:
+    """(rows,) numbers of the groups, or of the treatments where those are held out."""
+    return cohort.treatment if unit == "treatments" else pd.factorize(cohort.table["group"])[0]
+
+
+def interval(differences: np.ndarray, test_to_train: float, shared: float = 0.0) -> tuple[float, float]:
     """Nadeau and Bengio's corrected t interval, from one difference a split.
 
     Splits share training rows, so their variance does not shrink as 1 / splits. Groups move whole, so they
-    already show in the spread of the differences. `luck` is another estimate of the variance that all splits
+    already show in the variance of the differences. `shared` is another estimate of the variance that all splits
     share, so the larger of the two counts.
     """
     count = len(differences)
     if count < 2:
         return np.nan, np.nan
-    spread = differences.var(ddof=1)
-    variance = spread / count + max(test_to_train * spread, luck)
+    observed = differences.var(ddof=1)
+    variance = observed / count + max(test_to_train * observed, shared)
     half = stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
     return differences.mean() - half, differences.mean() + half
 
 
-def luck_of_a_prior(model: str, real: pd.DataFrame, shuffled: pd.Series, seeds: int) -> float:
+def control_variance(model: str, real: pd.DataFrame, shuffled: pd.Series, seeds: int) -> float:
     """The variance of a score between draws of a prior, from the scores of each split.
 
     A useless prior is one such draw, and all splits share it, so no number of splits averages its luck away.
@@ -74,6 +83,19 @@ def primary_metric(metrics: pd.DataFrame, cohort: Cohort) -> str:
     return next((name for name in names if computed[name] > 0.5), names[-1])
 
 
+def min_gain(metric: str, naive_score: float) -> float:
+    return MIN_GAIN if METRICS[metric].higher_is_better else MIN_ERROR_SHARE * naive_score
+
+
+def samples_needed(held_out: int, gain: float, half_width: float, least: float) -> float:
+    """Roughly how many units would show that `gain` is above 0, or else that it is below `least`, if it is as seen.
+
+    An interval narrows with the root of their number. The result has two figures, and is at least half as many again.
+    """
+    wanted = max(gain, least - gain) / (1 + ndtri(POWER) / ndtri((1 + LEVEL) / 2))
+    return float(f"{held_out * max((half_width / wanted) ** 2, 1.5):.2g}") if half_width >= 0 else np.nan
+
+
 def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> pd.DataFrame:
     """Each model against every other, and against its shuffled control, on each of the named metrics."""
     lines, seeds = [], metrics["seed"].nunique()
@@ -87,7 +109,7 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
         # unstack(sort=False) would put values under the wrong labels here, in pandas 2.
         real, controls = (by_split[rows].droplevel("prior").unstack() for rows in (~shuffled, shuffled))
         pairs = [
-            (model, "shuffled", real[model] - control, luck_of_a_prior(model, real, control, seeds))
+            (model, "shuffled", real[model] - control, control_variance(model, real, control, seeds))
             for model, control in controls.items()
         ]
         pairs += [
@@ -95,38 +117,36 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
             for model, other in permutations(real, 2)
             if model != "naive"
         ]
-        for model, against, gaps, luck in pairs:
-            if evidence.too_little:
-                low, high = np.nan, np.nan
-            else:
-                low, high = interval(gaps.dropna().to_numpy(), evidence.test_to_train, luck)
-            above, below = ("better", "worse") if METRICS[name].higher_is_better else ("worse", "better")
-            verdict = above if low > 1e-9 else below if high < -1e-9 else "unclear"
-            lines.append((model, against, name, gaps.mean(), low, high, verdict))
+        least = min_gain(name, real.get("naive", real.stack()).mean())
+        lines += [
+            (model, against, name, *_judged(gaps.dropna().to_numpy(), name, evidence, shared, least))
+            for model, against, gaps, shared in pairs
+        ]
     return pd.DataFrame(lines, columns=COLUMNS)
 
 
+def _judged(gaps: np.ndarray, metric: str, evidence: Evidence, shared: float, least: float) -> tuple:
+    """A line of the comparison, from `difference` on. A gain is a difference in the good direction."""
+    difference = gaps.mean() if len(gaps) else np.nan
+    low, high = (np.nan, np.nan) if evidence.too_little else interval(gaps, evidence.test_to_train, shared)
+    worst, gain, best = (
+        (low, difference, high) if METRICS[metric].higher_is_better else (-high, -difference, -low)
+    )
+    verdict = "better" if worst > 1e-9 else "worse" if best < -1e-9 else "unclear"
+    negligible, needed = bool(best < least), np.nan
+    if verdict == "unclear" and not negligible:
+        needed = samples_needed(evidence.held_out, gain, best - gain, least)
+    return difference, low, high, verdict, best, negligible, needed
+
+
 def learned_from_features(comparison: pd.DataFrame) -> set[str]:
-    """The models that beat naive on the primary metric, and also the covariates alone where those were fitted."""
-    primary = comparison[comparison["metric"].isin(comparison["metric"].head(1))]
-    lines = primary[primary["against"].isin(FEATURELESS)]
-    return set(lines["model"]) - set(lines["model"][lines["verdict"] != "better"]) - set(FEATURELESS)
+    """The models whose rankings are more than noise.
 
-
-def judge(
-    metrics: pd.DataFrame, cohort: Cohort, evidence: Evidence, contenders: list[str]
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The comparisons, and a summary: the primary metric, the best model, and the evidence."""
-    primary = primary_metric(metrics, cohort)
-    # Pooled Pearson is what the drug-response literature reports, so it is compared beside the primary metric.
-    names = [primary, *(["pearson"] if WITHIN in set(metrics["metric"]) else [])]
-    own = metrics[(metrics["metric"] == primary) & (metrics["prior"] != "shuffled")]
-    means = own.groupby("model")["value"].mean().reindex(contenders or ["naive"])
-    best = means.sort_values(ascending=not METRICS[primary].higher_is_better, kind="stable").index[0]
-    summary = {
-        "metric": primary,
-        "best": best,
-        "contenders": contenders,
-        "too_little_to_judge": evidence.too_little,
-    }
-    return compare(metrics, names, evidence), summary | vars(evidence)
+    The features hold a signal beyond every featureless model. These models are ahead of naive, however slightly, and
+    are not clearly worse than the others.
+    """
+    lines = comparison[comparison["signal"].notna()]
+    signs = np.array([1 if METRICS[name].higher_is_better else -1 for name in lines["metric"]])
+    is_behind = (lines["against"] == "naive") & (signs * lines["difference"] <= 0)
+    failed = (lines["signal"] != "better") | (lines["verdict"] == "worse") | is_behind
+    return set(lines["model"]) - set(lines["model"][failed]) - set(FEATURELESS)

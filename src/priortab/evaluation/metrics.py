@@ -41,18 +41,36 @@ def pearson(observed: np.ndarray, predicted: np.ndarray) -> float:
 
 def by_treatment(outcomes: Outcomes) -> pd.DataFrame:
     """`treatment` (its number), `samples`, `pearson` and `rmse`."""
-    lines = []
-    for treatment, rows in pd.Series(outcomes.treatment).groupby(outcomes.treatment).indices.items():
-        observed, predicted = outcomes.observed[rows], outcomes.predicted[rows, 0]
-        lines.append(
-            (
-                treatment,
-                len(rows),
-                pearson(observed, predicted),
-                np.sqrt(np.mean((observed - predicted) ** 2)),
-            )
-        )
-    return pd.DataFrame(lines, columns=["treatment", "samples", "pearson", "rmse"])
+    return pd.DataFrame(_by_treatment(outcomes))
+
+
+def _by_treatment(outcomes: Outcomes) -> dict[str, np.ndarray]:
+    counts = np.bincount(outcomes.treatment)
+    present = np.flatnonzero(counts)
+    position = (counts > 0).cumsum()[outcomes.treatment] - 1
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.bincount(position, values) / counts[present]
+
+    def z_scores(values: np.ndarray) -> np.ndarray:
+        centred = values - mean(values)[position]
+        std = np.sqrt(mean(centred**2))
+        return centred / np.where(std > 1e-9 * mean(np.abs(values)), std, np.inf)[position]
+
+    observed, predicted = outcomes.observed.astype(float), outcomes.predicted[:, 0].astype(float)
+    standard = z_scores(observed)
+    is_defined = (counts[present] >= MIN_SAMPLES) & (mean(standard**2) > 0)
+    return {
+        "treatment": present,
+        "samples": counts[present],
+        "pearson": np.where(is_defined, mean(standard * z_scores(predicted)), np.nan),
+        "rmse": np.sqrt(mean((observed - predicted) ** 2)),
+    }
+
+
+def _within_treatment(outcomes: Outcomes) -> float:
+    each = _by_treatment(outcomes)["pearson"]
+    return np.nan if np.isnan(each).all() else float(np.nanmean(each))
 
 
 def _one_against_rest(score: Callable[[np.ndarray, np.ndarray], float]) -> Metric:
@@ -111,7 +129,7 @@ def _squared_error(outcomes: Outcomes) -> float:
 
 METRICS = {
     "pearson": Metric(lambda o: pearson(o.observed, o.predicted[:, 0])),
-    WITHIN: Metric(lambda o: by_treatment(o)["pearson"].mean()),
+    WITHIN: Metric(_within_treatment),
     "rmse": Metric(lambda o: _squared_error(o) ** 0.5, higher_is_better=False),
     "r2": Metric(lambda o: 1 - _squared_error(o) / o.observed.var() if np.ptp(o.observed) else np.nan),
     "auroc": _one_against_rest(auroc),

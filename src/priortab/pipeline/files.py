@@ -81,6 +81,12 @@ class Files(Plan):
     def deciding_fits(self, job: Wildcards) -> list[str]:
         return self.fits(job, [job.variant]) if self.decides_from_fits(job) else []
 
+    def judged_priors(self, job: Wildcards) -> dict[str, list[str]]:
+        """For each model that is also fitted with no prior, in the order of their names, the files of its prior."""
+        names = sorted(lineup.without_prior(self.variants(job)))
+        jobs = [Job(experiment=job.experiment, variant=name, part="0") for name in names]
+        return {f"prior_{number}": self.fit_inputs(each)["priors"] for number, each in enumerate(jobs)}
+
     def member_fits(self, job: Wildcards) -> list[str]:
         return self.fits(job, lineup.members(self.variants(job)))
 

@@ -7,6 +7,10 @@ from importlib.metadata import version
 from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
 from priortab.analysis.importance import TOP
 from priortab.config.experiments import ENSEMBLE
+from priortab.evaluation.intervals import DEPENDENCE
+from priortab.evaluation.permutation import PERMUTATIONS
+from priortab.evaluation.shuffles import SHUFFLES
+from priortab.evaluation.verdicts import MAX_MODEL_P_VALUE, MAX_P_VALUE
 from priortab.report import decisions, words
 from priortab.report.citations import Citations
 from priortab.report.results import Experiment, Results
@@ -164,20 +168,43 @@ def _evaluation(experiment: Experiment) -> str:
     )
 
 
+def _signal(experiment: Experiment) -> str:
+    if not len(tested := experiment.signal.dropna(subset="p_value").index):
+        return ""
+    clause = (
+        f"association with the outcome was tested by {PERMUTATIONS} permutations of whole "
+        f"{words.held_out_unit(experiment)}s, on the fits of ridges and of single features (significant at "
+        f"p ≤ {MAX_P_VALUE}, or at p ≤ {MAX_MODEL_P_VALUE} for a model's held-out lead after Bonferroni correction)"
+    )
+    if experiment.protocol["batch"]:
+        clause += ", also within batches" if "batch_only" in tested else ", within batches"
+    if "covariates_only" in tested:
+        clause += ", and on the residuals of a regression on the covariates"
+    return clause
+
+
 def _statistics(results: Results, cite: Citations) -> Iterator[str]:
     yield (
         "Scaling and imputation used training rows, and penalties and stopping points were chosen on validation "
         "rows. Scores were computed on test rows within each split and then "
         "averaged. Differences were paired by split and given 95% t intervals, widened for the training rows that "
         f"splits share{cite('interval')} and for the draw of the prior, and not adjusted for "
-        "multiple comparisons."
+        "multiple comparisons. The reported model was fixed in advance, and its 95% interval is from a jackknife over "
+        f"held-out groups, with the variance multiplied by {DEPENDENCE} for the dependence between splits."
     )
+    yield from _grouped(results, _signal)
+    if any(any(each.priors["without_prior"]) for each in results.all):
+        yield "Where a model could do without its prior, it was also fitted with none."
+    if any(any(each.priors["shuffles"]) for each in results.all):
+        yield f"A prior that gained was compared with {SHUFFLES} shuffled copies, by a ridge's marginal likelihood."
+    if any(len(each.table("learning_curve")) > 1 for each in results.all):
+        yield "Learning curves are those of a kernel ridge on subsets of each split's training samples."
     ranked = [each for each in results.all if each.protocol["importance"] != []]
     if ranked:
         yield "Features were ranked by their importance in excess of that in fits to shuffled labels."
     if libraries := dict.fromkeys(name for each in ranked for name in each.protocol["enrichment"]):
         yield (
-            "For models that beat the naive baseline (and the covariates alone, if any were given), "
+            "Where the features held a signal (beyond any covariates and batches), "
             f"the top {TOP} genes (at most a tenth of all) were tested for "
             f"enrichment in {joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured genes) by the "
             f"hypergeometric test, with the ranked genes as background and Benjamini-Hochberg correction{cite('fdr')}."

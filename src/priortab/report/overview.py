@@ -4,9 +4,11 @@ import pandas as pd
 
 from priortab.evaluation.metrics import METRICS
 from priortab.report import words
-from priortab.report.blocks import Block, Table
+from priortab.report.blocks import Block, Table, Text
+from priortab.report.gains import prior_helped
 from priortab.report.methods import MODEL_NAMES
 from priortab.report.results import Experiment, Results
+from priortab.report.signal import omics_added, predictable
 from priortab.report.words import metric_name
 
 
@@ -19,17 +21,17 @@ def blocks(results: Results) -> list[Block]:
 def tally(results: Results) -> list[str]:
     """The whole run in a few sentences."""
     judged = [each for each in results.all if not each.too_few]
-    predicted = [each for each in judged if each.beats(each.best, "naive")]
+    predicted = [each for each in judged if predictable(each).short.startswith("Yes")]
     sentences = [
-        f"The best model clearly beats a naive guess in {len(predicted)} of {len(results.all)} experiments."
+        f"The data hold a signal for the outcome in {len(predicted)} of {len(results.all)} experiments."
     ]
     if few := [each.name for each in results.all if each.too_few]:
         sentences[0] += f" Too little was held out to judge {words.joined(few, 4)}."
-    controlled = [line["verdict"] for each in judged for line in each.against_shuffled.values()]
+    controlled = [line["verdict"] for each in judged for line in each.prior_gains.values()]
     if controlled:
         sentences.append(
-            f"Real prior knowledge beats a shuffled copy in {controlled.count('better')} of "
-            f"{words.counted(len(controlled), 'comparison')}, and loses in {controlled.count('worse')}. "
+            f"Prior knowledge helps in {controlled.count('better')} of "
+            f"{words.counted(len(controlled), 'comparison')}, and harms in {controlled.count('worse')}. "
             "If it made no difference, about 1 in 40 could still go each way."
         )
     return sentences
@@ -56,20 +58,27 @@ def models(results: Results) -> Table:
 
 
 def winners(results: Results) -> Table:
+    """A row for each experiment: its headline score, and its main verdicts."""
+    asked = {"Predictable": predictable, "Prior helped": prior_helped, "Adds to covariates": omics_added}
     lines = [
         {
             "Experiment": each.label,
             "Samples": each.summary["samples"],
+            "Model": each.best,
             "Metric": metric_name(each.metric),
-            "Best model": each.best,
-            "Its score": each.scores()[each.best],
+            "Score": each.scores()[each.best],
+            "95% interval": words.bounds(each, each.best),
             "Naive": each.scores()["naive"],
-            "Against naive": words.verdict(each, each.versus(each.best, "naive")),
         }
+        | {name: (answer := ask(each)) and Text(answer.short, answer.tone) for name, ask in asked.items()}
         for each in results.all
     ]
-    note = "The best model is picked on the scores shown, so its score is optimistic."
-    return Table("overview", "The best model of each experiment", pd.DataFrame(lines), note)
+    note = (
+        "Each model was fixed before any score was seen. The interval says where its score should lie on new samples "
+        "like these, and naive is a guess that ignores the data."
+    )
+    frame = pd.DataFrame(lines).dropna(axis=1, how="all")
+    return Table("overview", "The headline of each experiment", frame, note)
 
 
 def ranks(experiments: list[Experiment]) -> pd.DataFrame:

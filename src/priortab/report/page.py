@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from priortab import __version__
 from priortab.progress import Progress
-from priortab.report import answers, drawing, graphs, overview, paper, words
+from priortab.report import answers, drawing, graphs, overview, paper, signal, words
 from priortab.report.blocks import Block, Figure, Table
 from priortab.report.methods import write_methods
 from priortab.report.protocol import TEMPLATES
@@ -62,7 +62,7 @@ def _chapter(experiment: Experiment) -> Chapter:
         sections = {
             title: blocks for title, section in SECTIONS.items() if (blocks := list(section(experiment)))
         }
-    return Chapter(experiment, answers.headline(experiment), answers.answers(experiment), sections)
+    return Chapter(experiment, signal.headline(experiment), answers.answers(experiment), sections)
 
 
 def _save_figures(blocks: Iterable[Block], folder: Path) -> None:

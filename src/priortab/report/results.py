@@ -104,6 +104,39 @@ class Experiment:
         lines = {model: self.versus(model, "shuffled") for model in self.full_models}
         return {model: line for model, line in lines.items() if line is not None}
 
+    @cached_property
+    def intervals(self) -> pd.DataFrame:
+        return self.table("intervals").set_index("model")
+
+    @cached_property
+    def signal(self) -> pd.DataFrame:
+        return self.table("signal").set_index("against")
+
+    @cached_property
+    def priors(self) -> pd.DataFrame:
+        return self.table("priors").set_index("model")
+
+    @cached_property
+    def prior_gains(self) -> dict[str, pd.Series]:
+        """As `against_shuffled`, but against no prior where there is such a fit, and with priors.tsv's verdict."""
+        gains = {}
+        for model, control in self.against_shuffled.items():
+            plain = self.versus(model, self.priors.loc[model, "without_prior"])
+            gains[model] = (control if plain is None else plain).copy()
+            gains[model]["verdict"] = self.priors.loc[model, "verdict"]
+        return gains
+
+    def is_ahead(self, model: str, against: str) -> bool:
+        """By its mean score, however slightly."""
+        gap = self.scores()[model] - self.scores()[against]
+        return gap > 1e-9 if METRICS[self.metric].higher_is_better else gap < -1e-9
+
+    def clearly_predicts(self, model: str) -> bool:
+        """Whether its interval leaves out naive's score. An error's is wide for any model, so there pairs count too."""
+        if METRICS[self.metric].higher_is_better:
+            return bool(self.intervals.loc[model, "low"] > self.scores()["naive"])
+        return self.beats(model, "naive") or bool(self.intervals.loc[model, "high"] < self.scores()["naive"])
+
     def beats(self, model: str, against: str) -> bool:
         line = self.versus(model, against)
         return line is not None and line["verdict"] == "better"

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from priortab.config.outcomes import CohortConfig
-from priortab.evaluation.comparison import LEAST_HELD_OUT
-from priortab.report.blocks import Text, signed
+from priortab.evaluation.comparison import MIN_HELD_OUT, min_gain
+from priortab.report.blocks import Text, number, signed
 from priortab.report.results import Experiment
 
 DEVELOPMENT = "† Development experiment: designs and defaults were chosen on its scores, so they flatter."
@@ -65,9 +65,11 @@ def interval(line: pd.Series) -> str | None:
 def verdict(experiment: Experiment, line: pd.Series | None) -> Text | None:
     if line is None:
         return None
-    return (
-        Text("too few to judge", "unclear") if experiment.too_few else Text(line["verdict"], line["verdict"])
-    )
+    if experiment.too_few:
+        return Text("too few to judge", "unclear")
+    if line["verdict"] == "unclear" and line["negligible"]:
+        return Text("no gain that matters")
+    return Text(line["verdict"], line["verdict"])
 
 
 def outcome(experiment: Experiment) -> str:
@@ -119,14 +121,35 @@ def shortfall(experiment: Experiment) -> str:
         return "One split gives no interval, so there is no verdict; add folds or repeats."
     return (
         f"Too few {unit}s were held out to judge: {counted(summary['held_out'], unit)}, where a verdict needs "
-        f"{LEAST_HELD_OUT}. The scores describe these alone."
+        f"{MIN_HELD_OUT}. The scores describe these alone."
     )
 
 
-def optimism(experiment: Experiment) -> str:
+def score(experiment: Experiment) -> str:
+    """The headline: 'AUROC 0.912 (95% interval 0.840 to 0.955)'."""
+    text = f"{metric_name(experiment.metric)} {number(experiment.scores()[experiment.best])}"
+    return f"{text} (95% interval {own})" if (own := bounds(experiment, experiment.best)) else text
+
+
+def bounds(experiment: Experiment, model: str) -> str | None:
+    low, high = experiment.intervals.loc[model, ["low", "high"]]
+    return f"{number(low)} to {number(high)}" if pd.notna(low) else None
+
+
+def too_small(experiment: Experiment, line: pd.Series) -> str:
+    least = min_gain(experiment.metric, experiment.scores()["naive"])
     return (
-        f"The score of {experiment.best} is optimistic, because it was picked as the best of "
-        f"{len(experiment.summary['contenders'])} on the same held-out data; expect somewhat worse on a new cohort."
+        f"Any gain in {metric_name(experiment.metric)} is at most {number(max(line['gain_at_most'], 0))}, "
+        f"and one under {number(least)} is too small to matter."
+    )
+
+
+def to_settle(experiment: Experiment, needed: float) -> str:
+    if pd.isna(needed):
+        return ""
+    return (
+        f"Roughly {counted(int(needed), held_out_unit(experiment))} in all might settle it, where there are "
+        f"{experiment.summary['held_out']:,}."
     )
 
 

@@ -13,12 +13,12 @@ from priortab.analysis.importance import rank_features, rank_units
 from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE
 from priortab.config.masks import WalksMask
-from priortab.evaluation.comparison import Evidence, judge
 from priortab.evaluation.decisions.baseline import follow_up
 from priortab.evaluation.design import FINAL
 from priortab.evaluation.ensemble import ensemble_fits
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.fitting import Fitter
+from priortab.evaluation.verdicts import judge
 from priortab.io.account import Account
 from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
@@ -75,16 +75,16 @@ class ExperimentRun:
         cohort, job = self.cohort, self.job()
         splits = [split for repeat in self.repeats for split in self.splits[repeat]]
         scored = score_fits(cohort, self.fits, splits, self.plan.score_settings(job))
-        metrics, judging = scored["metrics"], self.plan.comparison_settings(job)
-        evidence = Evidence.of(cohort, splits, judging["unit"])
-        comparison, summary = judge(metrics, cohort, evidence, judging["contenders"])
+        judging = self.plan.comparison_settings(job)
+        verdicts, summary = judge(cohort, splits, self.fits, scored["metrics"], judging, self._knowledge)
+        comparison = verdicts["comparison"]
         ranked = _real(self.fits, self.plan.ranked(job))
         importance = rank_features(ranked, cohort.features)
         units = {name: self._mask(mask)[1] for name, mask in self.plan.named_masks(job).items()}
         libraries = {name: self._library(name) for name in self.config.enrichment}
         enrichment, sizes = enrich_rankings(importance, comparison, libraries)
         tables = scored | {
-            "comparison": comparison,
+            **verdicts,
             "importance": importance,
             "gene_set_importance": rank_units(ranked, units),
             "enrichment": enrichment,
@@ -141,8 +141,7 @@ class ExperimentRun:
             }
         entry = MODELS[variant.model]
         entry.load()  # so that its libraries are there to be limited
-        knowledge = self._graph(variant.graph) if variant.graph else {}
-        knowledge = knowledge | (self._wiring(variant.mask, repeat) if variant.mask else {})
+        knowledge = self._knowledge(settings["name"], repeat)
         for each in self.references if entry.references else ():
             knowledge = knowledge | each.reference.arrays()
         device = device_for(entry.gpu and wants_gpu(everything.device))
@@ -150,6 +149,11 @@ class ExperimentRun:
             yield make_fitter(
                 self.cohort, knowledge, settings, device=device, memory_gb=everything.max_memory_gb
             )
+
+    def _knowledge(self, name: str, repeat: str = "0") -> dict[str, Any]:
+        variant = self.variants[name]
+        knowledge = self._graph(variant.graph) if variant.graph else {}
+        return knowledge | (self._wiring(variant.mask, repeat) if variant.mask else {})
 
     def _graph(self, name: str) -> dict[str, Any]:
         if name not in self._aligned:

@@ -132,7 +132,14 @@ class Plan:
 
     def comparison_settings(self, job: Wildcards) -> dict[str, Any]:
         contenders = lineup.contenders(self.variants(job)) + self.ensemble(job)
-        return {"contenders": contenders, "unit": self.config(job).splits.unit}
+        splits = self.config(job).splits
+        return {
+            "best": lineup.leading(contenders),
+            "by_batch": splits.method == "by_batch",
+            "contenders": contenders,
+            "unit": splits.unit,
+            "without_prior": lineup.without_prior(self.variants(job)),
+        }
 
     def ablation_parts(self, job: Wildcards) -> list[Job]:
         """As for fits: a job for each model and repeat, or with `job_per_split` for each split."""

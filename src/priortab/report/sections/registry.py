@@ -18,6 +18,7 @@ from priortab.report.sections import (
     references,
     regression,
     scores,
+    signal,
     survival,
     transfer,
     treatments,
@@ -27,6 +28,7 @@ from priortab.report.sections.studies import projection, removal, sweep, top_wal
 SECTIONS: dict[str, Callable[[Experiment], Iterable[Block]]] = {
     "The data": data.blocks,
     "Models compared": scores.blocks,
+    "Signal and sample size": signal.blocks,
     "Held-out calls": classification.blocks,
     "Held-out predictions": regression.blocks,
     "Held-out risk groups": survival.blocks,

@@ -21,8 +21,6 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     yield _scores_figure(experiment, drawing.rows_height(rows))
     if lines:
         yield _differences_figure(experiment, lines, drawing.rows_height(rows))
-    if len(experiment.summary["contenders"]) > 1:
-        yield Text(words.optimism(experiment))
     if WITHIN in experiment.metric_names:
         use = (
             "so the verdicts rest on it"
@@ -44,14 +42,17 @@ def score_table(experiment: Experiment) -> Table:
     columns: dict[str, list] = {"Model": models}
     for metric in experiment.metric_names:
         columns[capital(metric_name(metric))] = spreads(experiment, metric, models)
+        if metric == experiment.metric and not experiment.too_few:
+            columns["95% interval"] = [words.bounds(experiment, name) for name in models]
     columns["Against naive"] = [
         words.verdict(experiment, experiment.versus(name, "naive")) for name in models
     ]
-    shuffled = [words.verdict(experiment, experiment.versus(name, "shuffled")) for name in models]
-    columns |= {"Against shuffled prior": shuffled} if any(shuffled) else {}
+    priors = [words.verdict(experiment, experiment.prior_gains.get(name)) for name in models]
+    columns |= {"Its prior": priors} if any(priors) else {}
     note = (
         f"Mean ± standard deviation over {words.counted(experiment.summary['splits'], 'split')}; the best is in "
-        f"bold. Verdicts are on {metric_name(experiment.metric)}."
+        f"bold. Verdicts are on {metric_name(experiment.metric)}, and the interval says where it should lie on new "
+        "samples like these. A prior is judged against none if the model can do without, and against shuffles."
     )
     return Table("scores", "Held-out scores" + " †" * experiment.is_development, pd.DataFrame(columns), note)
 
@@ -66,7 +67,7 @@ def spreads(experiment: Experiment, metric: str, models: list[str]) -> list[Spre
 
 def _comparisons(experiment: Experiment) -> list[pd.Series]:
     pairs = [(model, against) for against in ("naive", "shuffled") for model in experiment.full_models]
-    pairs.append((experiment.best, "covariates_only"))
+    pairs += [*experiment.priors["without_prior"].items(), (experiment.best, "covariates_only")]
     return [line for pair in pairs if (line := experiment.versus(*pair)) is not None]
 
 
@@ -115,7 +116,9 @@ def _differences_figure(experiment: Experiment, lines: list[pd.Series], height: 
         face = "white" if verdict == "unclear" else colour
         axes.hlines(rows.index, rows["low"], rows["high"], color=colour, linewidth=1.6)
         axes.plot(rows["difference"], rows.index, marker, color=colour, mfc=face, ms=5, label=verdict)
-    drawing.name_rows(axes, [f"{line['model']} vs {AGAINST[line['against']]}" for line in lines], 42)
+    drawing.name_rows(
+        axes, [f"{line['model']} vs {AGAINST.get(line['against'], 'no prior')}" for line in lines], 42
+    )
     drawing.legend_above(axes)
     axes.set_xlabel(f"Difference in {metric_name(experiment.metric)}")
     note = "Bars are 95% intervals. One that crosses 0 leaves the question open."
@@ -126,9 +129,12 @@ def _differences_figure(experiment: Experiment, lines: list[pd.Series], height: 
 
 def _comparison_table(experiment: Experiment) -> Table:
     table = experiment.comparison
-    shown = table[table["against"].isin(["naive", "shuffled"]) | (table["model"] == experiment.best)]
+    is_plain = table["against"] == table["model"].map(experiment.priors["without_prior"])
+    shown = table[
+        table["against"].isin(["naive", "shuffled"]) | is_plain | (table["model"] == experiment.best)
+    ]
     shown = shown[shown["model"].isin(experiment.full_models)]
-    frame = shown.assign(
+    frame = shown.loc[:, :"verdict"].assign(
         metric=shown["metric"].map(metric_name),
         verdict=[words.verdict(experiment, line) for _, line in shown.iterrows()],
     )

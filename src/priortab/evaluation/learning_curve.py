@@ -1,0 +1,60 @@
+"""How the held-out score grows with the training samples, for a ridge on the features that takes milliseconds."""
+
+import numpy as np
+import pandas as pd
+
+from priortab.data.splits import Design, Split, thin
+from priortab.evaluation.metrics import METRICS, Outcomes
+from priortab.evaluation.samples import Samples, components, residual_table
+from priortab.models.joint.kernel import Kernel
+
+SHARES = (0.25, 0.5, 0.75, 1.0)  # of each split's training groups
+MIN_GROUPS = 6
+MAX_SPLITS = 5
+DRAWS, MAX_SAMPLES_TO_REDRAW = 2, 300  # which groups are kept matters most where they are few
+COLUMNS = ["samples", "metric", "score", "std"]
+
+
+def learning_curve(samples: Samples, splits: list[Split], metric: str) -> pd.DataFrame:
+    """A line for each size: the mean number of training samples, and the score's mean and std over the splits."""
+    axes, spectrum = components(samples.profiles)
+    kernel, inputs = Kernel(axes * np.sqrt(spectrum, dtype=np.float32)), samples.inputs
+    design = Design(inputs.group, samples.task.strata(inputs.target), inputs.treatment, np.zeros((1, 0)))
+    lines, draws = [], DRAWS if len(axes) <= MAX_SAMPLES_TO_REDRAW else 1
+    for split in splits[:MAX_SPLITS]:
+        test, train = (
+            np.flatnonzero(np.isin(samples.rows, each))
+            for each in (split.test, np.r_[split.train, split.validation])
+        )
+        rng, groups = np.random.default_rng(split.number), len(np.unique(inputs.group[train]))
+        for share in (each for each in SHARES if each * groups >= MIN_GROUPS and len(test) and len(spectrum)):
+            for rows in [train] if share == 1 else [thin(design, train, share, rng) for _ in range(draws)]:
+                score = METRICS[metric].compute(_held_out(samples, kernel, rows, test))
+                lines.append((share, split.number, len(np.unique(inputs.sample[rows])), score))
+    if not lines:
+        return pd.DataFrame(columns=COLUMNS)
+    by_split = (
+        pd.DataFrame(lines, columns=["share", "split", "samples", "score"]).groupby(["share", "split"]).mean()
+    )
+    curve = by_split.groupby("share").agg(
+        samples=("samples", "mean"), score=("score", "mean"), std=("score", "std")
+    )
+    return curve.assign(metric=metric, samples=curve["samples"].round().astype(int))[COLUMNS].reset_index(
+        drop=True
+    )
+
+
+def _held_out(samples: Samples, kernel: Kernel, rows: np.ndarray, test: np.ndarray) -> Outcomes:
+    """Fit the naive guess's residuals on `rows`, and predict `test`."""
+    task, inputs = samples.task, samples.inputs
+    train, tested = inputs.take(rows), inputs.take(test)
+    naive = task.naive_scores(train.target, train.treatment, samples.treatments)
+    table = residual_table(task, train, naive[train.treatment], samples.treatments)[0]
+    lines = np.searchsorted(inputs.samples, train.samples)
+    weights = kernel.weights(lines, table.reshape(len(table), -1), None)
+    fitted = ((kernel.values - kernel.values[lines].mean(axis=0)) @ weights).reshape(-1, *table.shape[1:])
+    change = fitted[inputs.position[test], tested.treatment]
+    scores = naive[tested.treatment] + (np.c_[-change, change] * 2 if task.outputs == 2 else change)
+    restore = samples.preprocessor.restore
+    observed = restore(tested.target) if task.name == "regression" else tested.target
+    return Outcomes(observed, task.predictions(restore(scores)), tested.treatment)

@@ -1,0 +1,152 @@
+"""All that an experiment's fits can tell: the headline, its interval, the signal, and each comparison."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from priortab.data.cohort import Cohort
+from priortab.data.splits import Split
+from priortab.evaluation import learning_curve
+from priortab.evaluation.comparison import (
+    FEATURELESS,
+    LEVEL,
+    Evidence,
+    compare,
+    min_gain,
+    primary_metric,
+    samples_needed,
+)
+from priortab.evaluation.fits import Fit
+from priortab.evaluation.intervals import Jackknife
+from priortab.evaluation.metrics import WITHIN
+from priortab.evaluation.permutation import signal_p_value
+from priortab.evaluation.samples import Samples
+from priortab.evaluation.shuffles import SHUFFLES, shuffles_as_good
+
+MAX_P_VALUE = 0.025  # one side of a 95% interval
+MAX_MODEL_P_VALUE = 0.005  # for a signal that only a fitted model finds
+USEFUL_GAINS = 5  # a useful prediction beats its baseline by this many times the least gain that matters
+SIGNAL_COLUMNS = ["against", "p_value", "model", "model_p_value", "verdict", "samples_needed"]
+PRIOR_COLUMNS = ["model", "without_prior", "shuffles", "shuffles_as_good", "p_value", "verdict"]
+
+
+def judge(
+    cohort: Cohort,
+    splits: list[Split],
+    fits: list[Fit],
+    metrics: pd.DataFrame,
+    settings: dict[str, Any],
+    knowledge: Callable[[str], dict[str, Any]] = lambda model: {},
+) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+    """The tables, by the names of their files, and the summary.
+
+    `settings` are a Plan's `comparison_settings`, and `knowledge` gives the prior that a model was fitted with.
+    """
+    evidence, metric = Evidence.of(cohort, splits, settings["unit"]), primary_metric(metrics, cohort)
+    # Pooled Pearson is what the drug-response literature reports, so it is compared beside the primary metric.
+    comparison = compare(
+        metrics, [metric, *(["pearson"] if WITHIN in set(metrics["metric"]) else [])], evidence
+    )
+    is_primary = comparison["metric"] == metric
+    verdicts = comparison[is_primary].set_index(["model", "against"])["verdict"].to_dict()
+    jackknife = Jackknife.of(cohort, fits, metric, evidence, settings["unit"], settings["by_batch"])
+    # Where drugs or pairs are held out, no sample is new, so shuffling samples would answer another question.
+    is_testable = settings["contenders"] and settings["unit"] == "samples" and not evidence.too_little
+    samples = Samples.of(cohort) if is_testable else None
+    signal = signal_tests(samples, jackknife, verdicts, settings)
+    comparison["signal"] = comparison["against"].map(signal.set_index("against")["verdict"]).where(is_primary)
+    tables = {
+        "comparison": comparison,
+        "intervals": jackknife.table(),
+        "signal": signal,
+        "priors": prior_verdicts(cohort, verdicts, settings["without_prior"], knowledge),
+        "learning_curve": learning_curve.learning_curve(samples, splits, metric)
+        if samples
+        else pd.DataFrame(columns=learning_curve.COLUMNS),
+    }
+    bounds = [
+        None if np.isnan(each) else float(f"{each:.6g}") for each in jackknife.interval(settings["best"])
+    ]
+    summary = {
+        "metric": metric,
+        "best": settings["best"],
+        **dict(zip(("score", "low", "high"), bounds, strict=True)),
+    }
+    summary |= {"signal": bool(len(signal) and (signal["verdict"] == "better").all())}
+    summary |= {"contenders": settings["contenders"], "too_little_to_judge": evidence.too_little}
+    return tables, summary | {key: getattr(evidence, key) for key in ("splits", "held_out", "test_to_train")}
+
+
+def signal_tests(
+    samples: Samples | None,
+    jackknife: Jackknife,
+    verdicts: dict[tuple[str, str], str],
+    settings: dict[str, Any],
+) -> pd.DataFrame:
+    """A line for each featureless model. A signal beyond batch or covariates counts only if there is one at all.
+
+    The permutation test is linear, so a model's clear lead also counts. It does not against the covariates, as a
+    flexible model can gain by making better use of those alone.
+    """
+    best, contenders, lines = settings["best"], settings["contenders"], []
+    for against in (name for name in FEATURELESS if contenders and name in jackknife.whole):
+        if against == "batch_only" and settings["by_batch"]:
+            continue
+        if samples is None:
+            found = verdicts[best, against] == "better"
+            lines.append([against, np.nan, best, np.nan, "better" if found else "unclear", np.nan])
+            continue
+        beyond_batch = settings["by_batch"] or against != "naive"
+        p_value = signal_p_value(samples, beyond_batch, against == "covariates_only")
+        chances = {name: _lead_p_value(jackknife, name, against) for name in [best, *contenders]}
+        model = min(chances, key=chances.__getitem__)
+        model_p_value = min(len(chances) * chances[model], 1.0) if against != "covariates_only" else np.nan
+        found = p_value <= MAX_P_VALUE or model_p_value <= MAX_MODEL_P_VALUE
+        found = found and (against == "naive" or lines[0][4] == "better")
+        needed = np.nan if found else _samples_needed(jackknife, best, against)
+        lines.append([against, p_value, model, model_p_value, "better" if found else "unclear", needed])
+    return pd.DataFrame(lines, columns=SIGNAL_COLUMNS)
+
+
+def prior_verdicts(
+    cohort: Cohort,
+    verdicts: dict[tuple[str, str], str],
+    without_prior: dict[str, str],
+    knowledge: Callable[[str], dict[str, Any]],
+) -> pd.DataFrame:
+    """A line for each model with a shuffled control. `without_prior` names its fit with none, if it can do without.
+
+    Such a model must beat that fit, and then its prior must beat shuffled copies, which shows that the gain is not
+    the luck of one draw. The copies are made only if a comparison has found a gain for them to explain.
+    """
+    lines = []
+    for model in (model for model, against in verdicts if against == "shuffled"):
+        verdict, plain, as_good = verdicts[model, "shuffled"], without_prior.get(model), None
+        if plain:
+            gain = verdicts[model, plain]
+            as_good = shuffles_as_good(cohort, knowledge(model)) if "better" in (gain, verdict) else None
+            is_real = verdict == "better" or (as_good is not None and _p_value(as_good) <= MAX_P_VALUE)
+            verdict = "unclear" if gain == "better" and not is_real else gain
+        shuffled = (0, np.nan, np.nan) if as_good is None else (SHUFFLES, as_good, _p_value(as_good))
+        lines.append((model, plain or "", *shuffled, verdict))
+    return pd.DataFrame(lines, columns=PRIOR_COLUMNS)
+
+
+def _p_value(as_good: int) -> float:
+    return (as_good + 1) / (SHUFFLES + 1)
+
+
+def _lead_p_value(jackknife: Jackknife, model: str, against: str) -> float:
+    gain, error, freedom = jackknife.gain(model, against)
+    return float(stdtr(freedom, -gain / max(error, 1e-12))) if gain > 1e-9 and error >= 0 else 1.0
+
+
+def _samples_needed(jackknife: Jackknife, model: str, against: str) -> float:
+    gain, error, freedom = jackknife.gain(model, against)
+    useful = USEFUL_GAINS * min_gain(jackknife.metric, jackknife.interval("naive")[0])
+    return samples_needed(
+        jackknife.evidence.held_out, gain, error * stdtrit(freedom, (1 + LEVEL) / 2), useful
+    )
