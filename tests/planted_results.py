@@ -7,7 +7,12 @@ import pandas as pd
 
 from planted import outcome
 from priortab.analysis.enrichment import COLUMNS as ENRICHMENT
+from priortab.analysis.enrichment import GENE_LIST
+from priortab.analysis.genes.table import gene_tables
 from priortab.analysis.importance import rank_features, rank_units
+from priortab.analysis.signature.panel import Panels
+from priortab.analysis.signature.selection import select_signature
+from priortab.analysis.signature.weights import weights_table
 from priortab.config import lineup
 from priortab.config.settings import Settings
 from priortab.data.cohort import Cohort
@@ -84,7 +89,7 @@ def _write_experiment(
     matrix = np.random.default_rng(1).normal(size=(samples, len(genes))).astype(np.float32)
     is_seen = any(dict(skill).get(name, 0) > 0 for name in lineup.contenders(variants))
     if is_seen if has_signal is None else has_signal:
-        matrix[sample, :3] += effect[:, None]
+        matrix[sample, :5] += np.outer(effect, [3, 1.2, 0.7, 0.4, 0.3])
     cohort = Cohort(config.task, classes, {each: [each] for each in drugs}, table, features, matrix)
     cohort.save(folder / "cohort")
     repeats = range(config.splits.repeats)
@@ -100,15 +105,14 @@ def _write_experiment(
         for split in splits:
             importance = np.linspace(1, 0, len(genes)) + 0.02 * rng.random(len(genes))
             arrays = {"test_rows": split.test, "test_scores": scores[split.test], "feature": importance}
-            arrays["feature_null"] = np.zeros(len(genes))
             fits.append(Fit(model, prior, split.number, 0, arrays, {"settings": {}, "seconds": 1.0}))
     scored = score_fits(cohort, fits, splits, Plan(settings).score_settings(Job(experiment=name)))
     judging = Plan(settings).comparison_settings(Job(experiment=name))
     metrics, ranked = scored["metrics"], lineup.ranked(config, variants)
     verdicts, summary = judge(cohort, splits, fits, metrics, judging)
     account = Account()
-    account.note("features", "dropped", genes[:3], "no node in the graph")
-    enriched = [(summary["best"], "go", each, 9, 3, 1e-6, 1e-4, ", ".join(genes[:3])) for each in sets]
+    account.note("features", "dropped", ["LINC1", "LINC2", "<s>"], "no node in the graph")
+    enriched = [(GENE_LIST, "go", each, 9, 3, 1e-6, 1e-4, ", ".join(genes[:3])) for each in sets]
     tables = scored | {
         **verdicts,
         "importance": rank_features(
@@ -120,6 +124,11 @@ def _write_experiment(
         "account": account.table(),
         "masks/go.account": Account().table(),
     }
+    tables |= gene_tables(cohort)
+    if config.signature != "none":
+        panels = Panels(cohort, {})
+        signature = select_signature(panels, splits)
+        tables |= {"signature": weights_table(signature, panels), "signature_scores": signature.scores}
     (folder / "masks").mkdir()
     for file, content in tables.items():
         write_tsv(content, folder / f"{file}.tsv")

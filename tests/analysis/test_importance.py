@@ -7,11 +7,12 @@ import pytest
 from scipy import sparse, stats
 
 from cohorts import cohort_of, cross_validate, fitter_of
-from priortab.analysis.enrichment import enrich, enrich_rankings
+from priortab.analysis.enrichment import GENE_LIST, enrich, enrich_lists, top_lists
 from priortab.analysis.importance import rank_features, rank_units
 from priortab.priors.masks import measured_sets
 
 GENES, SETS = 2000, 300
+NO_GENES = pd.DataFrame({"feature": [], "fdr": []})
 
 
 @cache
@@ -45,7 +46,7 @@ def study(signal):
     return (
         ranking,
         rank_units(fits, {"stabnet": list(sets)}),
-        enrich_rankings(ranking, proven, {"sets": sets})[0],
+        enrich_lists(top_lists(NO_GENES, ranking, proven), cohort.features, {"sets": sets})[0],
     )
 
 
@@ -84,19 +85,37 @@ def test_enrichment_is_the_hypergeometric_test_corrected_over_all_eligible_sets(
 
 
 def test_without_a_signal_no_model_is_tested_for_enrichment():
-    genes = [f"G{j}" for j in range(100)]
-    ranking = pd.DataFrame({"model": "ridge", "gene": genes, "excess": 1.0})
-    for verdict, rows in [("better", 1), ("unclear", 0)]:
+    ranking = pd.DataFrame({"model": "ridge", "feature": ["G0", "G1"], "excess": 1.0})
+    for verdict, is_tested in [("better", True), ("unclear", False)]:
         comparison = comparison_of("ridge", naive=verdict)
-        assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})[0]) == rows
+        assert ("ridge" in top_lists(NO_GENES, ranking, comparison)) == is_tested
 
 
 def test_a_model_that_owes_its_skill_to_the_covariates_is_not_tested_for_enrichment():
-    genes = [f"G{j}" for j in range(100)]
-    ranking = pd.DataFrame({"model": "ridge", "gene": genes, "excess": 1.0})
-    for verdict, rows in [("better", 1), ("unclear", 0)]:
+    ranking = pd.DataFrame({"model": "ridge", "feature": ["G0", "G1"], "excess": 1.0})
+    for verdict, is_tested in [("better", True), ("unclear", False)]:
         comparison = comparison_of("ridge", naive="better", covariates_only=verdict)
-        assert len(enrich_rankings(ranking, comparison, {"sets": {"top": genes[:10]}})[0]) == rows
+        assert ("ridge" in top_lists(NO_GENES, ranking, comparison)) == is_tested
+
+
+def test_only_significant_genes_are_tested_for_enrichment_and_keep_their_own_names():
+    names = [f"Gene{j}" for j in range(100)]
+    features = pd.DataFrame({"feature": names, "gene": map(str.upper, names), "modality": "expression"})
+    genes = pd.DataFrame({"feature": names, "fdr": np.where(np.arange(100) < 4, 0.01, 0.2)})
+    nothing = pd.DataFrame(columns=["model", "against", "metric", "verdict", "signal", "feature", "excess"])
+    sets = {"sets": {"top": features["gene"][:10]}}
+    (line,) = enrich_lists(top_lists(genes, nothing, nothing), features, sets)[0].itertuples()
+    assert (line.model, line.genes) == (GENE_LIST, "Gene0, Gene1, Gene2, Gene3")
+
+
+@pytest.mark.parametrize("model", ["joint", "ridge"])
+def test_a_linear_model_is_ranked_without_another_fit(model):
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(60, 50))
+    cohort = cohort_of(matrix, matrix[:, 7] + rng.normal(scale=0.3, size=60))
+    fits = cross_validate(fitter_of(cohort, model), ranked=True)
+    assert "feature_null" not in fits[0].arrays
+    assert rank_features(fits, cohort.features).loc[0, ["gene", "stability"]].tolist() == ["G7", 1]
 
 
 @pytest.mark.parametrize("seed", range(3))

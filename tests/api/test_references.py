@@ -58,7 +58,7 @@ def test_a_large_earlier_study_helps_a_small_cohort(earlier, kind, tmp_path):
     assert ("It is assumed that no sample" in answer["explanation"]) == (kind in ("series", "file"))
     rmse = result.scores["rmse"]
     assert rmse["joint"] < 0.9 * rmse["joint_shuffled_before"]
-    assert set(result.models) == {"naive", "joint"}
+    assert set(result.models) == {"naive", "joint", "signature"}
 
 
 def test_the_report_shows_each_alone_and_a_saved_model_knows_the_references_samples(earlier, tmp_path):

@@ -1,7 +1,6 @@
 import pytest
 
 from planted_results import plant
-from priortab.data.export import write_tsv
 from priortab.report import answers, gains, signal
 
 SURVIVAL = {"task": "survival", "target": {"time": "months", "event": "dead"}}
@@ -16,7 +15,7 @@ def planted(tmp_path):
 def test_a_planted_signal_is_a_yes_with_its_interval(planted):
     study = planted(models=["plato", "xgboost"], plan={"skill": {"plato": 1}})
     assert signal.headline(study).startswith("The plato model predicts response better than a naive")
-    predictable, best, prior, calls, genes = answers.answers(study)
+    predictable, best, prior, calls, genes, panel = answers.answers(study)
     assert (predictable.short, best.short, prior.short) == ("Yes", "plato", "Yes, for plato")
     assert (
         f"AUROC {study.summary['score']:.3f} (95% interval {study.summary['low']:.3f} to" in predictable.text
@@ -24,6 +23,9 @@ def test_a_planted_signal_is_a_yes_with_its_interval(planted):
     assert "against 0.500 for naive" in predictable.text
     assert "permutation test, p = 0.001" in predictable.text
     assert genes.short == "GENE0, GENE1, GENE2"
+    assert "GENE0 (higher)" in genes.text
+    assert "higher where response is yes" in genes.text
+    assert panel.short.startswith("5 genes: AUROC 0.9")
     rows = study.predictions("plato")
     found = (rows["predicted"] == "yes")[rows["observed"] == "yes"].mean()
     assert calls.short.startswith(f"Sensitivity {found:.0%}, ")
@@ -87,12 +89,6 @@ def test_a_prior_must_beat_none_as_well_as_its_shuffled_copy(planted, without, s
     assert ("Any gain in AUROC is at most 0.0" in answer.text) == bool(without)
 
 
-def test_genes_that_few_fits_agree_on_are_not_named(planted, tmp_path):
-    study = planted(plan={"skill": {"plato": 1}})
-    write_tsv(study.table("importance").assign(stability=0.4), tmp_path / "experiments/study/importance.tsv")
-    assert answers.top_genes(study).short == "None is stable"
-
-
 def test_six_lines_are_too_few_however_good_the_score(planted):
     study = planted(**SCREEN, plan={"skill": {"plato": 1}, "samples": 6, "drugs": list("abcdefgh")})
     assert {answer.short for answer in answers.answers(study)} == {"Too few to judge"}
@@ -131,5 +127,5 @@ def test_a_batch_that_predicts_reaches_the_headline(planted, alone, warned):
 
 def test_a_run_of_naive_alone_claims_nothing(planted):
     study = planted(models=[])
-    assert [answer.short for answer in answers.answers(study)] == ["Not tested"]
+    assert [answer.short for answer in answers.answers(study)] == ["Not tested", "Unclear"]
     assert signal.headline(study) == "Only the naive baseline was fitted to response."

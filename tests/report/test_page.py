@@ -12,6 +12,7 @@ import pytest
 from lxml import etree, html
 
 from planted_results import GENES, plant
+from priortab.data.export import read_tsv
 from priortab.report.page import write_report
 from priortab.report.sections import data, gene_sets, scores, treatments
 
@@ -41,8 +42,8 @@ EXPERIMENTS = {
 }
 # Clicks as a reader would, and leaves what happened in the page's title.
 READER = """<script>
-const seen = {}, part = document.querySelector('[data-save="subtype_top_features.tsv"]').parentElement;
-const score = [...part.querySelectorAll("th")].find((heading) => heading.textContent === "Score");
+const seen = {}, part = document.querySelector('[data-save="subtype_top_genes.tsv"]').parentElement;
+const score = [...part.querySelectorAll("th")].find((heading) => heading.textContent === "Rank");
 for (const order of ["up", "down"]) {
   score.firstChild.click();
   seen[order] = [...part.querySelector("tbody").rows].map((row) => Number(row.cells[0].textContent));
@@ -50,6 +51,21 @@ for (const order of ["up", "down"]) {
 HTMLAnchorElement.prototype.click = function () { seen[this.download] = this.href; };
 for (const button of document.querySelectorAll("[data-save]")) button.click();
 document.title = JSON.stringify(seen);
+</script></body>"""
+# Types into the first look-up box, and waits for each answer.
+LOOKER = """<script>
+(async () => {
+  const seen = {}, input = document.querySelector(".lookup input"), output = document.querySelector("output");
+  for (const text of ["<B>X</B>", "linc1 <s>", "GEN", ""]) {
+    const answered = new Promise((done) => new MutationObserver(done).observe(output, { childList: true }));
+    input.value = text;
+    input.dispatchEvent(new Event("input", { bubbles: true }));
+    await answered;
+    seen[text] = output.textContent;
+    seen.elements = (seen.elements ?? 0) + output.childElementCount;
+  }
+  document.title = JSON.stringify(seen);
+})();
 </script></body>"""
 LONG = "neoadjuvant_chemotherapy_response_in_the_second_validation_group"
 MANY = {
@@ -115,6 +131,7 @@ def browse(root, script, width=1366):
         browser,
         *(f"--{flag}" for flag in flags.split()),
         f"--user-data-dir={root / 'profile'}",
+        "--virtual-time-budget=5000",
         f"--window-size={width},900",
         copy.as_uri(),
     ]
@@ -136,7 +153,7 @@ def test_odd_names_stay_text_in_the_page(page):
     [
         "subtype/roc",
         "subtype/confusion",
-        "subtype/top_features",
+        "subtype/top_genes",
         "subtype/enrichment",
         "subtype/neighbourhood",
         "screen/treatments",
@@ -169,7 +186,7 @@ def test_the_saved_figures_are_those_of_the_page(page, root):
 
 
 def test_a_ranking_of_noise_is_flagged_and_not_tested_for_enrichment(page):
-    for words in ("this ranking may be noise", "Enrichment was not tested"):
+    for words in ("this order may be chance", "Enrichment was not tested"):
         assert words in chapter(page, "survival")
         assert words not in chapter(page, "subtype")
 
@@ -200,8 +217,8 @@ def test_the_methods_follow_the_settings(page):
 
 
 def test_a_heading_sorts_its_table_both_ways(clicked):
-    assert clicked["down"] == list(range(1, len(ODD + GENES) + 1))
-    assert clicked["up"] == clicked["down"][::-1]
+    assert clicked["up"] == list(range(1, len(ODD + GENES) + 1))
+    assert clicked["down"] == clicked["up"][::-1]
 
 
 def test_downloaded_cells_cannot_run_as_formulas(clicked):
@@ -210,7 +227,7 @@ def test_downloaded_cells_cannot_run_as_formulas(clicked):
         for name, address in clicked.items()
         if name.endswith(".tsv")
     }
-    assert {"<b>x</b>", "'=1+1", "$a_b$", "007"} <= {row[1] for row in tables["subtype_top_features.tsv"]}
+    assert {"<b>x</b>", "'=1+1", "$a_b$", "007"} <= {row[1] for row in tables["subtype_top_genes.tsv"]}
     signed = [
         cell for rows in tables.values() for row in rows for cell in row if cell.startswith(tuple("=+-@"))
     ]
@@ -228,9 +245,26 @@ def test_the_models_names_are_explained(page):
     assert "plato_frozen_50pct" not in meanings
 
 
-def test_a_chapter_says_why_it_has_no_top_genes(page):
-    assert "Features were not ranked" in chapter(page, "screen")
-    assert "Features were not ranked" not in chapter(page, "subtype")
+def test_a_chapter_says_why_it_has_no_signature(page):
+    assert "A screen has no signature" in chapter(page, "screen")
+    assert "A screen has no signature" not in chapter(page, "subtype")
+
+
+def test_the_page_lists_exactly_the_signatures_genes(page, root):
+    saved = read_tsv(root / "experiments/subtype/signature.tsv", ("gene",))["gene"].tolist()
+    assert page.xpath("//button[@data-save='subtype_signature.tsv']/..//tr/td[1]/text()") == saved
+
+
+def test_any_gene_can_be_looked_up(root):
+    seen = browse(root, LOOKER)
+    assert seen["<B>X</B>"].startswith("<b>x</b> ranks 1 of 45, and is ")
+    assert "It is in the signature" in seen["<B>X</B>"]
+    assert seen["linc1 <s>"].splitlines() == [
+        f"{name} was measured, but dropped: no node in the graph." for name in ("LINC1", "<s>")
+    ]
+    assert seen["GEN"].startswith("GEN is not in the matrix under that name")
+    assert "Names that start so: GENE" in seen["GEN"]
+    assert (seen[""], seen["elements"]) == ("", 0)
 
 
 def test_many_experiments_open_with_a_tally(many):

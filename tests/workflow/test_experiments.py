@@ -39,6 +39,17 @@ def test_the_planted_pathway_is_recovered(table, model):
     assert enriched["gene_set"].tolist() == [PLANTED_PATHWAY]
 
 
+def test_the_gene_list_and_the_signature_hold_the_planted_genes(finished, table):
+    planted = set(PATHWAYS[PLANTED_PATHWAY])
+    for name in ("status", "survival"):
+        genes = table(name, "genes").head(10)
+        assert (set(genes["gene"]), set(genes["direction"])) == (planted, {"higher"})
+    enriched = table("status", "enrichment").query("model == 'genes.tsv' and adjusted_p_value < 0.05")
+    assert enriched["gene_set"].tolist() == [PLANTED_PATHWAY]
+    assert table("level", "signature")["gene"][0] == PLANTED_GENE
+    assert (finished / "results/experiments/level/models/signature/bundle.json").is_file()
+
+
 def test_the_planted_pathway_is_the_top_unit(table):
     assert table("status", "gene_set_importance")["gene_set"][0] == PLANTED_PATHWAY
 

@@ -61,12 +61,14 @@ CONFIG_EDITS = {
     "covariates": ({"experiments.survival.covariates": ["age", "site"]}, whole("survival")),
     "splits": (
         {"experiments.survival.splits.seed": 1},
-        "split_cohort/survival/0 fit/survival/* rank_features/survival" + scored("survival"),
+        "split_cohort/survival/0 fit/survival/* rank_features/survival fit_signature/survival"
+        + scored("survival"),
     ),
     "seeds": ({"experiments.new_drugs.seeds": 2}, "fit/new_drugs/*" + scored("new_drugs")),
     "search": ({"experiments.new_drugs.search.trials": 2}, PLATO),
     "seed of no search": ({"experiments.new_drugs.search.seed": 1}, "report"),
     "importance": ({"experiments.new_drugs.importance": ["plato"]}, "rank_features/new_drugs" + PLATO),
+    "signature": ({"experiments.level.signature": 7}, "fit_signature/level report"),
     "enrichment": ({"experiments.level.enrichment": ["pathways"]}, "enrich/level report"),
     "bundles": (
         {"experiments.level.bundles": ["xgboost"]},
@@ -88,12 +90,12 @@ CONFIG_EDITS = {
     "another repeat": (
         {"experiments.status.splits.repeats": 2},
         "split_cohort/status/1 fit/status/naive/none/1 fit/status/ridge/none/1 fit/status/stabnet/real/1 "
-        "fit/status/stabnet/shuffled/1" + ENSEMBLE,
+        "fit/status/stabnet/shuffled/1 fit_signature/status" + ENSEMBLE,
     ),
     "another experiment": (
         {"experiments.more": ANOTHER | {"models": ["ridge"], "bundles": []}},
-        "make_cohort/more split_cohort/more/0 fit/more/naive/none/0 fit/more/ridge/none/0 rank_features/more"
-        + scored("more"),
+        "make_cohort/more split_cohort/more/0 fit/more/naive/none/0 fit/more/ridge/none/0 rank_features/more "
+        "rank_genes/more fit_signature/more" + scored("more"),
     ),
 }
 STATEMENT = "\nEDITED = True\n"

@@ -24,6 +24,9 @@ TABLES = [
     "signal",
     "priors",
     "learning_curve",
+    "genes",
+    "gene_tests",
+    "top_gene_values",
     "importance",
     "gene_set_importance",
     "enrichment",
@@ -48,7 +51,10 @@ def study(folder, name, **changes):
 
 def assert_same(result, folder, name, scratch):
     made = folder / "results/experiments" / name
-    for table in [*TABLES, *(each for each in result.tables if each.startswith("studies/umap"))]:
+    for table in [
+        *TABLES,
+        *(each for each in result.tables if each.startswith(("studies/umap", "signature"))),
+    ]:
         write_tsv(result.tables[table], scratch / "table.tsv")
         ours, theirs = pd.read_table(scratch / "table.tsv"), pd.read_table(made / f"{table}.tsv")
         # The pipeline compares the metrics as it wrote them, to six digits.

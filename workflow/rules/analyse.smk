@@ -1,5 +1,55 @@
+from priortab.models.registry import MODELS
+
+
+rule rank_genes:
+    """Compare each gene with the outcome: its rank, direction, effect, stability and false discovery rate."""
+    input:
+        cohort="results/experiments/{experiment}/cohort",
+    output:
+        genes="results/experiments/{experiment}/genes.tsv",
+        gene_tests="results/experiments/{experiment}/gene_tests.tsv",
+        top_gene_values="results/experiments/{experiment}/top_gene_values.tsv",
+    log:
+        "logs/rank_genes/{experiment}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(2000, 4),
+        runtime=sized(15, 0.02),
+    params:
+        code=fingerprint("rank_genes"),
+    script:
+        "../scripts/rank_genes.py"
+
+
+rule fit_signature:
+    """Cross-validate panels of several sizes, and save the chosen one as a table and a bundle."""
+    input:
+        cohort="results/experiments/{experiment}/cohort",
+        splits=PLAN.all_splits,
+        dataset=PLAN.dataset,
+        nomenclature=PLAN.nomenclature,
+    output:
+        signature="results/experiments/{experiment}/signature.tsv",
+        signature_scores="results/experiments/{experiment}/signature_scores.tsv",
+        bundle=directory("results/experiments/{experiment}/models/signature"),
+    log:
+        "logs/fit_signature/{experiment}.log",
+    conda:
+        "../envs/priortab.yaml"
+    resources:
+        mem_mb=sized(2000, 4),
+        runtime=sized(15, 0.02),
+    params:
+        settings=PLAN.signature_settings,
+        about=PLAN.about_training,
+        code=fingerprint("fit_signature", MODELS["ridge"].module),
+    script:
+        "../scripts/fit_signature.py"
+
+
 rule rank_features:
-    """Rank features and gene sets by their excess over fits to shuffled labels."""
+    """Rank features and gene sets by each model's own importances."""
     input:
         cohort="results/experiments/{experiment}/cohort",
         fits=PLAN.ranked_fits,
@@ -24,6 +74,8 @@ rule rank_features:
 rule enrich:
     """Test which gene sets hold more of the top genes than chance would give."""
     input:
+        cohort="results/experiments/{experiment}/cohort",
+        genes=rules.rank_genes.output.genes,
         importance=rules.rank_features.output.features,
         comparison=rules.compare.output.comparison,
         libraries=PLAN.libraries,

@@ -34,7 +34,7 @@ rule refit:
     log:
         "logs/refit/{experiment}/{variant}.log",
     wildcard_constraints:
-        variant=r"(?!ensemble$)[\w-]+",
+        variant=r"(?!(?:ensemble|signature)$)[\w-]+",
     conda:
         "../envs/priortab.yaml"
     threads: lambda wildcards: PLAN.config(wildcards).threads

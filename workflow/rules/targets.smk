@@ -43,6 +43,7 @@ rule comparisons:
 
 rule importance:
     input:
+        expand(rules.rank_genes.output.genes, experiment=SETTINGS.run),
         expand(rules.rank_features.output.features, experiment=SETTINGS.run),
 
 

@@ -1,1 +1,1 @@
-"""What fitted models say: importance and enrichment."""
+"""What lies behind the scores: genes, signatures, models' importances and enrichment."""

@@ -1,4 +1,4 @@
-"""Gene sets that hold more of a model's top genes than chance would give."""
+"""Gene sets that hold more of the top genes than chance would give."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,32 +7,49 @@ import pandas as pd
 from scipy.special import betaln
 
 from priortab.analysis.importance import top_size
-from priortab.analysis.significance import false_discovery_rate
+from priortab.analysis.significance import MAX_FDR, false_discovery_rate
+from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
 from priortab.priors.masks import measured_sets
 
 MIN_SIZE, MAX_SIZE = 5, 500
+GENE_LIST = "genes.tsv"  # in the column `model`, where no model can have this name
 COLUMNS = ["model", "library", "gene_set", "size", "overlap", "p_value", "adjusted_p_value", "genes"]
 
 GeneSets = Mapping[str, Sequence[str]]
 
 
-def enrich_rankings(
-    importance: pd.DataFrame, comparison: pd.DataFrame, libraries: Mapping[str, GeneSets]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tests of each model that learned from the features, and how many sets of each library are testable.
+def top_lists(
+    genes: pd.DataFrame, importance: pd.DataFrame, comparison: pd.DataFrame
+) -> dict[str, pd.Series]:
+    """The features that are more than noise, best first: of the gene list, and of each model that learned from them.
 
     Genes that are expressed together rise in a ranking together, even by chance, and they share pathways. So the
-    top genes of a model that has learned nothing can look enriched, and are not tested.
+    top of a ranking of noise can look enriched, and is not tested.
     """
-    ranked, proven = importance[importance["gene"] != ""], learned_from_features(comparison)
-    background = sorted(set(ranked["gene"]))
+    ranked = importance[
+        importance["model"].isin(learned_from_features(comparison)) & (importance["excess"] > 0)
+    ]
+    own = {model: lines["feature"] for model, lines in ranked.groupby("model", sort=False)}
+    return {GENE_LIST: genes["feature"][genes["fdr"] <= MAX_FDR]} | own
+
+
+def enrich_lists(
+    lists: Mapping[str, pd.Series], features: pd.DataFrame, libraries: Mapping[str, GeneSets]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The tests of each list's top genes among all `features`, and how many sets of each library are testable."""
+    known = features[features["gene"] != ""]
+    gene_of, shown = (
+        known.set_index("feature")["gene"],
+        dict(zip(known["gene"], shown_names(known), strict=True)),
+    )
+    background = sorted(shown)
     eligible = {name: measured_sets(sets, background, MIN_SIZE, MAX_SIZE) for name, sets in libraries.items()}
-    tables = []
-    for model, ranking in ranked[ranked["model"].isin(proven)].groupby("model", sort=False):
-        top = ranking.drop_duplicates("gene").head(top_size(len(background))).query("excess > 0")["gene"]
+    names, tables = [shown[gene] for gene in background], []
+    for model, listed in lists.items():
+        top = listed.map(gene_of).dropna().drop_duplicates().head(top_size(len(background))).map(shown)
         tables += [
-            enrich(top, background, sets).assign(model=model, library=name) for name, sets in eligible.items()
+            enrich(top, names, sets).assign(model=model, library=name) for name, sets in eligible.items()
         ]
     tables = [table for table in tables if len(table)]
     tests = pd.concat(tables, ignore_index=True)[COLUMNS] if tables else pd.DataFrame(columns=COLUMNS)
@@ -42,7 +59,7 @@ def enrich_rankings(
 
 def enrich(top: Sequence[str], background: list[str], sets: Mapping[str, list[int]]) -> pd.DataFrame:
     """Hypergeometric tests of the sets with a top gene, corrected over all. Sets hold positions in `background`."""
-    chosen = set(pd.Index(background).get_indexer(top))
+    chosen = set(np.flatnonzero(pd.Index(background).isin(top)).tolist())
     hits = {name: found for name, genes in sets.items() if (found := sorted(chosen.intersection(genes)))}
     if not hits:
         return pd.DataFrame(columns=COLUMNS[2:])

@@ -1,4 +1,4 @@
-"""Rankings of features and gene sets, as the excess over fits to shuffled labels."""
+"""Each model's own ranking of features and gene sets, as the excess over what they would get for no reason."""
 
 from itertools import groupby
 
@@ -9,7 +9,7 @@ from priortab.evaluation.fits import Fit
 
 TOP = 100
 STRATUM = 200  # the fewest features that are compared among themselves
-MOST_STRATA = 20
+MAX_STRATA = 20
 MEASURES = ["rank", "score", "excess", "importance", "null", "stability"]
 
 
@@ -34,11 +34,13 @@ def top_size(count: int) -> int:
     return max(min(TOP, count // 10), 1)
 
 
-def measure(real: np.ndarray, null: np.ndarray, degree: np.ndarray | None) -> pd.DataFrame:
+def measure(real: np.ndarray, null: np.ndarray | None, degree: np.ndarray | None) -> pd.DataFrame:
     """The MEASURES of each item, from (fits, items) importances.
 
-    stability is the share of fits in which the item is in the top.
+    Without fits to shuffled labels, the null is the median item's importance. stability is the share of fits in
+    which the item is in the top.
     """
+    null = np.broadcast_to(np.median(real, axis=1, keepdims=True), real.shape) if null is None else null
     excess = real - null
     score = standardise(excess.mean(axis=0), degree)
     each = np.stack([standardise(one, degree) for one in excess])
@@ -61,7 +63,7 @@ def standardise(excess: np.ndarray, degree: np.ndarray | None) -> np.ndarray:
     Subtracting the null removes the trend with annotation, but not the wider scatter of well-annotated genes,
     which alone would fill the top of a ranking with them.
     """
-    count = min(len(excess) // STRATUM, MOST_STRATA)
+    count = min(len(excess) // STRATUM, MAX_STRATA)
     if degree is None or count < 2:
         return excess / (excess.std() or 1.0)
     strata = np.searchsorted(
@@ -78,12 +80,12 @@ def _ranked(fits: list[Fit], of: str, names: dict[str, pd.DataFrame], columns: l
     tables = []
     for model, group in groupby((fit for fit in fits if fit.model in names), key=lambda fit: fit.model):
         arrays = [fit.arrays for fit in group]
-        real, null = (np.stack([each[name] for each in arrays]) for name in (of, f"{of}_null"))
-        degree = (
-            np.mean([each[f"{of}_degree"] for each in arrays], axis=0)
-            if f"{of}_degree" in arrays[0]
-            else None
+        real, null, degrees = (
+            np.stack([each[name] for each in arrays]) if name in arrays[0] else None
+            for name in (of, f"{of}_null", f"{of}_degree")
         )
-        tables.append(names[model].join(measure(real, null, degree)).assign(model=model).sort_values("rank"))
+        assert real is not None
+        measures = measure(real, null, None if degrees is None else degrees.mean(axis=0))
+        tables.append(names[model].join(measures).assign(model=model).sort_values("rank"))
     order = ["model", *columns, *MEASURES]
     return pd.concat(tables, ignore_index=True)[order] if tables else pd.DataFrame(columns=order)

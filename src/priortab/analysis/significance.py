@@ -2,6 +2,8 @@
 
 import numpy as np
 
+MAX_FDR = 0.05
+
 
 def false_discovery_rate(p_values: np.ndarray, tests: int | None = None) -> np.ndarray:
     """Benjamini and Hochberg's adjusted p-values. Any further `tests` count as having a p-value of 1."""

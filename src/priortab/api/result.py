@@ -24,8 +24,8 @@ class Result:
     """The answers, tables and fitted models of a study. A notebook displays it as its answers.
 
     Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
-    ``comparison``, ``intervals``, ``signal``, ``priors``, ``learning_curve``,
-    ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``treatments``,
+    ``comparison``, ``intervals``, ``signal``, ``priors``, ``learning_curve``, ``genes``, ``signature``,
+    ``signature_scores``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``treatments``,
     ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``mistakes``, ``settings`` and
     ``account``.
 
@@ -40,7 +40,7 @@ class Result:
     tables : dict of DataFrame
         By name. Those of the paper's ablations are under ``"studies/NAME"``.
     models : dict of SavedModel
-        Each model, fitted on all samples.
+        Each model, fitted on all samples, and ``"signature"``, which takes a table of its few genes alone.
     sources : DataFrame
         The version, licence and citation of each source that was used.
 
@@ -53,8 +53,8 @@ class Result:
     >>> result = priortab.study(X[:60], y[:60], models=["ridge"], verbose=False)
     >>> result.best
     'ridge'
-    >>> result.importance["feature"].iloc[0]
-    'x0'
+    >>> result.genes.loc[0, ["gene", "direction"]].tolist()
+    ['x0', 'higher']
     >>> len(result.predict(X[60:]))
     20
     """
@@ -204,6 +204,8 @@ class Result:
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name not in vars(self).get("tables", ()):
+            if name.startswith("signature"):
+                raise AttributeError("this study has no signature: it is of a screen, or `signature` is none")
             raise AttributeError(f"Result has no attribute or table {name!r}")
         return self.tables[name]
 

@@ -1,8 +1,8 @@
 """The `experiments` section."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from priortab.config.decisions import CutoffConfig, Time
 from priortab.config.outcomes import CohortConfig
@@ -12,6 +12,7 @@ from priortab.config.splits import SplitsConfig
 from priortab.config.studies import StudiesConfig
 
 ENSEMBLE = "ensemble"
+SIGNATURE = "signature"
 DEFAULT_MODELS = ["plato", "stabnet", "joint", "ridge", "xgboost", ENSEMBLE]
 
 
@@ -61,7 +62,9 @@ class ExperimentConfig(CohortConfig):
     horizon: Time | None = None
     """For survival: give the probability of surviving to this time. By default, about the median follow-up."""
     importance: list[Name] | None = None
-    """The models whose features are ranked; by default all that can be. Each adds a shuffled-label fit a split."""
+    """The models whose own rankings are kept beside `genes.tsv`; by default all. sTabNet's doubles its fits."""
+    signature: Literal["auto", "none"] | Annotated[int, Field(ge=1, le=500)] = "auto"
+    """The number of genes in the signature. `auto` lets the training rows choose from 5 to 100. Screens have none."""
     bundles: list[Name] | None = None
     """The models to save; by default all."""
     references: list[ReferenceConfig] = Field(default=[])
@@ -74,6 +77,11 @@ class ExperimentConfig(CohortConfig):
     """One job for each split, to spread over a cluster. The results are the same."""
     threads: PositiveInt = 1
     """Threads for each fit job."""
+
+    @field_validator("signature", mode="before")
+    @classmethod
+    def _yes_or_no(cls, given: Any) -> Any:
+        return "auto" if given is True else "none" if given is False or given is None else given
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

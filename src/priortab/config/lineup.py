@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from priortab.config.experiments import ENSEMBLE, ExperimentConfig
+from priortab.config.experiments import ENSEMBLE, SIGNATURE, ExperimentConfig
 from priortab.config.section import explain, require
 from priortab.config.studies import check_studies
 from priortab.config.variants import BUILT_IN_VARIANTS, Variant
@@ -26,6 +26,11 @@ def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
         names.append("covariates_only")
     if experiment.batch:
         names.append("batch_only")
+    if SIGNATURE in names:
+        raise InputError(
+            f'{key}.models: "{SIGNATURE}" is made beside the models, as the key `signature` says; remove it from '
+            "this list, or give your own model another name"
+        )
     for each in names:
         require(f"{key}.models", each, [*MODELS, *BUILT_IN_VARIANTS, *settings.models, ENSEMBLE])
     written = {
@@ -48,9 +53,10 @@ def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
         variants[plain] = _resolved(settings, name, plain, written[each] | {"without_prior": True})
     if ENSEMBLE in names and len(members(variants)) < 2:
         raise InputError(f"{key}.models: an ensemble needs at least two other models; add one, or remove it")
+    saved = [*names, *variants, *signatures(experiment)]
     for section in ("settings", "importance", "bundles"):
         for each in getattr(experiment, section) or []:
-            require(f"{key}.{section}", each, [*names, *variants] if section == "bundles" else variants)
+            require(f"{key}.{section}", each, saved if section == "bundles" else variants)
     for each in experiment.importance or []:
         if not MODELS[variants[each].model].importance:
             raise InputError(f'{key}.importance: "{each}" gives no importances; remove it from this list')
@@ -98,10 +104,15 @@ def priors(variant: Variant) -> list[str]:
 
 
 def ranked(experiment: ExperimentConfig, variants: dict[str, Variant]) -> list[str]:
-    """Those whose features are ranked, which costs a shuffled-label fit beside each real one."""
+    """Those whose own rankings of the features are kept."""
     if experiment.importance is not None:
         return experiment.importance
     return [name for name in contenders(variants) if MODELS[variants[name].model].importance]
+
+
+def signatures(experiment: ExperimentConfig) -> list[str]:
+    """The signature's name among the saved models, if there is one. It is no variant."""
+    return [] if experiment.signature == "none" else [SIGNATURE]
 
 
 def reference_contrasts(

@@ -94,6 +94,12 @@ class Settings(Section):
             raise ValueError(
                 f'{key}.splits.unit: dataset "{experiment.dataset}" has no treatments; remove this key'
             )
+        if dataset.has_treatments:
+            if isinstance(experiment.signature, int):
+                raise ValueError(
+                    f"{key}.signature: a screen has none, as each treatment needs its own genes; remove this key"
+                )
+            experiment = experiment.model_copy(update={"signature": "none"})
         if experiment.graph:
             require(f"{key}.graph", experiment.graph, self.graphs)
         require(f"{key}.mask", experiment.mask, [*self.masks, "none"])

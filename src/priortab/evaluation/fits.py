@@ -17,8 +17,8 @@ class Fit:
 
     arrays: `test_rows` and their `test_scores`. `validation_rows`, the training rows (perhaps none) that were scored
         by a fit that had not learned from them, and those `validation_scores`. For a ranked
-        model also `feature`, the importances; `feature_null`, those of a shuffled-label fit; `feature_degree`,
-        each feature's number of sets or neighbours; and with a mask the same three for `unit`.
+        model also `feature`, the importances; for a network with a prior `feature_degree`, each feature's number of
+        sets or neighbours; for sTabNet `feature_null`, from a shuffled-label fit; and with a mask the same for `unit`.
     record: the `settings`, `seconds` and `trials`, and what the model `learned`, such as the shares of its parts;
         and its `votes`, its weight in an ensemble before any data.
     """

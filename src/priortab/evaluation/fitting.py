@@ -194,12 +194,18 @@ class Fitter:
     def _importance(
         self, predictor: Predictor, train: Rows, rng: np.random.Generator
     ) -> dict[str, np.ndarray]:
-        """The null starts from the same weights and trains as long, so only the labels differ."""
-        shuffled, prior = train.with_shuffled_profiles(rng), predictor.recipe.prior
-        null = predictor.settled().fit(shuffled, None, self._watch("shuffled labels"))
-        arrays = predictor.importance(train) | {
-            f"{of}_null": values for of, values in null.importance(shuffled).items()
-        }
+        """A network's importances follow how well each gene is annotated, so that is recorded beside them.
+
+        Behind a mask they do so most, and a fit to shuffled labels shows how: it starts from the same weights and
+        trains as long, so only the labels differ.
+        """
+        arrays, prior, entry = predictor.importance(train), predictor.recipe.prior, MODELS[self.variant.model]
+        if not entry.network:
+            return arrays
+        if "mask" in entry.priors:
+            shuffled = train.with_shuffled_profiles(rng)
+            null = predictor.settled().fit(shuffled, None, self._watch("shuffled labels"))
+            arrays |= {f"{of}_null": values for of, values in null.importance(shuffled).items()}
         if prior.membership is not None:
             mask = prior.mask()
             arrays |= {"feature_degree": mask.sum(axis=0), "unit_degree": mask.sum(axis=1)}

@@ -109,7 +109,7 @@ class Files(Plan):
         return sorted({self._mask_file(job, mask, str(repeat)) for mask in masks for repeat in repeats})
 
     def bundles(self, job: Wildcards) -> list[str]:
-        return [f"{_folder(job)}/models/{name}" for name in self.saved(job)]
+        return [f"{_folder(job)}/models/{name}" for name in self.saved(job) + self.signatures(job)]
 
     def ablation_folders(self, job: Wildcards) -> list[str]:
         return [

@@ -135,6 +135,12 @@ def _model_digests(plan: Files, name: str) -> dict[str, str]:
             shaping += [reference.plain(), data, contents([locate(reference.path)] if reference.path else [])]
         files = contents(*(each.inputs(settings)["files"] for each in sources))
         digests[model] = digest_of([shaping, sorted(files.values()), plan.score_settings(job)])
+    for signature in plan.signatures(experiment):
+        graph = settings.experiments[name].graph
+        genes = graph and settings.graphs[graph].plain("sources", "node_types")
+        digests[signature] = digest_of(
+            [plan.signature_settings(experiment), plan.split_settings(experiment), genes]
+        )
     if plan.ensemble(experiment):
         digests[ENSEMBLE] = digest_of([digests[member] for member in lineup.members(settings.variants[name])])
     return digests

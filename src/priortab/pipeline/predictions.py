@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE
 from priortab.config.predictions import NewFiles, PredictionConfig
 from priortab.config.settings import Settings
@@ -64,6 +65,7 @@ def problems(settings: Settings) -> list[str]:
         if config.experiment and config.model:
             models = list(settings.variants[config.experiment])
             models += [ENSEMBLE] * (ENSEMBLE in settings.experiments[config.experiment].models)
+            models += lineup.signatures(settings.experiments[config.experiment])
             if config.model not in models:
                 hint = suggestion(config.model, models)
                 found.append(f'{key}.model: {config.experiment} has no model "{config.model}"; {hint}')

@@ -26,6 +26,9 @@ EXPERIMENT_FILES = (
     "priors.tsv",
     "learning_curve.tsv",
     "summary.json",
+    "genes.tsv",
+    "gene_tests.tsv",
+    "top_gene_values.tsv",
     "importance.tsv",
     "gene_set_importance.tsv",
     "enrichment.tsv",
@@ -61,6 +64,8 @@ def report_inputs(settings: Settings) -> list[str]:
             if config["kind"] == "gene_sets"
         ]
         files += [f"{folder}/references/{each['name']}" for each in protocol["references"]]
+        if protocol["signature"] != "none":
+            files += [f"{folder}/signature.tsv", f"{folder}/signature_scores.tsv"]
         if protocol["transfer"]:
             files.append(f"results/experiments/{protocol['transfer']['source']}/cohort")
     return list(dict.fromkeys(files))

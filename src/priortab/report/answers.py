@@ -1,6 +1,7 @@
 """What each experiment found, in plain words. Every verdict comes from one of its tables."""
 
-from priortab.report import decisions, words
+from priortab.report import decisions, gene_words, words
+from priortab.report.blocks import number
 from priortab.report.gains import (
     TOO_FEW,
     Answer,
@@ -12,8 +13,6 @@ from priortab.report.gains import (
 from priortab.report.results import Experiment
 from priortab.report.signal import batch_predicts, omics_added, predictable
 from priortab.report.words import joined
-
-STABLE = 0.5  # a gene is named in the answers if more than this share of fits put it near the top
 
 
 def answers(experiment: Experiment) -> list[Answer]:
@@ -30,6 +29,7 @@ def answers(experiment: Experiment) -> list[Answer]:
         batch_predicts,
         transfer_helped,
         top_genes,
+        few_genes,
     )
     return [answer for ask in asked if (answer := ask(experiment))]
 
@@ -64,19 +64,34 @@ def picks_gain(experiment: Experiment) -> Answer | None:
 
 
 def top_genes(experiment: Experiment) -> Answer | None:
-    if not (ranked := experiment.rankings):
+    if (genes := experiment.genes).empty:
         return None
-    noun, (model, top) = words.feature_noun(experiment), next(iter(ranked.items()))
-    question = f"Which {noun}s carry it?"
-    if model not in experiment.proven:
-        text = f"{model} was not shown to beat {words.featureless(experiment)}, so its ranking may be noise."
-        return Answer(question, TOO_FEW if experiment.too_few else "Unclear", "unclear", text)
-    stable = top["name"][top["stability"] > STABLE].tolist()
-    if not stable:
-        text = f"No {noun} is near the top in most fits of {model}."
-        return Answer(question, "None is stable", "unclear", text)
-    text = (
-        f"Near the top in most fits of {model}: {joined(stable, 8)}. "
-        f"A {noun} that predicts need not be a cause."
+    noun, found = words.feature_noun(experiment), experiment.discoveries
+    question, meaning = (
+        f"Which {noun}s carry it?",
+        f"“Higher” means higher {gene_words.direction(experiment)}.",
     )
-    return Answer(question, ", ".join(stable[:3]), "plain", text)
+    if found.empty:
+        text = (
+            f"No {noun} passes {gene_words.RATE}. The first in the list, which may be there by chance, are "
+            f"{joined(gene_words.named(experiment, genes.head(3)))}. {meaning}"
+        )
+        return Answer(question, TOO_FEW if experiment.too_few else "Unclear", "unclear", text)
+    text = (
+        f"At {gene_words.RATE}, {len(found):,} of {len(genes):,}, led by "
+        f"{joined(gene_words.named(experiment, found.head(6)))}. {meaning} A {noun} that predicts need not be a cause."
+    )
+    if batches := [name for name in experiment.confounding_batches if name != experiment.protocol["batch"]]:
+        text += f" These may mark the batch ({joined(batches, 3)}) instead; set batch to adjust for it."
+    return Answer(question, ", ".join(found["name"].head(3)), "plain", text)
+
+
+def few_genes(experiment: Experiment) -> Answer | None:
+    if not experiment.has_signature or not experiment.proven:
+        return None
+    size, score = gene_words.signature_size(experiment), gene_words.signature_score(experiment)
+    text = (
+        f"A signature of {size} was saved. Built afresh in each split, it has {score} on held-out samples, against "
+        f"{number(experiment.scores()[experiment.best])} for {experiment.best}."
+    )
+    return Answer("Would a small panel do?", f"{size}: {score}", "plain", text)

@@ -83,7 +83,15 @@ class Figure:
     note: str = ""
 
 
-Block = Text | Table | Figure
+@dataclass(frozen=True)
+class Lookup:
+    """A search box. `packed` is its data, as report/lookup.py packs them."""
+
+    title: str
+    packed: str
+
+
+Block = Text | Table | Figure | Lookup
 
 
 def number(value: float) -> str:

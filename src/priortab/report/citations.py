@@ -10,6 +10,8 @@ REFERENCES = {
     "interval": "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52.",
     "fdr": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful "
     "approach to multiple testing. Journal of the Royal Statistical Society B 57:289-300.",
+    "sam": "Tusher VG, Tibshirani R, Chu G (2001). Significance analysis of microarrays applied to the ionizing "
+    "radiation response. Proceedings of the National Academy of Sciences 98:5116-5121.",
     "complex": "Trouillon T, Welbl J, Riedel S, Gaussier É, Bouchard G (2016). Complex embeddings for simple link "
     "prediction. International Conference on Machine Learning, 2071-2080.",
     "node2vec": "Grover A, Leskovec J (2016). node2vec: scalable feature learning for networks.",

@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.metadata import version
 
-from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
-from priortab.analysis.importance import TOP
 from priortab.config.experiments import ENSEMBLE
 from priortab.evaluation.intervals import DEPENDENCE
 from priortab.evaluation.permutation import PERMUTATIONS
 from priortab.evaluation.shuffles import SHUFFLES
 from priortab.evaluation.verdicts import MAX_MODEL_P_VALUE, MAX_P_VALUE
-from priortab.report import decisions, words
+from priortab.report import decisions, gene_methods, words
 from priortab.report.citations import Citations
 from priortab.report.results import Experiment, Results
 from priortab.report.words import counted, joined
@@ -61,6 +60,11 @@ def write_methods(results: Results) -> tuple[list[str], list[str]]:
         list(_priors(results, cite)),
         list(_grouped(results, _evaluation)),
         list(_statistics(results, cite)),
+        [
+            sentence
+            for describe in gene_methods.CLAUSES
+            for sentence in _grouped(results, partial(describe, cite=cite))
+        ],
         list(_grouped(results, decisions.methods)),
     ]
     return [paragraph for topic in topics for paragraph in _paragraphs(topic)], cite.references
@@ -199,16 +203,6 @@ def _statistics(results: Results, cite: Citations) -> Iterator[str]:
         yield f"A prior that gained was compared with {SHUFFLES} shuffled copies, by a ridge's marginal likelihood."
     if any(len(each.table("learning_curve")) > 1 for each in results.all):
         yield "Learning curves are those of a kernel ridge on subsets of each split's training samples."
-    ranked = [each for each in results.all if each.protocol["importance"] != []]
-    if ranked:
-        yield "Features were ranked by their importance in excess of that in fits to shuffled labels."
-    if libraries := dict.fromkeys(name for each in ranked for name in each.protocol["enrichment"]):
-        yield (
-            "Where the features held a signal (beyond any covariates and batches), "
-            f"the top {TOP} genes (at most a tenth of all) were tested for "
-            f"enrichment in {joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured genes) by the "
-            f"hypergeometric test, with the ranked genes as background and Benjamini-Hochberg correction{cite('fdr')}."
-        )
     if any(each.protocol["task"] == "survival" for each in results.all):
         yield "Held-out risks were halved at each split's median, and the halves compared by the log-rank test."
     if development := [each.name for each in results.all if each.is_development]:

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from priortab import __version__
 from priortab.progress import Progress
 from priortab.report import answers, drawing, graphs, overview, paper, signal, words
-from priortab.report.blocks import Block, Figure, Table
+from priortab.report.blocks import Block, Figure, Lookup, Table
 from priortab.report.methods import write_methods
 from priortab.report.protocol import TEMPLATES
 from priortab.report.results import Experiment, Results
@@ -92,6 +92,7 @@ def _environment() -> Environment:
     )
     environment.tests |= {
         "figure": lambda block: isinstance(block, Figure),
+        "lookup": lambda block: isinstance(block, Lookup),
         "table": lambda block: isinstance(block, Table),
     }
     environment.globals |= {"words": words, "full_width": drawing.FULL}

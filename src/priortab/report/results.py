@@ -8,7 +8,9 @@ from typing import Any
 import pandas as pd
 
 from priortab.analysis.importance import TOP
+from priortab.analysis.significance import MAX_FDR
 from priortab.config.variants import Variant
+from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
 from priortab.report.protocol import Protocol
@@ -165,14 +167,43 @@ class Experiment:
         return pd.concat(tables, ignore_index=True).astype({"samples": "Int64"})
 
     @cached_property
+    def genes(self) -> pd.DataFrame:
+        """As genes.tsv, with the `name` to show."""
+        table = self.table("genes")
+        return self._named(table, table["gene"])
+
+    @property
+    def discoveries(self) -> pd.DataFrame:
+        return self.genes[self.genes["fdr"] <= MAX_FDR]
+
+    @cached_property
+    def gene_tests(self) -> pd.Series:
+        """`design`, `units`, `contrasts` and `halves`."""
+        return self.table("gene_tests").iloc[0]
+
+    @cached_property
+    def has_modalities(self) -> bool:
+        return self.table("features")["modality"].nunique() > 1
+
+    @property
+    def has_signature(self) -> bool:
+        return self.protocol["signature"] != "none"
+
+    @cached_property
+    def signature_scores(self) -> pd.DataFrame:
+        """On the primary metric."""
+        table = self.table("signature_scores")
+        return table[table["metric"] == self.metric]
+
+    def _named(self, table: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
+        return table.assign(name=names + " (" + table["modality"] + ")" if self.has_modalities else names)
+
+    @cached_property
     def rankings(self) -> dict[str, pd.DataFrame]:
         """Each ranked model's top features that exceed their null, the best-scoring model first."""
         table = self.table("importance")
         top = table[(table["rank"] <= TOP) & (table["excess"] > 0)]
-        names = top["gene"].mask(top["gene"] == "", top["feature"])
-        if table["modality"].nunique() > 1:
-            names = names + " (" + top["modality"] + ")"
-        by_model = top.assign(name=names).groupby("model")
+        by_model = self._named(top, shown_names(top)).groupby("model")
         return {model: by_model.get_group(model) for model in self.scores().index if model in by_model.groups}
 
     @cached_property

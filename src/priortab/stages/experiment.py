@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from priortab.analysis.enrichment import enrich_rankings
+from priortab.analysis.enrichment import enrich_lists, top_lists
+from priortab.analysis.genes.table import gene_tables
 from priortab.analysis.importance import rank_features, rank_units
 from priortab.config import lineup
-from priortab.config.experiments import ENSEMBLE
+from priortab.config.experiments import ENSEMBLE, SIGNATURE
 from priortab.config.masks import WalksMask
 from priortab.evaluation.decisions.baseline import follow_up
 from priortab.evaluation.design import FINAL
@@ -34,6 +35,7 @@ from priortab.stages.inputs import Inputs
 from priortab.stages.plan import Job, Plan
 from priortab.stages.saving import final_ensemble, final_model
 from priortab.stages.scoring import score_fits
+from priortab.stages.signature import make_signature
 
 
 class ExperimentRun:
@@ -82,7 +84,9 @@ class ExperimentRun:
         importance = rank_features(ranked, cohort.features)
         units = {name: self._mask(mask)[1] for name, mask in self.plan.named_masks(job).items()}
         libraries = {name: self._library(name) for name in self.config.enrichment}
-        enrichment, sizes = enrich_rankings(importance, comparison, libraries)
+        genes = gene_tables(cohort)
+        lists = top_lists(genes["genes"], importance, comparison)
+        enrichment, sizes = enrich_lists(lists, cohort.features, libraries)
         tables = scored | {
             **verdicts,
             "importance": importance,
@@ -92,6 +96,7 @@ class ExperimentRun:
             "account": self.account.table(),
             "features": cohort.features,
         }
+        tables |= genes | (self._signature[0] if self.plan.signatures(job) else {})
         tables |= {f"masks/{name}.account": mask[2].table() for name, mask in self._masks.items()}
         tables |= {f"references/{each.reference.name}/about": each.table() for each in self.references}
         return tables | dict(self._ablations()), summary | cohort.about | cohort.size
@@ -113,12 +118,19 @@ class ExperimentRun:
             models[ENSEMBLE] = final_ensemble(
                 [models[name] for name in members], self.cohort, fits, decisions
             )
-        return {name: models[name] for name in wanted}
+        kept = {name: models[name] for name in wanted}
+        return kept | ({SIGNATURE: self._signature[1]} if self.plan.signatures(self.job()) else {})
 
     def graph_tables(self, name: str) -> dict[str, Path]:
         """The folder that holds each table of a graph."""
         folders = dict.fromkeys(("nodes", "edges", "summary", "account"), self.inputs.graph(name))
         return folders | ({"embedding_quality": self.inputs.embedding(name)} if name in self._aligned else {})
+
+    @cached_property
+    def _signature(self) -> tuple[dict[str, pd.DataFrame], SavedModel]:
+        log.info("choosing a signature")
+        splits = [split for repeat in self.repeats for split in self.splits[repeat]]
+        return make_signature(self.cohort, splits, self.training, **self.plan.signature_settings(self.job()))
 
     def _ablations(self) -> Iterator[tuple[str, pd.DataFrame]]:
         for study in self.config.studies.chosen:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from priortab.config import lineup
-from priortab.config.experiments import ENSEMBLE, ExperimentConfig
+from priortab.config.experiments import ENSEMBLE, SIGNATURE, ExperimentConfig
 from priortab.config.masks import GeneSetMask
 from priortab.config.outcomes import CohortConfig
 from priortab.config.references import ReferenceConfig
@@ -51,7 +51,14 @@ class Plan:
         """The models that are fitted on all samples, and kept."""
         chosen, variants = self.config(job).bundles, self.variants(job)
         every = ["naive", *lineup.contenders(variants), *lineup.members(variants), *self.ensemble(job)]
-        return list(dict.fromkeys(every if chosen is None else chosen))
+        return [name for name in dict.fromkeys(every if chosen is None else chosen) if name != SIGNATURE]
+
+    def signatures(self, job: Wildcards) -> list[str]:
+        return lineup.signatures(self.config(job))
+
+    def signature_settings(self, job: Wildcards) -> dict[str, Any]:
+        size = self.config(job).signature
+        return {"decisions": self.decision_settings(job), "size": size if isinstance(size, int) else None}
 
     def references(self, job: Wildcards) -> list[ReferenceConfig]:
         """Those that a variant is given."""

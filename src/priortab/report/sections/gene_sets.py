@@ -5,23 +5,24 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
+from priortab.analysis.enrichment import GENE_LIST, MAX_SIZE, MIN_SIZE
+from priortab.analysis.significance import MAX_FDR
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
+from priortab.report.gene_words import RATE
 from priortab.report.results import Experiment
 
-FALSE_DISCOVERY_RATE = 0.05
 DRAWN, LISTED = 12, 25
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if experiment.protocol["enrichment"] and experiment.rankings:
+    if experiment.protocol["enrichment"]:
         yield from _enrichment(experiment)
     units = experiment.table("gene_set_importance")
     units = units[(units["rank"] <= LISTED) & (units["excess"] > 0)]
     if len(units):
         frame = units[["model", "rank", "gene_set", "score", "stability"]]
-        note = "These models have a unit for each gene set. Scores and stability are as for genes."
+        note = "These models have a unit for each gene set. Scores and stability are as for their genes."
         if doubtful := [model for model in units["model"].unique() if model not in experiment.proven]:
             rival = words.featureless(experiment)
             note += f" Not shown to beat {rival}, so possibly noise: {words.joined(doubtful)}."
@@ -29,12 +30,10 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def _enrichment(experiment: Experiment) -> Iterator[Block]:
-    tested = [model for model in experiment.rankings if model in experiment.proven]
-    rival = words.featureless(experiment)
-    if not tested:
+    if experiment.discoveries.empty:
         yield Text(
-            f"Enrichment was not tested, because no model that ranks genes was shown to beat {rival}. Genes that "
-            "are expressed together rise in a ranking together, so even a ranking of noise can look enriched."
+            f"Enrichment was not tested, because no gene passes {RATE}. Genes that are expressed together rise in "
+            "a ranking together, so even a ranking of noise can look enriched."
         )
         return
     libraries = experiment.table("enrichment_libraries").set_index("library")["testable"]
@@ -47,35 +46,34 @@ def _enrichment(experiment: Experiment) -> Iterator[Block]:
     if not libraries.any():
         return
     table = experiment.table("enrichment").sort_values(["adjusted_p_value", "p_value"])
-    found = table[table["adjusted_p_value"] <= FALSE_DISCOVERY_RATE]
-    counts = [f"{(found['model'] == model).sum():,} for {model}" for model in tested]
-    rate = f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
+    found = table[table["adjusted_p_value"] <= MAX_FDR]
+    found = found[found["model"] == GENE_LIST].drop(columns=["model", "p_value"])
     yield Text(
-        f"Top genes were tested against {words.joined(libraries.index[libraries > 0])}, only for models that "
-        f"beat {rival}. "
-        + (f"Sets enriched {rate}: {words.joined(counts)}." if len(found) else f"No set is enriched {rate}.")
+        f"A set is enriched if it holds more of the top genes than chance would give. Of those in "
+        f"{words.joined(libraries.index[libraries > 0])}, {len(found) or 'none'} "
+        f"{'are' if len(found) > 1 else 'is'} enriched at {RATE}."
     )
     if len(found):
-        lead = next(model for model in tested if model in set(found["model"]))
-        yield _figure(found[found["model"] == lead].head(DRAWN), lead)
-        note = f"Up to {LISTED} for each model. Every test is in {experiment.place.format('enrichment')}."
-        frame = found.groupby("model").head(LISTED).drop(columns="p_value")
-        yield Table("enrichment", "Enriched gene sets", _titled(frame), note, folded=True)
+        yield _figure(found.head(DRAWN))
+        note = (
+            f"Every test, also of each model's own top genes, is in {experiment.place.format('enrichment')}."
+        )
+        yield Table("enrichment", "Enriched gene sets", _titled(found.head(LISTED)), note, folded=True)
 
 
 def _titled(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.rename(columns=lambda name: name.replace("_", " ").capitalize())
 
 
-def _figure(found: pd.DataFrame, model: str) -> Figure:
+def _figure(found: pd.DataFrame) -> Figure:
     axes = drawing.new_axes(drawing.FULL, drawing.rows_height(len(found), 0.2))
     strength = -np.log10(found["adjusted_p_value"].clip(lower=1e-300))
     bars = axes.barh(range(len(found)), strength, height=0.62, color=drawing.BLUE)
     shares = [f"{line.overlap} of {line.size}" for line in found.itertuples()]
     axes.bar_label(bars, shares, padding=3, fontsize=8)
-    axes.axvline(-np.log10(FALSE_DISCOVERY_RATE), color=drawing.GREY, linestyle="--", linewidth=0.8)
+    axes.axvline(-np.log10(MAX_FDR), color=drawing.GREY, linestyle="--", linewidth=0.8)
     drawing.name_rows(axes, found["gene_set"], 70)
     axes.margins(x=0.12)
     axes.set_xlabel("-log10 of the adjusted p-value")
     note = "Labels give how many of a set's measured genes are top genes. Related sets share genes, so come in runs."
-    return drawing.finish(axes, "enrichment", f"Sets enriched among the top genes of {model}", note)
+    return drawing.finish(axes, "enrichment", "Sets enriched among the top genes", note)

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy import sparse
 
+from priortab.analysis.importance import TOP
 from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text
 from priortab.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, short
@@ -18,19 +19,21 @@ TERM = (GREEN, "s")
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not (graph := experiment.protocol["graph"]) or not (ranked := experiment.rankings):
+    if not (graph := experiment.protocol["graph"]) or experiment.genes.empty:
         return
-    model, top = next(iter(ranked.items()))
+    top = experiment.genes.head(TOP)
+    top = top.assign(node="gene:" + top.get("human_gene", top["gene"])).drop_duplicates("node")
     nodes = experiment.graph_table(graph, "nodes")
     joined = _adjacency(experiment.graph_table(graph, "edges"), len(nodes))
-    genes = pd.Index(nodes["id"]).get_indexer("gene:" + top["gene"].drop_duplicates())
+    genes = pd.Index(nodes["id"]).get_indexer(top["node"])
+    nodes = nodes.assign(name=nodes["id"].map(top.set_index("node")["gene"]).fillna(nodes["name"]))
     genes = genes[genes >= 0][:GENES]
     shared, among = (
         shared_neighbours(joined, genes),
         np.argwhere(np.triu(joined[genes][:, genes].toarray(), 1)),
     )
     if not len(shared) and not len(among):
-        yield Text(f"In graph {graph}, the top genes of {model} are not joined and share no neighbour.")
+        yield Text(f"In graph {graph}, the top genes are not joined and share no neighbour.")
         return
     links = joined[shared][:, genes].toarray() > 0
     axes = drawing.new_axes(drawing.FULL, 0.4 + 0.19 * max(len(genes), len(shared), 6))
@@ -40,8 +43,9 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         f"Left, the top {len(genes)} genes in order; in graph {graph}, {arcs}. Right, the nodes that join two or "
         "more of them most specifically. This is a map, not a test: any list of genes shares some neighbours."
     )
-    note += " The ranking itself may be noise." * (model not in experiment.proven)
-    yield drawing.finish(axes, "neighbourhood", f"What joins the top genes of {model}", note)
+    if experiment.discoveries.empty:
+        note += " The ranking itself may be noise."
+    yield drawing.finish(axes, "neighbourhood", "What joins the top genes", note)
     if len(shared):
         names = nodes["name"].to_numpy()
         frame = pd.DataFrame(

@@ -1,0 +1,144 @@
+"""What each gene is compared with: the outcome of independent units, apart from covariates and batch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from priortab.data.arrays import Matrix, indicator
+from priortab.data.cohort import Cohort
+from priortab.data.profiles import blocks, dense
+from priortab.models.newton import SmoothFit
+from priortab.models.preprocessing import Preprocessor
+from priortab.models.tasks import TASKS
+
+# So little of each covariate is left in place that an outcome which follows from them still orders the genes,
+# though none can be significant.
+LEFT_IN = 1e-6
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Some units, and one or more contrasts among them: the outcome, or each class against the rest."""
+
+    names: list[str]  # of the contrasts
+    share: float  # of the error rate, for each contrast; they add up to 1 over a subset's comparisons
+    rows: np.ndarray  # of the cohort
+    baseline: np.ndarray  # (rows, outputs) scores without genes
+    units: np.ndarray
+    basis: np.ndarray  # (units, columns): the intercept and covariates, orthonormal
+    responses: np.ndarray  # (units, contrasts), apart from the basis, and divided by `norms`
+    norms: np.ndarray  # (contrasts,)
+    freedom: int  # residual degrees of freedom
+
+
+class Units:
+    """Samples of one group are not independent, so they are averaged, as single cells are into pseudo-bulk.
+
+    Where the outcome varies mostly `within` groups, as in pairs or cell types, samples are instead taken relative
+    to their group's mean.
+    """
+
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort, self.task = cohort, TASKS[cohort.task](cohort.classes)
+        rows, batch = cohort.rows("covariates"), cohort.table.filter(["batch"]).astype(str)
+        self.rows = rows = replace(rows, covariates=rows.covariates.join(batch.add_prefix("\t")))
+        self.inputs = inputs = Preprocessor.fit(rows, self.task, None, True).transform(rows)
+        self.covariates, self.row_group = inputs.covariates.astype(float), inputs.group
+        outcome = self.task.loss(inputs.offset, inputs.target)[1]
+        inside = np.square(_centred(outcome, self.row_group)).sum() / (np.square(outcome).sum() or 1.0)
+        self.within = bool(inside > 0.5) and not cohort.treatments
+        self.group = np.zeros(rows.matrix.shape[0], int)  # of each sample
+        self.group[rows.sample] = self.row_group
+        self.is_averaged = not self.within and self.group.max() + 1 < len(self.group)
+        self.of_row = self.row_group if self.is_averaged else rows.sample
+
+    def __len__(self) -> int:
+        return self._matrix.shape[0]
+
+    def values(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray | None]]:
+        """Blocks of features: their place, their centred values with 0 for a gap, and any gaps, (units, features)."""
+        places = list(blocks(self._matrix.shape[1], len(self)))
+        return iter([self._whole]) if len(places) == 1 else map(self._block, places)
+
+    def comparisons(self, rows: np.ndarray) -> list[Comparison]:
+        """Among these rows, which must be whole groups. A screen has one for all treatments, and one for each."""
+        target, treatment, classes = self.rows.target[rows], self.rows.treatment[rows], self.task.classes
+        baseline = self.task.naive_scores(target, treatment, len(self.rows.agents))[treatment]
+        if self.task.name == "survival" and self.covariates.shape[1]:
+            slight = np.full(self.covariates.shape[1], 0.01 / len(rows))
+            cox = SmoothFit(self.task, target, baseline, self.covariates[rows, None], slight)
+            baseline = cox.scores(cox.solve(np.zeros(len(slight))))
+        # Observed minus expected: the value, the class, or the martingale residual.
+        residuals = -len(rows) * self.task.loss(baseline, target)[1][:, len(classes) == 2 :]
+        names = list(classes[len(classes) == 2 :] or [""])
+        parts = [(names, 1.0, np.arange(len(rows)))]
+        if len(treatments := list(self.cohort.treatments)) > 1:
+            parts = [(names if len(names) > 1 else ["all treatments"], 0.5, parts[0][2])]
+            for number, own in pd.Series(treatment).groupby(treatment).indices.items():
+                named = [f"{name} under {treatments[number]}" for name in names]
+                parts.append((named if len(names) > 1 else [treatments[number]], 0.5 / len(treatments), own))
+        return [
+            self._comparison(names, share / len(names), rows[own], baseline[own], residuals[own])
+            for names, share, own in parts
+        ]
+
+    def _comparison(
+        self, names: list[str], share: float, rows: np.ndarray, baseline: np.ndarray, residuals: np.ndarray
+    ) -> Comparison:
+        units, position = np.unique(self.of_row[rows], return_inverse=True)
+        strata = self.group[units] if self.within else np.zeros(len(units), int)
+        table = _centred(_means(np.hstack([residuals, self.covariates[rows]]), position), strata)
+        outcome, covariates = np.hsplit(table, [len(names)])
+        axes, lengths, _ = np.linalg.svd(covariates, full_matrices=False)
+        axes = axes[:, lengths > 1e-5 * np.sqrt(len(units))] * np.sqrt(1 - LEFT_IN)
+        responses = outcome - axes @ (axes.T @ outcome)
+        squares = (outcome * responses).sum(axis=0)
+        norms = np.sqrt(np.where(squares > 1e-20 * np.square(residuals).sum(), squares, 0))
+        freedom = len(units) - len(np.unique(strata)) - axes.shape[1] - 1
+        responses = responses / np.where((norms > 0) & (freedom > 0), norms, np.inf)
+        basis = np.column_stack([np.full(len(units), len(units) ** -0.5), axes])
+        return Comparison(names, share, rows, baseline, units, basis, responses, norms, max(freedom, 1))
+
+    def _block(self, place: slice) -> tuple[slice, np.ndarray, np.ndarray | None]:
+        values = dense(self._matrix[:, place])
+        values, gaps = values - np.nan_to_num(np.fmax.reduce(values, axis=0)), np.isnan(values)
+        strata = self.group if self.within else np.zeros(len(values), int)
+        members = indicator(strata, strata.max() + 1).T
+        if not gaps.any():
+            values -= (members @ values / members.sum(axis=1)[:, None])[strata]
+            return place, values, None
+        values[gaps] = 0
+        values -= (members @ values / np.maximum(members @ (~gaps).astype(np.float32), 1))[strata]
+        values[gaps] = 0
+        return place, values, gaps
+
+    @cached_property
+    def _whole(self) -> tuple[slice, np.ndarray, np.ndarray | None]:
+        return self._block(slice(None))
+
+    @cached_property
+    def _matrix(self) -> Matrix:
+        matrix = self.cohort.matrix
+        assert matrix is not None
+        if not self.is_averaged:
+            return sparse.csc_array(matrix) if sparse.issparse(matrix) else matrix  # type: ignore[return-value]
+        totals, counts = np.zeros((2, self.group.max() + 1, matrix.shape[1]))
+        for block in blocks(*matrix.shape):
+            values, members = dense(matrix[block]), indicator(self.group[block], len(totals)).T
+            totals += members @ np.nan_to_num(values).astype(float)
+            counts += members @ np.isfinite(values).astype(np.float32)
+        return (totals / np.where(counts, counts, np.nan)).astype(np.float32)
+
+
+def _means(table: np.ndarray, label: np.ndarray) -> np.ndarray:
+    return (
+        np.column_stack([np.bincount(label, each) for each in table.T]) / np.bincount(label).clip(1)[:, None]
+    )
+
+
+def _centred(table: np.ndarray, label: np.ndarray) -> np.ndarray:
+    return table - _means(table, label)[label]

@@ -1,0 +1,98 @@
+"""Ridges on the first so many genes of a ranking, scaled to the task by inner folds that chose their own genes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from priortab.data.rows import Rows
+from priortab.models.blending import blend
+from priortab.models.joint.responses import adjust_for_covariates
+from priortab.models.penalised import LinearModel, Problem
+from priortab.models.predictor import Predictor, Recipe
+from priortab.models.preprocessing import Preprocessor
+from priortab.models.tasks import Task
+from priortab.priors.prior import Prior
+
+# On the summed loss, for each gene. Genes that were chosen by the outcome cannot judge their own penalty.
+PENALTY = 5.0
+
+
+@dataclass(frozen=True)
+class Fitted:
+    predictor: Predictor  # for all the features of its rows; most weigh 0
+    columns: np.ndarray  # its genes, ascending
+    log_likelihood: float  # of the inner folds' held-out rows
+
+    def narrowed(self) -> Predictor:
+        """The same model, for a matrix of its genes alone."""
+        whole, model, own = self.predictor.preprocessor, self.predictor.model, self.columns
+        assert isinstance(model, LinearModel)
+        preprocessor = replace(
+            whole, columns=np.arange(len(own)), mean=whole.mean[own], spread=whole.spread[own]
+        )
+        weights = model.weights | {"feature": model.weights["feature"][own]}
+        return _predictor(model.context.task, preprocessor, model.context.agents, weights)
+
+
+def fit_sizes(
+    task: Task, rows: Rows, folds: np.ndarray, orders: list[np.ndarray], sizes: list[int]
+) -> dict[int, Fitted]:
+    """`orders` holds the features, best first, without each of the rows' `folds` in turn, and last for all rows."""
+    preprocessor = Preprocessor.fit(rows, task, None, True)
+    train = preprocessor.transform(rows)
+    problem = Problem(_predictor(task, preprocessor, rows.agents, {}).model, train)
+    plain, base = problem.without_features()
+    # Two classes need one column. `to_scores` is the Newton step from residuals to logits or log hazards.
+    residuals = -len(train) * task.loss(base, train.target)[1][:, task.outputs == 2 :]
+    to_scores = np.array([[-0.5, 0.5]]) if task.outputs == 2 else np.eye(task.outputs)
+    to_scores /= 1.0 if task.name == "regression" else max(residuals.var(), 1e-3)
+    slopes = adjust_for_covariates(train, problem.profiles)
+    held_out, weights = _ridges(problem.profiles[train.position], residuals @ to_scores, folds, orders, sizes)
+
+    offset, one, fitted = base - train.covariates @ plain["covariate"] - plain["intercept"], np.ones(1), {}
+    count = np.sqrt(len(train) * len(np.unique(train.group)))  # rows of a group are partly alike
+    for size in sizes:
+        found = blend(task, replace(train, offset=offset), held_out[size][:, :, None], one, one, one * np.nan)
+        scores = offset + held_out[size] @ found.mixing + train.covariates @ found.covariate + found.intercept
+        loss = task.loss(scores, train.target)[0]
+        feature = (weights[size] @ found.mixing).astype(np.float32)
+        own = {
+            "feature": feature,
+            "covariate": found.covariate - slopes @ feature,
+            "intercept": found.intercept,
+        }
+        fitted[size] = Fitted(
+            _predictor(task, preprocessor, rows.agents, plain | own),
+            np.sort(orders[-1][:size]),
+            -count * (np.log(loss + 1e-12) / 2 if task.name == "regression" else loss),
+        )
+    return fitted
+
+
+def _ridges(
+    profiles: np.ndarray, response: np.ndarray, folds: np.ndarray, orders: list[np.ndarray], sizes: list[int]
+) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
+    """By size: the held-out scores, (rows, outputs), and the weights from all rows, (features, outputs)."""
+    held_out = {size: np.zeros_like(response) for size in sizes}
+    weights = {size: np.zeros((profiles.shape[1], response.shape[1])) for size in sizes}
+    for fold, order in enumerate(orders):
+        values, left = profiles[:, order].astype(float), folds == fold
+        values -= values[~left].mean(axis=0)
+        seen = values[~left]
+        gram, right = seen.T @ seen, seen.T @ response[~left]
+        for size in sizes:
+            own = np.linalg.solve(gram[:size, :size] + PENALTY * size * np.eye(size), right[:size])
+            held_out[size][left] = values[left, :size] @ own
+            if fold == len(orders) - 1:
+                weights[size][order[:size]] = own
+    return held_out, weights
+
+
+def _predictor(
+    task: Task, preprocessor: Preprocessor, agents: np.ndarray, weights: dict[str, np.ndarray]
+) -> Predictor:
+    recipe = Recipe("ridge", task, Prior.empty(len(preprocessor.mean)))
+    model = recipe.build(preprocessor, agents)
+    assert isinstance(model, LinearModel)
+    model.weights, model.choice = weights, {}
+    return Predictor(recipe, preprocessor, model)

@@ -1,0 +1,72 @@
+"""The methods' clauses on ranking genes, enrichment and the signature. Each is empty where it does not apply."""
+
+from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
+from priortab.analysis.importance import TOP
+from priortab.report import gene_words, words
+from priortab.report.citations import Citations
+from priortab.report.results import Experiment
+
+OUTCOMES = {"survival": "martingale residuals", "regression": "the outcome", "classification": "the class"}
+
+
+def ranking(experiment: Experiment, cite: Citations) -> str:
+    noun, protocol = words.feature_noun(experiment), experiment.protocol
+    statistic = f"the moderated t statistic of SAM{cite('sam')}" if noun == "gene" else "the t statistic"
+    clause = f"{noun}s were ranked by {statistic} in a linear model on {OUTCOMES[protocol['task']]}"
+    clause += gene_words.design(experiment)
+    if experiment.gene_tests["contrasts"] > 1:
+        tried = (
+            "all treatments together and each alone"
+            if experiment.summary["treatments"]
+            else "each class against the rest"
+        )
+        clause += f", taking the strongest of {tried} with Bonferroni correction"
+    if protocol["task"] == "survival":
+        clause += f"; hazard ratios are from a Cox model for each {noun}"
+    return clause
+
+
+def testing(experiment: Experiment, cite: Citations) -> str:
+    return (
+        "two-sided t-test p-values were raised to Chernoff's bound where values and outcome were both skewed or "
+        f"heavy-tailed, and adjusted by the Benjamini-Hochberg method{cite('fdr')}; stability was measured on "
+        f"{experiment.gene_tests['halves']} random halves of the cohort"
+    )
+
+
+def importances(experiment: Experiment, cite: Citations) -> str:
+    kinds = {experiment.protocol["variants"][name]["model"] for name in experiment.rankings}
+    if not kinds:
+        return ""
+    clause = "each model's own importances were averaged over splits"
+    return clause + (", sTabNet's in excess of fits to shuffled labels" if "stabnet" in kinds else "")
+
+
+def enrichment(experiment: Experiment, cite: Citations) -> str:
+    if not experiment.protocol["enrichment"] or experiment.discoveries.empty:
+        return ""
+    return (
+        f"the top genes that passed {gene_words.RATE} (up to {TOP}, and at most a tenth of all) were tested for "
+        f"enrichment in {words.joined(experiment.protocol['enrichment'])} (sets of {MIN_SIZE} to {MAX_SIZE} measured "
+        f"genes) by the hypergeometric test, with the measured genes as background and Benjamini-Hochberg "
+        f"correction{cite('fdr')}"
+    )
+
+
+def signature(experiment: Experiment, cite: Citations) -> str:
+    if not experiment.has_signature:
+        return ""
+    noun, references = (
+        words.feature_noun(experiment),
+        (experiment.table("signature")["term"] == "reference").sum(),
+    )
+    clause = f"a signature was made of the top {noun}s"
+    if references:
+        clause += f", normalised by the {references} with the least coefficient of variation"
+    return (
+        f"{clause}, weighted by ridge regression{cite('ridge')} and calibrated on inner folds; its size was "
+        f"{gene_words.size_rule(experiment)}, and all steps were repeated within each split's training rows"
+    )
+
+
+CLAUSES = (ranking, testing, importances, enrichment, signature)

@@ -1,0 +1,97 @@
+"""The genes that go with the outcome: a heat map, a table, and a look-up for any other."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from priortab.analysis.importance import TOP, top_size
+from priortab.report import drawing, gene_words, words
+from priortab.report.blocks import Block, Figure, Table, Text
+from priortab.report.lookup import gene_lookup
+from priortab.report.results import Experiment
+
+SATURATED = 2.5  # standard deviations
+
+
+def blocks(experiment: Experiment) -> Iterator[Block]:
+    genes, noun, found = experiment.genes, words.feature_noun(experiment), len(experiment.discoveries)
+    if genes.empty:
+        yield Text(
+            f"No {noun} could be tested: too few samples or groups differ in their values and the outcome."
+        )
+        return
+    text = f"Each {noun} was compared with {words.outcome(experiment)} by itself{gene_words.design(experiment)}. "
+    text += (
+        f"{found:,} of {len(genes):,} pass {gene_words.RATE}, so about 1 in 20 of those is there by chance. "
+        if found
+        else ""
+    )
+    yield Text(f"{text}“Higher” means higher {gene_words.direction(experiment)}.")
+    if not found:
+        yield Text(f"No {noun} passes {gene_words.RATE}, so this order may be chance.", "warning")
+    yield gene_lookup(experiment)
+    yield _heat_map(experiment)
+    yield _table(experiment)
+
+
+def _table(experiment: Experiment) -> Table:
+    top, noun = experiment.genes.head(TOP), words.feature_noun(experiment)
+    heading, meaning = gene_words.effect(experiment)
+    frame = pd.DataFrame({"Rank": top["rank"], noun.capitalize(): top["name"], "Direction": top["direction"]})
+    if experiment.gene_tests["contrasts"] > 1:
+        frame["Treatment" if experiment.summary["treatments"] else "Class"] = top["contrast"]
+    frame[heading] = top.get("hazard_ratio", top["effect"])
+    frame["Stability"], frame["FDR"] = top["stability"], top["fdr"]
+    importance = experiment.table("importance")
+    for model in list(experiment.rankings)[:4]:
+        ranks = importance[importance["model"] == model].set_index("feature")["rank"]
+        frame[f"Rank in {model}"] = top["feature"].map(ranks)
+    note = (
+        f"{heading} is {meaning}. Stability is the share of random halves of the cohort that put the {noun} in their "
+        f"top {top_size(experiment.summary['features'])}. FDR, the false discovery rate, is the share of false "
+        f"findings to expect among those as significant as this one. All are in {experiment.place.format('genes')}."
+    )
+    return Table("top_genes", f"Top {noun}s", frame, note, folded=True)
+
+
+def _heat_map(experiment: Experiment) -> Figure:
+    values, noun = experiment.table("top_gene_values"), words.feature_noun(experiment)
+    genes = experiment.genes[experiment.genes["feature"].isin(values["feature"])]
+    samples = values.drop_duplicates("sample")
+    is_classes = bool(experiment.summary["classes"]) and not experiment.summary["treatments"]
+    order = {name: place for place, name in enumerate(experiment.summary["classes"])}
+    genes = genes.assign(place=genes["contrast"].map(order)).sort_values(["place", "direction", "rank"])
+    z = values.pivot(index="feature", columns="sample", values="z").loc[genes["feature"], samples["sample"]]
+    axes = drawing.new_axes(drawing.FULL, drawing.rows_height(len(genes), 0.14))
+    image = axes.imshow(z, "RdBu_r", aspect="auto", interpolation="none", vmin=-SATURATED, vmax=SATURATED)
+    axes.set_facecolor(drawing.GREY)
+    axes.set_yticks(range(len(genes)), map(drawing.short, genes["name"]), fontsize=8)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    outcome, label = (
+        samples["outcome"].to_numpy(),
+        f"Samples, by {drawing.short(words.outcome(experiment), 60)}",
+    )
+    if is_classes:
+        edges = np.flatnonzero(np.r_[True, outcome[1:] != outcome[:-1], True])
+        crowded = {"rotation": 30, "ha": "right"} if len(edges) > 5 else {}
+        axes.set_xticks((edges[:-1] + edges[1:] - 1) / 2, map(drawing.short, outcome[edges[:-1]]), **crowded)
+        axes.vlines(edges[1:-1] - 0.5, -0.5, len(genes) - 0.5, drawing.INK, linewidth=1.2)
+    elif experiment.protocol["task"] == "regression" and not experiment.summary["treatments"]:
+        places = np.linspace(0, len(outcome) - 1, 7).round().astype(int)
+        axes.set_xticks(places, [f"{float(each):.3g}" for each in outcome[places]])
+    else:
+        axes.set_xticks([])
+        is_survival = experiment.protocol["task"] == "survival"
+        label = "Samples, from the longest without an event to the earliest event" if is_survival else label
+        label += ", averaged over treatments" if experiment.summary["treatments"] else ""
+    axes.set_xlabel(label)
+    axes.figure.colorbar(
+        image, label="Standard deviations from the mean", shrink=0.6, pad=0.015
+    ).outline.set_visible(False)
+    note = f"These {noun}s were picked on these samples, so the contrast is sharper than a new cohort would show."
+    note += " Grey is not measured." if z.isna().any(axis=None) else ""
+    if len(samples) < experiment.summary["samples"]:
+        note += f" It shows {len(samples)} evenly spaced samples."
+    return drawing.finish(axes, "top_genes", f"The top {noun}s in each sample", note)

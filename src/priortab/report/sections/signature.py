@@ -1,0 +1,95 @@
+"""A small panel of genes: what it scores, its weights, and how to use it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from priortab.data.profiles import CLIP
+from priortab.report import drawing, gene_words, words
+from priortab.report.blocks import Block, Figure, Table, Text, number
+from priortab.report.results import Experiment
+
+HEADINGS = {"std": "SD"}
+LINKS = {
+    "regression": "The score is the predicted value.",
+    "survival": "The score is a log relative risk: exp(score) is the hazard relative to an average training sample's.",
+}
+
+
+def blocks(experiment: Experiment) -> Iterator[Block]:
+    noun = words.feature_noun(experiment)
+    if experiment.summary["treatments"]:
+        yield Text(f"A screen has no signature, as each treatment needs {noun}s and weights of its own.")
+    if not experiment.has_signature:
+        return
+    table = experiment.table("signature")
+    yield Text(
+        f"A signature is a short list of {noun}s with a weight for each. This one has "
+        f"{gene_words.signature_size(experiment)}; the size was {gene_words.size_rule(experiment)}. Built afresh "
+        f"on each split's training rows, it has {gene_words.signature_score(experiment)} on held-out samples."
+    )
+    if not experiment.proven:
+        yield Text(
+            f"No model was shown to beat {words.featureless(experiment)}, so it may be noise.", "warning"
+        )
+    yield _figure(experiment)
+    wanted = {"level": (table["level"] != "").any(), "modality": experiment.has_modalities}
+    frame = table.drop(columns=[name for name, is_wanted in wanted.items() if not is_wanted])
+    frame.columns = [
+        noun.capitalize(),
+        *(HEADINGS.get(name, words.capital(name)) for name in frame.columns[1:]),
+    ]
+    note = f"{_formula(experiment, table)} {_normalisation(experiment, table)} "
+    note += f"Unrounded figures are in {experiment.place.format('signature')}."
+    yield Table("signature", "The signature, fitted on all samples", frame, note, folded=len(frame) > 25)
+
+
+def _formula(experiment: Experiment, table: pd.DataFrame) -> str:
+    text = (
+        f"Score = intercept + the sum of weight \N{MULTIPLICATION SIGN} (value \N{MINUS SIGN} mean) / SD, with each "
+        f"quotient kept within ±{CLIP:g}, and 0 for a missing value. "
+    )
+    if (table["level"] != "").any():
+        text += "A covariate's level has the value 1 or 0. "
+    if len(classes := experiment.summary["classes"]) > 2:
+        return f"{text}Each class has its own score, and its probability is exp(score) over the sum of those."
+    if classes:
+        return f"{text}The probability of {classes[1]} is 1 / (1 + exp(\N{MINUS SIGN}score))."
+    return text + LINKS[experiment.protocol["task"]]
+
+
+def _normalisation(experiment: Experiment, table: pd.DataFrame) -> str:
+    text = "The saved model `signature` scores a file of these alone."
+    if (table["term"] == "reference").any():
+        text += (
+            " Give counts (or TPM, if it was trained on those) as they are, with the reference genes, which stand in "
+            "for sequencing depth: size = the average of count / mean over them, and value = log2(1 + count / size), "
+            "or the natural logarithm for single cells. Any other"
+        )
+        return f"{text} values must be processed as in training."
+    return f"{text} Values must come from the same platform and normalisation as in training, done before subsetting."
+
+
+def _figure(experiment: Experiment) -> Figure:
+    scores, noun = experiment.signature_scores, words.feature_noun(experiment)
+    curve, axes = scores.groupby("size")["value"].agg(["mean", "sem"]), drawing.new_axes(drawing.HALF, 2.7)
+    axes.errorbar(
+        curve.index,
+        curve["mean"],
+        curve["sem"].fillna(0),
+        marker="o",
+        ms=4,
+        color=drawing.BLUE,
+        label="Fixed size",
+    )
+    chosen, whole = scores["value"][scores["chosen"]].mean(), experiment.scores()[experiment.best]
+    axes.axhline(chosen, color=drawing.VERMILION, linewidth=1, label=f"Chosen size ({number(chosen)})")
+    label = f"{drawing.short(experiment.best, 14)} ({number(whole)})"
+    axes.axhline(whole, color=drawing.GREY, linestyle="--", linewidth=1, label=label)
+    axes.set_xscale("log")
+    axes.minorticks_off()
+    axes.set_xticks(curve.index, map(str, curve.index))
+    axes.set(xlabel=f"Number of {noun}s", ylabel=f"Held-out {words.metric_name(experiment.metric)}")
+    drawing.legend_above(axes)
+    note = "Bars are standard errors over splits. The best point of the curve owes something to luck."
+    return drawing.finish(axes, "signature_sizes", f"How many {noun}s it takes", note)

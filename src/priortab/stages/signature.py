@@ -1,0 +1,67 @@
+"""An experiment's signature: its tables, and a saved model that takes a file of its genes alone."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priortab.analysis.signature.panel import Panels
+from priortab.analysis.signature.selection import select_signature
+from priortab.analysis.signature.weights import weights_table
+from priortab.config.decisions import DecisionsConfig
+from priortab.config.experiments import SIGNATURE
+from priortab.data.cohort import Cohort
+from priortab.data.profiles import dense
+from priortab.data.splits import Split
+from priortab.evaluation.decisions.rule import RuleMaker
+from priortab.models.bundle import Bundle
+from priortab.prediction.fingerprints import Sketcher, bits_for
+from priortab.prediction.saved import SavedModel
+from priortab.prediction.training import PERCENTILES, Platform, Training
+
+
+def make_signature(
+    cohort: Cohort, splits: list[Split], training: Training, size: int | None, decisions: dict[str, Any]
+) -> tuple[dict[str, pd.DataFrame], SavedModel]:
+    """The tables by the names of their files, and the model. Without a `size`, the training rows choose one."""
+    panels = Panels(cohort, {name: each.normalisation for name, each in training.platforms.items()})
+    signature = select_signature(panels, splits, size)
+    panel, fitted = panels.of(signature.columns), signature.predictor.preprocessor
+    assert panel.matrix is not None
+    platforms, values = {}, {}
+    for name, own in panel.features.groupby("modality", sort=False).indices.items():
+        whole, values[name] = training.platforms[name], dense(panel.matrix[:, own])
+        places = np.searchsorted(panels.columns_of(name), signature.columns[own])
+        platform = replace(whole, used=whole.used[places], mean=fitted.mean[own], std=fitted.spread[own])
+        if how := panels.reference_genes.get(name):
+            levels = np.full(len(whole.names), np.nan)
+            levels[whole.used] = how.reference
+            platform = replace(platform, normalisation=replace(how, reference=levels))
+        platforms[name] = _measured(replace(platform, present=whole.present[places]), values[name])
+    platforms = {name: platforms[name] for name in training.platforms if name in platforms}
+    first = next(iter(platforms))
+    seen = replace(training.fingerprints[0], profiles=_profiles(platforms[first], values[first]))
+    centre = float(signature.predictor.scores(panel.rows()).mean()) if cohort.task == "survival" else None
+    model = SavedModel(
+        Bundle.of(SIGNATURE, signature.predictor, panel),
+        replace(training, platforms=platforms, fingerprints=[seen]),
+        rule=RuleMaker(cohort, DecisionsConfig(**decisions)).of_all_rows(signature.fits, centre),
+    )
+    return {"signature": weights_table(signature, panels), "signature_scores": signature.scores}, model
+
+
+def _measured(platform: Platform, values: np.ndarray) -> Platform:
+    """With the training samples' distances in its few genes, which scatter far more than those in all genes."""
+    distances = platform.distance(values)
+    if np.isnan(distances).all():
+        return platform
+    return replace(platform, distances=np.nanpercentile(distances, PERCENTILES))
+
+
+def _profiles(platform: Platform, values: np.ndarray) -> np.ndarray:
+    """Fingerprints of the training samples; none where strangers could agree in so few genes, as in mutations."""
+    sketches = Sketcher(platform.used_names, bits_for(len(platform.used)))(platform.z_scores(values))
+    distinct = np.unique(sketches, axis=0)
+    is_telling = len(distinct) == len(sketches) and np.nan_to_num(values % 1).any()
+    return distinct if is_telling else np.zeros((0, 8), np.uint8)
