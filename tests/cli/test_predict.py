@@ -45,6 +45,27 @@ def test_labels_add_scores_and_a_later_run_leaves_no_stale_ones(command, bundle)
     pd.testing.assert_frame_equal(read_tsv("out.tsv"), load_model(bundle).predict(COUNTS), check_dtype=False)
 
 
+def test_explanations_name_the_planted_genes_and_are_removed_by_a_run_without_them(command, bundle):
+    assert command("predict", bundle, "new.tsv", "--explain", "--top-genes", "1", "-o", "out.tsv")[0] == 0
+    top = read_tsv("out.explanations.tsv").query("kind == 'feature'")
+    assert len(top) == 30 and top["gene"].isin([f"GENE{number}" for number in range(6)]).mean() > 0.7
+    assert read_tsv("out.tsv")["moved_by"].str.split().str[0].tolist() == top["gene"].tolist()
+    command("predict", bundle, "new.tsv", "-o", "out.tsv")
+    assert names() == {"out.tsv", "out.account.tsv"}
+
+
+def test_a_survival_model_with_no_baseline_hazard_says_what_it_cannot_give(command, tmp_path_factory):
+    counts, sheet = tumours(60, 40)
+    keys = {"task": "survival", "target": {"time": "months", "event": "died"}, "model": "naive"}
+    folder = str(
+        fit_bundle(tmp_path_factory.mktemp("old"), {"expression": (counts, "counts")}, sheet, **keys)
+    )
+    code, said = command("predict", folder, "new.tsv", "--samples", "sheet.csv", "--explain", "-o", "out.tsv")
+    assert code == 0 and "gives risks but no probability of survival" in said
+    with pytest.raises(InputError, match=r"--horizon .* holds no baseline hazard"):
+        load_model(folder).predict(COUNTS, horizon=1)
+
+
 def test_a_file_of_one_sample_scores_as_in_the_batch_and_its_name_stays_text(command, bundle):
     COUNTS[:1].set_axis(["=1+1"]).T.to_csv("one.csv", index_label="gene")
     command("predict", bundle, "one.csv", "-o", "folder/out.tsv")

@@ -1,17 +1,25 @@
 """Intervals, cut-offs, hazards and picks, against R's survival 3.5, other libraries and hand calculations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
+from cohorts import cohort_of, fitter_of
+from planted import outcome
 from priortab.config.decisions import CutoffConfig
+from priortab.config.splits import SplitsConfig
 from priortab.errors import InputError
 from priortab.evaluation.decisions import intervals, outcomes, picks
 from priortab.evaluation.decisions.baseline import Baseline, follow_up
 from priortab.evaluation.decisions.hazards import hazard_ratios
 from priortab.evaluation.decisions.rule import Rule, choose_cutoff
+from priortab.evaluation.design import split_cohort
 from priortab.models.tasks import Classification, Regression, Survival
+from priortab.stages.fitting import fit_splits
+from priortab.stages.scoring import score_fits
 
 RATIO = ["hazard_ratio", "low", "high", "p_value"]
 
@@ -158,3 +166,24 @@ def test_a_value_is_a_mistake_by_its_own_treatments_errors():
     errors = np.r_[np.tile([-1.0, 1], 10), 8, np.tile([-10.0, 10], 10)]
     table = pd.DataFrame({"sample": range(41), "treatment": ["A"] * 21 + ["B"] * 20, "observed": errors})
     assert outcomes.mistakes(table.assign(predicted=0.0), Regression())["sample"].tolist() == [20]
+
+
+@pytest.mark.parametrize("task", ["classification", "survival"])
+@pytest.mark.parametrize("settings", [{}, {"penalty": 0.1}], ids=["chosen", "given"])
+def test_no_test_label_reaches_a_splits_calls_or_chances(task, settings):
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(90, 8))
+    cohort = cohort_of(matrix, outcome(task, 2 * matrix[:, 0], 2, rng), task)
+    split = split_cohort(cohort, SplitsConfig(folds=3), "0")[0]
+    decisions = {"horizon": 20} if task == "survival" else {"cutoff": {"sensitivity": 0.95}}
+
+    def decided(changed):
+        table = cohort.table.copy()
+        table.loc[changed, "target"] = table.loc[changed, "target"].to_numpy()[::-1]
+        own = replace(cohort, table=table)
+        job = {"seeds": 1, "ranked": False, "folds": [], "inner_scores": True}
+        fits = fit_splits(fitter_of(own, "ridge", settings=settings), [split], job)
+        tables = score_fits(own, fits, [split], {"decisions": decisions, "ranks_only": []})
+        return tables["calls"]["cutoff"] if cohort.classes else tables["predictions"]["survival_probability"]
+
+    assert decided(split.test).equals(decided([])) and not decided(split.validation).equals(decided([]))

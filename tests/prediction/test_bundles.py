@@ -31,6 +31,15 @@ def test_bundles_of_every_released_format_open_and_score_the_same(bundle):
     check(bundle)
 
 
+@pytest.mark.parametrize("bundle", SAVED, ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_bundles_of_every_released_format_are_explained_from_one_baseline(bundle):
+    counts = pd.read_csv(bundle.with_name("counts.tsv"), sep="\t", index_col=0)
+    table, expected = load_model(bundle).explain(counts), pd.read_csv(bundle.with_suffix(".tsv"), sep="\t")
+    odds = np.exp(table.groupby("sample", sort=False)["contribution"].sum())
+    np.testing.assert_allclose(odds / (1 + odds), expected["probability_responder"], atol=1e-4)
+    assert np.ptp(table.query("kind == 'baseline'")["contribution"]) < 1e-4
+
+
 def test_fixtures_of_the_current_format_can_be_made_once(tmp_path):
     make_bundles(tmp_path / "made")
     made = [checksums.parent for checksums in sorted(tmp_path.glob("made/*/checksums.json"))]

@@ -21,7 +21,7 @@ def percent(share: float) -> str:
 
 
 def figures(value: float) -> str:
-    return MISSING if pd.isna(value) else number(value) if abs(value) >= 100 else f"{value + 0.0:.3g}"
+    return MISSING if pd.isna(value) else number(value) if abs(value) >= 100 else f"{value + 0.0:#.3g}"
 
 
 def with_interval(line: pd.Series, column: str = "value", form: Callable[[float], str] = percent) -> str:

@@ -25,6 +25,5 @@ def score_fits(
     ]
     predictions = scorer.predictions(maker.config.lower_is_better, rules)
     tables = {"metrics": scorer.metrics(), "predictions": predictions, "treatments": scorer.treatments()}
-    return (
-        tables | {"settings": settings_table(fits)} | decision_tables(cohort, maker, fits, rules, predictions)
-    )
+    tables["settings"] = settings_table(fits)
+    return tables | decision_tables(cohort, maker, fits, rules, predictions)
