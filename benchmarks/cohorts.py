@@ -140,7 +140,8 @@ def cached(fit, written: dict, splits: list[Split], folder: Path, arguments: arg
     folder, code = folder / f"{written['model']}-{key}", code_digest(written["model"])
     kept = load_fits([folder]) if (folder / "fits.safetensors").exists() else []
     known = {each.split: each for each in kept if arguments.stale or each.record["code"] == code}
-    if missing := [split for split in splits if split.number not in known]:
+    tested = {(number, each.arrays["test_rows"].tobytes()) for number, each in known.items()}
+    if missing := [split for split in splits if (split.number, split.test.tobytes()) not in tested]:
         known |= {each.split: replace(each, record=each.record | {"code": code}) for each in fit(missing)}
         save_fits(list(known.values()), folder)
     return [known[split.number] for split in splits]

@@ -144,7 +144,8 @@ class Shelf:
                 genes = str(self.data / "example" / "hgnc.tsv.gz")
                 self._datasets[task.study] = build_dataset(parse_dataset(task.dataset), sources, genes)
             dataset = self._datasets[task.study]
-            cohort = make_cohort(dataset, CohortConfig(**task.outcome), self.graph, name)[0]
+            outcome = CohortConfig(**task.outcome, group="sample")  # these cohorts repeat no patient
+            cohort = make_cohort(dataset, outcome, self.graph, name)[0]
             if task.part:
                 types = dataset.samples.filter(["cancer_type", "tumour_type"]).iloc[:, 0]
                 cohort.table["batch"] = cohort.table["sample"].map(types).astype(str)
@@ -169,7 +170,6 @@ class Shelf:
         expression = {"path": str(self.data / "gdsc" / "expression_array_zscored.tsv.gz"), "scale": "log"}
         dataset = {"reader": "gdsc", "expression": expression} if suite == "gdsc" else {"reader": "pdxe"}
         outcome = {"task": "regression", "target": "ln_ic50" if suite == "gdsc" else "best_average_response"}
-        outcome["group"] = "sample"
         return Task(f"{suite}_{name}", f"{suite}_{name}", suite, dataset, outcome, part)
 
 

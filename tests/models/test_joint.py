@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import linear_model
@@ -11,8 +12,10 @@ from cohorts import cohort_of, fitter_of
 from planted import module_prior, planted
 from priortab.data.rows import Rows
 from priortab.data.splits import Split
+from priortab.models.joint import views
 from priortab.models.predictor import Recipe
-from priortab.models.tasks import Regression
+from priortab.models.tasks import Classification, Regression, Survival
+from priortab.priors.prior import Prior
 
 PLAIN = {"attention": 0, "graph_share": 0, "set_share": 0, "variance": 0, "calibrate": False}
 MODULES = np.arange(600) // 30
@@ -109,3 +112,102 @@ def test_a_constant_outcome_is_predicted_as_it_is():
     cohort = planted("regression")
     train = replace(cohort.train, target=np.full(len(cohort.train), 3.0))
     np.testing.assert_allclose(cohort.recipe("joint").fit(train, train).scores(cohort.test), 3.0)
+
+
+@pytest.mark.parametrize(
+    "dropped",
+    [("embedding", "neighbours"), ("membership",), ("embedding", "neighbours", "membership")],
+    ids=str,
+)
+def test_it_needs_neither_graph_nor_sets(dropped):
+    cohort = planted("regression")
+    prior = replace(cohort.prior, **dict.fromkeys(dropped))
+    fitted = Recipe("joint", cohort.task, prior).fit(cohort.train, None)
+    assert np.corrcoef(fitted.scores(cohort.test)[:, 0], cohort.test.target)[0, 1] > 0.9
+    assert ("unit" in fitted.importance(cohort.train)) == ("membership" not in dropped)
+
+
+def test_given_shares_are_kept():
+    cohort = planted("regression")
+    shares = cohort.recipe("joint", graph_share=0.4, set_share=0).fit(cohort.train, None).model.learned()
+    assert shares["graph"] == 0.4 and "sets" not in shares
+    assert sum(shares.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("model", ["joint", "ridge"])
+def test_signed_coefficients_give_the_scores(model):
+    cohort = planted("regression", treatments=3)
+    fitted, rows = cohort.recipe(model).fit(cohort.train, None), cohort.test
+    linear = np.einsum("rf,fr->r", standardised(cohort)[1], fitted.coefficients()[:, rows.treatment, 0])
+    rest = pd.Series(fitted.scores(rows)[:, 0] - linear)
+    assert rest.groupby(rows.treatment).std().max() < 1e-3 < linear.std()
+
+
+def learned(model, task, matrix, target, count, **covariates):
+    """The scores of the rows after the first `count`, which it was fitted on."""
+    rows = Rows.of_samples(matrix.astype(np.float32), target)
+    rows = replace(rows, covariates=rows.covariates.assign(**covariates))
+    fitted = Recipe(model, task, Prior.empty(matrix.shape[1])).fit(rows.take(np.arange(count)), None)
+    return fitted.scores(rows.take(np.arange(count, len(rows))))
+
+
+def test_it_finds_a_marker_for_each_class_among_thousands_of_genes():
+    rng, target = np.random.default_rng(0), np.arange(400) % 4
+    matrix = rng.normal(size=(400, 2000))
+    matrix[:, :4] += np.eye(4)[target] * [8, 3, 3, 3]
+    joint, ridge = (
+        learned(model, Classification(tuple("abcd")), matrix, target, 100) for model in ("joint", "ridge")
+    )
+    assert (
+        np.mean(joint.argmax(axis=1) == target[100:])
+        > 0.9
+        > 0.6
+        > np.mean(ridge.argmax(axis=1) == target[100:])
+    )
+
+
+def test_a_class_between_two_others_is_predicted():
+    rng, target = np.random.default_rng(0), np.arange(600) % 3
+    matrix = target[:, None] + rng.normal(size=(600, 30))
+    calls = learned("joint", Classification(tuple("abc")), matrix, target, 300).argmax(axis=1)
+    assert np.mean(calls[target[300:] == 1] == 1) > 0.9
+
+
+@pytest.mark.parametrize("model", ["joint", "ridge"])
+def test_probabilities_are_calibrated(model):
+    slopes = []
+    for rng in map(np.random.default_rng, range(7)):
+        activity = rng.normal(size=700)
+        matrix = rng.normal(size=(700, 300)) + np.outer(activity, np.arange(300) < 30)
+        target = (rng.logistic(size=700) < 2 * activity - 1).astype(int)
+        odds = np.diff(learned(model, Classification(("a", "b")), matrix, target, 100))
+        slopes.append(linear_model.LogisticRegression(C=1e6).fit(odds, target[100:]).coef_.item())
+    assert 0.8 < np.median(slopes) < 1.25
+
+
+@pytest.mark.parametrize("model", ["joint", "ridge"])
+def test_useless_genes_cost_the_covariates_next_to_nothing(model):
+    ratios = []
+    for rng in map(np.random.default_rng, range(10)):
+        known, matrix = {name: rng.normal(size=300) for name in "abcde"}, rng.normal(size=(300, 3000))
+        target = known["a"] + rng.normal(size=300)
+        both = learned(model, Regression(), matrix, target, 80, **known)[:, 0]
+        alone = learned("ridge", Regression(), matrix[:, :0], target, 80, **known)[:, 0]
+        ratios.append(np.mean((both - target[80:]) ** 2) / np.mean((alone - target[80:]) ** 2))
+    assert np.mean(ratios) < 1.04
+
+
+@pytest.mark.parametrize("model", ["joint", "ridge", "lasso", "pca"])
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_handful_of_samples_gives_finite_scores(model, count):
+    matrix, numbers = np.random.default_rng(0).normal(size=(8, 5)), np.arange(8)
+    outcomes = [(Regression(), numbers * 1.0), (Classification(("a", "b")), numbers % 2)]
+    for task, target in [*outcomes, (Survival(), np.column_stack([numbers, numbers >= 0]) * 1.0)]:
+        assert np.isfinite(learned(model, task, matrix, target, count)).all()
+
+
+def test_many_samples_and_features_are_reduced_without_losing_the_signal(monkeypatch):
+    monkeypatch.setattr(views, "MAX_RANK", 30)
+    cohort = planted("regression", features=120)
+    scores = cohort.recipe("joint", attention=0).fit(cohort.train, None).scores(cohort.test)
+    assert np.corrcoef(scores[:, 0], cohort.test.target)[0, 1] > 0.85

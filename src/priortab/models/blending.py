@@ -46,32 +46,46 @@ def blend(
     side_l2 = np.r_[np.ones(side.shape[1] - 1), 1e-3]
 
     def fit(
-        columns: np.ndarray, mean: np.ndarray, shape: np.ndarray, noise: float
+        columns: np.ndarray, start: np.ndarray, prior: tuple[np.ndarray, ...], noise: float
     ) -> tuple[np.ndarray, np.ndarray, float]:
+        """`prior` holds the columns' l2, pull and barrier."""
         design = np.concatenate([columns, by_output(side, axes)], axis=2)
-        none, free, worth = np.zeros(len(mean)), np.zeros(design.shape[2] - len(mean)), count / noise
-        priors = np.r_[none, side_l2.repeat(axes.shape[1])], np.r_[shape / mean, free], np.r_[shape, free]
-        problem = SmoothFit(task, train.target, train.offset, design, *(each / worth for each in priors))
-        weights = problem.solve(np.r_[mean, free])
+        l2 = side_l2.repeat(axes.shape[1])
+        terms = (
+            np.r_[own, rest] * noise / count for own, rest in zip(prior, (l2, 0 * l2, 0 * l2), strict=True)
+        )
+        problem = SmoothFit(task, train.target, train.offset, design, *terms)
+        weights = problem.solve(np.r_[start, 0 * l2])
         if task.name == "regression":
             noise = max(2 * task.loss(problem.scores(weights), train.target)[0], 1e-4)
-        return weights[: len(mean)], weights[len(mean) :].reshape(-1, axes.shape[1]) @ axes.T, noise
+        return weights[: len(start)], weights[len(start) :].reshape(-1, axes.shape[1]) @ axes.T, noise
 
-    one = np.ones(1)
-    slope, _, noise = fit(parts @ expected[:, None], one, one, 1.0)
-    shares = with_fixed(fit(parts, slope * expected, firmness, noise)[0], fixed)
-    mixed = parts @ shares
+    one, mixed = np.ones(1), parts @ expected
+    # A weak fit needs a slope near 1, and a larger one is luck. Log odds grow without bound as classes separate.
+    slope_prior = one * (1 - explained(task, train, mixed)) ** 4, 0 * one, one
+    slope, _, noise = fit(mixed[:, :, None], one, slope_prior, 1.0)
+    mean = slope * expected
+    weights = fit(parts, mean, (0 * mean, firmness / mean, firmness), noise)[0] if len(mean) > 1 else mean
+    shares = with_fixed(weights, fixed)
+    mixed = parts @ shares * expected.sum()
     if outputs > 2:  # least squares slights a class that lies between two others, and this gives it back
-        side = np.column_stack([side, slope * expected.sum() * mixed])
+        side = np.column_stack([side, slope * mixed])
         side_l2 = np.r_[side_l2, np.full(outputs, CROSS_CLASS_STD**-2)]
-    scale, free, _ = fit(mixed[:, :, None], one * expected.sum(), one, noise)
+    scale, free, _ = fit(mixed[:, :, None], slope, slope_prior, noise)
     covariates, mixing = train.covariates.shape[1], scale * np.eye(outputs)
     if outputs > 2:
-        mixing += slope * expected.sum() * free[covariates + 1 :]
-    return Blend(shares, mixing, free[:covariates], free[covariates])
+        mixing += slope * free[covariates + 1 :]
+    return Blend(shares, mixing * expected.sum(), free[:covariates], free[covariates])
 
 
 def with_fixed(weights: np.ndarray, fixed: np.ndarray) -> np.ndarray:
     """Shares that sum to 1: those that are `fixed`, and the others in proportion to their `weights`."""
     free = np.isnan(fixed)
     return np.where(free, weights * (1 - np.nansum(fixed)) / weights[free].sum(), fixed)
+
+
+def explained(task: Task, train: Inputs, scores: np.ndarray) -> float:
+    """The squared correlation of `scores` with what the offset leaves, from 0 to 0.95."""
+    residuals, scores = -task.loss(train.offset, train.target)[1], scores - scores.mean(axis=0)
+    lengths = np.linalg.norm(residuals - residuals.mean(axis=0)) * np.linalg.norm(scores) + 1e-30
+    return min(max(float(np.sum(residuals * scores) / lengths), 0) ** 2, 0.95)

@@ -10,6 +10,7 @@ from priortab.data.cohort import Cohort
 from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
 from priortab.errors import InputError
+from priortab.models.blending import explained
 from priortab.models.bundle import Bundle
 from priortab.models.penalised import LinearModel
 from priortab.models.predictor import Predictor, Recipe
@@ -104,10 +105,7 @@ def _strength(predictor: Predictor, rows: Rows) -> float:
     inputs, held_out = predictor.preprocessor.transform(rows), predictor.model.held_out_scores()
     if held_out is None:
         return MIN_STRENGTH
-    scores, residuals = held_out - inputs.offset, -predictor.recipe.task.loss(inputs.offset, inputs.target)[1]
-    scores -= scores.mean(axis=0)
-    lengths = np.linalg.norm(scores) * np.linalg.norm(residuals) + 1e-30
-    return max(float(np.sum(scores * residuals) / lengths), MIN_STRENGTH)
+    return max(explained(predictor.recipe.task, inputs, held_out - inputs.offset) ** 0.5, MIN_STRENGTH)
 
 
 def _probed_slopes(predictor: Predictor) -> np.ndarray:

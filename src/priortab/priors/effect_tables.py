@@ -19,7 +19,8 @@ from priortab.priors.references import Reference, gene_names
 # Headings, in lower case without punctuation.
 STATISTIC = r"(moderated|wald|cox)?(t|z|stat|statistic)(score|value|stat|statistic)?"
 DIFFERENCE = (
-    r"(avg|average|mean)?(log2?(fc|foldchange|ratio|hr|or)|lfc).*|beta|coef(ficient)?|estimate|effect(size)?"
+    r"(avg|average|mean)?(log2?(fc|foldchange|ratio|hr|or)|lfc)(?!se$|stderr).*"
+    r"|beta|coef(ficient)?|estimate|effect(size)?"
 )
 RATIO = r"fc|foldchange|hr|hazardratio|or|oddsratio|expcoef"
 P_VALUE = r"p|pval(ue)?"

@@ -53,6 +53,23 @@ def test_lasso_regression(features):
 
 
 @SHAPES
+def test_elastic_net(features):
+    cohort = planted("regression", samples=100, features=features)
+    (train, test), target = tables(cohort), cohort.train.target
+    expected = linear_model.ElasticNet(0.05, l1_ratio=0.5, tol=1e-8).fit(train, target / target.std())
+    scores = ours(cohort, "lasso", penalty=0.05, l1_ratio=0.5)[:, 0]
+    np.testing.assert_allclose(scores, expected.predict(test) * target.std(), atol=5e-3)
+
+
+@SHAPES
+def test_ridge_chooses_much_as_leave_one_out_does(features):
+    cohort = planted("regression", samples=100, features=features)
+    train, test = tables(cohort)
+    expected = linear_model.RidgeCV(np.logspace(-2, 4, 25)).fit(train, cohort.train.target).predict(test)
+    assert np.corrcoef(ours(cohort, "ridge")[:, 0], expected)[0, 1] > 0.995
+
+
+@SHAPES
 @pytest.mark.parametrize(("model", "l1_ratio"), [("ridge", 0), ("lasso", 1)])
 def test_multinomial_logistic_regression(model, l1_ratio, features):
     cohort = planted("classification", samples=100, features=features, classes=3)

@@ -75,10 +75,10 @@ def _newton_step(problem: Problem, base: np.ndarray) -> tuple[float, np.ndarray,
     side_l2 = np.r_[np.full(side.shape[1] - 1, 1 / len(train.samples)), 0]
 
     def fit(columns: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
-        design, l2 = (
-            np.hstack([columns, side])[:, None, :],
-            np.r_[np.full(columns.shape[1], penalty), side_l2],
-        )
+        # A weak penalty says that little is noise, and the side columns' must weaken with it or they lose their place.
+        noise = penalty / (penalty + np.square(columns).sum() / len(train) ** 2)
+        design = np.hstack([columns, side])[:, None, :]
+        l2 = np.r_[np.full(columns.shape[1], penalty), noise * side_l2]
         fits = [SmoothFit(Regression(), each, np.zeros((len(train), 1)), design, l2) for each in residuals.T]
         weights = [each.solve(np.zeros(len(l2))) for each in fits]
         left_out = [each.left_out_scores(own, train.group) for each, own in zip(fits, weights, strict=True)]

@@ -15,23 +15,29 @@ class Kernel:
 
     values: np.ndarray  # (samples, columns)
 
-    def weights(self, samples: np.ndarray, response: np.ndarray, penalty: float | None) -> np.ndarray:
-        """(columns, responses), for the `response` of these `samples`, with an intercept that is not returned.
+    def weights(
+        self, samples: np.ndarray, response: np.ndarray, penalty: float | None, side: np.ndarray | None = None
+    ) -> np.ndarray:
+        """(columns, responses), for the `response` of these `samples`, beside what `side` explains.
 
+        `side`, (samples, count), has orthonormal columns, and is by default an intercept.
         With no `penalty`, the weights are averaged over penalties by their marginal likelihood.
         """
-        response, count = response - response.mean(axis=0), len(samples)
+        count = len(samples)
+        side = np.full((count, 1), count**-0.5) if side is None else side
+        response = response - side @ (side.T @ response)
         dual = self.values.shape[1] > count
         if dual:
             square = self._gram[np.ix_(samples, samples)]
-            square -= square.mean(axis=0)
-            square -= square.mean(axis=1, keepdims=True)
+            square -= side @ (side.T @ square)
+            square -= square @ side @ side.T
             right = response
         else:
-            centred = self.values[samples] - self.values[samples].mean(axis=0)
+            centred, side = self.values[samples], side.astype(np.float32)
+            centred -= side @ (side.T @ centred)
             square, right = (centred.T @ centred).astype(np.float64), centred.T @ response
         unit = np.trace(square) / count
-        if unit <= 0:
+        if unit <= 0 or side.shape[1] >= count:
             return np.zeros((self.values.shape[1], response.shape[1]), np.float32)
         if penalty is not None:
             solved = np.linalg.solve(square + penalty * unit * np.eye(len(square)), right)
@@ -41,7 +47,9 @@ class Kernel:
             spectrum, axes = spectrum[kept], axes[:, kept]
             along = axes.T @ right
             explained = np.square(along).sum(axis=1) / (1 if dual else spectrum)
-            likelihoods = _likelihoods(spectrum / unit, explained, np.square(response).sum(), count - 1)
+            likelihoods = _likelihoods(
+                spectrum / unit, explained, np.square(response).sum(), count - side.shape[1]
+            )
             solved = axes @ (along * ((1 / (spectrum[:, None] + NOISE_RATIOS * unit)) @ likelihoods)[:, None])
         if not dual:
             return solved.astype(np.float32)

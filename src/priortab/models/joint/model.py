@@ -13,7 +13,12 @@ from priortab.models.blending import Blend, blend, with_fixed
 from priortab.models.inputs import Inputs
 from priortab.models.joint.format_1 import SetUnits, unfold
 from priortab.models.joint.parts import fit_parts
-from priortab.models.joint.responses import adjust_for_covariates, inner_folds, response_table
+from priortab.models.joint.responses import (
+    adjust_for_covariates,
+    inner_folds,
+    response_table,
+    sample_covariates,
+)
 from priortab.models.joint.settings import JointSettings
 from priortab.models.joint.views import Views
 from priortab.models.penalised import LinearModel, Problem
@@ -66,12 +71,13 @@ class Joint(LinearModel[JointSettings]):
             to_scores /= max(residuals.var(), 1e-3)
         factor = kernel_factor(context.treatment_features, settings)
         table = response_table(train, residuals, factor @ factor.T)
-        slopes = adjust_for_covariates(train, problem.profiles)
+        covariates = sample_covariates(train)
+        slopes = adjust_for_covariates(covariates, problem.profiles)
         folds = inner_folds(train, table, context.seed) if settings.calibrate else np.zeros(len(table), int)
         views = Views(
             problem.profiles, train.profiles.spread, context.prior, settings.variance, settings.attention
         )
-        parts = fit_parts(views, table, folds, settings, context.top_features)
+        parts = fit_parts(views, table, covariates, folds, settings, context.top_features)
         if not parts:
             raise InputError("learn_from: references needs a reference; add one under `references`")
 

@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from priortab.models.joint.settings import JointSettings
 from priortab.models.joint.views import View, Views
+from priortab.models.solver import principal_axes
 from priortab.priors.references import PREFIX, Reference
 
 # Before any data, these views count half as much as each other one, and a list of genes twice as much.
@@ -26,7 +27,12 @@ class Part:
 
 
 def fit_parts(
-    views: Views, table: np.ndarray, folds: np.ndarray, settings: JointSettings, top_features: int | None
+    views: Views,
+    table: np.ndarray,
+    covariates: np.ndarray,
+    folds: np.ndarray,
+    settings: JointSettings,
+    top_features: int | None,
 ) -> dict[str, Part]:
     """Whatever looks at the outcome, the choice of `top_features` included, is done anew in each inner fold."""
     held_out: dict[str, np.ndarray] = {}
@@ -35,21 +41,26 @@ def fit_parts(
     fixed = {} if top_features else _fixed_views(views, settings)
     for fold in [*(np.unique(folds) if folds.any() else []), -1]:  # no sample is in fold -1
         samples, left = np.flatnonzero(folds != fold), folds == fold
+        # Adjusted for covariates on all samples, a fold's residuals would mirror those that are held out.
+        side = np.column_stack([np.ones(len(table)), covariates])
+        to_axes = principal_axes(side[samples])
+        side = side @ to_axes / np.linalg.norm(side[samples] @ to_axes, axis=0)
+        response = table[samples] - side[samples] @ (side[samples].T @ table[samples])
         if top_features:
-            kept = views.strongest(samples, table[samples], top_features)
+            kept = views.strongest(samples, response, top_features)
             narrowed = views.of_features(kept)
             fixed = _fixed_views(narrowed, settings)
-        attended = {} if settings.learn_from == "references" else narrowed.attended(samples, table[samples])
+        attended = {} if settings.learn_from == "references" else narrowed.attended(samples, response)
         for name, view in (fixed | attended).items():
             penalty = settings.penalty * len(samples) if settings.penalty else view.penalty
-            own = view.kernel.weights(samples, table[samples], penalty)
+            own = view.kernel.weights(samples, response, penalty, side[samples])
             held_out.setdefault(name, np.zeros_like(table))
             if fold < 0:
                 weights[name] = np.zeros((len(views.std), table.shape[1]), np.float32)
                 weights[name][kept] = view.to_features(own)
             else:
                 scores = view.kernel.values @ own
-                held_out[name][left] = scores[left] - scores[samples].mean(axis=0)
+                held_out[name][left] = scores[left] - side[left] @ (side[samples].T @ scores[samples])
     priors = {name: LIST_PRIOR if name.startswith(PREFIX) else VIEW_PRIORS.get(name, 1.0) for name in weights}
     shares = {name: each / sum(priors.values()) for name, each in priors.items()}
     parts = {

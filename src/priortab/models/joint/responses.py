@@ -27,18 +27,18 @@ def response_table(train: Inputs, residuals: np.ndarray, treatment_kernel: np.nd
     return table.reshape(shape[0], -1).astype(np.float32)
 
 
-def adjust_for_covariates(train: Inputs, profiles: np.ndarray) -> np.ndarray:
-    """Remove from `profiles`, in place, what the samples' covariates predict. Returns those (covariates, features)."""
-    first = np.unique(train.position, return_index=True)[1]
-    values = train.covariates[first]
-    values = values * (values[train.position] == train.covariates).all(
-        axis=0
-    )  # a dose says nothing of a sample
-    slopes = np.linalg.solve(values.T @ values + np.eye(values.shape[1]), values.T @ profiles).astype(
-        np.float32
-    )
+def sample_covariates(train: Inputs) -> np.ndarray:
+    """(samples, covariates). One that differs between a sample's rows, such as a dose, is 0."""
+    values = train.covariates[np.unique(train.position, return_index=True)[1]]
+    return values * (values[train.position] == train.covariates).all(axis=0)
+
+
+def adjust_for_covariates(covariates: np.ndarray, profiles: np.ndarray) -> np.ndarray:
+    """Remove from `profiles`, in place, what the covariates predict. Returns the slopes, (covariates, features)."""
+    square = covariates.T @ covariates + np.eye(covariates.shape[1], dtype=np.float32)
+    slopes = np.linalg.solve(square, covariates.T @ profiles)
     if len(slopes):
-        profiles -= values @ slopes
+        profiles -= covariates @ slopes
     return slopes
 
 
