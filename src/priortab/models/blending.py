@@ -61,8 +61,8 @@ def blend(
         return weights[: len(start)], weights[len(start) :].reshape(-1, axes.shape[1]) @ axes.T, noise
 
     one, mixed = np.ones(1), parts @ expected
-    # A weak fit needs a slope near 1, and a larger one is luck. Log odds grow without bound as classes separate.
-    slope_prior = one * (1 - explained(task, train, mixed)) ** 4, 0 * one, one
+    # The slope's prior is exponential, with a lighter tail for a weak fit, where a slope far above 1 is luck.
+    slope_prior = one * (1 - explained(task, train, mixed)) ** 4, one, one
     slope, _, noise = fit(mixed[:, :, None], one, slope_prior, 1.0)
     mean = slope * expected
     weights = fit(parts, mean, (0 * mean, firmness / mean, firmness), noise)[0] if len(mean) > 1 else mean
