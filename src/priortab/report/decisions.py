@@ -150,4 +150,8 @@ def methods(experiment: Experiment) -> str:
             "each held-out sample's top-ranked treatment was compared with the one that was most potent in the "
             "training rows, by a paired t interval"
         )
+    if len(experiment.table("treatment_genes")):
+        clauses.append(
+            f"{words.feature_noun(experiment)}s were also tested, and corrected, within each treatment"
+        )
     return "; ".join(clauses)

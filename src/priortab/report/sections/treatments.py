@@ -5,15 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from priortab.analysis.genes.treatments import MAX_FDR
 from priortab.report import drawing
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.decisions import figures, own, percent, pick_outcome, points, with_interval
 from priortab.report.drawing import BLUE, GREY, HALF, ORANGE
 from priortab.report.results import Experiment
-from priortab.report.words import capital
+from priortab.report.words import capital, feature_noun, outcome
 
 MAX_BARS = 25
-MAX_SAMPLES = 60
+MAX_ROWS = 60
+MAX_GENES = 4  # in each direction
 RANKS = 3
 
 
@@ -48,6 +50,33 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     yield _ranked(predictions, experiment)
     if len(selective := own(experiment, "selective_treatments")):
         yield _selective(selective, experiment)
+    if len(genes := experiment.table("treatment_genes")):
+        yield _genes(genes, experiment)
+
+
+def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
+    """The treatments with the strongest evidence first."""
+    by_treatment = genes.groupby("treatment", sort=False)
+    frame = pd.DataFrame(
+        {"Found": by_treatment["significant"].first(), "Lowest FDR": by_treatment["fdr"].min()}
+    )
+    top = genes[genes["fdr"] < MAX_FDR].groupby(["treatment", "direction"]).head(MAX_GENES)
+    for direction in ("higher", "lower"):
+        names = top[top["direction"] == direction].groupby("treatment")["gene"].agg(", ".join)
+        frame[direction.capitalize()] = names.reindex(frame.index)
+    classes, noun = experiment.summary["classes"], feature_noun(experiment)
+    where = "with risk" if experiment.protocol["task"] == "survival" else f"as {outcome(experiment)} rises"
+    where = f'in "{classes[1]}"' if classes else where
+    surviving = genes["treatment"][genes["fdr_overall"] < MAX_FDR].nunique()
+    note = (
+        f"Each {noun} is higher or lower {where}, and was found at a false discovery rate (FDR) of {MAX_FDR:.0%}: "
+        "of a treatment's findings, about that share are chance. Corrected for trying all treatments too, "
+        f"{surviving:,} of {len(frame):,} keep a {noun}. More are in {experiment.place.format('treatment_genes')}."
+    )
+    frame = (
+        frame.sort_values("Lowest FDR", kind="stable").head(MAX_ROWS).rename_axis("Treatment").reset_index()
+    )
+    return Table("treatment_genes", f"{capital(noun)}s for each treatment", frame, note, folded=True)
 
 
 def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:
@@ -75,7 +104,7 @@ def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:
 
 def _selective(table: pd.DataFrame, experiment: Experiment) -> Table:
     """The samples with the strongest predictions first."""
-    firsts = table[table["rank"] == 1].nlargest(MAX_SAMPLES, "selectivity")
+    firsts = table[table["rank"] == 1].nlargest(MAX_ROWS, "selectivity")
     frame = firsts[["sample", "treatment", "selectivity", "observed_selectivity"]].dropna(axis=1, how="all")
     frame = frame.rename(columns={"selectivity": "predicted", "observed_selectivity": "observed"})
     units = {"regression": "standard deviations", "classification": "log odds", "survival": "log hazard"}
@@ -128,11 +157,11 @@ def _one_sample(predictions: pd.DataFrame, target: str) -> Figure:
 
 def _ranked(predictions: pd.DataFrame, experiment: Experiment) -> Table:
     samples = sorted(predictions["sample"].unique())
-    rows = predictions[predictions["sample"].isin(samples[:MAX_SAMPLES])].sort_values(["sample", "rank"])
+    rows = predictions[predictions["sample"].isin(samples[:MAX_ROWS])].sort_values(["sample", "rank"])
     once = rows.drop_duplicates(["sample", "treatment"])  # survival keeps replicates as rows
     frame = once.groupby("sample").head(RANKS)[["sample", "rank", "treatment", "predicted", "observed"]]
     note = (
-        f"For {min(len(samples), MAX_SAMPLES)} of {len(samples):,} samples. Every rank is in "
+        f"For {min(len(samples), MAX_ROWS)} of {len(samples):,} samples. Every rank is in "
         f"{experiment.place.format('predictions')}."
     )
     title = f"Each sample's {RANKS} most promising treatments, by {experiment.best}"
