@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from priortab.cli.assignments import assign
+from priortab.cli.assignments import assign, kept_values, sheet_sections
+from priortab.cli.new_files import with_companions
 from priortab.errors import InputError, listing
 
 SHOWN = {
@@ -22,12 +23,25 @@ SHOWN = {
 def predict(
     model_dir: Annotated[str, typer.Argument(help="A folder such as results/experiments/NAME/models/ridge.")],
     matrix: Annotated[
-        list[str], typer.Argument(help="The new samples, not normalised. Give several matrices as NAME=FILE.")
+        list[str],
+        typer.Argument(help="The new samples, not normalised, or a GEO series. Several matrices: NAME=FILE."),
     ],
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The TSV file to write.")],
     samples: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A sample sheet, with covariates or labels.")
+        list[str] | None,
+        typer.Option(
+            metavar="FILE", help="A sample sheet, with covariates or labels. Repeat it to join several."
+        ),
     ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Score only the samples with this value.")
+    ] = None,
+    gene_map: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The genes of probes or transcripts, as for `init`.")
+    ] = None,
+    across_species: Annotated[
+        bool, typer.Option("--across-species", help="Score mice with a model of humans, or the reverse.")
+    ] = False,
     responses: Annotated[
         str | None, typer.Option(metavar="FILE", help="A screen's observed responses, to score against.")
     ] = None,
@@ -37,7 +51,9 @@ def predict(
     event: Annotated[str | None, typer.Option(metavar="COLUMN", help="With --target, for survival.")] = None,
     scale: Annotated[
         list[str] | None,
-        typer.Option(metavar="[NAME=]SCALE", help="counts, linear, log, cell_counts, mutations or as_is."),
+        typer.Option(
+            metavar="[NAME=]SCALE", help="counts, linear, intensity, log, cell_counts, mutations or as_is."
+        ),
     ] = None,
     standardise: Annotated[
         bool,
@@ -97,12 +113,21 @@ def predict(
         model = load_model(model_dir)
     first = next(iter(model.training.platforms))
     matrices = {name: {"path": path} for name, path in _named(matrix, first).items()}
-    tables = {name: {"path": path} for name, path in (("samples", samples), ("responses", responses)) if path}
-    sections = {"matrix": matrices.get(first) or next(iter(matrices.values())), **matrices, **tables}
+    tables, sheets = {"responses": {"path": responses}} if responses else {}, sheet_sections(samples or [])
+    sections = {
+        "matrix": matrices.get(first) or next(iter(matrices.values())),
+        **matrices,
+        **tables,
+        **sheets,
+    }
     scales = [f"{name}.scale={value}" for name, value in _named(scale or [], "matrix").items()]
-    assign([*scales, *(settings or [])], sections, "FILE")
+    assign(
+        [*scales, *([f"matrix.gene_map={gene_map}"] if gene_map else []), *(settings or [])], sections, "FILE"
+    )
+    cohort = with_companions(matrices, list(sheets.values()), target) | {"keep": kept_values(keep or [])}
     options = {
         "standardise": standardise,
+        "across_species": across_species,
         "min_coverage": min_coverage,
         "tolerance": tolerance,
         "panel": panel,
@@ -113,7 +138,7 @@ def predict(
     given = {"target": {"time": target, "event": event} if event else target, **options, **tables}
     try:
         files = NewFiles.model_validate(
-            {"matrices": matrices} | {key: value for key, value in given.items() if value is not None}
+            cohort | {key: value for key, value in given.items() if value is not None}
         )
     except ValidationError as error:
         raise InputError(explain(error)) from None

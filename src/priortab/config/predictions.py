@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, TableConfig, paths_by_key
+from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, Sheets, paths_by_key
 from priortab.config.decisions import Time
-from priortab.config.outcomes import SurvivalTarget
+from priortab.config.outcomes import Label, SurvivalTarget
 from priortab.config.section import Name, Section
 
 AS_IN_TRAINING = "training"
@@ -22,6 +22,8 @@ class NewMatrix(MatrixFile):
 class PredictOptions(Section):
     standardise: bool = False
     """For another platform or scale: standardise each feature within the new cohort, of at least 20 samples."""
+    across_species: bool = False
+    """Score mice with a model of humans, or the reverse, by one-to-one orthologues."""
     min_coverage: Annotated[float, Field(gt=0, le=1)] = 0.8
     """The least share of what the model relies on that must have real values."""
     tolerance: Annotated[float, Field(gt=1)] = 1.75
@@ -49,8 +51,10 @@ class PredictOptions(Section):
 class NewFiles(PredictOptions):
     matrices: dict[Name, NewMatrix] = Field(min_length=1)
     """Every matrix that the model was trained on, by name, and not normalised."""
-    samples: TableConfig | None = None
-    """A sample sheet, with covariates, labels or groups."""
+    samples: Sheets | None = None
+    """A sample sheet with covariates, labels or groups, or a list of sheets to join."""
+    keep: dict[str, Label | list[Label]] = Field(default={})
+    """Score only the samples with these values, as in `{sample_type: Primary Tumor}`."""
     responses: ResponsesConfig | None = None
     """A screen's observed responses, to score against."""
 

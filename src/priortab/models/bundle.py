@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.data.cohort import Cohort
+from priortab.data.features import shown_names
 from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.base import Source
@@ -141,6 +142,5 @@ def _has_hole(predictor: Predictor) -> bool:
 
 
 def _identities(features: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_arrays(
-        [features["gene"].mask(features["gene"] == "", features["feature"]), features["modality"]]
-    )
+    # By each species' own names, so that no trunk passes unasked between mice and humans.
+    return pd.MultiIndex.from_arrays([shown_names(features), features["modality"]])

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from priortab.data.features import name_features
+from priortab.config.predictions import PredictOptions
+from priortab.data.features import name_across, name_features
 from priortab.data.normalisation import TMM_SCALES, Normalisation
 from priortab.data.profiles import blocks, dense, moments
 from priortab.data.reference_genes import ReferenceGenes
@@ -20,6 +21,7 @@ from priortab.prediction.guards import MIN_COHORT, scale_of
 from priortab.prediction.training import Platform, Training
 
 MIN_FEATURES_FOR_TMM = 2000  # or half of the training features, if that is fewer
+MIN_FEATURES_FOR_MEDIAN = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,13 +77,13 @@ class Aligned:
 
 
 def align(
-    given: Given, samples: list[str], training: Training, modality: str, standardise: bool, notes: Notes
+    given: Given, samples: list[str], training: Training, modality: str, options: PredictOptions, notes: Notes
 ) -> Aligned:
-    matrix, platform = given.matrix, training.platforms[modality]
+    matrix, platform, standardise = given.matrix, training.platforms[modality], options.standardise
     notes.entries += matrix.account.entries
     matrix.account = notes
     scale = scale_of(given, platform, standardise)
-    _name_features(matrix, scale, training)
+    _name_features(matrix, scale, training, options.across_species)
     columns = pd.Index(matrix.labels["name"]).get_indexer(platform.names)
     if scale in UNLOGGED:
         _drop_empty(matrix)
@@ -103,6 +105,8 @@ def check_normalisable(aligned: Aligned, samples: pd.Index, least: float) -> Non
     """A sample's depth is estimated from all its features, also those that the model ignores."""
     platform, origin = aligned.platform, aligned.matrix.origin
     needed = min(MIN_FEATURES_FOR_TMM, (platform.present.mean() * len(platform.names) + 1) // 2)
+    if aligned.scale == "intensity":
+        needed = min(needed, MIN_FEATURES_FOR_MEDIAN)
     if aligned.scale not in UNLOGGED or (
         isinstance(platform.normalisation, ReferenceGenes) and aligned.own is None
     ):
@@ -110,7 +114,7 @@ def check_normalisable(aligned: Aligned, samples: pd.Index, least: float) -> Non
     if aligned.own is not None:
         is_short = np.full(len(samples), aligned.matrix.values.shape[1] < needed)
         lack = f"it has under {needed:,.0f} features"
-    elif aligned.scale in TMM_SCALES:
+    elif aligned.scale in (*TMM_SCALES, "intensity"):
         counts = np.concatenate([np.isfinite(aligned.raw(block)).sum(axis=1) for block in aligned.slices])
         is_short, lack = counts < needed, f"under {needed:,.0f} of the training features have a value"
     else:
@@ -125,15 +129,23 @@ def check_normalisable(aligned: Aligned, samples: pd.Index, least: float) -> Non
         )
 
 
-def _name_features(matrix: Matrix, scale: str, training: Training) -> None:
-    try:
-        name_features(
-            matrix, scale, training.about["identifiers"], training.genes, training.about["assume_human"]
-        )
-    except InputError as error:
+def _name_features(matrix: Matrix, scale: str, training: Training, across_species: bool) -> None:
+    identifiers = training.about["identifiers"]
+    if across_species and training.genes is None:
         raise InputError(
-            f"{str(error).rsplit('; ', 1)[0]}; the model takes human genes, by symbol or by Ensembl, Entrez or "
-            "UniProt ID, so check the identifiers and which way the table lies"
+            "--across-species (`across_species`) needs a model of human or mouse genes; leave it out"
+        )
+    try:
+        if across_species:
+            name_across(matrix, scale, identifiers, training.genes)
+        else:
+            name_features(matrix, scale, identifiers, training.genes, training.about["assume_human"])
+    except InputError as error:
+        own, other = ("mouse", "human") if identifiers == "mouse" else ("human", "mouse")
+        raise InputError(
+            f"{str(error).rsplit('; ', 1)[0]}; the model takes {own} genes, by symbol or by ID, so check the "
+            "identifiers and which way the table lies. Give the genes of probes or transcripts as --gene-map "
+            f"(`gene_map`), and add --across-species (`across_species`) for {other} genes"
         ) from None
 
 

@@ -7,9 +7,12 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from priortab.config.datasets import FilesDataset, MatrixConfig, ResponsesConfig, TableConfig
+from priortab.config.datasets import FilesDataset, MatrixConfig, TableConfig, as_sheets
 from priortab.config.predictions import NewFiles
+from priortab.data.companions import add_companions
 from priortab.data.genes import GeneTable
+from priortab.data.outcomes import kept_rows
+from priortab.data.targets import validated
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
 from priortab.io.files import read_contents
@@ -62,7 +65,9 @@ def read_files(
         for name, each in configs.items()
     }
     config = FilesDataset(matrices=unscaled, samples=files.samples, responses=files.responses)
-    return _read(config, {name: file.scale for name, file in configs.items()}, genes, not_missing)
+    cohort = _read(config, {name: file.scale for name, file in configs.items()}, genes, not_missing)
+    cohort.sheet = kept_rows(cohort.sheet, files.keep, cohort.origin, cohort.notes)
+    return cohort
 
 
 def read_frames(
@@ -76,11 +81,14 @@ def read_frames(
 ) -> NewCohort:
     """`frames` is a DataFrame of samples x features, an AnnData or a path, or one of these for each modality.
 
-    `sheet` and `responses` are DataFrames or paths. `genes` helps to tell which way a file's table lies.
+    `sheet` (or each of a list) and `responses` are DataFrames or paths. A dict holds a `path` and its file's keys.
+    `genes` helps to tell which way a file's table lies.
     `not_missing` holds the model's own classes and levels, which are values even if spelt as NA is.
     """
     first = next(iter(modalities))
-    named = _by_modality(frames if isinstance(frames, Mapping) else {first: frames}, modalities)
+    named = _by_modality(
+        frames if isinstance(frames, Mapping) and "path" not in frames else {first: frames}, modalities
+    )
     given: dict[str, Any] = {}
 
     def path_of(data: Any, name: str) -> str:
@@ -89,18 +97,24 @@ def read_frames(
         given[name] = data
         return name
 
-    config = FilesDataset(
-        matrices={
-            name: MatrixConfig(
-                path=path_of(data, f"the {name} table"),
-                scale="as_is",
-                samples_in="rows" if isinstance(data, pd.DataFrame) else None,
-            )
+    def keys_of(data: Any, name: str) -> dict[str, Any]:
+        if isinstance(data, Mapping) and "path" in data:
+            return {**data, "path": path_of(data["path"], name)}
+        return {"path": path_of(data, name)}
+
+    sheets = [] if sheet is None else sheet if isinstance(sheet, list) else [sheet]
+    entry = {
+        "matrices": {
+            name: {"scale": "as_is", "samples_in": "rows" if isinstance(data, pd.DataFrame) else None}
+            | keys_of(data, f"the {name} table")
             for name, data in named.items()
         },
-        samples=None if sheet is None else TableConfig(path=path_of(sheet, "`samples`")),
-        responses=None if responses is None else ResponsesConfig(path=path_of(responses, "`responses`")),
-    )
+        "samples": [keys_of(each, f"`samples`{f' {i + 1}' if i else ''}") for i, each in enumerate(sheets)]
+        or None,
+        "responses": None if responses is None else keys_of(responses, "`responses`"),
+    }
+    add_companions(entry)
+    config = validated(FilesDataset, entry)
     cohort = _read(config, scale if isinstance(scale, Mapping) else {first: scale}, genes, not_missing, given)
     if sheet is None and given:
         cohort.origin = "`samples`"
@@ -117,7 +131,8 @@ def _read(
     def keeping(file: TableConfig | None) -> TableConfig | None:
         return file and file.model_copy(update={"not_missing": [*file.not_missing, *not_missing]})
 
-    tables = {"samples": keeping(config.samples), "responses": keeping(config.responses)}
+    sheets = [keeping(each) for each in as_sheets(config.samples)]
+    tables = {"samples": sheets or None, "responses": keeping(config.responses)}
     files = {name: keeping(file) for name, file in config.matrices.items()}
     config, notes = config.model_copy(update={"matrices": files, **tables}), Notes()
     found = read_contents(config, genes, notes, given)

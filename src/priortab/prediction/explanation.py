@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from priortab.data.features import shown_names
 from priortab.data.profiles import dense
 from priortab.data.rows import Rows
 from priortab.models.attribution import contributions
@@ -47,6 +48,7 @@ def explain(bundle: Bundle, training: Training, rows: Rows, table: pd.DataFrame,
     top = np.argsort(-np.abs(moved), axis=1, kind="stable")[:, :count]
     row, column = np.repeat(np.arange(len(rows)), top.shape[1]), top.ravel()
     named = features.iloc[column].set_axis(row).assign(kind="feature", contribution=moved[row, column])
+    named["gene"] = shown_names(named).to_numpy()
     named["z_score"] = _z_scores(training, rows)[rows.sample[row], column]
     total, parts = score(rows.covariates), [named[named["contribution"] != 0]]
     others = moved.sum(axis=1) - np.take_along_axis(moved, top, axis=1).sum(axis=1)
@@ -65,8 +67,7 @@ def explain(bundle: Bundle, training: Training, rows: Rows, table: pd.DataFrame,
 def summary(explanations: pd.DataFrame) -> pd.Series:
     """For each prediction, its leading features as text, such as "ESR1 +0.41, GATA3 +0.32"."""
     top = explanations[explanations["kind"] == "feature"].groupby(level=0).head(MAX_SUMMARISED)
-    names = top["gene"].where(top["gene"] != "", top["feature"])
-    words = [f"{name} {value:+.2g}" for name, value in zip(names, top["contribution"], strict=True)]
+    words = [f"{name} {value:+.2g}" for name, value in zip(top["gene"], top["contribution"], strict=True)]
     return pd.Series(words, top.index, object).groupby(level=0).agg(", ".join)
 
 

@@ -47,7 +47,7 @@ def _apparent_scale(given: Given, trained: str) -> str:
     try:
         check_scale(matrix, trained)
     except InputError:
-        scale = "mutations" if matrix.layout == "MAF" else likely_scale(matrix.values)
+        scale = "mutations" if matrix.layout == "MAF" else matrix.scale or likely_scale(matrix.values)
         if scale == trained:
             raise
         # `as_is` would pass for `log`, which these values have just failed to be.
@@ -63,7 +63,7 @@ def _check_counts_or_linear(given: Given, how: Normalisation) -> None:
     assert how.reference is not None
     # Where the look of the training values is not recorded, the reference is one of the training samples.
     looks = how.looks_like or likely_scale(how.reference[None]), likely_scale(given.matrix.values)
-    was, now = ("linear" if look in ("linear", "log") else "counts" for look in looks)
+    was, now = ("linear" if look in ("linear", "intensity", "log") else "counts" for look in looks)
     if was != now:
         raise InputError(
             f"{given.matrix.origin} looks like `scale: {now}`, and the model was trained on values that look "

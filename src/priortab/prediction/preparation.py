@@ -26,7 +26,7 @@ def prepare(
     modalities, parts = [], []
     for name, given in cohort.matrices.items():
         reliance = bundle.reliance[bundle.features["modality"] == name]
-        aligned = align(given, list(samples), training, name, options.standardise, notes)
+        aligned = align(given, list(samples), training, name, options, notes)
         if given.matrix.layout == "MAF":
             unmutated = sequenced(aligned, reliance, options.panel, training, notes)
             aligned = replace(aligned, unmutated=unmutated, is_panel_known=bool(options.panel))

@@ -207,6 +207,8 @@ class SavedModel:
             The matrix's scale. Without it, the values must look like the training matrix's.
         standardise : bool, default False
             For another platform: standardise each feature within this cohort, of at least 20 samples.
+        across_species : bool, default False
+            Score mice with a model of humans, or the reverse, by one-to-one orthologues.
         min_coverage : float, default 0.8
             The least share of what the model relies on that must have real values.
         tolerance : float, default 1.75

@@ -144,8 +144,8 @@ class Training:
         fingerprints = [
             Fingerprints(**load_arrays(folder / f"traces_{number}.safetensors")) for number in cohorts
         ]
-        is_human = about["identifiers"] == "hgnc"
-        genes = GeneTable(read_table(folder / "genes.parquet")) if is_human else None
+        has_genes = about["identifiers"] in ("hgnc", "mouse")
+        genes = GeneTable(read_table(folder / "genes.parquet")) if has_genes else None
         return cls(about, platforms, fingerprints, genes)
 
 
