@@ -9,6 +9,7 @@ from planted import outcome
 from priortab.analysis.enrichment import COLUMNS as ENRICHMENT
 from priortab.analysis.enrichment import GENE_LIST
 from priortab.analysis.genes.table import gene_tables
+from priortab.analysis.genes.treatments import treatment_genes
 from priortab.analysis.importance import rank_features, rank_units
 from priortab.analysis.signature.panel import Panels
 from priortab.analysis.signature.selection import select_signature
@@ -124,7 +125,7 @@ def _write_experiment(
         "account": account.table(),
         "masks/go.account": Account().table(),
     }
-    tables |= gene_tables(cohort)
+    tables |= gene_tables(cohort) | {"treatment_genes": treatment_genes(cohort)}
     if config.signature != "none":
         panels = Panels(cohort, {})
         signature = select_signature(panels, splits)

@@ -27,6 +27,7 @@ TABLES = [
     "genes",
     "gene_tests",
     "top_gene_values",
+    "treatment_genes",
     "importance",
     "gene_set_importance",
     "enrichment",

@@ -9,6 +9,7 @@ rule rank_genes:
         genes="results/experiments/{experiment}/genes.tsv",
         gene_tests="results/experiments/{experiment}/gene_tests.tsv",
         top_gene_values="results/experiments/{experiment}/top_gene_values.tsv",
+        treatment_genes="results/experiments/{experiment}/treatment_genes.tsv",
     log:
         "logs/rank_genes/{experiment}.log",
     conda:

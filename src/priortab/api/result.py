@@ -26,7 +26,8 @@ class Result:
     Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
     ``comparison``, ``intervals``, ``signal``, ``priors``, ``learning_curve``, ``genes``, ``signature``,
     ``signature_scores``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``treatments``,
-    ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``mistakes``, ``settings`` and
+    ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``treatment_genes``,
+    ``mistakes``, ``settings`` and
     ``account``.
 
     Attributes

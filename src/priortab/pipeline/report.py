@@ -29,6 +29,7 @@ EXPERIMENT_FILES = (
     "genes.tsv",
     "gene_tests.tsv",
     "top_gene_values.tsv",
+    "treatment_genes.tsv",
     "importance.tsv",
     "gene_set_importance.tsv",
     "enrichment.tsv",

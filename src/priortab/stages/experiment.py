@@ -10,6 +10,7 @@ import pandas as pd
 
 from priortab.analysis.enrichment import enrich_lists, top_lists
 from priortab.analysis.genes.table import gene_tables
+from priortab.analysis.genes.treatments import treatment_genes
 from priortab.analysis.importance import rank_features, rank_units
 from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE, SIGNATURE
@@ -89,6 +90,7 @@ class ExperimentRun:
         enrichment, sizes = enrich_lists(lists, cohort.features, libraries)
         tables = scored | {
             **verdicts,
+            "treatment_genes": treatment_genes(cohort),
             "importance": importance,
             "gene_set_importance": rank_units(ranked, units),
             "enrichment": enrichment,
