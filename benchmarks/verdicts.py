@@ -6,7 +6,8 @@ python benchmarks/verdicts.py power shuffled coverage
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +20,13 @@ from priortab.data.cohort import COVARIATE, Cohort
 from priortab.data.splits import thin
 from priortab.errors import InputError
 from priortab.evaluation.comparison import Evidence, primary_metric
-from priortab.evaluation.design import design_of, split_cohort
+from priortab.evaluation.design import FINAL, design_of, split_cohort
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.intervals import Jackknife
 from priortab.evaluation.metrics import METRICS, Outcomes
+from priortab.evaluation.samples import Samples
 from priortab.evaluation.scoring import Scorer
-from priortab.evaluation.verdicts import judge
+from priortab.evaluation.verdicts import signal_tests
 from priortab.paths import ROOT
 
 MODEL = "joint"
@@ -39,50 +41,47 @@ METABRIC = {
 }
 
 
-def fitted(cohort: Cohort, seed: int) -> tuple[list, list]:
+def fitted(cohort: Cohort, seed: int, **settings: object) -> tuple[list, list]:
     """Five splits, and the fits of naive, the model and any covariates alone."""
     splits = split_cohort(cohort, SplitsConfig(seed=seed), "0")
-    names = ["naive", MODEL, *(["covariates_only"] if cohort.rows().covariates.shape[1] else [])]
-    fitters = [
-        Fitter(cohort, name, Variant(**{"model": name} | BUILT_IN_VARIANTS.get(name, {}))) for name in names
-    ]
+    variants = {"naive": Variant(model="naive"), MODEL: Variant(model=MODEL, **settings)}
+    if cohort.rows().covariates.shape[1]:
+        variants["covariates_only"] = Variant(**BUILT_IN_VARIANTS["covariates_only"])
+    fitters = [Fitter(cohort, name, variant) for name, variant in variants.items()]
     return splits, [fit for fitter in fitters for split in splits for fit in fitter.fit_split(split)]
 
 
-def judged(cohort: Cohort, seed: int = 0) -> dict[str, bool]:
-    splits, fits = fitted(cohort, seed)
-    settings = {
-        "best": MODEL,
-        "contenders": [MODEL],
-        "unit": "samples",
-        "by_batch": False,
-        "without_prior": {},
-    }
-    tables = judge(cohort, splits, fits, Scorer(cohort, fits).metrics(), settings)[0]
-    signal = tables["signal"].iloc[-1]
-    paired = tables["comparison"].set_index(["model", "against"])["verdict"].sort_index()
-    return {
-        "signal": signal["verdict"] == "better",
-        "paired_interval_alone": paired.loc[[(MODEL, signal["against"])]].iloc[0] == "better",
-    }
+def jackknife_of(cohort: Cohort, seed: int, **settings: object) -> Jackknife:
+    splits, fits = fitted(cohort, seed, **settings)
+    metric = primary_metric(Scorer(cohort, fits).metrics(), cohort)
+    return Jackknife.of(cohort, fits, metric, Evidence.of(cohort, splits), "samples", False)
+
+
+def has_signal(cohort: Cohort, seed: int = 0, **settings: object) -> bool:
+    """Beyond the covariates, if there are any."""
+    judging = {"best": MODEL, "contenders": [MODEL], "by_batch": False}
+    tests = signal_tests(Samples.of(cohort), jackknife_of(cohort, seed, **settings), {}, judging)
+    return tests["verdict"].iloc[-1] == "better"
 
 
 def power(shelf: Shelf, runs: int) -> Iterator[dict]:
     for task in shelf.tasks("cohorts"):
-        yield {"case": "56 tasks"} | judged(shelf.cohort(task))
+        yield {"case": "cohorts", "task": task.name, "signal": has_signal(shelf.cohort(task))}
 
 
 def shuffled(shelf: Shelf, runs: int) -> Iterator[dict]:
     """The cohorts of a kind take turns. With a covariate, labels move only among samples that share its value."""
-    kinds: dict[str, list[Task]] = {"screens": shelf.tasks("gdsc") + shelf.tasks("pdx")}
+    kinds: dict[str, list[Task]] = {}
     for task in shelf.tasks("cohorts"):
         kinds.setdefault(task.outcome["task"], []).append(task)
-    kinds["beyond covariates"] = shelf.tasks("covariates")
+    kinds |= {"screens": shelf.tasks("gdsc") + shelf.tasks("pdx"), "covariates": shelf.tasks("covariates")}
     for kind, tasks in kinds.items():
         cohorts = [shelf.cohort(task) for task in tasks]
         for run, cohort in enumerate(islice(cycle(cohorts), runs)):
             rng = np.random.default_rng(run)
-            yield {"case": kind} | judged(_with_shuffled_labels(_few_drugs(cohort, rng), rng), run)
+            noise = _with_shuffled_labels(_few_drugs(cohort, rng), rng)
+            # Without its inner folds the model is several times quicker, and the permutations do not depend on it.
+            yield {"case": kind, "signal": has_signal(noise, run, calibrate=False)}
 
 
 def coverage(shelf: Shelf, runs: int) -> Iterator[dict]:
@@ -91,7 +90,7 @@ def coverage(shelf: Shelf, runs: int) -> Iterator[dict]:
     dataset = {"reader": "cbioportal", "source": "brca_metabric"}
     dataset["matrices"] = {"expression": {"member": member, "scale": "log"}}
     tasks = [Task(name, "metabric", name, dataset, outcome) for name, outcome in METABRIC.items()]
-    for task in [*tasks, replace(shelf.tasks("gdsc")[0], name="gdsc", part=None)]:
+    for task in [*tasks, replace(shelf.tasks("gdsc")[0], name="gdsc_all", part=None)]:
         whole = shelf.cohort(task)
         for run, size in enumerate(islice(cycle(SIZES), runs)):
             rng = np.random.default_rng(run)
@@ -110,14 +109,11 @@ def _covered(whole: Cohort, size: int, rng: np.random.Generator, seed: int) -> d
     )
     if len(np.unique(design.stratum[drawn])) <= design.stratum.max():
         raise InputError("a class is missing")
-    splits, fits = fitted(cohort, seed)
-    metric = primary_metric(Scorer(cohort, fits).metrics(), cohort)
-    _, low, high = Jackknife.of(cohort, fits, metric, Evidence.of(cohort, splits), "samples", False).interval(
-        MODEL
-    )
-    saved = Fitter(cohort, MODEL, Variant(model=MODEL)).refit(splits[0])
+    jackknife = jackknife_of(cohort, seed)
+    _, low, high = jackknife.interval(MODEL)
+    saved = Fitter(cohort, MODEL, Variant(model=MODEL)).refit(split_cohort(cohort, SplitsConfig(), FINAL)[0])
     predicted = saved.recipe.task.predictions(saved.scores(fresh))
-    truth = METRICS[metric].compute(Outcomes(fresh.target, predicted, fresh.treatment))
+    truth = METRICS[jackknife.metric].compute(Outcomes(fresh.target, predicted, fresh.treatment))
     return {"covered": low <= truth <= high, "below": truth < low, "score": truth, "width": high - low}
 
 
@@ -153,15 +149,14 @@ def main() -> None:
     arguments = parser.parse_args()
     shelf = Shelf(arguments.data, None, arguments.cache)
     for name in arguments.checks:
-        table = pd.DataFrame(checks[name](shelf, arguments.runs))
-        table.to_csv(shelf.folder / f"verdicts_{name}.tsv", sep="\t", index=False)
-        cases = table.groupby("case", sort=False)
-        counts, means = table.select_dtypes(bool).columns, table.select_dtypes(float).columns
-        print(
-            pd.concat([cases.size().rename("runs"), cases[counts].sum(), cases[means].mean()], axis=1).round(
-                3
+        for case, lines in groupby(checks[name](shelf, arguments.runs), itemgetter("case")):
+            table = pd.DataFrame(lines)
+            table.to_csv(shelf.folder / f"verdicts_{name}_{case}.tsv", sep="\t", index=False)
+            found = (
+                table.select_dtypes(bool).sum().to_dict()
+                | table.select_dtypes(float).mean().round(3).to_dict()
             )
-        )
+            print(f"{name}, {case}, of {len(table)}: {found}", flush=True)
 
 
 if __name__ == "__main__":

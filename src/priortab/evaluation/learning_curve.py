@@ -33,15 +33,10 @@ def learning_curve(samples: Samples, splits: list[Split], metric: str) -> pd.Dat
                 lines.append((share, split.number, len(np.unique(inputs.sample[rows])), score))
     if not lines:
         return pd.DataFrame(columns=COLUMNS)
-    by_split = (
-        pd.DataFrame(lines, columns=["share", "split", "samples", "score"]).groupby(["share", "split"]).mean()
-    )
-    curve = by_split.groupby("share").agg(
-        samples=("samples", "mean"), score=("score", "mean"), std=("score", "std")
-    )
-    return curve.assign(metric=metric, samples=curve["samples"].round().astype(int))[COLUMNS].reset_index(
-        drop=True
-    )
+    table = pd.DataFrame(lines, columns=["share", "split", "samples", "score"])
+    by_size = table.groupby(["share", "split"]).mean().groupby("share")
+    curve = by_size.mean().assign(metric=metric, std=by_size["score"].std()).round({"samples": 0})
+    return curve.astype({"samples": int})[COLUMNS].reset_index(drop=True)
 
 
 def _held_out(samples: Samples, kernel: Kernel, rows: np.ndarray, test: np.ndarray) -> Outcomes:

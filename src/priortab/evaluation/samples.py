@@ -86,7 +86,7 @@ def residual_table(
     shape = len(inputs.samples), treatments
     cell = inputs.position * treatments + inputs.treatment
     counts = np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape)
-    sums = (indicator(cell, counts.size).T @ residuals).reshape(*shape, -1)
+    sums = np.stack([np.bincount(cell, each, counts.size).reshape(shape) for each in residuals.T], axis=2)
     return sums / np.maximum(counts, 1)[:, :, None], counts
 
 
