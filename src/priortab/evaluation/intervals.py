@@ -73,7 +73,8 @@ class Jackknife:
             return score, np.nan, np.nan
         half = error * stdtrit(freedom, (1 + LEVEL) / 2)
         if self.metric == "rmse":
-            return score, *(score * np.exp(np.array([-half, half]) / (score or 1)))
+            factor = np.exp(half / (score or 1))
+            return score, score / factor, score * factor
         if self.metric in ("pearson", WITHIN):
             near = np.clip(score, -0.9999, 0.9999)
             low, high = np.tanh(np.arctanh(near) + np.array([-half, half]) / (1 - near**2))
@@ -84,7 +85,7 @@ class Jackknife:
         z_squared = ndtri((1 + LEVEL) / 2) ** 2
         pull = max(half**2 / max(score * (1 - score), 1e-12), z_squared / self.cases)
         middle, reach = score + pull / 2, np.sqrt(pull * score * (1 - score) + pull**2 / 4)
-        return score, *np.clip(np.array([middle - reach, middle + reach]) / (1 + pull), 0, 1)
+        return score, max((middle - reach) / (1 + pull), 0), min((middle + reach) / (1 + pull), 1)
 
     def gain(self, model: str, against: str) -> tuple[float, float, float]:
         """The paired difference in the good direction, its standard error, and the degrees of freedom."""

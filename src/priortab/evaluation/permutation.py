@@ -59,7 +59,7 @@ class Lines:
         for draws in np.array_split(np.arange(count + 1), 1 + min(count * values.size // MAX_VALUES, count)):
             places = np.empty((len(draws), len(order)), int)
             places[:, order] = np.argsort(self.stratum + rng.random(places.shape), axis=1)
-            signs = rng.choice(np.float32([-1, 1]), (len(draws), self.group.max() + 1))
+            signs = rng.choice(np.array([-1, 1], np.float32), (len(draws), self.group.max() + 1))
             places[draws == 0], signs[draws == 0] = np.arange(len(order)), 1
             flipped = departures * signs[:, None, self.group[self.varied]]
             yield np.concatenate([means[:, places].swapaxes(0, 1), flipped], axis=2)

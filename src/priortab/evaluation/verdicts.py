@@ -20,7 +20,7 @@ from priortab.evaluation.comparison import (
     samples_needed,
 )
 from priortab.evaluation.fits import Fit
-from priortab.evaluation.intervals import Jackknife
+from priortab.evaluation.intervals import DEPENDENCE, Jackknife
 from priortab.evaluation.metrics import WITHIN
 from priortab.evaluation.permutation import signal_p_value
 from priortab.evaluation.samples import Samples
@@ -146,7 +146,10 @@ def _lead_p_value(jackknife: Jackknife, model: str, against: str) -> float:
 
 def _samples_needed(jackknife: Jackknife, model: str, against: str) -> float:
     gain, error, freedom = jackknife.gain(model, against)
-    useful = USEFUL_GAINS * min_gain(jackknife.metric, jackknife.interval("naive")[0])
-    return samples_needed(
-        jackknife.evidence.held_out, gain, error * stdtrit(freedom, (1 + LEVEL) / 2), useful
-    )
+    baseline, count = jackknife.interval(against)[0], jackknife.evidence.held_out
+    useful = USEFUL_GAINS * min_gain(jackknife.metric, baseline)
+    if (
+        jackknife.metric == "rmse"
+    ):  # a model that found nothing hardly differs from its baseline; a useful one would
+        error = np.maximum(error, np.sqrt(2 * useful * baseline * DEPENDENCE / count))
+    return samples_needed(count, gain, error * stdtrit(freedom, (1 + LEVEL) / 2), useful)

@@ -50,7 +50,7 @@ def predictable(experiment: Experiment) -> Answer:
     if experiment.too_few:
         return Answer(question, TOO_FEW, "unclear", f"{words.shortfall(experiment)} {scored}")
     test = experiment.signal.loc["naive"]
-    text = f"{scored} {_tested(test, 'The outcome goes with the data')}".strip()
+    text = f"{scored} {_tested(test, 'The data', 'the real outcomes')}".strip()
     is_found = test["verdict"] == "better"
     if (is_found or line["verdict"] == "better") and (batches := experiment.confounding_batches):
         text += (
@@ -72,7 +72,7 @@ def predictable(experiment: Experiment) -> Answer:
         )
     if is_found:
         return _found(question, experiment, line, text)
-    if line["verdict"] == "worse":
+    if line["verdict"] == "worse" and -line["gain_at_most"] >= words.least_gain(experiment):
         return Answer(question, "No, worse than naive", "worse", text)
     if line["verdict"] == "better":
         text += " The model's lead over naive is not enough alone."
@@ -105,7 +105,7 @@ def omics_added(experiment: Experiment) -> Answer | None:
     text = (
         f"The covariates alone ({joined(experiment.protocol['covariates'], 6)}) give {metric_name(experiment.metric)} "
         f"{number(scores['covariates_only'])}; {best}, which sees the omics, gives {number(scores[best])} "
-        f"(difference {gap(line)}). {_tested(test, 'What the covariates leave unexplained goes with the omics')}"
+        f"(difference {gap(line)}). {_tested(test, 'The omics', 'what the covariates leave unexplained')}"
     ).strip()
     if experiment.too_few:
         return Answer(question, TOO_FEW, "unclear", text)
@@ -154,14 +154,14 @@ def batch_predicts(experiment: Experiment) -> Answer | None:
     return Answer(question, "Yes, take care", "warning", text)
 
 
-def _tested(test: pd.Series, subject: str) -> str:
+def _tested(test: pd.Series, subject: str, fitted: str) -> str:
     """What a line of signal.tsv rests on."""
     if pd.isna(test["p_value"]):
         return ""
-    chance = f"(permutation test, p = {test['p_value']:.3f})"
+    chance = f"than a shuffled copy (permutation test, p = {test['p_value']:.3f})"
     if test["p_value"] <= MAX_P_VALUE:
-        return f"{subject} more closely than when samples are shuffled {chance}."
-    text = f"{subject} not clearly more closely than when samples are shuffled {chance}"
+        return f"{subject} fit {fitted} better {chance}."
+    text = f"{subject} do not clearly fit {fitted} better {chance}"
     if test["verdict"] == "better":
         return f"{text}, but that test is linear, and the lead of {test['model']} is too large for chance."
     return f"{text}."

@@ -136,11 +136,14 @@ def bounds(experiment: Experiment, model: str) -> str | None:
     return f"{number(low)} to {number(high)}" if pd.notna(low) else None
 
 
+def least_gain(experiment: Experiment) -> float:
+    return min_gain(experiment.metric, experiment.scores()["naive"])
+
+
 def too_small(experiment: Experiment, line: pd.Series) -> str:
-    least = min_gain(experiment.metric, experiment.scores()["naive"])
     return (
         f"Any gain in {metric_name(experiment.metric)} is at most {number(max(line['gain_at_most'], 0))}, "
-        f"and one under {number(least)} is too small to matter."
+        f"and one under {number(least_gain(experiment))} is too small to matter."
     )
 
 
