@@ -28,7 +28,7 @@ def possible_targets(samples: pd.DataFrame) -> list[str]:
     """A line for each column that varies, and holds numbers or a few classes that repeat."""
     lines = []
     for name, column in samples.items():
-        counts = as_classes(column).value_counts()
+        counts = as_classes(column).value_counts().sort_index()
         if len(counts) > MAX_CLASSES and is_numeric(column):
             numbers = pd.to_numeric(column, errors="coerce").dropna()
             lines.append(f"{name}: {len(numbers):,} numbers, from {numbers.min():g} to {numbers.max():g}")

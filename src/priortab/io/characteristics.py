@@ -5,8 +5,9 @@ import re
 import pandas as pd
 
 HEADING = re.compile(r"!?(?:Sample_)?characteristics_(ch\d)([._ ]+\d+)?", re.IGNORECASE)
-# A colon between digits is a time or a ratio.
-PAIR = re.compile(r"([^:=]*[^\W\d][^:=]*?)\s*(?::(?:\s|$)|(?<!\d):(?!//)|:(?!\d|//)|=)\s*(.*)", re.DOTALL)
+# A key may explain its codes in brackets: "event (0: censored; 1: dead): 1". A time, 10:30, has no key.
+KEY = r"((?=[^:=]*[^\W\d])(?:[^:=(]|\([^()]*\))+?)"
+PAIR = re.compile(rf"{KEY}\s*(?::(?!//)|=(?![^:]*: ))\s*(.*)|(.+?): +(.*)", re.DOTALL)
 
 
 def by_key(table: pd.DataFrame, keep_aligned: bool = True) -> pd.DataFrame:
@@ -35,9 +36,12 @@ def by_key(table: pd.DataFrame, keep_aligned: bool = True) -> pd.DataFrame:
 def _pairs(cell: str) -> list[tuple[str, str]]:
     """Older series write several in one cell. Text without a key gets an empty one."""
     for separator in (";", ", "):
-        parts = [PAIR.fullmatch(part.strip()) for part in cell.split(separator) if part.strip()]
-        if len(parts) > 1 and all(parts):
-            return [(" ".join(part[1].split()), part[2]) for part in parts if part]
-    if pair := PAIR.fullmatch(cell):
-        return [(" ".join(pair[1].split()), pair[2])]
-    return [("", cell)] if cell else []
+        parts = [_pair(part.strip()) for part in re.split(rf"{separator}(?![^(]*\))", cell) if part.strip()]
+        if all(key for key, _ in parts) and len(parts) > 1:
+            return parts
+    return [_pair(cell)] if cell else []
+
+
+def _pair(text: str) -> tuple[str, str]:
+    found = PAIR.fullmatch(text)
+    return (" ".join((found[1] or found[3]).split()), found[2] or found[4] or "") if found else ("", text)

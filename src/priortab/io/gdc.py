@@ -38,7 +38,7 @@ def check_manifest(manifest: Path, files: list[Path], account: Account) -> None:
         raise InputError(f"{differ}; download again, or remove the manifest if you edited them")
     if damaged:
         account.note("warning", "kept", 1, differ)
-    endings = {file.name.partition(".")[2] for file in listed}
+    endings = {file.name.partition(".")[2] for file in files}
     absent = sorted(set(sums) - {file.name for file in files})
     absent = [name for name in absent if name.partition(".")[2] in endings]
     account.note("files", "dropped", absent, f"in {manifest.name}, but not downloaded")

@@ -28,7 +28,8 @@ MATRICES = {
 
 def read(folder, matrices=MATRICES, packed=False, **members):
     for name, text in (STUDY | members).items():
-        write(folder / "study", name, text)
+        if text is not None:
+            write(folder / "study", name, text)
     if packed:
         with tarfile.open(folder / "study.tar.gz", "w:gz") as archive:
             archive.add(folder / "study", "study")
@@ -89,3 +90,53 @@ def test_a_few_negative_values_among_unlogged_ones_become_zero(tmp_path):
 def test_a_wrong_member_is_refused_with_the_nearest(tmp_path):
     with pytest.raises(InputError, match=r'has no member "data_rna\.txt"; did you mean "data_mrna\.txt"'):
         read(tmp_path, {"expression": {"member": "data_rna.txt", "scale": "log"}})
+
+
+def meta(datatype, file, **more):
+    fields = {"cancer_study_identifier": "study", "datatype": datatype, "data_filename": file, **more}
+    return "".join(f"{key}: {value}\r\n" for key, value in fields.items())
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_meta_files_name_the_data_files_as_in_cbioportals_own_test_study(tmp_path, packed):
+    calls = "Hugo_Symbol\tVariant_Classification\tTumor_Sample_Barcode\n"
+    calls += "TP53\tSplice_Site\tMB-1\nMYC\tSplice_Site\tMB-3\n"
+    members = {
+        "meta_study.txt": "cancer_study_identifier: study\n",
+        "meta_samples.txt": meta("SAMPLE_ATTRIBUTES", "biopsies.tsv"),
+        "biopsies.tsv": STUDY["data_clinical_sample.txt"],
+        "meta_patients.txt": meta("PATIENT_ATTRIBUTES", "people.tsv"),
+        "people.tsv": STUDY["data_clinical_patient.txt"],
+        "meta_cna_discrete.txt": meta("DISCRETE_LONG", "data_cna_discrete.txt", stable_id="gistic"),
+        "data_cna_discrete.txt": "Hugo_Symbol\tEntrez_Gene_Id\tSample_Id\tValue\tcbp_driver\n"
+        "MYC\t4609\tMB-1\t2\t\nMYC\t4609\tMB-2\t-1\t\n\t1956\tMB-3\t1\tPutative_Driver\n",
+        "meta_mutations_extended.txt": meta("MAF", "calls.maf", stable_id="mutations"),
+        "calls.maf": "#version 2.4\n" + calls,
+        "meta_gene_panel_matrix.txt": meta("GENE_PANEL_MATRIX", "panels.tsv"),
+        "panels.tsv": "SAMPLE_ID\tmutations\tgistic\nMB-1\tSMALL\tNA\nMB-2\tSMALL\tNA\nMB-3\tNA\tSMALL\n",
+        "gene_panel_example.txt": "stable_id: SMALL\ngene_list:\tTP53\tEGFR\n",
+        "case_lists/profiled.txt": "stable_id: study_sequenced\ncase_list_ids: MB-1\tMB-2\tMB-3\n",
+    }
+    matrices = {
+        "cna": {"member": "gistic", "scale": "as_is"},
+        "maf": {"member": "calls.maf", "scale": "mutations"},
+    }
+    dataset = read(tmp_path, matrices, packed, **dict.fromkeys(STUDY) | members)
+    assert dataset.samples["OS_STATUS"].tolist() == ["1:DECEASED", "0:LIVING", "0:LIVING"]
+    np.testing.assert_array_equal(
+        frame(dataset)[["MYC", "EGFR", "TP53:maf", "MYC:maf"]].T,
+        [[2, -1, np.nan], [np.nan, np.nan, 1], [1, 0, 0], [np.nan, np.nan, 1]],
+    )
+
+
+@pytest.mark.parametrize(
+    "name", ["data_clinical_patients.txt", "data_clinical_supp_survival.txt", "data_patients.txt"]
+)
+def test_a_patient_file_of_another_name_is_read_without_a_meta_file(tmp_path, name):
+    dataset = read(tmp_path, **{"data_clinical_patient.txt": None, name: STUDY["data_clinical_patient.txt"]})
+    assert dataset.samples.loc["MB-1", "OS_STATUS"] == "1:DECEASED"
+
+
+def test_a_patient_file_that_a_meta_file_names_and_the_study_lacks_is_reported(tmp_path):
+    dataset = read(tmp_path, **{"meta_patients.txt": meta("PATIENT_ATTRIBUTES", "people.tsv")})
+    assert noted(dataset, "kept", "the columns of people.tsv are left out")
