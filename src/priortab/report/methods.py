@@ -6,6 +6,7 @@ from functools import partial
 from importlib.metadata import version
 
 from priortab.config.experiments import ENSEMBLE
+from priortab.config.outcomes import as_list
 from priortab.evaluation.intervals import DEPENDENCE
 from priortab.evaluation.permutation import PERMUTATIONS
 from priortab.evaluation.shuffles import SHUFFLES
@@ -19,6 +20,8 @@ LONGEST_PARAGRAPH = 800  # characters
 SCALES = {
     "counts": "TMM-normalised and transformed as log(x + 1)",
     "linear": "TMM-normalised and transformed as log(x + 1)",
+    "intensity": "log2-transformed and median-normalised, with proteins quantified in fewer than three samples "
+    "removed and missing values imputed as left-censored",
     "log": "used on the log scale given",
     "cell_counts": "filtered, scaled to equal depth and transformed as log(x + 1)",
     "mutations": "coded as mutated or not",
@@ -103,8 +106,16 @@ def _normalisation(experiment: Experiment, cite: Citations) -> str:
         for name, matrix in matrices.items()
         for how in [SCALES[matrix["scale"]]]
     ]
-    clauses += ["genes were resolved to HGNC symbols"] * (data["identifiers"] == "hgnc")
-    clauses += ["genes with no node in the graph were dropped"] * bool(experiment.protocol["graph"])
+    if any(matrix.get("gene_map") for matrix in matrices.values()):
+        clauses.append("probes or transcripts were combined by gene")
+    if data["identifiers"] == "hgnc":
+        clauses.append("genes were resolved to HGNC symbols")
+    if data["identifiers"] == "mouse":
+        clauses.append("mouse genes took the prior knowledge of their one-to-one human orthologues (HCOP)")
+    elif experiment.protocol["graph"]:
+        clauses.append("genes with no node in the graph were dropped")
+    for column, values in experiment.protocol.get("keep", {}).items():
+        clauses.append(f"only samples whose {column} was {' or '.join(as_list(values))} were used")
     return joined(clauses)
 
 
