@@ -1,11 +1,14 @@
 """Where the files that ship with priortab are."""
 
+import re
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow, config and resources inside the package; a clone has them at its root.
 ROOT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]
 EXAMPLE = "resources/example/"
+# Pipelines leave these beside their counts. They are never opened, and their size says nothing of a job's.
+READS = re.compile(r"\.(ba[mi]|csi|cra[mi]|sam|bigwig|bw|f(ast)?q)(\.gz)?$", re.IGNORECASE)
 
 
 def locate(path: str) -> str:
@@ -18,4 +21,13 @@ def files_at(path: str) -> list[str]:
     located = Path(locate(path))
     if not located.is_dir():
         return [str(located)]
-    return sorted(str(file) for file in located.rglob("[!.]*") if file.is_file())
+    return sorted(str(file) for file in files_in(located) if not READS.search(file.name))
+
+
+def files_in(folder: Path) -> list[Path]:
+    """All files at any depth, also in linked folders, without hidden ones."""
+    found = []
+    for each in sorted(folder.iterdir()):
+        if not each.name.startswith((".", "__MACOSX")) and each.exists():
+            found += files_in(each) if each.is_dir() else [each]
+    return found

@@ -26,6 +26,11 @@ def joined(folder, *sheets, ids=("S1", "S2", "S3")):
         ("S1 S2 S3", ["sample,patient\nS1,P1\nS2,P1\nS3,P2\n", "code,y\nP2,b\nP1,a\nP9,c\n"]),
         ("S1 S2 S3", ["sample,site\nS1,Oslo\nS2,Oslo\nS3,Rome\n", "site,y\nRome,b\nOslo,a\n"]),
         ("1 2 3", ["sample,patient\n1,3\n2,3\n3,1\n", "age,Subject ID,y\n3,1,b\n1,3,a\n2,2,c\n"]),
+        (
+            "1 2 3",
+            ["sample,patient\n1,P1\n2,P1\n3,P2\n", "no,patient,visit,y\n1,P1,x,a\n2,P1,z,a\n3,P2,x,b\n"],
+        ),
+        ("S1 S2 S3", ["aliquot,case_submitter_id,y\nS1,P1,a\nS2,P2,a\nS3,P2,b\n"]),
         (" ".join(BARCODES), ["bcr_patient_barcode,y\nTCGA-AB-0002,b\nTCGA-AB-0001,a\n"]),
     ],
 )

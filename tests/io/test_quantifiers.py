@@ -8,6 +8,7 @@ from data.small_files import GENES, frame, noted, read_files, write
 from priortab.config.datasets import parse_dataset
 from priortab.data.inference import infer
 from priortab.errors import InputError
+from priortab.paths import files_at
 
 TP53, MYC = "ENSG00000141510.18", "ENSG00000136997.21"
 TX2GENE = f"ENST01,{TP53}\nENST02,{TP53}\nENST03,{MYC}\n"
@@ -77,6 +78,17 @@ def test_bare_transcripts_switch_the_priors_off_aloud_until_a_map_lies_beside_th
     assert str(found) in parse_dataset(inferred).paths.values()
 
 
+def test_a_run_watches_every_file_that_is_read_even_through_a_link_but_no_alignment(tmp_path):
+    folder, linked = quantified(tmp_path, "S{n}/abundance.tsv"), tmp_path / "linked"
+    write(linked, "S1.bam", b"reads")
+    for sample in ("S1", "S2"):
+        (linked / sample).symlink_to(folder / sample)
+    assert list(read_files(linked, identifiers="none").samples.index) == ["S1", "S2"]
+    watched = files_at(str(linked))
+    assert str(linked / "S2/abundance.tsv") in watched
+    assert str(linked / "S1.bam") not in watched
+
+
 def test_a_sample_with_almost_no_reads_is_named(tmp_path):
     path = write(tmp_path, "m.csv", "gene,S1,S2,S3,S4\nTP53,5000,4000,3,900\nMYC,7000,9000,8,2000\n")
     (warning,) = [entry[3] for entry in read_files(path).account.entries if entry[0] == "warning"]
@@ -106,6 +118,10 @@ def test_an_htseq_download_takes_counts_and_names_from_the_gdcs_sheet(tmp_path):
     assert set(dataset.samples["Case.ID"]) == {"TCGA-AB-0001"}
     assert noted(dataset, "dropped", "with more reads")[1].startswith("10bbbbbb")
     assert noted(dataset, "dropped", "not downloaded") == (1, "y.htseq.counts.gz")
+    fewer = read_files(
+        tmp_path / "RNA", matrix={"exclude": ["TCGA-AB-0001-11A"]}, samples={"path": str(sheet)}
+    )
+    assert list(fewer.samples.index) == ["TCGA-AB-0001-01A"]
 
 
 def test_a_file_that_differs_from_the_manifest_is_refused(tmp_path):

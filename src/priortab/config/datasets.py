@@ -74,6 +74,10 @@ _SHEETS = TypeAdapter(Annotated[list[TableConfig], Field(min_length=1)])
 Sheets = Annotated[TableConfig | list[TableConfig], BeforeValidator(_sheets)]
 
 
+class GeneMapFile(TableConfig):
+    """A bare text is its `path`."""
+
+
 class MatrixFile(TableConfig):
     samples_in: Literal["rows", "columns"] | None = None
     """Which way the table lies."""
@@ -81,7 +85,7 @@ class MatrixFile(TableConfig):
     """Columns or rows to leave out, as the file names them."""
     layer: str | None = None
     """Other values than the usual: an AnnData layer, an R list's element, or a tool's measure (`TPM`, `iBAQ`)."""
-    gene_map: Annotated[TableConfig, BeforeValidator(_file)] | None = None
+    gene_map: Annotated[GeneMapFile, BeforeValidator(_file)] | None = None
     """The gene of each probe or transcript: a GEO platform's table, a tx2gene table or a GTF file."""
     strand: Literal["unstranded", "forward", "reverse"] = "unstranded"
     """Which of STAR's columns to read."""

@@ -6,12 +6,12 @@ from typing import Any
 
 from priortab.config.datasets import as_sheets
 from priortab.errors import InputError
-from priortab.io.folders import UUID, files_in, named_like
+from priortab.io.folders import UUID, named_like
 from priortab.io.gdc import is_sample_sheet
 from priortab.io.geo import field, is_geo, open_soft
 from priortab.io.layout import find_table
 from priortab.io.tables import read_cells
-from priortab.paths import locate
+from priortab.paths import files_in, locate
 
 TX2GENE = r"(?i:.*(tx2gene|t2g|transcripts?_to_genes?)[\w.]*\.(tsv|txt|csv))"
 TRANSCRIPTS, GENES = r".*\.sf|.*abundance\.tsv", r".*(genes\.sf|genes\.results|merged\.gene_counts\.tsv)"

@@ -57,6 +57,11 @@ def read_contents(
             _add_wild_type(first, ids)
 
     listed = join_sheets(sheets, first, account, on_ids) if sheets else pd.DataFrame(index=first.samples)
+    # A sheet may have given the samples other names than the file's.
+    excluded = pd.Index(first.samples).isin(next(iter(config.matrices.values())).exclude)
+    account.note("samples", "dropped", pd.Index(first.samples)[excluded], f"excluded from {first.origin}")
+    first.keep_samples(~excluded)
+    listed = listed[listed.index.isin(first.samples)]
     for matrix in wild_type:
         _add_wild_type(matrix, first.samples)
     annotations = listed.reindex(first.samples)

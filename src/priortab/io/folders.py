@@ -5,6 +5,7 @@ from pathlib import Path
 
 from priortab.errors import InputError, listing
 from priortab.io.matching import sample_of_file
+from priortab.paths import READS
 
 UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 MERGED = r".*merged\.gene_counts\.tsv"
@@ -21,19 +22,10 @@ KINDS = [
     rf"{UUID}.*FPKM\.txt",
 ]
 # What tools and archives leave beside the counts.
-ASIDE = r"(?i)(manifest|readme|annotations|gdc_(sample_sheet|manifest)).*|.*[._](summary|log|json|parcel|md5|ba[mi])"
+ASIDE = r"(?i)(manifest|readme|annotations|gdc_(sample_sheet|manifest)).*|.*[._](summary|log|json|parcel|md5)"
 TOOL = (
     r"([._-]|^)(quant(\.genes)?\.sf|abundance\.tsv|(rsem\.)?(genes|isoforms)\.results)(\.gz)?$|\.sf(\.gz)?$"
 )
-
-
-def files_in(folder: Path) -> list[Path]:
-    """All files at any depth, without hidden ones."""
-    found = []
-    for each in sorted(folder.iterdir()):
-        if not each.name.startswith((".", "__MACOSX")):
-            found += files_in(each) if each.is_dir() else [each]
-    return found
 
 
 def named_like(files: list[Path], pattern: str) -> list[Path]:
@@ -54,7 +46,7 @@ def count_files(files: list[Path], folder: Path) -> list[Path]:
     for kind in KINDS:
         if found := named_like(files, kind):
             return found
-    files = [file for file in files if not re.fullmatch(ASIDE, file.name)]
+    files = [file for file in files if not (re.fullmatch(ASIDE, file.name) or READS.search(file.name))]
     if not files:
         raise InputError(f"{folder.name} is an empty folder; put one count file for each sample in it")
     depth = min(len(file.parts) for file in files)

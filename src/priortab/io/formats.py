@@ -13,7 +13,7 @@ from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
 from priortab.io.blocks import Cells
 from priortab.io.count_files import read_count_file, read_count_folder
-from priortab.io.folders import files_in, merged_table
+from priortab.io.folders import merged_table
 from priortab.io.frames import InMemory, frame_numbers
 from priortab.io.gct import read_gct
 from priortab.io.gene_maps import with_genes
@@ -30,7 +30,7 @@ from priortab.io.parquet import PARQUET, frame_cells, is_positional, open_parque
 from priortab.io.proteins import read_proteins
 from priortab.io.rds import RDS, read_rds
 from priortab.io.tables import read_cells
-from priortab.paths import locate
+from priortab.paths import files_in, locate
 
 # Formats that a table's first rows give away. Each reader returns None for a table that is not its own.
 FORMATS: list[Callable[[Cells, MatrixFile], Matrix | None]] = [

@@ -70,10 +70,8 @@ def name_samples(matrix: Matrix, sheet: pd.DataFrame, origin: str) -> pd.DataFra
 
 
 def one_row_a_patient(sheet: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
-    """A clinical sheet repeats a patient for each diagnosis, treatment or visit. Other sheets stay as they are."""
-    key = next((name for name in PATIENT_COLUMNS if name in sheet), None)
-    if key is None or sheet.filter(regex=r"(?i)^samples?[._ ]?(submitter_)?(id)?$").shape[1]:
-        return sheet
+    """A clinical sheet repeats a patient for each diagnosis, treatment or visit."""
+    key = next(name for name in PATIENT_COLUMNS if name in sheet)
     patients, latest = sheet[key], {}
     for column in (optional_column(sheet, name) for name in ["days_to_death", *FOLLOW_UPS]):
         if column is not None:

@@ -63,6 +63,10 @@ def join_sheets(
 def _prepared(sheet: Sheet, matrix: Matrix, account: Account) -> Sheet:
     if gdc.is_sample_sheet(sheet.table.columns):
         return replace(sheet, table=gdc.name_samples(matrix, sheet.table, sheet.origin))
+    if not any(name in sheet.table for name in gdc.PATIENT_COLUMNS):
+        return sheet
+    if _sample_columns(sheet, matrix).keys() - set(gdc.PATIENT_COLUMNS):  # it has a row for each sample
+        return sheet
     return replace(sheet, table=gdc.one_row_a_patient(sheet.table, sheet.origin, account))
 
 
@@ -123,6 +127,8 @@ def _link(sheet: Sheet, keys: pd.DataFrame, matrix: Matrix) -> tuple[str, str] |
     direct = _sample_columns(sheet, matrix)
     if direct.keys() - {name} or direct.get(name, 0) >= reach[name, key]:
         return None
+    if table.drop_duplicates()[name].dropna().duplicated().any():  # so its rows are not patients
+        return None if any(match_ids(table[each].dropna(), matrix.samples) for each in names) else (name, key)
     return name, key
 
 
@@ -132,7 +138,9 @@ def _may_link(column: pd.Series, key: str, is_named: bool) -> bool:
     is_id = is_named or bool(PERSON_HEADING.fullmatch(name) or re.search(r"(?i)id$", name))
     if not (is_patient or label_key(name) == label_key(key)):
         return False
-    return (is_id or not _is_numbers(column)) and (is_patient or column.dropna().is_unique)
+    if not is_id and (2 * column.nunique() < len(column) or _is_numbers(column)):
+        return False
+    return is_patient or column.dropna().is_unique
 
 
 def _sample_columns(sheet: Sheet, matrix: Matrix) -> dict[str, int]:

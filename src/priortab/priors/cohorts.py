@@ -19,7 +19,7 @@ from priortab.priors.drugs import drug_key
 from priortab.priors.graph import Graph
 
 # Whole-genome annotations have three times as many genes as any graph, so the bar is low.
-LEAST_COVERAGE = 0.1
+MIN_GRAPH_COVERAGE = 0.1
 COMPARED_SAMPLES = 300  # enough to show that a feature copies the target
 EACH_ALONE = "sample"  # as `group`, it says that no patient is repeated
 
@@ -70,7 +70,7 @@ def _in_graph(features: pd.DataFrame, graph: Graph, account: Account) -> np.ndar
     found = graph.find_genes(features["gene"]) >= 0
     missing = features["feature"][~found].tolist()
     is_mouse = ((features["gene"] != "") & (features["gene"] != shown_names(features))).any()
-    if found.mean() < LEAST_COVERAGE:
+    if found.mean() < MIN_GRAPH_COVERAGE:
         raise InputError(
             f"only {found.sum():,} of {len(found):,} features have a node in the graph (not {listing(missing, 3)}); "
             "check that both use the same identifiers, or set graph: none"

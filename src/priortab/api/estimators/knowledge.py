@@ -21,7 +21,7 @@ from priortab.data.splits import Split
 from priortab.errors import InputError, listing
 from priortab.paths import EXAMPLE, locate
 from priortab.priors.alignment import align_graph
-from priortab.priors.cohorts import LEAST_COVERAGE
+from priortab.priors.cohorts import MIN_GRAPH_COVERAGE
 from priortab.priors.effect_tables import reference_from_file, reference_from_table
 from priortab.priors.embedding import Embedding
 from priortab.priors.gene_sets import read_gmt
@@ -56,7 +56,7 @@ class Knowledge:
         graph, embedding = self._graph(given, device)
         features, matrix = self.cohort.features, self.cohort.matrix
         found = graph.find_genes(features["gene"]) >= 0
-        if found.mean() < LEAST_COVERAGE:
+        if found.mean() < MIN_GRAPH_COVERAGE:
             raise InputError(
                 f"only {found.sum():,} of {len(found):,} columns have a node in the graph (not "
                 f"{listing(features['feature'][~found], 3)}); {self._how_to_name('the graph does')}"
