@@ -26,8 +26,9 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         )
         return
     samples = table["sample"].unique()
+    responses = f"{counted(len(table), 'response')} of " if experiment.summary["treatments"] else ""
     yield Text(
-        f"{model} was confidently wrong about {counted(len(samples), 'held-out sample')}: "
+        f"{model} was confidently wrong about {responses}{counted(len(samples), 'held-out sample')}: "
         f"{joined(samples, MAX_NAMED)}. That is, {MEANINGS[task]}. Chance alone gives some. Check these for a swapped "
         "label or a failed assay, but do not drop one for being here: that would flatter the scores."
     )
