@@ -21,6 +21,7 @@ from priortab.config.splits import SplitsConfig
 from priortab.data.cohort import Cohort
 from priortab.data.normalisation import Normalisation
 from priortab.evaluation.design import split_cohort
+from priortab.evaluation.scoring import Scorer
 from priortab.models.tasks import Survival
 from priortab.paths import ROOT
 
@@ -76,13 +77,14 @@ def signature(shelf: Shelf, tasks: list[Task]) -> pd.DataFrame:
         found = select_signature(
             Panels(cohort, {"expression": scale}), split_cohort(cohort, SplitsConfig(), "0")
         )
-        scores = found.scores[found.scores["metric"].isin(["auroc", "pearson", "c_index"])]
-        means = scores.groupby("size")["value"].mean()
+        seconds, scores = time.process_time() - start, Scorer(cohort, found.fixed + found.fits).metrics()
+        scores = scores[scores["metric"].isin(["auroc", "pearson", "c_index"])]
+        means = scores.groupby("model", sort=False)["value"].mean()
         lines[task.name] = dict(means) | {
-            "chosen": scores["value"][scores["chosen"]].mean(),
-            "best": means.max(),
+            "best": means[:-1].max(),
+            "size": len(found.columns),
+            "seconds": seconds,
         }
-        lines[task.name] |= {"size": len(found.columns), "seconds": time.process_time() - start}
     return pd.DataFrame(lines).T
 
 

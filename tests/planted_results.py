@@ -129,7 +129,10 @@ def _write_experiment(
     if config.signature != "none":
         panels = Panels(cohort, {})
         signature = select_signature(panels, splits)
-        tables |= {"signature": weights_table(signature, panels), "signature_scores": signature.scores}
+        tables |= {
+            "signature": weights_table(signature, panels),
+            "signature_scores": signature.scores(cohort, splits),
+        }
     (folder / "masks").mkdir()
     for file, content in tables.items():
         write_tsv(content, folder / f"{file}.tsv")

@@ -223,6 +223,15 @@ def test_without_a_true_gene_discoveries_are_rare(draw, rng, monkeypatch):
     assert (pd.concat(runs)["p_value"] < 0.001).mean() < 0.0015
 
 
+def test_two_extreme_samples_do_not_put_a_gene_first(rng):
+    matrix, target = rng.normal(size=(50, 500)), rng.normal(size=50)
+    target[:2] = 6
+    matrix[:2, 0] = 40
+    matrix[:, 1] += 0.8 * target
+    assert abs(stats.pearsonr(matrix[:, 0], target)[0]) > 0.7
+    assert genes_of(cohort_of(matrix, target))["rank"]["G1"] == 1
+
+
 def test_a_plain_t_test_would_not_pass_for_rare_mutations(rng):
     cohort = rare_mutations(rng)
     matrix = cohort.matrix[:, cohort.matrix.any(axis=0)]

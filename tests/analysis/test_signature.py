@@ -15,6 +15,7 @@ from priortab.config.splits import SplitsConfig
 from priortab.data.export import write_tsv
 from priortab.errors import InputError
 from priortab.evaluation.design import split_cohort
+from priortab.evaluation.scoring import Scorer
 
 GENES = [f"gene{number}" for number in range(300)]
 TARGETS = {
@@ -180,9 +181,11 @@ def test_test_rows_choose_neither_the_genes_nor_their_number():
 def test_the_score_of_the_chosen_size_is_chance_on_noise_where_the_best_sizes_is_not():
     rng, chosen, best = np.random.default_rng(0), [], []
     for _ in range(15):
-        scores = selected(rng.normal(size=(45, 300)), np.arange(45) % 2)[0].scores.query("metric == 'auroc'")
-        chosen.append(scores["value"][scores["chosen"]].mean())
-        best.append(scores.groupby("split")["value"].max().mean())
+        cohort = cohort_of(rng.normal(size=(45, 300)), np.arange(45) % 2, "classification")
+        signature, splits = selected(cohort.matrix, cohort.target)
+        chosen.append(signature.scores(cohort, splits).query("panel == 'saved'")["score"].item())
+        by_split = Scorer(cohort, signature.fixed).metrics().query("metric == 'auroc'").groupby("split")
+        best.append(by_split["value"].max().mean())
     assert abs(np.mean(chosen) - 0.5) < 0.06 < np.mean(best) - 0.5
 
 

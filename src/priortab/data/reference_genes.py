@@ -57,7 +57,7 @@ class ReferenceGenes(Normalisation):
         if len(short := samples[2 * np.isfinite(counts[:, genes]).sum(axis=1) < len(genes)]):
             raise InputError(
                 f"{origin}: this signature divides each sample's values by those of its reference genes "
-                f"({listing([names[gene] for gene in genes], MAX_GENES)}), and most of them have no value in "
+                f"({listing([names[gene] for gene in genes.tolist()], MAX_GENES)}), and most of them have no value in "
                 f"{listing(short, 3)}; give them too, as measured and not normalised"
             )
 

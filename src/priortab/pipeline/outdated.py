@@ -136,8 +136,8 @@ def _model_digests(plan: Files, name: str) -> dict[str, str]:
         files = contents(*(each.inputs(settings)["files"] for each in sources))
         digests[model] = digest_of([shaping, sorted(files.values()), plan.score_settings(job)])
     for signature in plan.signatures(experiment):
-        graph = settings.experiments[name].graph
-        genes = graph and settings.graphs[graph].plain("sources", "node_types")
+        graphs = filter(None, [settings.experiments[name].graph])
+        genes = [settings.graphs[each].plain("sources", "node_types") for each in graphs]
         digests[signature] = digest_of(
             [plan.signature_settings(experiment), plan.split_settings(experiment), genes]
         )

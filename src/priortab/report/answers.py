@@ -94,4 +94,9 @@ def few_genes(experiment: Experiment) -> Answer | None:
         f"A signature of {size} was saved. Built afresh in each split, it has {score} on held-out samples, against "
         f"{number(experiment.scores()[experiment.best])} for {experiment.best}."
     )
-    return Answer("Would a small panel do?", f"{size}: {score}", "plain", text)
+    return Answer(
+        "Would a small panel do?",
+        f"{size}: {gene_words.signature_score(experiment, with_interval=False)}",
+        "plain",
+        text,
+    )

@@ -2,6 +2,7 @@
 
 from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
 from priortab.analysis.importance import TOP
+from priortab.analysis.signature.selection import MAX_LOSS, SIZES
 from priortab.report import gene_words, words
 from priortab.report.citations import Citations
 from priortab.report.results import Experiment
@@ -63,9 +64,15 @@ def signature(experiment: Experiment, cite: Citations) -> str:
     clause = f"a signature was made of the top {noun}s"
     if references:
         clause += f", normalised by the {references} with the least coefficient of variation"
+    size = "set in advance"
+    if experiment.protocol["signature"] == "auto":
+        size = (
+            f"the smallest of {words.joined(map(str, SIZES), last='or')} whose log likelihood in those folds was "
+            f"within {MAX_LOSS:g} of the best"
+        )
     return (
         f"{clause}, weighted by ridge regression{cite('ridge')} and calibrated on inner folds; its size was "
-        f"{gene_words.size_rule(experiment)}, and all steps were repeated within each split's training rows"
+        f"{size}, and all steps were repeated within each split's training rows"
     )
 
 

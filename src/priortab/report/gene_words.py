@@ -1,5 +1,7 @@
 """How the report speaks of the gene list and the signature."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from priortab.analysis.significance import MAX_FDR
@@ -57,18 +59,23 @@ def named(experiment: Experiment, genes: pd.DataFrame) -> list[str]:
     return list(genes["name"] + " (" + details + ")")
 
 
-def signature_score(experiment: Experiment) -> str:
-    scores = experiment.signature_scores
-    return f"{words.metric_name(experiment.metric)} {number(scores['value'][scores['chosen']].mean())}"
+def signature_score(experiment: Experiment, with_interval: bool = True) -> str:
+    line = experiment.table("signature_scores").iloc[-1]
+    text = f"{words.metric_name(line['metric'])} {number(line['score'])}"
+    if not with_interval or pd.isna(line["low"]):
+        return text
+    return f"{text} (95% interval {number(line['low'])} to {number(line['high'])})"
 
 
 def signature_size(experiment: Experiment) -> str:
     return words.counted(
-        int((experiment.table("signature")["term"] == "gene").sum()), words.feature_noun(experiment)
+        int(experiment.table("signature_scores")["size"].iloc[-1]), words.feature_noun(experiment)
     )
 
 
-def size_rule(experiment: Experiment) -> str:
-    if experiment.protocol["signature"] != "auto":
-        return "set in advance"
-    return "the smallest whose log likelihood in inner folds of the training rows was within 1 of the best"
+def doubt(experiment: Experiment, models: Iterable[str]) -> str:
+    """A sentence on those of these models whose own rankings may be noise, or nothing."""
+    if not (doubtful := [model for model in models if model not in experiment.proven]):
+        return ""
+    noun = words.feature_noun(experiment)
+    return f" Possibly noise, as not shown to have learned from the {noun}s: {words.joined(doubtful)}."

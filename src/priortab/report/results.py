@@ -189,12 +189,6 @@ class Experiment:
     def has_signature(self) -> bool:
         return self.protocol["signature"] != "none"
 
-    @cached_property
-    def signature_scores(self) -> pd.DataFrame:
-        """On the primary metric."""
-        table = self.table("signature_scores")
-        return table[table["metric"] == self.metric]
-
     def _named(self, table: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
         return table.assign(name=names + " (" + table["modality"] + ")" if self.has_modalities else names)
 

@@ -87,11 +87,6 @@ def naive_guess(experiment: Experiment) -> str:
     return NAIVE[task] + " of each treatment" * bool(knows_drugs)
 
 
-def featureless(experiment: Experiment) -> str:
-    """What a model must beat for its ranking of features to count."""
-    return "both naive and the covariates alone" if experiment.protocol["covariates"] else "naive"
-
-
 def held_out_unit(experiment: Experiment) -> str:
     """What `summary["held_out"]` counts."""
     if experiment.protocol["splits"]["unit"] == "treatments":

@@ -57,8 +57,12 @@ class Plan:
         return lineup.signatures(self.config(job))
 
     def signature_settings(self, job: Wildcards) -> dict[str, Any]:
-        size = self.config(job).signature
-        return {"decisions": self.decision_settings(job), "size": size if isinstance(size, int) else None}
+        config = self.config(job)
+        return {
+            "by_batch": config.splits.method == "by_batch",
+            "decisions": self.decision_settings(job),
+            "size": config.signature if isinstance(config.signature, int) else None,
+        }
 
     def references(self, job: Wildcards) -> list[ReferenceConfig]:
         """Those that a variant is given."""

@@ -22,7 +22,12 @@ from priortab.prediction.training import PERCENTILES, Platform, Training
 
 
 def make_signature(
-    cohort: Cohort, splits: list[Split], training: Training, size: int | None, decisions: dict[str, Any]
+    cohort: Cohort,
+    splits: list[Split],
+    training: Training,
+    size: int | None,
+    by_batch: bool,
+    decisions: dict[str, Any],
 ) -> tuple[dict[str, pd.DataFrame], SavedModel]:
     """The tables by the names of their files, and the model. Without a `size`, the training rows choose one."""
     panels = Panels(cohort, {name: each.normalisation for name, each in training.platforms.items()})
@@ -48,7 +53,8 @@ def make_signature(
         replace(training, platforms=platforms, fingerprints=[seen]),
         rule=RuleMaker(cohort, DecisionsConfig(**decisions)).of_all_rows(signature.fits, centre),
     )
-    return {"signature": weights_table(signature, panels), "signature_scores": signature.scores}, model
+    scores = signature.scores(cohort, splits, by_batch)
+    return {"signature": weights_table(signature, panels), "signature_scores": scores}, model
 
 
 def _measured(platform: Platform, values: np.ndarray) -> Platform:

@@ -125,7 +125,7 @@ class Units:
         matrix = self.cohort.matrix
         assert matrix is not None
         if not self.is_averaged:
-            return sparse.csc_array(matrix) if sparse.issparse(matrix) else matrix  # type: ignore[return-value]
+            return sparse.csc_array(matrix) if sparse.issparse(matrix) else matrix
         totals, counts = np.zeros((2, self.group.max() + 1, matrix.shape[1]))
         for block in blocks(*matrix.shape):
             values, members = dense(matrix[block]), indicator(self.group[block], len(totals)).T

@@ -24,7 +24,7 @@ class Ranking:
 
     def top(self, count: int) -> np.ndarray:
         """The best features in order, each by its strongest contrast."""
-        return _top(self.evidence.max(axis=0), count)
+        return best_first(self.evidence.max(axis=0), count)
 
     def top_in_turns(self, count: int) -> np.ndarray:
         """As `top`, but several classes take turns, so that the easiest one cannot fill a short list."""
@@ -33,7 +33,7 @@ class Ranking:
         turns = sorted(
             (turn, -each[feature], feature)
             for each in self.evidence
-            for turn, feature in enumerate(_top(each, count))
+            for turn, feature in enumerate(best_first(each, count))
         )
         return np.array(list(dict.fromkeys(feature for _, _, feature in turns))[:count], int)
 
@@ -43,35 +43,44 @@ def rankings(units: Units, subsets: Sequence[np.ndarray]) -> Iterator[Ranking]:
     features, waiting = units.cohort.features, []
     # Columns of a plain table have arbitrary units, and keep their t statistic.
     modalities = [
-        own
+        slice(own[0], own[-1] + 1)
         for own in features.groupby("modality").indices.values()
         if (features["gene"].iloc[own] != "").any()
     ]
     for number, rows in enumerate(subsets, 1):
         waiting.append(units.comparisons(rows))
         every = [comparison for each in waiting for comparison in each]
-        if number == len(subsets) or sum(len(each.names) for each in every) * len(features) > MAX_SCORES:
-            sums = iter(_sums(units, every))
+        if number == len(subsets) or sum(map(_width, every)) * len(features) > MAX_SCORES:
+            step = max(MAX_SCORES // (max(map(_width, every)) * len(features)), 1)
+            sums = (
+                each
+                for start in range(0, len(every), step)
+                for each in _sums(units, every[start : start + step])
+            )
             for own in waiting:
                 yield Ranking(own, np.vstack([_evidence(each, *next(sums), modalities) for each in own]))
             waiting = []
 
 
+def _width(comparison: Comparison) -> int:
+    return comparison.basis.shape[1] + len(comparison.names)
+
+
 def _sums(units: Units, comparisons: list[Comparison]) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each, the features' adjusted sums of squares, and their (contrasts, features) products with the responses."""
-    widths = [(each.basis.shape[1], len(each.names)) for each in comparisons]
-    edges, width = np.r_[0, np.cumsum(widths)], len(units.cohort.features)
-    masks, maps = (
-        np.zeros((len(comparisons), len(units)), np.float32),
-        np.zeros((edges[-1], len(units)), np.float32),
-    )
+    used, width = np.unique(np.concatenate([each.units for each in comparisons])), len(units.cohort.features)
+    edges = np.r_[0, np.cumsum([(each.basis.shape[1], len(each.names)) for each in comparisons])]
+    masks = np.zeros((len(comparisons), len(used)), np.float32)
+    maps = np.zeros((edges[-1], len(used)), np.float32)
     for number, each in enumerate(comparisons):
-        masks[number, each.units] = 1
-        maps[edges[2 * number] : edges[2 * number + 2], each.units] = np.hstack(
-            [each.basis, each.responses]
-        ).T
-    sums = [(np.empty(width, np.float32), np.empty((count, width), np.float32)) for _, count in widths]
+        own = np.searchsorted(used, each.units)
+        masks[number, own] = 1
+        maps[edges[2 * number] : edges[2 * number + 2], own] = np.hstack([each.basis, each.responses]).T
+    sums = [
+        (np.empty(width, np.float32), np.empty((len(each.names), width), np.float32)) for each in comparisons
+    ]
     for place, values, _ in units.values():
+        values = values if len(used) == len(values) else values[used]
         parts = np.split(maps @ values, edges[1:-1])
         for (squares, products), total, along, own in zip(
             sums, masks @ np.square(values), parts[::2], parts[1::2], strict=True
@@ -82,16 +91,14 @@ def _sums(units: Units, comparisons: list[Comparison]) -> list[tuple[np.ndarray,
 
 
 def _evidence(
-    comparison: Comparison, squares: np.ndarray, products: np.ndarray, modalities: list[np.ndarray]
+    comparison: Comparison, squares: np.ndarray, products: np.ndarray, modalities: list[slice]
 ) -> np.ndarray:
     """Twice a log likelihood ratio, less the price of trying many contrasts, so that those of any size compare."""
     residual = np.sqrt(np.maximum(squares - np.square(products), 1e-6 * squares + 1e-30))
     for own in modalities:
         if len(varying := (some := squares[own])[some > 0]):
-            own = slice(None) if len(own) == len(squares) else own  # type: ignore[assignment]
-            residual[:, own] = (
-                residual[:, own] + np.sqrt(np.partition(varying, len(varying) // 2)[len(varying) // 2])
-            ) / 2
+            typical = np.sqrt(np.partition(varying, len(varying) // 2)[len(varying) // 2])
+            residual[:, own] = (residual[:, own] + typical) / 2
     evidence = comparison.freedom * np.log1p(np.square(products / residual)).astype(float) + 2 * np.log(
         comparison.share
     )
@@ -100,7 +107,7 @@ def _evidence(
     return evidence
 
 
-def _top(evidence: np.ndarray, count: int) -> np.ndarray:
+def best_first(evidence: np.ndarray, count: int) -> np.ndarray:
     least = np.partition(evidence, -count)[-count] if count < len(evidence) else -np.inf
     found = np.flatnonzero((evidence >= least) & (evidence > -np.inf))
     return found[np.argsort(-evidence[found], kind="stable")][:count]

@@ -8,7 +8,7 @@ import pandas as pd
 from priortab.analysis.genes.comparisons import Comparison, Units
 from priortab.analysis.genes.hazards import log_hazard_ratios
 from priortab.analysis.genes.p_values import p_values
-from priortab.analysis.genes.ranking import Ranking, rankings
+from priortab.analysis.genes.ranking import Ranking, best_first, rankings
 from priortab.analysis.importance import top_size
 from priortab.analysis.significance import false_discovery_rate
 from priortab.data.cohort import Cohort
@@ -19,6 +19,7 @@ from priortab.evaluation.design import design_of
 
 MIN_HALVES, MAX_HALVES = 10, 50
 MAX_WORK = 2e10  # multiplications for the halves, unless that leaves too few
+OVERHEAD = 1e7  # of setting up one comparison, in multiplications
 MAPPED_GENES, MAPPED_SAMPLES = 30, 300
 BESIDE = {"regression": ["correlation"], "survival": ["hazard_ratio"]}
 
@@ -27,12 +28,12 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     """`genes`, best first, without the features that do not vary; `top_gene_values`; and `gene_tests`, one line."""
     units = Units(cohort)
     ranking = next(rankings(units, [np.arange(len(cohort.table))]))
-    order = ranking.top(len(cohort.features))
     halves = _halves(units, ranking)
     chosen = np.zeros(len(cohort.features))
     for each in rankings(units, halves):
         chosen[each.top(top_size(len(chosen)))] += 1
     table = _tests(units, ranking).join(cohort.features[["modality", "feature"]])
+    order = _order(units, ranking, table["p_value"].to_numpy())
     table = table.assign(gene=shown_names(cohort.features), stability=chosen / len(halves)).iloc[order]
     table = table.assign(
         rank=np.arange(len(table)) + 1,
@@ -58,13 +59,23 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     about = {"design": design, "units": len(units), "contrasts": len(ranking.evidence), "halves": len(halves)}
     return {
         "genes": table[columns].reset_index(drop=True),
-        "top_gene_values": _top_values(units, ranking),
+        "top_gene_values": _top_values(units, ranking, order),
         "gene_tests": pd.DataFrame([about]),
     }
 
 
+def _order(units: Units, ranking: Ranking, p_value: np.ndarray) -> np.ndarray:
+    """A gene whose statistic rests on a few extreme samples gets at most twice the evidence of its p-value."""
+    evidence = ranking.evidence.max(axis=0)
+    if not units.within:  # there a p-value rests on the groups, which may be too few to order genes
+        price = -2 * np.log(min(each.share for each in ranking.comparisons))
+        evidence = np.fmin(evidence, price - 4 * np.log(p_value + 1e-300) + 1e-6 * evidence)
+    return best_first(evidence, len(evidence))
+
+
 def _halves(units: Units, ranking: Ranking) -> list[np.ndarray]:
-    count = int(np.clip(MAX_WORK / (ranking.evidence.size * len(units)), MIN_HALVES, MAX_HALVES))
+    work = ranking.evidence.size * len(units) + OVERHEAD * len(ranking.comparisons)
+    count = int(np.clip(MAX_WORK / work, MIN_HALVES, MAX_HALVES))
     design, rng = design_of(units.cohort), np.random.default_rng(0)
     return [thin(design, ranking.comparisons[0].rows, 0.5, rng) for _ in range(count)]
 
@@ -123,12 +134,13 @@ def associate(
         )
 
 
-def _top_values(units: Units, ranking: Ranking) -> pd.DataFrame:
+def _top_values(units: Units, ranking: Ranking, order: np.ndarray) -> pd.DataFrame:
     """`feature`, `sample`, `outcome` and `z`, for a heat map. Samples are in the order of their outcome.
 
     That is the class or the value, and otherwise the mean of observed minus expected.
     """
-    cohort, task, rows, top = units.cohort, units.task, units.rows, ranking.top_in_turns(MAPPED_GENES)
+    cohort, task, rows = units.cohort, units.task, units.rows
+    top = ranking.top_in_turns(MAPPED_GENES) if task.outputs > 2 else order[:MAPPED_GENES]
     assert cohort.matrix is not None
     outcome = rows.target
     if cohort.treatments or task.name == "survival":

@@ -1,6 +1,6 @@
 """Nested cross-validation of a signature: its genes, their number and their weights all come from training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,12 @@ from priortab.analysis.genes.ranking import rankings
 from priortab.analysis.signature.panel import Panels
 from priortab.analysis.signature.ridges import Fitted, fit_sizes
 from priortab.config.experiments import SIGNATURE
+from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
+from priortab.evaluation.comparison import Evidence, primary_metric
 from priortab.evaluation.fits import Fit
-from priortab.evaluation.metrics import Outcomes, score
+from priortab.evaluation.intervals import Jackknife
+from priortab.evaluation.scoring import Scorer
 from priortab.models.joint.responses import inner_folds
 from priortab.models.predictor import Predictor
 
@@ -25,55 +28,56 @@ class Signature:
     """
     predictor: fitted on all rows, for a matrix of the cohort's `columns` alone.
     fits: each split's held-out scores, at the size that was chosen on its training rows.
-    scores: `size`, `split`, `metric`, `value`, and whether the size was the split's `chosen` one.
+    fixed: the same at each size, with the size as the `model`.
     """
 
     predictor: Predictor
     columns: np.ndarray
     fits: list[Fit]
-    scores: pd.DataFrame
+    fixed: list[Fit]
+
+    def scores(self, cohort: Cohort, splits: list[Split], by_batch: bool = False) -> pd.DataFrame:
+        """`size`, `panel`, `metric`, `score`, `low` and `high`, for each `fixed` size and last for the `saved` one."""
+        metric = primary_metric(Scorer(cohort, self.fits).metrics(), cohort)
+        evidence = Evidence.of(cohort, splits, "samples")
+        table = Jackknife.of(cohort, self.fixed + self.fits, metric, evidence, "samples", by_batch).table()
+        sizes = [*map(int, table.pop("model")[:-1]), len(self.columns)]
+        return pd.DataFrame({"size": sizes, "panel": ["fixed"] * (len(sizes) - 1) + ["saved"]}).join(table)
 
 
 def select_signature(panels: Panels, splits: list[Split], size: int | None = None) -> Signature:
     """With `size`, that many genes are used whatever the other sizes score."""
     units, candidates = Units(panels.cohort), np.flatnonzero(np.isnan(panels.levels))
     sizes = sorted({min(each, len(candidates)) for each in (*SIZES, size or SIZES[0])})
-    task, fits, lines = units.task, [], []
-
-    def chosen(fitted: dict[int, Fitted]) -> int:
-        best = max(each.log_likelihood for each in fitted.values())
-        near = (each for each in sizes if fitted[each].log_likelihood >= best - MAX_LOSS)
-        return min(size, sizes[-1]) if size else next(near)
-
-    trainings = [*(np.union1d(split.train, split.validation) for split in splits), np.arange(len(units.rows))]
+    trainings = [np.union1d(split.train, split.validation) for split in splits] + [np.arange(len(units.rows))]
     folds = [_inner_folds(units, rows) for rows in trainings]
+    # Each training set without each of its inner folds, and last without one that no row is in.
     subsets = [
         rows[own != fold] for rows, own in zip(trainings, folds, strict=True) for fold in range(own.max() + 2)
     ]
-    orders = (
-        _filled(each.top_in_turns(sizes[-1] + len(panels.levels) - len(candidates)), candidates, sizes[-1])
-        for each in rankings(units, subsets)
-    )
+    wanted = sizes[-1] + len(panels.levels) - len(candidates)
+    orders = (_filled(each.top_in_turns(wanted), candidates, sizes[-1]) for each in rankings(units, subsets))
+    fits, fixed = [], []
     for split, rows, own in zip([*splits, None], trainings, folds, strict=True):
         columns, places = np.unique([next(orders) for _ in range(own.max() + 2)], return_inverse=True)
         panel = panels.of(columns).rows()
-        fitted = fit_sizes(task, panel.take(rows), own, list(places.reshape(-1, sizes[-1])), sizes)
-        if split is None:
-            break
-        test = panel.take(split.test)
-        for each, fit in fitted.items():
-            scores, is_chosen = fit.predictor.scores(test), each == chosen(fitted)
-            found = score(task, Outcomes(test.target, task.predictions(scores), test.treatment), False)
-            lines += [(each, split.number, name, value, is_chosen) for name, value in found.items()]
-            if is_chosen:
-                fits.append(
-                    Fit(SIGNATURE, "none", split.number, 0, {"test_rows": split.test, "test_scores": scores})
-                )
-    final, table = (
-        fitted[chosen(fitted)],
-        pd.DataFrame(lines, columns=["size", "split", "metric", "value", "chosen"]),
-    )
-    return Signature(final.narrowed(), columns[final.columns], fits, table)
+        fitted = fit_sizes(units.task, panel.take(rows), own, list(places.reshape(-1, sizes[-1])), sizes)
+        chosen = min(size, sizes[-1]) if size else _smallest_as_good(fitted)
+        if split:
+            for each, fit in fitted.items():
+                arrays = {
+                    "test_rows": split.test,
+                    "test_scores": fit.predictor.scores(panel.take(split.test)),
+                }
+                fixed.append(Fit(str(each), "none", split.number, 0, arrays))
+                if each == chosen:
+                    fits.append(replace(fixed[-1], model=SIGNATURE))
+    return Signature(fitted[chosen].narrowed(), columns[fitted[chosen].columns], fits, fixed)
+
+
+def _smallest_as_good(fitted: dict[int, Fitted]) -> int:
+    best = max(each.log_likelihood for each in fitted.values())
+    return min(size for size, each in fitted.items() if each.log_likelihood >= best - MAX_LOSS)
 
 
 def _inner_folds(units: Units, rows: np.ndarray) -> np.ndarray:

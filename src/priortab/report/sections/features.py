@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from priortab.analysis.importance import top_size
-from priortab.report import words
+from priortab.report import gene_words, words
 from priortab.report.blocks import Block, Table
 from priortab.report.results import Experiment
 
@@ -25,7 +25,6 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         "the usual, in standard deviations, and stability is the share of fits that put it in the top "
         f"{top_size(experiment.summary['features'])}. All are in {experiment.place.format('importance')}."
     )
-    if doubtful := [model for model in ranked if model not in experiment.proven]:
-        note += f" Not shown to beat {words.featureless(experiment)}, so possibly noise: {words.joined(doubtful)}."
+    note += gene_words.doubt(experiment, ranked)
     frame = frame.rename(columns={"name": noun}).rename(columns=str.capitalize)
     yield Table("top_features", f"The top {noun}s of each model", frame, note, folded=True)

@@ -9,7 +9,7 @@ from priortab.analysis.enrichment import GENE_LIST, MAX_SIZE, MIN_SIZE
 from priortab.analysis.significance import MAX_FDR
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
-from priortab.report.gene_words import RATE
+from priortab.report.gene_words import RATE, doubt
 from priortab.report.results import Experiment
 
 DRAWN, LISTED = 12, 25
@@ -23,9 +23,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     if len(units):
         frame = units[["model", "rank", "gene_set", "score", "stability"]]
         note = "These models have a unit for each gene set. Scores and stability are as for their genes."
-        if doubtful := [model for model in units["model"].unique() if model not in experiment.proven]:
-            rival = words.featureless(experiment)
-            note += f" Not shown to beat {rival}, so possibly noise: {words.joined(doubtful)}."
+        note += doubt(experiment, units["model"].unique())
         yield Table("pathway_units", "Gene sets that the models lean on", _titled(frame), note, folded=True)
 
 

@@ -75,8 +75,9 @@ def _heat_map(experiment: Experiment) -> Figure:
     )
     if is_classes:
         edges = np.flatnonzero(np.r_[True, outcome[1:] != outcome[:-1], True])
-        crowded = {"rotation": 30, "ha": "right"} if len(edges) > 5 else {}
-        axes.set_xticks((edges[:-1] + edges[1:] - 1) / 2, map(drawing.short, outcome[edges[:-1]]), **crowded)
+        axes.set_xticks((edges[:-1] + edges[1:] - 1) / 2, map(drawing.short, outcome[edges[:-1]]))
+        if np.diff(edges).min() < len(outcome) / 6:
+            axes.tick_params(axis="x", labelrotation=30, labelrotation_mode="xtick")
         axes.vlines(edges[1:-1] - 0.5, -0.5, len(genes) - 0.5, drawing.INK, linewidth=1.2)
     elif experiment.protocol["task"] == "regression" and not experiment.summary["treatments"]:
         places = np.linspace(0, len(outcome) - 1, 7).round().astype(int)

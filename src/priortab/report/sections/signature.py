@@ -6,7 +6,7 @@ import pandas as pd
 
 from priortab.data.profiles import CLIP
 from priortab.report import drawing, gene_words, words
-from priortab.report.blocks import Block, Figure, Table, Text, number
+from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.results import Experiment
 
 HEADINGS = {"std": "SD"}
@@ -22,18 +22,21 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         yield Text(f"A screen has no signature, as each treatment needs {noun}s and weights of its own.")
     if not experiment.has_signature:
         return
-    table = experiment.table("signature")
+    table, rule = experiment.table("signature"), "as the config asks"
+    if experiment.protocol["signature"] == "auto":
+        rule = "the fewest that did about as well as any number in trials within the training samples"
     yield Text(
         f"A signature is a short list of {noun}s with a weight for each. This one has "
-        f"{gene_words.signature_size(experiment)}; the size was {gene_words.size_rule(experiment)}. Built afresh "
-        f"on each split's training rows, it has {gene_words.signature_score(experiment)} on held-out samples."
+        f"{gene_words.signature_size(experiment)}, {rule}. When all of that is done afresh without some samples, it "
+        f"has {gene_words.signature_score(experiment)} on them."
     )
     if not experiment.proven:
         yield Text(
-            f"No model was shown to beat {words.featureless(experiment)}, so it may be noise.", "warning"
+            f"No model was shown to learn from the {noun}s, so this signature may be noise.", "warning"
         )
     yield _figure(experiment)
     wanted = {"level": (table["level"] != "").any(), "modality": experiment.has_modalities}
+    wanted["term"] = table["term"].nunique() > 2
     frame = table.drop(columns=[name for name, is_wanted in wanted.items() if not is_wanted])
     frame.columns = [
         noun.capitalize(),
@@ -71,25 +74,23 @@ def _normalisation(experiment: Experiment, table: pd.DataFrame) -> str:
 
 
 def _figure(experiment: Experiment) -> Figure:
-    scores, noun = experiment.signature_scores, words.feature_noun(experiment)
-    curve, axes = scores.groupby("size")["value"].agg(["mean", "sem"]), drawing.new_axes(drawing.HALF, 2.7)
-    axes.errorbar(
-        curve.index,
-        curve["mean"],
-        curve["sem"].fillna(0),
-        marker="o",
-        ms=4,
-        color=drawing.BLUE,
-        label="Fixed size",
+    scores, noun = experiment.table("signature_scores"), words.feature_noun(experiment)
+    curve, saved, axes = scores.iloc[:-1], scores.iloc[-1], drawing.new_axes(drawing.HALF, 2.7)
+    axes.fill_between(curve["size"], curve["low"], curve["high"], color=drawing.BLUE, alpha=0.12, linewidth=0)
+    axes.plot(curve["size"], curve["score"], "o-", ms=4, color=drawing.BLUE, label="Fixed size")
+    axes.plot(saved["size"], saved["score"], "D", ms=6, color=drawing.VERMILION, label="Saved")
+    whole = experiment.scores()[experiment.best]
+    axes.axhline(
+        whole, color=drawing.GREY, linestyle="--", linewidth=1, label=drawing.short(experiment.best, 20)
     )
-    chosen, whole = scores["value"][scores["chosen"]].mean(), experiment.scores()[experiment.best]
-    axes.axhline(chosen, color=drawing.VERMILION, linewidth=1, label=f"Chosen size ({number(chosen)})")
-    label = f"{drawing.short(experiment.best, 14)} ({number(whole)})"
-    axes.axhline(whole, color=drawing.GREY, linestyle="--", linewidth=1, label=label)
     axes.set_xscale("log")
     axes.minorticks_off()
-    axes.set_xticks(curve.index, map(str, curve.index))
-    axes.set(xlabel=f"Number of {noun}s", ylabel=f"Held-out {words.metric_name(experiment.metric)}")
+    axes.set_xticks(curve["size"], map(str, curve["size"]))
+    axes.set(xlabel=f"Number of {noun}s", ylabel=f"Held-out {words.metric_name(saved['metric'])}")
     drawing.legend_above(axes)
-    note = "Bars are standard errors over splits. The best point of the curve owes something to luck."
+    note = "The band is a 95% interval."
+    if experiment.protocol["signature"] == "auto":
+        note += (
+            " The saved one's score includes choosing its size in each split, so it may lie off the curve."
+        )
     return drawing.finish(axes, "signature_sizes", f"How many {noun}s it takes", note)
