@@ -46,8 +46,9 @@ def fit_sizes(
     residuals = -len(train) * task.loss(base, train.target)[1][:, task.outputs == 2 :]
     to_scores = np.array([[-0.5, 0.5]]) if task.outputs == 2 else np.eye(task.outputs)
     to_scores /= 1.0 if task.name == "regression" else max(residuals.var(), 1e-3)
-    slopes = adjust_for_covariates(train, problem.profiles)
-    held_out, weights = _ridges(problem.profiles[train.position], residuals @ to_scores, folds, orders, sizes)
+    profiles = problem.profiles[train.position]
+    slopes = adjust_for_covariates(train.covariates, profiles)
+    held_out, weights = _ridges(profiles, residuals @ to_scores, folds, orders, sizes)
 
     offset, one, fitted = base - train.covariates @ plain["covariate"] - plain["intercept"], np.ones(1), {}
     count = np.sqrt(len(train) * len(np.unique(train.group)))  # rows of a group are partly alike
