@@ -77,6 +77,11 @@ class Arguments:
             }
         else:
             self.dataset["matrix"] = self._file(matrix, "the matrix") | matrix_keys
+        tables = pd.DataFrame | Mapping | os.PathLike
+        if isinstance(samples, list) and all(
+            isinstance(each, tables) or (isinstance(each, str) and Path(each).is_file()) for each in samples
+        ):
+            samples = tuple(samples)
         if isinstance(samples, np.ndarray | list | pd.Categorical):
             samples = _by_position(samples, matrix)
         if isinstance(samples, pd.DataFrame) and samples.shape[1] == 1 and responses is None:
@@ -85,7 +90,11 @@ class Arguments:
             samples = samples.rename(
                 str(self.experiment.setdefault("target", str(samples.name or "outcome")))
             )
-        if samples is not None:
+        if isinstance(samples, tuple):
+            self.dataset["samples"] = [
+                self._file(each, f"sample sheet {i}") for i, each in enumerate(samples, 1)
+            ]
+        elif samples is not None:
             self.dataset["samples"] = self._file(samples, "the sample sheet")
         elif isinstance(matrix, pd.DataFrame) and str(self.experiment.get("target")) in matrix.columns:
             self.dataset["samples"] = {"path": self.dataset["matrix"]["path"]}

@@ -30,6 +30,8 @@ class ReferenceConfig(Section):
     """The class in which a table's positive effects are higher. By default, the positive class."""
     drop_shared: bool = False
     """Leave out an experiment's samples that are also in this cohort. Otherwise they stop the run."""
+    across_species: bool = False
+    """Use a study of mice for a cohort of humans, or the reverse, by one-to-one orthologues."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -116,11 +118,15 @@ def _imported(file: Path, name: str | None) -> tuple[dict[str, Any], dict[str, A
 
 def _rebased(section: Any, folder: Path) -> Any:
     """With paths that start from that config's folder."""
+    if isinstance(section, list):
+        return [_rebased(each, folder) for each in section]
     if not isinstance(section, dict):
         return section
     return {
         key: str(folder / Path(value).expanduser())
-        if key == "path" and (folder / Path(value).expanduser()).exists()
+        if key in ("path", "gene_map")
+        and isinstance(value, str)
+        and (folder / Path(value).expanduser()).exists()
         else _rebased(value, folder)
         for key, value in section.items()
     }

@@ -10,7 +10,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 from priortab.data.cohort import Cohort
+from priortab.data.features import shown_names
 from priortab.data.genes import GeneTable
+from priortab.data.mouse import check_species, explain_mouse, species_of
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.tables import read_table
 from priortab.priors.gene_sets import parse_gmt
@@ -46,6 +48,7 @@ def reference_from_file(
     genes: GeneTable | None = None,
     column: str | None = None,
     higher_in: str | None = None,
+    across_species: bool = False,
 ) -> Reference:
     """A table, as limma, DESeq2, edgeR or a supplement has it, or a GMT file of one set or an up and a down set."""
     if ".gmt" in Path(path).suffixes:
@@ -59,7 +62,7 @@ def reference_from_file(
         if table.shape[1] == 1 or _as_cohort_genes(first, cohort, None).notna().all():
             # A list may have no heading. If it has one, that is just one more name that is no gene.
             table = read_table(path, header=False)
-    return reference_from_table(name, table, cohort, genes, column, higher_in)
+    return reference_from_table(name, table, cohort, genes, column, higher_in, across_species)
 
 
 def reference_from_table(
@@ -69,6 +72,7 @@ def reference_from_table(
     genes: GeneTable | None = None,
     column: str | None = None,
     higher_in: str | None = None,
+    across_species: bool = False,
 ) -> Reference:
     """A positive effect means higher in the class `higher_in` (by default the positive one), value or hazard.
 
@@ -91,6 +95,7 @@ def reference_from_table(
         raise InputError(
             f'the reference "{name}" names none of the cohort\'s genes; give it a column of gene symbols'
         )
+    check_species(name, table[key], shown_names(cohort.features), across_species)
     values = _effects(name, table.drop(columns=key), column)
     by_gene = (pd.Series(1.0, table.index) if values is None else values).groupby(named[key]).mean()
     effects = by_gene.reindex(wanted).to_numpy(float)
@@ -182,7 +187,13 @@ def _as_cohort_genes(ids: pd.Series, cohort: Cohort, genes: GeneTable | None) ->
     names = gene_names(cohort.features)
     own = dict(zip(cohort.features["feature"], names, strict=True)) | dict(zip(names, names, strict=True))
     found = ids.astype(str).map(own)
-    return found if genes is None else found.fillna(genes.resolve(ids.astype(str)).set_axis(ids.index))
+    if genes is None:
+        return found
+    # By letter case alone, a mouse's symbol may find another gene than its orthologue.
+    if species_of(ids) == "mouse":
+        mouse = explain_mouse(ids.astype(str))
+        found = found.combine_first(mouse["gene"].mask(mouse["gene"] == "", mouse["symbol"]))
+    return found.combine_first(genes.resolve(ids.astype(str)).set_axis(ids.index))
 
 
 def _numbers(column: pd.Series) -> pd.Series | None:

@@ -12,7 +12,9 @@ from priortab.config.references import ReferenceConfig
 from priortab.data.arrays import save_arrays
 from priortab.data.cohort import Cohort
 from priortab.data.export import write_tsv
+from priortab.data.features import shown_names
 from priortab.data.genes import GeneTable
+from priortab.data.mouse import check_species
 from priortab.errors import InputError, listing
 from priortab.models.references import reference_from_bundle, reference_from_cohort
 from priortab.prediction.saved import SavedModel, load_model
@@ -62,6 +64,9 @@ def line_up_reference(
     """`source` is a Trained cohort, a SavedModel, a DataFrame or a path. `own` gives this cohort's Training."""
     if isinstance(source, str | Path) and Path(source).is_dir():
         source = load_model(source)
+    if isinstance(source, Trained | SavedModel):
+        features = source.cohort.features if isinstance(source, Trained) else source.bundle.features
+        check_species(config.name, shown_names(features), shown_names(cohort.features), config.across_species)
     if isinstance(source, Trained):
         other = _without_shared(config, source.cohort, own())
         reference = reference_from_cohort(config.name, other, cohort)
@@ -71,7 +76,9 @@ def line_up_reference(
         reference = reference_from_bundle(config.name, source.bundle, cohort)
         return LinedUp(reference, "saved model", source.training.about["samples"], source.training)
     read = reference_from_table if isinstance(source, pd.DataFrame) else reference_from_file
-    reference = read(config.name, source, cohort, genes, config.column, config.higher_in)
+    reference = read(
+        config.name, source, cohort, genes, config.column, config.higher_in, config.across_species
+    )
     return LinedUp(reference, "table of effects" if reference.directed else "list of genes")
 
 
