@@ -14,7 +14,9 @@ COHORTS = {
 def test_a_known_signal_is_found(real_data, target):
     folder, matrix, samples, least = COHORTS[target]
     files = (real_data / "raw" / folder / name for name in (matrix, samples))
-    keys = {"graph": None, "enrichment": [], "importance": [], "bundles": [], "splits": {"repeats": 5}}
-    result = priortab.study(*files, target=target, models=["ridge"], verbose=False, **keys)
+    keys = {"graph": None, "enrichment": [], "importance": [], "bundles": [], "signature": "none"}
+    result = priortab.study(
+        *files, target=target, models=["ridge"], splits={"repeats": 5}, verbose=False, **keys
+    )
     print(target, result.scores.loc["ridge", "auroc"])
     assert result.scores.loc["ridge", "auroc"] > least
