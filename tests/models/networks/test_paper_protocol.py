@@ -59,7 +59,7 @@ def test_plato_and_its_rivals_get_no_drug_means_and_no_refit(paper):
     ours = {"naive", "stabnet", "joint", "kernel_ridge"}
     for name, variant in paper.variants["pdx_brca"].items():
         assert not variant.refit
-        assert name in ours or not variant.treatment_means, name
+        assert variant.model in ours or not variant.treatment_means, name
     assert paper.variants["transfer_luad"]["stabnet_fine_tuned"].settings["frozen_trunk"]
 
 
