@@ -138,6 +138,10 @@ def test_a_linear_contribution_is_what_is_lost_when_the_gene_is_made_average(new
     matrix, sheet = cohort(80)
     result, one = study(matrix, sheet, target="status"), new[0][:1]
     top = result.explain(one).iloc[0]
+    panel = result.evaluate(one, model="signature", explain=True)
+    assert panel.explanations["contribution"].sum() == pytest.approx(
+        logit(panel.predictions["probability_yes"][0])
+    )
     average = one.assign(**{top["feature"]: matrix[top["feature"]].mean()})
     before, after = (logit(result.predict(each)["probability_yes"][0]) for each in (one, average))
     assert top["contribution"] == pytest.approx(before - after, abs=1e-5)
@@ -159,11 +163,13 @@ def test_a_screens_picks_gain_what_was_planted(new, tmp_path):
     matrix, sheet = cohort(200)
     keys = {"target": "auc", "lower_is_better": True, "models": ["joint"], "importance": [], "verbose": False}
     result = priortab.study(matrix, responses=responses(sheet, 0), **keys)
-    line = result.picks.set_index("measure").loc["outcome"]
+    line = result.picks.set_index(["model", "measure"]).loc["joint", "outcome"]
     assert line["gain"] == pytest.approx(np.maximum(2 * sheet["activity"] - 2, 0).mean(), abs=0.04)
     assert line["low"] > 0 and abs(line["baseline"]) < 0.05
     assert result.answers.loc["Do its picks beat the most potent drug?", "answer"] == "Yes"
-    first = result.selective_treatments.query("rank == 1").set_index("sample")["treatment"]
+    first = result.selective_treatments.query("model == 'joint' and rank == 1").set_index("sample")[
+        "treatment"
+    ]
     assert set(first[sheet.index[sheet["activity"] > 0.7]]) == {"targeted"}
     assert set(first[sheet.index[sheet["activity"] < -0.7]]) == {"weak"}
     found = reopened(result, tmp_path).evaluate(new[0][:50], explain=True)
