@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 
 from priortab.analysis.genes.comparisons import Units
-from priortab.analysis.genes.ranking import Ranking, rankings
+from priortab.analysis.genes.ranking import best_first, rankings
 from priortab.analysis.genes.table import associate
-from priortab.analysis.significance import false_discovery_rate
+from priortab.analysis.significance import MAX_FDR, false_discovery_rate
 from priortab.data.cohort import Cohort
 from priortab.data.features import shown_names
 
 COLUMNS = ["treatment", "gene", "rank", "direction", "effect", "p_value", "fdr", "fdr_overall", "significant"]
 COLUMNS += ["modality", "feature"]
 MAX_GENES = 100  # for each treatment
-MAX_FDR = 0.05
 
 
 def treatment_genes(cohort: Cohort) -> pd.DataFrame:
@@ -27,7 +26,7 @@ def treatment_genes(cohort: Cohort) -> pd.DataFrame:
     overall, *others = ranking.comparisons
     contrasts = [(replace(each, share=1.0), column) for each in others for column in range(len(each.names))]
     evidence = ranking.evidence[len(overall.names) :]
-    is_tested, tops = np.isfinite(evidence), [Ranking([], each[None]).top(MAX_GENES) for each in evidence]
+    is_tested, tops = np.isfinite(evidence), [best_first(each, MAX_GENES) for each in evidence]
     p_values, effects, overall_rates = np.full((3, *evidence.shape), np.nan)
     for place, values, gaps in units.values():
         for number, (comparison, column) in enumerate(contrasts):

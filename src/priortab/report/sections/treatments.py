@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from priortab.analysis.genes.treatments import MAX_FDR
+from priortab.analysis.significance import MAX_FDR
 from priortab.report import drawing
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.decisions import figures, own, percent, pick_outcome, points, with_interval
