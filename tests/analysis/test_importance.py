@@ -102,9 +102,11 @@ def test_only_significant_genes_are_tested_for_enrichment_and_keep_their_own_nam
     names = [f"Gene{j}" for j in range(100)]
     features = pd.DataFrame({"feature": names, "gene": map(str.upper, names), "modality": "expression"})
     genes = pd.DataFrame({"feature": names, "fdr": np.where(np.arange(100) < 4, 0.01, 0.2)})
-    nothing = pd.DataFrame(columns=["model", "against", "metric", "verdict", "signal", "feature", "excess"])
+    lists = top_lists(
+        genes, pd.DataFrame(columns=["model", "feature", "excess"]), comparison_of("ridge", naive="better")
+    )
     sets = {"sets": {"top": features["gene"][:10]}}
-    (line,) = enrich_lists(top_lists(genes, nothing, nothing), features, sets)[0].itertuples()
+    (line,) = enrich_lists(lists, features, sets)[0].itertuples()
     assert (line.model, line.genes) == (GENE_LIST, "Gene0, Gene1, Gene2, Gene3")
 
 

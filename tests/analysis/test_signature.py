@@ -154,6 +154,18 @@ def test_a_modality_with_no_gene_in_the_signature_is_not_asked_for():
     assert len(result.predict(draw("log", 10, 2)[0][panel_of(result)], model="signature")) == 10
 
 
+def test_a_signature_of_intensities_takes_the_whole_table():
+    (logs, sheet), (new, truth) = draw("log", 100, 1), draw("log", 40, 2)
+    keys = {"models": ["ridge"], "identifiers": "as_is", "scale": "intensity", "verbose": False}
+    result = priortab.study(2 ** (logs + 15), sheet, target="status", **keys)
+    assert "reference" not in set(result.signature["term"])
+    assert (
+        result.predict(2 ** (new + 17), model="signature")["predicted"] == truth["status"].values
+    ).mean() > 0.7
+    with pytest.raises(InputError, match="give the unfiltered matrix"):
+        result.predict(2 ** (new[panel_of(result)] + 15), model="signature")
+
+
 def test_a_study_can_do_without_a_signature():
     result = run("log", signature=False)
     assert "signature" not in result.models

@@ -10,7 +10,6 @@ from priortab.data.cohort import Cohort
 from priortab.data.normalisation import Normalisation
 from priortab.data.profiles import dense
 from priortab.data.reference_genes import ReferenceGenes
-from priortab.data.scales import UNLOGGED
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +21,16 @@ class Panels:
 
     @cached_property
     def reference_genes(self) -> dict[str, ReferenceGenes]:
-        """For each modality that is normalised by depth, with a level for each of its features in the cohort."""
+        """For each modality that is normalised by depth, with a level for each of its features in the cohort.
+
+        Intensities get none: their gaps are filled in after normalising, so the raw values cannot be had back.
+        """
         return {
             name: ReferenceGenes.choose(self.cohort.matrix, self.columns_of(name), how)
             for name, how in self.normalisation.items()
-            if how.scale in UNLOGGED and len(self.columns_of(name)) > 1
+            if how.scale in ("counts", "cell_counts")
+            or (how.scale == "linear" and how.looks_like != "intensity")
+            if len(self.columns_of(name)) > 1
         }
 
     @cached_property

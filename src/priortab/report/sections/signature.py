@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from priortab.data.profiles import CLIP
+from priortab.data.scales import UNLOGGED
 from priortab.report import drawing, gene_words, words
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.results import Experiment
@@ -62,15 +63,21 @@ def _formula(experiment: Experiment, table: pd.DataFrame) -> str:
 
 
 def _normalisation(experiment: Experiment, table: pd.DataFrame) -> str:
-    text = "The saved model `signature` scores a file of these alone."
-    if (table["term"] == "reference").any():
-        text += (
-            " Give counts (or TPM, if it was trained on those) as they are, with the reference genes, which stand in "
-            "for sequencing depth: size = the average of count / mean over them, and value = log2(1 + count / size), "
-            "or the natural logarithm for single cells. Any other"
+    genes, references = (set(table["modality"][table["term"] == term]) for term in ("gene", "reference"))
+    matrices = experiment.protocol["data"].get("matrices") or {}
+    if any(matrices[name]["scale"] in UNLOGGED for name in (genes - references) & matrices.keys()):
+        return (
+            "Intensities are normalised by each sample's whole table, so the saved model `signature` needs that "
+            "table, and the formula takes the normalised values."
         )
-        return f"{text} values must be processed as in training."
-    return f"{text} Values must come from the same platform and normalisation as in training, done before subsetting."
+    text = "The saved model `signature` scores a file of these alone."
+    if not references:
+        return f"{text} Values must come from the same platform as in training, normalised before picking these out."
+    return (
+        f"{text} Give counts (or TPM, if it was trained on those) as they are, with the reference genes, which stand "
+        "in for sequencing depth: size = the average of count / mean over them, and value = log2(1 + count / size), "
+        "or the natural logarithm for single cells."
+    )
 
 
 def _figure(experiment: Experiment) -> Figure:
