@@ -143,6 +143,8 @@ def test_tables_of_effects_are_read_with_their_signs(layout, tmp_path):
         ("headed.txt", "symbol\nG0\nG1\n", [1, 1, 0]),
         ("words.tsv", "gene\tchange\nG0\tUp\nG1\tdown-regulated\n", [1, -1, 0]),
         ("signs.tsv", "G0\t1\nG1\t-1\n", [1, -1, 0]),
+        ("one.gmt", "BINDS_DNA\tna\tG0\tG1\n", [1, 1, 0]),
+        ("marks.csv", "gene,direction\nG0,+\nG1,-\n", [1, -1, 0]),
         ("pair.gmt", "STUDY_UP\tna\tG0\nSTUDY_DN\tna\tG1\n", [1, -1, 0]),
     ],
 )

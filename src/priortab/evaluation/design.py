@@ -10,7 +10,7 @@ from priortab.errors import InputError
 from priortab.models.tasks import TASKS
 
 FINAL = "final"
-LEAST_EVENTS = {"train": 3, "validation": 1, "test": 2}
+MIN_EVENTS = {"train": 3, "validation": 1, "test": 2}
 
 
 def design_of(cohort: Cohort) -> Design:
@@ -59,7 +59,7 @@ def _check_classes(cohort: Cohort, design: Design, config: SplitsConfig) -> None
 
 
 def _check_events(design: Design, split: Split) -> None:
-    for part, least in LEAST_EVENTS.items():
+    for part, least in MIN_EVENTS.items():
         rows = getattr(split, part)
         if len(rows) and (events := design.stratum[rows].sum()) < least:
             raise InputError(

@@ -26,19 +26,8 @@ DIFFERENCE = (
 )
 RATIO = r"fc|foldchange|hr|hazardratio|or|oddsratio|expcoef"
 P_VALUE = r"p|pval(ue)?"
-SIGNS = {
-    "up": 1,
-    "high": 1,
-    "pos": 1,
-    "inc": 1,
-    "+": 1,
-    "down": -1,
-    "dn": -1,
-    "low": -1,
-    "neg": -1,
-    "dec": -1,
-    "-": -1,
-}
+UP = r"up(.?reg.*)?|high(er)?|pos(itive)?|increased?|\+"
+DOWN = r"down(.?reg.*)?|dn|low(er)?|neg(ative)?|decreased?|-"
 
 
 def reference_from_file(
@@ -155,14 +144,10 @@ def _effects(name: str, table: pd.DataFrame, column: str | None) -> pd.Series | 
 def _directions(table: pd.DataFrame) -> pd.Series | None:
     """From the first column whose cells mostly say up or down."""
     for each in table:
-        words = (
-            table[each]
-            .astype(str)
-            .str.lower()
-            .str.extract(rf"^({'|'.join(map(re.escape, SIGNS))})(?![\d.])")[0]
-        )
-        if words.notna().mean() > 0.5:
-            return words.map(SIGNS).astype(float)
+        words = table[each].astype(str).str.lower()
+        signs = words.str.fullmatch(UP).astype(float) - words.str.fullmatch(DOWN)
+        if signs.abs().mean() > 0.5:
+            return signs
     return None
 
 
