@@ -1,0 +1,76 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import raw_files as raw
+from priortab.errors import InputError
+from priortab.sources.geo import fetch_series
+
+FOLDER = "series/GSEnnn/GSE7/matrix"
+RESPONSES = [[f"response: {each}"] for each in raw.RESPONSE]
+
+
+def test_a_platform_without_geos_annotation_comes_from_its_own_table(geo, command):
+    raw.array_series(geo / FOLDER / "GSE7_series_matrix.txt.gz")
+    raw.platform(geo / "queries/GPL9", {"ID": raw.probes(), "GENE_SYMBOL": raw.genes()["symbol"]})
+    assert "240 are human genes" in command("init", "--geo", "gse7", "--target", "response")
+    shutil.rmtree(geo)
+    assert "240 are human genes" in command("init", "--geo", "GSE7", "--target", "age", "--force")
+
+
+def test_a_platform_that_names_no_genes_switches_the_priors_off_aloud(geo, command):
+    raw.array_series(geo / FOLDER / "GSE7_series_matrix.txt.gz")
+    raw.platform(geo / "queries/GPL9", {"ID": raw.probes(), "SEQUENCE": "ACGT"})
+    said = command("init", "--geo", "GSE7", "--target", "response")
+    assert "built-in graph and gene sets are off" in said
+    assert "--gene-map" in command("check")
+
+
+def test_sequencing_takes_ncbis_counts_and_the_samples_of_every_sequencer(geo, command):
+    ids = raw.accessions(100)
+    for name, part in (("GPL1", slice(0, 14)), ("GPL2", slice(14, 24))):
+        raw.series_matrix(
+            geo / FOLDER / f"GSE7-{name}_series_matrix.txt.gz", None, RESPONSES[part], name, ids[part]
+        )
+    counts = raw.counts().set_axis(ids, axis=1).set_axis(raw.genes()["entrez_id"]).iloc[:, :-1]
+    raw.tsv(
+        geo / "queries/GSE7_raw_counts_GRCh38.p13_NCBI.tsv.gz", counts.rename_axis("GeneID").reset_index()
+    )
+    said = command("init", "--geo", "GSE7", "--target", "response")
+    assert "23 samples: no (11), yes (12)" in said
+    assert "240 are human genes" in said
+    assert "GSM123" in said
+
+
+def test_a_series_that_ncbi_has_not_counted_names_the_authors_table(geo, command):
+    raw.series_matrix(geo / FOLDER / "GSE7_series_matrix.txt.gz", None, RESPONSES, ids=raw.accessions(100))
+    with pytest.raises(
+        InputError, match=r"NCBI has not counted.*own_counts\.csv\.gz.*--samples (\S+)"
+    ) as stop:
+        fetch_series("GSE7")
+    titles = [f"biopsy {100 + i}" for i in range(24)]
+    raw.tsv("own.tsv", raw.counts().set_axis(titles, axis=1).rename_axis("gene").reset_index())
+    sheet = str(stop.value).rpartition(" ")[2]
+    assert "no (12), yes (12)" in command(
+        "init", "--matrix", "own.tsv", "--samples", sheet, "--target", "response"
+    )
+
+
+def test_a_platform_can_be_chosen_and_must_exist(geo):
+    for name, samples in (("GPL9", 8), ("GPL99", 24)):
+        raw.array_series(geo / FOLDER / f"GSE7-{name}_series_matrix.txt.gz", platform=name, samples=samples)
+        raw.platform(geo / "queries" / name, {"ID": raw.probes(), "Symbol": raw.genes()["symbol"]})
+    assert len(fetch_series("GSE7-GPL9").samples) == 8
+    assert len(fetch_series("GSE7").samples) == 24
+    with pytest.raises(InputError, match="GSE7 has no samples on GPL5; its files are GSE7-GPL9"):
+        fetch_series("GSE7-GPL5")
+
+
+@pytest.mark.parametrize(
+    ("accession", "cause"), [("GSE8", "HTTP status 404"), ("../GSE7", "not a GEO series")]
+)
+def test_an_unknown_series_is_refused_and_leaves_nothing(geo, accession, cause):
+    with pytest.raises(InputError, match=cause):
+        fetch_series(accession)
+    assert not list(Path().iterdir())
