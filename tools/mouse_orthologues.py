@@ -33,6 +33,11 @@ def main(path: str) -> None:
         GeneTable.read(ROOT / "resources/example/hgnc.tsv.gz"),
     )
     pairs["human"] = genes.entrez(pairs["human_entrez"])
+    # Where Ensembl joins two of NCBI's genes, its ID and its evidence belong to the one with the human name.
+    is_namesake = pairs["symbol"].str.upper() == pairs["human"]
+    owners = pairs[is_namesake].dropna(subset="ensembl").groupby("ensembl")["symbol"].first()
+    owner = pairs["ensembl"].map(owners)
+    pairs.loc[owner.notna() & (owner != pairs["symbol"]) & ~is_namesake, ["ensembl", "human"]] = None
     table = pairs[["symbol", "entrez", "ensembl"]].dropna(subset="symbol").drop_duplicates()
     table = table.assign(human=table["symbol"].map(one_to_one(pairs))).sort_values(["symbol", "ensembl"])
     text = CREDIT + table.to_csv(sep="\t", index=False, lineterminator="\n")

@@ -37,3 +37,4 @@ def test_orthologues_are_one_to_one():
     assert pairs["symbol"].is_unique
     assert pairs["human"].is_unique
     assert len(pairs) > 16_000
+    assert pairs.set_index("human").loc[["INS", "AGTPBP1"], "symbol"].tolist() == ["Ins2", "Agtpbp1"]
