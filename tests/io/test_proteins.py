@@ -4,7 +4,9 @@ import pytest
 
 import raw_files as raw
 from data.small_files import frame, noted, read_files, write
+from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
+from priortab.io.formats import read_matrix
 
 TABLES = {
     "maxquant": "Protein IDs\tMajority protein IDs\tPeptides S1\tIntensity\tIntensity S1\tIntensity S2\t"
@@ -66,6 +68,12 @@ def test_what_is_left_out_is_listed_and_another_measure_can_be_read(tmp_path):
     np.testing.assert_allclose(ibaq.matrix, 3 * dataset.matrix, rtol=1e-6)
     with pytest.raises(InputError, match='no `layer` "LFQ"'):
         read_files(path, "intensity", {"layer": "LFQ"})
+
+
+def test_a_tools_table_in_memory_reads_as_its_file(tmp_path):
+    path = write(tmp_path, "p.txt", TABLES["fragpipe"])
+    found = read_matrix(MatrixFile(path="table"), given={"table": pd.read_csv(path, sep="\t")})
+    assert (found.samples, found.values.tolist()) == (["S1", "S2"], [[5000, 700], [6000, 800]])
 
 
 def test_precursors_are_refused_with_the_file_to_give(tmp_path):

@@ -46,7 +46,7 @@ def test_sequencing_takes_ncbis_counts_and_the_samples_of_every_sequencer(geo, c
 def test_a_series_that_ncbi_has_not_counted_names_the_authors_table(geo, command):
     raw.series_matrix(geo / FOLDER / "GSE7_series_matrix.txt.gz", None, RESPONSES, ids=raw.accessions(100))
     with pytest.raises(
-        InputError, match=r"NCBI has not counted.*own_counts\.csv\.gz.*--samples (\S+)"
+        InputError, match=r"(?s)NCBI has not counted.*response: no \(12\).*own_counts\.csv\.gz"
     ) as stop:
         fetch_series("GSE7")
     titles = [f"biopsy {100 + i}" for i in range(24)]

@@ -27,7 +27,7 @@ from priortab.io.mutations import is_maf, read_maf_file
 from priortab.io.notation import MISSING
 from priortab.io.orientation import Genes, check_rows, drop_summaries, oriented, table_matrix
 from priortab.io.parquet import PARQUET, frame_cells, is_positional, open_parquet
-from priortab.io.proteins import read_proteins
+from priortab.io.proteins import is_protein_table, read_proteins
 from priortab.io.rds import RDS, read_rds
 from priortab.io.tables import read_cells
 from priortab.paths import files_in, locate
@@ -128,7 +128,7 @@ def _from_frame(
     frame: Any, file: MatrixFile, genes: Genes | None, known: Collection[str], usual: str = ""
 ) -> Matrix:
     origin = Path(file.path).name
-    if isinstance(frame, pd.DataFrame) and is_maf(frame.columns):
+    if isinstance(frame, pd.DataFrame) and (is_maf(frame.columns) or is_protein_table(frame, file, origin)):
         return _from_cells(frame_cells(frame, origin), file, genes, known)
     return oriented(frame_numbers(frame, file, origin, known), file, genes, known, origin, usual)
 

@@ -1,7 +1,7 @@
 """The protein tables of MaxQuant, DIA-NN and FragPipe, of whose many columns few are intensities."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -85,6 +85,10 @@ def read_proteins(cells: Cells, file: MatrixFile) -> Matrix | None:
     if file.id_column:
         matrix.labels = find_column(matrix.labels, file.id_column, grid.origin).to_frame()
     return matrix
+
+
+def is_protein_table(names: Iterable[object], file: MatrixFile, origin: str) -> bool:
+    return bool(_intensities([*map(str, names)] or [""], file, origin)[1])
 
 
 def drop_decoys(matrix: Matrix) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from priortab.config.datasets import TableConfig, as_sheets
+from priortab.data.summaries import possible_targets
 from priortab.errors import InputError, listing
 from priortab.io.columns import optional_column
 from priortab.io.gene_maps import gene_columns, read_gene_map
@@ -144,8 +145,10 @@ def _counts(series: str, part: Part, folder: Path) -> dict[str, Any]:
             return {"path": str(_fetched(url, folder / name)), "scale": "counts"}
         except InputError as error:
             cause = f"NCBI has not counted its reads, or cannot be reached ({error})"
+    columns = "".join(f"\n  {line}" for line in possible_targets(part.samples))
     raise InputError(
-        f"{series} has no values in its series matrix, and {cause}. Download the authors' table "
+        f"{series} has no values in its series matrix, and {cause}.\nColumns that could be predicted:{columns}\n"
+        "Download the authors' table "
         f"({listing(part.supplements) or 'the series lists none'}), and give it as --matrix, with --samples {part.path}"
     )
 
