@@ -64,7 +64,8 @@ def null(shelf: Shelf, tasks: list[Task], shuffles: int) -> pd.DataFrame:
             genes = gene_tables(replace(cohort, matrix=rng.permutation(cohort.rows().matrix)))["genes"]
             found = {"runs with an FDR under 5%": (genes["fdr"] <= 0.05).any()}
             lines.append({"task": cohort.task, "p under 0.001": (genes["p_value"] < 1e-3).mean()} | found)
-    return pd.DataFrame(lines).groupby("task").mean()
+    table = pd.DataFrame(lines)
+    return pd.concat([table, table.assign(task="all")]).groupby("task", sort=False).mean()
 
 
 def signature(shelf: Shelf, tasks: list[Task]) -> pd.DataFrame:
@@ -94,7 +95,7 @@ def main() -> None:
     add("measure", choices=["repeats", "null", "signature"])
     add("--suite", choices=SUITES, default="cohorts")
     add("--every", type=int, default=1, help="take every Nth task")
-    add("--shuffles", type=int, default=4, help="of each task")
+    add("--shuffles", type=int, default=10, help="of each task")
     add("--data", type=Path, default=ROOT.parent / "shared" / "data")
     add("--results", type=Path, help="a results folder with graphs/core, whose genes alone are then kept")
     add("--cache", type=Path, default=ROOT / "results" / "benchmark")
@@ -105,7 +106,7 @@ def main() -> None:
         table = null(shelf, tasks, arguments.shuffles)
     else:
         table = (repeats if arguments.measure == "repeats" else signature)(shelf, tasks)
-    table.loc["mean"] = table.mean()
+        table.loc["mean"] = table.mean()
     print(table.to_string(float_format="{:.4g}".format))
 
 
