@@ -236,3 +236,18 @@ def test_a_plain_t_test_would_not_pass_for_rare_mutations(rng):
     cohort = rare_mutations(rng)
     matrix = cohort.matrix[:, cohort.matrix.any(axis=0)]
     assert (least_squares(matrix, cohort.target)[1] < 0.001).mean() > 0.005
+
+
+def test_a_matrix_of_constants_gives_an_empty_list():
+    tables = gene_tables(cohort_of(np.ones((20, 5)), np.arange(20.0)))
+    assert tables["genes"].empty
+    assert tables["top_gene_values"].empty
+
+
+def test_a_screen_of_survival_times_finds_the_gene_that_one_drug_depends_on(rng):
+    matrix = rng.normal(size=(80, 30))
+    risk = np.arange(4.0) - 1.5 * np.outer(matrix[:, 3], [0, 0, 1, 0])
+    cohort = screen_of(matrix, rng.exponential(np.exp(-risk)))
+    genes = gene_tables(replace(cohort, task="survival", table=cohort.table.assign(event=1)))["genes"]
+    assert genes.loc[0, ["gene", "contrast", "direction"]].tolist() == ["G3", "drug 2", "lower"]
+    assert genes["hazard_ratio"][0] < 0.5

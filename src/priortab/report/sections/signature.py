@@ -41,7 +41,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     frame = table.drop(columns=[name for name, is_wanted in wanted.items() if not is_wanted])
     frame.columns = [
         noun.capitalize(),
-        *(HEADINGS.get(name, words.capital(name)) for name in frame.columns[1:]),
+        *(HEADINGS.get(name, words.capital(name.replace("_", " for ", 1))) for name in frame.columns[1:]),
     ]
     note = f"{_formula(experiment, table)} {_normalisation(experiment, table)} "
     note += f"Unrounded figures are in {experiment.place.format('signature')}."
