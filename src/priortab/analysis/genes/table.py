@@ -34,25 +34,16 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
         chosen[each.top(top_size(len(chosen)))] += 1
     table = _tests(units, ranking).join(cohort.features[["modality", "feature"]])
     order = _order(units, ranking, table["p_value"].to_numpy())
-    table = table.assign(gene=shown_names(cohort.features), stability=chosen / len(halves)).iloc[order]
+    table = table.assign(gene=shown_names(cohort.features), human_gene=cohort.features["gene"])
+    table = table.assign(stability=chosen / len(halves)).iloc[order]
     table = table.assign(
         rank=np.arange(len(table)) + 1,
         direction=np.where(table["effect"] < 0, "lower", "higher"),
         fdr=false_discovery_rate(table["p_value"].to_numpy()),
         hazard_ratio=lambda table: np.exp(table["effect"].clip(upper=100)),
-        human_gene=cohort.features["gene"],
     )
-    columns = [
-        "gene",
-        "rank",
-        "direction",
-        "effect",
-        "stability",
-        "fdr",
-        "p_value",
-        *BESIDE.get(cohort.task, []),
-    ]
-    columns += ["contrast", "modality", "feature"]
+    columns = ["gene", "rank", "direction", "effect", "stability", "fdr", "p_value"]
+    columns += [*BESIDE.get(cohort.task, []), "contrast", "modality", "feature"]
     if ((table["human_gene"] != "") & (table["human_gene"] != table["gene"])).any():
         columns.append("human_gene")
     design = "within groups" if units.within else "group means" if units.is_averaged else "samples"
@@ -101,12 +92,8 @@ def associate(
     units: Units, comparison: Comparison, column: int, values: np.ndarray, measured: np.ndarray | None
 ) -> Iterator[np.ndarray]:
     """The p-values, correlations and effects. A gap counts as the mean, which would dilute the last two."""
-    response, norm, along = (
-        comparison.responses[:, column],
-        comparison.norms[column],
-        comparison.basis.T @ values,
-    )
-    count, present = len(values), 1.0
+    response, norm = comparison.responses[:, column], comparison.norms[column]
+    along, count, present = comparison.basis.T @ values, len(values), 1.0
     if measured is not None:
         count = measured.sum(axis=0).clip(1)
         present = (
