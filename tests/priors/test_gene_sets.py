@@ -11,7 +11,10 @@ def test_a_gmt_file_saved_by_a_spreadsheet(tmp_path):
         '\ufeff# mine\r\n"repair, homologous"\tS1\tBRCA1 \tBARD1\tBRCA1\r\n\t\t\t\t\r\nsmall\t\tTP53\t\t\r\n'
     )
     write_gmt(parse_gmt(BytesIO(text.encode()), "sets.gmt"), tmp_path / "sets.gmt")
-    assert read_gmt(tmp_path / "sets.gmt") == {"repair, homologous": ["BRCA1", "BARD1"], "small": ["TP53"]}
+    assert dict(read_gmt(tmp_path / "sets.gmt")) == {
+        "repair, homologous": ["BRCA1", "BARD1"],
+        "small": ["TP53"],
+    }
 
 
 def test_sets_that_share_a_name_are_all_kept(tmp_path):

@@ -20,7 +20,7 @@ from priortab.prediction.saved import SavedModel
 from priortab.progress import log
 from priortab.report.protocol import protocols
 from priortab.stages.experiment import ExperimentRun
-from priortab.stages.hardware import host_cores, limited
+from priortab.stages.hardware import limited
 from priortab.stages.inputs import Inputs
 from priortab.stages.proposal import propose
 from priortab.stages.readings import needed_sources
@@ -107,7 +107,7 @@ def study(
     with (
         _progress_shown(verbose),
         TemporaryDirectory() as scratch,
-        limited(min(keys.get("threads", 1), host_cores())),
+        limited(1),
     ):
         table = os.fspath(treatments) if treatments else None
         proposal = propose(arguments.dataset, arguments.experiment, table, arguments.top, arguments.given)

@@ -4,9 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
 
 from priortab.errors import InputError
 from priortab.io.text import decoding
@@ -56,13 +62,40 @@ def unique_names(sets: Iterable[GeneSet]) -> list[GeneSet]:
     return list(taken.values())
 
 
-def read_gmt(path: str | Path) -> dict[str, list[str]]:
-    """The genes of each set, by its name, from a file that `write_gmt` wrote."""
-    with Path(path).open(encoding="utf-8", newline="") as file:
-        return {row[0]: row[2:] for row in csv.reader(file, delimiter="\t")}
+class Library(Mapping[str, list[str]]):
+    """Gene sets by name. GO has over a million members, so they are held as a sparse matrix, (sets, genes)."""
+
+    def __init__(self, names: Iterable[str], members: pa.ListArray) -> None:
+        coded = members.flatten().dictionary_encode()
+        self.names, self.genes = pd.Index(names), pd.Index(coded.dictionary.to_pylist())
+        starts = np.r_[0, np.cumsum(members.value_lengths().to_numpy())]
+        entries = np.ones(len(coded), bool), coded.indices.to_numpy(), starts
+        self.membership = sparse.csr_array(entries, shape=(len(self.names), len(self.genes)))
+
+    @classmethod
+    def of(cls, sets: Mapping[str, Sequence[str]]) -> "Library":
+        if isinstance(sets, Library):
+            return sets
+        return cls(sets, pa.array(list(map(list, sets.values())), pa.list_(pa.string())))
+
+    def __getitem__(self, name: str) -> list[str]:
+        row, starts = self.names.get_loc(name), self.membership.indptr
+        return self.genes[self.membership.indices[starts[row] : starts[row + 1]]].tolist()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+def read_gmt(path: str | Path) -> Library:
+    """A file that `write_gmt` wrote."""
+    lines = pc.split_pattern(pa.array(Path(path).read_bytes().splitlines(), pa.string()), "\t")
+    return Library(pc.list_element(lines, 0).to_pylist(), pc.list_slice(lines, 2))
 
 
 def write_gmt(sets: Iterable[GeneSet], path: str | Path) -> None:
     with Path(path).open("w", encoding="utf-8", newline="") as file:
-        rows = ([one.name, one.id, *one.genes] for one in unique_names(sets))
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(rows)
+        for one in unique_names(sets):
+            file.write("\t".join([one.name.replace("\t", " "), one.id.replace("\t", " "), *one.genes]) + "\n")

@@ -1,28 +1,34 @@
 """Masks from gene sets: which genes each unit of sTabNet's sparse layer sees."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
+from priortab.data.arrays import indicator
 from priortab.errors import InputError
 from priortab.io.account import Account
+from priortab.priors.gene_sets import Library
 
 
 def measured_sets(
     gene_sets: Mapping[str, Sequence[str]], genes: Sequence[str], min_size: int, max_size: int
 ) -> dict[str, list[int]]:
     """Each set's positions in `genes`. Sizes count measured genes, and identical sets merge under the first name."""
-    # The smaller the whole set, the more specific the name.
-    names = sorted(gene_sets, key=lambda name: (len(gene_sets[name]), name))
-    names = [name for name in names if len(gene_sets[name]) >= min_size]
+    library = Library.of(gene_sets)
     position = {gene: index for index, gene in enumerate(genes)}
-    distinct: dict[frozenset[str], str] = {}
-    measured = frozenset(position)
-    for name in names:
-        if min_size <= len(members := measured.intersection(gene_sets[name])) <= max_size:
-            distinct.setdefault(members, name)
-    return {name: sorted(map(position.__getitem__, members)) for members, name in distinct.items()}
+    columns = np.array([position.get(gene, -1) for gene in library.genes], int)
+    measured = sparse.csr_array(library.membership @ indicator(columns, len(genes)))
+    sizes, whole = np.diff(measured.indptr), np.diff(library.membership.indptr).tolist()
+    kept, names = np.flatnonzero((sizes >= min_size) & (sizes <= max_size)).tolist(), library.names.tolist()
+    # The smaller the whole set, the more specific the name.
+    kept.sort(key=lambda row: (whole[row], names[row]))
+    measured, distinct = measured[kept].sorted_indices(), dict[tuple[int, ...], str]()
+    members, starts = measured.indices.tolist(), measured.indptr.tolist()
+    for row, start, end in zip(kept, starts, starts[1:], strict=False):
+        distinct.setdefault(tuple(members[start:end]), names[row])
+    return {name: list(each) for each, name in distinct.items()}
 
 
 def gene_set_mask(
@@ -51,5 +57,5 @@ def random_mask(genes: int, units: int, units_per_gene: int, seed: int) -> spars
 
 def membership_of(sets: Sequence[Sequence[int]], genes: int) -> sparse.csr_array:
     indptr = np.cumsum([0, *map(len, sets)])
-    entries = np.ones(indptr[-1], np.uint8), np.concatenate(sets), indptr
+    entries = np.ones(indptr[-1], np.uint8), np.fromiter(chain.from_iterable(sets), int, indptr[-1]), indptr
     return sparse.csc_array(entries, shape=(genes, len(sets))).tocsr()

@@ -26,7 +26,7 @@ from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
 from priortab.priors.alignment import align_graph
 from priortab.priors.embedding import Embedding
-from priortab.priors.gene_sets import read_gmt
+from priortab.priors.gene_sets import Library, read_gmt
 from priortab.priors.graph import Graph
 from priortab.priors.wiring import fixed_mask, walk_masks
 from priortab.progress import log
@@ -186,7 +186,7 @@ class ExperimentRun:
 
     def _mask(self, name: str) -> tuple[Any, list[str], Account]:
         if name not in self._masks:
-            library = next(map(self._library, self.plan.library_of(name)), {})
+            library = next(map(self._library, self.plan.library_of(name)), Library.of({}))
             self._masks[name] = fixed_mask(self.cohort, self.plan.settings.masks[name].plain(), library)
         return self._masks[name]
 

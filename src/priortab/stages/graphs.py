@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from priortab.data.export import TEXT_COLUMNS, read_tsv, write_tsv
-from priortab.priors.assembly import assemble, read_synonyms
 from priortab.priors.contribution import Contribution
 from priortab.stages.cache import cached
 from priortab.stages.code import code_digest
@@ -23,6 +22,8 @@ def assemble_graph(settings: dict[str, Any], edges: Sequence[str | Path], synony
     """The graph's Parquet files, summary.tsv and account.tsv, from the folders of `read_edges`."""
 
     def make(folder: Path) -> None:
+        from priortab.priors.assembly import assemble, read_synonyms
+
         parts = dict(zip(settings["labels"], map(Contribution.load, edges), strict=True))
         graph, account = assemble(
             parts, read_synonyms(synonyms), settings["node_types"], settings["left_out"]
