@@ -16,7 +16,7 @@ from pydantic.fields import FieldInfo
 
 import priortab
 from priortab.config.datasets import READERS, AnyDataset
-from priortab.config.settings import Settings
+from priortab.config.settings import Config
 from priortab.config.variants import BUILT_IN_VARIANTS, Variant
 from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
@@ -72,7 +72,7 @@ def nested(annotation: Any, path: str) -> Iterator[tuple[str, type[BaseModel]]]:
             yield from nested(each, f"{path}.NAME" if get_origin(annotation) is dict else path)
 
 
-def sections(heading: str = "", model: type[BaseModel] = Settings) -> list[tuple[str, type[BaseModel]]]:
+def sections(heading: str = "", model: type[BaseModel] = Config) -> list[tuple[str, type[BaseModel]]]:
     """Every section with its heading, in the config's order. One that recurs is listed where it first appears."""
     found = {model: heading or "top level"}
     for key, field in model.model_fields.items():

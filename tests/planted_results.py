@@ -14,14 +14,14 @@ from priortab.analysis.importance import rank_features, rank_units
 from priortab.analysis.signature.panel import Panels
 from priortab.analysis.signature.selection import select_signature
 from priortab.analysis.signature.weights import weights_table
-from priortab.config import lineup
-from priortab.config.settings import Settings
 from priortab.data.cohort import Cohort
 from priortab.data.export import write_tsv
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.verdicts import judge
 from priortab.io.account import Account
+from priortab.models import lineup
+from priortab.models.settings import Settings
 from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
 from priortab.report.protocol import protocols

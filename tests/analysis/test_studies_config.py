@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from priortab.config.loading import load_settings
-from priortab.config.studies import NETWORKS
 from priortab.data.splits import Split
 from priortab.errors import InputError
+from priortab.models.ablated import NETWORKS
 from priortab.models.base import Model
 from priortab.models.registry import MODELS
 from priortab.pipeline.files import Files
 from priortab.stages.fitting import own_splits
+from priortab.stages.loading import load_settings
 from priortab.stages.plan import Job
 
 DATASETS = {

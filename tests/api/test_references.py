@@ -7,7 +7,7 @@ import yaml
 
 import priortab
 from priortab import InputError
-from priortab.config.loading import load_settings
+from priortab.stages.loading import load_settings
 
 GENES = [f"g{number}" for number in range(400)]
 EFFECT = pd.Series(np.r_[np.tile([1.0, -1.0], 20), np.zeros(360)], GENES)

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from priortab.config.loading import load_settings
 from priortab.errors import InputError
+from priortab.stages.loading import load_settings
 
 INIT = ("init", "--matrix", "counts.csv", "--samples", "clinical.csv")
 

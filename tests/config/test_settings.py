@@ -2,10 +2,10 @@ import pytest
 import yaml
 from snakemake.utils import update_config
 
-from priortab.config import lineup
-from priortab.config.loading import load_settings
 from priortab.errors import InputError
+from priortab.models import lineup
 from priortab.paths import ROOT
+from priortab.stages.loading import load_settings
 
 DATASET = {
     "matrices": {"expression": {"path": "counts.csv", "scale": "counts"}},

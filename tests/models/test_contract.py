@@ -9,12 +9,12 @@ import optuna
 import pytest
 
 from planted import MODULE, Planted, planted
-from priortab.config.loading import load_settings
 from priortab.errors import InputError
 from priortab.models.base import Source
 from priortab.models.concordance import c_index
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import ALL_TASKS, MODELS
+from priortab.stages.loading import load_settings
 
 # Between them, a task's layouts hold every kind of input; the kinds pair up differently in each task.
 LAYOUTS = {

@@ -8,12 +8,12 @@ import yaml
 from scipy import sparse
 from snakemake.utils import update_config
 
-from priortab.config.loading import load_settings
 from priortab.data.genes import GeneTable
 from priortab.data.outcomes import labelled_rows
 from priortab.io.account import Account
 from priortab.paths import ROOT
 from priortab.sources.cohorts.registry import build_dataset
+from priortab.stages.loading import load_settings
 from priortab.stages.sources import source_path
 
 # The types of one source share their genes, so one of each stands for the rest.

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 import yaml
 
-from priortab.config.loading import load_settings
 from priortab.data.genes import GeneTable
 from priortab.priors.assembly import assemble, read_synonyms
+from priortab.stages.loading import load_settings
 from priortab.stages.readings import graph_readings
 from priortab.stages.sources import source_path
 

@@ -6,10 +6,10 @@ import pytest
 
 import priortab
 import raw_files as raw
-from priortab.config.loading import load_settings
 from priortab.config.references import ReferenceConfig
 from priortab.errors import InputError
 from priortab.stages.inputs import Inputs
+from priortab.stages.loading import load_settings
 from priortab.stages.references import line_up_reference
 
 QUICK = {"target": "response", "models": ["ridge"], "graph": None, "enrichment": [], "verbose": False}

@@ -13,9 +13,9 @@ import yaml
 
 import priortab
 import raw_files as raw
-from priortab.config.loading import load_settings
 from priortab.paths import ROOT
 from priortab.stages.inputs import Inputs
+from priortab.stages.loading import load_settings
 
 COMMANDS = re.findall(r"^priortab (.+)", (ROOT / "docs/recipes.md").read_text(), re.MULTILINE)
 QUICK = {"models": ["ridge"], "graph": None, "enrichment": [], "verbose": False}

@@ -5,7 +5,7 @@ import pytest
 
 import results_page as markdown
 from planted_results import plant
-from priortab.config.settings import Settings
+from priortab.models.settings import Settings
 from priortab.pipeline.report import report_inputs
 from priortab.report import overview, paper
 

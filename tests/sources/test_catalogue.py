@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from priortab.config.loading import load_settings
 from priortab.paths import ROOT
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES
+from priortab.stages.loading import load_settings
 from priortab.stages.readings import graph_readings, left_out, needed_sources, problems
 from priortab.stages.sources import plain_sources, source_of
 

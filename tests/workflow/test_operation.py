@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from priortab.config.loading import load_settings
+from priortab.stages.loading import load_settings
 
 # Each named target, the rule that it stands for, and a later rule that it must not reach.
 TARGETS = [

@@ -11,9 +11,9 @@ import pandas as pd
 
 from priortab.config.datasets import FilesDataset, MatrixConfig
 from priortab.config.experiments import ExperimentConfig
-from priortab.config.settings import Settings
 from priortab.config.splits import SplitsConfig
 from priortab.errors import InputError, suggestion
+from priortab.models.settings import Settings
 
 # The section that each keyword belongs to. An experiment's `models` hides the top-level key.
 SECTIONS = {

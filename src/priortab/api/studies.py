@@ -13,9 +13,9 @@ import pandas as pd
 
 from priortab.api.arguments import Arguments
 from priortab.api.result import Result
-from priortab.config.lineup import BUNDLE
 from priortab.data.assembly import normalise
 from priortab.errors import InputError
+from priortab.models.lineup import BUNDLE
 from priortab.prediction.saved import SavedModel
 from priortab.progress import log
 from priortab.report.protocol import protocols

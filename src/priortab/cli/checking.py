@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from priortab.config.masks import GeneSetMask
-from priortab.config.settings import Settings
 from priortab.data.cohort import Cohort
 from priortab.data.inspection import priors_off
 from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
 from priortab.evaluation.design import FINAL
 from priortab.io.account import Account
+from priortab.models.settings import Settings
 from priortab.priors.gene_sets import read_gmt
 from priortab.priors.wiring import fixed_mask
 from priortab.stages.inputs import Inputs

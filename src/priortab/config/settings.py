@@ -1,13 +1,11 @@
 """The whole config, with its defaults filled in and its names checked."""
 
-from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
 from priortab.config.datasets import DatasetConfig
-from priortab.config.experiments import DEFAULT_MODELS, ENSEMBLE, ExperimentConfig
-from priortab.config.lineup import line_up
+from priortab.config.experiments import ExperimentConfig
 from priortab.config.masks import GeneSetMask, MaskConfig, RandomMask, WalksMask
 from priortab.config.predictions import PredictionConfig
 from priortab.config.priors import (
@@ -20,11 +18,9 @@ from priortab.config.priors import (
 )
 from priortab.config.references import with_references_named
 from priortab.config.section import Name, Section, require
-from priortab.config.variants import BUILT_IN_VARIANTS, Variant
-from priortab.models.registry import MODELS
 
 
-class Settings(Section):
+class Config(Section):
     run: list[Name] = Field(default=[])
     """The experiments to run, as in `--config run=[response]`; by default all."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -64,9 +60,6 @@ class Settings(Section):
         for name, mask in self.masks.items():
             if isinstance(mask, GeneSetMask):
                 require(f"masks.{name}.gene_sets", mask.gene_sets, self.gene_sets)
-        for name, given in self.models.items():
-            if "model" not in given:  # otherwise, settings under a misspelt name would be passed over
-                require("models", name, [*MODELS, *BUILT_IN_VARIANTS])
         for name in self.run:
             require("run", name, self.experiments)
         self.run[:] = dict.fromkeys(self.run or self.experiments)
@@ -83,13 +76,6 @@ class Settings(Section):
         experiment = experiment.model_copy(update={name: filled[name] for name in filled.keys() - given})
         if experiment.graph == "none":
             experiment = experiment.model_copy(update={"graph": None})
-        if "models" not in given and not experiment.graph:
-            usable = [
-                name
-                for name in DEFAULT_MODELS
-                if name == ENSEMBLE or "graph" not in MODELS[name].priors or not MODELS[name].needs_priors
-            ]
-            experiment = experiment.model_copy(update={"models": usable})
         if experiment.splits.unit != "samples" and not dataset.has_treatments:
             raise ValueError(
                 f'{key}.splits.unit: dataset "{experiment.dataset}" has no treatments; remove this key'
@@ -131,23 +117,3 @@ class Settings(Section):
     @property
     def used_datasets(self) -> list[str]:
         return sorted({self.experiments[name].dataset for name in self.used_experiments})
-
-    @cached_property
-    def variants(self) -> dict[str, dict[str, Variant]]:
-        """For each experiment in use, what it fits."""
-        return {name: line_up(self, name) for name in self.used_experiments}
-
-    @property
-    def used_graphs(self) -> list[str]:
-        own = {self.experiments[name].graph for name in self.used_experiments}
-        return sorted(graph for graph in own | {variant.graph for variant in self._all_variants} if graph)
-
-    @property
-    def used_gene_sets(self) -> list[str]:
-        masks = [self.masks[variant.mask] for variant in self._all_variants if variant.mask]
-        enriched = {name for experiment in self.run for name in self.experiments[experiment].enrichment}
-        return sorted(enriched | {mask.gene_sets for mask in masks if isinstance(mask, GeneSetMask)})
-
-    @property
-    def _all_variants(self) -> list[Variant]:
-        return [variant for variants in self.variants.values() for variant in variants.values()]

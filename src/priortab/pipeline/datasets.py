@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from priortab.config.settings import Settings
+from priortab.models.settings import Settings
 from priortab.paths import files_at
 from priortab.pipeline.triggers import fingerprint
 from priortab.stages.sources import source_path

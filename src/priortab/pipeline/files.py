@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from priortab.config import lineup
 from priortab.config.masks import WalksMask
+from priortab.models import lineup
 from priortab.models.registry import MODELS
 from priortab.paths import locate
 from priortab.pipeline.triggers import contents, fingerprint

@@ -12,9 +12,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE
 from priortab.errors import InputError, listing
+from priortab.models import lineup
 from priortab.models.storage import OUTDATED
 from priortab.paths import locate
 from priortab.pipeline import datasets

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE
 from priortab.config.predictions import NewFiles, PredictionConfig
-from priortab.config.settings import Settings
 from priortab.errors import suggestion
+from priortab.models import lineup
 from priortab.models.registry import MODELS
+from priortab.models.settings import Settings
 from priortab.paths import files_at, locate
 from priortab.pipeline.triggers import fingerprint
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from priortab.config.settings import Settings
+from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.pipeline import datasets, predictions
 from priortab.pipeline.job import cause_in

@@ -2,7 +2,7 @@
 
 import sys
 
-from priortab.config.settings import Settings
+from priortab.models.settings import Settings
 from priortab.pipeline.triggers import fingerprint
 from priortab.report.protocol import PAPER_FIGURES, TEMPLATES, protocols
 from priortab.stages.cache import digest, digest_of

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from priortab.config.settings import Settings
 from priortab.errors import InputError
 from priortab.models.registry import MODELS
+from priortab.models.settings import Settings
 from priortab.pipeline import predictions
 from priortab.pipeline.files import Files
 from priortab.pipeline.locks import clear_stale_lock

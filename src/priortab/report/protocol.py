@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from priortab.config.settings import Settings
+from priortab.models.settings import Settings
 from priortab.paths import PACKAGE, ROOT
 
 TEMPLATES = PACKAGE / "report" / "templates"

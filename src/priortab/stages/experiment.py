@@ -12,7 +12,6 @@ from priortab.analysis.enrichment import enrich_lists, top_lists
 from priortab.analysis.genes.table import gene_tables
 from priortab.analysis.genes.treatments import treatment_genes
 from priortab.analysis.importance import rank_features, rank_units
-from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE, SIGNATURE
 from priortab.config.masks import WalksMask
 from priortab.evaluation.decisions.baseline import follow_up
@@ -22,6 +21,7 @@ from priortab.evaluation.fits import Fit
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.verdicts import judge
 from priortab.io.account import Account
+from priortab.models import lineup
 from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
 from priortab.priors.alignment import align_graph

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from priortab.config.outcomes import CohortConfig
-from priortab.config.settings import Settings
 from priortab.config.splits import SplitsConfig
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
@@ -15,6 +14,7 @@ from priortab.data.genes import GeneTable
 from priortab.data.splits import Split
 from priortab.evaluation.design import FINAL, split_cohort
 from priortab.io.account import Account
+from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.prediction.training import Training
 from priortab.priors.cohorts import make_cohort

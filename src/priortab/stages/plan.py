@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
-from priortab.config import lineup
 from priortab.config.experiments import ENSEMBLE, SIGNATURE, ExperimentConfig
 from priortab.config.masks import GeneSetMask
 from priortab.config.outcomes import CohortConfig
 from priortab.config.references import ReferenceConfig
-from priortab.config.settings import Settings
 from priortab.config.splits import SplitsConfig
-from priortab.config.studies import NETWORKS, studied
 from priortab.config.variants import Variant
+from priortab.models import lineup
+from priortab.models.ablated import NETWORKS, studied
 from priortab.models.registry import MODELS
+from priortab.models.settings import Settings
 from priortab.stages.sources import source_path
 
 Wildcards = Any  # Snakemake's, or a Job

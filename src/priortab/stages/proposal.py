@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from priortab.config.loading import load_settings
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.inference import infer, unscaled
@@ -13,6 +12,7 @@ from priortab.data.targets import DATASET
 from priortab.errors import InputError
 from priortab.io.frames import InMemory
 from priortab.stages.inputs import Inputs
+from priortab.stages.loading import load_settings
 from priortab.stages.validation import dataset_problems, refuse
 
 

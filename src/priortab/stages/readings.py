@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from priortab.config.priors import GraphConfig
-from priortab.config.settings import Settings
 from priortab.errors import suggestion
+from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES, Reader

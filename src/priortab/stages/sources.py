@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from priortab.config.settings import Settings
 from priortab.errors import InputError, suggestion
+from priortab.models.settings import Settings
 from priortab.sources.catalogue import Source, catalogue
 from priortab.sources.contents import wrong_kind
 from priortab.stages.cache import digest

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from priortab.config.loading import load_settings
-from priortab.config.settings import Settings
 from priortab.errors import InputError, suggestion
 from priortab.io.limits import check_file_size
+from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.stages import readings
+from priortab.stages.loading import load_settings
 from priortab.stages.sources import source_path
 
 

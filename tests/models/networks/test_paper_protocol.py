@@ -7,9 +7,9 @@ import yaml
 from snakemake.utils import update_config
 
 from planted import planted
-from priortab.config.loading import load_settings
 from priortab.models.registry import MODELS
 from priortab.paths import ROOT
+from priortab.stages.loading import load_settings
 
 # Every setting is either a departure, with the value that switches it off, or a choice that the paper has too.
 BOTH = {"noise": 0, "averaging": False, "warm_up": 0, "small_start": False}

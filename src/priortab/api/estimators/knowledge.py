@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from priortab.config.loading import load_settings
 from priortab.config.masks import MaskConfig, WalksMask
 from priortab.config.priors import BUILT_IN_GENE_SETS, BUILT_IN_GRAPHS
 from priortab.config.references import ReferenceConfig
@@ -28,6 +27,7 @@ from priortab.priors.gene_sets import read_gmt
 from priortab.priors.graph import Graph
 from priortab.priors.wiring import fixed_mask, walk_masks
 from priortab.stages.inputs import Inputs
+from priortab.stages.loading import load_settings
 
 GraphLike = str | os.PathLike[str] | Mapping[str, Any]
 GeneSetsLike = str | os.PathLike[str] | Mapping[str, Iterable[str]]

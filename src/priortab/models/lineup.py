@@ -1,24 +1,22 @@
 """Which variants an experiment fits, each with all its settings resolved."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 
 from priortab.config.experiments import ENSEMBLE, SIGNATURE, ExperimentConfig
 from priortab.config.section import explain, require
-from priortab.config.studies import check_studies
+from priortab.config.settings import Config
 from priortab.config.variants import BUILT_IN_VARIANTS, Variant
 from priortab.errors import InputError
+from priortab.models.ablated import check_studies
 from priortab.models.registry import MODELS
-
-if TYPE_CHECKING:
-    from priortab.config.settings import Settings
 
 BUNDLE = "results/experiments/{experiment}/models/{variant}"
 LEADING = (ENSEMBLE, "joint", "ridge")
 
 
-def line_up(settings: "Settings", name: str) -> dict[str, Variant]:
+def line_up(settings: Config, name: str) -> dict[str, Variant]:
     """The ensemble is not among them: it only weighs their scores."""
     experiment, key = settings.experiments[name], f"experiments.{name}"
     names = ["naive", *experiment.models, *(experiment.transfer.models if experiment.transfer else [])]
@@ -131,9 +129,7 @@ def reference_contrasts(
     }
 
 
-def _transfers(
-    settings: "Settings", name: str, written: dict[str, dict[str, Any]]
-) -> dict[str, dict[str, Any]]:
+def _transfers(settings: Config, name: str, written: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     """For each network: its frozen trunk, fine-tuning, and both beside training from scratch on fewer rows."""
     experiment = settings.experiments[name]
     added: dict[str, dict[str, Any]] = {}
@@ -161,7 +157,7 @@ def _transfers(
     return added
 
 
-def _resolved(settings: "Settings", name: str, variant_name: str, given: dict[str, Any]) -> Variant:
+def _resolved(settings: Config, name: str, variant_name: str, given: dict[str, Any]) -> Variant:
     experiment, key = settings.experiments[name], f"experiments.{name}.models"
     own = f"experiments.{name}.settings" if variant_name in experiment.settings else "models"
     own += f".{variant_name}"

@@ -7,8 +7,8 @@ import yaml
 from pydantic import ValidationError
 
 from priortab.config.section import explain
-from priortab.config.settings import Settings
 from priortab.errors import InputError
+from priortab.models.settings import Settings
 from priortab.paths import ROOT
 
 

@@ -1,0 +1,81 @@
+"""Which of an experiment's variants each of the paper's ablations refits."""
+
+from priortab.config.datasets import SimulationDataset
+from priortab.config.masks import GeneSetMask, WalksMask
+from priortab.config.section import require
+from priortab.config.settings import Config
+from priortab.config.studies import Study, SweepConfig, TopWalkConfig, UmapConfig
+from priortab.config.variants import Variant
+from priortab.errors import InputError
+from priortab.models.registry import MODELS
+
+NETWORKS = tuple(name for name, entry in MODELS.items() if entry.network)
+COMPARED = ("stabnet", "xgboost")
+
+
+def studied(settings: Config, name: str, study: str, variants: dict[str, Variant]) -> list[str]:
+    """The variants that a study refits. By default: sTabNet and XGBoost, or the first that suits."""
+    experiment, key = settings.experiments[name], f"experiments.{name}.studies.{study}"
+    config = experiment.studies.chosen[study]
+    faults = {each: _unsuitable(settings, config, variant) for each, variant in variants.items()}
+    if (named := config.models) is not None:
+        for each in named:
+            require(f"{key}.models", each, variants)
+            if faults[each]:
+                raise InputError(f'{key}.models: "{each}" {faults[each]}; name another model')
+        return list(dict.fromkeys(named))
+    suitable = [each for each in variants if not faults[each]]
+    if not suitable:
+        reasons = "".join(f', "{each}" {fault}' for each, fault in faults.items() if each != "naive")
+        raise InputError(f"{key}: no model suits this study{reasons}; add one that does, or remove the study")
+    usual = [each for each in COMPARED if each in suitable] or suitable[:1]
+    return (
+        usual if study in ("sweep", "removal") else sorted(suitable, key=lambda each: each != "stabnet")[:1]
+    )
+
+
+def check_studies(settings: Config, name: str, variants: dict[str, Variant]) -> None:
+    """Refuse a study that does not suit the experiment's dataset, task or models."""
+    experiment, key = settings.experiments[name], f"experiments.{name}.studies"
+    dataset, sweep = settings.datasets[experiment.dataset], experiment.studies.sweep
+    if sweep:
+        if not isinstance(dataset, SimulationDataset):
+            raise InputError(
+                f'{key}.sweep: the informative features of "{experiment.dataset}" are not known; '
+                "use a dataset with reader: simulation, or remove the sweep"
+            )
+        if experiment.task != "classification" or experiment.min_class_size > 1 or experiment.graph:
+            raise InputError(
+                f"{key}.sweep: it classifies every simulated sample by every feature; "
+                "set task: classification, and remove min_class_size and graph"
+            )
+        if not dataset.noise and (sweep.separation or sweep.epochs):
+            raise InputError(
+                f"{key}.sweep: there is no noise to tell from the informative features; "
+                f"raise datasets.{experiment.dataset}.noise"
+            )
+    chosen = {study: studied(settings, name, study, variants) for study in experiment.studies.chosen}
+    if sweep and sweep.epochs and not any(variants[each].model in NETWORKS for each in chosen["sweep"]):
+        raise InputError(
+            f"{key}.sweep.epochs: none of its models trains by epochs; add stabnet, or remove epochs"
+        )
+
+
+def _unsuitable(settings: Config, study: Study, variant: Variant) -> str:
+    """Why a study cannot use a variant, or nothing."""
+    mask = settings.masks[variant.mask] if variant.mask else None
+    if not variant.sees_features or variant.train_share < 1:
+        return "does not see all features and training rows"
+    if isinstance(study, UmapConfig):
+        return "" if variant.model in NETWORKS else "has no hidden layer to show"
+    if isinstance(study, TopWalkConfig):
+        has_walks = variant.model == "stabnet" and isinstance(mask, WalksMask)
+        return "" if has_walks else "is not stabnet with mask: walks"
+    if not MODELS[variant.model].importance:
+        return "gives no importances"
+    if isinstance(study, SweepConfig):
+        if variant.graph or isinstance(mask, GeneSetMask):
+            return "has a prior of genes, where simulated features need mask: random or mask: walks"
+        if not (study.separation or study.noise or variant.model in NETWORKS):
+            return "does not train by epochs"
+    return ""
