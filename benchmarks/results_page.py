@@ -30,7 +30,8 @@ MARKUP = re.compile(r"[\\`*|<>\[\]$~&]|(?<![^\W_])_|_(?![^\W_])")
 def results_page(folder: Path) -> str:
     results = load_results(folder)
     parts = ["# Results", INTRODUCTION]
-    parts += [words.DEVELOPMENT] * (len(results.confirming) < len(results.all))
+    if len(results.confirming) < len(results.all):
+        parts.append(words.DEVELOPMENT)
     parts += _chapter(
         "Budget and splits", [overview.budget(results), *provenance(results, folder)], titled=False
     )

@@ -13,7 +13,7 @@ from priortab.analysis.ablations.projection import project, representation
 from priortab.analysis.ablations.rankings import agreement
 from priortab.analysis.ablations.removal import removal_counts, remove_features
 from priortab.analysis.ablations.sweep import Simulation, sweep
-from priortab.analysis.ablations.top_walk import MOST_NODES, edges_around, study_top_walk
+from priortab.analysis.ablations.top_walk import MAX_NODES, edges_around, study_top_walk
 from priortab.config.datasets import SimulationDataset
 from priortab.config.experiments import ExperimentConfig
 from priortab.config.masks import RandomMask, WalksMask
@@ -188,9 +188,7 @@ def test_random_removals_can_match_the_walk_in_size_but_not_take_every_feature()
 def test_a_large_feature_graph_is_cut_to_the_neighbourhood_of_the_walk():
     chain = sparse.csr_array(sparse.eye_array(1000, k=1) + sparse.eye_array(1000, k=-1))
     edges = edges_around(chain, [500, 501])
-    assert edges.tolist() == [
-        [node, node + 1] for node in range(501 - MOST_NODES // 2, 500 + MOST_NODES // 2)
-    ]
+    assert edges.tolist() == [[node, node + 1] for node in range(501 - MAX_NODES // 2, 500 + MAX_NODES // 2)]
 
 
 def test_the_map_shows_a_subsample_of_held_out_samples_with_their_classes_apart():

@@ -3,7 +3,7 @@ import pytest
 
 from cohorts import cohort_of
 from priortab.config.splits import SplitsConfig
-from priortab.data.splits import Design, draw_splits, load_splits, save_splits
+from priortab.data.splits import SplitGroups, draw_splits, load_splits, save_splits
 from priortab.errors import InputError
 from priortab.evaluation.design import split_cohort
 
@@ -16,14 +16,14 @@ def screen():
     """20 samples x 14 treatments: ten drugs, two second doses and two combinations."""
     agents = np.vstack([np.eye(10), np.eye(10)[:2], np.eye(10)[2:4] + np.eye(10)[4:6]])
     group, treatment = np.divmod(np.arange(20 * 14), 14)
-    return Design(group, np.zeros(len(group), int), treatment, agents)
+    return SplitGroups(group, np.zeros(len(group), int), treatment, agents)
 
 
 @pytest.mark.parametrize("method", ["cross_validation", "hold_out"])
 @pytest.mark.parametrize("seed", range(10))
 def test_a_group_never_straddles_a_split(method, seed):
     rng = np.random.default_rng(seed)
-    design = Design(
+    design = SplitGroups(
         rng.integers(40, size=150), rng.integers(2, size=150), np.zeros(150, int), np.zeros((1, 0))
     )
     for split in draw_splits(design, SplitsConfig(method=method, seed=seed), 0):
@@ -33,7 +33,7 @@ def test_a_group_never_straddles_a_split(method, seed):
 
 def test_folds_are_stratified_and_test_each_row_once(tmp_path):
     stratum = (np.arange(100) < 10).astype(int)
-    design = Design(np.arange(100), stratum, np.zeros(100, int), np.zeros((1, 0)))
+    design = SplitGroups(np.arange(100), stratum, np.zeros(100, int), np.zeros((1, 0)))
     save_splits(draw_splits(design, SplitsConfig(), 0), 100, tmp_path / "splits")
     splits = load_splits(tmp_path / "splits")
     assert [stratum[split.test].sum() for split in splits] == [2] * 5
@@ -66,7 +66,7 @@ def test_doses_of_one_drug_on_one_sample_are_one_pair():
 
 def test_a_batch_is_held_out_whole_and_its_patients_are_not_trained_on():
     rows = np.arange(30)
-    design = Design(rows % 25, rows * 0, rows * 0, np.zeros((1, 0)), batch=rows // 10)
+    design = SplitGroups(rows % 25, rows * 0, rows * 0, np.zeros((1, 0)), batch=rows // 10)
     splits = draw_splits(design, SplitsConfig(method="by_batch"), 0)
     assert splits[0].test.tolist() == list(range(10))
     assert sorted(np.r_[splits[0].train, splits[0].validation]) == list(range(10, 25))

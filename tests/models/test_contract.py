@@ -10,7 +10,7 @@ import pytest
 
 from planted import MODULE, Planted, planted
 from priortab.errors import InputError
-from priortab.models.base import Source
+from priortab.models.base import Pretrained
 from priortab.models.concordance import c_index
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import ALL_TASKS, MODELS
@@ -51,11 +51,11 @@ class Fit:
 
 
 @cache
-def source() -> Source:
+def source() -> Pretrained:
     """A network from another cohort, one of whose features this cohort lacks."""
     other = planted("classification", seed=1)
     columns = np.r_[np.arange(other.train.matrix.shape[1] - 1), -1]
-    return Source(other.recipe("stabnet", **BRIEF).fit(other.train, other.validation), columns)
+    return Pretrained(other.recipe("stabnet", **BRIEF).fit(other.train, other.validation), columns)
 
 
 def recipe_for(model: str, cohort: Planted, settings: dict) -> Recipe:

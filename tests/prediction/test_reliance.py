@@ -6,7 +6,7 @@ import pytest
 from prediction.studies import prior_for
 from priortab import load_model
 from priortab.data.rows import Rows
-from priortab.models.base import Source
+from priortab.models.base import Pretrained
 from priortab.models.predictor import Recipe
 from priortab.models.reliance import reliance
 from priortab.models.tasks import Regression, Survival
@@ -74,6 +74,6 @@ def test_features_that_were_not_selected_have_none():
 
 @pytest.mark.parametrize(("model", "settings"), [("frozen", {}), ("fine_tuned", {"epochs": 3})])
 def test_a_transferred_model_relies_on_its_own_columns(model, settings):
-    source = Source(fit("mlp", NETWORK), np.arange(20)[::-1].copy())
+    source = Pretrained(fit("mlp", NETWORK), np.arange(20)[::-1].copy())
     predictor = fit(model, settings, VALUES[:, ::-1].copy(), source=source)
     assert reliance(predictor)[[8, 16]].sum() > 0.8

@@ -4,14 +4,14 @@ import pytest
 from priortab.errors import InputError
 from priortab.paths import ROOT
 from priortab.priors.assembly import assemble, read_synonyms
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.priors.graph import Graph
 
 SYNONYMS = read_synonyms(ROOT / "resources" / "drug_synonyms.tsv")
 
 
 def source(*edges, facts=(), directed=True):
-    found = Contribution()
+    found = EdgeTable()
     for head, relation, tail in map(str.split, edges):
         found.link(pd.Series([head]), relation, pd.Series([tail]), directed)
     for node, kind, value in facts:
@@ -108,7 +108,7 @@ def test_the_account_names_sources_left_out_and_unresolved_identifiers(tmp_path)
     part = source("gene:A binds gene:B")
     part.genes(pd.Series(["007"]), pd.Series([None]))
     part.save(tmp_path)
-    _, account = assemble({"mine": Contribution.load(tmp_path)}, SYNONYMS, left_out=["drugbank"])
+    _, account = assemble({"mine": EdgeTable.load(tmp_path)}, SYNONYMS, left_out=["drugbank"])
     lost = account.table().query("action == 'dropped'")
     assert dict(lost[["what", "names"]].to_numpy()) == {"sources": "drugbank", "gene identifiers": "007"}
 

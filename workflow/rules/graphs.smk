@@ -9,7 +9,7 @@ rule read_edges:
     input:
         unpack(lambda wildcards: EDGE_READINGS[wildcards.reading].inputs(SETTINGS)),
     output:
-        contribution=directory("results/edges/{reading}"),
+        edge_table=directory("results/edges/{reading}"),
     log:
         "logs/read_edges/{reading}.log",
     wildcard_constraints:
@@ -30,7 +30,7 @@ rule read_edges:
 rule assemble_graph:
     """Join the sources into one typed graph, with one node for each gene, drug and disease."""
     input:
-        contributions=lambda wildcards: [
+        edge_tables=lambda wildcards: [
             f"results/edges/{reading.key}" for reading in graph_readings(SETTINGS, wildcards.graph)
         ],
         synonyms=source_path(SETTINGS, "drug_synonyms"),

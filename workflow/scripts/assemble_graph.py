@@ -5,5 +5,5 @@ from priortab.stages.cache import copy_out
 from priortab.stages.graphs import assemble_graph
 
 with job(snakemake.log[0], snakemake.threads):
-    graph = assemble_graph(snakemake.params.settings, snakemake.input.contributions, snakemake.input.synonyms)
+    graph = assemble_graph(snakemake.params.settings, snakemake.input.edge_tables, snakemake.input.synonyms)
     copy_out(graph, Path(snakemake.output.nodes).parent)

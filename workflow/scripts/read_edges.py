@@ -4,4 +4,4 @@ from priortab.stages.graphs import read_edges
 
 with job(snakemake.log[0], snakemake.threads):
     edges = read_edges(snakemake.params.settings, snakemake.input.nomenclature, snakemake.input.files)
-    copy_out(edges, snakemake.output.contribution)
+    copy_out(edges, snakemake.output.edge_table)

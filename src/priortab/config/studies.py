@@ -22,17 +22,17 @@ TABLES = {
 }
 
 
-class Study(Section):
+class AblationConfig(Section):
     models: list[Name] | None = Field(None, min_length=1)
     """Those to refit. By default `stabnet`, with `xgboost` in a sweep or removal, or else the first that suits."""
 
 
-class RepeatedStudy(Study):
+class RepeatedAblationConfig(AblationConfig):
     splits: PositiveInt | None = None
     """How many of the experiment's splits to use, from the first; by default all."""
 
 
-class SweepConfig(RepeatedStudy):
+class SweepConfig(RepeatedAblationConfig):
     separation: list[PositiveFloat] = Field(default=[])
     """How far apart the simulated classes are."""
     noise: list[PositiveInt] = Field(default=[])
@@ -47,7 +47,7 @@ class SweepConfig(RepeatedStudy):
         return self
 
 
-class RemovalConfig(RepeatedStudy):
+class RemovalConfig(RepeatedAblationConfig):
     remove: list[PositiveFloat] = Field(default=[0.05, 0.1, 0.25, 0.5, 0.75, 0.9], min_length=1)
     """The steps. A whole number counts features; a number below 1 is a share of them."""
 
@@ -60,7 +60,7 @@ class RemovalConfig(RepeatedStudy):
         return amounts
 
 
-class UmapConfig(Study):
+class UmapConfig(AblationConfig):
     max_samples: Annotated[int, Field(ge=10)] = 5000
     """More test rows than this are subsampled at random."""
     neighbours: Annotated[int, Field(ge=2)] = 15
@@ -69,7 +69,7 @@ class UmapConfig(Study):
     """UMAP's `min_dist`."""
 
 
-class TopWalkConfig(RepeatedStudy):
+class TopWalkConfig(RepeatedAblationConfig):
     random_features: PositiveInt | Literal["matched"] = 5
     """The size of a random draw. `matched` takes as many as the top walk has."""
     draws: NonNegativeInt = 1

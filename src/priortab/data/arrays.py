@@ -8,11 +8,11 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
+FloatMatrix: TypeAlias = np.ndarray | sparse.csr_array
 SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
-def save_arrays(path: str | Path, arrays: Mapping[str, Matrix | None]) -> None:
+def save_arrays(path: str | Path, arrays: Mapping[str, FloatMatrix | None]) -> None:
     """Arrays that are None are left out."""
     flat: dict[str, Any] = {}
     for name, array in arrays.items():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priortab.data.arrays import Matrix, load_arrays, save_arrays
+from priortab.data.arrays import FloatMatrix, load_arrays, save_arrays
 from priortab.data.rows import Rows
 
 COVARIATE = "covariate:"
@@ -40,7 +40,7 @@ class Cohort:
     treatments: dict[str, list[str]]
     table: pd.DataFrame
     features: pd.DataFrame
-    matrix: Matrix | None
+    matrix: FloatMatrix | None
     grouped_by: list[str] = field(default_factory=list)
     confounders: dict[str, bool] = field(default_factory=dict)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from priortab.data.arrays import Matrix
+from priortab.data.arrays import FloatMatrix
 
 CLIP = 5.0  # standard deviations; one outlier would otherwise take all of sTabNet's attention
 BLOCK_VALUES = 2**23
@@ -14,7 +14,7 @@ BLOCK_VALUES = 2**23
 
 @dataclass(frozen=True)
 class Profiles:
-    matrix: Matrix  # (samples, all features)
+    matrix: FloatMatrix  # (samples, all features)
     columns: np.ndarray  # the features in use, ascending
     mean: np.ndarray  # (columns,)
     spread: np.ndarray  # (columns,); 0 for a feature that did not vary in training
@@ -23,7 +23,7 @@ class Profiles:
     def width(self) -> int:
         return len(self.columns)
 
-    def raw(self, samples: np.ndarray) -> Matrix:
+    def raw(self, samples: np.ndarray) -> FloatMatrix:
         """Values as stored: sparse stays sparse, and missing stays missing."""
         values = self.matrix[samples]
         return values if self.width == self.matrix.shape[1] else values[:, self.columns]
@@ -37,7 +37,7 @@ class Profiles:
         return np.clip(values, -CLIP, CLIP, out=values)
 
 
-def dense(values: Matrix) -> np.ndarray:
+def dense(values: FloatMatrix) -> np.ndarray:
     return np.ascontiguousarray(values.toarray() if sparse.issparse(values) else values, dtype=np.float32)  # type: ignore[union-attr]
 
 
@@ -47,7 +47,7 @@ def blocks(count: int, width: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, count, step))
 
 
-def moments(matrix: Matrix, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def moments(matrix: FloatMatrix, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's mean and standard deviation over `samples`, leaving out missing values."""
     seen, total, squares = np.zeros((3, matrix.shape[1]))
     for block in blocks(len(samples), matrix.shape[1]):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from priortab.data.arrays import Matrix
+from priortab.data.arrays import FloatMatrix
 
 
 @dataclass(frozen=True)
 class Rows:
     """A row is a sample, or a sample under one treatment. Samples that repeat are stored once."""
 
-    matrix: Matrix  # (samples, features)
+    matrix: FloatMatrix  # (samples, features)
     sample: np.ndarray  # (rows,) positions in the matrix
     treatment: np.ndarray  # (rows,) positions in `agents`; all 0 without treatments
     agents: np.ndarray  # (treatments, drugs), 1 where a treatment holds a drug; (1, 0) without treatments
@@ -23,7 +23,7 @@ class Rows:
     )
 
     @classmethod
-    def of_samples(cls, matrix: Matrix, target: np.ndarray) -> "Rows":
+    def of_samples(cls, matrix: FloatMatrix, target: np.ndarray) -> "Rows":
         """One row a sample, with no treatments or covariates."""
         count = matrix.shape[0]
         no_covariates = pd.DataFrame(index=range(count))

@@ -24,7 +24,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Design:
+class SplitGroups:
     """What the splitter needs to know about each row."""
 
     group: np.ndarray  # (rows,) a group never straddles a split that holds out samples
@@ -34,7 +34,7 @@ class Design:
     batch: np.ndarray | None = None  # (rows,)
 
 
-def draw_splits(design: Design, config: SplitsConfig, repeat: int) -> list[Split]:
+def draw_splits(design: SplitGroups, config: SplitsConfig, repeat: int) -> list[Split]:
     """The folds of one repeat. They do not depend on how many repeats there are."""
     rng = np.random.default_rng([config.seed, repeat + 1])
     rows = np.arange(len(design.group))
@@ -57,14 +57,14 @@ def draw_splits(design: Design, config: SplitsConfig, repeat: int) -> list[Split
     return splits
 
 
-def draw_final_split(design: Design, config: SplitsConfig) -> Split:
+def draw_final_split(design: SplitGroups, config: SplitsConfig) -> Split:
     """All rows, with a validation part on which the saved model's settings are chosen."""
     rows = np.arange(len(design.group))
     validation = _cut(design, rows, config.unit, config.validation, np.random.default_rng([config.seed, 0]))
     return Split(0, np.setdiff1d(rows, validation), validation, rows[:0])
 
 
-def thin(design: Design, rows: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+def thin(design: SplitGroups, rows: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
     """About `share` of the rows, in whole groups and stratified: one point of a learning curve."""
     return _cut(design, rows, "samples", share, rng)
 
@@ -84,7 +84,7 @@ def load_splits(path: str | Path) -> list[Split]:
     ]
 
 
-def _units(design: Design, rows: np.ndarray, unit: str) -> np.ndarray:
+def _units(design: SplitGroups, rows: np.ndarray, unit: str) -> np.ndarray:
     """The unit that moves as a whole with each row, numbered from 0."""
     units = design.group[rows]
     if unit == "pairs":  # doses of one drug on one sample are one pair
@@ -94,7 +94,7 @@ def _units(design: Design, rows: np.ndarray, unit: str) -> np.ndarray:
 
 
 def _folds(
-    design: Design, rows: np.ndarray, unit: str, count: int, rng: np.random.Generator
+    design: SplitGroups, rows: np.ndarray, unit: str, count: int, rng: np.random.Generator
 ) -> list[np.ndarray]:
     if unit == "treatments":
         drugs = _shuffled_drugs(design, rows, count, rng)
@@ -111,7 +111,9 @@ def _folds(
         return [rows[test] for _, test in splitter.split(rows, stratum, units)]
 
 
-def _cut(design: Design, rows: np.ndarray, unit: str, share: float, rng: np.random.Generator) -> np.ndarray:
+def _cut(
+    design: SplitGroups, rows: np.ndarray, unit: str, share: float, rng: np.random.Generator
+) -> np.ndarray:
     """About `share` of the units, never none and never all."""
     if unit == "treatments":
         drugs = _shuffled_drugs(design, rows, 2, rng)
@@ -131,13 +133,15 @@ def _stratified_order(units: np.ndarray, stratum: np.ndarray, rng: np.random.Gen
     return np.lexsort((rng.random(len(counts)), counts.argmax(axis=1)))
 
 
-def _shuffled_drugs(design: Design, rows: np.ndarray, least: int, rng: np.random.Generator) -> np.ndarray:
+def _shuffled_drugs(
+    design: SplitGroups, rows: np.ndarray, least: int, rng: np.random.Generator
+) -> np.ndarray:
     drugs = np.flatnonzero(design.agents[np.unique(design.treatment[rows])].any(axis=0))
     _require(len(drugs), least, "drugs")
     return rng.permutation(drugs)
 
 
-def _rows_with(design: Design, rows: np.ndarray, drugs: np.ndarray) -> np.ndarray:
+def _rows_with(design: SplitGroups, rows: np.ndarray, drugs: np.ndarray) -> np.ndarray:
     """A drug takes all its doses and combinations with it."""
     return rows[np.take(design.agents[:, drugs].any(axis=1), design.treatment[rows])]
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from priortab.config.splits import SplitsConfig
 from priortab.data.cohort import Cohort
-from priortab.data.splits import Design, Split, draw_final_split, draw_splits
+from priortab.data.splits import Split, SplitGroups, draw_final_split, draw_splits
 from priortab.errors import InputError
 from priortab.models.tasks import TASKS
 
@@ -13,10 +13,10 @@ FINAL = "final"
 MIN_EVENTS = {"train": 3, "validation": 1, "test": 2}
 
 
-def design_of(cohort: Cohort) -> Design:
+def design_of(cohort: Cohort) -> SplitGroups:
     strata = TASKS[cohort.task](cohort.classes).strata(cohort.target)
     batch = cohort.table["batch"].to_numpy() if "batch" in cohort.table else None
-    return Design(pd.factorize(cohort.table["group"])[0], strata, cohort.treatment, cohort.agents, batch)
+    return SplitGroups(pd.factorize(cohort.table["group"])[0], strata, cohort.treatment, cohort.agents, batch)
 
 
 def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Split]:
@@ -42,7 +42,7 @@ def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Spli
     return splits
 
 
-def _check_classes(cohort: Cohort, design: Design, config: SplitsConfig) -> None:
+def _check_classes(cohort: Cohort, design: SplitGroups, config: SplitsConfig) -> None:
     least = max(config.folds, 3) if config.method == "cross_validation" else 3
     sizes = np.bincount(np.unique(np.column_stack([design.group, design.stratum]), axis=0)[:, 1])
     for name, size, rows in zip(cohort.classes, sizes, np.bincount(design.stratum), strict=True):
@@ -58,7 +58,7 @@ def _check_classes(cohort: Cohort, design: Design, config: SplitsConfig) -> None
             )
 
 
-def _check_events(design: Design, split: Split) -> None:
+def _check_events(design: SplitGroups, split: Split) -> None:
     for part, least in MIN_EVENTS.items():
         rows = getattr(split, part)
         if len(rows) and (events := design.stratum[rows].sum()) < least:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from priortab.data.splits import Design, Split, thin
+from priortab.data.splits import Split, SplitGroups, thin
 from priortab.evaluation.metrics import METRICS, Outcomes
 from priortab.evaluation.samples import Samples, components, residual_table
 from priortab.models.joint.kernel import Kernel
@@ -19,7 +19,7 @@ def learning_curve(samples: Samples, splits: list[Split], metric: str) -> pd.Dat
     """A line for each size: the mean number of training samples, and the score's mean and std over the splits."""
     axes, spectrum = components(samples.profiles)
     kernel, inputs = Kernel(axes * np.sqrt(spectrum, dtype=np.float32)), samples.inputs
-    design = Design(inputs.group, samples.task.strata(inputs.target), inputs.treatment, np.zeros((1, 0)))
+    design = SplitGroups(inputs.group, samples.task.strata(inputs.target), inputs.treatment, np.zeros((1, 0)))
     lines, draws = [], DRAWS if len(axes) <= MAX_SAMPLES_TO_REDRAW else 1
     for split in splits[:MAX_SPLITS]:
         test, train = (

@@ -4,7 +4,7 @@ from priortab.config.datasets import SimulationDataset
 from priortab.config.masks import GeneSetMask, WalksMask
 from priortab.config.section import require
 from priortab.config.settings import Config
-from priortab.config.studies import Study, SweepConfig, TopWalkConfig, UmapConfig
+from priortab.config.studies import AblationConfig, SweepConfig, TopWalkConfig, UmapConfig
 from priortab.config.variants import Variant
 from priortab.errors import InputError
 from priortab.models.registry import MODELS
@@ -61,7 +61,7 @@ def check_studies(settings: Config, name: str, variants: dict[str, Variant]) -> 
         )
 
 
-def _unsuitable(settings: Config, study: Study, variant: Variant) -> str:
+def _unsuitable(settings: Config, study: AblationConfig, variant: Variant) -> str:
     """Why a study cannot use a variant, or nothing."""
     mask = settings.masks[variant.mask] if variant.mask else None
     if not variant.sees_features or variant.train_share < 1:

@@ -33,7 +33,7 @@ class TooLarge(InputError):
 
 
 @dataclass(frozen=True)
-class Source:
+class Pretrained:
     """A network that was fitted on another cohort, to start from."""
 
     predictor: "Predictor"
@@ -51,7 +51,7 @@ class Context:
     seed: int = 0
     device: str = "cpu"
     memory_gb: float = 16.0
-    source: Source | None = None
+    source: Pretrained | None = None
     top_features: int | None = None  # for a model that selects its own
     # Called with (epoch, validation loss). It shows progress, and raises to prune a trial.
     watch: Callable[[int, float], None] = lambda epoch, loss: None

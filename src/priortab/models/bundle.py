@@ -15,7 +15,7 @@ from priortab.data.cohort import Cohort
 from priortab.data.features import shown_names
 from priortab.data.rows import Rows
 from priortab.errors import InputError
-from priortab.models.base import Source
+from priortab.models.base import Pretrained
 from priortab.models.predictor import Predictor
 from priortab.models.reliance import reliance
 from priortab.models.storage import CHECKSUMS, MANIFEST, damaged, read_table, verify
@@ -83,7 +83,7 @@ class Bundle:
             total += member.weight * member.predictor.scores(own)
         return total
 
-    def as_source(self, features: pd.DataFrame) -> Source:
+    def as_source(self, features: pd.DataFrame) -> Pretrained:
         """This network as the start of one on other `features`, aligned by gene and modality."""
         if len(self.members) > 1:
             raise InputError("an ensemble has no trunk to transfer; start from one network's bundle")
@@ -96,7 +96,7 @@ class Bundle:
                 f"this cohort has only {np.sum(columns >= 0):,} of the {len(columns):,} features of the model to start "
                 "from; check that both use the same identifiers and the same names for their matrices"
             )
-        return Source(member.predictor, columns)
+        return Pretrained(member.predictor, columns)
 
     def write(self, folder: Path) -> None:
         """This part of a bundle's files. `SavedModel.save` writes the whole."""

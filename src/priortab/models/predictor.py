@@ -12,7 +12,7 @@ import numpy as np
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.rows import Rows
 from priortab.errors import InputError
-from priortab.models.base import Context, Model, Source
+from priortab.models.base import Context, Model, Pretrained
 from priortab.models.penalised import LinearModel
 from priortab.models.preprocessing import Preprocessor
 from priortab.models.registry import MODELS
@@ -33,7 +33,7 @@ class Recipe:
     seed: int = 0
     device: str = "cpu"
     memory_gb: float = 16.0
-    source: Source | None = None
+    source: Pretrained | None = None
 
     def with_settings(self, settings: dict[str, Any]) -> "Recipe":
         return replace(self, settings=self.settings | settings)
@@ -132,7 +132,7 @@ class Predictor:
         task = TASKS[described.pop("task")](tuple(described.pop("classes")))
         layout, prior = load_arrays(folder / "layout.safetensors"), Prior.load(folder / "prior.safetensors")
         source = (
-            Source(cls.load(folder / "source"), layout["source_columns"])
+            Pretrained(cls.load(folder / "source"), layout["source_columns"])
             if "source_columns" in layout
             else None
         )

@@ -64,7 +64,8 @@ def problems(settings: Settings) -> list[str]:
             found.append(f"{key}.bundle: {config.bundle} is not a saved model; name a bundle's folder")
         if config.experiment and config.model:
             models = list(settings.variants[config.experiment])
-            models += [ENSEMBLE] * (ENSEMBLE in settings.experiments[config.experiment].models)
+            if ENSEMBLE in settings.experiments[config.experiment].models:
+                models.append(ENSEMBLE)
             models += lineup.signatures(settings.experiments[config.experiment])
             if config.model not in models:
                 hint = suggestion(config.model, models)

@@ -3,12 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from priortab.data.arrays import Matrix, indicator
+from priortab.data.arrays import FloatMatrix, indicator
 from priortab.priors.embedding import Embedding
 from priortab.priors.graph import Graph
 
 
-def align_graph(graph: Graph, embedding: Embedding, genes: list[str], drugs: list[str]) -> dict[str, Matrix]:
+def align_graph(
+    graph: Graph, embedding: Embedding, genes: list[str], drugs: list[str]
+) -> dict[str, FloatMatrix]:
     """A Prior's `embedding`, `neighbours` and `drug_embedding`, for these genes and drugs in this order."""
     nodes, count = graph.find_genes(genes), len(graph.nodes)
     edges = graph.edges[graph.edges["head"] != graph.edges["tail"]]

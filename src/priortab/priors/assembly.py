@@ -8,8 +8,8 @@ import pandas as pd
 
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
-from priortab.priors.contribution import Contribution
 from priortab.priors.drug_identity import Drugs, identify
+from priortab.priors.edge_table import EdgeTable
 from priortab.priors.graph import Graph
 
 
@@ -23,7 +23,7 @@ def read_synonyms(path: str | Path) -> pd.DataFrame:
 
 
 def assemble(
-    parts: dict[str, Contribution],
+    parts: dict[str, EdgeTable],
     synonyms: pd.DataFrame,
     node_types: Collection[str] | None = None,
     left_out: Collection[str] = (),

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from priortab.config.masks import WalksMask
-from priortab.data.arrays import Matrix
+from priortab.data.arrays import FloatMatrix
 from priortab.data.profiles import Profiles, moments
 
 BLOCK = 1024
@@ -12,7 +12,7 @@ MAX_VALUES = 2**27
 
 
 def walk_mask(
-    matrix: Matrix, samples: np.ndarray, config: WalksMask, rng: np.random.Generator
+    matrix: FloatMatrix, samples: np.ndarray, config: WalksMask, rng: np.random.Generator
 ) -> sparse.csr_array:
     """Membership, (features, distinct walks), from the training `samples` alone."""
     graph = feature_graph(matrix, samples, config.threshold, rng)
@@ -27,7 +27,7 @@ def walk_mask(
 
 
 def feature_graph(
-    matrix: Matrix, samples: np.ndarray, threshold: float, rng: np.random.Generator
+    matrix: FloatMatrix, samples: np.ndarray, threshold: float, rng: np.random.Generator
 ) -> sparse.csr_array:
     """Joins features whose standardised values have |cosine| > threshold. Half the pairs are computed, in blocks."""
     count = matrix.shape[1]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from priortab.config.masks import WalksMask
-from priortab.data.arrays import Matrix
+from priortab.data.arrays import FloatMatrix
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
 from priortab.io.account import Account
@@ -16,7 +16,7 @@ from priortab.priors.walks import walk_mask
 
 def fixed_mask(
     cohort: Cohort, settings: dict[str, Any], gene_sets: Mapping[str, Sequence[str]]
-) -> tuple[Matrix, list[str], Account]:
+) -> tuple[FloatMatrix, list[str], Account]:
     """A mask that all splits share: its membership, its units' names, and its account."""
     genes = cohort.genes[1]
     if settings["kind"] == "gene_sets":
@@ -25,7 +25,7 @@ def fixed_mask(
     return membership, [f"unit {unit}" for unit in range(settings["units"])], Account()
 
 
-def walk_masks(cohort: Cohort, splits: list[Split], config: WalksMask) -> dict[str, Matrix]:
+def walk_masks(cohort: Cohort, splits: list[Split], config: WalksMask) -> dict[str, FloatMatrix]:
     """A mask for each split, from its training rows. A split with no test rows also gets one from all rows."""
     rows, parts = cohort.rows(), {split.number: split.train for split in splits}
     seeded = [(f"walks:{number}", train, number + 1) for number, train in parts.items()]

@@ -18,7 +18,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Spread:
+class MeanStd:
     """A cell with a mean and its standard deviation."""
 
     mean: float
@@ -40,11 +40,11 @@ class Cell:
     def of(cls, given: object) -> "Cell":
         if isinstance(given, Text):
             return cls(given.text, style=given.tone)
-        if isinstance(given, Spread) and pd.notna(given.mean):
+        if isinstance(given, MeanStd) and pd.notna(given.mean):
             sd = round(given.sd, 3) if abs(given.mean) >= 0.01 else given.sd  # as many decimals as the mean
             spread = f" ± {number(sd)}" if pd.notna(given.sd) else ""
             return cls(number(given.mean) + spread, given.mean, "best" * given.is_best)
-        if isinstance(given, Spread) or pd.isna(given):
+        if isinstance(given, MeanStd) or pd.isna(given):
             return cls(MISSING)
         if isinstance(given, Integral):
             return cls(f"{int(given):,}", int(given))
@@ -53,7 +53,7 @@ class Cell:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`frame` holds text, numbers, `Spread`s, and `Text`s for verdicts. `name` names its download."""
+    """`frame` holds text, numbers, `MeanStd`s, and `Text`s for verdicts. `name` names its download."""
 
     name: str
     title: str
@@ -104,4 +104,4 @@ def number(value: float) -> str:
 
 
 def signed(value: float) -> str:
-    return "+" * bool(value > 0) + number(value)
+    return ("+" if value > 0 else "") + number(value)

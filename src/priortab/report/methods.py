@@ -123,7 +123,8 @@ def _models(experiment: Experiment, cite: Citations) -> str:
     protocol = experiment.protocol
     kinds = dict.fromkeys(variant["model"] for variant in protocol["variants"].values())
     names = [MODEL_NAMES.get(kind, kind) + cite(kind) for kind in kinds if kind != "naive"]
-    names += ["an ensemble weighted on validation predictions"] * (ENSEMBLE in protocol["models"])
+    if ENSEMBLE in protocol["models"]:
+        names.append("an ensemble weighted on validation predictions")
     clause = f"we fitted {joined([*names, 'a naive baseline'])}"
     if any(
         each["model"] == "plato" and each["settings"].get("waves", 1)

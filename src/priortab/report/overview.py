@@ -51,7 +51,7 @@ def models(results: Results) -> Table:
     for each in results.all:
         for name in each.full_models:
             kind = each.protocol["variants"].get(name, {}).get("model", name)
-            variant = "a variant of " * (name != kind and not each.protocol["transfer"])
+            variant = "a variant of " if name != kind and not each.protocol["transfer"] else ""
             lines[name] = meanings.get(name, variant + MODEL_NAMES.get(kind, kind))
     frame = pd.DataFrame(sorted(lines.items()), columns=["Model", "What it is"])
     return Table("models", "What the models' names mean", frame, folded=True)

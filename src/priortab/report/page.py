@@ -16,7 +16,7 @@ from priortab.report.protocol import TEMPLATES
 from priortab.report.results import Experiment, Results
 from priortab.report.sections.registry import SECTIONS
 
-MOST_OPEN = 4  # with more experiments than this, each starts folded, and tables compare them
+MAX_OPEN = 4  # with more experiments than this, each starts folded, and tables compare them
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ def write_report(results: Results, page: str | Path, figures: str | Path | None 
         .get_template("page.html")
         .render(
             chapters=chapters,
-            unfolded=len(chapters) <= MOST_OPEN,
-            tally=overview.tally(results) if len(chapters) > MOST_OPEN else [],
+            unfolded=len(chapters) <= MAX_OPEN,
+            tally=overview.tally(results) if len(chapters) > MAX_OPEN else [],
             models=[overview.models(results)],
-            overview=overview.blocks(results) if len(chapters) > MOST_OPEN else [],
+            overview=overview.blocks(results) if len(chapters) > MAX_OPEN else [],
             paper=paper.blocks(results),
             graphs={name: list(graphs.blocks(results, name)) for name in graphs.graph_names(results)},
             methods=methods,

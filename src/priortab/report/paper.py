@@ -6,7 +6,7 @@ import pandas as pd
 
 from priortab.evaluation.metrics import WITHIN
 from priortab.report import words
-from priortab.report.blocks import Block, Spread, Table, Text
+from priortab.report.blocks import Block, MeanStd, Table, Text
 from priortab.report.protocol import PAPER_FIGURES
 from priortab.report.results import Experiment, Results
 from priortab.report.sections.scores import spreads
@@ -93,7 +93,7 @@ def ablations(results: Results) -> Iterator[Table]:
                     "Configuration": [*rows.values(), "Naive"],
                     "Model": models,
                     "Pooled Pearson": spreads(each, "pearson", models),
-                    "Paper": [Spread(line.pearson, line.sd) for line in paper.itertuples()],
+                    "Paper": [MeanStd(line.pearson, line.sd) for line in paper.itertuples()],
                     "Within-treatment Pearson": spreads(each, WITHIN, models),
                     "plato against it": [
                         words.verdict(each, each.versus("plato", model)) for model in models

@@ -84,7 +84,7 @@ def naive_guess(experiment: Experiment) -> str:
     task = experiment.protocol["task"]
     if knows_drugs and task == "survival":
         return "the risk of each treatment"
-    return NAIVE[task] + " of each treatment" * bool(knows_drugs)
+    return NAIVE[task] + (" of each treatment" if knows_drugs else "")
 
 
 def held_out_unit(experiment: Experiment) -> str:
@@ -176,7 +176,8 @@ def splitting(experiment: Experiment) -> str:
         )
     else:
         method = f"{splits['folds']}-fold cross-validation"
-        method += f" repeated {splits['repeats']} times" * (splits["repeats"] > 1)
+        if splits["repeats"] > 1:
+            method += f" repeated {splits['repeats']} times"
     whole = f"groups (by {joined(grouping(experiment))})" if grouping(experiment) else "samples"
     units = {"samples": f"whole {whole}", "treatments": "whole drugs", "pairs": "sample and drug pairs"}
     return f"{method}, holding out {units[splits['unit']]}"

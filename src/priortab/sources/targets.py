@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
 from priortab.priors.drugs import GREEK, drug_key
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.columns import read_columns
 
 SEPARATOR = re.compile(r"(?:[,;|\n]|\s(?:and|&)\s)(?![^(]*\))")  # but not within brackets
@@ -56,7 +56,7 @@ class Targets:
             for target, each in readings.items()
         }
 
-    def link(self, found: Contribution, treatments: pd.Series, cells: pd.Series) -> None:
+    def link(self, found: EdgeTable, treatments: pd.Series, cells: pd.Series) -> None:
         """Add each treatment's drugs to `found`, with edges to the targets listed in its cell.
 
         A combination's targets are not listed by drug. Where all its drugs but one are also given alone, that

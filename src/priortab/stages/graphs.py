@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from priortab.data.export import TEXT_COLUMNS, read_tsv, write_tsv
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.stages.cache import cached
 from priortab.stages.code import code_digest
 from priortab.stages.reading import cached_reading
@@ -15,7 +15,7 @@ from priortab.stages.reading import cached_reading
 
 def read_edges(settings: dict[str, Any], nomenclature: Sequence[str], files: Sequence[str]) -> Path:
     """One source's edges, with its genes as approved symbols."""
-    return cached_reading("edges", settings, nomenclature, files, Contribution.save)
+    return cached_reading("edges", settings, nomenclature, files, EdgeTable.save)
 
 
 def assemble_graph(settings: dict[str, Any], edges: Sequence[str | Path], synonyms: str) -> Path:
@@ -24,7 +24,7 @@ def assemble_graph(settings: dict[str, Any], edges: Sequence[str | Path], synony
     def make(folder: Path) -> None:
         from priortab.priors.assembly import assemble, read_synonyms
 
-        parts = dict(zip(settings["labels"], map(Contribution.load, edges), strict=True))
+        parts = dict(zip(settings["labels"], map(EdgeTable.load, edges), strict=True))
         graph, account = assemble(
             parts, read_synonyms(synonyms), settings["node_types"], settings["left_out"]
         )

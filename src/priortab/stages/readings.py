@@ -17,7 +17,7 @@ from priortab.stages.sources import all_sources, file_problem, source_of, source
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReaderSpec:
     """One call of a reader: on the user's `own_files`, then on those of the reader's sources."""
 
     label: str
@@ -60,28 +60,28 @@ def left_out(settings: Settings, graph: str) -> list[str]:
     ]
 
 
-def graph_readings(settings: Settings, graph: str) -> list[Reading]:
+def graph_readings(settings: Settings, graph: str) -> list[ReaderSpec]:
     config, absent = settings.graphs[graph], left_out(settings, graph)
     names = [name for name in dict.fromkeys(config.sources) if name in GRAPH_SOURCES and name not in absent]
-    return [*(Reading(name, GRAPH_SOURCES[name]) for name in names), *_own_readings(config)]
+    return [*(ReaderSpec(name, GRAPH_SOURCES[name]) for name in names), *_own_readings(config)]
 
 
-def _own_readings(config: GraphConfig) -> list[Reading]:
+def _own_readings(config: GraphConfig) -> list[ReaderSpec]:
     edges, drugs = Reader("graph.edge_list", ()), Reader("graph.drug_table", ("target_families",))
-    readings: dict[str, Reading] = {}
+    readings: dict[str, ReaderSpec] = {}
     for reader, tables in ((edges, config.edge_lists), (drugs, config.drug_tables)):
         for table in tables:
             options = {key: value for key, value in table.plain().items() if key != "path"}
             label = Path(table.path).name
             if label in readings or label in GRAPH_SOURCES:
                 label = f"{label} ({len(readings) + 1})"
-            readings[label] = Reading(
+            readings[label] = ReaderSpec(
                 label, reader, (locate(table.path),), options, config.identifiers == "hgnc"
             )
     return list(readings.values())
 
 
-def edge_readings(settings: Settings) -> dict[str, Reading]:
+def edge_readings(settings: Settings) -> dict[str, ReaderSpec]:
     """Every job of `read_edges`, by its wildcard."""
     return {reading.key: reading for graph in settings.graphs for reading in graph_readings(settings, graph)}
 
@@ -94,12 +94,12 @@ def assembly_settings(settings: Settings, graph: str) -> dict[str, Any]:
     }
 
 
-def gene_set_reading(settings: Settings, name: str) -> Reading:
+def gene_set_reading(settings: Settings, name: str) -> ReaderSpec:
     config = settings.gene_sets[name]
     if config.path:
         reader = Reader("gene_sets", (), "read_library")
-        return Reading(name, reader, (locate(config.path),), uses_hgnc=config.identifiers == "hgnc")
-    return Reading(name, GENE_SET_SOURCES[str(config.source)])
+        return ReaderSpec(name, reader, (locate(config.path),), uses_hgnc=config.identifiers == "hgnc")
+    return ReaderSpec(name, GENE_SET_SOURCES[str(config.source)])
 
 
 def needed_sources(settings: Settings) -> list[str]:

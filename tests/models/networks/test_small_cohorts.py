@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from planted import module_prior, planted
 from priortab.data.rows import Rows
-from priortab.models.base import Source
+from priortab.models.base import Pretrained
 from priortab.models.networks.calibration import fit_calibration
 from priortab.models.networks.layers import FeatureScale
 from priortab.models.predictor import Predictor, Recipe
@@ -97,7 +97,7 @@ def test_fine_tuning_starts_from_the_sources_scaled_features(frozen_trunk):
     prior, train, test = cohort(1.0)
     train.matrix[:, ::2] *= 3
     source = Recipe("stabnet", CLASSES, prior).fit(test.take(np.arange(100)), None)
-    settings, start = {"frozen_trunk": frozen_trunk}, Source(source, np.arange(FEATURES))
+    settings, start = {"frozen_trunk": frozen_trunk}, Pretrained(source, np.arange(FEATURES))
     tuned = Recipe("fine_tuned", CLASSES, prior, settings, source=start).fit(train.take(np.arange(30)), None)
     assert log_loss(tuned, test.take(np.arange(100, 400))) < 0.2
     ours, theirs = tuned.model.net, source.model.net

@@ -17,7 +17,7 @@ from priortab.models.tasks import Task
 from priortab.priors.walks import feature_graph
 
 SECOND_LAYER = {"unit_attention": True}
-MOST_NODES = 100  # a picture of more cannot be read
+MAX_NODES = 100  # a picture of more cannot be read
 SCORES = ["model", "removed", "features", "draw", "split", "seed", "metric", "value"]
 
 
@@ -72,9 +72,9 @@ def top_walk(fitter: Fitter, split: Split, predictor: Predictor) -> tuple[np.nda
 def edges_around(graph: sparse.csr_array, centre: list[int]) -> np.ndarray:
     """(edges, 2), each once. A large graph is cut to the joined features that are fewest steps from `centre`."""
     joined = np.flatnonzero(np.diff(graph.indptr))
-    if len(joined) > MOST_NODES:
+    if len(joined) > MAX_NODES:
         steps = dijkstra(graph, indices=centre, unweighted=True, min_only=True)[joined]
-        joined = np.sort(joined[np.argsort(steps, kind="stable")[:MOST_NODES]])
+        joined = np.sort(joined[np.argsort(steps, kind="stable")[:MAX_NODES]])
     return joined[np.column_stack(sparse.triu(graph[joined][:, joined]).nonzero())]
 
 

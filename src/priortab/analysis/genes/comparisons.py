@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from priortab.data.arrays import Matrix, indicator
+from priortab.data.arrays import FloatMatrix, indicator
 from priortab.data.cohort import Cohort
 from priortab.data.profiles import blocks, dense
 from priortab.models.newton import SmoothFit
@@ -121,7 +121,7 @@ class Units:
         return self._block(slice(None))
 
     @cached_property
-    def _matrix(self) -> Matrix:
+    def _matrix(self) -> FloatMatrix:
         matrix = self.cohort.matrix
         assert matrix is not None
         if not self.is_averaged:

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from priortab.api.estimators.knowledge import Knowledge
 from priortab.config.section import explain
 from priortab.config.variants import Variant
-from priortab.data.arrays import Matrix
+from priortab.data.arrays import FloatMatrix
 from priortab.data.cohort import Cohort
 from priortab.data.rows import Rows
 from priortab.data.splits import Split
@@ -82,7 +82,7 @@ class Estimator(BaseEstimator):
         """With this model's priors added."""
         raise NotImplementedError
 
-    def _cohort(self, matrix: Matrix, outcome: pd.DataFrame, groups: Any) -> Cohort:
+    def _cohort(self, matrix: FloatMatrix, outcome: pd.DataFrame, groups: Any) -> Cohort:
         samples = np.arange(len(outcome))
         group = samples if groups is None else np.asarray(groups)
         if pd.isna(group).any():
@@ -122,7 +122,7 @@ class Estimator(BaseEstimator):
         matrix = self._matrix(X, reset=False)[:, self.columns_]
         return self.predictor_.scores(Rows.of_samples(matrix, np.zeros(matrix.shape[0])))
 
-    def _matrix(self, X: Any, reset: bool) -> Matrix:
+    def _matrix(self, X: Any, reset: bool) -> FloatMatrix:
         names = list(getattr(self, "feature_names_in_", ()))
         if not reset and names and isinstance(X, pd.DataFrame) and set(names) <= set(X.columns):
             X = X[names]

@@ -117,7 +117,7 @@ class Knowledge:
         inputs = _inputs(graphs={OWN: own}, device="cpu" if device == "cpu" else "cuda")
         return Graph.load(inputs.graph(name)), Embedding.load(inputs.embedding(name) / EMBEDDING)
 
-    def _library(self, given: GeneSetsLike) -> dict[str, list[str]]:
+    def _library(self, given: GeneSetsLike) -> Mapping[str, list[str]]:
         if isinstance(given, Mapping):
             members = {name: list(map(str, each)) for name, each in given.items()}
             written = sorted({gene for each in members.values() for gene in each})

@@ -15,7 +15,7 @@ from priortab.evaluation.design import design_of
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class Network(Estimator):
+class NetworkEstimator(Estimator):
     named_settings = ("width", "dropout", "learning_rate", "weight_decay", "epochs")
 
     width: int | None = None
@@ -39,7 +39,7 @@ class Network(Estimator):
 
 
 @dataclass(repr=False, eq=False)
-class Plato(Network):
+class Plato(NetworkEstimator):
     model = "plato"
     graph: GraphLike = "core"
 
@@ -48,7 +48,7 @@ class Plato(Network):
 
 
 @dataclass(repr=False, eq=False)
-class Stabnet(Network):
+class Stabnet(NetworkEstimator):
     model = "stabnet"
     gene_sets: GeneSetsLike | None = None
     mask: dict[str, Any] | None = None

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from priortab.config.section import Section
-from priortab.data.arrays import Matrix, indicator, load_arrays, save_arrays
+from priortab.data.arrays import FloatMatrix, indicator, load_arrays, save_arrays
 from priortab.data.profiles import blocks
 from priortab.models.base import Model
 from priortab.models.inputs import Inputs
@@ -23,14 +23,14 @@ class Adapter(Model[S]):
     trusted: ClassVar[tuple[str, ...]] = ()  # the only types, beyond skops's own list, that a file may hold
     patience: ClassVar[int] = 3  # candidates in a row that may fail to improve
     estimator: Any
-    basis: Matrix  # (features, columns)
+    basis: FloatMatrix  # (features, columns)
     choice: dict[str, Any]
 
     @abstractmethod
     def candidates(self, train: Inputs) -> Iterator[tuple[dict[str, Any], Any]]:
         """Settings and their estimator, from simple to complex. One estimator may return, to warm-start."""
 
-    def choose_basis(self, train: Inputs) -> Matrix:
+    def choose_basis(self, train: Inputs) -> FloatMatrix:
         return indicator(np.arange(self.context.features), self.context.features)
 
     def loss(self, scores: np.ndarray, target: np.ndarray) -> float:

@@ -13,7 +13,7 @@ from sksurv.ensemble import ComponentwiseGradientBoostingSurvivalAnalysis, Gradi
 from sksurv.svm import FastSurvivalSVM
 
 from priortab.config.section import Section
-from priortab.data.arrays import Matrix, indicator
+from priortab.data.arrays import FloatMatrix, indicator
 from priortab.errors import InputError
 from priortab.models.baselines.adapter import Adapter
 from priortab.models.concordance import ranking_loss
@@ -51,7 +51,7 @@ class Boosting(Adapter[B]):
     @abstractmethod
     def booster(self) -> Any: ...
 
-    def choose_basis(self, train: Inputs) -> Matrix:
+    def choose_basis(self, train: Inputs) -> FloatMatrix:
         """The features with the largest Cox score statistic on the training rows."""
         kept = most_associated(train, self.context.task, self.settings.screened)
         return indicator(kept, train.profiles.width).T.tocsr()
@@ -155,7 +155,7 @@ class SurvivalSvm(Adapter[SvmSettings]):
     def space(trial: "Trial") -> dict[str, Any]:
         return {"penalty": trial.suggest_float("penalty", 1e-5, 10, log=True)}
 
-    def choose_basis(self, train: Inputs) -> Matrix:
+    def choose_basis(self, train: Inputs) -> FloatMatrix:
         """All principal axes, on which the fit is exact, scaled so that a profile weighs as one covariate."""
         self.context.require_memory(12.0 * len(train.samples) * train.profiles.width, "the dense matrix")
         return principal_axes(train.profiles[train.samples]) / max(train.profiles.width, 1) ** 0.5

@@ -17,7 +17,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     yield Text(
         f"Dataset {experiment.protocol['dataset']} gave {words.size(experiment)}. "
         + (f"Left out: {losses}." if losses else "Nothing was left out.")
-        + f" Mapped: {mapped}." * bool(mapped)
+        + (f" Mapped: {mapped}." if mapped else "")
     )
     masks = [
         experiment.table(f"masks/{name}.account").assign(
@@ -48,4 +48,4 @@ def _listed(account: pd.DataFrame, action: str) -> str:
 
 def _first_names(names: str) -> str:
     first = names.split(", ", NAMES_SHOWN)
-    return ", ".join(first[:NAMES_SHOWN]) + ", …" * (len(first) > NAMES_SHOWN)
+    return ", ".join(first[:NAMES_SHOWN]) + (", …" if len(first) > NAMES_SHOWN else "")

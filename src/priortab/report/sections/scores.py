@@ -7,7 +7,7 @@ import pandas as pd
 
 from priortab.evaluation.metrics import METRICS, WITHIN
 from priortab.report import drawing, words
-from priortab.report.blocks import Block, Figure, Spread, Table, Text
+from priortab.report.blocks import Block, Figure, MeanStd, Table, Text
 from priortab.report.drawing import BLUE, GREY, HALF, ORANGE
 from priortab.report.results import Experiment
 from priortab.report.words import capital, metric_name
@@ -57,12 +57,12 @@ def score_table(experiment: Experiment) -> Table:
     return Table("scores", "Held-out scores" + " †" * experiment.is_development, pd.DataFrame(columns), note)
 
 
-def spreads(experiment: Experiment, metric: str, models: list[str]) -> list[Spread]:
+def spreads(experiment: Experiment, metric: str, models: list[str]) -> list[MeanStd]:
     """A cell for each model, empty for one that was not run."""
     splits = experiment.by_split(metric).reindex(columns=models)
     means, deviations = splits.mean(), splits.std()
     best = means.max() if METRICS[metric].higher_is_better else means.min()
-    return [Spread(means[name], deviations[name], bool(means[name] == best)) for name in models]
+    return [MeanStd(means[name], deviations[name], bool(means[name] == best)) for name in models]
 
 
 def _comparisons(experiment: Experiment) -> list[pd.Series]:

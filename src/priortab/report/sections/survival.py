@@ -22,7 +22,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         yield _hazard_ratios(ratios, experiment.best)
     if len(bins := own(experiment, "survival").dropna(subset="observed")) > 1:
         yield _calibration(bins, experiment)
-    models = [experiment.best, *["covariates_only"] * ("covariates_only" in experiment.full_models)]
+    models = [experiment.best, *(["covariates_only"] if "covariates_only" in experiment.full_models else [])]
     lines = []
     for model in models:
         table = risk_groups(experiment.predictions(model))

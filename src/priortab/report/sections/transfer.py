@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from priortab.report import drawing, words
-from priortab.report.blocks import Block, Figure, Spread, Table, Text
+from priortab.report.blocks import Block, Figure, MeanStd, Table, Text
 from priortab.report.results import Experiment
 
 WAYS = {"": "from scratch", "_frozen": "frozen trunk", "_fine_tuned": "fine-tuned"}
@@ -40,7 +40,7 @@ def learning_table(experiment: Experiment) -> Table:
     lines = [
         {"Network": network, "Start": start}
         | {
-            f"{share:.0%} of rows": Spread(splits[name].mean(), splits[name].std())
+            f"{share:.0%} of rows": MeanStd(splits[name].mean(), splits[name].std())
             for share, name in _points(experiment, network + way).items()
         }
         for network in transfer["models"]

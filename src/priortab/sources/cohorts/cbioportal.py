@@ -21,7 +21,7 @@ from priortab.io.mutations import read_maf
 from priortab.io.orientation import table_matrix
 from priortab.io.tables import as_table, without_repeated_columns
 from priortab.paths import locate
-from priortab.sources.cohorts.cbioportal_study import Study
+from priortab.sources.cohorts.cbioportal_study import StudyFiles
 
 # Copies of a study often lack its meta files, so the usual names count too.
 CLINICAL = re.compile(r"data_(bcr_)?clinical[^/]*\.txt|data_(patient|sample)s?\.txt")
@@ -33,7 +33,7 @@ MAX_NEGATIVE_SHARE = 0.02
 
 
 def read(config: CbioportalDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
-    study = Study(sources[config.source] if config.source else locate(config.path or ""), config.origin)
+    study = StudyFiles(sources[config.source] if config.source else locate(config.path or ""), config.origin)
     account = Account()
     samples = _clinical(study, account)
     modalities = {
@@ -43,7 +43,7 @@ def read(config: CbioportalDataset, sources: Mapping[str, str], genes: GeneTable
     return assemble(modalities, samples, None, config, genes, account, "no clinical data")
 
 
-def _clinical(study: Study, account: Account) -> pd.DataFrame:
+def _clinical(study: StudyFiles, account: Account) -> pd.DataFrame:
     """Each sample's columns, then its patient's, from every clinical file."""
     named = list(study.described("datatype", "SAMPLE_ATTRIBUTES", "PATIENT_ATTRIBUTES"))
     usual = sorted(filter(CLINICAL.fullmatch, study.members), key=lambda name: ("supp" in name, name))
@@ -77,7 +77,7 @@ def _with_more(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
     ]
 
 
-def _table(study: Study, name: str) -> pd.DataFrame:
+def _table(study: StudyFiles, name: str) -> pd.DataFrame:
     with study.table(name) as grid:
         return without_repeated_columns(as_table(grid, decimal="."), name).drop_duplicates()
 
@@ -88,7 +88,7 @@ def _indexed(table: pd.DataFrame, key: str, origin: str) -> pd.DataFrame:
     return table.loc[ids.index].set_axis(ids.tolist())
 
 
-def _matrix(study: Study, config: MemberConfig, genes: GeneTable | None) -> Matrix:
+def _matrix(study: StudyFiles, config: MemberConfig, genes: GeneTable | None) -> Matrix:
     member = study.data_file(config.member)
     if config.scale == "mutations":
         return _mutations(study, member)
@@ -120,7 +120,7 @@ def _from_long(table: pd.DataFrame, origin: str) -> Matrix:
     return cleaned(Matrix(wide.to_numpy(np.float32).T, list(wide.columns), labels, origin))
 
 
-def _mutations(study: Study, member: str) -> Matrix:
+def _mutations(study: StudyFiles, member: str) -> Matrix:
     # The case list decides. A MAF's own first line can name samples that were never sequenced.
     sequenced = [
         sample

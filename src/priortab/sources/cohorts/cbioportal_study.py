@@ -19,7 +19,7 @@ ANCHOR = re.compile(r"meta_study\.txt|(data|meta)_clinical_samples?\.txt")
 MAX_RECORD_BYTES = 5_000_000
 
 
-class Study:
+class StudyFiles:
     """A study's files, by their path below its folder. `records` holds the fields of the descriptive ones."""
 
     def __init__(self, path: str, origin: str) -> None:

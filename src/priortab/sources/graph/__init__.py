@@ -1,1 +1,1 @@
-"""One reader for each source of edges. Each returns a Contribution."""
+"""One reader for each source of edges. Each returns an EdgeTable."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.archives import open_data
 from priortab.sources.columns import stream_columns
 
@@ -14,8 +14,8 @@ ORGANISMS = ["Organism ID Interactor A", "Organism ID Interactor B"]
 SYSTEM = "Experimental System"
 
 
-def read(genes: GeneTable, tab3: Path) -> Contribution:
-    found = Contribution()
+def read(genes: GeneTable, tab3: Path) -> EdgeTable:
+    found = EdgeTable()
     with open_data(tab3, "*Homo_sapiens*.tab3.txt") as stream:
         rows = pd.concat(stream_columns(stream, tab3, [*GENES, *ORGANISMS, SYSTEM]), ignore_index=True)
     rows = found.keep(rows, (rows[ORGANISMS] == "9606").all(axis=1), "not between two human genes")

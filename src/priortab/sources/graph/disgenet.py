@@ -5,16 +5,16 @@ from pathlib import Path
 import pandas as pd
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.archives import open_data
 from priortab.sources.columns import read_columns
 
 COLUMNS, TYPES = ["geneId", "diseaseId", "diseaseName"], "associationType"
 
 
-def read(genes: GeneTable, table: Path) -> Contribution:
+def read(genes: GeneTable, table: Path) -> EdgeTable:
     """Releases that list association types give a relation for each; version 7 lists none."""
-    found = Contribution()
+    found = EdgeTable()
     with open_data(table) as stream:
         typed = TYPES.encode() in stream.read(65536)
     rows = read_columns(table, [*COLUMNS, TYPES] if typed else COLUMNS, preamble=b"#", quoted=True)

@@ -8,7 +8,7 @@ import pandas as pd
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, listing
 from priortab.io.tables import read_table
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.own_genes import refuse_rodent
 from priortab.sources.targets import COMBINATION, Targets, drug_nodes, split_list
 
@@ -21,7 +21,7 @@ HEADINGS = {
 
 def read(
     genes: GeneTable | None, path: Path, families: Path, sheet: str | None, encoding: str | None
-) -> Contribution:
+) -> EdgeTable:
     table = read_table(path, sheet=sheet, encoding=encoding)
     table, columns = table.mask(table == "-"), {}
     for role, pattern in HEADINGS.items():
@@ -32,7 +32,7 @@ def read(
             f"{Path(path).name} has the columns {listing(table, 10)}; "
             'head one "treatment", and others "synonyms" or "targets"'
         )
-    found = Contribution()
+    found = EdgeTable()
     rows = pd.DataFrame(columns).reindex(columns=list(HEADINGS)).astype(object)
     rows = found.keep(rows, rows["treatment"].notna(), "no treatment")
     targets, lists = Targets(genes, families), rows["targets"].map(split_list)

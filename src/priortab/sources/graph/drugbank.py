@@ -9,7 +9,7 @@ from lxml import etree
 
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.progress import Progress
 from priortab.sources.archives import open_data
 
@@ -32,8 +32,8 @@ FACTS = {
 HGNC = EXTERNAL.format("HUGO Gene Nomenclature Committee (HGNC)")
 
 
-def read(genes: GeneTable, xml: Path) -> Contribution:
-    found, facts, proteins = Contribution(), [], []
+def read(genes: GeneTable, xml: Path) -> EdgeTable:
+    found, facts, proteins = EdgeTable(), [], []
     for drug in _drugs(xml):
         node = f"drug:{drug.findtext(PRIMARY_ID, None, NAMESPACES)}"
         for kind, path in FACTS.items():

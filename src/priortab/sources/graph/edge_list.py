@@ -11,7 +11,7 @@ from priortab.data.genes import GeneTable
 from priortab.errors import InputError, suggestion
 from priortab.io.notation import is_number
 from priortab.io.tables import read_table
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.own_genes import resolve_own
 
 WORD = (
@@ -29,8 +29,8 @@ END_PAIRS = [
 MEASURE = re.compile(r"\w*(score|weight|confidence)s?|[pq]val(ue)?|padj|fdr")
 
 
-def read(genes: GeneTable | None, path: Path, **options: Any) -> Contribution:
-    config, name, found = EdgeListConfig(path=str(path), **options), Path(path).name, Contribution()
+def read(genes: GeneTable | None, path: Path, **options: Any) -> EdgeTable:
+    config, name, found = EdgeListConfig(path=str(path), **options), Path(path).name, EdgeTable()
     table = _table(config)
     first, second = _end_columns(table, config)
     found.account.note("rows", "read", len(table), f'edges from column "{first}" to column "{second}"')

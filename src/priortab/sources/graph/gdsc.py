@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.columns import read_columns
 from priortab.sources.targets import Targets, drug_nodes
 
@@ -11,8 +11,8 @@ from priortab.sources.targets import Targets, drug_nodes
 FALSE_SYNONYMS = ["NA", "None", "sigma", "WIMM synthesis", "back-up solution from YWKim", "Octanoic acid"]
 
 
-def read(genes: GeneTable, compounds: Path, families: Path) -> Contribution:
-    found = Contribution()
+def read(genes: GeneTable, compounds: Path, families: Path) -> EdgeTable:
+    found = EdgeTable()
     rows = read_columns(compounds, ["DRUG_NAME", "SYNONYMS", "TARGET"], separator=",", quoted=True)
     rows = rows.dropna(subset="DRUG_NAME")
     Targets(genes, families, "gdsc").link(found, rows["DRUG_NAME"], rows["TARGET"])

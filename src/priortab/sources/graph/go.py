@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.ontology import Ontology, read_annotations
 
 BRANCHES = ("biological_process", "molecular_function", "cellular_component")
@@ -11,8 +11,8 @@ BRANCHES = ("biological_process", "molecular_function", "cellular_component")
 OWN_RELATIONS = ("contributes_to", "colocalizes_with")
 
 
-def read(genes: GeneTable, obo: Path, gaf: Path) -> Contribution:
-    found, ontology = Contribution(), Ontology.read(obo)
+def read(genes: GeneTable, obo: Path, gaf: Path) -> EdgeTable:
+    found, ontology = EdgeTable(), Ontology.read(obo)
     terms = ontology.terms[ontology.terms["namespace"].isin(BRANCHES)]
     nodes = terms["namespace"] + ":" + terms.index
     found.describe(nodes, "name", terms["name"])

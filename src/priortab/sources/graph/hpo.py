@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.columns import read_columns
 from priortab.sources.ontology import Ontology
 
@@ -11,8 +11,8 @@ COLUMNS = ["database_id", "disease_name", "qualifier", "hpo_id", "frequency", "a
 NEVER_SEEN = r"0/\d+|0(?:\.0+)?%|HP:0040285"
 
 
-def read(genes: GeneTable, obo: Path, annotations: Path) -> Contribution:
-    found, ontology = Contribution(), Ontology.read(obo)
+def read(genes: GeneTable, obo: Path, annotations: Path) -> EdgeTable:
+    found, ontology = EdgeTable(), Ontology.read(obo)
     terms, links = ontology.terms, ontology.links
     found.describe("phenotype:" + terms.index.to_series(), "name", terms["name"])
     found.link("phenotype:" + links["child"], links["relation"], "phenotype:" + links["parent"])

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.columns import read_columns
 
 
-def read(genes: GeneTable, *mappings: Path) -> Contribution:
-    found = Contribution()
+def read(genes: GeneTable, *mappings: Path) -> EdgeTable:
+    found = EdgeTable()
     for path in mappings:
         rows = read_columns(path, ["subject_id", "subject_label", "object_id"], preamble=b"#", quoted=True)
         diseases = "disease:" + rows["subject_id"]

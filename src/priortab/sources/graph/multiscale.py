@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.archives import members, open_member
 from priortab.sources.columns import stream_columns
 
@@ -13,7 +13,7 @@ PAIR = ["node_1", "node_2", "node_1_name"]
 INTERACTIONS = "data/3_protein_to_protein.tsv"
 
 
-def read(genes: GeneTable, archive: Path) -> Contribution:
+def read(genes: GeneTable, archive: Path) -> EdgeTable:
     def table(member: str, columns: list[str]) -> pd.DataFrame:
         with open_member(archive, member) as stream:
             return pd.concat(stream_columns(stream, f"{member} in {archive}", columns, quoted=True))
@@ -21,7 +21,7 @@ def read(genes: GeneTable, archive: Path) -> Contribution:
     def proteins(entrez: pd.Series) -> pd.Series:
         return found.genes(entrez, genes.entrez(entrez))
 
-    found = Contribution()
+    found = EdgeTable()
     rows = table("data/1_drug_to_protein.tsv", PAIR)
     found.link(_drugs(rows["node_1"], rows["node_1_name"], found), "targets", proteins(rows["node_2"]))
     rows = table("data/2_indication_to_protein.tsv", PAIR)
@@ -39,7 +39,7 @@ def read(genes: GeneTable, archive: Path) -> Contribution:
     return found
 
 
-def _drugs(ids: pd.Series, names: pd.Series, found: Contribution) -> pd.Series:
+def _drugs(ids: pd.Series, names: pd.Series, found: EdgeTable) -> pd.Series:
     """Most IDs are DrugBank's. The others are names."""
     nodes, in_drugbank = "drug:" + ids, ids.str.fullmatch(r"DB\d+", na=False)
     found.describe(nodes, "name", names)
@@ -48,7 +48,7 @@ def _drugs(ids: pd.Series, names: pd.Series, found: Contribution) -> pd.Series:
     return nodes
 
 
-def _diseases(concepts: pd.Series, names: pd.Series, found: Contribution) -> pd.Series:
+def _diseases(concepts: pd.Series, names: pd.Series, found: EdgeTable) -> pd.Series:
     nodes = "disease:UMLS:" + concepts
     found.describe(nodes, "name", names)
     return nodes

@@ -7,13 +7,13 @@ from python_calamine import CalamineError
 
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.targets import Targets
 
 SHEET, COLUMNS = "PCT curve metrics", ["Treatment", "Treatment target"]
 
 
-def read(genes: GeneTable, workbook: Path, families: Path) -> Contribution:
+def read(genes: GeneTable, workbook: Path, families: Path) -> EdgeTable:
     try:
         rows = pd.read_excel(workbook, SHEET, usecols=COLUMNS, dtype=str, engine="calamine")
     except (ValueError, CalamineError) as error:
@@ -22,6 +22,6 @@ def read(genes: GeneTable, workbook: Path, families: Path) -> Contribution:
         ) from error
     rows = rows.dropna(subset="Treatment").drop_duplicates()
     rows = rows[rows["Treatment"] != "untreated"]
-    found = Contribution()
+    found = EdgeTable()
     Targets(genes, families, "pdxe").link(found, rows["Treatment"], rows["Treatment target"])
     return found

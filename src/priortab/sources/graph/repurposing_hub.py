@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.columns import read_columns
 
 LAYOUT = {"preamble": b"!", "quoted": True, "encoding": "latin-1"}
 
 
-def read(genes: GeneTable, drugs: Path, samples: Path) -> Contribution:
-    found = Contribution()
+def read(genes: GeneTable, drugs: Path, samples: Path) -> EdgeTable:
+    found = EdgeTable()
     rows = read_columns(drugs, ["pert_iname", "target"], **LAYOUT)
     found.describe("drug:" + rows["pert_iname"], "name", rows["pert_iname"])
     rows = rows.dropna()

@@ -5,14 +5,14 @@ from pathlib import Path
 import pandas as pd
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.columns import read_columns
 
 COLUMNS = {0: "flat", 1: "stereo", 3: "level", 4: "concept", 5: "name"}
 
 
-def read(genes: GeneTable, side_effects: Path) -> Contribution:
-    found = Contribution()
+def read(genes: GeneTable, side_effects: Path) -> EdgeTable:
+    found = EdgeTable()
     rows = read_columns(side_effects, list(COLUMNS)).rename(columns=COLUMNS)
     rows = found.keep(rows, rows["level"] == "PT", "not a preferred term")
     compounds = _pubchem(rows["stereo"])

@@ -5,33 +5,33 @@ from pathlib import Path
 import pandas as pd
 
 from priortab.data.genes import GeneTable
-from priortab.priors.contribution import Contribution
+from priortab.priors.edge_table import EdgeTable
 from priortab.sources.archives import open_data
 from priortab.sources.columns import read_columns, stream_columns
 
 HIGH_CONFIDENCE = 700
 
 
-def read_pairs(genes: GeneTable, pairs: Path) -> Contribution:
+def read_pairs(genes: GeneTable, pairs: Path) -> EdgeTable:
     """The embedded physical links, which are pairs of symbols."""
-    found = Contribution()
+    found = EdgeTable()
     written = read_columns(pairs, ["gene_a", "gene_b"]).stack(future_stack=True)
     ends = found.genes(written, genes.symbols(written, aliases=False)).unstack()
     found.link(ends["gene_a"], "physical_interaction", ends["gene_b"], directed=False)
     return found
 
 
-def read_links(genes: GeneTable, links: Path, info: Path) -> Contribution:
-    found = Contribution()
+def read_links(genes: GeneTable, links: Path, info: Path) -> EdgeTable:
+    found = EdgeTable()
     rows = _confident(links, ["protein1", "protein2", "combined_score"], " ", found)
     first, second = _gene_nodes(rows["protein1"], rows["protein2"], genes, info, found)
     found.link(first, "functional_association", second, directed=False)
     return found
 
 
-def read_actions(genes: GeneTable, actions: Path, info: Path) -> Contribution:
+def read_actions(genes: GeneTable, actions: Path, info: Path) -> EdgeTable:
     """`info` must be of the same release as `actions`, because protein IDs change between releases."""
-    found = Contribution()
+    found = EdgeTable()
     columns = ["item_id_a", "item_id_b", "mode", "is_directional", "a_is_acting", "score"]
     rows = _confident(actions, columns, "\t", found)
     first, second = _gene_nodes(rows["item_id_a"], rows["item_id_b"], genes, info, found)
@@ -43,7 +43,7 @@ def read_actions(genes: GeneTable, actions: Path, info: Path) -> Contribution:
     return found
 
 
-def _confident(path: Path, columns: list[str], separator: str, found: Contribution) -> pd.DataFrame:
+def _confident(path: Path, columns: list[str], separator: str, found: EdgeTable) -> pd.DataFrame:
     """Rows whose score, the last of `columns`, is high. The whole table has over ten million."""
     kept, total = [], 0
     with open_data(path) as stream:
@@ -55,7 +55,7 @@ def _confident(path: Path, columns: list[str], separator: str, found: Contributi
 
 
 def _gene_nodes(
-    first: pd.Series, second: pd.Series, genes: GeneTable, info: Path, found: Contribution
+    first: pd.Series, second: pd.Series, genes: GeneTable, info: Path, found: EdgeTable
 ) -> tuple[pd.Series, pd.Series]:
     names = dict(read_columns(info, [0, 1]).to_numpy())  # by position: the headings differ between releases
     proteins = pd.concat([first, second]).drop_duplicates()

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from priortab.report import drawing, words
-from priortab.report.blocks import Spread, Table
+from priortab.report.blocks import MeanStd, Table
 
 RANKINGS = {"shap": "SHAP"}
 
@@ -26,7 +26,7 @@ def spreads(table: pd.DataFrame, rows: str | list[str], columns: str, value: str
     """Cells of mean and standard deviation over splits, after averaging within each split."""
     keys = [*([rows] if isinstance(rows, str) else rows), columns]
     grouped = table.groupby([*keys, "split"], sort=False)[value].mean().groupby(keys, sort=False)
-    cells = pd.Series({key: Spread(own.mean(), own.std()) for key, own in grouped}).rename_axis(keys)
+    cells = pd.Series({key: MeanStd(own.mean(), own.std()) for key, own in grouped}).rename_axis(keys)
     order = cells.index.droplevel(columns).unique()
     return cells.unstack(columns).reindex(index=order, columns=table[columns].unique())
 

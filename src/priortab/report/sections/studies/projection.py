@@ -12,7 +12,7 @@ from priortab.report.blocks import Block, Figure
 from priortab.report.results import Experiment
 
 MARKERS = "o^sD"
-MOST_LABELS = len(drawing.PALETTE) * len(MARKERS)
+MAX_LABELS = len(drawing.PALETTE) * len(MARKERS)
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -25,7 +25,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 def _map(experiment: Experiment, model: str, points: pd.DataFrame) -> Figure:
     """By outcome, and beside it by batch or group, which shows whether the network has learned those instead."""
     others = [name for name in ("batch", "group") if experiment.protocol[name]]
-    others = [name for name in others if 1 < points[name].nunique() <= MOST_LABELS][:1]
+    others = [name for name in others if 1 < points[name].nunique() <= MAX_LABELS][:1]
     canvas = drawing.new_canvas(drawing.FULL if others else 0.7 * drawing.FULL, 4.0)
     panels = canvas.subplots(1, 1 + len(others), squeeze=False)[0]
     # As a picture inside the SVG, thousands of points stay small.
@@ -49,13 +49,13 @@ def _map(experiment: Experiment, model: str, points: pd.DataFrame) -> Figure:
 def _by_label(axes: Axes, points: pd.DataFrame, column: str, title: str, dots: dict[str, Any]) -> None:
     """The commonest first, so that rare ones are drawn on top. Past the last style, the rarest are grey."""
     counts = points[column].value_counts()
-    for index, (label, count) in enumerate(counts.iloc[:MOST_LABELS].items()):
+    for index, (label, count) in enumerate(counts.iloc[:MAX_LABELS].items()):
         own, (turn, colour) = points[points[column] == label], divmod(index, len(drawing.PALETTE))
         look: dict[str, Any] = {"color": drawing.PALETTE[colour], "marker": MARKERS[turn]}
         axes.scatter(
             own["umap_1"], own["umap_2"], label=f"{drawing.short(label, 22)} ({count:,})", **look, **dots
         )
-    if len(rest := points[points[column].isin(counts.index[MOST_LABELS:])]):
+    if len(rest := points[points[column].isin(counts.index[MAX_LABELS:])]):
         axes.scatter(
             rest["umap_1"], rest["umap_2"], color=drawing.GREY, label=f"others ({len(rest):,})", **dots
         )

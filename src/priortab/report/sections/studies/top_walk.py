@@ -11,7 +11,7 @@ from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.results import Experiment
 from priortab.report.sections.studies.curves import over_splits, spreads
 
-MARKED, LISTED, MOST_LABELS = 5, 15, 40
+MARKED, LISTED, MAX_LABELS = 5, 15, 40
 ERRORS = {"false_positives": "False positives", "false_negatives": "False negatives"}
 COLOURS = {"none": drawing.GREY, "top_walk": drawing.VERMILION, "random": drawing.BLUE}
 
@@ -89,7 +89,7 @@ def _graph_figure(edges: pd.DataFrame, walks: pd.DataFrame, model: str) -> Figur
     nx.draw_networkx_edges(graph, places, ax=axes, edge_color=drawing.GREY, width=0.6, alpha=0.6)
     colours = [drawing.VERMILION if name in marked else drawing.SKY for name in graph]
     nx.draw_networkx_nodes(graph, places, ax=axes, node_color=colours, node_size=55, edgecolors="white")
-    for name in graph if len(graph) <= MOST_LABELS else marked:
+    for name in graph if len(graph) <= MAX_LABELS else marked:
         text = drawing.short(name, 14)
         axes.annotate(text, tuple(places[name]), (0, 5), textcoords="offset points", ha="center", fontsize=7)
     axes.margins(0.1)

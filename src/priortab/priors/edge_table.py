@@ -20,7 +20,7 @@ def _no_edges() -> pd.DataFrame:
 
 
 @dataclass
-class Contribution:
+class EdgeTable:
     """Edges between node IDs, and facts about those nodes.
 
     A node ID is a type, a colon and an identifier. A drug's identifier has meaning only within its source.
@@ -57,7 +57,7 @@ class Contribution:
         write_tsv(self.account.table(), Path(folder, "account.tsv"))
 
     @classmethod
-    def load(cls, folder: str | Path) -> "Contribution":
+    def load(cls, folder: str | Path) -> "EdgeTable":
         account = Account.from_table(read_tsv(Path(folder, "account.tsv"), text=("reason", "names")))
         edges, facts = (pd.read_parquet(Path(folder, f"{name}.parquet")) for name in ("edges", "facts"))
         return cls(edges, facts, account)
