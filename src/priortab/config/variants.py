@@ -41,7 +41,7 @@ class Variant(Section):
 
     @property
     def is_contrast(self) -> bool:
-        """Whether it is there to show what the prior or the references add, and not to be the best model."""
+        """Whether it is there to show what the prior or the references add, and not to lead the report."""
         return (
             self.without_prior
             or bool(self.shuffled_references)

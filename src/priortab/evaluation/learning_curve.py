@@ -12,7 +12,7 @@ SHARES = (0.25, 0.5, 0.75, 1.0)  # of each split's training groups
 MIN_GROUPS = 6
 MAX_SPLITS = 5
 DRAWS, MAX_SAMPLES_TO_REDRAW = 2, 300  # which groups are kept matters most where they are few
-COLUMNS = ["samples", "metric", "score", "std"]
+CURVE_COLUMNS = ["samples", "metric", "score", "std"]
 
 
 def learning_curve(samples: Samples, splits: list[Split], metric: str) -> pd.DataFrame:
@@ -32,11 +32,11 @@ def learning_curve(samples: Samples, splits: list[Split], metric: str) -> pd.Dat
                 score = METRICS[metric].compute(_held_out(samples, kernel, rows, test))
                 lines.append((share, split.number, len(np.unique(inputs.sample[rows])), score))
     if not lines:
-        return pd.DataFrame(columns=COLUMNS)
+        return pd.DataFrame(columns=CURVE_COLUMNS)
     table = pd.DataFrame(lines, columns=["share", "split", "samples", "score"])
     by_size = table.groupby(["share", "split"]).mean().groupby("share")
     curve = by_size.mean().assign(metric=metric, std=by_size["score"].std()).round({"samples": 0})
-    return curve.astype({"samples": int})[COLUMNS].reset_index(drop=True)
+    return curve.astype({"samples": int})[CURVE_COLUMNS].reset_index(drop=True)
 
 
 def _held_out(samples: Samples, kernel: Kernel, rows: np.ndarray, test: np.ndarray) -> Outcomes:

@@ -75,7 +75,8 @@ def signal_p_value(samples: Samples, beyond_batch: bool = False, beyond_covariat
     known = [indicator(batch[samples.inputs.position] - 1, batch.max()).toarray()]
     if beyond_covariates:
         known += [covariates, np.square(covariates[:, [len(np.unique(each)) > 3 for each in covariates.T]])]
-    scores = samples.fitted(np.hstack(known))
+    # Shuffling within batches is exact, so they alone need no regression.
+    scores = samples.fitted(np.hstack(known)) if beyond_covariates else samples.inputs.offset
     residuals, group = samples.residuals(scores), samples.group
     strata = [batch[np.unique(group, return_index=True)[1]]]
     if beyond_covariates:  # how far an outcome can stray depends on what the covariates predict

@@ -9,7 +9,6 @@ from scipy.special import stdtr, stdtrit
 
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
-from priortab.evaluation import learning_curve
 from priortab.evaluation.comparison import (
     FEATURELESS,
     LEVEL,
@@ -21,6 +20,7 @@ from priortab.evaluation.comparison import (
 )
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.intervals import DEPENDENCE, Jackknife
+from priortab.evaluation.learning_curve import CURVE_COLUMNS, learning_curve
 from priortab.evaluation.metrics import WITHIN
 from priortab.evaluation.permutation import signal_p_value
 from priortab.evaluation.samples import Samples
@@ -47,9 +47,8 @@ def judge(
     """
     evidence, metric = Evidence.of(cohort, splits, settings["unit"]), primary_metric(metrics, cohort)
     # Pooled Pearson is what the drug-response literature reports, so it is compared beside the primary metric.
-    comparison = compare(
-        metrics, [metric, *(["pearson"] if WITHIN in set(metrics["metric"]) else [])], evidence
-    )
+    names = [metric, "pearson"] if WITHIN in set(metrics["metric"]) else [metric]
+    comparison = compare(metrics, names, evidence)
     is_primary = comparison["metric"] == metric
     verdicts = comparison[is_primary].set_index(["model", "against"])["verdict"].to_dict()
     jackknife = Jackknife.of(cohort, fits, metric, evidence, settings["unit"], settings["by_batch"])
@@ -58,23 +57,17 @@ def judge(
     samples = Samples.of(cohort) if is_testable else None
     signal = signal_tests(samples, jackknife, verdicts, settings)
     comparison["signal"] = comparison["against"].map(signal.set_index("against")["verdict"]).where(is_primary)
+    curve = learning_curve(samples, splits, metric) if samples else pd.DataFrame(columns=CURVE_COLUMNS)
     tables = {
         "comparison": comparison,
         "intervals": jackknife.table(),
         "signal": signal,
         "priors": prior_verdicts(cohort, verdicts, settings["without_prior"], knowledge),
-        "learning_curve": learning_curve.learning_curve(samples, splits, metric)
-        if samples
-        else pd.DataFrame(columns=learning_curve.COLUMNS),
+        "learning_curve": curve,
     }
-    bounds = [
-        None if np.isnan(each) else float(f"{each:.6g}") for each in jackknife.interval(settings["best"])
-    ]
-    summary = {
-        "metric": metric,
-        "best": settings["best"],
-        **dict(zip(("score", "low", "high"), bounds, strict=True)),
-    }
+    summary = {"metric": metric, "best": settings["best"]}
+    for name, value in zip(("score", "low", "high"), jackknife.interval(settings["best"]), strict=True):
+        summary[name] = None if np.isnan(value) else float(f"{value:.6g}")
     summary |= {"signal": bool(len(signal) and (signal["verdict"] == "better").all())}
     summary |= {"contenders": settings["contenders"], "too_little_to_judge": evidence.too_little}
     return tables, summary | {key: getattr(evidence, key) for key in ("splits", "held_out", "test_to_train")}
@@ -105,7 +98,7 @@ def signal_tests(
         model = min(chances, key=chances.__getitem__)
         model_p_value = min(len(chances) * chances[model], 1.0) if against != "covariates_only" else np.nan
         found = p_value <= MAX_P_VALUE or model_p_value <= MAX_MODEL_P_VALUE
-        found = found and (against == "naive" or lines[0][4] == "better")
+        found = found and (against == "naive" or lines[0][SIGNAL_COLUMNS.index("verdict")] == "better")
         needed = np.nan if found else _samples_needed(jackknife, best, against)
         lines.append([against, p_value, model, model_p_value, "better" if found else "unclear", needed])
     return pd.DataFrame(lines, columns=SIGNAL_COLUMNS)
