@@ -35,7 +35,7 @@ def results_page(folder: Path) -> str:
     parts += _chapter(
         "Budget and splits", [overview.budget(results), *provenance(results, folder)], titled=False
     )
-    parts += _chapter("The headline of each experiment", [overview.winners(results)], titled=False)
+    parts += _chapter("The headline of each experiment", [overview.headlines(results)], titled=False)
     parts += _chapter("PLATO's tables", paper.blocks(results))
     tabled = {each.name for table in (1, 4) for each in paper.paper_experiments(results, table)}
     others = [each for each in results.all if each.name not in tabled]

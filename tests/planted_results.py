@@ -29,6 +29,7 @@ from priortab.stages.plan import Job, Plan
 from priortab.stages.scoring import score_fits
 
 GENES = [f"GENE{number}" for number in range(40)]
+ODD = ["<b>x</b>", "=1+1", "$a_b$", "NA", "007"]
 DATASETS = {
     "own": {"matrices": {"expression": {"path": "counts.csv", "scale": "counts"}}},
     "other": {"matrices": {"expression": {"path": "arrays.csv", "scale": "log"}}},
@@ -72,6 +73,7 @@ def _write_experiment(
     sets=(),
     testable=9,
     has_signal=None,
+    dropped=("LINC1", "LINC2", "<s>"),
 ):
     """`skill` is how much of the truth each model sees, by "MODEL" or "MODEL/shuffled"; by default, none.
 
@@ -112,7 +114,7 @@ def _write_experiment(
     metrics, ranked = scored["metrics"], lineup.ranked(config, variants)
     verdicts, summary = judge(cohort, splits, fits, metrics, judging)
     account = Account()
-    account.note("features", "dropped", ["LINC1", "LINC2", "<s>"], "no node in the graph")
+    account.note("features", "dropped", dropped, "no node in the graph")
     enriched = [(GENE_LIST, "go", each, 9, 3, 1e-6, 1e-4, ", ".join(genes[:3])) for each in sets]
     tables = scored | {
         **verdicts,
@@ -146,7 +148,7 @@ def _write_graph(folder, genes):
         {"id": ids, "type": [each.split(":")[0] for each in ids], "name": [*genes, "healing"]}
     )
     edges = pd.DataFrame({"head": [0, 0, 1, 2], "tail": [1, *[len(genes)] * 3]})
-    graph = Graph(nodes, edges.assign(relation="joins", source="go", directed=False))
+    graph = Graph(nodes, edges.assign(relation="joins", source="example_go", directed=False))
     graph.save(folder)
     account = Account()
     account.note("sources", "dropped", ["drugbank"], "left out because they need an account")

@@ -244,4 +244,5 @@ class Result:
             lambda graph, table: graph_table(self._graph_folders[graph][table], table),
             lambda model: first_seed(self.tables["predictions"], model),
             "the result's table `{}`",
+            is_in_memory=True,
         )

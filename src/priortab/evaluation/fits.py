@@ -10,6 +10,8 @@ import numpy as np
 
 from priortab.data.arrays import load_arrays, save_arrays
 
+VALIDATED = "validation_rows"  # `chosen_on` in a record, if a penalty or stopping point came from those
+
 
 @dataclass(frozen=True)
 class Fit:

@@ -18,7 +18,7 @@ from priortab.data.cohort import Cohort
 from priortab.data.rows import Rows
 from priortab.data.splits import Split, thin
 from priortab.evaluation.design import design_of
-from priortab.evaluation.fits import Fit
+from priortab.evaluation.fits import VALIDATED, Fit
 from priortab.models.base import Diverged
 from priortab.models.bundle import Bundle
 from priortab.models.predictor import Predictor, Recipe
@@ -44,6 +44,7 @@ class Trained:
     validation_scores: np.ndarray
     searched: dict[str, Any]  # the given settings, and the best trial's
     trials: list[dict[str, Any]]
+    is_validated: bool = False  # whether its penalty or stopping point was chosen on the validation rows
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ class Fitter:
             seconds = round(time.perf_counter() - start, 2)
             log.info("split %d, seed %d: %s in %.1f s", split.number, seed, settled, seconds)
             record = {"settings": settled, "seconds": seconds, "trials": trained.trials}
-            record |= {"learned": predictor.model.learned(), "votes": MODELS[recipe.model].votes}
+            chosen_on = {"chosen_on": VALIDATED} if trained.is_validated else {}
+            record |= {"learned": predictor.model.learned() | chosen_on, "votes": MODELS[recipe.model].votes}
             fits.append(Fit(self.name, self.prior, split.number, seed, arrays, record))
         return fits
 
@@ -108,16 +110,17 @@ class Fitter:
         with_search = with_search and self._searches
         trials: list[dict[str, Any]] = []
         searched, scores = recipe.settings, np.zeros((0, recipe.task.outputs))
-        if with_search or self._settles(recipe, split):
+        settles = self._settles(recipe, split)
+        if with_search or settles:
             chooser, trials = self._choose(recipe, split, with_search)
             searched, scores = chooser.recipe.settings, chooser.scores(self.rows.take(validation))
             if not self.variant.refit:
-                return Trained(chooser, train, validation, scores, searched, trials)
+                return Trained(chooser, train, validation, scores, searched, trials, settles)
             recipe = self._settled(chooser, split)
         predictor = recipe.fit(self.rows.take(rows), None, watch)
         if not len(scores) and (inner := predictor.held_out_scores()) is not None:
-            return Trained(predictor, rows, rows, inner, searched, trials)
-        return Trained(predictor, rows, validation[: len(scores)], scores, searched, trials)
+            return Trained(predictor, rows, rows, inner, searched, trials, settles)
+        return Trained(predictor, rows, validation[: len(scores)], scores, searched, trials, settles)
 
     def recipe(self, split: Split, seed: int) -> Recipe:
         rng = _stream(REFERENCES, split, seed)

@@ -7,8 +7,9 @@ from typing import Literal
 
 import pandas as pd
 
-Tone = Literal["better", "worse", "unclear", "warning", "plain"]
+Tone = Literal["better", "worse", "unclear", "warning", "plain", "note"]
 MISSING = "\N{EN DASH}"
+MAX_PRINTED_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Cell:
         if isinstance(given, MeanStd) and pd.notna(given.mean):
             sd = round(given.sd, 3) if abs(given.mean) >= 0.01 else given.sd  # as many decimals as the mean
             spread = f" ± {number(sd)}" if pd.notna(given.sd) else ""
-            return cls(number(given.mean) + spread, given.mean, "best" * given.is_best)
+            return cls(number(given.mean) + spread, given.mean, "best" if given.is_best else "")
         if isinstance(given, MeanStd) or pd.isna(given):
             return cls(MISSING)
         if isinstance(given, Integral):
@@ -60,6 +61,20 @@ class Table:
     frame: pd.DataFrame
     note: str = ""
     folded: bool = False
+    lists_genes: bool = False
+
+    @property
+    def is_printed(self) -> bool:
+        return self.lists_genes or not self.folded or len(self.frame) <= MAX_PRINTED_ROWS
+
+    @property
+    def has_verdicts(self) -> bool:
+        return any(cell.style and cell.value is None for row in self.rows for cell in row)
+
+    @property
+    def prose(self) -> str:
+        """Where it may use a term that needs explaining."""
+        return "\n".join([self.title, *map(str, self.frame.columns), *self.frame.get("Model", []), self.note])
 
     @cached_property
     def rows(self) -> list[list[Cell]]:
@@ -74,13 +89,18 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """`name` names its file under results/figures/. `width` is in inches."""
+    """`name` names its file under results/figures/. Lengths are in inches.
+
+    `height` is the drawing's. In `svg` it starts at `top`, below any title.
+    """
 
     name: str
     title: str
     svg: str
     width: float
+    height: float
     note: str = ""
+    top: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -91,7 +111,32 @@ class Lookup:
     packed: str
 
 
-Block = Text | Table | Figure | Lookup
+@dataclass(frozen=True)
+class Command:
+    """Something to copy and run. `path` is the saved model that it uses."""
+
+    title: str
+    text: str
+    path: str = ""
+
+
+@dataclass(frozen=True)
+class Names:
+    """A long list, folded under its title."""
+
+    title: str
+    names: str
+
+
+@dataclass(frozen=True)
+class Methods:
+    """Paragraphs by their headings, and the references that their numbers point to."""
+
+    paragraphs: dict[str, str]
+    references: list[str]
+
+
+Block = Text | Table | Figure | Lookup | Command | Names | Methods
 
 
 def number(value: float) -> str:
@@ -104,4 +149,4 @@ def number(value: float) -> str:
 
 
 def signed(value: float) -> str:
-    return ("+" if value > 0 else "") + number(value)
+    return f"+{number(value)}" if value > 0 else number(value)

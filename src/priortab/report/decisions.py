@@ -121,37 +121,3 @@ def pick_outcome(experiment: Experiment) -> str:
 
 def horizon(experiment: Experiment, time: float) -> str:
     return f"{experiment.protocol['target']['time']} = {time:g}"
-
-
-def methods(experiment: Experiment) -> str:
-    """A clause for the methods text."""
-    clauses, task = [], experiment.protocol["task"]
-    grouped = (
-        ", allowing for groups" if words.grouping(experiment) or experiment.summary["treatments"] else ""
-    )
-    if len(own(experiment, "calls")):
-        rest = ", one class against the rest," if len(experiment.summary["classes"]) > 2 else ""
-        clauses.append(
-            f"sensitivity, specificity and predictive values{rest} were measured at {cutoff_choice(experiment)}, with "
-            f"Wilson intervals{grouped}"
-        )
-    if len(bins := own(experiment, "survival")):
-        clauses.append(
-            f"the probability of surviving to {horizon(experiment, bins['horizon'].iloc[0])} came from a baseline "
-            "hazard matched to the training rows' Kaplan-Meier curve, and was compared with Kaplan-Meier estimates "
-            "in held-out rows"
-        )
-    if task == "survival" and len(own(experiment, "hazard_ratios")):
-        clauses.append(
-            f"hazard ratios came from Cox regression on held-out risks, with Breslow's ties{grouped}"
-        )
-    if len(own(experiment, "picks")):
-        clauses.append(
-            "each held-out sample's top-ranked treatment was compared with the one that was most potent in the "
-            "training rows, by a paired t interval"
-        )
-    if len(experiment.table("treatment_genes")):
-        clauses.append(
-            f"{words.feature_noun(experiment)}s were also tested, and corrected, within each treatment"
-        )
-    return "; ".join(clauses)

@@ -6,6 +6,7 @@ from priortab.report import words
 from priortab.report.blocks import Block, Table, Text, number
 from priortab.report.results import Results
 from priortab.report.sections.data import account_table
+from priortab.sources.registry import GRAPH_SOURCES
 
 
 def graph_names(results: Results) -> list[str]:
@@ -19,9 +20,10 @@ def blocks(results: Results, graph: str) -> Iterator[Block]:
     dropped = account[account["action"] == "dropped"]
     unresolved = dropped["count"][dropped["what"].str.contains("identifier")].sum()
     kinds = [f"{count:,} {kind.replace('_', ' ')}" for kind, count in types.items()]
+    sources = words.joined(dict.fromkeys(map(_title, summary["source"])))
     yield Text(
         f"{types.sum():,} nodes ({', '.join(kinds)}) and {summary['edges'].sum():,} edges, from "
-        f"{words.joined(summary['source'].unique())}. Identifiers that did not resolve, summed over the sources: "
+        f"{sources}. Identifiers that did not resolve, summed over the sources: "
         f"{unresolved:,}."
     )
     for names in dropped["names"][dropped["what"] == "sources"]:
@@ -38,7 +40,14 @@ def blocks(results: Results, graph: str) -> Iterator[Block]:
             f"{number(quality['mrr'])} and hits@10 of {number(quality['hits_at_10'])}: that is how often an "
             "edge's true end is among the 10 likeliest of all nodes."
         )
-    frame = summary.rename(columns=lambda name: name.replace("_", " ").capitalize())
+    frame = summary.assign(source=summary["source"].map(_title)).rename(
+        columns=lambda name: name.replace("_", " ").capitalize()
+    )
     yield Table("edges", "Edges by type and source", frame.sort_values("Edges", ascending=False), folded=True)
     note = f"The pipeline writes every name to results/graphs/{graph}/account.tsv."
     yield account_table(account, "Nodes by type and source, and identifiers that did not resolve", note)
+
+
+def _title(source: str) -> str:
+    """A built-in source of edges by its database's name, and a user's by its file's."""
+    return words.source_title(GRAPH_SOURCES[source].sources[0]) if source in GRAPH_SOURCES else source

@@ -4,18 +4,27 @@ import pandas as pd
 
 from priortab.evaluation.metrics import METRICS
 from priortab.report import words
+from priortab.report.answers import input_warnings, picks_gain
 from priortab.report.blocks import Block, Table, Text
-from priortab.report.gains import prior_helped
-from priortab.report.methods import MODEL_NAMES
+from priortab.report.gains import prior_helped, references_helped, transfer_helped
 from priortab.report.results import Experiment, Results
-from priortab.report.signal import omics_added, predictable
+from priortab.report.signal import batch_predicts, omics_added, predictable
 from priortab.report.words import metric_name
+
+VERDICTS = {
+    "Predictable": predictable,
+    "Data amiss": input_warnings,
+    "Batch predicts": batch_predicts,
+    "Adds to covariates": omics_added,
+    "Picks beat the most potent drug": picks_gain,
+    "Prior knowledge helped": prior_helped,
+    "Earlier studies helped": references_helped,
+    "Transfer helped": transfer_helped,
+}
 
 
 def blocks(results: Results) -> list[Block]:
-    return [
-        table for table in (winners(results), average_ranks(results), priors(results)) if len(table.frame)
-    ]
+    return [table for table in (average_ranks(results), priors(results), budget(results)) if len(table.frame)]
 
 
 def tally(results: Results) -> list[str]:
@@ -37,29 +46,8 @@ def tally(results: Results) -> list[str]:
     return sentences
 
 
-def models(results: Results) -> Table:
-    """What the names on the page stand for."""
-    meanings = {
-        "naive": "a guess that ignores the features",
-        "covariates_only": "a model of the covariates alone",
-        "batch_only": "a model of the batch alone",
-        "ensemble": "the other models, weighted on validation predictions",
-        "plato": "PLATO, a network whose weights come from a knowledge graph",
-        "stabnet": "sTabNet, a network wired by gene sets or by groups of features",
-    }
-    lines = {}
-    for each in results.all:
-        for name in each.full_models:
-            kind = each.protocol["variants"].get(name, {}).get("model", name)
-            variant = "a variant of " if name != kind and not each.protocol["transfer"] else ""
-            lines[name] = meanings.get(name, variant + MODEL_NAMES.get(kind, kind))
-    frame = pd.DataFrame(sorted(lines.items()), columns=["Model", "What it is"])
-    return Table("models", "What the models' names mean", frame, folded=True)
-
-
-def winners(results: Results) -> Table:
-    """A row for each experiment: its headline score, and its main verdicts."""
-    asked = {"Predictable": predictable, "Prior helped": prior_helped, "Adds to covariates": omics_added}
+def headlines(results: Results) -> Table:
+    """A row for each experiment: its headline score, and its verdicts."""
     lines = [
         {
             "Experiment": each.label,
@@ -70,12 +58,12 @@ def winners(results: Results) -> Table:
             "95% interval": words.bounds(each, each.best),
             "Naive": each.scores()["naive"],
         }
-        | {name: (answer := ask(each)) and Text(answer.short, answer.tone) for name, ask in asked.items()}
+        | {name: (answer := ask(each)) and Text(answer.short, answer.tone) for name, ask in VERDICTS.items()}
         for each in results.all
     ]
     note = (
-        "Each model was fixed before any score was seen. The interval says where its score should lie on new samples "
-        "like these, and naive is a guess that ignores the data."
+        "Each score is from held-out samples, for a model that was named before any score was seen. A “yes” is "
+        "unlikely to be chance. “Unclear” means that these data cannot tell, not that there is no effect."
     )
     frame = pd.DataFrame(lines).dropna(axis=1, how="all")
     return Table("overview", "The headline of each experiment", frame, note)
@@ -110,7 +98,7 @@ def average_ranks(results: Results) -> Table:
         "design was chosen. Experiments field different models, and the share of rivals beaten allows for that."
     )
     frame = frame.sort_values("Share of rivals beaten", ascending=False).reset_index(names="Model")
-    return Table("average_ranks", "Average rank on the experiments that confirm", frame, note)
+    return Table("average_ranks", "Average rank, without the development experiments", frame, note)
 
 
 def priors(results: Results) -> Table:

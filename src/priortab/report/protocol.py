@@ -19,11 +19,30 @@ def protocols(settings: Settings) -> dict[str, Protocol]:
 def _protocol(settings: Settings, name: str) -> Protocol:
     experiment, variants = settings.experiments[name], settings.variants[name]
     graphs = [experiment.graph, *(variant.graph for variant in variants.values())]
-    masks = [variant.mask for variant in variants.values()]
+    masks = {each.mask: settings.masks[each.mask].plain() for each in variants.values() if each.mask}
+    libraries = [
+        *experiment.enrichment,
+        *(mask["gene_sets"] for mask in masks.values() if "gene_sets" in mask),
+    ]
     return experiment.plain() | {
         "position": list(settings.experiments).index(name),
         "data": settings.datasets[experiment.dataset].plain(),
         "variants": {each: variant.plain() for each, variant in variants.items()},
-        "graphs": {graph: settings.graphs[graph].plain("sources", "embedding") for graph in graphs if graph},
-        "masks": {mask: settings.masks[mask].plain() for mask in masks if mask},
+        "graphs": {graph: settings.graphs[graph].plain() for graph in graphs if graph},
+        "masks": masks,
+        "gene_sets": {each: settings.gene_sets[each].plain() for each in libraries},
+        "nomenclature": settings.nomenclature,
+        "references": [
+            each.plain() | _origins(settings, each.experiment, each.path) for each in experiment.references
+        ],
+        **_origins(settings, name),
     }
+
+
+def _origins(settings: Settings, experiment: str | None, path: str | None = None) -> dict[str, list[str]]:
+    """The user's files and the catalogue's sources behind an experiment, or else the one file."""
+    if experiment is None:
+        return {"files": [str(path)], "data_sources": []}
+    dataset = settings.datasets[settings.experiments[experiment].dataset]
+    matrices_first = sorted(dataset.paths, key=lambda key: not key.startswith("matrices"))
+    return {"files": [dataset.paths[key] for key in matrices_first], "data_sources": dataset.source_names}

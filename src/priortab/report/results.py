@@ -25,6 +25,7 @@ class Experiment:
     graph_table: gives a graph's "nodes", "edges", "summary", "account" or "embedding_quality".
     predictions: gives one model's held-out rows, for the first seed.
     place: where a reader finds a whole table, with {} for its name.
+    is_in_memory: whether it is a result of `study`, which has no folder.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Experiment:
     graph_table: Callable[[str, str], pd.DataFrame]
     predictions: Callable[[str], pd.DataFrame]
     place: str
+    is_in_memory: bool = False
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -63,7 +65,7 @@ class Experiment:
     @property
     def label(self) -> str:
         """Its name, with a dagger if it is a development experiment."""
-        return self.name + " †" * self.is_development
+        return f"{self.name} †" if self.is_development else self.name
 
     @property
     def metric_names(self) -> list[str]:
@@ -83,11 +85,27 @@ class Experiment:
         lower_first = not METRICS[metric or self.metric].higher_is_better
         return self.by_split(metric, shuffled).mean().sort_values(ascending=lower_first, kind="stable")
 
+    @cached_property
+    def variants(self) -> dict[str, Variant]:
+        """Without the points of a learning curve, and the contrasts of priors and references."""
+        every = {name: Variant(**each) for name, each in self.protocol["variants"].items()}
+        return {name: each for name, each in every.items() if each.train_share == 1 and not each.is_contrast}
+
+    @property
+    def kinds(self) -> list[str]:
+        """The registered models behind the variants that see the features."""
+        kinds = (each.model for each in self.variants.values() if each.sees_features)
+        return [kind for kind in dict.fromkeys(kinds) if kind != "naive"]
+
+    @cached_property
+    def dropped(self) -> pd.DataFrame:
+        """Those lines of account.tsv."""
+        return self.table("account").query("action == 'dropped'")
+
     @property
     def full_models(self) -> list[str]:
-        """Best first, without the points of a learning curve and the references' contrasts."""
-        variants = {name: Variant(**each) for name, each in self.protocol["variants"].items()}
-        partial = {name for name, each in variants.items() if each.train_share < 1 or each.is_contrast}
+        """The `variants` and any ensemble, best first."""
+        partial = self.protocol["variants"].keys() - self.variants.keys()
         return [name for name in self.scores().index if name not in partial]
 
     def versus(self, model: str, against: str, metric: str | None = None) -> pd.Series | None:

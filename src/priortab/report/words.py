@@ -1,6 +1,7 @@
 """The report's vocabulary."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +9,8 @@ from priortab.config.outcomes import CohortConfig
 from priortab.evaluation.comparison import MIN_HELD_OUT, min_gain
 from priortab.report.blocks import Text, number, signed
 from priortab.report.results import Experiment
+from priortab.sources.catalogue import catalogue
+from priortab.sources.registry import GENE_SET_SOURCES
 
 DEVELOPMENT = "† Development experiment: designs and defaults were chosen on its scores, so they flatter."
 # Each metric's name, and how to read it.
@@ -53,6 +56,23 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def account_line(line: Any) -> str:
+    """A line of account.tsv: '2 samples (no label)'."""
+    text = f"{line.count:,} {line.what.removesuffix('s') if line.count == 1 else line.what}"
+    return f"{text} ({line.reason})" if line.reason else text
+
+
+def source_title(key: str) -> str:
+    """'Gene Ontology' for example_go. A source of the user's keeps its key."""
+    return catalogue()[key].title if key in catalogue() else key
+
+
+def library_title(experiment: Experiment, name: str) -> str:
+    """A built-in collection of gene sets by its database's name, and a user's by its own."""
+    config = experiment.protocol["gene_sets"][name]
+    return name if config["path"] else source_title(GENE_SET_SOURCES[config["source"]].sources[0])
+
+
 def gap(line: pd.Series) -> str:
     """A line of comparison.tsv: '+0.120, 95% interval +0.050 to +0.190'."""
     return signed(line["difference"]) + (f", 95% interval {interval(line)}" if interval(line) else "")
@@ -84,7 +104,7 @@ def naive_guess(experiment: Experiment) -> str:
     task = experiment.protocol["task"]
     if knows_drugs and task == "survival":
         return "the risk of each treatment"
-    return NAIVE[task] + (" of each treatment" if knows_drugs else "")
+    return f"{NAIVE[task]} of each treatment" if knows_drugs else NAIVE[task]
 
 
 def held_out_unit(experiment: Experiment) -> str:
@@ -156,11 +176,11 @@ def feature_noun(experiment: Experiment) -> str:
 
 
 def size(experiment: Experiment) -> str:
-    summary = experiment.summary
-    parts = [counted(summary["samples"], "sample"), counted(summary["features"], "feature")]
+    summary, noun = experiment.summary, "feature" if experiment.has_modalities else feature_noun(experiment)
+    parts = [counted(summary["samples"], "sample"), counted(summary["features"], noun)]
     if summary["treatments"]:
         parts += [counted(len(summary["treatments"]), "treatment"), counted(summary["rows"], "response")]
-    return ", ".join(parts)
+    return joined(parts)
 
 
 def splitting(experiment: Experiment) -> str:

@@ -21,6 +21,7 @@ SUFFIX = re.compile(r"(\.(csv|tsv|txt|obo|gaf|hpoa|gmt|xml|xlsx|parquet|h5|h5ad|
 @dataclass(frozen=True)
 class Source:
     name: str
+    title: str = ""  # what a paper would call it
     version: str = "given in the config"
     licence: str = ""
     citation: str = ""

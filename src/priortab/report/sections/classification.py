@@ -76,7 +76,9 @@ def _roc(table: pd.DataFrame, classes: list[str], model: str, width: float) -> F
         if len(curves):
             mean = np.r_[0, curves.mean(axis=0)]
             (drawn[name],) = axes.plot(np.r_[0, GRID], mean, linewidth=1.7, **drawing.line_style(index))
-    if not is_binary and len(drawn) <= MAX_NUMBERED:
+    if is_binary:
+        axes.legend(drawn.values(), [f"{short(name, 18)}, mean" for name in drawn], loc="lower right")
+    elif len(drawn) <= MAX_NUMBERED:
         axes.legend(
             drawn.values(), [short(name, 20) for name in drawn], loc="center left", bbox_to_anchor=(1, 0.5)
         )
@@ -87,7 +89,10 @@ def _roc(table: pd.DataFrame, classes: list[str], model: str, width: float) -> F
         else "Each class against the rest."
     )
     return drawing.finish(
-        axes, "roc", f"ROC of {model}", f"{note} Curves are drawn within splits, then averaged."
+        axes,
+        "roc",
+        f"ROC of {model}",
+        f"{note} Curves are drawn within splits, then averaged. The dashed line is chance.",
     )
 
 
@@ -124,7 +129,7 @@ def _confusion(table: pd.DataFrame, classes: list[str], model: str, width: float
         axes.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
     slanted = len(classes) > 2
     labels = [short(name, 26) if slanted else fill(short(name, 40), 12) for name in classes]
-    axes.set_xticks(places, labels, rotation=40 * slanted, ha="right" if slanted else "center")
+    axes.set_xticks(places, labels, rotation=40 if slanted else 0, ha="right" if slanted else "center")
     axes.set_yticks(places, labels)
     axes.invert_yaxis()
     axes.spines[:].set_visible(False)

@@ -27,4 +27,4 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     )
     note += gene_words.doubt(experiment, ranked)
     frame = frame.rename(columns={"name": noun}).rename(columns=str.capitalize)
-    yield Table("top_features", f"The top {noun}s of each model", frame, note, folded=True)
+    yield Table("top_features", f"The top {noun}s of each model", frame, note, folded=True, lists_genes=True)

@@ -35,6 +35,7 @@ def _enrichment(experiment: Experiment) -> Iterator[Block]:
         )
         return
     libraries = experiment.table("enrichment_libraries").set_index("library")["testable"]
+    libraries = libraries.rename(lambda name: words.library_title(experiment, name))
     if unfit := libraries.index[libraries == 0].tolist():
         yield Text(
             f"Nothing was tested against {words.joined(unfit)}: no set has {MIN_SIZE} to {MAX_SIZE} of the measured "
@@ -74,4 +75,5 @@ def _figure(found: pd.DataFrame) -> Figure:
     axes.margins(x=0.12)
     axes.set_xlabel("-log10 of the adjusted p-value")
     note = "Labels give how many of a set's measured genes are top genes. Related sets share genes, so come in runs."
+    note += f" The dashed line is {RATE}."
     return drawing.finish(axes, "enrichment", "Sets enriched among the top genes", note)

@@ -52,7 +52,7 @@ def _table(experiment: Experiment) -> Table:
         f"top {top_size(experiment.summary['features'])}. FDR, the false discovery rate, is the share of false "
         f"findings to expect among those as significant as this one. All are in {experiment.place.format('genes')}."
     )
-    return Table("top_genes", f"Top {noun}s", frame, note, folded=True)
+    return Table("top_genes", f"Top {noun}s", frame, note, folded=True, lists_genes=True)
 
 
 def _heat_map(experiment: Experiment) -> Figure:
@@ -88,8 +88,9 @@ def _heat_map(experiment: Experiment) -> Figure:
         label = "Samples, from the longest without an event to the earliest event" if is_survival else label
         label += ", averaged over treatments" if experiment.summary["treatments"] else ""
     axes.set_xlabel(label)
+    scale = axes.inset_axes((1.015, 0.2, 0.018, 0.6))
     axes.figure.colorbar(
-        image, label="Standard deviations from the mean", shrink=0.6, pad=0.015
+        image, scale, label="Standard deviations from the mean", ticks=[-2, 0, 2]
     ).outline.set_visible(False)
     note = f"These {noun}s were picked on these samples, so the contrast is sharper than a new cohort would show."
     note += " Grey is not measured." if z.isna().any(axis=None) else ""

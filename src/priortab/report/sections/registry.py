@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from priortab.report.blocks import Block
 from priortab.report.results import Experiment
 from priortab.report.sections import (
+    checks,
     classification,
     data,
     features,
     fitting,
     gene_sets,
     genes,
-    mistakes,
     neighbourhood,
     references,
     regression,
@@ -24,28 +24,36 @@ from priortab.report.sections import (
     survival,
     transfer,
     treatments,
+    usage,
 )
 from priortab.report.sections.studies import projection, removal, sweep, top_walk
 
-SECTIONS: dict[str, Callable[[Experiment], Iterable[Block]]] = {
-    "The data": data.blocks,
-    "Models compared": scores.blocks,
-    "Signal and sample size": signal.blocks,
-    "Held-out calls": classification.blocks,
-    "Held-out predictions": regression.blocks,
-    "Held-out risk groups": survival.blocks,
+Section = Callable[[Experiment], Iterable[Block]]
+
+
+def together(*parts: Section) -> Section:
+    return lambda experiment: [block for part in parts for block in part(experiment)]
+
+
+# These follow the answers, unfolded.
+NEXT_STEPS: dict[str, Section] = {
+    "To score new samples": usage.blocks,
+    "Confidently wrong": checks.mistakes,
+    "Dropped": checks.dropped,
+}
+SECTIONS: dict[str, Section] = {
+    "What goes with the outcome": together(genes.blocks, features.blocks),
+    "A signature": signature.blocks,
+    "Pathways and neighbours": together(gene_sets.blocks, neighbourhood.blocks),
+    "Predicted against observed": together(classification.blocks, regression.blocks, survival.blocks),
     "Drug by drug": treatments.blocks,
-    "Confidently wrong": mistakes.blocks,
+    "Models compared": together(scores.blocks, fitting.blocks),
+    "Signal and sample size": signal.blocks,
     "Earlier studies": references.blocks,
     "Transfer": transfer.blocks,
-    "What goes with the outcome": genes.blocks,
-    "A signature": signature.blocks,
-    "What the models lean on": features.blocks,
-    "Pathways": gene_sets.blocks,
-    "The graph around the top genes": neighbourhood.blocks,
     "Importance against a known truth": sweep.blocks,
     "Removing features": removal.blocks,
     "The top walk": top_walk.blocks,
     "The learned representation": projection.blocks,
-    "Fitting": fitting.blocks,
+    "How the data were read": data.blocks,
 }

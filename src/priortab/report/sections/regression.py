@@ -34,10 +34,14 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         axes = _against(within["observed"], within["predicted"])
         axes.set(xlabel="Observed, minus the treatment's mean", ylabel="Predicted, likewise")
         note = (
-            "Means are taken within each split. A slope here is knowledge of the samples, not of the drugs."
+            "The dashed line is perfect prediction. Means are taken within each split. "
+            "A slope here is knowledge of the samples, not of the drugs."
         )
         yield drawing.finish(
-            axes, "predicted_within_treatment", "The same, without each drug's potency", note
+            axes,
+            "predicted_within_treatment",
+            f"Predicted against observed, without each drug's potency, {model}",
+            note,
         )
 
 
@@ -50,7 +54,7 @@ def _against(observed: pd.Series, predicted: pd.Series) -> Axes:
         *_, mesh = axes.hist2d(
             observed, predicted, 70, cmin=1, cmap=DENSITY, norm=PowerNorm(0.4), rasterized=True
         )
-        axes.figure.colorbar(mesh, label="Rows", shrink=0.7)
+        axes.figure.colorbar(mesh, axes.inset_axes((1.03, 0.15, 0.03, 0.7)), label="Rows")
     limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
     axes.axline((0, 0), slope=1, color=GREY, linestyle="--", linewidth=0.8)
     axes.set(**limits)

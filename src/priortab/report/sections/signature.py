@@ -25,11 +25,10 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         return
     table, rule = experiment.table("signature"), "as the config asks"
     if experiment.protocol["signature"] == "auto":
-        rule = "the fewest that did about as well as any number in trials within the training samples"
+        rule = "the fewest that did about as well as any number within the training samples"
     yield Text(
-        f"A signature is a short list of {noun}s with a weight for each. This one has "
-        f"{gene_words.signature_size(experiment)}, {rule}. When all of that is done afresh without some samples, it "
-        f"has {gene_words.signature_score(experiment)} on them."
+        f"The signature has {gene_words.signature_size(experiment)}, {rule}. "
+        f"Built afresh without some samples, it has {gene_words.signature_score(experiment)} on them."
     )
     if not experiment.proven:
         yield Text(
@@ -45,7 +44,14 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     ]
     note = f"{_formula(experiment, table)} {_normalisation(experiment, table)} "
     note += f"Unrounded figures are in {experiment.place.format('signature')}."
-    yield Table("signature", "The signature, fitted on all samples", frame, note, folded=len(frame) > 25)
+    yield Table(
+        "signature",
+        "The signature, fitted on all samples",
+        frame,
+        note,
+        folded=len(frame) > 25,
+        lists_genes=True,
+    )
 
 
 def _formula(experiment: Experiment, table: pd.DataFrame) -> str:

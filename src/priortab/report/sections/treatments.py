@@ -76,7 +76,9 @@ def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
     frame = (
         frame.sort_values("Lowest FDR", kind="stable").head(MAX_ROWS).rename_axis("Treatment").reset_index()
     )
-    return Table("treatment_genes", f"{capital(noun)}s for each treatment", frame, note, folded=True)
+    return Table(
+        "treatment_genes", f"{capital(noun)}s for each treatment", frame, note, folded=True, lists_genes=True
+    )
 
 
 def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:

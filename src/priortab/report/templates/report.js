@@ -46,25 +46,35 @@ function save(button) {
   link.click();
 }
 
+// Copying a selection also works on a page that is served without HTTPS, and keeps the paragraphs.
+function copy(button) {
+  getSelection().selectAllChildren(button.previousElementSibling);
+  button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+  setTimeout(() => (button.textContent = "Copy"), 2000);
+}
+
 function unfold(address) {
   const target = document.getElementById(address.slice(1));
   if (target instanceof HTMLDetailsElement) target.open = true;
 }
 
+function unfoldAll(button) {
+  const open = button.textContent === "Unfold all";
+  for (const part of document.querySelectorAll(".chapter, .section")) part.open = open;
+  button.textContent = open ? "Fold all" : "Unfold all";
+}
+
 document.addEventListener("click", ({ target }) => {
-  const chapter = target.closest(".chapter > summary")?.parentElement;
   if (target.matches("[data-save]")) save(target);
+  else if (target.matches("[data-copy]")) copy(target);
+  else if (target.matches("[data-unfold]")) unfoldAll(target);
   else if (target.closest("th")) sortBy(target.closest("th"));
   else if (target.matches("a")) unfold(target.hash);
-  // An open chapter's heading follows the reader down; folding it there would lose their place.
-  else if (chapter?.getBoundingClientRect().top < 0) chapter.scrollIntoView();
 });
 
-// Paper cannot be unfolded, so it gets everything but the long tables.
+// Paper cannot be unfolded, so it gets everything but long lists, and long tables that are not of genes.
 window.addEventListener("beforeprint", () => {
-  const folded = [...document.querySelectorAll("details:not([open])")].filter(
-    (part) => !part.matches(".table") || part.querySelector("tbody").rows.length <= 40,
-  );
+  const folded = [...document.querySelectorAll("details:not([open], .unprinted)")];
   for (const part of folded) part.open = true;
   window.addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)), { once: true });
 });

@@ -1,8 +1,8 @@
 """The top walk's features, their place in the feature graph, and the cost of removing them."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -10,6 +10,9 @@ from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.results import Experiment
 from priortab.report.sections.studies.curves import over_splits, spreads
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 MARKED, LISTED, MAX_LABELS = 5, 15, 40
 ERRORS = {"false_positives": "False positives", "false_negatives": "False negatives"}
@@ -78,6 +81,8 @@ def _presence_figure(walks: pd.DataFrame, model: str) -> Figure:
 
 
 def _graph_figure(edges: pd.DataFrame, walks: pd.DataFrame, model: str) -> Figure:
+    import networkx as nx  # slow to import, and every report imports this module
+
     # A large graph is cut around each split's own walk, so splits cannot be pooled.
     edges = edges[edges["split"] == edges["split"].min()]
     graph, marked = (
@@ -101,8 +106,10 @@ def _graph_figure(edges: pd.DataFrame, walks: pd.DataFrame, model: str) -> Figur
     return drawing.finish(axes, f"feature_graph_{model}", f"The feature graph of {model}", note)
 
 
-def _layout(graph: nx.Graph) -> dict[str, np.ndarray]:
+def _layout(graph: "nx.Graph") -> dict[str, np.ndarray]:
     """Distances on the page follow those in the graph. Unconnected parts are set a little beyond the longest path."""
+    import networkx as nx
+
     steps = dict(nx.shortest_path_length(graph))
     apart = 1 + max(max(own.values()) for own in steps.values())
     return nx.kamada_kawai_layout(graph, {one: dict.fromkeys(graph, apart) | steps[one] for one in graph})

@@ -1,16 +1,19 @@
-"""The methods' clauses on ranking genes, enrichment and the signature. Each is empty where it does not apply."""
+"""The methods' clauses on ranking genes, enrichment and the signature."""
 
 from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
 from priortab.analysis.importance import TOP
 from priortab.analysis.signature.selection import MAX_LOSS, SIZES
 from priortab.report import gene_words, words
-from priortab.report.citations import Citations
+from priortab.report.methods.citations import Citations
+from priortab.report.methods.priors import gene_sets
 from priortab.report.results import Experiment
 
 OUTCOMES = {"survival": "martingale residuals", "regression": "the outcome", "classification": "the class"}
 
 
 def ranking(experiment: Experiment, cite: Citations) -> str:
+    if experiment.genes.empty:
+        return ""
     noun, protocol = words.feature_noun(experiment), experiment.protocol
     statistic = f"the moderated t statistic of SAM{cite('sam')}" if noun == "gene" else "the t statistic"
     clause = f"{noun}s were ranked by {statistic} in a linear model on {OUTCOMES[protocol['task']]}"
@@ -28,6 +31,8 @@ def ranking(experiment: Experiment, cite: Citations) -> str:
 
 
 def testing(experiment: Experiment, cite: Citations) -> str:
+    if experiment.genes.empty:
+        return ""
     return (
         "two-sided t-test p-values were raised to Chernoff's bound where values and outcome were both skewed or "
         f"heavy-tailed, and adjusted by the Benjamini-Hochberg method{cite('fdr')}; stability was measured on "
@@ -46,9 +51,12 @@ def importances(experiment: Experiment, cite: Citations) -> str:
 def enrichment(experiment: Experiment, cite: Citations) -> str:
     if not experiment.protocol["enrichment"] or experiment.discoveries.empty:
         return ""
+    tested = experiment.table("enrichment_libraries").query("testable > 0")["library"]
+    if not (libraries := [gene_sets(experiment, name, cite) for name in tested]):
+        return ""
     return (
         f"the top genes that passed {gene_words.RATE} (up to {TOP}, and at most a tenth of all) were tested for "
-        f"enrichment in {words.joined(experiment.protocol['enrichment'])} (sets of {MIN_SIZE} to {MAX_SIZE} measured "
+        f"enrichment in {words.joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured "
         f"genes) by the hypergeometric test, with the measured genes as background and Benjamini-Hochberg "
         f"correction{cite('fdr')}"
     )
@@ -63,7 +71,9 @@ def signature(experiment: Experiment, cite: Citations) -> str:
     )
     clause = f"a signature was made of the top {noun}s"
     if references:
-        clause += f", normalised by the {references} with the least coefficient of variation"
+        clause += (
+            f", normalised by the {references} reference {noun}s with the least coefficient of variation"
+        )
     size = "set in advance"
     if experiment.protocol["signature"] == "auto":
         size = (

@@ -1,4 +1,13 @@
-"""References for the methods. Sources of data cite themselves in sources.tsv."""
+"""The methods' numbered references: those of methods here, and those of data from sources.tsv."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from priortab.report.words import source_title
+from priortab.sources.catalogue import Source
 
 REFERENCES = {
     "plato": "Ruiz C, Ren H, Huang K, Leskovec J (2023). Enabling tabular deep learning when d ≫ n with an "
@@ -36,15 +45,43 @@ REFERENCES = {
 
 
 class Citations:
-    """Numbers references in the order in which they are first cited."""
+    """Numbers references in the order in which they are first cited. `sources` is as sources.tsv."""
 
-    def __init__(self) -> None:
+    def __init__(self, sources: pd.DataFrame) -> None:
         self.references: list[str] = []
+        self._sources = {line["source"]: line for line in sources.fillna("").to_dict("records")}
 
     def __call__(self, key: str) -> str:
-        """The mark to put after a name, such as " [2]"; nothing if there is no reference."""
-        if key not in REFERENCES:
+        """The mark to put after a method's name, such as " [2]"; nothing if there is no reference."""
+        return self._mark(REFERENCES.get(key, ""))
+
+    def sources(self, keys: Iterable[str]) -> list[str]:
+        """Such as "STRING (12.0) [3]". The files of one database are named together."""
+        by_title = defaultdict(list)
+        for key in keys:
+            by_title[source_title(key)].append(self._sources.get(key, {}))
+        named = []
+        for title, lines in by_title.items():
+            versions = ", ".join(dict.fromkeys(filter(None, map(_version, lines))))
+            marks = dict.fromkeys(self._mark(line.get("citation", "")) for line in lines)
+            named.append((f"{title} ({versions})" if versions else title) + "".join(marks))
+        return named
+
+    def _mark(self, reference: str) -> str:
+        if not reference:
             return ""
-        if REFERENCES[key] not in self.references:
-            self.references.append(REFERENCES[key])
-        return f" [{self.references.index(REFERENCES[key]) + 1}]"
+        if (reference := reference.rstrip(".") + ".") not in self.references:
+            self.references.append(reference)
+        return f" [{self.references.index(reference) + 1}]"
+
+
+def file_name(path: str) -> str:
+    """Without its folders, which mean nothing to someone who is sent the page."""
+    return Path(path).name or path
+
+
+def _version(line: dict) -> str:
+    version = str(line.get("version", ""))
+    if version == Source.version:
+        return file_name(line["origin"].partition("?")[0])
+    return "" if version == "unversioned" else version

@@ -1,0 +1,1 @@
+"""The methods text, written from what the run did."""

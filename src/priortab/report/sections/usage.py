@@ -1,0 +1,87 @@
+"""Where an experiment's models are saved, and what to type to score new samples with them."""
+
+import shlex
+from collections.abc import Iterator
+
+from priortab.config.experiments import SIGNATURE
+from priortab.models.lineup import BUNDLE
+from priortab.report import gene_words, words
+from priortab.report.blocks import Block, Command, Text
+from priortab.report.results import Experiment
+
+
+def blocks(experiment: Experiment) -> Iterator[Block]:
+    """None where no model was saved."""
+    model, covariates = saved_model(experiment), experiment.protocol["covariates"]
+    if not model and not experiment.has_signature:
+        return
+    text = "Give a table of the new samples in the form that you gave this cohort's"
+    text += f", and a sample sheet with {words.joined(covariates)}." if covariates else "."
+    if experiment.is_in_memory:
+        text += " For another platform, add standardise=True."
+    else:
+        text += (
+            " For another platform, add --standardise. Paths start from the folder of the run; if that made only "
+            "the report, “priortab run bundles” saves the models."
+        )
+    if model:
+        modalities = experiment.table("features")["modality"].unique().tolist()
+        variant = experiment.variants.get(model)
+        takes_covariates = bool(covariates) and (variant is None or variant.inputs == "all")
+        title = (
+            model if model == experiment.best else f"{model}, as {experiment.best} is not among the bundles"
+        )
+        yield _command(experiment, model, title, modalities, takes_covariates)
+    if experiment.has_signature:
+        genes = experiment.table("signature").query("term == 'gene'")
+        title = f"The signature of {gene_words.signature_size(experiment)}"
+        yield _command(experiment, SIGNATURE, title, genes["modality"].unique().tolist(), bool(covariates))
+    yield Text(text, "note")
+
+
+def saved_model(experiment: Experiment) -> str | None:
+    """The headline's model, or if `bundles` leaves that out, the first there that sees the features."""
+    contenders, saved = experiment.summary["contenders"], experiment.protocol["bundles"]
+    candidates = [experiment.best] if saved is None or experiment.best in saved else saved
+    return next((name for name in candidates if name in contenders), None)
+
+
+def _command(
+    experiment: Experiment, model: str, title: str, modalities: list[str], takes_covariates: bool
+) -> Command:
+    if experiment.is_in_memory:
+        return Command(title, _python(experiment, model, modalities, takes_covariates))
+    folder = BUNDLE.format(experiment=experiment.name, variant=model)
+    files = (
+        [f"{name}=new_{name}.tsv" for name in modalities] if experiment.has_modalities else ["new_matrix.tsv"]
+    )
+    arguments = ["priortab", "predict", folder, *files]
+    for name in modalities:
+        if gene_map := _gene_map(experiment, name):
+            is_only = not experiment.has_modalities
+            arguments += ["--gene-map", gene_map] if is_only else ["--set", f"{name}.gene_map={gene_map}"]
+    if takes_covariates:
+        arguments += ["--samples", "new_samples.tsv"]
+    output = "signature_predictions.tsv" if model == SIGNATURE else "predictions.tsv"
+    return Command(title, shlex.join([*arguments, "-o", output]), folder)
+
+
+def _python(experiment: Experiment, model: str, modalities: list[str], takes_covariates: bool) -> str:
+    def matrix(name: str, variable: str) -> str:
+        gene_map = _gene_map(experiment, name)
+        return f"{{'path': {variable}, 'gene_map': {gene_map!r}}}" if gene_map else variable
+
+    arguments = [matrix(modalities[0], "new_matrix")]
+    if experiment.has_modalities:
+        pairs = (f"{name!r}: {matrix(name, 'new_' + name.replace('-', '_'))}" for name in modalities)
+        arguments = [f"{{{', '.join(pairs)}}}"]
+    if takes_covariates:
+        arguments.append("new_samples")
+    named = [] if model == experiment.best else [f"model={model!r}"]
+    folder = repr(f"{experiment.name}_{model}")
+    return f"result.predict({', '.join([*arguments, *named])})\nresult.save({', '.join([folder, *named])})"
+
+
+def _gene_map(experiment: Experiment, modality: str) -> str | None:
+    matrix = (experiment.protocol["data"].get("matrices") or {}).get(modality, {})
+    return (matrix.get("gene_map") or {}).get("path")

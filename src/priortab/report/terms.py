@@ -1,0 +1,151 @@
+"""What the page's terms mean, for a reader who knows no machine learning."""
+
+import re
+from collections.abc import Iterable
+
+from priortab.report.results import Experiment
+
+# For the methods: each registered model's name in a paper.
+MODEL_NAMES = {
+    "plato": "PLATO",
+    "stabnet": "sTabNet",
+    "joint": "a joint linear model",
+    "ridge": "ridge regression",
+    "lasso": "the lasso",
+    "pca": "a linear model on principal components",
+    "kernel_ridge": "kernel ridge regression",
+    "xgboost": "XGBoost",
+    "mlp": "a multilayer perceptron",
+    "stg": "stochastic gates",
+    "diet": "Diet Networks",
+    "cnn": "a convolutional network",
+    "tabtransformer": "TabTransformer",
+    "tabnet": "TabNet",
+    "node": "NODE",
+    "survival_boosting": "gradient-boosted Cox trees",
+    "componentwise_boosting": "component-wise Cox boosting",
+    "survival_svm": "a survival support vector machine",
+    "frozen": "a linear model on a frozen pretrained network",
+    "fine_tuned": "a fine-tuned pretrained network",
+}
+MODELS = {
+    "naive": "a guess that ignores the measurements, which any useful model must beat",
+    "ensemble": "a weighted average of the other models",
+    "covariates_only": "a model of the covariates alone",
+    "batch_only": "a model of the batch alone",
+    "joint": "a weighted sum of the measurements, which blends several ways of finding the weights",
+    "ridge": "a weighted sum of the measurements, with all weights kept small",
+    "lasso": "a weighted sum of a few of the measurements",
+    "elastic_net": "a weighted sum of some of the measurements, between lasso and ridge",
+    "pca": "a weighted sum of the main patterns in the measurements",
+    "xgboost": "many small decision trees, added up",
+    "mlp": "a plain neural network",
+    "plato": "a neural network whose weights come from a knowledge graph",
+    "stabnet": "a neural network that is wired by sets of genes or other features",
+    "frozen": "a network that learned from another cohort, with only its last step fitted to this one",
+    "fine_tuned": "a network that learned from another cohort, and went on learning from this one",
+}
+# Each term: the pattern that finds it, and its meaning.
+TERMS = {
+    "AUROC": (
+        "AUROC",
+        "how often a sample of a class scores above one outside it; 0.5 is chance, 1 is perfect",
+    ),
+    "C-index": (
+        "C-index",
+        "how often the earlier of two events is given the higher risk; 0.5 is chance, 1 is perfect",
+    ),
+    "RMSE": ("RMSE", "the typical error of a prediction, in the outcome's units; lower is better"),
+    "Within-treatment Pearson": (
+        "within-treatment Pearson",
+        "the mean correlation of predicted and observed responses to one drug; 0 is chance, 1 is perfect",
+    ),
+    "Pearson": (
+        "(?<!within-treatment )Pearson",
+        "the correlation of predicted and observed values; 0 is chance, 1 is perfect",
+    ),
+    "95% interval": ("95% interval", "the range in which the true value probably lies"),
+    "Held-out": ("held.out", "hidden from a model while it learned, and then used to test it"),
+    "Training": ("train(ing|ed)", "learning from samples whose outcome is known"),
+    "Feature": ("features?", "one measured quantity, such as a gene's expression"),
+    "Split": ("splits?", "one division of the samples into those to learn from and those to test on"),
+    "Cross-validation": (
+        "cross-validation",
+        "dividing the samples into parts (folds), and testing on each in turn",
+    ),
+    "Prior knowledge": ("priors?", "what databases say about genes, such as their interactions and pathways"),
+    "Shuffled copy": (
+        "shuffled (cop(y|ies)|priors?)",
+        "the same with its labels mixed up, to show what chance gives",
+    ),
+    "Permutation test": ("permutation test", "p is how often mixed-up outcomes fit as well as the real ones"),
+    "Covariates": ("covariates?", "clinical columns, such as age, that the models are also given"),
+    "Earlier studies": (
+        "earlier studies",
+        "references: other cohorts or gene lists that a model may also learn from",
+    ),
+    "Transfer": ("transfer", "starting from a network that has learned from another cohort"),
+    "Cut-off": ("cut-off", "the predicted probability above which a sample is called positive"),
+    "False discovery rate": (
+        "false discovery rate",
+        "the share of the findings that is expected to be chance",
+    ),
+    "Signature": ("signature", "a short list of genes or other features, with a weight for each"),
+    "Horizon": ("horizon", "the time for which the chance of having no event is predicted"),
+    "Censoring": ("censor(ing|ed)", "follow-up that ended before any event"),
+    "Kaplan-Meier": (
+        "Kaplan-Meier",
+        "an estimate of the share without an event that allows for short follow-up",
+    ),
+    "Log-rank test": ("log-rank", "a test of whether two survival curves differ"),
+    "Calibration": ("calibration", "whether what is given a chance of 80% happens 80% of the time"),
+    "ROC curve": (
+        "ROC",
+        "the share of a class that is found against the share of false alarms, at every cut-off",
+    ),
+    "AUPRC": ("AUPRC", "the share of positive calls that are right, averaged over cut-offs"),
+    "Balanced accuracy": ("balanced accuracy", "the share of right calls, with each class counting equally"),
+    "Macro F1": ("macro F1", "a balance of finding each class and being right about it; 1 is perfect"),
+    "R²": ("R²", "the share of the outcome's variance that is predicted"),
+    "Attention": ("attention", "the weight that a network learns to give each input"),
+    "Seed": ("seeds?", "a repeat of a fit from another random start"),
+    "Trial": ("trials", "one choice of a model's settings that was tried"),
+    "Embedding": (
+        "embedding",
+        "a list of numbers for each node of a graph, alike for nodes with similar links",
+    ),
+    "Mask": ("mask", "the sets of genes that a model is given"),
+    "UMAP": ("UMAP", "a map that puts similar samples close together"),
+}
+
+
+class Glossary:
+    """Gives each term once, with the first text that uses it."""
+
+    def __init__(self, experiments: Iterable[Experiment]) -> None:
+        self._pending = {
+            term: (re.compile(rf"\b{pattern}\b", re.IGNORECASE), meaning)
+            for term, (pattern, meaning) in TERMS.items()
+        }
+        for experiment in experiments:
+            for name in experiment.full_models:
+                pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+                self._pending[name] = pattern, _model(experiment, name)
+
+    def __call__(self, *texts: str) -> list[tuple[str, str]]:
+        """The terms that are new in these texts, in their order there, with their meanings."""
+        text = "\n".join(texts)
+        places = {
+            term: found.start()
+            for term, (pattern, _) in self._pending.items()
+            if (found := pattern.search(text))
+        }
+        return [(term, self._pending.pop(term)[1]) for term in sorted(places, key=places.__getitem__)]
+
+
+def _model(experiment: Experiment, name: str) -> str:
+    if name in MODELS:
+        return MODELS[name]
+    kind = experiment.variants[name].model
+    meaning = MODELS.get(kind) or MODEL_NAMES.get(kind, kind)
+    return meaning if kind in (name, "frozen", "fine_tuned") else f"{meaning} (a variant of {kind})"
