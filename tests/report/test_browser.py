@@ -41,9 +41,10 @@ def test_every_verdict_and_figure_shows_without_scrolling_sideways(browser, run,
     browser.open(pages[name], width)
     assert run("seen('figure').length") == 0
     run(UNFOLD)
-    edges = run("seen('.tag').map((tag) => tag.getBoundingClientRect().right)")
-    assert len(edges) == run("all('.tag').length") > 20
-    assert max(edges) < width
+    overhangs = run("""const right = (each) => each.getBoundingClientRect().right;
+        seen(".tag").map((tag) => right(tag) - right(tag.closest(".scroll, main")))""")
+    assert len(overhangs) == run("all('.tag').length") > 20
+    assert max(overhangs) <= 0
     assert run("document.documentElement.scrollWidth") <= width
     assert run("Promise.all(all('img').map((each) => each.decode())).then((done) => done.length)") >= 8
 

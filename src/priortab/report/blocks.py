@@ -9,7 +9,7 @@ import pandas as pd
 
 Tone = Literal["better", "worse", "unclear", "warning", "plain", "note"]
 MISSING = "\N{EN DASH}"
-MAX_PRINTED_ROWS = 40
+MAX_PRINTED_ROWS, MAX_STACKED_ROWS = 40, 4
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,10 @@ class Table:
         return self.lists_genes or not self.folded or len(self.frame) <= MAX_PRINTED_ROWS
 
     @property
-    def has_verdicts(self) -> bool:
-        return any(cell.style and cell.value is None for row in self.rows for cell in row)
+    def is_stacked(self) -> bool:
+        """Whether a phone shows each row as a card, so that no verdict or key figure lies off the screen."""
+        has_verdicts = any(cell.style and cell.value is None for row in self.rows for cell in row)
+        return has_verdicts or len(self.rows) <= MAX_STACKED_ROWS
 
     @property
     def prose(self) -> str:

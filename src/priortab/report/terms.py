@@ -82,7 +82,7 @@ TERMS = {
     "Covariates": ("covariates?", "clinical columns, such as age, that the models are also given"),
     "Earlier studies": (
         "earlier studies",
-        "references: other cohorts or gene lists that a model may also learn from",
+        "other cohorts or gene lists (references) that a model may also learn from",
     ),
     "Transfer": ("transfer", "starting from a network that has learned from another cohort"),
     "Cut-off": ("cut-off", "the predicted probability above which a sample is called positive"),

@@ -33,6 +33,10 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     yield gene_lookup(experiment)
     yield _heat_map(experiment)
     yield _table(experiment)
+    if experiment.summary["treatments"]:
+        yield Text(
+            f"A screen has no signature, as each treatment needs {noun}s and weights of its own.", "note"
+        )
 
 
 def _table(experiment: Experiment) -> Table:

@@ -52,9 +52,13 @@ def score_table(experiment: Experiment) -> Table:
     note = (
         f"Mean ± standard deviation over {words.counted(experiment.summary['splits'], 'split')}; the best is in "
         f"bold. Verdicts are on {metric_name(experiment.metric)}, and the interval says where it should lie on new "
-        "samples like these. A prior is judged against none if the model can do without, and against shuffles."
+        "samples like these."
     )
-    return Table("scores", "Held-out scores" + " †" * experiment.is_development, pd.DataFrame(columns), note)
+    if any(priors):
+        note += " A prior is judged against none if the model can do without, and against shuffles."
+    return Table(
+        "scores", "Held-out scores" + (" †" if experiment.is_development else ""), pd.DataFrame(columns), note
+    )
 
 
 def spreads(experiment: Experiment, metric: str, models: list[str]) -> list[MeanStd]:

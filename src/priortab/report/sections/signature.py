@@ -19,8 +19,6 @@ LINKS = {
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
     noun = words.feature_noun(experiment)
-    if experiment.summary["treatments"]:
-        yield Text(f"A screen has no signature, as each treatment needs {noun}s and weights of its own.")
     if not experiment.has_signature:
         return
     table, rule = experiment.table("signature"), "as the config asks"

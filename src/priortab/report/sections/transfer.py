@@ -25,9 +25,8 @@ def coverage(experiment: Experiment) -> str:
     wanted = _identities(experiment.table("source_features"))
     found = wanted.isin(_identities(experiment.table("features")))
     shares = pd.Series(found).groupby(wanted.get_level_values(1)).mean()
-    by_modality = f" ({', '.join(f'{name} {share:.0%}' for name, share in shares.items())})" * (
-        len(shares) > 1
-    )
+    listed = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+    by_modality = f" ({listed})" if len(shares) > 1 else ""
     return (
         f"This cohort measures {found.sum():,} of the {len(wanted):,} features of {source}, a coverage of "
         f"{found.mean():.1%}{by_modality}. A feature that it lacks is held at the mean. Each cohort is "

@@ -15,14 +15,15 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     model, covariates = saved_model(experiment), experiment.protocol["covariates"]
     if not model and not experiment.has_signature:
         return
-    text = "Give a table of the new samples in the form that you gave this cohort's"
+    option = "standardise=True" if experiment.is_in_memory else "--standardise"
+    text = (
+        f"Add {option} for samples from another platform. Give their table in the form that this cohort's had"
+    )
     text += f", and a sample sheet with {words.joined(covariates)}." if covariates else "."
-    if experiment.is_in_memory:
-        text += " For another platform, add standardise=True."
-    else:
+    if not experiment.is_in_memory:
         text += (
-            " For another platform, add --standardise. Paths start from the folder of the run; if that made only "
-            "the report, “priortab run bundles” saves the models."
+            " Paths start from the folder of the run; if that made only the report, “priortab run bundles” saves "
+            "the models."
         )
     if model:
         modalities = experiment.table("features")["modality"].unique().tolist()
