@@ -1,8 +1,14 @@
+import gc
+
 from priortab.pipeline.job import job
-from priortab.pipeline.results import load_results, save_protocols
-from priortab.report.page import write_report
 
 with job(snakemake.log[0], snakemake.threads):
+    gc.disable()  # imports make many objects and no garbage; searching them takes a tenth of the job
+    from priortab.pipeline.results import load_results, save_protocols
+    from priortab.report.page import write_report
+
+    gc.freeze()
+    gc.enable()
     save_protocols("results", snakemake.params.settings)
     write_report(
         load_results("results", snakemake.params.settings), snakemake.output.page, snakemake.output.figures

@@ -35,7 +35,7 @@ def answers(experiment: Experiment) -> list[Answer]:
 
 
 def input_warnings(experiment: Experiment) -> Answer | None:
-    reasons = experiment.table("account").query("what == 'warning'")["reason"]
+    reasons = experiment.account.query("what == 'warning'")["reason"]
     text = " ".join(f"{reason.rstrip('.')}." for reason in reasons)
     return Answer("Is anything amiss in the data?", "Take care", "warning", text) if text else None
 

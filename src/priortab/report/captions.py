@@ -8,7 +8,7 @@ from priortab.report.blocks import Figure
 from priortab.report.drawing import FONTS, INK, short
 
 POINTS, MARGIN = 72, 6
-LETTER_WIDTH, LINE_HEIGHT = 0.54, 1.35  # of the font's size
+LETTER_WIDTHS, LINE_HEIGHT = {"normal": 0.54, "bold": 0.64}, 1.35  # of the font's size
 
 
 def captioned(figure: Figure, experiment: str) -> Figure:
@@ -29,7 +29,7 @@ def captioned(figure: Figure, experiment: str) -> Figure:
 
 def _lines(text: str, width: float, top: float, size: float, weight: str) -> tuple[str, float]:
     """The text, wrapped, and where it ends."""
-    lines = wrap(short(text, 1000), int((width - 2 * MARGIN) / (LETTER_WIDTH * size)))
+    lines = wrap(short(text, 1000), int((width - 2 * MARGIN) / (LETTER_WIDTHS[weight] * size)))
     step, font = LINE_HEIGHT * size, f'font-family="{", ".join(FONTS)}, sans-serif" font-size="{size}"'
     elements = (
         f'<text x="{MARGIN}" y="{top + step * place:.1f}" {font} font-weight="{weight}" fill="{INK}">'

@@ -16,7 +16,7 @@ from priortab.report.results import Experiment
 def gene_lookup(experiment: Experiment) -> Lookup:
     """Its keys are read by templates/lookup.js."""
     genes, noun = experiment.genes, words.feature_noun(experiment)
-    features, account = experiment.table("features"), experiment.table("account").query("what == 'features'")
+    features, account = experiment.features, experiment.account.query("what == 'features'")
     dropped, mapped = (account[account["action"] == action] for action in ("dropped", "mapped"))
     untested = shown_names(features[~features["feature"].isin(genes["feature"])])
     reason = "cannot be tested, as it does not vary between the samples that are compared"
@@ -42,7 +42,7 @@ def gene_lookup(experiment: Experiment) -> Lookup:
         "missing": missing,
         "direction": gene_words.direction(experiment),
         "measure": gene_words.effect(experiment)[0],
-        "signature": experiment.table("signature").query("term == 'gene'")["gene"].tolist()
+        "signature": experiment.signature.query("term == 'gene'")["gene"].tolist()
         if experiment.has_signature
         else [],
     }

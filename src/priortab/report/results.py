@@ -45,6 +45,22 @@ class Experiment:
     def comparison(self) -> pd.DataFrame:
         return self.table("comparison")
 
+    @cached_property
+    def account(self) -> pd.DataFrame:
+        return self.table("account")
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        return self.table("features")
+
+    @cached_property
+    def importance(self) -> pd.DataFrame:
+        return self.table("importance")
+
+    @cached_property
+    def signature(self) -> pd.DataFrame:
+        return self.table("signature")
+
     @property
     def metric(self) -> str:
         return self.summary["metric"]
@@ -100,7 +116,7 @@ class Experiment:
     @cached_property
     def dropped(self) -> pd.DataFrame:
         """Those lines of account.tsv."""
-        return self.table("account").query("action == 'dropped'")
+        return self.account.query("action == 'dropped'")
 
     @property
     def full_models(self) -> list[str]:
@@ -201,7 +217,7 @@ class Experiment:
 
     @cached_property
     def has_modalities(self) -> bool:
-        return self.table("features")["modality"].nunique() > 1
+        return self.features["modality"].nunique() > 1
 
     @property
     def has_signature(self) -> bool:
@@ -213,7 +229,7 @@ class Experiment:
     @cached_property
     def rankings(self) -> dict[str, pd.DataFrame]:
         """Each ranked model's top features that exceed their null, the best-scoring model first."""
-        table = self.table("importance")
+        table = self.importance
         top = table[(table["rank"] <= TOP) & (table["excess"] > 0)]
         by_model = self._named(top, shown_names(top)).groupby("model")
         return {model: by_model.get_group(model) for model in self.scores().index if model in by_model.groups}

@@ -59,7 +59,8 @@ def normalisation(experiment: Experiment, cite: Citations) -> str:
         how = SCALES[matrix["scale"]]
         how = how.format(tmm=cite("tmm")) if how == PER_MILLION else how
         combined = "combined by gene, and " if matrix.get("gene_map") else ""
-        clauses.append(f"the {name} values were {combined}{how}")
+        values = f"the values of {name}" if len(matrices) > 1 else "values"
+        clauses.append(f"{values} were {combined}{how}")
     return "; ".join(clauses)
 
 

@@ -67,7 +67,7 @@ def signature(experiment: Experiment, cite: Citations) -> str:
         return ""
     noun, references = (
         words.feature_noun(experiment),
-        (experiment.table("signature")["term"] == "reference").sum(),
+        (experiment.signature["term"] == "reference").sum(),
     )
     clause = f"a signature was made of the top {noun}s"
     if references:

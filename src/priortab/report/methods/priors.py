@@ -38,7 +38,7 @@ def graphs(experiment: Experiment, cite: Citations) -> str:
                 f"{counted(embedding['epochs'], 'epoch')}"
             )
         else:
-            clause += ", but no model learned from it"
+            clause += "; it decided which features were kept, but no model learned from it"
         clauses.append(clause)
     return "; ".join(clauses)
 

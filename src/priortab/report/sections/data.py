@@ -19,7 +19,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         if mask["kind"] == "gene_sets"
     ]
     note = f"In the order of the steps. Every name is in {experiment.place.format('account')}."
-    account = pd.concat([experiment.table("account"), *masks])
+    account = pd.concat([experiment.account, *masks])
     yield account_table(account, "What was read, kept, dropped and mapped", note, folded=False)
 
 

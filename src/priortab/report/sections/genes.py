@@ -47,7 +47,7 @@ def _table(experiment: Experiment) -> Table:
         frame["Treatment" if experiment.summary["treatments"] else "Class"] = top["contrast"]
     frame[heading] = top.get("hazard_ratio", top["effect"])
     frame["Stability"], frame["FDR"] = top["stability"], top["fdr"]
-    importance = experiment.table("importance")
+    importance = experiment.importance
     for model in list(experiment.rankings)[:4]:
         ranks = importance[importance["model"] == model].set_index("feature")["rank"]
         frame[f"Rank in {model}"] = top["feature"].map(ranks)

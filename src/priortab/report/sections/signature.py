@@ -21,7 +21,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     noun = words.feature_noun(experiment)
     if not experiment.has_signature:
         return
-    table, rule = experiment.table("signature"), "as the config asks"
+    table, rule = experiment.signature, "as the config asks"
     if experiment.protocol["signature"] == "auto":
         rule = "the fewest that did about as well as any number within the training samples"
     yield Text(

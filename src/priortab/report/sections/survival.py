@@ -133,7 +133,7 @@ def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Block
     axes.set_xticks(
         ticks, [f"{tick:g}\n\n" + "\n".join(counts) for tick, counts in zip(ticks, at_risk, strict=True)]
     )
-    axes.set_xlabel(f"{short(time)}; beneath it, the numbers at risk (lower, then higher)")
+    axes.set_xlabel(f"{short(time)}\nBeneath it, the numbers at risk (lower, then higher)")
     axes.text(1, 0.99, f"Log-rank p = {number(p_value)}", transform=axes.transAxes, ha="right", va="top")
     axes.grid(axis="y")
     drawing.legend_above(axes)

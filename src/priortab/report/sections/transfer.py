@@ -23,7 +23,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 def coverage(experiment: Experiment) -> str:
     source = experiment.protocol["transfer"]["source"]
     wanted = _identities(experiment.table("source_features"))
-    found = wanted.isin(_identities(experiment.table("features")))
+    found = wanted.isin(_identities(experiment.features))
     shares = pd.Series(found).groupby(wanted.get_level_values(1)).mean()
     listed = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
     by_modality = f" ({listed})" if len(shares) > 1 else ""

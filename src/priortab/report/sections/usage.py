@@ -26,7 +26,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             "the models."
         )
     if model:
-        modalities = experiment.table("features")["modality"].unique().tolist()
+        modalities = experiment.features["modality"].unique().tolist()
         variant = experiment.variants.get(model)
         takes_covariates = bool(covariates) and (variant is None or variant.inputs == "all")
         title = (
@@ -34,7 +34,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         )
         yield _command(experiment, model, title, modalities, takes_covariates)
     if experiment.has_signature:
-        genes = experiment.table("signature").query("term == 'gene'")
+        genes = experiment.signature.query("term == 'gene'")
         title = f"The signature of {gene_words.signature_size(experiment)}"
         yield _command(experiment, SIGNATURE, title, genes["modality"].unique().tolist(), bool(covariates))
     yield Text(text, "note")
