@@ -39,16 +39,19 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 def score_table(experiment: Experiment) -> Table:
     """Every metric of every model, best first."""
     models = experiment.full_models
-    columns: dict[str, list] = {"Model": models}
-    for metric in experiment.metric_names:
-        columns[capital(metric_name(metric))] = spreads(experiment, metric, models)
-        if metric == experiment.metric and not experiment.too_few:
-            columns["95% interval"] = [words.bounds(experiment, name) for name in models]
+    metrics = {
+        capital(metric_name(each)): spreads(experiment, each, models) for each in experiment.metric_names
+    }
+    primary = capital(metric_name(experiment.metric))
+    columns: dict[str, list] = {"Model": models, primary: metrics[primary]}
+    if not experiment.too_few:
+        columns["95% interval"] = [words.bounds(experiment, name) for name in models]
     columns["Against naive"] = [
         words.verdict(experiment, experiment.versus(name, "naive")) for name in models
     ]
     priors = [words.verdict(experiment, experiment.prior_gains.get(name)) for name in models]
     columns |= {"Its prior": priors} if any(priors) else {}
+    columns |= metrics
     note = (
         f"Mean ± standard deviation over {words.counted(experiment.summary['splits'], 'split')}; the best is in "
         f"bold. Verdicts are on {metric_name(experiment.metric)}, and the interval says where it should lie on new "
