@@ -112,7 +112,7 @@ def _effects(name: str, table: pd.DataFrame, column: str | None) -> pd.Series | 
     numbers = {each: values for each in table if (values := _numbers(table[each])) is not None}
 
     def headed(pattern: str) -> pd.Series | None:
-        matches = [each for each in numbers if re.fullmatch(pattern, _plain(each))]
+        matches = [each for each in numbers if re.fullmatch(pattern, "".join(_words(each)))]
         if len(matches) > 1 and pattern != P_VALUE:
             raise InputError(
                 f'the reference "{name}" has several effects ({listing(matches)}); name one as its `column`'
@@ -124,10 +124,9 @@ def _effects(name: str, table: pd.DataFrame, column: str | None) -> pd.Series | 
         return statistic
     effects = headed(DIFFERENCE)
     if effects is None and (ratios := headed(RATIO)) is not None:
-        # Some write a halving as -2, and some as 0.5.
-        effects = np.sign(ratios) * np.log(ratios.abs().where(ratios != 0))
+        effects = _log_ratios(ratios)
     effects = statistic if effects is None else effects
-    if (signs := _directions(table)) is not None and (effects is None or (effects >= 0).all()):
+    if (signs := _directions(table)) is not None and (effects is None or not (effects < 0).any()):
         effects = signs if effects is None else signs * effects
     if effects is not None:
         p_values = headed(P_VALUE)
@@ -138,7 +137,18 @@ def _effects(name: str, table: pd.DataFrame, column: str | None) -> pd.Series | 
             f'the reference "{name}" does not show which of {listing(signed or [column])} holds its effects; '
             "name a column of signed numbers, or of up and down, as its `column`"
         )
+    # A ratio's heading may say more, as HR_OS does.
+    if column and any(re.fullmatch(f"ratio|fold|{RATIO}", word) for word in _words(column)):
+        is_log = (numbers[column] < 0).any() or "log" in column.lower()
+        return numbers[column] if is_log else _log_ratios(numbers[column])
     return numbers[signed[0]] if signed else None
+
+
+def _log_ratios(ratios: pd.Series) -> pd.Series:
+    """Some write a halving as 0.5, and some as -2. Values between -1 and 0 show that they are logarithms already."""
+    if ratios.between(-1, 0, "neither").any():
+        return ratios
+    return np.sign(ratios) * np.log(ratios.abs().where(ratios != 0))
 
 
 def _directions(table: pd.DataFrame) -> pd.Series | None:
@@ -190,5 +200,5 @@ def _has_fractions(column: pd.Series) -> bool:
     return (values := _numbers(column)) is not None and bool((values.dropna() % 1).any())
 
 
-def _plain(heading: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", heading.lower())
+def _words(heading: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", heading.lower())
