@@ -171,3 +171,26 @@ def test_a_list_without_directions_helps():
 def test_an_unclear_table_names_its_remedy(columns, message):
     with pytest.raises(InputError, match=message):
         reference_from_table("table", pd.DataFrame(columns), COHORT)
+
+
+@pytest.mark.parametrize(
+    ("columns", "column"),
+    [
+        ({"Fold change": [2.0, 0.5, 1.5, 0.8]}, None),
+        ({"Fold change": [2.0, -2.0, 1.5, -1.25]}, None),
+        ({"Fold change": [1.4, -1.4, 0.6, -0.3]}, None),
+        ({"logFC": [1.4, 1.4, 0.6, 0.3, np.nan], "direction": ["up", "down", "up", "down", "up"]}, None),
+        ({"HR_OS": [2.0, 0.5, 1.5, 0.8], "HR_PFS": 1.1}, "HR_OS"),
+        ({"Hazard ratio (OS)": [2.0, 0.5, 1.5, 0.8]}, "Hazard ratio (OS)"),
+    ],
+)
+def test_every_way_to_write_a_decrease_is_negative(columns, column):
+    table = pd.DataFrame(columns).rename(index=GENES.__getitem__)
+    effects = reference_from_table("table", table, COHORT, column=column).effects
+    assert np.sign(effects[:4, 0]).tolist() == [1, -1, 1, -1]
+
+
+def test_a_list_alone_keeps_its_genes_whichever_the_cohort_would_select():
+    listed = reference_from_table("list", pd.DataFrame({"gene": GENES[-2:]}), COHORT)
+    fits = [fitted(listed, learn_from="references", top_features=each) for each in (None, 3)]
+    np.testing.assert_allclose(*(each.arrays["test_scores"] for each in fits))

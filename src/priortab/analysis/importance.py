@@ -71,9 +71,9 @@ def standardise(excess: np.ndarray, degree: np.ndarray | None) -> np.ndarray:
     )
     centred = pd.Series(excess) - pd.Series(excess).groupby(strata).transform("median")
     # Strata differ in skew too, so each is scaled by its upper tail: a normal's 90th percentile is 1.28.
-    spread = centred.groupby(strata).transform("quantile", 0.9) / 1.28
+    std = centred.groupby(strata).transform("quantile", 0.9) / 1.28
     # That is 0 where most features were never selected.
-    return (centred / spread.mask(spread == 0, centred.std() or 1.0)).to_numpy()
+    return (centred / std.mask(std == 0, centred.std() or 1.0)).to_numpy()
 
 
 def _ranked(fits: list[Fit], of: str, names: dict[str, pd.DataFrame], columns: list[str]) -> pd.DataFrame:

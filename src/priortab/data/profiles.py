@@ -17,7 +17,7 @@ class Profiles:
     matrix: FloatMatrix  # (samples, all features)
     columns: np.ndarray  # the features in use, ascending
     mean: np.ndarray  # (columns,)
-    spread: np.ndarray  # (columns,); 0 for a feature that did not vary in training
+    std: np.ndarray  # (columns,); 0 for a feature that did not vary in training
 
     @property
     def width(self) -> int:
@@ -32,7 +32,7 @@ class Profiles:
         """(samples, columns) z-scores, clipped. A missing value gets the training mean."""
         values = dense(self.raw(samples))
         values -= self.mean
-        values *= np.divide(1, self.spread, out=np.zeros_like(self.spread), where=self.spread > 0)
+        values *= np.divide(1, self.std, out=np.zeros_like(self.std), where=self.std > 0)
         values[np.isnan(values)] = 0
         return np.clip(values, -CLIP, CLIP, out=values)
 
@@ -62,6 +62,6 @@ def moments(matrix: FloatMatrix, samples: np.ndarray) -> tuple[np.ndarray, np.nd
         total += values.sum(axis=0)
         squares += (values * values).sum(axis=0)
     mean = total / np.maximum(seen, 1)
-    spread = np.sqrt(np.maximum(squares / np.maximum(seen, 1) - mean**2, 0))
-    spread[spread <= 1e-6 * np.abs(mean)] = 0  # rounding, not variation
-    return mean.astype(np.float32), spread.astype(np.float32)
+    std = np.sqrt(np.maximum(squares / np.maximum(seen, 1) - mean**2, 0))
+    std[std <= 1e-6 * np.abs(mean)] = 0  # rounding, not variation
+    return mean.astype(np.float32), std.astype(np.float32)

@@ -78,11 +78,8 @@ class Samples:
 def residual_table(
     task: Task, inputs: Inputs, scores: np.ndarray, treatments: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(samples, treatments, outputs) observed less expected, 0 where nothing was measured; and each cell's rows.
-
-    For survival these are martingale residuals. Two classes need one output.
-    """
-    residuals = -len(inputs) * task.loss(scores, inputs.target)[1][:, task.outputs == 2 :]
+    """(samples, treatments, columns) mean residuals, 0 where nothing was measured; and each cell's rows."""
+    residuals = task.residuals(scores, inputs.target)
     shape = len(inputs.samples), treatments
     cell = inputs.position * treatments + inputs.treatment
     counts = np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape)

@@ -1,6 +1,6 @@
 """How far to trust each part of a linear model, by the task's own likelihood of their held-out scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from priortab.models.tasks import Task
 
 MAX_DESIGN_VALUES = 2e7
 CROSS_CLASS_STD = 0.25  # of the weight that one class's score may get in another's
+MAX_CROSS_CLASSES = 12  # those weights' Hessian grows with the fourth power of the classes
+MIN_CLASS_ROWS = 20  # in a sample of the rows
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,22 @@ class Blend:
     mixing: np.ndarray  # (outputs, outputs)
     covariate: np.ndarray  # (covariates, outputs)
     intercept: np.ndarray  # (outputs,)
+
+    def scores(self, train: Inputs, parts: np.ndarray) -> np.ndarray:
+        mixed = parts @ self.shares @ self.mixing
+        return train.offset + mixed + train.covariates @ self.covariate + self.intercept
+
+
+def without_covariates(train: Inputs, base: np.ndarray, weights: dict[str, np.ndarray]) -> Inputs:
+    """Starting from `base`, the scores of `weights`, less the covariates and intercept that a blend fits anew."""
+    return replace(train, offset=base - train.covariates @ weights["covariate"] - weights["intercept"])
+
+
+def rescale(task: Task, train: Inputs, held_out: np.ndarray) -> tuple[Blend, np.ndarray]:
+    """The blend of one part, (rows, outputs), and its scores."""
+    one, parts = np.ones(1), held_out[:, :, None]
+    found = blend(task, train, parts, one, one, one * np.nan)
+    return found, found.scores(train, parts)
 
 
 def blend(
@@ -36,10 +54,11 @@ def blend(
     dozen samples move the shares little, and clear evidence moves them far. Where `fixed` is not NaN, it is the share.
     """
     outputs, axes = task.outputs, contrasts(task.outputs)
-    width = parts.shape[2] + (train.covariates.shape[1] + 1 + outputs) * outputs
+    crosses = 2 < outputs <= MAX_CROSS_CLASSES
+    width = parts.shape[2] + (train.covariates.shape[1] + 1 + min(outputs, MAX_CROSS_CLASSES)) * outputs
     if len(train) > (most := int(MAX_DESIGN_VALUES / (outputs * width))):
-        rows = np.random.default_rng(0).choice(len(train), most, replace=False)
-        train, parts = train.take(rows), parts[rows]
+        rows, shift = _sampled(task, train.target, most)
+        train, parts = replace(train, offset=train.offset + shift).take(rows), parts[rows]
     # Rows of one group are neither independent nor all alike.
     count = np.sqrt(len(train) * len(np.unique(train.group)))
     side = np.column_stack([train.covariates, np.ones(len(train))])
@@ -68,14 +87,25 @@ def blend(
     weights = fit(parts, mean, (0 * mean, firmness / mean, firmness), noise)[0] if len(mean) > 1 else mean
     shares = with_fixed(weights, fixed)
     mixed = parts @ shares * expected.sum()
-    if outputs > 2:  # least squares slights a class that lies between two others, and this gives it back
+    if crosses:  # least squares slights a class that lies between two others, and this gives it back
         side = np.column_stack([side, slope * mixed])
         side_l2 = np.r_[side_l2, np.full(outputs, CROSS_CLASS_STD**-2)]
     scale, free, _ = fit(mixed[:, :, None], slope, slope_prior, noise)
     covariates, mixing = train.covariates.shape[1], scale * np.eye(outputs)
-    if outputs > 2:
+    if crosses:
         mixing += slope * free[covariates + 1 :]
     return Blend(shares, mixing * expected.sum(), free[:covariates], free[covariates])
+
+
+def _sampled(task: Task, target: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray | float]:
+    """About `count` rows, and what their scores gain by the sampling, which spares the rare classes."""
+    rng = np.random.default_rng(0)
+    if not task.classes:
+        return rng.choice(len(target), count, replace=False), 0.0
+    sizes = np.bincount(target, minlength=task.outputs)
+    kept = np.minimum(sizes, np.maximum(sizes * count // len(target), MIN_CLASS_ROWS))
+    rows = [rng.choice(np.flatnonzero(target == each), own, replace=False) for each, own in enumerate(kept)]
+    return np.concatenate(rows), np.log(kept.clip(1) / sizes.clip(1))
 
 
 def with_fixed(weights: np.ndarray, fixed: np.ndarray) -> np.ndarray:

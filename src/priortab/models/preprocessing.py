@@ -19,7 +19,7 @@ from priortab.models.tasks import Regression, Task
 class Preprocessor:
     columns: np.ndarray  # the features in use
     mean: np.ndarray  # (all features,)
-    spread: np.ndarray  # (all features,)
+    spread: np.ndarray  # (all features,) standard deviations, under the name that bundles store
     offsets: np.ndarray  # (treatments, outputs)
     target_scale: np.ndarray  # mean and standard deviation; 0 and 1 outside regression
     covariates: dict[str, dict[str, Any]]  # name -> {"levels": [...]} or {"mean": ..., "spread": ...}
@@ -37,23 +37,23 @@ class Preprocessor:
             offsets = task.naive_scores(target, np.zeros(len(train), int), 1).repeat(
                 len(train.agents), axis=0
             )
-        mean, spread = moments(train.matrix, np.unique(train.sample))
+        mean, std = moments(train.matrix, np.unique(train.sample))
         covariates = {str(name): _encoding(column) for name, column in train.covariates.items()}
-        fitted = cls(np.arange(len(mean)), mean, spread, offsets, target_scale, covariates)
+        fitted = cls(np.arange(len(mean)), mean, std, offsets, target_scale, covariates)
         if top_features is None or top_features >= len(mean):
             return fitted
         return replace(fitted, columns=most_associated(fitted.transform(train), task, top_features))
 
     def transform(self, rows: Rows) -> Inputs:
         encoded = [_encode(rows.covariates[name], **how) for name, how in self.covariates.items()]
-        centre, spread = self.target_scale
+        centre, std = self.target_scale
         return Inputs(
             Profiles(rows.matrix, self.columns, self.mean[self.columns], self.spread[self.columns]),
             rows.sample,
             rows.treatment,
             np.hstack([np.zeros((len(rows), 0)), *encoded]).astype(np.float32),
             self.offsets[rows.treatment],
-            rows.target if (centre, spread) == (0, 1) else (rows.target - centre) / spread,
+            rows.target if (centre, std) == (0, 1) else (rows.target - centre) / std,
             rows.sample if rows.group is None else rows.group,
         )
 
@@ -78,8 +78,8 @@ class Preprocessor:
 
 def _encoding(column: pd.Series) -> dict[str, Any]:
     if pd.api.types.is_numeric_dtype(column):
-        mean, spread = np.nan_to_num([column.mean(), column.std(ddof=0)])
-        return {"mean": float(mean), "spread": float(spread)}
+        mean, std = np.nan_to_num([column.mean(), column.std(ddof=0)])
+        return {"mean": float(mean), "spread": float(std)}
     shares = column.value_counts(normalize=True).sort_index()
     return {"levels": {str(level): float(share) for level, share in shares.items()}}
 

@@ -30,6 +30,10 @@ class Task(ABC):
     def naive_scores(self, target: np.ndarray, treatment: np.ndarray, treatments: int) -> np.ndarray:
         """(treatments, outputs): the best scores without features. An unseen treatment gets the overall ones."""
 
+    def residuals(self, scores: np.ndarray, target: np.ndarray) -> np.ndarray:
+        """(rows, columns) observed less expected; in survival, martingale residuals. Two classes need one column."""
+        return -len(target) * self.loss(scores, target)[1][:, self.outputs == 2 :]
+
     def predictions(self, scores: np.ndarray) -> np.ndarray:
         return scores
 

@@ -111,7 +111,7 @@ class Frozen(Ridge):
         hidden = self._hidden(inputs)
         return replace(
             inputs,
-            profiles=Profiles(hidden, np.arange(hidden.shape[1]), **self.scale),
+            profiles=Profiles(hidden, np.arange(hidden.shape[1]), self.scale["mean"], self.scale["spread"]),
             sample=np.arange(len(inputs)),
         )
 

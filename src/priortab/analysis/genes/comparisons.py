@@ -72,8 +72,7 @@ class Units:
             slight = np.full(self.covariates.shape[1], 0.01 / len(rows))
             cox = SmoothFit(self.task, target, baseline, self.covariates[rows, None], slight)
             baseline = cox.scores(cox.solve(np.zeros(len(slight))))
-        # Observed minus expected: the value, the class, or the martingale residual.
-        residuals = -len(rows) * self.task.loss(baseline, target)[1][:, len(classes) == 2 :]
+        residuals = self.task.residuals(baseline, target)
         names = list(classes[len(classes) == 2 :] or [""])
         parts = [(names, 1.0, np.arange(len(rows)))]
         if len(treatments := list(self.cohort.treatments)) > 1:

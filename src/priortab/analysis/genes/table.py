@@ -131,7 +131,7 @@ def _top_values(units: Units, ranking: Ranking, order: np.ndarray) -> pd.DataFra
     assert cohort.matrix is not None
     outcome = rows.target
     if cohort.treatments or task.name == "survival":
-        outcome = -len(rows) * task.loss(ranking.comparisons[0].baseline, rows.target)[1][:, -1]
+        outcome = task.residuals(ranking.comparisons[0].baseline, rows.target)[:, -1]
     lines = cohort.table.assign(outcome=outcome).groupby(["position", "sample"])["outcome"].mean()
     lines = lines.reset_index().sort_values("outcome", kind="stable")
     lines = lines.iloc[np.linspace(0, len(lines) - 1, min(len(lines), MAPPED_SAMPLES)).round().astype(int)]

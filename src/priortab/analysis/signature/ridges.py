@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from priortab.data.rows import Rows
-from priortab.models.blending import blend
-from priortab.models.joint.responses import adjust_for_covariates
+from priortab.models.blending import rescale, without_covariates
+from priortab.models.joint.responses import adjust_for_covariates, newton_step
 from priortab.models.penalised import LinearModel, Problem
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.preprocessing import Preprocessor
@@ -42,19 +42,15 @@ def fit_sizes(
     train = preprocessor.transform(rows)
     problem = Problem(_predictor(task, preprocessor, rows.agents, {}).model, train)
     plain, base = problem.without_features()
-    # Two classes need one column. `to_scores` is the Newton step from residuals to logits or log hazards.
-    residuals = -len(train) * task.loss(base, train.target)[1][:, task.outputs == 2 :]
-    to_scores = np.array([[-0.5, 0.5]]) if task.outputs == 2 else np.eye(task.outputs)
-    to_scores /= 1.0 if task.name == "regression" else max(residuals.var(), 1e-3)
+    residuals = task.residuals(base, train.target)
     profiles = problem.profiles[train.position]
     slopes = adjust_for_covariates(train.covariates, profiles)
-    held_out, weights = _ridges(profiles, residuals @ to_scores, folds, orders, sizes)
+    held_out, weights = _ridges(profiles, residuals @ newton_step(task, residuals), folds, orders, sizes)
 
-    offset, one, fitted = base - train.covariates @ plain["covariate"] - plain["intercept"], np.ones(1), {}
+    bare, fitted = without_covariates(train, base, plain), {}
     count = np.sqrt(len(train) * len(np.unique(train.group)))  # rows of a group are partly alike
     for size in sizes:
-        found = blend(task, replace(train, offset=offset), held_out[size][:, :, None], one, one, one * np.nan)
-        scores = offset + held_out[size] @ found.mixing + train.covariates @ found.covariate + found.intercept
+        found, scores = rescale(task, bare, held_out[size])
         loss = task.loss(scores, train.target)[0]
         feature = (weights[size] @ found.mixing).astype(np.float32)
         own = {

@@ -1,7 +1,6 @@
 """The task's linear model with an L2 penalty."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from pydantic import PositiveFloat
 from scipy.special import softmax
 
 from priortab.config.section import Section
-from priortab.models.blending import blend
+from priortab.models.blending import rescale, without_covariates
 from priortab.models.inputs import Inputs
 from priortab.models.newton import SmoothFit, contrasts
 from priortab.models.penalised import PathModel, Problem
@@ -48,18 +47,16 @@ class Ridge(PathModel[PenaltySettings]):
         if validation or self.settings.penalty or not train.profiles.width:
             super().fit(train, validation)
             return
-        problem, one = Problem(self, train), np.ones(1)
+        problem = Problem(self, train)
         plain, base = problem.without_features()
         penalty, step, added = _newton_step(problem, base)
-        offset = base - train.covariates @ plain["covariate"] - plain["intercept"]
-        found = blend(problem.task, replace(train, offset=offset), added[:, :, None], one, one, one * np.nan)
+        found, self.held_out = rescale(problem.task, without_covariates(train, base, plain), added)
         axes, step = problem.principal[0], step @ found.mixing
         problem.side_weights = step[axes.shape[1] :]
         self.weights = problem.coefficients(axes @ step[: axes.shape[1]].astype(axes.dtype))
         self.weights["treatment"] += plain["treatment"]
         self.weights["covariate"] += found.covariate
         self.weights["intercept"] += found.intercept
-        self.held_out = offset + added @ found.mixing + train.covariates @ found.covariate + found.intercept
         self.choice = {"penalty": penalty}
 
 

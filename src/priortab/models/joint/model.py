@@ -1,6 +1,5 @@
 """Ridges on several views of the profile, and the references' own scores, blended into one linear model."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +8,14 @@ import numpy as np
 from priortab.data.arrays import load_arrays
 from priortab.data.rows import Rows
 from priortab.errors import InputError
-from priortab.models.blending import Blend, blend, with_fixed
+from priortab.models.blending import Blend, blend, with_fixed, without_covariates
 from priortab.models.inputs import Inputs
 from priortab.models.joint.format_1 import SetUnits, unfold
 from priortab.models.joint.parts import fit_parts
 from priortab.models.joint.responses import (
     adjust_for_covariates,
     inner_folds,
+    newton_step,
     response_table,
     sample_covariates,
 )
@@ -62,22 +62,21 @@ class Joint(LinearModel[JointSettings]):
         context.require_memory(size, "the joint model")
         problem = Problem(self, train)
         weights, base = problem.without_features()
-        # Two classes need one column. `to_scores` is the Newton step from residuals to logits or log hazards.
-        residuals = -len(train) * task.loss(base, train.target)[1][:, task.outputs == 2 :]
-        to_scores = np.array([[-0.5, 0.5]]) if task.outputs == 2 else np.eye(task.outputs)
+        residuals = task.residuals(base, train.target)
+        to_scores = newton_step(task, residuals)
         if task.name == "regression":
             residuals = residuals.clip(-MAX_RESIDUAL * residuals.std(), MAX_RESIDUAL * residuals.std())
-        else:
-            to_scores /= max(residuals.var(), 1e-3)
         factor = kernel_factor(context.treatment_features, settings)
         table = response_table(train, residuals, factor @ factor.T)
         covariates = sample_covariates(train)
         slopes = adjust_for_covariates(covariates, problem.profiles)
         folds = inner_folds(train, table, context.seed) if settings.calibrate else np.zeros(len(table), int)
         views = Views(
-            problem.profiles, train.profiles.spread, context.prior, settings.variance, settings.attention
+            problem.profiles, train.profiles.std, context.prior, settings.variance, settings.attention
         )
-        parts = fit_parts(views, table, covariates, folds, settings, context.top_features)
+        # The references alone owe nothing to the cohort's outcome, which would choose the top features.
+        top_features = None if settings.learn_from == "references" else context.top_features
+        parts = fit_parts(views, table, covariates, folds, settings, top_features)
         if not parts:
             raise InputError("learn_from: references needs a reference; add one under `references`")
 
@@ -90,10 +89,9 @@ class Joint(LinearModel[JointSettings]):
         mixing = expected.sum() * np.eye(task.outputs)
         found = Blend(with_fixed(expected, fixed), mixing, weights["covariate"], weights["intercept"])
         if folds.any():
-            offset = base - train.covariates @ weights["covariate"] - weights["intercept"]
-            found = blend(task, replace(train, offset=offset), scores, expected, firmness, fixed)
-            held_out = offset + scores @ found.shares @ found.mixing + train.covariates @ found.covariate
-            held_out += found.intercept
+            bare = without_covariates(train, base, weights)
+            found = blend(task, bare, scores, expected, firmness, fixed)
+            held_out = found.scores(bare, scores)
         mixed = sum(
             np.float32(share) * part.weights for share, part in zip(found.shares, parts.values(), strict=True)
         )

@@ -131,7 +131,7 @@ class Views:
             everywhere[kept] = scale[:, None] * own
             return everywhere
 
-        return View(Kernel(self.profiles.take(kept, axis=1) * scale), to_features, penalty)
+        return replace(View.of(self.profiles.take(kept, axis=1) * scale, to_features), penalty=penalty)
 
     @cached_property
     def _variances(self) -> np.ndarray:

@@ -119,7 +119,7 @@ class EncoderNetwork(Network[L]):
     def prepare(self, train: Inputs) -> None:
         super().prepare(train)
         if isinstance(self.net.input_scale, FeatureScale):
-            self.net.input_scale.fit(train.profiles.spread, self.context.prior.modality)
+            self.net.input_scale.fit(train.profiles.std, self.context.prior.modality)
 
     def represent(self, inputs: Inputs) -> np.ndarray:
         return apply(self.net.represent, inputs, batch_size(self.settings, inputs), self.context.device)
