@@ -8,7 +8,7 @@ import pandas as pd
 from priortab.config.outcomes import CohortConfig, as_list
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.account import Account
-from priortab.io.columns import as_classes, is_missing_code, plain_label, spelt_as
+from priortab.io.columns import as_classes, is_missing_code, label_key, plain_label, spelt_as
 from priortab.io.notation import is_number
 
 MAX_LEVELS = 100
@@ -16,10 +16,12 @@ MAX_LEVELS = 100
 DOUBTFUL = re.compile(
     r"n[./ ]?[cdek]\.?|unk|tbd|[pc]?[gtnm]x|(stage|grade) x|\[.*\]|\W*\?\W*|un(certain|clear|sure|defined|classifi\w+)"
     r"|equivocal|in(conclusive|determina\w+|evaluable|sufficient.*|valid)|ambiguous|qc.fail(ed)?|excluded?|lost.*"
-    r"|refused|declined|blank|empty|no (call|sample|tissue|answer|record|follow).*"
+    r"|k\.a\.?|refused|declined|blank|empty|no (call|sample|tissue|answer|record|follow).*"
     r"|.+\b(unknown|missing)|(unknown|missing)\b.+"
 )
 NEGATION = re.compile(r"(?:not[ _-]|(?:non|nicht|keine?|pas|sin|sans|niet|não|sem) )(.+)")
+YES_AND_NO = ("yes no", "y n", "true false", "ja nein", "ja nee", "oui non", "si no", "sí no", "sim não")
+MAX_OUTSIDER_SHARE = 0.25
 
 
 def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Series:
@@ -34,13 +36,17 @@ def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Ser
         return labels
     sizes = labels.value_counts()
     doubtful = [
-        name for name in names if sizes[name] >= config.min_class_size and _may_mean_missing(name, names)
+        name
+        for name in names
+        if sizes[name] >= config.min_class_size
+        and (_may_mean_missing(name, names) or _is_outsider(name, sizes))
     ]
     if doubtful and len(names) - len(doubtful) >= 2:
         real = listing((name for name in names if name not in doubtful), MAX_LEVELS)
         raise InputError(
             f'{origin}, column "{column.name}": {listing(doubtful)} may mean that the label is missing; list the '
-            f"labels that are classes, as in `classes: [{real}]`, adding {listing(doubtful)} if real"
+            f"labels that are classes, as in `classes: [{real}]`, adding {listing(doubtful)} if real. "
+            "If it is another spelling of a class, correct it in the file"
         )
     return labels
 
@@ -84,6 +90,19 @@ def _may_mean_missing(name: str, names: list[str]) -> bool:
         return True
     denied = NEGATION.fullmatch(name.casefold())
     return bool(denied and not any(word[:5] in other for word in denied[1].split() for other in others))
+
+
+def _is_outsider(name: str, sizes: pd.Series) -> bool:
+    """A minor label beside two that leave no third case, as yes and no do. "Partial responder" is no outsider."""
+    others = {label_key(other) for other in sizes.index if other != name}
+    if sizes[name] >= MAX_OUTSIDER_SHARE * sizes.sum():
+        return False
+    denied = [
+        key for key in others if any(prefix + key in others for prefix in ("no", "non", "not", "nicht"))
+    ]
+    if denied:
+        return not any(key[:5] in label_key(name) for key in denied)
+    return any(others.issuperset(pair.split()) for pair in YES_AND_NO)
 
 
 def _as_written(labels: list[str], column: pd.Series, key: str) -> list[str]:

@@ -1,12 +1,18 @@
 """Several responses of one sample to one treatment. How they combine depends on the task."""
 
+import numpy as np
 import pandas as pd
 
 from priortab.config.outcomes import CohortConfig
 from priortab.data.regression import TRANSFORMS, transformed
+from priortab.errors import InputError, listing
 from priortab.io.account import Account
 from priortab.io.columns import optional_column
 from priortab.io.responses import KEYS
+
+MAX_CONDITIONS = 20
+MIN_EXPLAINED = 0.3  # of the differences between a sample's responses to one treatment
+MIN_PAIRS = 20
 
 
 def merge_replicates(
@@ -16,6 +22,8 @@ def merge_replicates(
     target = optional_column(responses, config.target_columns[0])
     if target is not None and config.task == "survival":
         return responses
+    if target is not None:
+        _refuse_conditions(responses, target, origin)
     merged, rule = responses.groupby(KEYS).mean(), "took the mean"
     if target is not None and config.task == "classification":
         merged[target.name] = _majority(responses, str(target.name))
@@ -26,6 +34,29 @@ def merge_replicates(
         rule = "took the mean of their logarithms"
     account.note("responses", "merged", len(responses) - len(merged), f"replicates; {rule}")
     return merged.reset_index()
+
+
+def _refuse_conditions(responses: pd.DataFrame, target: pd.Series, origin: str) -> None:
+    """Rows are no replicates if they go through a few doses or times, under any heading, which move the response."""
+    pairs = responses.groupby(KEYS).ngroup()
+    if not MIN_PAIRS <= pairs.nunique() <= len(pairs) / 1.5:
+        return
+    ranks = target.rank()
+    residuals = ranks - ranks.groupby(pairs).transform("mean")
+    for name, column in responses.drop(columns=[*KEYS, target.name]).items():
+        levels = np.sort(column.dropna().unique())
+        # Replicates are numbered 1, 2, 3, and a second outcome may be 0 or 1.
+        if not 1 < len(levels) <= MAX_CONDITIONS or (levels[0] in (0, 1) and (np.diff(levels) == 1).all()):
+            continue
+        is_design = (column.groupby(pairs).nunique() > 1).mean() > 0.8
+        explained = np.square(residuals.groupby(column).transform("mean")).sum()
+        if is_design and explained > MIN_EXPLAINED * np.square(residuals).sum():
+            values = listing(f"{each:g}" for each in levels)
+            raise InputError(
+                f'{origin}: "{target.name}" depends on "{name}" ({values}), so '
+                "the rows of one sample and treatment are not replicates; give one summary of each, such as its "
+                f'AUC, or put "{name}" in the treatment\'s name. If they are replicates, remove that column'
+            )
 
 
 def _majority(responses: pd.DataFrame, column: str) -> pd.Series:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.errors import InputError, listing
+from priortab.io.columns import MISSING_CODES
 from priortab.io.matrix import BLOCK, Matrix
 
 UNLOGGED = ("counts", "linear", "intensity", "cell_counts")
@@ -49,6 +50,8 @@ def likely_scale(values: Any) -> str:
 def check_scale(matrix: Matrix, scale: str) -> None:
     """Refuse values that cannot be on this scale. Minus infinity, the log of 0, becomes missing."""
     _check_finite(matrix, scale)
+    least, most = _extremes(matrix.values)
+    _check_codes(matrix, (least, most))
     declared = f"{matrix.origin} is declared as `scale: {scale}`, but"
     if matrix.layout == "MAF" and scale != "mutations":
         raise InputError(f"{declared} is a MAF file; set `scale: mutations`")
@@ -61,7 +64,7 @@ def check_scale(matrix: Matrix, scale: str) -> None:
         raise InputError(f"{declared} its format says otherwise; set `scale: {matrix.scale}`{tpm}")
     if scale == "as_is" or (samples := _describe(matrix.values)).empty:
         return
-    (least, most), usual = _extremes(matrix.values), samples.median()
+    usual = samples.median()
     if scale == "mutations":
         if least < 0 or most > 1 or samples["whole"].min() < 1:
             raise InputError(
@@ -177,6 +180,18 @@ def _extremes(values: Any) -> tuple[float, float]:
         float(np.fmin.reduce(stored, axis=None, initial=0)),
         float(np.fmax.reduce(stored, axis=None, initial=0)),
     )
+
+
+def _check_codes(matrix: Matrix, extremes: tuple[float, float]) -> None:
+    """Refuse a number such as -999 that recurs, with no other value anywhere near it."""
+    stored = matrix.values.data if sparse.issparse(matrix.values) else matrix.values
+    for code in (each for each in extremes if each in MISSING_CODES and abs(each) >= 99):
+        beyond = stored[stored > code / 2] if code > 0 else stored[stored < code / 2]
+        if len(beyond) >= 3 and (beyond == code).all():
+            raise InputError(
+                f"{matrix.origin}, {_place(matrix, code)}: {code:g} seems to be a code for a missing value, as "
+                f"{len(beyond):,} cells hold it and no other comes near; leave such cells empty"
+            )
 
 
 def _place(matrix: Matrix, value: float) -> str:

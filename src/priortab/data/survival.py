@@ -9,6 +9,8 @@ from priortab.io.events import as_events
 
 # Times that are missing this much more often for one status, in so many samples, are not missing by chance.
 MAX_LOSS_DIFFERENCE, MIN_LOST = 0.3, 3
+# Years, a spreadsheet's day numbers and 20240131 all start far from 0, and stay there.
+MIN_DATE, MIN_DATES = 1900, 10
 
 
 def read_survival(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.DataFrame:
@@ -17,13 +19,18 @@ def read_survival(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.
     time, event = as_numbers(written, origin), as_events(status, origin, as_list(config.event_value))
     if config.follow_up:
         follow_up = as_numbers(find_column(table, config.follow_up, origin), origin)
-        time = time.mask(time.isna() & (event == 0), follow_up.to_numpy())
+        time = time.mask(_has_no_time(time, event) & (event == 0), follow_up.fillna(time).to_numpy())
     if (time < 0).any():
         raise InputError(
             f'{origin}, column "{time.name}": time is negative for {listing(time.index[time < 0])}; '
             "correct it, or leave the cell empty"
         )
     refuse_missing_codes(time, origin)
+    if time.count() >= MIN_DATES and time.min() > max(MIN_DATE, 2 * (time.max() - time.min())):
+        raise InputError(
+            f'{origin}, column "{time.name}" seems to hold dates, from {time.min():.0f} to {time.max():.0f}; '
+            "give the time from each sample's start, such as diagnosis, to its event or last follow-up"
+        )
     _check_losses(table, time, event, origin)
     return pd.concat([time, event], axis=1)
 
@@ -41,23 +48,29 @@ def check_censoring(event: pd.Series, status: pd.Series, config: CohortConfig, o
         )
 
 
+def _has_no_time(time: pd.Series, event: pd.Series) -> pd.Series:
+    """A sample that is censored at 0 is never at risk, so it counts for as little as one with an empty cell."""
+    return time.isna() | ((time == 0) & (event == 0))
+
+
 def _check_losses(table: pd.DataFrame, time: pd.Series, event: pd.Series, origin: str) -> None:
     """Leaving out most of the censored, or of the events, would leave another cohort than the one studied."""
+    has_none = _has_no_time(time, event)
     for value, who in ((0, "censored samples"), (1, "samples with the event")):
-        own, others = (time[event == each].isna() for each in (value, 1 - value))
+        own, others = (has_none[event == each] for each in (value, 1 - value))
         is_many = own.sum() >= MIN_LOST or own.all()
         if not (is_many and own.mean() - others.mean() > MAX_LOSS_DIFFERENCE):
             continue
-        remedy = "fill it in"
+        remedy, zero = "fill it in", " or 0" if time[has_none & (event == value)].count() else ""
         if value == 0:
-            lost = table[(time.isna() & (event == 0)).to_numpy()].drop(columns=event.name)
+            lost = table[(has_none & (event == 0)).to_numpy()].drop(columns=[time.name, event.name])
             filled = [
                 name for name, each in lost.items() if each.count() > len(lost) / 2 and is_numeric(each)
             ]
             remedy = "set `follow_up` to the column that holds their last follow-up"
             remedy += f" (they have numbers in {listing(filled, 8)})" if filled else ""
         raise InputError(
-            f'{origin}, column "{time.name}": {own.sum():,} of the {len(own):,} {who} have no time '
+            f'{origin}, column "{time.name}": {own.sum():,} of the {len(own):,} {who} have no time{zero} '
             f"({listing(own.index[own], 3)}), and the rest would be a biased cohort; {remedy}, or leave their "
             "status empty to go on without them"
         )

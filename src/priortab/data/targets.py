@@ -72,6 +72,9 @@ def infer_experiment(
             entry["event_value"] = happened[0] if len(happened) == 1 else happened
         values = listing(as_list(validated(ExperimentConfig, entry).event_value))
         lines.append(f'"{written.name}" is {values} where the event happened (`event_value`)')
+        events = as_events(written, origin, as_list(config.event_value))
+        if len(censored := sorted(labels[(events == 0).to_numpy()].unique())) > 1:
+            lines.append(f"All of {listing(censored, 20)} count as censored")
     elif config.task == "classification" and labels.count() < written.count():
         entry.setdefault("classes", sorted(labels.dropna().unique()))
     elif config.task == "regression" and "treatment" not in table and TIME_HEADING.search(str(column.name)):
@@ -94,7 +97,9 @@ def validated(section: type[Settings], entry: Mapping[str, Any]) -> Settings:
 def _target_column(dataset: Dataset, target: str | None, origin: str) -> pd.Series:
     if dataset.responses is None:
         if dataset.samples.columns.empty:
-            raise InputError(f"{origin} holds no annotations; add a sample sheet, with --samples (`samples`)")
+            raise InputError(
+                f"{origin} holds no annotations; give a sample sheet as `samples` (--samples in a command)"
+            )
         if target is None:
             raise InputError(
                 f"nothing says what to predict; set `target` to one of {listing(dataset.samples, 20)}"

@@ -19,10 +19,12 @@ OBTAINED = (
 NO_VALUE = re.compile(
     rf"((data|result|value|status) )?((not|non|un|cannot|can t|could not|to) ?(yet )?(be )?({OBTAINED})"
     r"|no (data|info|information|result|value)( available)?|unknown|missing( data| value)?|pending)"
+    r"|unbekannt|keine angabe|inconnue?|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|onbekend|不明|未知"
 )
 # A number with a bound or a unit: "<5", "45 years". Not "3a" or "2+", which are levels.
 QUALIFIED = re.compile(r"[<>≤≥=~ ]*[-+]?\d[\d.,]*(\s*%|\s+[^\W\d].*|[^\W\d]{2,})?")
 MAX_CODED_LEVELS = 5
+MISSING_CODES = (-1, -9, -99, -999, -9999, -99999, 9, 99, 777, 888, 998, 999, 8888, 9998, 9999, 99999)
 
 
 def find_column(table: pd.DataFrame, name: str, origin: str) -> pd.Series:
@@ -89,10 +91,14 @@ def is_missing_code(label: str, labels: Sequence[str]) -> bool:
 
 
 def refuse_missing_codes(values: pd.Series, origin: str) -> None:
-    """Refuse numbers such as 999 or -9 that lie far from all the others."""
-    is_code = values.isin([sign * code for code in (9, 99, 999, 9999, 99999) for sign in (1, -1)])
+    """Refuse numbers such as 999 or -9 that lie far from all the others, or that recur outside their range."""
+    is_code = values.isin(MISSING_CODES)
     low, high = values[~is_code].min(), values[~is_code].max()
-    far = values[is_code & ((values < low - 3 * (high - low)) | (values > high + 3 * (high - low)))]
+    is_far = (values < low - 3 * (high - low)) | (values > high + 3 * (high - low))
+    # A score may well run from -1 through 0, or up to 99.
+    is_outside = ((values < 0) & (low > 0)) | (values > max(high, 100))
+    recurs = values.duplicated(keep=False) & (values.nunique() > MAX_CODED_LEVELS)
+    far = values[is_code & (is_far | (is_outside & recurs))]
     if len(far) and values[~is_code].count() >= 10 and high > low:
         cause = f"seems to be a code, as the others lie between {low:g} and {high:g}; leave such cells empty"
         raise refusal(far.map("{:g}".format), origin, cause)
@@ -120,7 +126,7 @@ def as_numbers(column: pd.Series, origin: str, otherwise: str = "") -> pd.Series
 
 
 def as_classes(column: pd.Series) -> pd.Series:
-    """Class names. Those that differ only in case, spaces, a full stop, or as 1 and 1.0, take the commonest form."""
+    """Class names. Those that differ only in case, spaces, hyphens or as 1 and 1.0 take the commonest form."""
     counts = without_missing(column).value_counts()
     commonest: dict[str, str] = {}
     classes = {
@@ -141,8 +147,9 @@ def spelt_as(column: pd.Series, names: Sequence[str]) -> pd.Series:
 
 
 def label_key(label: object) -> str:
-    """What all spellings of a label share."""
-    return _loose(plain_label(label)).replace("\N{MINUS SIGN}", "-")
+    """What all spellings of a label share. A hyphen between words goes, and a sign, as in ER-PR+, stays."""
+    text = _words(plain_label(label)).replace("\N{MINUS SIGN}", "-")
+    return re.sub(r" |(?<=[a-z]{3})[-_](?=[a-z]{3})", "", text)
 
 
 def plain_label(label: object) -> str:

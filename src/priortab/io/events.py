@@ -19,8 +19,7 @@ HAPPENED = (
     "progressed, progression, recurred/progressed"
 )
 CENSORED = (
-    "alive, living, censored, no event, no relapse, no recurrence, not recurred, no progression, disease free, "
-    "disease-free"
+    "alive, living, censored, no event, no relapse, no recurrence, not recurred, no progression, disease free"
 )
 WORDS = dict.fromkeys(map(label_key, HAPPENED.split(",")), 1.0)
 WORDS |= dict.fromkeys(map(label_key, CENSORED.split(",")), 0.0)

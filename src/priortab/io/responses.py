@@ -8,7 +8,15 @@ import pandas as pd
 from priortab.config.datasets import ResponsesConfig
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
-from priortab.io.columns import as_classes, as_numbers, find_column, is_numeric, spelt_as, without_missing
+from priortab.io.columns import (
+    MAX_CODED_LEVELS,
+    as_classes,
+    as_numbers,
+    find_column,
+    is_numeric,
+    spelt_as,
+    without_missing,
+)
 from priortab.io.events import CODES, WORDS
 from priortab.io.matching import PATIENT_HEADING, check_overlap, id_column, match_ids, matched
 from priortab.io.notation import is_number
@@ -71,6 +79,8 @@ def read_responses(
             long = _melted(table, sample, origin, account).rename(
                 columns={"key": "sample", "column": "treatment"}
             )
+            if file.layout is None:
+                _refuse_annotations(long, origin)
     check_overlap(long["sample"], samples, origin, matrix, account, file.allow_unmatched)
     summaries = [name for name in long["treatment"].dropna().unique() if SUMMARY.fullmatch(name)]
     account.note("treatments", "dropped", summaries, f"a summary in {origin}")
@@ -114,8 +124,23 @@ def _may_be_long(table: pd.DataFrame, sample: str) -> bool:
     """Whether a column of words tells the rows of one sample apart, as treatments would."""
     words = [name for name in table.columns.drop(sample) if not is_numeric(table[name])]
     return any(
-        table.groupby(sample)[name].nunique().max() > 1 for name in words if not BOOKKEEPING.fullmatch(name)
+        table[name].groupby(table[sample]).nunique().max() > 1
+        for name in words
+        if not BOOKKEEPING.fullmatch(name)
     )
+
+
+def _refuse_annotations(long: pd.DataFrame, origin: str) -> None:
+    """Among columns of measured fractions, one of whole numbers is rather an age, a passage or an ID."""
+    measured = long.dropna(subset=WIDE_OUTCOME)
+    values, columns = measured[WIDE_OUTCOME], measured["treatment"]
+    whole = (values % 1 == 0).groupby(columns).mean()
+    counted = whole.index[(whole == 1) & (values.groupby(columns).nunique() > MAX_CODED_LEVELS)]
+    if 0 < len(counted) <= (whole < 0.5).sum():
+        raise InputError(
+            f"{origin} has only whole numbers under {listing(counted)}, unlike its other responses; move columns "
+            "that describe the samples to a sample sheet, or set `layout: wide` if each column is a treatment"
+        )
 
 
 def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account: Account) -> pd.DataFrame:
@@ -129,7 +154,7 @@ def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account
     others = table.drop(columns=[sample, treatment])
     doses = [name for name in others if DOSE_HEADING.fullmatch(name)]
     for name in doses:
-        if table.groupby([sample, treatment])[name].nunique().max() > 1:
+        if table[name].groupby([table[sample], table[treatment]]).nunique().max() > 1:
             raise InputError(
                 f'{origin}: "{name}" varies for one sample and treatment, and responses to different doses are '
                 "not replicates; give one summary of each curve, such as its AUC, or put the dose in the "

@@ -38,7 +38,9 @@ def row_table(
     sheet = cohort.sheet.loc[samples].rename_axis("sample")
     if not treatments:
         if cohort.responses is not None:
-            raise InputError("the model knows no treatments; give labels in --samples, not in --responses")
+            raise InputError(
+                "the model knows no treatments; give the labels in the sample sheet, not as responses"
+            )
         return sheet
     table = pd.MultiIndex.from_product([samples, treatments], names=["sample", "treatment"]).to_frame(
         index=False
@@ -73,7 +75,7 @@ def read_covariates(
     if encodings and table.columns.difference(["treatment"]).empty:
         raise InputError(
             f"the model also takes the covariates {listing(encodings, 20)}; give them in a sample sheet, "
-            "with --samples (`samples`)"
+            "as `samples` (--samples in a command)"
         )
     covariates = pd.DataFrame(index=table.index)
     for name, how in encodings.items():
