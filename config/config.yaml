@@ -33,4 +33,4 @@ experiments:
       stabnet: {control: false}
       joint: {control: false}
     importance: [ridge]
-    bundles: [stabnet_fine_tuned]
+    bundles: [joint, stabnet_fine_tuned]

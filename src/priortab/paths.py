@@ -7,6 +7,7 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow, config and resources inside the package; a clone has them at its root.
 ROOT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]
 EXAMPLE = "resources/example/"
+OUTDATED = "OUTDATED.txt"  # in a folder of results; its text says why they no longer match their experiment
 # Pipelines leave these beside their counts. They are never opened, and their size says nothing of a job's.
 READS = re.compile(r"\.(ba[mi]|csi|cra[mi]|sam|bigwig|bw|f(ast)?q)(\.gz)?$", re.IGNORECASE)
 

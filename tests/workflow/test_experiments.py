@@ -80,7 +80,12 @@ def test_drugs_that_were_never_seen_are_predicted(table, scores):
 
 def test_a_pretrained_network_transfers(scores):
     auroc = scores("transfer", "auroc")
-    assert set(auroc.index) == {"naive", "stabnet", "stabnet_frozen", "stabnet_fine_tuned"}
+    assert {name for name in auroc.index if "joint" not in name} == {
+        "naive",
+        "stabnet",
+        "stabnet_frozen",
+        "stabnet_fine_tuned",
+    }
     assert auroc["stabnet_frozen"] > 0.8 < auroc["stabnet_fine_tuned"]
 
 

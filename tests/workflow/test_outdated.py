@@ -67,7 +67,7 @@ def test_a_model_of_another_config_is_marked_until_that_config_runs_again(folder
         assert priortab.load_model(folder / MODELS / "ridge").outdated
 
     (folder / "config.yaml").write_text(first)
-    assert folder.run("bundles", "splits").jobs == {"split_cohort/status/0"}
+    assert folder.run("bundles").jobs == set()
     assert not priortab.load_model(folder / MODELS / "ridge").outdated
 
 

@@ -29,5 +29,8 @@ def read_tsv(path: str | Path, text: tuple[str, ...] = ()) -> pd.DataFrame:
 def _replace(table: pd.DataFrame, pattern: str, text: str) -> pd.DataFrame:
     table = table.set_axis(table.columns.astype(str).str.replace(pattern, text, regex=True), axis=1)
     for name in table.select_dtypes(["object", "string", "category"]):
-        table[name] = table[name].astype("string").str.replace(pattern, text, regex=True)
+        cells = table[name].astype("string")
+        suspect = cells.astype("string[pyarrow]").str.contains(r"^['=+\-@\t\r]", na=False).to_numpy(bool)
+        cells[suspect] = cells[suspect].str.replace(pattern, text, regex=True)
+        table[name] = cells
     return table

@@ -11,9 +11,9 @@ import pandas as pd
 from pyarrow import parquet
 
 from priortab.errors import InputError, listing
+from priortab.paths import OUTDATED
 
 MANIFEST, CHECKSUMS = "bundle.json", "checksums.json"
-OUTDATED = "OUTDATED.txt"  # its text says why the model no longer matches its experiment
 FORMAT_1_ENTRIES = {MANIFEST, "features.parquet", "members", "training"}
 
 

@@ -6,6 +6,7 @@ import os
 import platform
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +33,7 @@ def job(log_path: str, threads: int = 1) -> Iterator[None]:
         logging.info("on %s (%s), threads: %d, Python: %s", platform.node(), processor(), threads, sys.prefix)
         with limited(threads):
             yield
+        logging.info("done in %.2f CPU seconds", time.process_time())
     except Exception as error:
         cause = _explain(error)
         logging.error(cause, exc_info=not isinstance(error, InputError))

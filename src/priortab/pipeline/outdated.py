@@ -15,8 +15,7 @@ from typing import Any
 from priortab.config.experiments import ENSEMBLE
 from priortab.errors import InputError, listing
 from priortab.models import lineup
-from priortab.models.storage import OUTDATED
-from priortab.paths import locate
+from priortab.paths import OUTDATED, locate
 from priortab.pipeline import datasets
 from priortab.pipeline.files import Files
 from priortab.pipeline.triggers import contents
@@ -37,23 +36,36 @@ NOT_ASKED = "it is not part of the config that was last run in its folder"
 def put_aside(plan: Files, remade: Collection[str], kept: Collection[str]) -> None:
     """`remade` are the outputs of the jobs that are about to run, and `kept` those that Snakemake found current."""
     archive = _Archive(RESULTS / "outdated" / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}", kept, [])
-    found = {folder.name for folder in RESULTS.glob("experiments/*") if folder.is_dir()}
-    for name in sorted(found | set(plan.settings.used_experiments)):
-        folder = RESULTS / "experiments" / name
-        if name in plan.settings.experiments:
-            _sweep(plan, folder, remade, archive)
-        else:
-            for each in (folder, *folder.glob("models/[!.]*")):
-                _mark(each, NOT_ASKED)
-    for folder in RESULTS.glob("predictions/[!.]*"):
-        config = plan.settings.predictions.get(folder.name)
-        if config and f"{RESULTS}/experiments/{config.experiment}/models/{config.model}" in archive.moved:
-            archive.take(folder, "its model has been replaced")
-        _mark(folder, None if config else NOT_ASKED)
+    for name in plan.settings.experiments:
+        if name in plan.settings.used_experiments or (RESULTS / "experiments" / name).is_dir():
+            _clear(plan, RESULTS / "experiments" / name, remade, archive)
+    for name, config in plan.settings.predictions.items():
+        if f"{RESULTS}/experiments/{config.experiment}/models/{config.model}" in archive.moved:
+            archive.take(RESULTS / "predictions" / name, "its model has been replaced")
     if archive.moved:
         print(
             f"Outdated results were moved to {archive.folder}: {listing(archive.moved, 3)}", file=sys.stderr
         )
+    mark_outdated(plan)
+
+
+def mark_outdated(plan: Files) -> None:
+    """Bring the notes up to date. It moves nothing, so it needs no lock on the folder."""
+    settings = plan.settings
+    for folder in RESULTS.glob("predictions/[!.]*"):
+        _mark(folder, None if folder.name in settings.predictions else NOT_ASKED)
+    for folder in RESULTS.glob("experiments/[!.]*"):
+        name, stamp, reason = folder.name, _stamp(folder), None
+        if name not in settings.experiments:
+            reason = NOT_ASKED
+        elif _data_digest(plan, name) not in (None, stamp["data"]):
+            reason = OTHER_DATA
+        _mark(folder, reason)
+        current = _model_digests(plan, name) if name in settings.used_experiments else stamp["models"]
+        for bundle in folder.glob("models/[!.]*"):
+            is_same = stamp["models"].get(bundle.name) == current.get(bundle.name)
+            own = NOT_ASKED if bundle.name not in current else None if is_same else OTHER_SETTINGS
+            _mark(bundle, reason or own)
 
 
 @dataclass(frozen=True)
@@ -71,32 +83,37 @@ class _Archive:
             self.moved.append(str(path))
 
 
-def _sweep(plan: Files, folder: Path, remade: Collection[str], archive: _Archive) -> None:
-    name, stamp_file = folder.name, folder / STAMP
-    stamp = json.loads(stamp_file.read_bytes()) if stamp_file.is_file() else {"data": None, "models": {}}
+def _stamp(folder: Path) -> dict[str, Any]:
+    """The digests of the data, and of each model's settings, that an experiment's folder was made from."""
+    return (
+        json.loads((folder / STAMP).read_bytes())
+        if (folder / STAMP).is_file()
+        else {"data": None, "models": {}}
+    )
+
+
+def _clear(plan: Files, folder: Path, remade: Collection[str], archive: _Archive) -> None:
+    """Move what the run would overwrite or outdate, and stamp the folder for what it will hold."""
+    name, stamp = folder.name, _stamp(folder)
     if (data := _data_digest(plan, name)) is None:
         return
-    _mark(folder, None)
     if stamp["data"] != data:
         before = len(archive.moved)
         for path in (*folder.glob("models/[!.]*"), *folder.glob("*.*"), folder / "studies"):
-            if path != stamp_file:
+            if path.name not in (STAMP, OUTDATED):
                 archive.take(path, OTHER_DATA)
         for part in ("report.html", "figures") if len(archive.moved) > before else ():
             archive.take(RESULTS / part, OTHER_DATA)
         stamp["data"] = data
-    if name in plan.settings.used_experiments:
-        current = _model_digests(plan, name)
-        for model, digest in current.items():
-            if str(bundle := folder / "models" / model) in remade:
-                archive.take(bundle, REMADE)
-                stamp["models"][model] = digest
-        for bundle in folder.glob("models/[!.]*"):
-            is_same = stamp["models"].get(bundle.name) == current.get(bundle.name)
-            _mark(bundle, NOT_ASKED if bundle.name not in current else None if is_same else OTHER_SETTINGS)
+    for model, digest in (
+        _model_digests(plan, name) if name in plan.settings.used_experiments else {}
+    ).items():
+        if str(bundle := folder / "models" / model) in remade:
+            archive.take(bundle, REMADE)
+            stamp["models"][model] = digest
     folder.mkdir(parents=True, exist_ok=True)
     (draft := folder / f".{STAMP}").write_text(json.dumps(stamp, indent=2), encoding="utf-8")
-    draft.replace(stamp_file)
+    draft.replace(folder / STAMP)
 
 
 def _data_digest(plan: Files, name: str) -> str | None:
@@ -148,7 +165,10 @@ def _model_digests(plan: Files, name: str) -> dict[str, str]:
 
 def _mark(folder: Path, reason: str | None) -> None:
     """Leave a note that says why a folder is outdated, or take it away."""
-    if folder.is_dir() and reason:
-        (folder / OUTDATED).write_text(f"{reason[0].upper()}{reason[1:]}.\n", encoding="utf-8")
-    elif folder.is_dir():
-        (folder / OUTDATED).unlink(missing_ok=True)
+    note, text = folder / OUTDATED, f"{reason[0].upper()}{reason[1:]}.\n" if reason else None
+    if not folder.is_dir() or text == (note.read_text(encoding="utf-8") if note.is_file() else None):
+        return
+    if text:
+        note.write_text(text, encoding="utf-8")
+    else:
+        note.unlink()

@@ -10,7 +10,7 @@ import pandas as pd
 
 from priortab.data.export import ESCAPED, TEXT_COLUMNS, read_tsv
 from priortab.errors import InputError
-from priortab.models.storage import OUTDATED
+from priortab.paths import OUTDATED
 from priortab.report.protocol import Protocol
 from priortab.report.results import Experiment, Results, first_seed
 from priortab.stages.graphs import graph_table

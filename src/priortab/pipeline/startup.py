@@ -10,7 +10,7 @@ from priortab.models.settings import Settings
 from priortab.pipeline import predictions
 from priortab.pipeline.files import Files
 from priortab.pipeline.locks import clear_stale_lock
-from priortab.pipeline.outdated import put_aside
+from priortab.pipeline.outdated import mark_outdated, put_aside
 from priortab.pipeline.warm import start_jobs_warm
 from priortab.stages import validation
 from priortab.stages.hardware import host_cores
@@ -31,6 +31,8 @@ def start(config: Mapping[str, Any], workflow: Any) -> Settings:
         sys.exit(f"The run was stopped before any job:\n{error}")
     if workflow.is_main_process:
         clear_stale_lock(is_local(workflow))
+        if not workflow.output_settings.dryrun:  # a run with nothing to do never begins its jobs
+            mark_outdated(Files(settings))
     if is_local(workflow) and (workflow.resource_settings.cores or 0) > host_cores():
         workflow.register_resource("_cores", host_cores())
     return settings

@@ -1,6 +1,7 @@
 """Local jobs start as forks of one process that has imported the libraries, which takes most of a small job's time."""
 
 import atexit
+import gc
 import multiprocessing
 import os
 import runpy
@@ -14,13 +15,21 @@ from snakemake.script import PythonScript
 
 from priortab.stages.hardware import THREAD_VARIABLES
 
-ALWAYS = ["snakemake.cli", "anndata", "pyarrow.parquet", "scipy.optimize", "priortab.stages.saving"]
+ALWAYS = [
+    "snakemake.iocontainers",
+    "anndata",
+    "threadpoolctl",
+    "priortab.pipeline.job",
+    "priortab.pipeline.fit_job",
+]
 
 
 def start_jobs_warm(libraries: Iterable[str]) -> None:
     """From now on. A job is still a process of its own, and one with its own environment starts as ever."""
     context, start_cold = multiprocessing.get_context("forkserver"), PythonScript.execute_script
-    context.set_forkserver_preload([*ALWAYS, *libraries])
+    # Each fork runs the `snakemake` command's own script again, up to its main guard.
+    command = [] if sys.modules["__main__"].__spec__ else ["snakemake.cli"]
+    context.set_forkserver_preload([*ALWAYS, "priortab.stages.saving", *command, *libraries])
     os.environ.update(
         dict.fromkeys(THREAD_VARIABLES, "1")
     )  # each job then takes the threads that it was given
@@ -41,6 +50,7 @@ def start_jobs_warm(libraries: Iterable[str]) -> None:
 
 
 def _run(path: str, folder: str) -> None:
+    gc.freeze()  # a collection would otherwise copy every inherited page
     os.chdir(folder)
     sys.argv = [path]
     runpy.run_path(path, run_name="__main__")

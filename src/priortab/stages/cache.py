@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_dir
 
-from priortab.models.storage import OUTDATED
+from priortab.paths import OUTDATED
 
 INDEX = ".files.json"
 REMEMBERED_BYTES = 20_000_000  # a smaller file is quicker to read again than to look up

@@ -2,10 +2,12 @@
 
 import ast
 import hashlib
+import json
 from functools import cache
 from pathlib import Path
 
 from priortab.paths import PACKAGE
+from priortab.stages.cache import cached, digest_of
 
 # Stages get resolved settings as arguments, and the others change no result.
 IGNORED = (
@@ -24,24 +26,31 @@ IGNORED = (
 @cache
 def code_digest(*modules: str) -> str:
     """Of these modules and all that they import from priortab. Comments, docstrings and layout do not count."""
-    digests: dict[str, str] = {}
-    pending = set(modules)
+    known, digests, pending = _modules(), dict[str, str](), set(modules)
     while pending:
         module = pending.pop()
-        if module not in digests and not module.startswith(IGNORED) and (path := _file_of(module)):
-            digests[module], imports = parse(path)
-            pending |= imports
-    return hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()[:16]
+        if module in known and module not in digests and not module.startswith(IGNORED):
+            digests[module], imports = known[module]
+            pending.update(imports)
+    return digest_of(digests)
 
 
 @cache
-def _file_of(module: str) -> Path | None:
-    path = PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
-    return path if path.is_file() else None
+def _modules() -> dict[str, tuple[str, list[str]]]:
+    """What `parse` gives for each of our modules. That takes a second, so it is kept in the user's cache."""
+    files = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path
+        for path in sorted(PACKAGE.rglob("*.py"))
+        if not path.is_relative_to(PACKAGE / "project")
+    }
+
+    def make(folder: Path) -> None:
+        (folder / "modules.json").write_text(json.dumps({name: parse(path) for name, path in files.items()}))
+
+    return json.loads((cached("code", files.values(), list(files), make) / "modules.json").read_bytes())
 
 
-@cache
-def parse(path: Path) -> tuple[str, frozenset[str]]:
+def parse(path: Path) -> tuple[str, list[str]]:
     """A file's digest, and the names that it imports from priortab."""
     tree, imports = ast.parse(path.read_bytes()), set()
     pending: list[ast.AST] = [tree]
@@ -54,7 +63,7 @@ def parse(path: Path) -> tuple[str, frozenset[str]]:
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [statement for statement in node.body if _has_effect(statement)]
         pending += [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]
-    ours = frozenset(name for name in imports if name.startswith("priortab."))
+    ours = sorted(name for name in imports if name.startswith("priortab."))
     return hashlib.sha256(ast.unparse(tree).encode()).hexdigest(), ours
 
 
