@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from prediction.studies import fit_bundle
-from priortab import InputError, load_model
+from priortab import InputError, load_model, study
 from priortab.prediction.cohort import Notes
 from priortab.prediction.units import check_units
 
@@ -47,6 +47,7 @@ def test_a_logged_target_is_observed_and_predicted_as_its_logarithm(risk_model, 
     [
         ({"age": lambda sheet: sheet["age"] * 12}, '"age" seems to be in other units'),
         ({"age": lambda sheet: sheet["age"].where(np.arange(60) < 10)}, "50 of 60 samples have no value"),
+        ({"age": lambda sheet: sheet["age"].mask(np.arange(60) < 3, -1)}, '"-1" seems to be a code'),
         ({"node": "positive"}, r'"positive" is none of the levels \+, -'),
         ({"stage": "IV"}, '"IV" is none of the levels I, II, III'),
     ],
@@ -118,3 +119,14 @@ def test_trainings_event_value_holds_for_its_own_coding_only(tmp_path, trained, 
         assert model.predict(new[0], sheet, target=named)["event"].tolist() == died.tolist()
     with pytest.raises(InputError, match="cannot tell which of 1, 2"):
         model.predict(new[0], new[1].assign(cnsr=died + 1))
+
+
+def test_times_in_another_unit_are_ranked_but_not_set_against_the_horizon(trained, new):
+    keys = {"models": ["ridge"], "graph": None, "enrichment": [], "importance": [], "verbose": False}
+    model = study(*trained, target="months", event="died", **keys).model("ridge")
+    months, days = (
+        model.evaluate(new[0], new[1].assign(months=new[1]["months"] * unit), resamples=2) for unit in (1, 30)
+    )
+    assert len(months.survival) and not months.warnings
+    assert days.survival is None and "another unit" in days.warnings[0]
+    assert days.scores["value"].tolist() == pytest.approx(months.scores["value"].tolist())

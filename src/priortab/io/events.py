@@ -38,7 +38,7 @@ def as_events(column: pd.Series, origin: str, event_values: Sequence[str] = ()) 
     if None in meanings.values():
         raise InputError(
             f'{origin}, column "{column.name}": cannot tell which of {listing(distinct, 10)} means that the event '
-            'happened; set `event_value` to it, or write "event" and "censored" in the column'
+            'happened; write "event" and "censored" in the column or, for training, set `event_value` to it'
         )
     return labels.map(meanings).astype(float)
 

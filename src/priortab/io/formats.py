@@ -81,7 +81,7 @@ def cleaned(matrix: Matrix, exclude: Collection[str] = ()) -> Matrix:
         "samples", "merged", samples[unwanted & (samples != "")], f"exact copies in {matrix.origin}"
     )
     matrix.keep_samples(~unwanted)
-    refuse_repeats(matrix.samples, matrix.origin)
+    refuse_repeats(matrix.samples, matrix.origin, "; pivot a table that has a row for each sample and gene")
     if not matrix.samples or matrix.labels.empty:
         raise InputError(
             f"{matrix.origin} has no named samples or no features; check its header and `exclude`"

@@ -122,7 +122,10 @@ def note_missing(written: pd.DataFrame, tidied: pd.DataFrame, origin: str, accou
 def without_repeated_columns(table: pd.DataFrame, origin: str) -> pd.DataFrame:
     for name in table.columns[table.columns.duplicated()]:
         if len(table[name].T.drop_duplicates()) > 1:
-            raise InputError(f'{origin} has different columns named "{name}"; rename all but one')
+            raise InputError(
+                f'{origin} has different columns named "{name}"; rename all but one, or transpose the table if '
+                "each column is a sample"
+            )
     return table.loc[:, ~table.columns.duplicated()]
 
 

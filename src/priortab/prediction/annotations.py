@@ -12,7 +12,15 @@ from priortab.data.regression import transformed
 from priortab.data.replicates import merge_replicates
 from priortab.data.survival import read_survival
 from priortab.errors import InputError, listing
-from priortab.io.columns import as_classes, as_numbers, find_column, label_key, optional_column, spelt_as
+from priortab.io.columns import (
+    as_classes,
+    as_numbers,
+    find_column,
+    label_key,
+    optional_column,
+    refuse_missing_codes,
+    spelt_as,
+)
 from priortab.io.events import is_among
 from priortab.models.bundle import Bundle
 from priortab.models.tasks import Task
@@ -89,6 +97,7 @@ def read_covariates(
             values = read_ordered(column, ordered[name], cohort.origin, "spell it as in training")
         else:
             values = as_numbers(column, cohort.origin)
+            refuse_missing_codes(values[~values.index.duplicated()], cohort.origin)
             check_units(
                 values[~values.index.duplicated()], how["mean"], how["spread"], place, tolerance, cohort.notes
             )
@@ -128,9 +137,10 @@ def read_labels(
     if task.classes:
         return _read_classes(column, task.classes, config, seen, cohort).to_frame("observed")
     if task.name == "regression":
-        return transformed(as_numbers(column, cohort.origin), config.transform, cohort.origin).to_frame(
-            "observed"
-        )
+        values = as_numbers(column, cohort.origin)
+        if config.transform is None:  # as in training
+            refuse_missing_codes(values, cohort.origin)
+        return transformed(values, config.transform, cohort.origin).to_frame("observed")
     update: dict[str, Any] = {}
     if optional_column(table, config.follow_up) is None:
         update["follow_up"] = None

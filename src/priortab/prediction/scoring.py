@@ -24,6 +24,7 @@ from priortab.prediction.fingerprints import patients_of
 from priortab.prediction.overlap import find_overlap
 from priortab.prediction.preparation import prepare
 from priortab.prediction.training import Training
+from priortab.prediction.units import has_same_time_unit
 
 NO_BASELINE = (
     "this model holds no baseline hazard, so it gives risks but no probability of survival. An older priortab "
@@ -203,4 +204,7 @@ def _external(
         notes.warn(
             f"external scores need at least {MIN_UNITS} labelled samples (or groups) that training never saw"
         )
-    return external_tables(labelled, rows, covariates[has_label], rule, options.resamples)
+    tables = external_tables(labelled, rows, covariates[has_label], rule, options.resamples)
+    if rule.baseline and not has_same_time_unit(labels["observed"], rule.baseline.times[-1], notes):
+        tables.pop("survival", None)
+    return tables

@@ -1,9 +1,10 @@
-"""Whether a numeric covariate is in the units that the model was trained on."""
+"""Whether a numeric covariate, or a follow-up time, is in the units that the model was trained on."""
 
 import numpy as np
 import pandas as pd
 
 from priortab.errors import InputError, listing
+from priortab.evaluation.decisions.baseline import MIN_AT_RISK
 from priortab.prediction.cohort import Notes
 
 MIN_SAMPLES = 5  # fewer say little about a cohort
@@ -12,6 +13,7 @@ MAX_RATIO = (
 )
 MIN_TIGHTNESS = 2.5  # a mean of so many standard deviations, as of age, keeps all values near it
 MAX_Z = 10
+MIN_TIMES, MAX_TIME_RATIO = 20, 6  # of two cohorts' longest times, in one unit
 
 
 def check_units(
@@ -53,3 +55,15 @@ def check_units(
         )
     if (z > MAX_Z).any():
         notes.warn(f"{place}: {listing(z.index[z > MAX_Z])} lie far outside training's range; check them")
+
+
+def has_same_time_unit(times: pd.Series, longest: float, notes: Notes) -> bool:
+    """Whether these follow-up times are on the scale of training's, which reached `longest`. Warns if not."""
+    late = times.nlargest(MIN_AT_RISK).min()  # as training's curve ends
+    if times.count() < MIN_TIMES or 1 / MAX_TIME_RATIO < late / longest < MAX_TIME_RATIO:
+        return True
+    notes.warn(
+        f"the times run to about {late:g}, and training's to {longest:g}, as if in another unit, so survival to "
+        "the horizon is not checked; give them in training's unit. The other scores do not depend on the unit"
+    )
+    return False
