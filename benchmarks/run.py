@@ -15,9 +15,10 @@ from priortab.paths import ROOT
 
 ROWS = {
     "study_joint": "studies:joint",
+    "study_joint_process": "studies:joint_with_start",
     "run_ridge": "studies:ridge_run",
     "example": "studies:example",
-    "predict": "predicting:measure",
+    "predict": "studies:predict",
     "plato_epoch": "networks:plato_epoch",
     "plato_cohort_epoch": "networks:plato_cohort_epoch",
     "sparse_layer": "networks:sparse_layer",

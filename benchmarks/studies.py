@@ -27,17 +27,23 @@ set.seed(0); fold <- sample(rep(1:5, length.out = length(y)))
 ridge <- function(rows) cv.glmnet(x[rows, ], y[rows], family = "binomial", alpha = 0, nfolds = 5)
 for (k in 1:5) predict(ridge(fold != k), x[fold == k, ])
 """
-STUDY = (
-    "import sys, priortab; priortab.study(*sys.argv[1:], target='er_status', models=['joint'], verbose=False)"
-)
+STUDY = """
+import sys, time
+from priortab import study
+start = time.process_time()
+result = study(*sys.argv[1:3], target="er_status", models=[sys.argv[3]], verbose=False)
+print(time.process_time() - start)
+for folder in sys.argv[4:]:
+    result.save(folder)
+"""
 
 
 def cost(command: list[str], folder: str | None = None, **environment: str) -> dict:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, cwd=folder, env=os.environ | environment, check=True, capture_output=True)
+    done = subprocess.run(command, cwd=folder, env=os.environ | environment, check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return {"ours": seconds, "peak_mb": after.ru_maxrss / 1024}
+    return {"ours": seconds, "peak_mb": after.ru_maxrss / 1024, "printed": done.stdout}
 
 
 @cache
@@ -47,8 +53,33 @@ def glmnet() -> dict:
 
 
 def joint() -> dict:
-    command = [sys.executable, "-c", STUDY, *FILES]
-    return _warm(command) | glmnet()
+    """The call alone."""
+    row = _warm([sys.executable, "-c", STUDY, *FILES, "joint"])
+    return row | {"ours": float(row["printed"])} | glmnet()
+
+
+def joint_with_start() -> dict:
+    return _warm([sys.executable, "-c", STUDY, *FILES, "joint"]) | glmnet()
+
+
+def predict() -> dict:
+    """Ridge on another cohort, with labels and so with 500 bootstrap resamples."""
+    with TemporaryDirectory() as folder:
+        matrix, sheet = (str(EXAMPLE / f"gse3143_{name}") for name in ("expression.tsv.gz", "samples.tsv"))
+        with ProcessPoolExecutor(1) as other:
+            other.submit(cost, [sys.executable, "-c", STUDY, *FILES, "ridge", "model"], folder).result()
+        command = [
+            *PRIORTAB,
+            "predict",
+            "model",
+            matrix,
+            "--samples",
+            sheet,
+            "--standardise",
+            "-o",
+            "new.tsv",
+        ]
+        return _warm(command, folder)
 
 
 def ridge_run() -> dict:

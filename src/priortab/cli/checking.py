@@ -7,8 +7,9 @@ from pathlib import Path
 from priortab.config.masks import GeneSetMask
 from priortab.data.cohort import Cohort
 from priortab.data.inspection import priors_off
-from priortab.data.summaries import losses, outcome
+from priortab.data.summaries import batch_warnings, losses, outcome
 from priortab.errors import InputError, listing
+from priortab.evaluation.decisions.baseline import follow_up
 from priortab.evaluation.design import FINAL
 from priortab.io.account import Account
 from priortab.models.settings import Settings
@@ -102,8 +103,10 @@ class Checker:
             len(split.test) for repeat, splits in by_repeat.items() if repeat != FINAL for split in splits
         ]
         self._tell([f"{len(tested):,} splits, with {min(tested):,} test rows or more"])
-        for column in [name for name, is_batch in cohort.confounders.items() if is_batch]:
-            self._warn(f'the outcome cannot be told apart from the batch-like column "{column}"')
+        if config.horizon:
+            follow_up(cohort.target, config.horizon)
+        for text in batch_warnings(cohort):
+            self._warn(text)
 
     def _has_graph(self, name: str) -> bool:
         """Whether it is quick to assemble, or has been built here."""

@@ -80,6 +80,9 @@ def init(
     if treatments and not responses:
         raise InputError("--treatments describes the drugs of a screen; add --responses FILE")
     from priortab.cli.config_text import config_text
+    from priortab.data.assembly import normalise
+    from priortab.data.summaries import leak_notes
+    from priortab.stages.inputs import Inputs
     from priortab.stages.proposal import propose
     from priortab.stages.validation import check
 
@@ -107,7 +110,10 @@ def init(
         proposal = propose(
             files | given["dataset"], {"target": target, "event": event, **given["experiment"]}, treatments
         )
-        check(proposal.config)
+        settings = check(proposal.config)
+        (name,) = settings.run
+        inputs = Inputs(settings, {settings.experiments[name].dataset: normalise(proposal.dataset)})
+        leaks = leak_notes(inputs.cohort(name, with_graph=False)[0])
     except InputError as error:
         if "`" not in str(error):
             raise
@@ -115,7 +121,7 @@ def init(
             f"{error}\nGive a key to `init` as --set SECTION.KEY=VALUE, where SECTION is one of {', '.join(SECTIONS)}."
         ) from None
     Path(CONFIG).write_text(config_text(proposal.config), encoding="utf-8")
-    typer.echo("\n".join(proposal.understood))
+    typer.echo("\n".join([*proposal.understood, *leaks]))
     typer.echo(f"Wrote {CONFIG}. Next: `priortab check`, then `priortab run`.")
 
 

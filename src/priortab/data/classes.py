@@ -22,6 +22,7 @@ DOUBTFUL = re.compile(
 NEGATION = re.compile(r"(?:not[ _-]|(?:non|nicht|keine?|pas|sin|sans|niet|não|sem) )(.+)")
 YES_AND_NO = ("yes no", "y n", "true false", "ja nein", "ja nee", "oui non", "si no", "sí no", "sim não")
 MAX_OUTSIDER_SHARE = 0.25
+MIN_SPLIT_CLASS = 3
 
 
 def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Series:
@@ -35,11 +36,13 @@ def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Ser
     if len(names) > MAX_LEVELS:
         return labels
     sizes = labels.value_counts()
+    # The splits refuse a class of one or two samples by name, unless `positive` merges it with others.
+    unsplittable = sizes.index[sizes < (0 if config.positive else MIN_SPLIT_CLASS)]
     doubtful = [
         name
         for name in names
         if sizes[name] >= config.min_class_size
-        and (_may_mean_missing(name, names) or _is_outsider(name, sizes))
+        and (_may_mean_missing(name, names) or (_is_outsider(name, sizes) and name not in unsplittable))
     ]
     if doubtful and len(names) - len(doubtful) >= 2:
         real = listing((name for name in names if name not in doubtful), MAX_LEVELS)

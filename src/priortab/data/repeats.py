@@ -114,7 +114,7 @@ def _likely_patients(samples: pd.DataFrame, nearest: np.ndarray | None) -> dict[
         if np.average(sizes, weights=sizes) > FEW_SAMPLES and not sizes.index.str.fullmatch(CODE).all():
             continue
         is_code = name and (re.search(r"(?i)id$", name) or sizes.index.str.fullmatch(CODE).all())
-        is_identifier = is_code and 3 * len(sizes) >= sizes.sum()
+        is_identifier = is_code and 3 * len(sizes) >= sizes.sum() and sizes.max() <= FEW_SAMPLES
         is_balanced = sizes.mode()[0] > 1 and (sizes == sizes.mode()[0]).mean() >= 0.8
         evidence = max(_likeness(values, nearest), 0.01 * bool(is_identifier or is_balanced))
         if evidence > strongest:
