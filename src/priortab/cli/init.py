@@ -110,9 +110,9 @@ def init(
         proposal = propose(
             files | given["dataset"], {"target": target, "event": event, **given["experiment"]}, treatments
         )
-        settings = check(proposal.config)
-        (name,) = settings.run
-        inputs = Inputs(settings, {settings.experiments[name].dataset: normalise(proposal.dataset)})
+        checked = check(proposal.config)
+        (name,) = checked.run
+        inputs = Inputs(checked, {checked.experiments[name].dataset: normalise(proposal.dataset)})
         leaks = leak_notes(inputs.cohort(name, with_graph=False)[0])
     except InputError as error:
         if "`" not in str(error):

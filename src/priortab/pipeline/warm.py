@@ -9,12 +9,14 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from multiprocessing import forkserver
+from tempfile import gettempdir
 from typing import Any
 
 from snakemake.script import PythonScript
 
 from priortab.stages.hardware import THREAD_VARIABLES
 
+MAX_SOCKET_FOLDER = 70  # bytes; the server listens in the temporary folder, and the path of a socket is short
 ALWAYS = [
     "snakemake.iocontainers",
     "anndata",
@@ -26,13 +28,13 @@ ALWAYS = [
 
 def start_jobs_warm(libraries: Iterable[str]) -> None:
     """From now on. A job is still a process of its own, and one with its own environment starts as ever."""
+    if len(os.fsencode(gettempdir())) > MAX_SOCKET_FOLDER:
+        return
     context, start_cold = multiprocessing.get_context("forkserver"), PythonScript.execute_script
     # Each fork runs the `snakemake` command's own script again, up to its main guard.
     command = [] if sys.modules["__main__"].__spec__ else ["snakemake.cli"]
     context.set_forkserver_preload([*ALWAYS, "priortab.stages.saving", *command, *libraries])
-    os.environ.update(
-        dict.fromkeys(THREAD_VARIABLES, "1")
-    )  # each job then takes the threads that it was given
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # each job then takes its own number
 
     def execute_script(script: Any, path: str, edit: bool = False) -> None:
         if script.conda_env or script.container_img or script.env_modules:
