@@ -112,7 +112,8 @@ class Bundle:
         folder = Path(folder)
         if not (folder / MANIFEST).is_file():
             raise InputError(
-                f"{folder} is not a saved model; name a folder such as results/experiments/NAME/models/ridge"
+                f"{folder} is not a saved model; name a folder such as results/experiments/NAME/models/ridge "
+                "(a run moves the models of older data to results/outdated/)"
             )
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:
