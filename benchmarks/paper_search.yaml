@@ -4,7 +4,7 @@ run: [pdx_brca, pdx_crc]
 experiments:
   pdx_brca: &search
     models: [plato, ridge, xgboost, mlp]
-    # The paper's widest attention and deepest P cost a minute an epoch on a CPU, so they are fixed.
+    # The paper's widest attention and deepest P cost tens of seconds an epoch on a CPU, so they are fixed.
     settings: {plato: {control: false, attention_width: 16, predictor_layers: 2, predictor_width: 32}}
     splits: {folds: 1, repeats: 1}
     seeds: 1
