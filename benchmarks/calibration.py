@@ -20,7 +20,7 @@ from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.scoring import Scorer
 from priortab.evaluation.verdicts import judge
 from priortab.models.registry import MODELS
-from priortab.stages.hardware import limited
+from priortab.runtime.hardware import limited
 
 PATIENTS, GENES, CAUSAL, SETS = 150, 400, 10, 100
 # Larger steps than the defaults take, so that a study costs seconds.

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from priortab.stages import cache
+from priortab.runtime import cache
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from priortab.pipeline.warm import CONTEXT, run_forked
-from priortab.stages import gpus
-from priortab.stages.hardware import host_memory
+from priortab.runtime import gpus
+from priortab.runtime.hardware import host_memory
 
 PHYSICAL = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 CONTAINERS = {

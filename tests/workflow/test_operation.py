@@ -15,7 +15,7 @@ import torch
 import yaml
 from snakemake_executor_plugin_slurm.utils import set_gres_string
 
-from priortab.stages.hardware import host_memory
+from priortab.runtime.hardware import host_memory
 from priortab.stages.loading import load_settings
 
 # Each named target, the rule that it stands for, and a later rule that it must not reach.

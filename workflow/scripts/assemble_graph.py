@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from priortab.pipeline.job import job
-from priortab.stages.cache import copy_out
+from priortab.runtime.cache import copy_out
 from priortab.stages.graphs import assemble_graph
 
 with job(snakemake.log[0], snakemake.threads):

@@ -2,7 +2,7 @@ from functools import partial
 from pathlib import Path
 
 from priortab.pipeline.job import job, job_device
-from priortab.stages.cache import copy_out
+from priortab.runtime.cache import copy_out
 from priortab.stages.embeddings import embed_graph
 
 with job(snakemake.log[0], snakemake.threads):

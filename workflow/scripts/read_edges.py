@@ -1,5 +1,5 @@
 from priortab.pipeline.job import job
-from priortab.stages.cache import copy_out
+from priortab.runtime.cache import copy_out
 from priortab.stages.graphs import read_edges
 
 with job(snakemake.log[0], snakemake.threads):

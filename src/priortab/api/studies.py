@@ -19,8 +19,8 @@ from priortab.models.lineup import BUNDLE
 from priortab.prediction.saved import SavedModel
 from priortab.progress import log
 from priortab.report.protocol import protocols
+from priortab.runtime.hardware import limited
 from priortab.stages.experiment import ExperimentRun
-from priortab.stages.hardware import limited
 from priortab.stages.inputs import Inputs
 from priortab.stages.proposal import propose
 from priortab.stages.readings import needed_sources

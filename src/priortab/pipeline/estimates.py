@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from priortab.stages.cache import digest_of
+from priortab.runtime.cache import digest_of
 
 ESTIMATES = "memory.json"
 

@@ -8,7 +8,7 @@ from priortab.data.cohort import Cohort
 from priortab.evaluation.fitting import Fitter
 from priortab.models.registry import MODELS
 from priortab.pipeline.job import job_device
-from priortab.stages.cache import digest, digest_of
+from priortab.runtime.cache import digest, digest_of
 from priortab.stages.fitting import make_fitter
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from priortab.stages.hardware import host_cores, host_memory
+from priortab.runtime.hardware import host_cores, host_memory
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from typing import Any
 from priortab.errors import InputError
 from priortab.pipeline.locks import show_presence, take_cards
 from priortab.progress import log as console
-from priortab.stages.gpus import card_count, device_for
-from priortab.stages.hardware import THREAD_VARIABLES, host_cores, limited, processor
+from priortab.runtime.gpus import card_count, device_for
+from priortab.runtime.hardware import THREAD_VARIABLES, host_cores, limited, processor
 
 # Libraries wrap the system's error in their own, but keep its words.
 NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File too large")

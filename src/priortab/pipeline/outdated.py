@@ -20,8 +20,8 @@ from priortab.pipeline import datasets
 from priortab.pipeline.estimates import ESTIMATES
 from priortab.pipeline.files import Files
 from priortab.pipeline.triggers import contents
+from priortab.runtime.cache import digest_of
 from priortab.stages import readings
-from priortab.stages.cache import digest_of
 from priortab.stages.plan import Job
 
 RESULTS = Path("results")

@@ -15,9 +15,9 @@ import yaml
 from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.pipeline import datasets, predictions
+from priortab.runtime.cache import digest
+from priortab.runtime.hardware import describe_host
 from priortab.stages import readings
-from priortab.stages.cache import digest
-from priortab.stages.hardware import describe_host
 from priortab.stages.sources import source_path
 
 RUNS = Path("results/runs")

@@ -5,7 +5,7 @@ import sys
 from priortab.models.settings import Settings
 from priortab.pipeline.triggers import fingerprint
 from priortab.report.protocol import PAPER_FIGURES, TEMPLATES, protocols
-from priortab.stages.cache import digest, digest_of
+from priortab.runtime.cache import digest, digest_of
 
 EXPERIMENT_FILES = (
     "cohort",

@@ -12,8 +12,8 @@ from priortab.config.variants import Variant
 from priortab.models.registry import MODELS
 from priortab.pipeline.estimates import read_estimates
 from priortab.pipeline.host import Host
-from priortab.stages.gpus import fallback, may_use_gpu, probe
-from priortab.stages.hardware import memory_limit
+from priortab.runtime.gpus import fallback, may_use_gpu, probe
+from priortab.runtime.hardware import memory_limit
 from priortab.stages.plan import Plan, Wildcards
 
 LONGEST_MINUTES = 48 * 60

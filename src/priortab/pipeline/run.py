@@ -22,8 +22,8 @@ from priortab.pipeline.record import RunRecord
 from priortab.pipeline.resources import Needs
 from priortab.pipeline.unfinished import report_the_finished
 from priortab.pipeline.warm import start_jobs_warm
+from priortab.runtime.gpus import may_use_gpu
 from priortab.stages import validation
-from priortab.stages.gpus import may_use_gpu
 from priortab.stages.loading import load_settings
 from priortab.stages.plan import Job
 

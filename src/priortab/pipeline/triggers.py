@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from priortab.paths import ROOT
+from priortab.runtime.cache import digest, digest_of
+from priortab.runtime.code import code_digest, parse
 from priortab.sources.catalogue import DOWNLOADS
-from priortab.stages.cache import digest, digest_of
-from priortab.stages.code import code_digest, parse
 
 MADE = (
     f"{DOWNLOADS}/",

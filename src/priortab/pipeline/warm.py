@@ -16,7 +16,7 @@ from typing import Any
 
 from snakemake.script import PythonScript
 
-from priortab.stages.hardware import THREAD_VARIABLES
+from priortab.runtime.hardware import THREAD_VARIABLES
 
 MAX_SOCKET_FOLDER = 70  # bytes; the server listens in the temporary folder, and the path of a socket is short
 ALWAYS = [

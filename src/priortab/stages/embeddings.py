@@ -10,8 +10,8 @@ from priortab.config.priors import EmbeddingConfig
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.export import write_tsv
 from priortab.priors.graph import Graph
-from priortab.stages.cache import cached
-from priortab.stages.code import code_digest
+from priortab.runtime.cache import cached
+from priortab.runtime.code import code_digest
 
 CHECKPOINT = "checkpoint.safetensors"
 

@@ -30,8 +30,8 @@ from priortab.priors.gene_sets import Library, read_gmt
 from priortab.priors.graph import Graph
 from priortab.priors.wiring import fixed_mask, walk_masks
 from priortab.progress import log
+from priortab.runtime.hardware import host_cores, limited, memory_limit
 from priortab.stages.fitting import fit_splits, make_fitter
-from priortab.stages.hardware import host_cores, limited, memory_limit
 from priortab.stages.inputs import Inputs
 from priortab.stages.plan import Job, Plan
 from priortab.stages.saving import final_ensemble, final_model

@@ -8,8 +8,8 @@ import pandas as pd
 
 from priortab.data.export import TEXT_COLUMNS, read_tsv, write_tsv
 from priortab.priors.edge_table import EdgeTable
-from priortab.stages.cache import cached
-from priortab.stages.code import code_digest
+from priortab.runtime.cache import cached
+from priortab.runtime.code import code_digest
 from priortab.stages.reading import cached_reading
 
 

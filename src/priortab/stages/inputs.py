@@ -19,13 +19,13 @@ from priortab.paths import locate
 from priortab.prediction.training import Training
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
+from priortab.runtime.cache import cache_folder
+from priortab.runtime.gpus import device_for, may_use_gpu
+from priortab.runtime.hardware import memory_limit
 from priortab.sources.cohorts.registry import build_dataset
 from priortab.stages import readings
-from priortab.stages.cache import cache_folder
 from priortab.stages.embeddings import CHECKPOINT, embed_graph, evaluate_embedding
-from priortab.stages.gpus import device_for, may_use_gpu
 from priortab.stages.graphs import assemble_graph, read_edges
-from priortab.stages.hardware import memory_limit
 from priortab.stages.memory import estimate_memory, refuse_too_large
 from priortab.stages.plan import Job, Plan
 from priortab.stages.reading import read_gene_sets

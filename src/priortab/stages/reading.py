@@ -8,8 +8,8 @@ from typing import Any
 from priortab.data.export import write_tsv
 from priortab.data.genes import GeneTable
 from priortab.priors.gene_sets import write_gmt
-from priortab.stages.cache import cached
-from priortab.stages.code import code_digest
+from priortab.runtime.cache import cached
+from priortab.runtime.code import code_digest
 
 
 def run_reader(settings: dict[str, Any], nomenclature: Sequence[str], files: Sequence[str]) -> Any:

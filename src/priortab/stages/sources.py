@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from priortab.errors import InputError, suggestion
 from priortab.models.settings import Settings
+from priortab.runtime.cache import digest
 from priortab.sources.catalogue import Source, catalogue
 from priortab.sources.contents import wrong_kind
-from priortab.stages.cache import digest
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,7 @@ from priortab.config.priors import EmbeddingConfig
 from priortab.models.predictor import Predictor
 from priortab.models.registry import ALL_TASKS, MODELS
 from priortab.priors.complex import Trainer
-from priortab.stages.gpus import device_for, probe
+from priortab.runtime.gpus import device_for, probe
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 # Dropout and noise draw differently on each device.

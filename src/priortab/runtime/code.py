@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from priortab.paths import PACKAGE
-from priortab.stages.cache import cached, digest_of
+from priortab.runtime.cache import cached, digest_of
 
 # Stages get resolved settings as arguments, and the others change no result.
 IGNORED = (
@@ -15,12 +15,12 @@ IGNORED = (
     "priortab.errors",
     "priortab.paths",
     "priortab.progress",
-    "priortab.stages.gpus",
-    "priortab.stages.hardware",
+    "priortab.runtime.gpus",
+    "priortab.runtime.hardware",
     "priortab.pipeline.job",
     "priortab.prediction.seen",
-    "priortab.stages.cache",
-    "priortab.stages.code",
+    "priortab.runtime.cache",
+    "priortab.runtime.code",
 )
 
 

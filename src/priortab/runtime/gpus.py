@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from priortab.progress import log as console
-from priortab.stages.hardware import host_gpus
+from priortab.runtime.hardware import host_gpus
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""What any stage needs of the machine: files, the cache, digests, cores, memory and GPUs."""
