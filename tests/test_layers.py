@@ -7,7 +7,7 @@ from priortab.paths import PACKAGE
 
 # A package may import those before it.
 LAYERS = [
-    *("errors", "extras", "paths", "progress", "runtime"),
+    *("errors", "findings", "extras", "paths", "progress", "runtime"),
     *(
         "config",
         "io",

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
-from priortab.config.section import Section
+from priortab.config.section import AcceptedKinds, Section
 
 # YAML reads yes, no, true and false as booleans, but here they are labels.
 Label = Annotated[
@@ -53,6 +53,8 @@ class CohortConfig(Section):
     """Further columns to predict from."""
     ordered: dict[str, list[Label]] = Field(default={})
     """Covariates with their levels from lowest to highest, as in `{stage: [I, II, III]}`. They become 0, 1, 2."""
+    accept: AcceptedKinds = Field(default=[])
+    """Kinds of finding that do not stop the run, as the message names them. They are still reported."""
 
     @model_validator(mode="after")
     def _fits_its_task(self) -> Self:

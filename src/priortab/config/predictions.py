@@ -7,7 +7,7 @@ from pydantic import Field, PositiveInt, model_validator
 from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, Sheets, paths_by_key
 from priortab.config.decisions import Time
 from priortab.config.outcomes import Label, SurvivalTarget
-from priortab.config.section import Name, Section
+from priortab.config.section import AcceptedKinds, Name, Section
 
 AS_IN_TRAINING = "training"
 
@@ -40,6 +40,8 @@ class PredictOptions(Section):
     """Whether to say which genes moved each prediction, and by how much."""
     top_genes: PositiveInt = 10
     """How many genes an explanation names. The others are summed."""
+    accept: AcceptedKinds = Field(default=[])
+    """Kinds of finding that do not stop the run, as the message names them. They are still reported."""
 
     @model_validator(mode="after")
     def _explains_its_genes(self) -> Self:

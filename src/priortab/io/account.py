@@ -1,4 +1,4 @@
-"""The record of what a stage kept, dropped and mapped, and why."""
+"""The processing log: what a stage kept, dropped and mapped, why, and what its checks found."""
 
 import logging
 from collections.abc import Collection
@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import pandas as pd
+
+from priortab.findings import POLICY, Finding
 
 Action = Literal["read", "kept", "dropped", "mapped", "merged"]
 COLUMNS = ["what", "action", "count", "reason", "names"]
@@ -24,9 +26,31 @@ class Account:
             log.info("%s %s %s%s", action, f"{count:,}", what, f": {reason}" if reason else "")
             self.entries.append((what, action, count, reason, names))
 
+    def report(self, finding: Finding) -> None:
+        """Record a finding, as a warning whose action is its kind. `enforce` later stops the run if need be."""
+        log.info("%s (%s): %s", finding.kind, finding.level, finding.text)
+        names = ", ".join(map(str, finding.names))
+        self.entries.append(("warning", finding.kind, len(finding.names) or 1, finding.text, names))
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The reported findings. Each has its whole text as `measured`."""
+        return [
+            Finding(kind, text, names=_split_names(names, count))
+            for what, kind, count, text, names in self.entries
+            if what == "warning" and kind in POLICY
+        ]
+
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.entries, columns=COLUMNS).astype({"count": int})
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Account":
         return cls(list(table[COLUMNS].itertuples(index=False, name=None)))
+
+
+def _split_names(names: object, count: int) -> list[str]:
+    """Undo the joining of names. A single name may itself hold a comma, and an empty cell may be read as NaN."""
+    if not isinstance(names, str) or not names:
+        return []
+    return [names] if count == 1 else names.split(", ")

@@ -13,6 +13,7 @@ from priortab.data.features import shown_names
 from priortab.data.outcomes import labelled_rows
 from priortab.data.repeats import find_groups
 from priortab.errors import InputError, listing
+from priortab.findings import enforce
 from priortab.io.account import Account
 from priortab.io.columns import optional_column
 from priortab.priors.drugs import drug_key
@@ -27,6 +28,7 @@ EACH_ALONE = "sample"  # as `group`, it says that no patient is repeated
 def make_cohort(
     dataset: Dataset, config: CohortConfig, graph: Graph | None, origin: str
 ) -> tuple[Cohort, Account]:
+    enforce(dataset.account.findings, config.accept)
     account = Account()
     table, classes = labelled_rows(dataset, config, origin, account)
     used, table["position"] = np.unique(
@@ -57,6 +59,8 @@ def make_cohort(
     confounders = find_confounders(
         samples, table, config.task, None if batch is None else str(batch.name), targets
     )
+
+    enforce(account.findings, config.accept)
 
     treatments = {name: dataset.agents[name] for name in sorted(set(table.get("treatment", [])))}
     account.note("samples", "kept", len(used))
