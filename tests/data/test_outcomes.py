@@ -5,6 +5,7 @@ import pytest
 from priortab.config.datasets import parse_dataset
 from priortab.config.outcomes import CohortConfig
 from priortab.data.dataset import Dataset
+from priortab.data.direction import is_lower_better
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
 from priortab.io.account import Account
@@ -193,7 +194,7 @@ def test_treatments_are_not_ranked_by_their_chance_of_resistance_unasked():
 
 def direction(heading, **said):
     files = {"matrices": {"m": {"path": "m.csv", "scale": "log"}}, "responses": {"path": "screen.csv"}}
-    return parse_dataset(files | said).is_lower_better(CohortConfig(task="regression", target=heading))
+    return is_lower_better(parse_dataset(files | said), CohortConfig(task="regression", target=heading))
 
 
 def test_a_known_measure_gives_the_direction_of_a_response():

@@ -17,10 +17,8 @@ from pydantic import (
     model_validator,
 )
 
-from priortab.config import headings
-from priortab.config.outcomes import CohortConfig
 from priortab.config.section import Name, Section
-from priortab.errors import InputError, suggestion
+from priortab.errors import suggestion
 
 Scale = Literal["counts", "linear", "intensity", "log", "cell_counts", "mutations", "as_is"]
 Identifiers = Literal["hgnc", "mouse", "as_is", "none"]
@@ -147,10 +145,6 @@ class AnyDataset(Section):
         """What holds its annotations, for messages."""
         return self.source_names[0] if self.source_names else self.reader
 
-    def is_lower_better(self, experiment: CohortConfig) -> bool:
-        """Whether the best treatment is the one with the lowest value. The public screens' outcomes all fall."""
-        return self.lower_is_better is not False
-
 
 class FilesDataset(AnyDataset):
     reader: str = "files"
@@ -173,17 +167,6 @@ class FilesDataset(AnyDataset):
     def origin(self) -> str:
         sheets = [sheet.path for sheet in as_sheets(self.samples)] or [next(iter(self.paths.values()))]
         return " with ".join(Path(path).name for path in sheets)
-
-    def is_lower_better(self, experiment: CohortConfig) -> bool:
-        if self.lower_is_better is not None or not self.has_treatments or experiment.task != "regression":
-            return super().is_lower_better(experiment)
-        target = experiment.target_columns[0]
-        if (lower := headings.lower_is_better(target)) is None:
-            raise InputError(
-                f'cannot tell whether a lower "{target}" is a better response; set the dataset\'s '
-                "`lower_is_better: true` (as for IC50 or viability) or `lower_is_better: false` (as for inhibition)"
-            )
-        return lower
 
 
 class OneFileDataset(AnyDataset):

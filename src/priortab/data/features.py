@@ -10,7 +10,7 @@ from priortab.data.profiles import dense
 from priortab.data.scales import UNLOGGED
 from priortab.io.account import Account
 from priortab.io.matrix import Matrix, merge_columns
-from priortab.io.notation import MISSING
+from priortab.io.missing import missing_cells
 from priortab.io.proteins import drop_decoys
 
 MERGE_RULES = dict.fromkeys(UNLOGGED, "sum") | {"mutations": "max"}
@@ -50,7 +50,7 @@ def name_features(
     if "name" not in found:
         found["name"] = found["gene"].where(found["gene"] != "", found["identifier"])
 
-    nameless = (found["gene"] == "") & found["name"].str.casefold().isin(MISSING) | (found["name"] == "")
+    nameless = (found["gene"] == "") & missing_cells(found["name"]) | (found["name"] == "")
     dates = (found["gene"] == "") & (found["name"].map(mangled_date) != "") & (identifiers == "hgnc")
     account.note("features", "dropped", int(nameless.sum()), f"no identifier in {matrix.origin}")
     account.note(

@@ -11,8 +11,9 @@ from priortab.data.genes import RODENT_SYMBOL, GeneTable
 from priortab.data.mouse import ENSEMBL, explain_mouse
 from priortab.errors import InputError, listing
 from priortab.io.matrix import Matrix
-from priortab.io.notation import MISSING
-from priortab.io.orientation import FEATURE_HEADING, is_row_numbers
+from priortab.io.missing import missing_cells
+from priortab.io.orientation import is_row_numbers
+from priortab.io.roles import has_role
 
 MIN_RESOLVED = 0.1
 MAX_MEMBERS = 20  # of a protein group that are looked up; the later ones have little evidence
@@ -30,10 +31,10 @@ def naming_columns(labels: pd.DataFrame) -> list[str]:
     """The columns that could name features. Numbers do only under a gene's heading, or for want of others."""
     distinct = {name: labels[name].nunique() for name in labels}
     # A table of transcripts has several times as many of those as of genes.
-    most = {name: max(distinct.values()) / (20 if FEATURE_HEADING.fullmatch(name) else 4) for name in labels}
+    most = {name: max(distinct.values()) / (20 if has_role(name, "feature") else 4) for name in labels}
     varied = [name for name in labels if distinct[name] >= most[name]]
     numbers = [name for name in varied if labels[name].str.fullmatch(r"[\d.;]*|NA").all()]
-    return [name for name in varied if name not in numbers or FEATURE_HEADING.fullmatch(name)] or varied[:1]
+    return [name for name in varied if name not in numbers or has_role(name, "feature")] or varied[:1]
 
 
 def by_member(explain: Callable[[pd.Series], pd.DataFrame], written: pd.Series) -> pd.DataFrame:
@@ -67,7 +68,7 @@ def mouse_genes(matrix: Matrix, genes: GeneTable | None, are_groups: bool) -> pd
     for each in explained:
         written = each["identifier"]
         if written.str.fullmatch(RODENT_SYMBOL).mean() > 0.5:
-            name = name.fillna(written.mask(written.str.casefold().isin(MISSING)))
+            name = name.fillna(written.mask(missing_cells(written)))
     name = name.fillna(found["identifier"].str.replace(rf"^{ENSEMBL}\.\d+$", r"\1", regex=True))
     if genes is not None:  # the nomenclature may be more recent than the table
         found["gene"] = genes.symbols(found["gene"], aliases=False).combine_first(found["gene"])
@@ -109,7 +110,7 @@ def _explain(written: pd.Series, genes: GeneTable, assume_human: bool) -> pd.Dat
     if written.str.isdigit().mean() < 0.5:
         written = written.map(_serial_as_date)
     found = genes.explain(written).assign(identifier=written)
-    unwanted = written.str.casefold().isin(MISSING) | is_row_numbers(written)
+    unwanted = missing_cells(written) | is_row_numbers(written)
     if not assume_human:
         # Among human genes, as in a xenograft, Actb is the mouse's.
         unwanted |= written.str.fullmatch(RODENT_SYMBOL) & genes.symbols(written).isna()

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priortab.config import headings
 from priortab.config.datasets import FilesDataset, as_sheets
 from priortab.data.assembly import assemble_files
 from priortab.data.companions import add_companions
 from priortab.data.dataset import Dataset
+from priortab.data.direction import is_lower_better
 from priortab.data.genes import GeneTable
 from priortab.data.inspection import describe_matrix, likely_identifiers, priors_off, scale_of_samples
 from priortab.data.summaries import losses
 from priortab.data.targets import infer_experiment, validated
+from priortab.io import roles
 from priortab.io.account import Account
 from priortab.io.files import Contents, read_contents
 from priortab.io.frames import InMemory
@@ -97,9 +98,9 @@ def infer(
     understood += lines
     if read.responses is not None and settings.task == "regression":
         # A wide table does not name its outcome, but the user may have.
-        named = headings.lower_is_better(str(experiment.get("target") or ""))
+        named = roles.lower_is_better(str(experiment.get("target") or ""))
         if config.lower_is_better is not None or named is None:
-            named = config.is_lower_better(settings)
+            named = is_lower_better(config, settings)
         entry["lower_is_better"] = named
         understood.append(f"A {'lower' if named else 'higher'} response is better (`lower_is_better`)")
     return Inference(entry, completed, read, understood)

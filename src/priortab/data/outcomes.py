@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priortab.config import headings
 from priortab.config.outcomes import CohortConfig, as_list
 from priortab.data.classes import number_classes, read_classes
 from priortab.data.cohort import COVARIATE
@@ -18,6 +17,7 @@ from priortab.data.survival import check_censoring, read_survival
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.account import Account
 from priortab.io.columns import as_classes, as_numbers, find_column, label_key, plain_label
+from priortab.io.roles import has_role, lower_is_better
 
 
 def labelled_rows(
@@ -130,9 +130,7 @@ def _note_unlabelled(
 def _check_good_class(labels: pd.Series, config: CohortConfig, origin: str) -> None:
     """Treatments are ranked by their chance of the positive class, which is 1 unless the config says otherwise."""
     heading = config.target_columns[0]
-    is_bad = headings.lower_is_better(heading) or (
-        headings.names_an_event(heading) and heading.lower() != "status"
-    )
+    is_bad = lower_is_better(heading) or (has_role(heading, "event") and heading.lower() != "status")
     if is_bad and config.positive is None and set(labels) == {"0", "1"}:
         raise InputError(
             f'{origin}, column "{heading}": treatments are ranked by their chance of the positive class, and 1 '

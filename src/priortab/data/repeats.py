@@ -12,7 +12,8 @@ from scipy.special import pdtrc
 from priortab.data.profiles import Profiles, blocks, moments
 from priortab.io.account import Account
 from priortab.io.columns import as_classes
-from priortab.io.matching import BARCODE, PERSON_HEADING, barcode_patients
+from priortab.io.matching import BARCODE, barcode_patients
+from priortab.io.roles import has_role
 
 CODE = r"(?=.*\d)(?=.*[^\W\d_])\S+"  # letters and digits, unlike a date, a measurement or a word
 MIN_PATIENTS = 8  # fewer values, under an unknown heading, are classes or batches
@@ -57,7 +58,7 @@ def find_groups(
 def repeated_patients(samples: pd.DataFrame, targets: Collection[str] = ()) -> str | None:
     """The column whose heading says that it names patients, if some patient has several samples."""
     for name in samples:
-        if PERSON_HEADING.fullmatch(name) and name not in targets:
+        if has_role(name, "patient") and name not in targets:
             patients = as_classes(samples[name]).dropna()
             # "case" also heads the arms of a study.
             is_arms = name.casefold() in ("case", "cases") and not patients.str.contains(r"\d").all()

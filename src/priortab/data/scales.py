@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.errors import InputError, listing
-from priortab.io.columns import MISSING_CODES
 from priortab.io.matrix import BLOCK, Matrix
+from priortab.io.missing import MISSING_CODES
 
 UNLOGGED = ("counts", "linear", "intensity", "cell_counts")
 MAX_LOG = 40  # logged intensities stay below about 35, and log counts below 25

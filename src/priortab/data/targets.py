@@ -28,11 +28,10 @@ from priortab.io.events import as_events
 from priortab.io.gdc import is_sample_sheet, tissue_column
 from priortab.io.matching import barcode_patients
 from priortab.io.responses import KEYS, WIDE_OUTCOME
+from priortab.io.roles import has_role
 
 DATASET = "cohort"
-TIME_HEADING = re.compile(r"time|months|days|surviv|follow|^(os|pfs|rfs|dfs)$", re.IGNORECASE)
 UNIT = r"day|month|year"
-LAST_SEEN = re.compile(r"to.?(last.?)?follow.?up|last.?(follow.?up|contact)", re.IGNORECASE)
 Settings = TypeVar("Settings", bound=Section)
 
 
@@ -77,7 +76,7 @@ def infer_experiment(
             lines.append(f"All of {listing(censored, 20)} count as censored")
     elif config.task == "classification" and labels.count() < written.count():
         entry.setdefault("classes", sorted(labels.dropna().unique()))
-    elif config.task == "regression" and "treatment" not in table and TIME_HEADING.search(str(column.name)):
+    elif config.task == "regression" and "treatment" not in table and has_role(column.name, "time"):
         lines.append("If this is a time to an event, name the column of its status with --event (`event`)")
     if config.follow_up:
         lines.append(f'The censored that have no "{column.name}" take "{config.follow_up}" (`follow_up`)')
@@ -127,7 +126,7 @@ def _follow_up(samples: pd.DataFrame, time: pd.Series) -> dict[str, str]:
     filling = [
         name
         for name, column in samples.items()
-        if LAST_SEEN.search(name) and unit[0] in name.lower() and column[time.isna()].notna().any()
+        if has_role(name, "last_seen") and unit[0] in name.lower() and column[time.isna()].notna().any()
     ]
     filling = [name for name in filling if "last" in name.lower()] or filling
     return {"follow_up": filling[0]} if len(filling) == 1 else {}

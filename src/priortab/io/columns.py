@@ -8,23 +8,13 @@ import numpy as np
 import pandas as pd
 
 from priortab.errors import InputError, listing, suggestion
-from priortab.io.notation import MISSING, MISSING_NUMBER, is_number
+from priortab.io.missing import DASHES, MISSING, MISSING_CODES, MISSING_NUMBER, is_missing, says_no_value
+from priortab.io.missing import is_missing_code as is_missing_code
+from priortab.io.notation import is_number
 
-# What is done to obtain a value. "Not" before any of these says that there is none; "not detected" is a result.
-OBTAINED = (
-    "(report|record|document|specifi|stat|provid|collect|assess|evaluat|determin|test|perform|analy[sz]|profil"
-    "|examin|assign|interpret|obtain|ascertain|disclos)(ed|able)|measured|evaluable|available|applicable"
-    "|known|given|done"
-)
-NO_VALUE = re.compile(
-    rf"((data|result|value|status) )?((not|non|un|cannot|can t|could not|to) ?(yet )?(be )?({OBTAINED})"
-    r"|no (data|info|information|result|value)( available)?|unknown|missing( data| value)?|pending)"
-    r"|unbekannt|keine angabe|inconnue?|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|onbekend|不明|未知"
-)
 # A number with a bound or a unit: "<5", "45 years". Not "3a" or "2+", which are levels.
 QUALIFIED = re.compile(r"[<>≤≥=~ ]*[-+]?\d[\d.,]*(\s*%|\s+[^\W\d].*|[^\W\d]{2,})?")
 MAX_CODED_LEVELS = 5
-MISSING_CODES = (-1, -9, -99, -999, -9999, -99999, 9, 99, 777, 888, 998, 999, 8888, 9998, 9999, 99999)
 
 
 def find_column(table: pd.DataFrame, name: str, origin: str) -> pd.Series:
@@ -56,18 +46,14 @@ def without_missing(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column
     texts = {value: _words(value) for value in column.dropna().unique() if not is_number(str(value))}
-    missing = [
-        value
-        for value, text in texts.items()
-        if text not in MISSING and NO_VALUE.fullmatch(" ".join(re.findall(r"[^\W_]+", text)))
-    ]
+    missing = [value for value, text in texts.items() if not is_missing(text) and says_no_value(text)]
     blanks = [value for value in texts if str(value).casefold() in MISSING_NUMBER - MISSING]
     numbers = column.nunique() - len(texts)
     if numbers and len(texts) == len({*missing, *blanks}):
         # Beside a few codes, such as grades, "none" may be one more.
         missing += [value for value in blanks if texts[value] != "none" or numbers > MAX_CODED_LEVELS]
     elif not any("+" in text for text in texts.values()) and column.nunique() > 2:
-        missing += [value for value in blanks if value in ("-", "\N{EN DASH}", "\N{EM DASH}")]
+        missing += [value for value in blanks if value in DASHES]
     return column.mask(column.isin(missing))
 
 
@@ -81,13 +67,6 @@ def is_numeric(column: pd.Series) -> bool:
     qualified = {*numbers, *filter(QUALIFIED.fullmatch, distinct)}
     is_bounded = len(numbers) > 2 and len(qualified) == len(distinct)
     return is_bounded or (len(qualified) > MAX_CODED_LEVELS and bool(values.isin(qualified).mean() >= 0.5))
-
-
-def is_missing_code(label: str, labels: Sequence[str]) -> bool:
-    """Whether this is a number such as -9, 99 or 888 that does not continue the other codes."""
-    if not re.fullmatch(r"-?(9+|9+[78]|88+|77+)", label):
-        return False
-    return str(int(label) - 1 if int(label) > 0 else int(label) + 1) not in labels or label[:2] == "99"
 
 
 def refuse_missing_codes(values: pd.Series, origin: str) -> None:

@@ -15,7 +15,7 @@ from priortab.io.layout import Grid, find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count
 from priortab.io.matrix import Matrix
 from priortab.io.notation import is_number
-from priortab.io.orientation import FEATURE_HEADING, GENE_PROPERTY, SUMMARY
+from priortab.io.roles import has_role, is_summary
 from priortab.io.tables import read_cells
 from priortab.io.values import read_numbers
 from priortab.paths import locate
@@ -55,7 +55,7 @@ def _read_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
     genes = labels.iloc[:, 0].to_numpy()
     order = np.argsort(genes, kind="stable")
     # Leaving the counters out afterwards would copy the whole matrix.
-    kept = np.array([not SUMMARY.fullmatch(gene) for gene in genes[order]])
+    kept = np.array([not is_summary(gene) for gene in genes[order]])
     values, progress = np.empty((len(paths), kept.sum()), np.float32), Progress()
     values[0] = counts[order[kept]]
     for i, path in enumerate(paths[1:], 1):
@@ -94,7 +94,7 @@ def _counts(path: Path, file: MatrixFile) -> tuple[pd.DataFrame, np.ndarray, str
         scale = "linear" if file.layer else "counts" if measure in ESTIMATES else None
         return numbers.labels, numbers.values[:, 0], scale
     numbers = read_numbers(grid, file.decimal)
-    columns = [i for i, name in enumerate(numbers.columns) if not GENE_PROPERTY.fullmatch(name)]
+    columns = [i for i, name in enumerate(numbers.columns) if not has_role(name, "gene_property")]
     if len(columns) != 1:
         raise InputError(
             f"{path.name} has {len(columns)} columns of counts, but a folder must hold one sample a file; "
@@ -123,4 +123,4 @@ def _is_headless(grid: Grid) -> bool:
     if len(counts) == 3:
         return name == "N_unmapped"
     is_value = len(counts) == 1 and (counts[0].isdigit() or (name.startswith("ENS") and is_number(counts[0])))
-    return is_value and bool(name) and not FEATURE_HEADING.fullmatch(name)
+    return is_value and bool(name) and not has_role(name, "feature")

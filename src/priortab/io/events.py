@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from priortab.config.headings import names_an_event
 from priortab.errors import InputError, listing
-from priortab.io.columns import as_classes, is_missing_code, label_key, refusal
+from priortab.io.columns import as_classes, label_key, refusal
+from priortab.io.missing import is_missing_code
+from priortab.io.roles import has_role
 
 CODES = dict.fromkeys(["1", "true", "t", "yes", "y"], 1.0) | dict.fromkeys(
     ["0", "false", "f", "no", "n"], 0.0
@@ -33,7 +34,7 @@ def as_events(column: pd.Series, origin: str, event_values: Sequence[str] = ()) 
         events = labels.map({label: float(is_among(label, event_values)) for label in distinct}).astype(float)
         _check_censored(labels[(events == 0).to_numpy()], distinct, origin)
         return events
-    codes_tell = names_an_event(str(column.name))
+    codes_tell = has_role(column.name, "event")
     meanings = {label: _meaning(label, codes_tell) for label in distinct}
     if None in meanings.values():
         raise InputError(

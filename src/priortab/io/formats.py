@@ -23,8 +23,8 @@ from priortab.io.layout import find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count, check_file_size
 from priortab.io.matching import match_ids, refuse_repeats
 from priortab.io.matrix import Matrix
+from priortab.io.missing import is_missing
 from priortab.io.mutations import is_maf, read_maf_file
-from priortab.io.notation import MISSING
 from priortab.io.orientation import Genes, check_rows, drop_summaries, oriented, table_matrix
 from priortab.io.parquet import PARQUET, frame_cells, is_positional, open_parquet
 from priortab.io.proteins import is_protein_table, read_proteins
@@ -86,7 +86,7 @@ def cleaned(matrix: Matrix, exclude: Collection[str] = ()) -> Matrix:
         raise InputError(
             f"{matrix.origin} has no named samples or no features; check its header and `exclude`"
         )
-    if all(label.casefold() in MISSING for label in matrix.labels.to_numpy().flat):
+    if all(is_missing(label) for label in matrix.labels.to_numpy().flat):
         raise InputError(
             f'{matrix.origin} names no feature: "{matrix.labels.columns[0]}" is empty throughout; '
             "export it again with the features' names"

@@ -10,7 +10,7 @@ from priortab.errors import InputError, listing
 from priortab.io.geo import is_geo, open_soft
 from priortab.io.layout import find_table
 from priortab.io.matrix import Matrix
-from priortab.io.notation import MISSING
+from priortab.io.missing import is_missing
 from priortab.io.orientation import Genes
 from priortab.io.tables import read_cells
 from priortab.io.text import open_text
@@ -48,7 +48,7 @@ def with_genes(matrix: Matrix, file: TableConfig, genes: Genes | None) -> None:
             ".annot file or a table of two columns, the feature and its gene, as `gene_map`"
         )
     listed = table[names].set_axis(columns[key])
-    listed = listed.mask(listed.map(str.casefold).isin(MISSING | {"---"}), "")
+    listed = listed.mask(listed.map(is_missing).astype(bool), "")
     if listed.index.has_duplicates:  # a line for each gene of a probe
         listed = listed.groupby(level=0).agg(lambda each: " /// ".join(filter(None, each.unique())))
     listed = listed.reindex(ids, fill_value="").reset_index(drop=True)

@@ -8,8 +8,9 @@ import pandas as pd
 from priortab.config.datasets import TableConfig
 from priortab.errors import InputError
 from priortab.io.frames import INDEX
-from priortab.io.matching import SAMPLE_HEADING, match_ids
+from priortab.io.matching import match_ids
 from priortab.io.matrix import Matrix
+from priortab.io.roles import has_role
 
 File = TypeVar("File", bound=TableConfig)
 
@@ -26,7 +27,7 @@ def ids_in_index(table: pd.DataFrame, file: File, samples: list[str]) -> tuple[p
     if numbered := bool(ids.str.isdigit().all()):
         # Row numbers match numeric IDs by chance, so they must fit wholly, and no column may fit instead.
         holds_ids = found == min(ids.nunique(), len(samples)) and not any(
-            count and (SAMPLE_HEADING.fullmatch(name) or (2 * count > found and column.is_unique))
+            count and (has_role(name, "sample") or (2 * count > found and column.is_unique))
             for name, column, count in rivals
         )
     else:

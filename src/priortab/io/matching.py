@@ -9,14 +9,8 @@ import pandas as pd
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
 from priortab.io.columns import find_column
+from priortab.io.roles import has_role
 
-SAMPLE_HEADING = re.compile(r"(sample|specimen|cell[ _.]?line|cell|model|barcode)s?[ _.]?(id|name)?|id", re.I)
-PATIENT_HEADING = re.compile(r"(patient|subject|donor|case)s?[ _.]?(id|name)?", re.I)
-PERSON = r"(patient|pat|pt|subject|donor|case|individual|participant|person|animal|mouse)s?[ _.-]*"
-PERSON_HEADING = re.compile(
-    rf"{PERSON}(id|name|no\.?|nr\.?|number|#|code)?|(.*[ _.-])?{PERSON}(submitter_)?(id|identifier|barcode)",
-    re.IGNORECASE,
-)
 # The part of a consortium's barcode that names the patient.
 BARCODE = (
     r"(?i)^(TCGA[\W_]\w\w[\W_]\w{4}|TARGET[\W_]\d\d[\W_]\w{6}|GTEX[\W_]\w{4,5}|C3[LN][\W_]\d{5})(?:[\W_]|$)"
@@ -165,12 +159,12 @@ def id_column(
     matches = {name: match_ids(table[name].dropna(), samples) for name in names}
     most = max(map(len, matches.values()))
     if not most:
-        likeliest = next((name for name in names if SAMPLE_HEADING.fullmatch(name)), names[0])
+        likeliest = next((name for name in names if has_role(name, "sample")), names[0])
         raise no_samples_in_common(matrix, samples, origin, table[likeliest].dropna().unique())
     # A column of row numbers can match more IDs than the column that says what it is.
     fitting = [name for name in names if 2 * len(matches[name]) > most]
-    for heading in (SAMPLE_HEADING, PATIENT_HEADING):
-        fitting = [name for name in fitting if heading.fullmatch(name)] or fitting
+    for role in ("sample", "patient"):
+        fitting = [name for name in fitting if has_role(name, role)] or fitting
     first, *others = sorted(fitting, key=lambda name: -len(matches[name]))
     if any(not table[name].map(matches[name]).equals(table[first].map(matches[first])) for name in others):
         raise InputError(

@@ -14,6 +14,8 @@ MISSING = frozenset(
     | {"not available", "#n/a", "#na", "#value!", "#div/0!", "#num!", "#null!", "#ref!"}
     | {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]", "'--"}
 )
+# The commonest of them as programs write them, which the reader of matrices tries first.
+USUAL_SPELLINGS = ("", "NA", "N/A", "#N/A", "null", "NULL")
 DASHES = frozenset({"-", "\N{EN DASH}", "\N{EM DASH}"})
 # Missing among numbers. Among words these can be answers: receptor status "-", treatment "None".
 MISSING_NUMBER = MISSING | DASHES | {"none", "nd", "n.d.", "filtered"}

@@ -1,4 +1,4 @@
-"""How people spell numbers, names and missing values."""
+"""How people spell numbers and names."""
 
 import datetime
 import re
@@ -9,14 +9,6 @@ from typing import Any
 import pandas as pd
 
 from priortab.errors import InputError
-
-MISSING = frozenset(
-    {"", ".", "?", "--", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "missing", "unknown"}
-    | {"not available", "#n/a", "#na", "#value!", "#div/0!", "#num!", "#null!", "#ref!"}
-    | {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]", "'--"}
-)
-# Among words these can be answers: receptor status "-", treatment "None".
-MISSING_NUMBER = MISSING | {"-", "\N{EN DASH}", "\N{EM DASH}", "none", "nd", "n.d.", "filtered"}
 
 INVISIBLE = re.compile("[\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}]")
 SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"

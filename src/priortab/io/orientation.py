@@ -14,22 +14,12 @@ from priortab.io.columns import find_column
 from priortab.io.frames import INDEX
 from priortab.io.layout import Grid
 from priortab.io.limits import COLUMNS, FEATURES, check_count
-from priortab.io.matching import PATIENT_HEADING, SAMPLE_HEADING, id_column, match_ids, sample_of_file
+from priortab.io.matching import id_column, match_ids, sample_of_file
 from priortab.io.matrix import Matrix
+from priortab.io.roles import has_role, is_summary
 from priortab.io.tables import note_missing, tidy
 from priortab.io.values import Numbers, read_numbers
 
-FEATURE_HEADING = re.compile(
-    r"(gene|hugo|hgnc|entrez|ensembl|uniprot|protein|probe|feature|symbol|id_ref).*", re.I
-)
-# Numeric columns that describe a gene, and are no sample.
-GENE_PROPERTY = re.compile(
-    r"((gene|effective|transcript|exon)[ _.]?)?length|width|gc|description|name",
-    re.IGNORECASE,
-)
-SUMMARY = re.compile(
-    r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?:?|sum|mean|average)"
-)
 SAMPLED_LABELS = 3000
 
 
@@ -81,7 +71,7 @@ def drop_summaries(matrix: Matrix, exclude: Collection[str]) -> None:
     """Leave out totals, the counters of unassigned reads, and what the config excludes."""
 
     def unwanted(names: Sequence[str]) -> np.ndarray:
-        return np.array([name in exclude or bool(SUMMARY.fullmatch(name)) for name in names], dtype=bool)
+        return np.array([name in exclude or is_summary(name) for name in names], dtype=bool)
 
     reason = f"excluded, or a summary in {matrix.origin}"
     features, samples = unwanted(matrix.labels.iloc[:, 0].tolist()), unwanted(matrix.samples)
@@ -99,7 +89,7 @@ def _from_columns(numbers: Numbers, file: MatrixFile, origin: str) -> Matrix:
     if labels.empty:
         raise InputError(f"{origin} has no column that names its features; take that column out of `exclude`")
     matrix = Matrix(numbers.values.T, samples, labels, origin, samples_in="columns")
-    described = np.array([bool(GENE_PROPERTY.fullmatch(name)) for name in samples])
+    described = np.array([has_role(name, "gene_property") for name in samples])
     others = [*np.array(samples)[described], *numbers.labels.columns[1:]]
     matrix.account.note(
         "columns", "read", others, f"taken to describe features in {origin}, not to be samples"
@@ -117,7 +107,7 @@ def _from_rows(numbers: Numbers, file: MatrixFile, known: Collection[str], origi
     elif any(match_ids(labels[each], known) for each in labels):
         name = id_column(labels, list(known), None, origin, "the sample sheet")
     else:
-        named = [each for each in labels if SAMPLE_HEADING.fullmatch(each)]
+        named = [each for each in labels if has_role(each, "sample")]
         name = (named or [each for each in labels if not is_row_numbers(labels[each])] or list(labels))[0]
     features = pd.DataFrame({"feature": numbers.columns}, dtype=object)
     matrix = Matrix(numbers.values, labels[name].tolist(), features, origin)
@@ -145,10 +135,10 @@ def _samples_in(
         return other[side]
     if side := _clearly(sides, lambda names: len(match_ids(names, known)) / len(set(names)), least=1e-9):
         return side
-    if any(FEATURE_HEADING.fullmatch(name) for name in numbers.labels.columns[: 1 if usual else None]):
+    if any(has_role(name, "feature") for name in numbers.labels.columns[: 1 if usual else None]):
         return "columns"
     corner = numbers.labels.columns[0]
-    if corner.casefold() != "id" and (SAMPLE_HEADING.fullmatch(corner) or PATIENT_HEADING.fullmatch(corner)):
+    if corner.casefold() != "id" and has_role(corner, "sample", "patient"):
         return "rows"
     if usual:
         return usual

@@ -18,18 +18,12 @@ from priortab.io.columns import (
     without_missing,
 )
 from priortab.io.events import CODES, WORDS
-from priortab.io.matching import PATIENT_HEADING, check_overlap, id_column, match_ids, matched
+from priortab.io.matching import check_overlap, id_column, match_ids, matched
 from priortab.io.notation import is_number
-from priortab.io.orientation import SUMMARY
+from priortab.io.roles import Role, has_role, is_summary
 from priortab.io.tables import without_repeated_columns
 
-TREATMENT_HEADING = re.compile(
-    r"(treatment|drug|compound|agent|therapy|inhibitor|perturbation)s?[ _.]?(name|id)?", re.I
-)
-DOSE_HEADING = re.compile(r"(log\d*[ _.]?)?(drug[ _.]?)?(dose|dosage|conc|concentration)([ _.(].*)?", re.I)
-BOOKKEEPING = re.compile(
-    r"column \d+|index|(rep|replicate|plate|well|batch|run|experiment)([ _.]?(id|no|number))?|.*[ _.]id", re.I
-)
+BOOKKEEPING: tuple[Role, ...] = ("row_number", "identifier", "replicate", "technical")
 CALLS = CODES | WORDS | dict.fromkeys(["sensitive", "responder"], 1.0)
 CALLS |= dict.fromkeys(["resistant", "non-responder", "nonresponder"], 0.0)
 WIDE_OUTCOME = "response"
@@ -82,7 +76,7 @@ def read_responses(
             if file.layout is None:
                 _refuse_annotations(long, origin)
     check_overlap(long["sample"], samples, origin, matrix, account, file.allow_unmatched)
-    summaries = [name for name in long["treatment"].dropna().unique() if SUMMARY.fullmatch(name)]
+    summaries = [name for name in long["treatment"].dropna().unique() if is_summary(name)]
     account.note("treatments", "dropped", summaries, f"a summary in {origin}")
     long = long[~long["treatment"].isin(summaries)]
     ids = matched(long["sample"], samples, origin, account)
@@ -110,7 +104,7 @@ def _treatment_column(table: pd.DataFrame, file: ResponsesConfig, origin: str) -
     if file.treatment_column:
         return find_column(table, file.treatment_column, origin).name
     # In a wide table, "Drug" could only head numbers; an ID serves where there is no name.
-    named = [name for name in table if TREATMENT_HEADING.fullmatch(name)]
+    named = [name for name in table if has_role(name, "treatment")]
     words = [name for name in named if not is_numeric(table[name])]
     named = [name for name in words if not name.casefold().endswith("id")] or words or named
     if len(named) > 1:
@@ -126,7 +120,7 @@ def _may_be_long(table: pd.DataFrame, sample: str) -> bool:
     return any(
         table[name].groupby(table[sample]).nunique().max() > 1
         for name in words
-        if not BOOKKEEPING.fullmatch(name)
+        if not has_role(name, *BOOKKEEPING)
     )
 
 
@@ -152,7 +146,7 @@ def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account
         )
     long = pd.DataFrame({"sample": table[sample], "treatment": table[treatment]})
     others = table.drop(columns=[sample, treatment])
-    doses = [name for name in others if DOSE_HEADING.fullmatch(name)]
+    doses = [name for name in others if has_role(name, "dose")]
     for name in doses:
         if table[name].groupby([table[sample], table[treatment]]).nunique().max() > 1:
             raise InputError(
@@ -177,7 +171,7 @@ def _outcomes(table: pd.DataFrame, origin: str, account: Account) -> list[pd.Ser
     for name, written in table.items():
         column = without_missing(written)
         words = column.dropna().astype(str)
-        if BOOKKEEPING.fullmatch(name) or PATIENT_HEADING.fullmatch(name) or words.empty:
+        if has_role(name, "patient", *BOOKKEEPING) or words.empty:
             unused.append(name)
         elif is_numeric(column) or words.str.lstrip("<>=~ ").map(is_number).mean() >= 0.5:
             outcomes.append(as_numbers(column, origin))

@@ -13,6 +13,7 @@ Role = Literal[
     "patient",
     "identifier",
     "row_number",
+    "row_name",
     "feature",
     "position",
     "gene_property",
@@ -65,9 +66,15 @@ _PATTERNS: dict[Role, tuple[str, ...]] = {
     "patient": (_only(_PERSON, _SERIAL), f"(?:.* )?{_PERSON} ?(?:submitter )?(?:id|identifier|barcode)"),
     "identifier": (
         "(?:.* )?(?:id|identifier|barcode|accession)",
-        "[a-z]*(?:sample|patient|model|[^aeiou])id",
+        "(?:[a-z]*(?:sample|patient|subj|subject|model|cosmic|drug)|pat|pt|[ps])id",
     ),
     "row_number": ("", "unnamed 0", r"column \d+", "index|idx", "row ?(?:id|no|number|names?)"),
+    # These name the rows of a matrix even where the names are numbers.
+    "row_name": (
+        "",
+        "unnamed 0|index|entrez.*|ncbi.*|gene|sample|patient|subject",
+        "(?:gene|sample|patient|subject|cell|model|probe|feature|hgnc)? ?id",
+    ),
     "feature": ("(?:gene|hugo|hgnc|entrez|ncbi|ensembl|uniprot|protein|probe|feature|symbol|id ref).*",),
     "position": (_only("chr|chrom|chromosome|start|end|strand|seqnames", "name|position"),),
     "gene_property": ("(?:(?:gene|effective|transcript|exon) ?)?length", "width|gc|description|name"),

@@ -15,8 +15,6 @@ from priortab.io.columns import find_column, label_key
 from priortab.io.frames import INDEX
 from priortab.io.indexes import check_same_order, ids_in_index
 from priortab.io.matching import (
-    PERSON_HEADING,
-    SAMPLE_HEADING,
     barcode_patients,
     check_overlap,
     id_column,
@@ -25,6 +23,7 @@ from priortab.io.matching import (
     refuse_repeats,
 )
 from priortab.io.matrix import Matrix
+from priortab.io.roles import has_role
 
 BARCODES = "the patient in each barcode"
 
@@ -123,7 +122,7 @@ def _link(sheet: Sheet, keys: pd.DataFrame, matrix: Matrix) -> tuple[str, str] |
     }
     if not any(reach.values()):
         return None
-    name, key = max(reach, key=lambda pair: (reach[pair], bool(PERSON_HEADING.fullmatch(pair[0]))))
+    name, key = max(reach, key=lambda pair: (reach[pair], has_role(pair[0], "patient")))
     direct = _sample_columns(sheet, matrix)
     if direct.keys() - {name} or direct.get(name, 0) >= reach[name, key]:
         return None
@@ -134,8 +133,8 @@ def _link(sheet: Sheet, keys: pd.DataFrame, matrix: Matrix) -> tuple[str, str] |
 
 def _may_link(column: pd.Series, key: str, is_named: bool) -> bool:
     """Numbers meet by chance, so they link only under headings that say what they are."""
-    name, is_patient = str(column.name), key == BARCODES or bool(PERSON_HEADING.fullmatch(key))
-    is_id = is_named or bool(PERSON_HEADING.fullmatch(name) or re.search(r"(?i)id$", name))
+    name, is_patient = str(column.name), key == BARCODES or has_role(key, "patient")
+    is_id = is_named or has_role(name, "patient", "identifier")
     if not (is_patient or label_key(name) == label_key(key)):
         return False
     if not is_id and (2 * column.nunique() < len(column) or _is_numbers(column)):
@@ -147,7 +146,7 @@ def _sample_columns(sheet: Sheet, matrix: Matrix) -> dict[str, int]:
     """The columns that hold sample IDs, and how many each."""
     given = sheet.file.id_column
     table = find_column(sheet.table, given, sheet.origin).to_frame() if given else sheet.table
-    names = [name for name in table if SAMPLE_HEADING.fullmatch(name) or not _is_numbers(table[name])]
+    names = [name for name in table if has_role(name, "sample") or not _is_numbers(table[name])]
     counts = {name: len(match_ids(table[name].dropna(), matrix.samples)) for name in names}
     return {name: count for name, count in counts.items() if count}
 

@@ -11,7 +11,8 @@ from priortab.io.blocks import Cells
 from priortab.io.columns import is_numeric
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import TABLE_CELLS, check_file_size
-from priortab.io.notation import MISSING, MISSING_NUMBER, decimal_mark, is_number, likely_mark, respell
+from priortab.io.missing import is_missing, is_missing_number, missing_cells
+from priortab.io.notation import decimal_mark, is_number, likely_mark, respell
 from priortab.io.parquet import PARQUET, frame_cells, open_parquet
 from priortab.io.rds import RDS, read_rds
 from priortab.io.text import read_text
@@ -70,9 +71,7 @@ def as_table(
     """As `read_table`, for a table that has been found. Its column names may repeat."""
     table = grid.texts(range(len(grid.names)))
     names = [" ".join(name.split()) for name in grid.names]
-    used = [
-        i for i, name in enumerate(names) if name or not table.iloc[:, i].str.casefold().isin(MISSING).all()
-    ]
+    used = [i for i, name in enumerate(names) if name or not missing_cells(table.iloc[:, i]).all()]
     table = table.iloc[:, used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
     tidied = tidy(table, grid.origin, grid.delimiter, decimal, not_missing)
     note_missing(table, tidied, grid.origin, account)
@@ -91,10 +90,10 @@ def tidy(
     The texts in `not_missing` are values. So are "-" and "none", until the column's use shows otherwise.
     """
     spellings = [
-        [text for text in column.unique() if text.casefold() not in MISSING or text in not_missing]
+        [text for text in column.unique() if not is_missing(text) or text in not_missing]
         for _, column in table.items()
     ]
-    numeric = [all(is_number(t) or t.casefold() in MISSING_NUMBER for t in texts) for texts in spellings]
+    numeric = [all(is_number(t) or is_missing_number(t) for t in texts) for texts in spellings]
     marks = [decimal_mark(texts) if numeric[i] else None for i, texts in enumerate(spellings)]
     shown = set(marks) - {None}
     columns = {}

@@ -1,6 +1,5 @@
 """A table of numbers and the labels beside them. pyarrow converts the numbers."""
 
-import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,21 +13,12 @@ import pyarrow.compute as pc
 from priortab.errors import InputError
 from priortab.io.layout import Grid
 from priortab.io.limits import DENSE_VALUES
-from priortab.io.notation import MISSING_NUMBER, NUMBER, is_number, likely_mark, respell
+from priortab.io.missing import MISSING_NUMBER, USUAL_SPELLINGS, is_missing_number
+from priortab.io.notation import NUMBER, is_number, likely_mark, respell
+from priortab.io.roles import has_role
 from priortab.progress import Progress
 
-# Headings of columns that name things, even where the names are numbers.
-NAMING = re.compile(
-    r"|unnamed: 0|index|entrez.*|ncbi.*|(gene|sample|patient|subject|cell|model|probe|feature|hgnc)?[ _.]?id"
-    r"|gene|sample|patient|subject",
-    re.IGNORECASE,
-)
-# A gene's place can start as numbers and go on as "X" or "17;17".
-POSITION = re.compile(
-    r"(chr|chrom|chromosome|start|end|strand)([ _.](name|position))?|seqnames", re.IGNORECASE
-)
 WORDS = dict.fromkeys(MISSING_NUMBER, np.nan) | {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf}
-COMMON_MISSING = pa.array(["", "NA", "N/A", "#N/A", "null", "NULL"])
 SAMPLED_CELLS = 50_000
 
 
@@ -96,7 +86,7 @@ def _convert(cells: pa.Array, mark: str) -> tuple[np.ndarray, int | None]:
     """The cells' values, and the position of the first that has none."""
     if mark == "." or not _holds(cells, "."):  # beside a decimal comma, 1.234 is a number of thousands
         plain = cells if mark == "." else pc.replace_substring(cells, ",", ".")
-        if (missing := pc.is_in(plain, COMMON_MISSING)).true_count:
+        if (missing := pc.is_in(plain, pa.array(USUAL_SPELLINGS))).true_count:
             plain = pc.if_else(missing, None, plain)
         with suppress(pa.ArrowInvalid):
             return plain.cast(pa.float64()).to_numpy(zero_copy_only=False), None
@@ -116,13 +106,13 @@ def _holds(cells: pa.Array, character: str) -> bool:
 def _label_columns(names: list[str], head: list[list[str]], text: Collection[str]) -> list[int]:
     labelled, names_rows, wanted = [], False, max(20, SAMPLED_CELLS // len(names))
     for i, name in enumerate(names):
-        present = (row[i] for row in head if i < len(row) and row[i].casefold() not in MISSING_NUMBER)
+        present = (row[i] for row in head if i < len(row) and not is_missing_number(row[i]))
         cells = list(islice(present, wanted))
         # Sorted by symbol, a table starts with the genes that have none.
         words = 2 * sum(map(_is_value, cells)) < len(cells) or (i == 0 and not cells)
-        if POSITION.fullmatch(name):
+        if has_role(name, "position"):
             labelled.append(i)
-        elif words or name in text or NAMING.fullmatch(name):
+        elif words or name in text or has_role(name, "row_name"):
             labelled.append(i)
             names_rows |= name not in text and 2 * len(set(cells)) > min(len(head), wanted)
     return labelled if names_rows or 0 in labelled else [0, *labelled]

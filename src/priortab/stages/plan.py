@@ -10,6 +10,7 @@ from priortab.config.outcomes import CohortConfig
 from priortab.config.references import ReferenceConfig
 from priortab.config.splits import SplitsConfig
 from priortab.config.variants import Variant
+from priortab.data.direction import is_lower_better
 from priortab.models import lineup
 from priortab.models.ablated import NETWORKS, studied
 from priortab.models.registry import MODELS
@@ -150,7 +151,7 @@ class Plan:
 
     def _direction(self, job: Wildcards) -> dict[str, Any]:
         config = self.config(job)
-        return {"lower_is_better": self.settings.datasets[config.dataset].is_lower_better(config)}
+        return {"lower_is_better": is_lower_better(self.settings.datasets[config.dataset], config)}
 
     def comparison_settings(self, job: Wildcards) -> dict[str, Any]:
         contenders = lineup.contenders(self.variants(job)) + self.ensemble(job)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from priortab.data.direction import is_lower_better
 from priortab.errors import InputError, suggestion
 from priortab.io.limits import check_file_size
 from priortab.models.settings import Settings
@@ -35,7 +36,7 @@ def check(config: Mapping[str, Any], in_memory: Collection[str] = ()) -> Setting
             if not Path(locate(path)).exists()
         ]
         try:
-            settings.datasets[settings.experiments[name].dataset].is_lower_better(settings.experiments[name])
+            is_lower_better(settings.datasets[settings.experiments[name].dataset], settings.experiments[name])
         except InputError as error:
             problems.append(f"experiments.{name}: {error}")
     refuse(problems)
