@@ -2,10 +2,10 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
 from priortab.config.outcomes import CohortConfig, as_list
+from priortab.data.positive_class import positive_class
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.account import Account
 from priortab.io.columns import as_classes, is_missing_code, label_key, plain_label, spelt_as
@@ -57,7 +57,7 @@ def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Ser
 def number_classes(
     table: pd.DataFrame, config: CohortConfig, origin: str, account: Account
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The table with positions in place of the names in `target`, and those names."""
+    """Replace the names in `target` with positions, and return the names. Of two, the positive class is last."""
     sizes = table["target"].value_counts()
     for name in sorted(sizes.index[sizes < config.min_class_size]):
         rare = table["target"] == name
@@ -75,7 +75,9 @@ def number_classes(
         )
     table = table.reset_index(drop=True)
     if config.positive is None:
-        return table.assign(target=np.searchsorted(classes, table["target"])), tuple(classes)
+        if len(classes) == 2 and positive_class(classes, config.target_name) == classes[0]:
+            classes.reverse()
+        return table.assign(target=pd.Index(classes).get_indexer(table["target"])), tuple(classes)
     positives = _as_written(as_list(config.positive), table["target"], "positive")
     others, name = [each for each in classes if each not in positives], " or ".join(positives)
     if not others or not positives:

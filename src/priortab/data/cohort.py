@@ -33,6 +33,7 @@ class Cohort:
     treatments: each treatment's drugs, under one name for all doses and spellings.
     grouped_by: what showed, besides the config's `group`, that samples come from one patient.
     confounders: the columns of the sheet that predict the outcome, and whether each looks like a batch.
+    is_positive_assumed: whether the second of two classes is positive only because its name sorts last.
     """
 
     task: str
@@ -43,11 +44,12 @@ class Cohort:
     matrix: FloatMatrix | None
     grouped_by: list[str] = field(default_factory=list)
     confounders: dict[str, bool] = field(default_factory=dict)
+    is_positive_assumed: bool = False
 
     @property
     def about(self) -> dict[str, Any]:
         """Its fields apart from the tables and the matrix, as plain values."""
-        names = ("task", "treatments", "grouped_by", "confounders")
+        names = ("task", "treatments", "grouped_by", "confounders", "is_positive_assumed")
         return {"classes": list(self.classes)} | {name: getattr(self, name) for name in names}
 
     @property

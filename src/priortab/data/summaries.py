@@ -4,6 +4,7 @@ import pandas as pd
 
 from priortab.config.outcomes import CohortConfig
 from priortab.data.cohort import Cohort
+from priortab.data.positive_class import describe_positive, is_positive_assumed
 from priortab.errors import listing
 from priortab.io.account import Account
 from priortab.io.columns import as_classes, is_numeric
@@ -41,12 +42,16 @@ def possible_targets(samples: pd.DataFrame) -> list[str]:
 
 
 def outcome(config: CohortConfig, table: pd.DataFrame, classes: tuple[str, ...]) -> str:
-    """One line on a cohort's labelled rows."""
+    """Describe a cohort's labelled rows in one line, which names any positive class."""
     target, size = table["target"], f"{table['sample'].nunique():,} samples"
     if "treatment" in table:
         size = f"{len(table):,} responses of {size} to {table['treatment'].nunique():,} treatments"
     if classes:
         values = listing((f"{name} ({(target == i).sum():,})" for i, name in enumerate(classes)), 12)
+        if len(classes) == 2:
+            is_screen = "treatment" in table  # whose positive class is the good outcome
+            is_assumed = not is_screen and is_positive_assumed(classes, config.target_name, config.positive)
+            values += f". {describe_positive(classes, is_assumed)}"
     elif config.task == "survival":
         values = f"{table['event'].sum():,.0f} events, followed up to {target.max():g}"
     else:

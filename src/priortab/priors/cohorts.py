@@ -11,6 +11,7 @@ from priortab.data.copies import copied_features, is_copy
 from priortab.data.dataset import Dataset
 from priortab.data.features import shown_names
 from priortab.data.outcomes import labelled_rows
+from priortab.data.positive_class import is_positive_assumed
 from priortab.data.repeats import find_groups
 from priortab.errors import InputError, listing
 from priortab.findings import enforce
@@ -67,7 +68,11 @@ def make_cohort(
     account.note("features", "kept", len(features))
     account.note("treatments", "kept", len(treatments))
     treatments = _one_name_a_drug(treatments, graph, account)
-    return Cohort(config.task, classes, treatments, table, features, matrix, grouped_by, confounders), account
+    is_assumed = not treatments and is_positive_assumed(classes, config.target_name, config.positive)
+    cohort = Cohort(
+        config.task, classes, treatments, table, features, matrix, grouped_by, confounders, is_assumed
+    )
+    return cohort, account
 
 
 def _in_graph(features: pd.DataFrame, graph: Graph, account: Account) -> np.ndarray:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from priortab.config.decisions import CutoffConfig, DecisionsConfig
 from priortab.data.cohort import Cohort
+from priortab.data.positive_class import check_cutoff_class
 from priortab.evaluation.decisions.baseline import Baseline, follow_up
 from priortab.evaluation.fits import Fit
 from priortab.models.tasks import TASKS, Task
@@ -107,6 +108,7 @@ class RuleMaker:
     """Makes the rules of one cohort's models."""
 
     def __init__(self, cohort: Cohort, config: DecisionsConfig) -> None:
+        check_cutoff_class(config.cutoff, cohort.classes, cohort.is_positive_assumed)
         self.task, self.config = TASKS[cohort.task](cohort.classes), config
         self.target, self.treatment, self.treatments = cohort.target, cohort.treatment, len(cohort.treatments)
         self.follow_up = follow_up(self.target, config.horizon) if cohort.task == "survival" else None
