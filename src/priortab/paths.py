@@ -1,6 +1,5 @@
-"""Finding and identifying files: those that ship with priortab, and those that a config names."""
+"""Finding files: those that ship with priortab, and those that a config names."""
 
-import hashlib
 import re
 from pathlib import Path
 
@@ -16,11 +15,6 @@ READS = re.compile(r"\.(ba[mi]|csi|cra[mi]|sam|bigwig|bw|f(ast)?q)(\.gz)?$", re.
 def locate(path: str) -> str:
     """A path from the config. It is relative to the working directory, unless it names an example file."""
     return str(ROOT / path) if path.startswith(EXAMPLE) else str(Path(path).expanduser())
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def files_at(path: str) -> list[str]:

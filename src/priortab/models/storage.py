@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 from pyarrow import parquet
 
 from priortab.errors import InputError, listing
-from priortab.paths import OUTDATED, sha256
+from priortab.paths import OUTDATED
+from priortab.runtime.files import atomic_write, sha256
 
 MANIFEST, CHECKSUMS = "bundle.json", "checksums.json"
 FORMAT_1_ENTRIES = {MANIFEST, "features.parquet", "members", "training"}
@@ -19,17 +19,13 @@ FORMAT_1_ENTRIES = {MANIFEST, "features.parquet", "members", "training"}
 @contextmanager
 def writing(folder: str | Path) -> Iterator[Path]:
     """An empty folder to fill. It then gets its checksums, and takes the place of `folder`."""
-    target = Path(folder).resolve()
     try:
         _check_replaceable(Path(folder))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".priortab-", dir=target.parent) as scratch:
-            new = Path(scratch, "new")
+        with atomic_write(Path(folder).resolve()) as new:
             new.mkdir()
             yield new
             checksums = {name: sha256(new / name) for name in _files(new)}
             (new / CHECKSUMS).write_text(json.dumps(checksums, indent=2), encoding="utf-8")
-            _swap(new, target, Path(scratch, "old"))
     except OSError as error:
         raise InputError(f"{folder} cannot be written ({error.strerror}); choose another place") from error
 
@@ -93,18 +89,3 @@ def _check_replaceable(folder: Path) -> None:
             f"{folder} holds files that are no part of a saved model ({listing(foreign)}), and saving would "
             "remove them; choose a new or empty folder"
         )
-
-
-def _swap(new: Path, target: Path, old: Path) -> None:
-    """A folder cannot be renamed over another, so the old one steps aside first. Its dot-files stay."""
-    if not target.exists():
-        new.rename(target)
-        return
-    target.rename(old)
-    try:
-        new.rename(target)
-    except BaseException:
-        old.rename(target)
-        raise
-    for hidden in old.glob(".*"):
-        hidden.rename(target / hidden.name)

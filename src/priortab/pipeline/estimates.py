@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from priortab.runtime.cache import digest_of
+from priortab.runtime.files import atomic_write
 
 ESTIMATES = "memory.json"
 
@@ -24,11 +25,12 @@ def check_estimates(file: Path, settings: dict[str, Any], variants: Collection[s
     from priortab.stages.memory import estimate_memory, refuse_too_large
 
     estimates = estimate_memory(Cohort.load(file.with_name("cohort")), settings, _built_graph)
-    draft = file.with_name(f".{file.name}")
-    draft.write_text(json.dumps({**estimates, "settings": digest_of(settings)}, indent=2), encoding="utf-8")
-    if file.exists():  # with a new date, it would outdate the fits that are done
-        os.utime(draft, ns=(file.stat().st_atime_ns, file.stat().st_mtime_ns))
-    draft.replace(file)
+    with atomic_write(file) as draft:
+        draft.write_text(
+            json.dumps({**estimates, "settings": digest_of(settings)}, indent=2), encoding="utf-8"
+        )
+        if file.exists():  # with a new date, it would outdate the fits that are done
+            os.utime(draft, ns=(file.stat().st_atime_ns, file.stat().st_mtime_ns))
     refuse_too_large(estimates, variants)
 
 

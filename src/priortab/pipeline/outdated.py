@@ -21,6 +21,7 @@ from priortab.pipeline.estimates import ESTIMATES
 from priortab.pipeline.files import Files
 from priortab.pipeline.triggers import contents
 from priortab.runtime.cache import digest_of
+from priortab.runtime.files import write_text
 from priortab.stages import readings
 from priortab.stages.plan import Job
 
@@ -123,9 +124,7 @@ def _clear(plan: Files, folder: Path, remade: Collection[str], archive: _Archive
         if str(bundle := folder / "models" / model) in remade:
             archive.take(bundle, REMADE)
             stamp["models"][model] = digest
-    folder.mkdir(parents=True, exist_ok=True)
-    (draft := folder / f".{STAMP}").write_text(json.dumps(stamp, indent=2), encoding="utf-8")
-    draft.replace(folder / STAMP)
+    write_text(folder / STAMP, json.dumps(stamp, indent=2))
 
 
 def _data_digest(plan: Files, name: str) -> str | None:

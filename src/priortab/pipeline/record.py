@@ -16,6 +16,7 @@ from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.pipeline import datasets, predictions
 from priortab.runtime.cache import digest
+from priortab.runtime.files import write_text
 from priortab.runtime.hardware import describe_host
 from priortab.stages import readings
 from priortab.stages.sources import source_path
@@ -63,11 +64,8 @@ class RunRecord:
         self._write("run.json", json.dumps(self.facts, indent=2) + "\n")
 
     def _write(self, name: str, text: str) -> None:
-        draft = self.folder / f".{name}.part"
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(self.folder / name)
+            write_text(self.folder / name, text)
         except OSError as error:
             print(f"{self.folder / name} cannot be written: {error.strerror}", file=sys.stderr)
 

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from priortab.paths import ROOT
-from priortab.runtime.cache import digest, digest_of
-from priortab.runtime.code import code_digest, parse
+from priortab.runtime.cache import digest
+from priortab.runtime.code import code_digest
 from priortab.sources.catalogue import DOWNLOADS
 
 MADE = (
@@ -15,20 +15,18 @@ MADE = (
 )
 
 
-@cache
 def fingerprint(script: str, *modules: str) -> str:
-    """A digest of workflow/scripts/SCRIPT.py, of `modules`, and of all that these import from priortab."""
-    own, imports = parse(ROOT / "workflow" / "scripts" / f"{script}.py")
-    return digest_of([own, code_digest(*sorted({*imports, *modules}))])
+    """Return a digest of workflow/scripts/SCRIPT.py, of `modules`, and of all that these use from priortab."""
+    return code_digest(*modules, script=ROOT / "workflow" / "scripts" / f"{script}.py")
 
 
 def contents(*groups: Iterable[str]) -> dict[str, str]:
-    """The digests of those of a job's inputs that no rule makes. A corrected file can be older than the results."""
+    """Return the digests of the inputs that no rule makes, as a corrected file can be older than the results."""
     paths = sorted({str(path) for group in groups for path in group if not str(path).startswith(MADE)})
     return {path: _digest(path, Path(path).stat().st_ctime_ns) for path in paths if Path(path).exists()}
 
 
 @cache
 def _digest(path: str, changed: int) -> str:
-    """A workflow that uses this one as a module may make the file anew during the run."""
+    """Digest a file again whenever it has changed, as an importing workflow may remake it during the run."""
     return digest(path)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from priortab.data.export import write_tsv
 from priortab.errors import InputError
@@ -11,6 +11,7 @@ from priortab.evaluation.decisions import hazards
 from priortab.evaluation.decisions.outcomes import CALLS, SURVIVAL
 from priortab.prediction import explanation
 from priortab.prediction.scoring import Prediction
+from priortab.runtime.files import atomic_write
 
 # Each table's first line, by which an earlier prediction is known. One with a column added is the user's.
 HEADERS = {
@@ -58,15 +59,11 @@ def write_prediction(prediction: Prediction, output: str | Path) -> list[Path]:
     paths = output_paths(output)
     tables = {name: table for name in paths if (table := getattr(prediction, name)) is not None}
     try:
-        Path(output).parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".priortab-", dir=Path(output).parent) as folder:
-            for name, table in tables.items():
-                write_tsv(table, Path(folder, name))
-            for name, path in paths.items():
-                if name in tables:
-                    Path(folder, name).replace(path)
-                else:
-                    path.unlink(missing_ok=True)
+        with ExitStack() as drafts:  # no file is replaced until all are written
+            for name, table in reversed(tables.items()):
+                write_tsv(table, drafts.enter_context(atomic_write(paths[name])))
+        for name in paths.keys() - tables.keys():
+            paths[name].unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{output} cannot be written ({error.strerror}); choose another place") from None
     return [paths[name] for name in reversed(tables)]

@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from priortab.errors import InputError
-from priortab.paths import sha256
 from priortab.progress import log as console
+from priortab.runtime.files import sha256, write_text
 from priortab.sources.catalogue import Source
 from priortab.sources.contents import GZIPPED, HEAD_BYTES, is_whole, wrong_kind
 from priortab.sources.request import Interrupted, PartialFile, Refused, receive
@@ -117,9 +117,9 @@ def _record(source: Source, target: Path, checksum: str) -> None:
         )
     log.info("fetched %s, SHA-256 %s", source.url, checksum)
     fetched = datetime.now(UTC).isoformat(timespec="seconds")
-    draft = record.with_name(f".{record.name}.part")
-    draft.write_text(json.dumps({"url": source.url, "sha256": checksum, "fetched": fetched}, indent=2) + "\n")
-    draft.replace(record)
+    write_text(
+        record, json.dumps({"url": source.url, "sha256": checksum, "fetched": fetched}, indent=2) + "\n"
+    )
 
 
 def _remedy(source: Source) -> str:

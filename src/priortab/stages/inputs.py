@@ -19,7 +19,7 @@ from priortab.paths import locate
 from priortab.prediction.training import Training
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
-from priortab.runtime.cache import cache_folder
+from priortab.runtime.cache import cache_path
 from priortab.runtime.gpus import device_for, may_use_gpu
 from priortab.runtime.hardware import memory_limit
 from priortab.sources.cohorts.registry import build_dataset
@@ -49,7 +49,7 @@ class Inputs:
         source = source_of(self.settings, name)
         if not source.url or Path(source.file).exists():
             return source.file
-        if not (file := cache_folder() / "downloads" / Path(source.file).name).exists():
+        if not (file := cache_path("downloads", Path(source.file).name)).exists():
             from priortab.sources.download import fetch
 
             fetch(source, file)

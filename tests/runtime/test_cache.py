@@ -43,3 +43,35 @@ def test_a_cache_that_cannot_be_made_stops_nothing(counted, tmp_path, monkeypatc
     (file := tmp_path / "a").write_text("three")
     monkeypatch.setenv("PRIORTAB_CACHE", str(file / "below a file"))
     assert counted(file)[0].read_text() == "three"
+
+
+def test_an_entry_with_a_zeroed_block_is_made_again(counted, tmp_path, caplog):
+    (file := tmp_path / "a").write_text("x" * 20_000)
+    entry, _ = counted(file)
+    dates = entry.stat()
+    entry.write_bytes(b"x" * 8_000 + bytes(4_000) + b"x" * 8_000)
+    os.utime(entry, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+    assert counted(file) == (entry, 2)
+    assert entry.read_text() == file.read_text()
+    assert "is damaged, and is made again" in caplog.text
+
+
+def test_a_read_only_cache_is_read_and_left_as_it_is(counted, tmp_path, monkeypatch):
+    (file := tmp_path / "a").write_text("kept")
+    entry, _ = counted(file)
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # permissions do not hold for root
+    assert counted(file) == (entry, 1)
+    entry.write_text("lost")
+    remade, count = counted(file)
+    assert (remade.read_text(), count, entry.read_text()) == ("kept", 2, "lost")
+    assert counted(file) == (remade, 2)
+
+
+def test_a_failed_step_leaves_nothing_in_the_cache(counted, tmp_path):
+    def make(folder):
+        (folder / "half").write_text("half")
+        raise OSError("No space left on device")
+
+    with pytest.raises(OSError, match="No space"):
+        cache.cached("copies", [], 1, make)
+    assert not list((tmp_path / "cache/copies").iterdir())

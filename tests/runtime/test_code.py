@@ -1,0 +1,99 @@
+"""Which edits to the source change a job's digest."""
+
+from itertools import count
+
+import pytest
+
+from priortab.paths import PACKAGE, ROOT
+from priortab.runtime.code import package_graph, parse_module, reached
+
+SOURCE = {
+    "job.py": """
+from priortab.config.words import is_event
+from priortab.config import limits
+
+def run(heading):
+    from priortab.lazy import orthologues
+    return is_event(heading), limits.LARGEST, orthologues()
+""",
+    "config/words.py": '''
+from re import fullmatch
+
+EVENTS = "dead|died"
+COLOURS = "red|blue"
+
+def is_event(heading):
+    """A docstring."""
+    if not heading:
+        remedy = f"name {heading}"
+        raise InputError(f"there is no heading; {remedy}")
+    log.info("looking at %s", heading)
+    prefix = "os_"
+    return fullmatch(EVENTS, heading.removeprefix(prefix))  # a comment
+
+def is_colour(heading):
+    return fullmatch(COLOURS, heading)
+
+PALETTE = [is_colour]
+len(EVENTS)
+''',
+    "report.py": "from priortab.config.words import PALETTE",
+    "config/limits.py": "LARGEST = 10",
+    "lazy.py": "def orthologues(): return ROOT / 'resources' / 'mouse.tsv'",
+    "../resources/mouse.tsv": "Trp53",
+    "../resources/other.tsv": "unread",
+}
+
+
+@pytest.fixture
+def job_digests(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRIORTAB_CACHE", str(tmp_path / "cache"))
+    numbers = count()
+
+    def after(old="", new=""):
+        assert not old or sum(text.count(old) for text in SOURCE.values()) == 1
+        root = tmp_path / str(next(numbers))
+        for name, text in SOURCE.items():
+            file = (root / "priortab" / name).resolve()
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text.replace(old, new))
+        return reached(package_graph(root / "priortab", root / "resources"), ["priortab.job"])
+
+    return after
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("dead|died", "dead"),
+        ("if not heading", "if heading"),
+        ("InputError", "KeyError"),
+        ('"os_"', '"pfs_"'),
+        ("from re import", "from regex import"),
+        ("= 10", "= 11"),
+        ("Trp53", "Trp63"),
+        ("len(EVENTS)", "print(EVENTS)"),
+        ("PALETTE = ", "FOUND_BY_NAME = 1\nPALETTE = "),
+    ],
+)
+def test_an_edit_to_logic_that_the_job_uses_counts(job_digests, old, new):
+    assert job_digests(old, new) != job_digests()
+
+
+@pytest.mark.parametrize(
+    "old",
+    ["A docstring", "a comment", "there is no heading", "name {heading}", "looking at", "red|blue", "unread"],
+)
+def test_wording_and_code_that_the_job_does_not_use_do_not_count(job_digests, old):
+    assert job_digests(old, "other words") == job_digests()
+
+
+def test_the_rules_that_read_headings_count_for_a_cohort_and_readers_do_not_for_a_fit():
+    def modules(script):
+        graph = package_graph(PACKAGE, ROOT / "resources")
+        graph = graph | parse_module("script", ROOT / "workflow/scripts" / script)
+        return {node.partition(":")[0] for node in reached(graph, ["script"])}
+
+    assert "priortab.io.roles" in modules("make_cohort.py")
+    assert "priortab.evaluation.fitting" in modules("fit.py")
+    assert "priortab.io.text" not in modules("fit.py")
