@@ -9,6 +9,7 @@ from planted import MODULE, module_prior
 from priortab.config.datasets import parse_dataset
 from priortab.config.experiments import ExperimentConfig
 from priortab.config.outcomes import CohortConfig
+from priortab.config.training import TrainingConfig
 from priortab.data.assembly import normalise
 from priortab.data.genes import COLUMNS, GeneTable
 from priortab.models.bundle import Bundle
@@ -16,7 +17,7 @@ from priortab.models.predictor import Recipe
 from priortab.models.registry import MODELS
 from priortab.models.tasks import TASKS
 from priortab.prediction.saved import SavedModel
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.prior import Prior
 from priortab.sources.cohorts import files
@@ -88,7 +89,9 @@ def fit_bundle(folder, matrices, sheet, responses=None, model="ridge", settings=
     recipe = recipe.fit(rows.take(np.flatnonzero(~held_out)), rows.take(np.flatnonzero(held_out))).settled()
     about = asked.plain("description", *CohortConfig.model_fields) | {"experiment": "study"}
     about |= config.plain("identifiers", "assume_human", "lower_is_better")
-    training = Training.of(dataset, cohort, about, genes if config.has_genes else None)
-    training = training.remembering(Training.load(source)) if source else training
+    training = TrainingMetadata.of(
+        dataset, cohort, TrainingConfig(**about), genes if config.has_genes else None
+    )
+    training = training.remembering(TrainingMetadata.load(source)) if source else training
     SavedModel(Bundle.of(model, recipe.fit(rows, None), cohort), training).save(folder / "model")
     return folder / "model"

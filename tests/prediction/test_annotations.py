@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -96,7 +98,7 @@ def test_an_unknown_label_is_not_counted_as_a_negative(tmp_path, trained, new, r
 
     model = saved(tmp_path, trained, recist(trained[1], "CR"), positive="CR")
     if not records_labels:
-        del model.training.about["labels"]
+        model = replace(model, training=replace(model.training, labels=None))
     for spelling in ("Complete response", "remission"):
         with pytest.raises(InputError, match=f"and not .*{spelling}"):
             model.predict(new[0], recist(new[1], spelling))

@@ -10,7 +10,7 @@ import pytest
 from prediction.studies import fit_bundle, tumours
 from priortab import InputError, load_model
 from priortab.prediction.saved import SavedModel
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "bundles" / "format_1" / "joint"
 
@@ -88,7 +88,7 @@ def test_a_failed_save_leaves_the_earlier_bundle(model, folder, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = contents(folder.parent)
-    monkeypatch.setattr(Training, "write", fill_the_disk)
+    monkeypatch.setattr(TrainingMetadata, "write", fill_the_disk)
     with pytest.raises(InputError, match="No space left"):
         model.save(folder)
     assert contents(folder.parent) == before

@@ -3,10 +3,11 @@
 from typing import Any
 
 from priortab.config.references import ReferenceConfig
+from priortab.config.training import TrainingConfig
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 from priortab.stages.references import LinedUp, Trained, line_up_reference
 
 
@@ -18,9 +19,16 @@ def reference_for(inputs: Any, settings: dict[str, Any]) -> LinedUp:
     source = inputs.source[0]
     if settings["other"]:
         other = Cohort.load(source)
-        source = Trained(other, Training.of(Dataset.load(inputs.source[1]), other, settings["other"], None))
+        source = Trained(
+            other,
+            TrainingMetadata.of(
+                Dataset.load(inputs.source[1]), other, TrainingConfig(**settings["other"]), None
+            ),
+        )
 
-    def own() -> Training:
-        return Training.of(Dataset.load(inputs.dataset), cohort, settings["own"], None)
+    def own() -> TrainingMetadata:
+        return TrainingMetadata.of(
+            Dataset.load(inputs.dataset), cohort, TrainingConfig(**settings["own"]), None
+        )
 
     return line_up_reference(ReferenceConfig(**settings["reference"]), source, cohort, own, genes)

@@ -18,7 +18,7 @@ from priortab.io.matching import matched, no_samples_in_common
 from priortab.io.matrix import Matrix
 from priortab.prediction.cohort import Given, Notes
 from priortab.prediction.guards import MIN_COHORT, scale_of
-from priortab.prediction.training import Platform, Training
+from priortab.prediction.training import Platform, TrainingMetadata
 
 MIN_FEATURES_FOR_TMM = 2000  # or half of the training features, if that is fewer
 MIN_FEATURES_FOR_MEDIAN = 100
@@ -77,7 +77,12 @@ class Aligned:
 
 
 def align(
-    given: Given, samples: list[str], training: Training, modality: str, options: PredictOptions, notes: Notes
+    given: Given,
+    samples: list[str],
+    training: TrainingMetadata,
+    modality: str,
+    options: PredictOptions,
+    notes: Notes,
 ) -> Aligned:
     matrix, platform, standardise = given.matrix, training.platforms[modality], options.standardise
     notes.entries += matrix.account.entries
@@ -129,8 +134,8 @@ def check_normalisable(aligned: Aligned, samples: pd.Index, least: float) -> Non
         )
 
 
-def _name_features(matrix: Matrix, scale: str, training: Training, across_species: bool) -> None:
-    identifiers = training.about["identifiers"]
+def _name_features(matrix: Matrix, scale: str, training: TrainingMetadata, across_species: bool) -> None:
+    identifiers = training.config.identifiers
     if across_species and training.genes is None:
         raise InputError(
             "--across-species (`across_species`) needs a model of human or mouse genes; leave it out"
@@ -139,7 +144,7 @@ def _name_features(matrix: Matrix, scale: str, training: Training, across_specie
         if across_species:
             name_across(matrix, scale, identifiers, training.genes)
         else:
-            name_features(matrix, scale, identifiers, training.genes, training.about["assume_human"])
+            name_features(matrix, scale, identifiers, training.genes, training.config.assume_human)
     except InputError as error:
         own, other = ("mouse", "human") if identifiers == "mouse" else ("human", "mouse")
         raise InputError(

@@ -28,15 +28,15 @@ from priortab.prediction.cohort import NewCohort
 from priortab.prediction.units import MIN_SAMPLES, check_units
 
 
-def label_config(task: Task, about: dict[str, Any], named: str | SurvivalTarget | None) -> CohortConfig:
+def label_config(task: Task, about: CohortConfig, named: str | SurvivalTarget | None) -> CohortConfig:
     """Where the labels are: in the columns that the user `named`, or else in those of training."""
     if named and isinstance(named, str) == (task.name == "survival"):
         wanted = "--target and --event" if task.name == "survival" else "--target alone"
         raise InputError(f"the model's task is {task.name}; name its labels with {wanted}")
-    fields = {key: about[key] for key in CohortConfig.model_fields if key in about}
-    if isinstance(named, SurvivalTarget) and label_key(named.event) != label_key(about["target"]["event"]):
+    fields = about.plain(*CohortConfig.model_fields)
+    if isinstance(named, SurvivalTarget) and label_key(named.event) != label_key(about.target_columns[-1]):
         fields["event_value"] = None  # it describes training's column
-    return CohortConfig.model_validate(fields | {"task": task.name, "target": named or about["target"]})
+    return CohortConfig.model_validate(fields | {"task": task.name, "target": named or about.target})
 
 
 def row_table(

@@ -11,7 +11,7 @@ from priortab.data.rows import Rows
 from priortab.models.attribution import contributions
 from priortab.models.bundle import Bundle
 from priortab.models.tasks import Task
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 
 COLUMNS = ["kind", "feature", "gene", "modality", "z_score", "contribution"]
 MAX_TREATMENTS = 5  # of a sample's best, and as many of its most selective
@@ -30,7 +30,9 @@ def explained_rows(table: pd.DataFrame) -> np.ndarray:
     return table.index.get_indexer(once.index[is_chosen])
 
 
-def explain(bundle: Bundle, training: Training, rows: Rows, table: pd.DataFrame, count: int) -> pd.DataFrame:
+def explain(
+    bundle: Bundle, training: TrainingMetadata, rows: Rows, table: pd.DataFrame, count: int
+) -> pd.DataFrame:
     """Lines for each of the `rows`, indexed as its prediction is in `table`. They add up to its score."""
     task, features = bundle.task, bundle.features
     keys = table.filter(["sample", "treatment"])
@@ -79,7 +81,7 @@ def _direction(task: Task, keys: pd.DataFrame) -> np.ndarray:
     return np.where(is_own, 1, -1 / (task.outputs - 1))
 
 
-def _z_scores(training: Training, rows: Rows) -> np.ndarray:
+def _z_scores(training: TrainingMetadata, rows: Rows) -> np.ndarray:
     """(samples, features): standard deviations from the training mean. NaN where a value is missing."""
     mean, std = (
         np.concatenate([getattr(each, name) for each in training.platforms.values()])

@@ -12,7 +12,7 @@ from priortab.paths import locate
 from priortab.prediction.alignment import Aligned
 from priortab.prediction.cohort import Notes
 from priortab.prediction.coverage import MIN_CHANCE, chance_alike
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 
 # Mutation burdens differ several-fold between cohorts; a panel names a few hundredths of what an exome does.
 MIN_SHARE_NAMED, MIN_EXPECTED_GENES = 0.1, 20
@@ -23,7 +23,7 @@ REMEDY = (
 
 
 def sequenced(
-    aligned: Aligned, reliance: np.ndarray, panel: str | None, training: Training, notes: Notes
+    aligned: Aligned, reliance: np.ndarray, panel: str | None, training: TrainingMetadata, notes: Notes
 ) -> np.ndarray:
     """For each of the platform's features, whether a sample without a call in it is unmutated."""
     names = aligned.platform.names

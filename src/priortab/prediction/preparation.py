@@ -13,11 +13,11 @@ from priortab.prediction.cohort import NewCohort, Notes
 from priortab.prediction.coverage import Coverage, check_cohort, check_samples
 from priortab.prediction.guards import check_contrast, check_key_features, check_platform, contrast
 from priortab.prediction.panel import sequenced
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 
 
 def prepare(
-    bundle: Bundle, training: Training, cohort: NewCohort, options: PredictOptions
+    bundle: Bundle, training: TrainingMetadata, cohort: NewCohort, options: PredictOptions
 ) -> tuple[list[Aligned], pd.DataFrame]:
     """Each modality, and the `coverage` and `unusual` of the samples that can be scored."""
     notes, samples = cohort.notes, cohort.sheet.index

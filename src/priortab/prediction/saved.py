@@ -20,7 +20,7 @@ from priortab.models.bundle import Bundle
 from priortab.models.storage import OUTDATED, damaged, writing
 from priortab.prediction.cohort import NewCohort, read_files, read_frames
 from priortab.prediction.scoring import NO_BASELINE, Prediction, score_cohort
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -39,7 +39,7 @@ class SavedModel:
     ----------
     bundle : Bundle
         The fitted members, their features and their treatments.
-    training : Training
+    training : TrainingMetadata
         How the training cohort was measured and normalised, and the fingerprints of its samples.
     outdated : str, optional
         Why the model no longer matches its experiment. Every prediction then warns of it.
@@ -56,7 +56,7 @@ class SavedModel:
     """
 
     bundle: Bundle
-    training: Training
+    training: TrainingMetadata
     outdated: str | None = None
     rule: Rule = field(default_factory=Rule)
 
@@ -122,11 +122,11 @@ class SavedModel:
                 (new / OUTDATED).write_text(self.outdated, encoding="utf-8")
 
     def __repr__(self) -> str:
-        about, target = self.training.about, self.training.about["target"]
+        config = self.training.config
         return (
             f"{'OUTDATED ' if self.outdated else ''}{' + '.join(self.bundle.members)} "
-            f"of experiment {about['experiment']}: {self.bundle.task.name} of "
-            f"{target if isinstance(target, str) else target['time']}, trained on {about['samples']:,} samples"
+            f"of experiment {config.experiment}: {self.bundle.task.name} of "
+            f"{config.target_columns[0]}, trained on {self.training.samples:,} samples"
         )
 
     def predict(
@@ -286,7 +286,7 @@ class SavedModel:
         members = self.bundle.members.values()
         encodings = (how for member in members for how in member.predictor.preprocessor.covariates.values())
         levels = [level for how in encodings for level in how.get("levels", ())]
-        return [*self.bundle.task.classes, *self.training.about.get("labels", ()), *levels]
+        return [*self.bundle.task.classes, *(self.training.labels or ()), *levels]
 
     def _score(self, cohort: NewCohort, options: PredictOptions) -> Prediction:
         if self.outdated:
@@ -325,7 +325,7 @@ def load_model(folder: str | Path) -> SavedModel:
     """
     try:
         model = SavedModel(
-            Bundle.load(folder), Training.load(folder), _outdated(Path(folder)), _rule(Path(folder))
+            Bundle.load(folder), TrainingMetadata.load(folder), _outdated(Path(folder)), _rule(Path(folder))
         )
     except InputError:
         raise

@@ -23,7 +23,7 @@ from priortab.prediction.external import MIN_UNITS, Labelled, external_tables
 from priortab.prediction.fingerprints import patients_of
 from priortab.prediction.overlap import find_overlap
 from priortab.prediction.preparation import prepare
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 from priortab.prediction.units import has_same_time_unit
 
 NO_BASELINE = (
@@ -82,19 +82,19 @@ class Prediction:
 
 
 def score_cohort(
-    bundle: Bundle, training: Training, rule: Rule, cohort: NewCohort, options: PredictOptions
+    bundle: Bundle, training: TrainingMetadata, rule: Rule, cohort: NewCohort, options: PredictOptions
 ) -> Prediction:
-    notes, about, task = cohort.notes, training.about, bundle.task
+    notes, about, task = cohort.notes, training.config, bundle.task
     rule = _at_horizon(rule, bundle, options.horizon)
     aligned, checks = prepare(bundle, training, cohort, options)
     samples, treatments = checks.index, list(bundle.treatments)
     config = label_config(task, about, options.target)
     known = row_table(cohort, samples, treatments, config)
     covariates = read_covariates(
-        known, bundle, about["batch"], cohort, config.ordered, options.min_coverage, options.tolerance
+        known, bundle, about.batch, cohort, config.ordered, options.min_coverage, options.tolerance
     )
-    labels = read_labels(known, task, config, bool(options.target), cohort, about.get("labels"))
-    groups = patients_of(cohort.sheet.loc[samples], about["group"])
+    labels = read_labels(known, task, config, bool(options.target), cohort, training.labels)
+    groups = patients_of(cohort.sheet.loc[samples], about.group)
     checks["in_training"] = find_overlap(
         aligned[0].platform, aligned[0].blocks, samples, groups, training.fingerprints
     )
@@ -110,13 +110,11 @@ def score_cohort(
     scores = np.vstack(
         [bundle.scores(rows) for _, rows in _blocks(bundle, aligned, sample, treatment, covariates)]
     )
-    table = keys.assign(**rule.columns(task, scores, treatment, about["lower_is_better"]))
+    table = keys.assign(**rule.columns(task, scores, treatment, about.lower_is_better))
     if config.is_logged:
         table["unit"] = config.target_name
     if treatments and task.outputs <= 2:
-        table["rank"] = rank_treatments(
-            task, keys["sample"], task.predictions(scores), about["lower_is_better"]
-        )
+        table["rank"] = rank_treatments(task, keys["sample"], task.predictions(scores), about.lower_is_better)
     tables = {}
     if options.explain:
         chosen = explained_rows(table)
@@ -131,7 +129,7 @@ def score_cohort(
         table = table.join(labels.reset_index(drop=True))
     table = table.join(checks, on="sample")
     if labels is not None:
-        clinical = covariates.drop(columns=["batch"] if about["batch"] else [], errors="ignore")
+        clinical = covariates.drop(columns=["batch"] if about.batch else [], errors="ignore")
         tables |= _external(bundle, rule, table, scores, clinical, groups, options, notes)
     if "rank" in table:
         table = table.iloc[np.lexsort((table["rank"], sample))]

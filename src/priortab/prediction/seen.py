@@ -11,10 +11,10 @@ from priortab.data.profiles import blocks, dense, moments
 from priortab.errors import InputError, listing
 from priortab.prediction.fingerprints import patients_of
 from priortab.prediction.overlap import find_overlap
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 
 
-def shared_samples(cohort: Cohort, training: Training) -> pd.Series:
+def shared_samples(cohort: Cohort, training: TrainingMetadata) -> pd.Series:
     """What each shared sample has in common with one of `training`. The cohort is standardised by itself first."""
     matrix = cohort.matrix
     assert matrix is not None
@@ -34,7 +34,7 @@ def shared_samples(cohort: Cohort, training: Training) -> pd.Series:
 
 
 def check_unseen(cohort: Cohort, bundle: str | Path) -> None:
-    if len(seen := shared_samples(cohort, Training.load(bundle))):
+    if len(seen := shared_samples(cohort, TrainingMetadata.load(bundle))):
         raise InputError(
             f"{bundle} was trained on {len(seen):,} of these samples ({listing(seen.index, 3)}; the first by its "
             f"{seen.iloc[0]}), which would inflate the scores; remove them from one cohort, or rename them if "

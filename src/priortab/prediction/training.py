@@ -1,16 +1,16 @@
-"""What a bundle remembers of its training cohort, in its folder `training`."""
+"""Training metadata: what a bundle records of its training cohort, in its folder `training`."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from priortab.config.training import TrainingConfig
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
@@ -20,6 +20,7 @@ from priortab.data.outcomes import seen_labels
 from priortab.data.profiles import CLIP, Profiles, blocks, dense, moments
 from priortab.data.reference_genes import ReferenceGenes
 from priortab.errors import InputError
+from priortab.models.bundle import Bundle
 from priortab.models.storage import read_table
 from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for, patients_of
 
@@ -39,13 +40,14 @@ class Platform:
     distances: np.ndarray  # percentiles 0 to 100 of the training samples' `distance`
     present: np.ndarray  # (used,) the share of the training samples with a value, among those with any
     samples: int
+    zero_share: float = 0.0  # of the training values; 0 where an older bundle does not say
 
     def z_scores(self, values: np.ndarray) -> np.ndarray:
-        """As the models see normalised (samples, used) values: clipped, and 0 where missing."""
+        """Standardise normalised (samples, used) values as the models do: clipped, and 0 where missing."""
         return Profiles(values, np.arange(len(self.used)), self.mean, self.std)[np.arange(len(values))]
 
     def distance(self, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        """Each sample's root mean square z-score, over the features that it has; NaN if it has none."""
+        """Return each sample's root mean square z-score over the features that it has; NaN if it has none."""
         weights = np.where(self.std > 0, 1 if weights is None else weights, 0).astype(np.float32)
         compared = ~np.isnan(values) @ weights
         return np.sqrt(np.square(self.z_scores(values)) @ weights / np.where(compared, compared, np.nan))
@@ -56,24 +58,22 @@ class Platform:
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
-    """
-    about: `experiment`, `description`, the keys of `CohortConfig`, `lower_is_better`, `identifiers`,
-        `assume_human`, `samples`, the `labels` that training met, and `priortab`, the release that wrote it.
-    platforms: by modality, in the order of the bundle's features.
-    fingerprints: of the training cohort, then of each cohort that a transferred network learned from before.
-    """
+class TrainingMetadata:
+    """What scoring a new cohort must know of the training cohort. It depends on no model."""
 
-    about: dict[str, Any]
-    platforms: dict[str, Platform]
-    fingerprints: list[Fingerprints]
+    config: TrainingConfig
+    samples: int
+    labels: list[str] | None  # the class labels or statuses that training met; None in format 1
+    platforms: dict[str, Platform]  # by modality, in the order of the bundle's features
+    fingerprints: list[Fingerprints]  # of the training cohort, then of any other that the model learned from
     genes: GeneTable | None
+    release: str = field(default_factory=lambda: version("priortab"))
 
     @classmethod
     def of(
-        cls, dataset: Dataset, cohort: Cohort, about: dict[str, Any], genes: GeneTable | None
-    ) -> "Training":
-        """It depends on no model, so all of an experiment's can share one."""
+        cls, dataset: Dataset, cohort: Cohort, config: TrainingConfig, genes: GeneTable | None
+    ) -> "TrainingMetadata":
+        """Measure a training cohort."""
         assert cohort.matrix is not None
         mean, std = moments(cohort.matrix, np.arange(cohort.matrix.shape[0]))
         platforms = {name: _platform(dataset, cohort, name, mean, std) for name in dataset.normalisation}
@@ -81,21 +81,20 @@ class Training:
         sketch = Sketcher(first.used_names, bits_for(len(first.used)))
         profiles = [sketch(first.z_scores(block)) for block in _blocks(cohort, np.arange(len(first.used)))]
         sheet = dataset.samples.loc[cohort.table["sample"].unique()]
-        found = (name for name in sheet if f'"{name}"' in cohort.grouped_by)
-        about = about | {"group": about["group"] or next(found, None)}
-        own = Fingerprints.of(sheet.index, patients_of(sheet, about["group"]).dropna(), np.vstack(profiles))
-        about |= {"samples": len(sheet), "priortab": version("priortab")}
-        about |= {"labels": seen_labels(dataset, about | {"task": cohort.task})}
-        return cls(about, platforms, [own], genes)
+        labels = seen_labels(dataset, config.plain())
+        group = config.group or next((name for name in sheet if f'"{name}"' in cohort.grouped_by), None)
+        fingerprints = Fingerprints.of(sheet.index, patients_of(sheet, group).dropna(), np.vstack(profiles))
+        config = config.model_copy(update={"group": group})
+        return cls(config, len(sheet), labels, platforms, [fingerprints], genes)
 
-    def remembering(self, *others: "Training") -> "Training":
-        """With the samples of `others` too, as a network has learned from the cohort that it started from."""
-        every = (each for training in (self, *others) for each in training.fingerprints)
-        distinct = {(each.ids.tobytes(), each.profiles.tobytes()): each for each in every}
+    def remembering(self, *others: "TrainingMetadata") -> "TrainingMetadata":
+        """Add the fingerprints of other cohorts that the model learned from, such as its references."""
+        every = (cohort for training in (self, *others) for cohort in training.fingerprints)
+        distinct = {(cohort.ids.tobytes(), cohort.profiles.tobytes()): cohort for cohort in every}
         return replace(self, fingerprints=list(distinct.values()))
 
     def write(self, bundle: Path) -> None:
-        """This part of a bundle's files. `SavedModel.save` writes the whole."""
+        """Write this part of a bundle. `SavedModel.save` writes the whole."""
         folder = bundle / FOLDER
         folder.mkdir()
         modalities = []
@@ -108,48 +107,55 @@ class Training:
                 )
             modalities.append(
                 {"name": name, "scale": how.scale, "centre": how.centre, "looks_like": how.looks_like}
-                | {"reference_genes": isinstance(how, ReferenceGenes)}
+                | {"reference_genes": isinstance(how, ReferenceGenes), "zero_share": platform.zero_share}
             )
             arrays = {"used": platform.used, "mean": platform.mean, "spread": platform.std}
             arrays |= {"distances": platform.distances, "present": platform.present}
             save_arrays(folder / f"modality_{number}.safetensors", arrays | {"reference": how.reference})
             _save_table(pd.DataFrame({"name": platform.names}), folder / f"modality_{number}.parquet")
         for number, fingerprints in enumerate(self.fingerprints):
-            arrays = {field.name: getattr(fingerprints, field.name) for field in fields(fingerprints)}
-            save_arrays(folder / f"traces_{number}.safetensors", arrays)
+            save_arrays(folder / f"traces_{number}.safetensors", asdict(fingerprints))
         if self.genes:
             _save_table(self.genes.table, folder / "genes.parquet")
-        described = self.about | {"modalities": modalities, "cohorts": len(self.fingerprints)}
-        (folder / "about.json").write_text(json.dumps(described, indent=2), encoding="utf-8")
+        about = self.config.plain() | {
+            "samples": self.samples,
+            "priortab": self.release,
+            "labels": self.labels,
+        }
+        about |= {"modalities": modalities, "cohorts": len(self.fingerprints)}
+        (folder / "about.json").write_text(json.dumps(about, indent=2), encoding="utf-8")
 
     @classmethod
-    def load(cls, bundle: str | Path) -> "Training":
+    def load(cls, bundle: str | Path) -> "TrainingMetadata":
         folder = Path(bundle, FOLDER)
         about = json.loads((folder / "about.json").read_bytes())
+        if "task" not in about:  # format 1
+            about["task"] = Bundle.load(bundle).task.name
+        config = TrainingConfig(**{key: about[key] for key in TrainingConfig.model_fields if key in about})
         platforms = {}
-        for number, modality in enumerate(about.pop("modalities")):
+        for number, modality in enumerate(about["modalities"]):
             arrays = load_arrays(folder / f"modality_{number}.safetensors")
-            how = (ReferenceGenes if modality.get("reference_genes") else Normalisation)(
-                modality["scale"],
-                arrays.pop("reference", None),
-                modality["centre"],
-                modality.get("looks_like"),
-            )
-            names = read_table(folder / f"modality_{number}.parquet")["name"].tolist()
+            kind = ReferenceGenes if modality.get("reference_genes") else Normalisation
+            reference = arrays.pop("reference", None)
             arrays.setdefault("present", np.ones_like(arrays["mean"]))  # format 1 does not say
             platforms[modality["name"]] = Platform(
-                how, names, std=arrays.pop("spread"), samples=about["samples"], **arrays
+                kind(modality["scale"], reference, modality["centre"], modality.get("looks_like")),
+                read_table(folder / f"modality_{number}.parquet")["name"].tolist(),
+                std=arrays.pop("spread"),
+                samples=about["samples"],
+                zero_share=modality.get("zero_share", 0.0),
+                **arrays,
             )
-        cohorts = range(about.pop("cohorts"))
-        fingerprints = [
-            Fingerprints(**load_arrays(folder / f"traces_{number}.safetensors")) for number in cohorts
-        ]
-        has_genes = about["identifiers"] in ("hgnc", "mouse")
+        traces = (folder / f"traces_{number}.safetensors" for number in range(about["cohorts"]))
+        fingerprints = [Fingerprints(**load_arrays(path)) for path in traces]
+        has_genes = config.identifiers in ("hgnc", "mouse") and platforms
         genes = GeneTable(read_table(folder / "genes.parquet")) if has_genes else None
-        return cls(about, platforms, fingerprints, genes)
+        labels, release = about.get("labels"), about["priortab"]
+        return cls(config, about["samples"], labels, platforms, fingerprints, genes, release)
 
 
 def _platform(dataset: Dataset, cohort: Cohort, modality: str, mean: np.ndarray, std: np.ndarray) -> Platform:
+    """Measure one modality. `mean` and `std` are of all the cohort's features."""
     features = dataset.features.index[dataset.features["modality"] == modality]
     columns = np.flatnonzero(cohort.features["modality"] == modality)
     is_suffixed = modality != next(iter(dataset.normalisation))
@@ -163,12 +169,15 @@ def _platform(dataset: Dataset, cohort: Cohort, modality: str, mean: np.ndarray,
         np.ones(len(columns), np.float32),
         cohort.table["sample"].nunique(),
     )
-    parts = [(platform.distance(block), (~np.isnan(block)).sum(axis=0)) for block in _blocks(cohort, columns)]
-    distances, seen = np.concatenate([part[0] for part in parts]), sum(part[1] for part in parts)
+    distances, seen, zeros = np.zeros(0), np.zeros(len(columns)), 0
+    for block in _blocks(cohort, columns):
+        distances = np.append(distances, platform.distance(block))
+        seen += (~np.isnan(block)).sum(axis=0)
+        zeros += np.count_nonzero(block == 0)
     if np.isfinite(distances).any():
         platform.distances[:] = np.nanpercentile(distances, PERCENTILES)
         platform.present[:] = seen / np.isfinite(distances).sum()
-    return platform
+    return replace(platform, zero_share=float(zeros / max(seen.sum(), 1)))
 
 
 def _blocks(cohort: Cohort, columns: np.ndarray) -> Iterator[np.ndarray]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from priortab.config.outcomes import CohortConfig
 from priortab.config.splits import SplitsConfig
+from priortab.config.training import TrainingConfig
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
@@ -16,7 +17,7 @@ from priortab.evaluation.design import FINAL, split_cohort
 from priortab.io.account import Account
 from priortab.models.settings import Settings
 from priortab.paths import locate
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
 from priortab.runtime.cache import cache_path
@@ -101,10 +102,10 @@ class Inputs:
         has_genes = self.settings.datasets[self.settings.experiments[experiment].dataset].has_genes
         return GeneTable.read(self.source(self.settings.nomenclature)) if has_genes else None
 
-    def training(self, experiment: str, cohort: Cohort) -> Training:
+    def training(self, experiment: str, cohort: Cohort) -> TrainingMetadata:
         dataset = self.dataset(self.settings.experiments[experiment].dataset)
         about = Plan(self.settings).about_training(Job(experiment=experiment))
-        return Training.of(dataset, cohort, about, self.genes(experiment))
+        return TrainingMetadata.of(dataset, cohort, TrainingConfig(**about), self.genes(experiment))
 
     def references(self, experiment: str, cohort: Cohort) -> list[LinedUp]:
         own, found = cache(partial(self.training, experiment, cohort)), []

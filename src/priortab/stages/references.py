@@ -19,7 +19,7 @@ from priortab.errors import InputError, listing
 from priortab.models.references import reference_from_bundle, reference_from_cohort
 from priortab.prediction.saved import SavedModel, load_model
 from priortab.prediction.seen import shared_samples
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 from priortab.priors.effect_tables import reference_from_file, reference_from_table
 from priortab.priors.references import Reference
 
@@ -31,7 +31,7 @@ class Trained:
     """A cohort, and what is known of its platform and samples."""
 
     cohort: Cohort
-    training: Training
+    training: TrainingMetadata
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class LinedUp:
     reference: Reference
     kind: str
     samples: int | None = None
-    training: Training | None = None
+    training: TrainingMetadata | None = None
 
     def table(self) -> pd.DataFrame:
         features = int(self.reference.effects.any(axis=1).sum())
@@ -53,15 +53,17 @@ class LinedUp:
         save_arrays(Path(folder, "effects.safetensors"), self.reference.arrays())
         write_tsv(self.table(), Path(folder, "about.tsv"))
         if self.training:
-            replace(
-                self.training, about=self.training.about | {"identifiers": "none"}, platforms={}, genes=None
-            ).write(Path(folder))
+            replace(self.training, platforms={}, genes=None).write(Path(folder))
 
 
 def line_up_reference(
-    config: ReferenceConfig, source: Any, cohort: Cohort, own: Callable[[], Training], genes: GeneTable | None
+    config: ReferenceConfig,
+    source: Any,
+    cohort: Cohort,
+    own: Callable[[], TrainingMetadata],
+    genes: GeneTable | None,
 ) -> LinedUp:
-    """`source` is a Trained cohort, a SavedModel, a DataFrame or a path. `own` gives this cohort's Training."""
+    """`source` is a Trained cohort, a SavedModel, a DataFrame or a path. `own` gives this cohort's TrainingMetadata."""
     if isinstance(source, str | Path) and Path(source).is_dir():
         source = load_model(source)
     if isinstance(source, Trained | SavedModel):
@@ -74,7 +76,7 @@ def line_up_reference(
     if isinstance(source, SavedModel):
         _refuse_shared(config, shared_samples(cohort, source.training), "remove them from this cohort")
         reference = reference_from_bundle(config.name, source.bundle, cohort)
-        return LinedUp(reference, "saved model", source.training.about["samples"], source.training)
+        return LinedUp(reference, "saved model", source.training.samples, source.training)
     read = reference_from_table if isinstance(source, pd.DataFrame) else reference_from_file
     reference = read(
         config.name, source, cohort, genes, config.column, config.higher_in, config.across_species
@@ -82,7 +84,7 @@ def line_up_reference(
     return LinedUp(reference, "table of effects" if reference.directed else "list of genes")
 
 
-def _without_shared(config: ReferenceConfig, other: Cohort, own: Training) -> Cohort:
+def _without_shared(config: ReferenceConfig, other: Cohort, own: TrainingMetadata) -> Cohort:
     shared = shared_samples(other, own)
     if not config.drop_shared:
         _refuse_shared(config, shared, "set its `drop_shared: true` to leave them out of it")

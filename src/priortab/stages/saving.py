@@ -13,15 +13,15 @@ from priortab.evaluation.fitting import Fitter
 from priortab.models.bundle import Bundle
 from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
-from priortab.prediction.training import Training
+from priortab.prediction.training import TrainingMetadata
 
 
 def final_model(
-    fitter: Fitter, split: Split, training: Training, fits: list[Fit], decisions: dict[str, Any]
+    fitter: Fitter, split: Split, training: TrainingMetadata, fits: list[Fit], decisions: dict[str, Any]
 ) -> SavedModel:
     """`split` is the final one, on which any choice is made. `fits` are the variant's own, if its rule needs them."""
     if source := fitter.variant.start_from:
-        training = training.remembering(Training.load(source))
+        training = training.remembering(TrainingMetadata.load(source))
     predictor, cohort, centre = fitter.refit(split), fitter.cohort, None
     if cohort.task == "survival" and not MODELS[fitter.variant.model].ranks_only:
         centre = float(predictor.scores(fitter.rows).mean())

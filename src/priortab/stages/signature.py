@@ -18,13 +18,13 @@ from priortab.evaluation.decisions.rule import RuleMaker
 from priortab.models.bundle import Bundle
 from priortab.prediction.fingerprints import Sketcher, bits_for
 from priortab.prediction.saved import SavedModel
-from priortab.prediction.training import PERCENTILES, Platform, Training
+from priortab.prediction.training import PERCENTILES, Platform, TrainingMetadata
 
 
 def make_signature(
     cohort: Cohort,
     splits: list[Split],
-    training: Training,
+    training: TrainingMetadata,
     size: int | None,
     by_batch: bool,
     decisions: dict[str, Any],
