@@ -14,7 +14,7 @@ import pandas as pd
 
 from measuring import peak_mb
 from priortab.config.datasets import MatrixFile
-from priortab.io.formats import read_matrix
+from priortab.io.matrices import read_matrix
 
 GENES, SAMPLES = 20_000, 1_000
 HTSEQ_GENES, HTSEQ_FILES = 60_000, 500

@@ -7,7 +7,7 @@ from data.small_files import GENES, frame, noted, read_files
 from priortab.data.genes import GeneTable
 from priortab.data.inference import infer
 from priortab.errors import InputError
-from priortab.io.characteristics import by_key
+from priortab.io.formats.characteristics import by_key
 
 IDS = ["GSM1", "GSM2", "GSM3"]
 VALUES = pd.DataFrame(np.arange(18).reshape(6, 3) + 1.5, [f"p{i}" for i in range(6)], IDS)

@@ -9,7 +9,7 @@ from data.small_files import COUNTED, COUNTS, by_sample, read_files, read_texts,
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
 from priortab.io import text
-from priortab.io.formats import read_matrix
+from priortab.io.matrices import read_matrix
 from priortab.io.tables import read_table
 from priortab.sources.columns import read_columns
 

@@ -14,8 +14,8 @@ from scipy import sparse
 from data.small_files import write
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
-from priortab.io import formats, limits, text
-from priortab.io.formats import read_matrix
+from priortab.io import limits, matrices, text
+from priortab.io.matrices import read_matrix
 from priortab.io.tables import read_table
 
 TOO_MANY = 1_001_000
@@ -58,7 +58,7 @@ def test_parquet_is_judged_by_its_footer(tmp_path, monkeypatch):
         file.write(b"PAR1" + b"\xff" * 60)
     with pytest.raises(InputError, match="not a readable Parquet file"):
         read(path)
-    monkeypatch.setattr(formats, "DENSE_VALUES", 299)
+    monkeypatch.setattr(matrices, "DENSE_VALUES", 299)
     with pytest.raises(InputError, match="has 300 values or more"):
         read(path)
 

@@ -6,7 +6,7 @@ import raw_files as raw
 from data.small_files import frame, noted, read_files, write
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
-from priortab.io.formats import read_matrix
+from priortab.io.matrices import read_matrix
 
 TABLES = {
     "maxquant": "Protein IDs\tMajority protein IDs\tPeptides S1\tIntensity\tIntensity S1\tIntensity S2\t"

@@ -9,9 +9,9 @@ from priortab.data.mouse import orthologues, species_of
 from priortab.data.profiles import dense
 from priortab.data.scales import UNLOGGED
 from priortab.io.account import Account
+from priortab.io.formats.proteins import drop_decoys
 from priortab.io.matrix import Matrix, merge_columns
 from priortab.io.missing import missing_cells
-from priortab.io.proteins import drop_decoys
 
 MERGE_RULES = dict.fromkeys(UNLOGGED, "sum") | {"mutations": "max"}
 MIN_AT_FLOOR = 3  # so many features at a sample's lowest value are undetected ones

@@ -20,8 +20,8 @@ from priortab.data.targets import infer_experiment, validated
 from priortab.io import roles
 from priortab.io.account import Account
 from priortab.io.files import Contents, read_contents
+from priortab.io.formats.geo import NUMBERED_PROBES
 from priortab.io.frames import InMemory
-from priortab.io.geo import NUMBERED_PROBES
 from priortab.io.matching import match_ids
 from priortab.io.matrix import Matrix
 

@@ -25,7 +25,7 @@ from priortab.io.columns import (
     optional_column,
 )
 from priortab.io.events import as_events
-from priortab.io.gdc import is_sample_sheet, tissue_column
+from priortab.io.formats.gdc import is_sample_sheet, tissue_column
 from priortab.io.matching import barcode_patients
 from priortab.io.responses import KEYS, WIDE_OUTCOME
 from priortab.io.roles import has_role

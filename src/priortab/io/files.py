@@ -8,13 +8,13 @@ import pandas as pd
 
 from priortab.config.datasets import FilesDataset, TableConfig, as_sheets
 from priortab.io.account import Account
-from priortab.io.characteristics import by_key
-from priortab.io.formats import read_matrix
+from priortab.io.formats.characteristics import by_key
+from priortab.io.formats.geo import is_geo, read_geo_samples
 from priortab.io.frames import InMemory, frame_table
-from priortab.io.geo import is_geo, read_geo_samples
 from priortab.io.indexes import ids_in_index
 from priortab.io.layout import find_table
 from priortab.io.matching import match_ids
+from priortab.io.matrices import read_matrix
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import Genes
 from priortab.io.responses import read_responses

@@ -10,9 +10,9 @@ from priortab.config.datasets import MatrixFile, TableConfig
 from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.io.columns import as_numbers, is_numeric
+from priortab.io.formats.parquet import is_positional
 from priortab.io.limits import DENSE_VALUES, TABLE_CELLS, check_count
 from priortab.io.notation import as_text, as_texts
-from priortab.io.parquet import is_positional
 from priortab.io.roles import has_role
 from priortab.io.tables import note_missing, tidy
 from priortab.io.values import Numbers, distinct

@@ -9,9 +9,9 @@ import pandas as pd
 
 from priortab.config.datasets import TableConfig
 from priortab.errors import listing
-from priortab.io import gdc
 from priortab.io.account import Account
 from priortab.io.columns import find_column, label_key
+from priortab.io.formats import gdc
 from priortab.io.frames import INDEX
 from priortab.io.indexes import check_same_order, ids_in_index
 from priortab.io.matching import (

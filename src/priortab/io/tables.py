@@ -9,14 +9,14 @@ from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.io.blocks import Cells
 from priortab.io.columns import is_numeric
+from priortab.io.formats.parquet import PARQUET, frame_cells, open_parquet
+from priortab.io.formats.rds import RDS, read_rds
+from priortab.io.formats.workbooks import WORKBOOKS, read_workbook
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import TABLE_CELLS, check_file_size
 from priortab.io.missing import is_missing, is_missing_number, missing_cells
 from priortab.io.notation import decimal_mark, is_number, likely_mark, respell
-from priortab.io.parquet import PARQUET, frame_cells, open_parquet
-from priortab.io.rds import RDS, read_rds
 from priortab.io.text import read_text
-from priortab.io.workbooks import WORKBOOKS, read_workbook
 
 ARCHIVES, R_WORKSPACES = (".tar", ".tar.gz", ".tgz", ".zip"), (".rdata", ".rda")
 

@@ -13,8 +13,8 @@ from priortab.config.datasets import TableConfig, as_sheets
 from priortab.data.summaries import possible_targets
 from priortab.errors import InputError, listing
 from priortab.io.columns import optional_column
-from priortab.io.gene_maps import gene_columns, read_gene_map
-from priortab.io.geo import field, open_soft, read_geo_samples
+from priortab.io.formats.gene_maps import gene_columns, read_gene_map
+from priortab.io.formats.geo import field, open_soft, read_geo_samples
 from priortab.progress import log
 from priortab.sources.catalogue import DOWNLOADS, Source
 from priortab.sources.download import fetch

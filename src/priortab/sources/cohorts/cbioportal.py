@@ -14,10 +14,10 @@ from priortab.data.genes import GeneTable
 from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.io.columns import as_numbers, find_column, optional_column
-from priortab.io.formats import cleaned
+from priortab.io.formats.mutations import read_maf
 from priortab.io.matching import refuse_repeats
+from priortab.io.matrices import cleaned
 from priortab.io.matrix import Matrix
-from priortab.io.mutations import read_maf
 from priortab.io.orientation import table_matrix
 from priortab.io.tables import as_table, without_repeated_columns
 from priortab.paths import locate

@@ -13,8 +13,8 @@ from priortab.data.genes import GeneTable
 from priortab.errors import InputError, suggestion
 from priortab.io.account import Account
 from priortab.io.columns import as_classes, as_numbers
-from priortab.io.formats import cleaned, read_matrix
 from priortab.io.layout import find_table
+from priortab.io.matrices import cleaned, read_matrix
 from priortab.io.matrix import Matrix
 from priortab.io.tables import read_cells
 from priortab.io.text import chunks, decoding, split_text

@@ -11,8 +11,8 @@ from priortab.data.genes import GeneTable
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
 from priortab.io.columns import as_numbers
-from priortab.io.formats import cleaned
 from priortab.io.layout import find_table
+from priortab.io.matrices import cleaned
 from priortab.io.orientation import table_matrix
 from priortab.io.responses import usable_responses
 from priortab.sources.cohorts.workbooks import named_columns, sheet_cells

@@ -7,7 +7,7 @@ import pandas as pd
 
 from priortab.config.datasets import TableConfig
 from priortab.errors import InputError, listing
-from priortab.io.geo import is_geo, open_soft
+from priortab.io.formats.geo import is_geo, open_soft
 from priortab.io.layout import find_table
 from priortab.io.matrix import Matrix
 from priortab.io.missing import is_missing

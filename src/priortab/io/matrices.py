@@ -12,23 +12,23 @@ from scipy import sparse
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
 from priortab.io.blocks import Cells
-from priortab.io.count_files import read_count_file, read_count_folder
-from priortab.io.folders import merged_table
+from priortab.io.formats.count_files import read_count_file, read_count_folder
+from priortab.io.formats.folders import merged_table
+from priortab.io.formats.gct import read_gct
+from priortab.io.formats.gene_maps import with_genes
+from priortab.io.formats.geo import is_geo, read_geo
+from priortab.io.formats.h5ad import anndata_matrix, read_h5ad
+from priortab.io.formats.mutations import is_maf, read_maf_file
+from priortab.io.formats.parquet import PARQUET, frame_cells, is_positional, open_parquet
+from priortab.io.formats.proteins import is_protein_table, read_proteins
+from priortab.io.formats.rds import RDS, read_rds
 from priortab.io.frames import InMemory, frame_numbers
-from priortab.io.gct import read_gct
-from priortab.io.gene_maps import with_genes
-from priortab.io.geo import is_geo, read_geo
-from priortab.io.h5ad import anndata_matrix, read_h5ad
 from priortab.io.layout import find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count, check_file_size
 from priortab.io.matching import match_ids, refuse_repeats
 from priortab.io.matrix import Matrix
 from priortab.io.missing import is_missing
-from priortab.io.mutations import is_maf, read_maf_file
 from priortab.io.orientation import Genes, check_rows, drop_summaries, oriented, table_matrix
-from priortab.io.parquet import PARQUET, frame_cells, is_positional, open_parquet
-from priortab.io.proteins import is_protein_table, read_proteins
-from priortab.io.rds import RDS, read_rds
 from priortab.io.tables import read_cells
 from priortab.paths import files_in, locate
 

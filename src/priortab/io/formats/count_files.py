@@ -9,8 +9,8 @@ from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError, suggestion
 from priortab.io.account import Account
 from priortab.io.blocks import Cells
-from priortab.io.folders import count_files, named_like, sample_names
-from priortab.io.gdc import check_manifest
+from priortab.io.formats.folders import count_files, named_like, sample_names
+from priortab.io.formats.gdc import check_manifest
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count
 from priortab.io.matrix import Matrix

@@ -13,7 +13,7 @@ import pandas as pd
 from priortab.config.datasets import MatrixFile, TableConfig
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
-from priortab.io.characteristics import by_key
+from priortab.io.formats.characteristics import by_key
 from priortab.io.layout import Grid, find_table
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import table_matrix

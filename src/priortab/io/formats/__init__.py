@@ -1,0 +1,1 @@
+"""Readers of file formats, and of the tables that particular tools and archives write."""
