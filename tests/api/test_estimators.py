@@ -210,11 +210,11 @@ def test_a_fit_is_repeatable_portable_and_blind_to_column_order(tmp_path):
         clone(fitted).predict(X)
 
 
-def test_plato_leaves_out_columns_with_no_node(graph):
-    X, y = table("regression")
-    fitted = PlatoRegressor(graph, epochs=1).fit(X.assign(stranger=y), y)
-    assert fitted.feature_names_in_[fitted.columns_].tolist() == GENES
-    assert fitted.feature_importances_[-1] == 0
+def test_plato_learns_from_a_column_with_no_node(graph):
+    X, _ = table("regression")
+    strangers = pd.DataFrame(np.random.default_rng(0).normal(size=(len(X), 3)), X.index, ["u", "v", "w"])
+    fitted = PlatoRegressor(graph, epochs=30).fit(X.join(strangers), strangers["v"])
+    assert fitted.feature_names_in_[fitted.feature_importances_.argmax()] == "v"
 
 
 def test_hgnc_matches_ensembl_columns_to_old_symbols():

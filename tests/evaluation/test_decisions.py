@@ -14,7 +14,7 @@ from priortab.config.splits import SplitsConfig
 from priortab.errors import InputError
 from priortab.evaluation.decisions import intervals, outcomes, picks
 from priortab.evaluation.decisions.baseline import Baseline, follow_up
-from priortab.evaluation.decisions.hazards import hazard_ratios
+from priortab.evaluation.decisions.hazards import CoxTable
 from priortab.evaluation.decisions.rule import Rule, choose_cutoff
 from priortab.evaluation.design import split_cohort
 from priortab.models.tasks import Classification, Regression, Survival
@@ -35,8 +35,12 @@ def patients():
     return pd.DataFrame(table | {"site": np.array(["lung", "skin", "lung", "gut"])[i % 4]})
 
 
+def hazard_ratios(rows, covariates):
+    return CoxTable(rows, covariates).with_score(rows["predicted"].to_numpy())
+
+
 def test_hazard_ratios_are_those_of_coxph(patients):
-    table = hazard_ratios(patients, patients[["age", "site"]], [])
+    table = hazard_ratios(patients, patients[["age", "site"]])
     np.testing.assert_allclose(table[RATIO].iloc[0], [2.59283356, 1.76075726, 3.81812191, 1.399164e-6], 1e-5)
     adjusted = table[table["adjusted"]]
     assert adjusted["comparison"].tolist()[1:] == ["per unit", "gut against lung", "skin against lung"]
@@ -52,19 +56,23 @@ def test_hazard_ratios_are_those_of_coxph(patients):
 
 def test_groups_and_treatments_are_coxphs_cluster_and_strata(patients):
     screen = patients.assign(group=patients["family"], treatment=patients["drug"])
-    table = hazard_ratios(screen, patients[["age", "site"]], []).query("adjusted")
+    table = hazard_ratios(screen, patients[["age", "site"]]).query("adjusted")
     expected = [
         [2.858642218, 1.683918088, 4.85286986, 0.000100273536],
         [0.995114062, 0.969883083, 1.02100141, 0.708557083346],
         [1.600789007, 0.854750006, 2.99798237, 0.141641441607],
         [1.412883992, 0.690845724, 2.88956146, 0.343726751474],
     ]
+    # R was given the risk over its pooled standard deviation, and the table has the one within strata.
+    risk = screen["predicted"]
+    within = np.sqrt(((risk - risk.groupby(screen["drug"]).transform("mean")) ** 2).sum() / 57)
+    expected[0][:3] = np.power(expected[0][:3], within / risk.std())
     np.testing.assert_allclose(table[RATIO], expected, 1e-5)
 
 
 def test_a_level_with_no_event_gets_no_ratio_and_spoils_no_other(patients):
     covariates = pd.DataFrame({"arm": np.where(patients["event"], "usual", "cured"), "constant": 1.0})
-    table = hazard_ratios(patients, covariates, []).set_index("term")
+    table = hazard_ratios(patients, covariates).set_index("term")
     assert "constant" not in table.index and table.loc["arm", RATIO].isna().all(axis=None)
     assert table.loc["risk score", RATIO].notna().all(axis=None)
 

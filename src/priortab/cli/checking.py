@@ -14,6 +14,7 @@ from priortab.evaluation.design import FINAL
 from priortab.io.account import Account
 from priortab.models.settings import Settings
 from priortab.priors.gene_sets import read_gmt
+from priortab.priors.graph import Graph
 from priortab.priors.wiring import fixed_mask
 from priortab.stages.inputs import Inputs
 from priortab.stages.readings import graph_readings
@@ -85,7 +86,8 @@ class Checker:
         cohort, account = self.inputs.cohort(name, has_graph)
         self._tell([outcome(config, cohort.table, cohort.classes), *losses(account)])
         if has_graph:
-            self._tell([f"{len(cohort.features):,} features have a node in the graph {config.graph}"])
+            nodes = Graph.load(self.inputs.graph(str(config.graph))).find_genes(cohort.features["gene"])
+            self._tell([f"{(nodes >= 0).sum():,} features have a node in the graph {config.graph}"])
             self._tell(_matched_drugs(account))
         dataset = self.settings.datasets[config.dataset]
         if dataset.reader == "files" and not (dataset.has_genes or config.graph or config.enrichment):

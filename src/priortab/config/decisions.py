@@ -16,7 +16,7 @@ class CutoffConfig(Section):
     specificity: Share | None = None
     """The share of the other samples that should be cleared."""
     probability: Share | None = None
-    """A fixed cut-off, also written as `cutoff: 0.3`. With none of these three keys, it is 0.5."""
+    """A fixed cut-off, also written as `cutoff: 0.3`. By default, the class's share of the training rows."""
 
     @model_validator(mode="before")
     @classmethod

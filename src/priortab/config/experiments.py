@@ -42,7 +42,7 @@ class ExperimentConfig(CohortConfig):
     development: bool = False
     """Marks scores that defaults or settings were chosen on, so that the report says so."""
     graph: Name | None = None
-    """One of `graphs`, or `none`. With human genes the default is `core`. Features with no node are dropped."""
+    """One of `graphs`, or `none`. With human genes the default is `core`. Features with no node are kept."""
     mask: Name = "walks"
     """One of `gene_sets` or `masks`, `walks`, `random`, or for `joint` `none`. With human genes the default is `go`."""
     enrichment: list[Name] = Field(default=[])

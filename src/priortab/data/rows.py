@@ -42,6 +42,10 @@ class Rows:
             group=None if self.group is None else self.group[rows],
         )
 
+    def with_average_covariates(self) -> "Rows":
+        """Blank the covariates. Models then take the training average, so scores differ by the features alone."""
+        return replace(self, covariates=pd.DataFrame(np.nan, self.covariates.index, self.covariates.columns))
+
     def with_shuffled_profiles(self, rng: np.random.Generator) -> "Rows":
         """Each sample's labels paired with another sample's profile: the shuffled-label null."""
         samples, position = np.unique(self.sample, return_inverse=True)

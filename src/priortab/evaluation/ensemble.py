@@ -8,77 +8,77 @@ from scipy.special import log_softmax
 
 from priortab.data.cohort import Cohort
 from priortab.evaluation.fits import Fit
+from priortab.evaluation.metrics import WITHIN, metric_names
+from priortab.evaluation.samples import centre_within
 from priortab.models.tasks import TASKS, Task
 
-# The pull towards the members' votes, in units of log likelihood. Stacking 20 samples freely fits their noise.
-PULL = 4.0
+# Of the prior at the members' votes, in units of log likelihood. Stacking 20 samples freely fits their noise.
+PRIOR_STRENGTH = 4.0
 
 
 def ensemble_fits(cohort: Cohort, members: list[Fit]) -> list[Fit]:
-    """One for each split and seed."""
-    alike = defaultdict(list)
+    """Combine the members' fits into one for each split and seed."""
+    by_split = defaultdict(list)
     for fit in members:
-        alike[fit.split, fit.seed].append(fit)
+        by_split[fit.split, fit.seed].append(fit)
     combined = []
-    for (split, seed), fits in alike.items():
-        weights = _weights(cohort, fits)
-        scores = np.tensordot(weights, [fit.arrays["test_scores"] for fit in fits], axes=1)
-        arrays = {"test_rows": fits[0].arrays["test_rows"], "test_scores": scores}
+    for (split, seed), fits in by_split.items():
+        weights = _member_weights(cohort, fits)
+        arrays = {"test_rows": fits[0].arrays["test_rows"]}
+        for name in fits[0].arrays.keys() & {"test_scores", "test_feature_scores"}:
+            scores = [fit.arrays.get(name, fit.arrays["test_scores"]) for fit in fits]
+            arrays[name] = np.tensordot(weights, scores, axes=1)
         record = {"weights": {fit.model: float(weight) for fit, weight in zip(fits, weights, strict=True)}}
         combined.append(Fit("ensemble", "none", split, seed, arrays, record))
     return combined
 
 
-def _weights(cohort: Cohort, fits: list[Fit]) -> np.ndarray:
-    """Members are compared on the rows that all of them held out. One that held out none keeps its prior weight."""
+def _member_weights(cohort: Cohort, fits: list[Fit]) -> np.ndarray:
+    """Weigh the members on the rows that all of them held out. One that held out none keeps its share of the votes."""
     weights = np.array([fit.record.get("votes", 1.0) for fit in fits])
     weights /= weights.sum()
     judged = [index for index, fit in enumerate(fits) if len(fit.arrays["validation_rows"])]
-    if len(judged) > 1:
-        arrays = [fits[index].arrays for index in judged]
-        rows = reduce(np.intersect1d, [each["validation_rows"] for each in arrays])
-        scores = np.stack(
-            [each["validation_scores"][np.isin(each["validation_rows"], rows)] for each in arrays]
-        )
-        task, groups = TASKS[cohort.task](cohort.classes), cohort.table["group"].iloc[rows].nunique()
-        samples = round(
-            np.sqrt(groups * len(rows))
-        )  # rows of one group are neither independent nor all alike
-        weights[judged] = weights[judged].sum() * stack(
-            task, scores, cohort.target[rows], samples, weights[judged]
-        )
+    if len(judged) < 2:
+        return weights
+    members = [fits[index].arrays for index in judged]
+    rows = reduce(np.intersect1d, [member["validation_rows"] for member in members])
+    scores = [member["validation_scores"][np.isin(member["validation_rows"], rows)] for member in members]
+    task, target = TASKS[cohort.task](cohort.classes), cohort.target[rows]
+    if WITHIN in metric_names(task, bool(cohort.treatments)):
+        # A screen is scored within each treatment. Lucky guesses of a few new drugs' potency must not decide.
+        treatment = cohort.treatment[rows]
+        scores = [centre_within(member, treatment) for member in scores]
+        target = centre_within(target, treatment)
+    # Rows of one group are neither independent nor all alike.
+    samples = round(np.sqrt(cohort.table["group"].iloc[rows].nunique() * len(rows)))
+    weights[judged] = weights[judged].sum() * stack(task, np.stack(scores), target, samples, weights[judged])
     return weights
 
 
 def stack(
     task: Task, scores: np.ndarray, target: np.ndarray, samples: int, votes: np.ndarray | None = None
 ) -> np.ndarray:
-    """Weights on the simplex that minimise the loss of `scores`, (models, rows, outputs), under a Dirichlet prior."""
+    """Fit the weights of `scores`, (models, rows, outputs), by the task's loss under a Dirichlet prior."""
     from scipy.optimize import minimize  # slow to import
 
-    # In regression, the loss over the residual variance is a log likelihood, as the other tasks' losses are.
-    unit = (
-        2 * min(task.loss(each, target)[0] for each in scores) + 1e-12 if task.name == "regression" else 1.0
-    )
-    pull, prior = (
-        PULL / samples,
-        np.full(len(scores), 1 / len(scores)) if votes is None else votes / votes.sum(),
-    )
+    noise = 1.0
+    if task.name == "regression":  # over the residual variance, its loss is a log likelihood like the others
+        noise = 2 * min(task.loss(member, target)[0] for member in scores) + 1e-12
+    prior = np.full(len(scores), 1 / len(scores)) if votes is None else votes / votes.sum()
+    strength = PRIOR_STRENGTH / samples
 
     def objective(logits: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(logits)
-        weights = np.exp(logs)
+        log_weights = log_softmax(logits)
+        weights = np.exp(log_weights)
         loss, gradient = task.loss(np.tensordot(weights, scores, axes=1), target)
-        by_weight = np.tensordot(scores, gradient, axes=2) / unit
-        by_logit = weights * (by_weight - weights @ by_weight) + pull * (weights - prior)
-        return loss / unit - pull * prior @ logs, by_logit
+        by_weight = np.tensordot(scores, gradient, axes=2) / noise
+        by_logit = weights * (by_weight - weights @ by_weight) + strength * (weights - prior)
+        return loss / noise - strength * prior @ log_weights, by_logit
 
     return np.exp(log_softmax(minimize(objective, np.log(prior), jac=True, method="L-BFGS-B").x))
 
 
 def mean_weights(fits: list[Fit]) -> dict[str, float]:
-    """Over the splits: steadier than the weights from any one validation part."""
-    return {
-        name: float(np.mean([fit.record["weights"][name] for fit in fits]))
-        for name in fits[0].record["weights"]
-    }
+    """Average the weights over the splits, which is steadier than taking any one split's."""
+    weights = [fit.record["weights"] for fit in fits]
+    return {name: float(np.mean([split[name] for split in weights])) for name in weights[0]}

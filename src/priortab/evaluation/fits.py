@@ -17,7 +17,8 @@ VALIDATED = "validation_rows"  # `chosen_on` in a record, if a penalty or stoppi
 class Fit:
     """One variant, prior, split and seed.
 
-    arrays: `test_rows` and their `test_scores`. `validation_rows`, the training rows (perhaps none) that were scored
+    arrays: `test_rows` and their `test_scores`; in survival with covariates, also `test_feature_scores`.
+        `validation_rows`, the training rows (perhaps none) that were scored
         by a fit that had not learned from them, and those `validation_scores`. For a ranked
         model also `feature`, the importances; for a network with a prior `feature_degree`, each feature's number of
         sets or neighbours; for sTabNet `feature_null`, from a shuffled-label fit; and with a mask the same for `unit`.
@@ -31,6 +32,11 @@ class Fit:
     seed: int
     arrays: dict[str, np.ndarray]
     record: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def feature_scores(self) -> np.ndarray:
+        """The test rows' scores, had they all had the average covariates."""
+        return self.arrays.get("test_feature_scores", self.arrays["test_scores"])
 
 
 def save_fits(fits: list[Fit], folder: str | Path) -> None:

@@ -77,7 +77,10 @@ class Fitter:
                 "validation_rows": trained.validation_rows,
                 "validation_scores": trained.validation_scores,
             }
-            arrays |= {"test_rows": split.test, "test_scores": predictor.scores(self.rows.take(split.test))}
+            test = self.rows.take(split.test)
+            arrays |= {"test_rows": split.test, "test_scores": predictor.scores(test)}
+            if self.cohort.task == "survival" and not test.covariates.empty:
+                arrays["test_feature_scores"] = predictor.scores(test.with_average_covariates())
             if not all(np.isfinite(array).all() for array in arrays.values()):
                 raise Diverged(f"{self.name} gave predictions that are not finite; lower its learning_rate")
             settled = predictor.settled().settings

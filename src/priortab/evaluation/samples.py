@@ -88,8 +88,14 @@ def residual_table(
 
 
 def group_means(values: np.ndarray, group: np.ndarray) -> np.ndarray:
-    sizes = np.bincount(group).astype(np.float32)
-    return indicator(group, len(sizes)).T @ values / sizes[:, None]
+    """Average the rows of `values` by `group`. A number that no row has gets 0."""
+    sizes = np.bincount(group).clip(1).astype(np.float32)
+    return ((indicator(group, len(sizes)).T @ values).T / sizes).T
+
+
+def centre_within(values: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Subtract from each row of `values` its group's mean."""
+    return values - group_means(values, group)[group]
 
 
 def components(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from priortab.evaluation.decisions.hazards import hazard_ratios
+from priortab.evaluation.decisions.hazards import CoxTable
 from priortab.evaluation.decisions.outcomes import calls, survival_calibration
 from priortab.evaluation.decisions.rule import Rule
 from priortab.evaluation.metrics import Outcomes, score
@@ -78,7 +78,9 @@ def external_tables(
         if rule.baseline:
             found["survival"][subset] = survival_calibration(own)
         if task.name == "survival":
-            found["hazard_ratios"][subset] = hazard_ratios(own, covariates[chosen], ["treatment"])
+            found["hazard_ratios"][subset] = CoxTable(own, covariates[chosen]).with_score(
+                own["feature_score"].to_numpy()
+            )
     return {name: _stacked(tables) for name, tables in found.items()}
 
 

@@ -14,6 +14,7 @@ from priortab.errors import InputError, listing
 from priortab.evaluation.decisions.baseline import check_horizon
 from priortab.evaluation.decisions.rule import Rule
 from priortab.evaluation.scoring import rank_treatments
+from priortab.io.columns import optional_column
 from priortab.models.bundle import Bundle
 from priortab.prediction.alignment import Aligned
 from priortab.prediction.annotations import label_config, read_covariates, read_labels, row_table
@@ -130,7 +131,18 @@ def score_cohort(
     table = table.join(checks, on="sample")
     if labels is not None:
         clinical = covariates.drop(columns=["batch"] if about.batch else [], errors="ignore")
-        tables |= _external(bundle, rule, table, scores, clinical, groups, options, notes)
+        judged = table
+        if task.name == "survival":  # for the hazard ratios
+            parts = _blocks(bundle, aligned, sample, treatment, covariates)
+            risks = (
+                np.vstack([bundle.scores(rows.with_average_covariates()) for _, rows in parts])
+                if len(clinical.columns)
+                else scores
+            )
+            judged = table.assign(feature_score=risks[:, 0])
+            if (batch := optional_column(known, about["batch"])) is not None:
+                judged["batch"] = batch.to_numpy()
+        tables |= _external(bundle, rule, judged, scores, clinical, groups, options, notes)
     if "rank" in table:
         table = table.iloc[np.lexsort((table["rank"], sample))]
     notes.note("samples", "kept", len(samples))

@@ -1,5 +1,7 @@
 """The part of a graph and its embedding that one experiment can use."""
 
+import zlib
+
 import numpy as np
 from scipy import sparse
 
@@ -13,10 +15,26 @@ def align_graph(
 ) -> dict[str, FloatMatrix]:
     """A Prior's `embedding`, `neighbours` and `drug_embedding`, for these genes and drugs in this order."""
     return {
-        "embedding": whitened(embedding.standardised(graph.find_genes(genes))),
+        "embedding": gene_vectors(graph, embedding, genes),
         "neighbours": neighbours(graph, genes),
         "drug_embedding": embedding.standardised(graph.find_drugs(drugs)),
     }
+
+
+def gene_vectors(graph: Graph, embedding: Embedding, genes: list[str]) -> np.ndarray:
+    """Return a whitened vector for each gene. One with no node gets a random vector, drawn from its name.
+
+    PLATO predicts a gene's weights from its vector, so genes that shared a vector of zeros would share their
+    weights. A random one resembles no other gene's.
+    """
+    nodes = graph.find_genes(genes)
+    vectors = embedding.standardised(nodes)
+    if (has_node := nodes >= 0).any():
+        vectors[has_node] = whitened(vectors[has_node])
+    for position in np.flatnonzero(~has_node):
+        rng = np.random.default_rng(zlib.crc32(genes[position].encode()))
+        vectors[position] = rng.standard_normal(vectors.shape[1])
+    return vectors
 
 
 def neighbours(graph: Graph, genes: list[str]) -> sparse.csr_array:

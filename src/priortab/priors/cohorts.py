@@ -1,7 +1,8 @@
-"""A dataset becomes a cohort: labelled rows, the features that the graph knows, and one name for each drug."""
+"""A dataset becomes a cohort: labelled rows, their features, and one name for each drug."""
 
 import numpy as np
 import pandas as pd
+from natsort import natsorted, ns
 from scipy import sparse
 
 from priortab.config.outcomes import CohortConfig
@@ -9,7 +10,6 @@ from priortab.data.cohort import COVARIATE, Cohort
 from priortab.data.confounding import find_confounders
 from priortab.data.copies import copied_features, is_copy
 from priortab.data.dataset import Dataset
-from priortab.data.features import shown_names
 from priortab.data.outcomes import labelled_rows
 from priortab.data.positive_class import is_positive_assumed
 from priortab.data.repeats import find_groups
@@ -32,9 +32,7 @@ def make_cohort(
     enforce(dataset.account.findings, config.accept)
     account = Account()
     table, classes = labelled_rows(dataset, config, origin, account)
-    used, table["position"] = np.unique(
-        dataset.samples.index.get_indexer(table["sample"]), return_inverse=True
-    )
+    table, used = _in_order_of_ids(table, dataset.samples.index)
     samples = dataset.samples.iloc[used]
     targets = [
         str(each.name)
@@ -45,11 +43,10 @@ def make_cohort(
     _refuse_target_as_covariate(table, config)
 
     features = dataset.features.rename_axis("feature").reset_index()
-    keep = np.ones(len(features), bool) if graph is None else _in_graph(features, graph, account)
-    matrix = dataset.matrix if keep.all() else dataset.matrix[:, np.flatnonzero(keep)]
-    matrix = matrix if len(used) == matrix.shape[0] else matrix[used]
+    if graph is not None:
+        _check_graph_coverage(features, graph, account)
+    matrix = dataset.matrix if np.array_equal(used, range(len(dataset.samples))) else dataset.matrix[used]
     matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.ascontiguousarray(matrix)
-    features = features[keep].reset_index(drop=True)
 
     grouped_by: list[str] = []
     if config.group != EACH_ALONE:
@@ -75,20 +72,26 @@ def make_cohort(
     return cohort, account
 
 
-def _in_graph(features: pd.DataFrame, graph: Graph, account: Account) -> np.ndarray:
+def _in_order_of_ids(table: pd.DataFrame, ids: pd.Index) -> tuple[pd.DataFrame, np.ndarray]:
+    """Sort the rows and add their `position`, so that no split or fit depends on the order of a file.
+
+    Also returns where each position's sample is among `ids`.
+    """
+    samples = pd.Index(natsorted(table["sample"].unique(), alg=ns.PRESORT))
+    table = table.assign(position=samples.get_indexer(table["sample"]))
+    table = table.sort_values(["position", *table.columns.drop(["position", "sample"])], ignore_index=True)
+    return table, ids.get_indexer(samples)
+
+
+def _check_graph_coverage(features: pd.DataFrame, graph: Graph, account: Account) -> None:
     found = graph.find_genes(features["gene"]) >= 0
     missing = features["feature"][~found].tolist()
-    is_mouse = ((features["gene"] != "") & (features["gene"] != shown_names(features))).any()
     if found.mean() < MIN_GRAPH_COVERAGE:
         raise InputError(
             f"only {found.sum():,} of {len(found):,} features have a node in the graph (not {listing(missing, 3)}); "
             "check that both use the same identifiers, or set graph: none"
         )
-    if is_mouse:  # a gene of the mouse alone can have no node in a human graph
-        account.note("features", "kept", missing, "no node in the graph, so without its knowledge")
-        return np.ones(len(found), bool)
-    account.note("features", "dropped", missing, "no node in the graph")
-    return found
+    account.note("features", "kept", missing, "no node in the graph, so without its knowledge")
 
 
 def _one_name_a_drug(

@@ -36,7 +36,9 @@ def cutoff_choice(experiment: Experiment) -> str:
     for name in ("sensitivity", "specificity"):
         if wanted.get(name):
             return f"a cut-off chosen on each split's training rows for a {name} of {100 * wanted[name]:g}%"
-    return f"a fixed cut-off of {wanted.get('probability') or 0.5:g}"
+    if wanted.get("probability"):
+        return f"a fixed cut-off of {wanted['probability']:g}"
+    return "a cut-off equal to the class's share of the training rows"
 
 
 def about_calls(experiment: Experiment) -> tuple[str, str] | None:
@@ -67,7 +69,7 @@ def about_risks(experiment: Experiment) -> tuple[str, str] | None:
     if (ratios := ratios[ratios["term"] == SCORE]).empty:
         return None
     text = (
-        f"One standard deviation more of {experiment.best}'s held-out risk score goes with "
+        f"One standard deviation more of {experiment.best}'s held-out risk score, from the features alone, goes with "
         f"{with_interval(ratios.iloc[0], 'hazard_ratio', figures)} times the rate of events (the hazard ratio, with "
         "its 95% interval; 1 is no difference)."
     )

@@ -11,6 +11,7 @@ from scipy import sparse
 from priortab.data.arrays import FloatMatrix, indicator
 from priortab.data.cohort import Cohort
 from priortab.data.profiles import blocks, dense
+from priortab.evaluation.samples import centre_within, group_means
 from priortab.models.newton import SmoothFit
 from priortab.models.preprocessing import Preprocessor
 from priortab.models.tasks import TASKS
@@ -49,12 +50,15 @@ class Units:
         self.inputs = inputs = Preprocessor.fit(rows, self.task, None, True).transform(rows)
         self.covariates, self.row_group = inputs.covariates.astype(float), inputs.group
         outcome = self.task.loss(inputs.offset, inputs.target)[1]
-        inside = np.square(_centred(outcome, self.row_group)).sum() / (np.square(outcome).sum() or 1.0)
+        inside = np.square(centre_within(outcome, self.row_group)).sum() / (np.square(outcome).sum() or 1.0)
         self.within = bool(inside > 0.5) and not cohort.treatments
         self.group = np.zeros(rows.matrix.shape[0], int)  # of each sample
         self.group[rows.sample] = self.row_group
         self.is_averaged = not self.within and self.group.max() + 1 < len(self.group)
         self.of_row = self.row_group if self.is_averaged else rows.sample
+        self.batch = np.zeros(self.of_row.max() + 1, int)  # of each unit
+        if not batch.empty:
+            self.batch[self.of_row] = pd.factorize(batch["batch"])[0]
 
     def __len__(self) -> int:
         return self._matrix.shape[0]
@@ -90,7 +94,7 @@ class Units:
     ) -> Comparison:
         units, position = np.unique(self.of_row[rows], return_inverse=True)
         strata = self.group[units] if self.within else np.zeros(len(units), int)
-        table = _centred(_means(np.hstack([residuals, self.covariates[rows]]), position), strata)
+        table = centre_within(group_means(np.hstack([residuals, self.covariates[rows]]), position), strata)
         outcome, covariates = np.hsplit(table, [len(names)])
         axes, lengths, _ = np.linalg.svd(covariates, full_matrices=False)
         axes = axes[:, lengths > 1e-5 * np.sqrt(len(units))] * np.sqrt(1 - LEFT_IN)
@@ -131,13 +135,3 @@ class Units:
             totals += members @ np.nan_to_num(values).astype(float)
             counts += members @ np.isfinite(values).astype(np.float32)
         return (totals / np.where(counts, counts, np.nan)).astype(np.float32)
-
-
-def _means(table: np.ndarray, label: np.ndarray) -> np.ndarray:
-    return (
-        np.column_stack([np.bincount(label, each) for each in table.T]) / np.bincount(label).clip(1)[:, None]
-    )
-
-
-def _centred(table: np.ndarray, label: np.ndarray) -> np.ndarray:
-    return table - _means(table, label)[label]

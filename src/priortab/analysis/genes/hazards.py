@@ -1,4 +1,4 @@
-"""A Cox model for each gene, all fitted at once."""
+"""A Cox model for each gene, all fitted at once by Newton's method. One library fit a gene would take minutes."""
 
 import numpy as np
 
@@ -9,34 +9,39 @@ MAX_LOG_RATIO = 5.0  # a gene that orders all events has no finite estimate
 
 
 def log_hazard_ratios(
-    values: np.ndarray, index: np.ndarray, target: np.ndarray, offset: np.ndarray
+    values: np.ndarray, index: np.ndarray, target: np.ndarray, offset: np.ndarray, stratum: np.ndarray
 ) -> np.ndarray:
-    """For one unit of each column of `values`, whose lines are given to the rows of `target` by `index`.
+    """Return the log hazard ratio for one unit of each column of `values`, with Breslow's ties.
 
-    Ties are Breslow's. `offset`, (rows,), is each row's log hazard without the gene.
+    `index` gives each row of `target` its line of `values`. `offset` is each row's log hazard without the gene, and
+    each `stratum` has a baseline hazard of its own.
     """
-    order = np.argsort(-target[:, 0], kind="stable")
-    time, events = -target[order, 0], np.flatnonzero(target[order, 1])
-    last, counts = np.unique(np.searchsorted(time, time[events], "right") - 1, return_counts=True)
-    risk, counts = np.exp(offset[order] - offset.max()).astype(np.float32), counts.astype(np.float32)
+    order = np.lexsort((-target[:, 0], stratum))
+    position = np.unique(np.c_[stratum, -target[:, 0]][order], axis=0, return_inverse=True)[1].ravel()
+    events = np.flatnonzero(target[order, 1])
+    last_at_risk, tied = np.unique(
+        np.searchsorted(position, position[events], "right") - 1, return_counts=True
+    )
+    risk, tied = np.exp(offset[order] - offset.max()).astype(np.float32), tied.astype(np.float32)
+    stratum_starts = np.flatnonzero(np.diff(stratum[order])) + 1
 
-    def at_risk(table: np.ndarray) -> np.ndarray:
-        return np.cumsum(table, axis=1)[:, last]
+    def sum_at_risk(table: np.ndarray) -> np.ndarray:
+        sums = [np.cumsum(part, axis=1) for part in np.split(table, stratum_starts, axis=1)]
+        return np.hstack(sums)[:, last_at_risk]
 
-    found = np.zeros(values.shape[1], np.float32)
-    for block in blocks(len(found), 8 * len(index)):
-        own, moving = (
-            np.ascontiguousarray(values[index[order], block].T, np.float32),
-            np.arange(len(found))[block],
-        )
+    log_ratios = np.zeros(values.shape[1], np.float32)
+    for block in blocks(len(log_ratios), 8 * len(index)):
+        genes = np.ascontiguousarray(values[index[order], block].T, np.float32)
+        moving = np.arange(len(log_ratios))[block]
         for _ in range(MAX_STEPS):
-            hazard = risk * np.exp((found[moving, None] * own).clip(-30, 30))
-            total = at_risk(hazard)
-            mean = at_risk(hazard := hazard * own) / total
-            information = (at_risk(hazard * own) / total - np.square(mean)) @ counts
-            step = ((own[:, events].sum(axis=1) - mean @ counts) / np.maximum(information, 1e-4)).clip(-1, 1)
+            hazard = risk * np.exp((log_ratios[moving, None] * genes).clip(-30, 30))
+            total, weighted = sum_at_risk(hazard), hazard * genes
+            mean = sum_at_risk(weighted) / total
+            information = (sum_at_risk(weighted * genes) / total - np.square(mean)) @ tied
+            step = ((genes[:, events].sum(axis=1) - mean @ tied) / np.maximum(information, 1e-4)).clip(-1, 1)
             # A rare gene's likelihood is far from quadratic, so no step may move any row's hazard too far.
-            step /= np.maximum(abs(step) * abs(own).max(axis=1) / 2, 1)
-            found[moving] = (found[moving] + step).clip(-MAX_LOG_RATIO, MAX_LOG_RATIO)
-            own, moving = own[far := abs(step) > TOLERANCE], moving[far]
-    return found
+            step /= np.maximum(abs(step) * abs(genes).max(axis=1) / 2, 1)
+            log_ratios[moving] = (log_ratios[moving] + step).clip(-MAX_LOG_RATIO, MAX_LOG_RATIO)
+            is_far = abs(step) > TOLERANCE
+            genes, moving = genes[is_far], moving[is_far]
+    return log_ratios

@@ -69,7 +69,7 @@ class Estimator(BaseEstimator):
             raise InputError(explain(error)) from None
         device = getattr(self, "device", "cpu")
         fitter = Fitter(knowledge.cohort, self.model, variant, knowledge=knowledge.arrays, device=device)
-        self.predictor_, self.columns_ = fitter.refit(split), knowledge.columns
+        self.predictor_, self.columns_ = fitter.refit(split), np.arange(matrix.shape[1])
         importances = self._by_column(self.predictor_.importance(fitter.rows)["feature"])
         self.feature_importances_ = importances / (importances.sum() or 1.0)
         return self

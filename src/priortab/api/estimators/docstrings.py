@@ -12,7 +12,7 @@ PARTS = {
 `score` is Harrell's C.""",
     "graph": """\
     A built-in graph such as ``"core"``; an edge list; a folder such as ``results/graphs/core``; or the keys of an
-    entry of a config's ``graphs``. It is embedded once, in the user's cache. Columns with no node are left out.""",
+    entry of a config's ``graphs``. It is embedded once, in the user's cache.""",
     "gene_sets": """\
 gene_sets : str, path or dict, optional
     A built-in collection such as ``"go"`` or ``"reactome"``, a GMT file, or each set's genes by its name.
@@ -49,7 +49,7 @@ feature_importances_ : ndarray of shape (n_features,)
     The importances that `study` ranks by, on the training rows, scaled to sum to 1. A column that is not used has 0.
     sTabNet's are attention weights, which start out equal, so read their order and not their size.
 columns_ : ndarray
-    The positions of the columns that the prior covers.
+    The positions of the columns in use, which are all of them.
 n_features_in_ : int
     The number of columns of `X`.
 feature_names_in_ : ndarray of shape (n_features,)

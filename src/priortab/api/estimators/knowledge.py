@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
@@ -37,11 +36,10 @@ EMBEDDING = "embedding.safetensors"
 
 @dataclass(frozen=True)
 class Knowledge:
-    """The priors so far, and the cohort of the `columns` that they cover. A graph must be added first."""
+    """A cohort, and the priors that have been lined up with it so far."""
 
     cohort: Cohort
     identifiers: str
-    columns: np.ndarray
     arrays: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -49,25 +47,19 @@ class Knowledge:
         if identifiers not in ("as_is", "hgnc"):
             raise InputError(f'identifiers: should be "as_is" or "hgnc", not {identifiers!r}')
         features = cohort.features.assign(gene=_genes_of(cohort.features["feature"], identifiers))
-        return cls(replace(cohort, features=features), identifiers, np.arange(len(features)))
+        return cls(replace(cohort, features=features), identifiers)
 
     def with_graph(self, given: GraphLike, device: str = "cpu") -> Self:
-        """Columns that have no node are left out, as in an experiment."""
+        """Add the embedding and the edges of the columns' genes."""
         graph, embedding = self._graph(given, device)
-        features, matrix = self.cohort.features, self.cohort.matrix
+        features = self.cohort.features
         found = graph.find_genes(features["gene"]) >= 0
         if found.mean() < MIN_GRAPH_COVERAGE:
             raise InputError(
                 f"only {found.sum():,} of {len(found):,} columns have a node in the graph (not "
                 f"{listing(features['feature'][~found], 3)}); {self._how_to_name('the graph does')}"
             )
-        assert matrix is not None
-        kept = np.flatnonzero(found)
-        cohort = replace(
-            self.cohort, features=features.iloc[kept].reset_index(drop=True), matrix=matrix[:, kept]
-        )
-        aligned = align_graph(graph, embedding, cohort.genes[1], [])
-        return replace(self, cohort=cohort, columns=kept, arrays=aligned)
+        return self._with(align_graph(graph, embedding, self.cohort.genes[1], []))
 
     def with_mask(self, gene_sets: GeneSetsLike | None, mask: Mapping[str, Any] | None, split: Split) -> Self:
         """Without gene sets, the mask is of walks unless it names another `kind`."""

@@ -14,7 +14,7 @@ from priortab.evaluation.decisions.baseline import Baseline, follow_up
 from priortab.evaluation.fits import Fit
 from priortab.models.tasks import TASKS, Task
 
-DEFAULT_CUTOFF = 0.5
+DEFAULT_CUTOFF = 0.5  # of a rule that names none, as in bundles that were saved before 0.3
 PRIOR_ROWS = 3  # a treatment's variance is drawn towards that of all treatments, as by this many rows
 
 
@@ -94,14 +94,25 @@ def judged_classes(task: Task) -> tuple[str, ...]:
     return task.classes[1:] if task.outputs == 2 else task.classes
 
 
-def choose_cutoff(probability: np.ndarray, is_member: np.ndarray, config: CutoffConfig) -> float:
-    """A new sample falls below the k-th lowest of m with a chance of k / (m + 1), which is Weibull's quantile."""
-    own = probability[is_member if config.sensitivity else ~is_member]
-    if not config.is_learned or not len(own):
-        return config.probability or DEFAULT_CUTOFF
+def choose_cutoff(probability: np.ndarray, is_member: np.ndarray, config: CutoffConfig) -> float | None:
+    """Return the cut-off that `config` asks for, or None if it asks for none that these rows can give.
+
+    A new sample falls below the k-th lowest of m with a chance of k / (m + 1), which is Weibull's quantile.
+    """
+    probability = probability[is_member if config.sensitivity else ~is_member]
+    if not config.is_learned or not len(probability):
+        return config.probability
     level = config.specificity or 1 - (config.sensitivity or 0)
     margin = 1e-9 if config.specificity else -1e-9  # ties fall on the wanted side
-    return float(np.quantile(own.astype(float), level, method="weibull") * (1 + margin))
+    return float(np.quantile(probability.astype(float), level, method="weibull") * (1 + margin))
+
+
+def balanced_cutoff(is_member: np.ndarray) -> float:
+    """Return the class's share of the training rows, above which calls have the best sensitivity plus specificity.
+
+    At 0.5, a rare class is hardly ever called. One more row on each side leaves a constant guess with the majority.
+    """
+    return float((is_member.sum() + 1) / (len(is_member) + 2))
 
 
 class RuleMaker:
@@ -132,13 +143,13 @@ class RuleMaker:
         self, train: np.ndarray, rows: np.ndarray, scores: np.ndarray, risks: np.ndarray | None, centre: float
     ) -> Rule:
         task, rule = self.task, Rule()
-        if task.classes and self.config.cutoff != CutoffConfig():
-            probability, observed = task.predictions(scores), self.target[rows]
-            cutoffs = {
-                name: choose_cutoff(probability[:, at], observed == at, self.config.cutoff)
-                for name in judged_classes(task)
-                for at in [task.classes.index(name)]
-            }
+        if task.classes:
+            probability, cutoffs = task.predictions(scores), {}
+            for name in judged_classes(task):
+                column = task.classes.index(name)
+                is_member = self.target == column
+                wanted = choose_cutoff(probability[:, column], is_member[rows], self.config.cutoff)
+                cutoffs[name] = balanced_cutoff(is_member[train]) if wanted is None else wanted
             rule = replace(rule, cutoffs=cutoffs)
         if self.follow_up and risks is not None:
             rule = replace(rule, baseline=Baseline.fit(self.target[train], risks, centre, *self.follow_up))

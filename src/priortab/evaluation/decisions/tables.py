@@ -1,7 +1,7 @@
 """An experiment's tables of decisions, from each model's held-out predictions."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,25 +24,31 @@ COLUMNS = {
 def decision_tables(
     cohort: Cohort, maker: RuleMaker, fits: Sequence[Fit], rules: Sequence[Rule], predictions: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
-    """By the names in COLUMNS; one that does not apply is empty. `predictions` are the `fits`' rows, in order.
-
-    Each row counts once, as the first seed predicted it in the first split that held it out.
-    """
-    row = np.concatenate([fit.arrays["test_rows"] for fit in fits])
-    number = np.repeat(np.arange(len(fits)), [len(fit.arrays["test_rows"]) for fit in fits])
-    found = defaultdict(list)
-    for model in dict.fromkeys(fit.model for fit in fits if fit.model != "naive"):
-        own = [at for at, fit in enumerate(fits) if fit.model == model and fit.prior != "shuffled"]
-        first = np.flatnonzero(np.isin(number, [at for at in own if fits[at].seed == 0]))
-        first = first[np.argsort(predictions["split"].to_numpy()[first], kind="stable")]
-        first = first[np.unique(row[first], return_index=True)[1]]
-        known = cohort.table.iloc[row[first]].reset_index(drop=True)
-        table = predictions.iloc[first].reset_index(drop=True).assign(group=known["group"])
-        used = {at: rules[at] for at in np.unique(number[first])}
-        saved = maker.of_all_rows([fits[at] for at in own]) if cohort.classes else Rule()
-        parts = dict(_of_rows(table, known, maker, list(used.values()), saved))
-        if "selectivity" in table:
-            parts |= _of_screen(table, maker, used, number[first], maker.treatment[row[first]])
+    """Return the tables named in COLUMNS; one that does not apply is empty. `predictions` are the `fits`' rows."""
+    found, task, cox_table = defaultdict(list), maker.task, None
+    for model, table in _first_held_out(cohort, fits, predictions).groupby("model", sort=False):
+        table = table.reset_index(drop=True)
+        used = {number: rules[number] for number in table["fit"].unique()}
+        parts = {"mistakes": outcomes.mistakes(table, task)}
+        if task.classes:
+            saved = maker.of_all_rows([fit for fit in fits if fit.model == model and fit.prior != "shuffled"])
+            median = {
+                name: float(np.median([rule.cutoff(name) for rule in used.values()])) for name in task.classes
+            }
+            calls = outcomes.calls(table, task, Rule(median))
+            parts["calls"] = calls.assign(saved_cutoff=calls["class"].map(saved.cutoff))
+        if all(rule.baseline for rule in used.values()):
+            parts["survival"] = outcomes.survival_calibration(table)
+        if maker.follow_up:  # all models have the same rows, so the covariates alone are fitted once
+            covariates = table.filter(regex=f"^{COVARIATE}").rename(
+                columns=lambda name: name[len(COVARIATE) :]
+            )
+            cox_table = cox_table or hazards.CoxTable(table, covariates)
+            parts["hazard_ratios"] = cox_table.with_score(
+                table["feature_score"].to_numpy(float), table["split"].to_numpy()
+            )
+        if all(rule.potency for rule in used.values()):
+            parts |= _screen_tables(table, maker, used)
         for name, part in parts.items():
             if len(part):
                 found[name].append(part.assign(model=model))
@@ -54,39 +60,34 @@ def decision_tables(
     }
 
 
-def _of_rows(
-    table: pd.DataFrame, known: pd.DataFrame, maker: RuleMaker, rules: list[Rule], saved: Rule
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    task = maker.task
-    yield "mistakes", outcomes.mistakes(table, task)
-    if task.classes:
-        median = {name: float(np.median([rule.cutoff(name) for rule in rules])) for name in task.classes}
-        calls = outcomes.calls(table, task, Rule(median))
-        yield "calls", calls.assign(saved_cutoff=calls["class"].map(saved.cutoff))
-    if rules[0].baseline:
-        yield "survival", outcomes.survival_calibration(table)
-    if task.name == "survival":
-        # Risks of different fits have different origins, and a treatment's own effect is not the score's.
-        covariates = known.filter(regex=f"^{COVARIATE}").rename(columns=lambda name: name[len(COVARIATE) :])
-        yield "hazard_ratios", hazards.hazard_ratios(table, covariates, ["split", "treatment"])
+def _first_held_out(cohort: Cohort, fits: Sequence[Fit], predictions: pd.DataFrame) -> pd.DataFrame:
+    """Select each model's one prediction of each row: the first seed's, in the first split that held it out."""
+    table = predictions.assign(
+        row=np.concatenate([fit.arrays["test_rows"] for fit in fits]),
+        fit=np.repeat(np.arange(len(fits)), [len(fit.arrays["test_rows"]) for fit in fits]),
+        feature_score=np.concatenate([fit.feature_scores[:, 0] for fit in fits]),
+        model_number=pd.factorize(predictions["model"])[0],
+    )
+    table = table[(table["model"] != "naive") & (table["prior"] != "shuffled") & (table["seed"] == 0)]
+    table = table.sort_values(["model_number", "row", "split"]).drop_duplicates(["model_number", "row"])
+    annotations = cohort.table.filter(regex=f"^(group$|batch$|{COVARIATE})").reset_index(drop=True)
+    return table.join(annotations, on="row")
 
 
-def _of_screen(
-    table: pd.DataFrame, maker: RuleMaker, rules: dict[int, Rule], fit: np.ndarray, treatment: np.ndarray
-) -> dict[str, pd.DataFrame]:
-    """`fit` and `treatment` are each row's, and `rules` are by fit."""
-    task, lower_is_better = maker.task, maker.config.lower_is_better
+def _screen_tables(table: pd.DataFrame, maker: RuleMaker, rules: dict[int, Rule]) -> dict[str, pd.DataFrame]:
+    """Judge a model's picks among treatments. `rules` are by the number in the column `fit`."""
+    task, treatment = maker.task, maker.treatment[table["row"]]
     outcome = picks.outcome(table, task, maker.follow_up and maker.follow_up[0])
-    sign, (potency, observed) = better(task, lower_is_better), np.full((2, len(table)), np.nan)
-    for number, rule in rules.items():
-        assert rule.potency is not None
-        rows = fit == number
-        potency[rows] = sign * np.array(rule.potency.typical, float)[treatment[rows]]
-        if task.name == "regression":
-            observed[rows] = sign * rule.potency.above_typical(outcome[rows], treatment[rows])
-    table = table.assign(outcome=outcome, potency=potency, observed_selectivity=observed)
-    is_value = task.name == "regression"
+    sign, is_value = better(task, maker.config.lower_is_better), task.name == "regression"
+    potency, selectivity = np.full((2, len(table)), np.nan)
+    for number, rows in table.groupby("fit").indices.items():
+        trained = rules[number].potency
+        assert trained is not None
+        potency[rows] = sign * np.array(trained.typical, float)[treatment[rows]]
+        if is_value:
+            selectivity[rows] = sign * trained.above_typical(outcome[rows], treatment[rows])
+    table = table.assign(outcome=outcome, potency=potency, observed_selectivity=selectivity)
     return {
-        "picks": picks.picks(table, sign if is_value else 1, has_order=task.name != "survival"),
+        "picks": picks.picks(table, sign if is_value else 1, has_order=not maker.follow_up),
         "selective_treatments": picks.selective(table),
     }

@@ -86,7 +86,8 @@ def decisions(experiment: Experiment, cite: Citations) -> str:
         )
     if task == "survival" and len(own(experiment, "hazard_ratios")):
         clauses.append(
-            f"hazard ratios came from Cox regression on held-out risks, with Breslow's ties{grouped}"
+            "hazard ratios came from Cox regression on the features' part of the held-out risks, stratified by any "
+            f"batch, with Breslow's ties{grouped} and the score's variance doubled for shared training rows"
         )
     if task == "survival":
         clauses.append("held-out risks were halved at each split's median, and compared by the log-rank test")

@@ -58,8 +58,7 @@ def _hazard_ratios(ratios: pd.DataFrame, model: str) -> Table:
     if len(adjusted):
         columns |= {"With the others held equal": adjusted["ratio"], "Its p": adjusted["p_value"]}
         note += (
-            " A score that was fitted with the covariates already holds part of their effects, so beside it they "
-            "show only what it missed."
+            " The risk score is the features' part of the model's, with the covariates set to their averages."
         )
     frame = pd.DataFrame(columns, alone.index).rename_axis(["Term", "Comparison"]).reset_index()
     return Table("hazard_ratios", f"Hazard ratios, with the risk score of {model}", frame, note)
