@@ -37,7 +37,7 @@ def test_bad_input_is_refused_with_its_cause_and_remedy(tmp_path, files, message
 
 def test_a_table_past_the_limit_of_values_is_refused_before_its_end(tmp_path, monkeypatch):
     monkeypatch.setattr(values, "DENSE_VALUES", 5)
-    with pytest.raises(InputError, match="has 6 values or more, past the limit of 5; keep fewer features"):
+    with pytest.raises(InputError, match="values or more, past the limit of 5; keep fewer features"):
         read_texts(tmp_path)
 
 

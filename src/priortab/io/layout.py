@@ -1,59 +1,128 @@
 """Where a table starts and ends among a file's titles, comments, empty rows and footnotes."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from priortab.errors import InputError
-from priortab.io.blocks import Block, Cells, Row
+from priortab.io.cells import Cells, Chunk, Row, usual_length
 from priortab.io.limits import TABLE_CELLS, check_count
 from priortab.io.notation import is_number
 
 
 @dataclass
-class Grid(Cells):
-    """The rows below a header, which is on `line`."""
+class Grid:
+    """The rows below a header, without comments, repeats of the header and footnotes.
 
-    line: int = 0
-    names: list[str] = field(default_factory=list)
+    `header` is on `line`, after `margin` empty cells. `columns` are the positions in it of those that are read, and
+    `names` their headings. Rows that end early are filled with empty cells, or refused without `pad`.
+    """
+
+    cells: Cells
+    line: int
+    margin: int
+    header: list[str]
+    columns: list[int]
+    names: list[str]
+    pad: bool = True
+
+    @property
+    def origin(self) -> str:
+        return self.cells.origin
+
+    def head(self) -> list[Row]:
+        """Return the first rows, which are not used up."""
+        rows = (self._fitted(row) for row in self.cells.head() if not self._is_aside(row[1]))
+        return [(line, [row[i] for i in self.columns]) for line, row in rows]
 
     def without_header(self, names: list[str]) -> "Grid":
-        """This table, where what was taken for its header is a row like the others."""
-        blocks = chain([Block.of_rows([(self.line, self.names)])], self.blocks)
-        return replace(self, blocks=blocks, names=names, _head=None)
+        """Return this table with these names, and its former header as its first row."""
+        self.cells.put_back((self.line, [""] * self.margin + self.header))
+        # No row can repeat a header of line ends.
+        return replace(self, header=["\n"] * len(self.header), names=names)
 
     def select(self, columns: Sequence[int]) -> "Grid":
-        """This table with only these columns, and without the rows that are then empty."""
-        blocks = (block.select(columns) for block in self.blocks)
-        return replace(self, blocks=blocks, names=[self.names[i] for i in columns], _head=None)
+        """Return this table with only these columns."""
+        return replace(
+            self, columns=[self.columns[i] for i in columns], names=[self.names[i] for i in columns]
+        )
 
-    def sized_blocks(self, width: int, most: int, what: str) -> Iterator[Block]:
-        """The blocks, unless `width` cells of each row come to more than `most`."""
-        rows = self.count_rows(most // width + self.line) - self.line
-        check_count(rows * width, most, what, self.origin)
-        rows = 0
-        for block in self.blocks:
-            rows += len(block)
-            check_count(rows * width, most, what, self.origin)
-            yield block
+    def chunks(self, most: int, what: str) -> Iterator[Chunk]:
+        """Yield the rows, unless they have more than `most` cells."""
+        check_count((self.cells.count_rows() - self.line) * len(self.columns), most, what, self.origin)
+        count = 0
+        for chunk in self._body():
+            count += len(chunk.lines) * len(self.columns)
+            check_count(count, most, what, self.origin)
+            yield chunk.select(self.columns)
 
     def texts(self, columns: Sequence[int]) -> pd.DataFrame:
-        """These columns as they are written, indexed by line."""
-        blocks = self.sized_blocks(len(columns), TABLE_CELLS, "cells")
-        parts = [pd.DataFrame(each.texts(columns), each.lines) for each in blocks if len(each)]
+        """Return these columns as they are written, indexed by line."""
+        table = self.select(columns)
+        parts = [pd.DataFrame(each.texts(), each.lines) for each in table.chunks(TABLE_CELLS, "cells")]
         if not parts:
             raise InputError(f"{self.origin} has a header and no rows; check that the file is complete")
-        return pd.concat(parts).set_axis([self.names[i] for i in columns], axis=1).rename_axis("line")
+        return pd.concat(parts).set_axis(table.names, axis=1).rename_axis("line")
+
+    def _body(self) -> Iterator[Chunk]:
+        sentences: list[Row] = []  # which are footnotes, unless a row of the table follows them
+        for part in self.cells.parts():
+            if isinstance(part, Chunk) and not sentences and self._has_only_data(part):
+                yield part.select(range(self.margin, self.margin + len(self.header)))
+                continue
+            rows = part.rows() if isinstance(part, Chunk) else part
+            rows, sentences = sentences + [row for row in rows if not self._is_aside(row[1])], []
+            while rows and self._is_sentence(rows[-1][1]):
+                sentences.insert(0, rows.pop())
+            for row in rows:
+                self._check_length(row)
+            if rows:
+                yield Chunk.of_rows(list(map(self._fitted, rows)))
+
+    def _has_only_data(self, chunk: Chunk) -> bool:
+        """Test whether no row could be an aside, a sentence or of the wrong length, so that none needs a look."""
+        end = self.margin + len(self.header)
+        if chunk.positions.shape[1] < end:
+            return False
+        filled = (pc.binary_length(chunk.cells).to_numpy() > 0)[chunk.positions]
+        if filled[:, : self.margin].any() or filled[:, end:].any() or filled.sum(axis=1).min() < 2:
+            return False
+        first = chunk.select([self.margin]).flat()
+        doubts = (pc.starts_with(first, "#"), pc.starts_with(first, "!"), pc.equal(first, self.header[0]))
+        return not any(each.true_count for each in doubts)
+
+    def _is_aside(self, row: list[str]) -> bool:
+        """Test whether a row is empty, a comment or a repeat of the header."""
+        if not any(row) or row[self.margin : self.margin + len(self.header)] == self.header:
+            return True
+        if not _is_comment(row) or _filled(row) >= len(self.header):
+            return False
+        # "#12" is an ID, and so is "#a" beside a value.
+        return " " in row[0] or not (_filled(row) > 1 or re.fullmatch(r"#[\w.-]*\d", row[0]))
+
+    def _is_sentence(self, row: list[str]) -> bool:
+        return len(self.header) > 1 and _filled(row) == 1 and " " in "".join(row[: self.margin + 1])
+
+    def _check_length(self, row: Row) -> None:
+        line, cells = row
+        end = self.margin + len(self.header)
+        if any(cells[: self.margin]) or any(cells[end:]) or (len(cells) < end and not self.pad):
+            raise InputError(
+                f"{self.origin}, line {line}: {len(cells) - self.margin} cells under a header of "
+                f"{len(self.header)}; mend that line, or set `header_row` to the line that holds the column names"
+            )
+
+    def _fitted(self, row: Row) -> Row:
+        """Cut or pad a row to the header's columns."""
+        cells = row[1][self.margin : self.margin + len(self.header)]
+        return row[0], cells + [""] * (len(self.header) - len(cells))
 
 
 def find_table(cells: Cells, header_row: int | None = None, pad: bool = True) -> Grid:
-    """The table in a file. Rows that end early are filled with empty cells, or refused without `pad`."""
+    """Find the header and the columns of the table in a file."""
     if header_row is not None:
         cells.skip_to(header_row)
     if not (head := cells.head()):
@@ -61,16 +130,15 @@ def find_table(cells: Cells, header_row: int | None = None, pad: bool = True) ->
     (line, names), *below = head[_header_position(head) if header_row is None else 0 :]
 
     # R leaves the row names without a heading.
-    is_short = below and names[0] and names[-1] and _usual_length(below) == len(names) + 1
+    is_short = below and names[0] and names[-1] and usual_length(below) == len(names) + 1
     if is_short and any(row[-1] for _, row in below if len(row) > len(names)):
         names = ["", *names]
     margin = min(_margin(row) for row in (names, *(row for _, row in below)))
     width = max(_extent(row) for row in (names, *(row for _, row in below if len(row) <= len(names))))
     names = names[margin:width]
     names[0] = names[0].removeprefix("#").strip() or names[0]
-
-    body = _body(cells, line, names, margin, pad)
-    return Grid(cells.origin, body, cells.delimiter, cells.counts, line=line, names=names)
+    cells.skip_to(line + 1)
+    return Grid(cells, line, margin, names, list(range(len(names))), names.copy(), pad)
 
 
 def _header_position(head: list[Row]) -> int:
@@ -97,7 +165,7 @@ def _is_header(rows: list[Row], widest: int) -> bool:
 
 
 def _is_title(rows: list[Row]) -> bool:
-    """Whether the first of three rows is narrower than a header that follows it."""
+    """Test whether the first of three rows is narrower than a header that follows it."""
     if len(rows) < 3:
         return False
     (line, row), (next_line, below), (_, data) = rows
@@ -108,43 +176,6 @@ def _is_title(rows: list[Row]) -> bool:
         or _has_number(data[1:])
         or (_filled(row) == 1 and _margin(row) == _margin(below))
     )
-
-
-def _body(cells: Cells, line: int, names: list[str], margin: int, pad: bool) -> Iterator[Block]:
-    """The blocks below the header, without comments, repeats of the header, footnotes and the left margin."""
-    width = len(names)
-    blocks = filter(len, (_without_asides(each[each.lines > line], names, margin) for each in cells.blocks))
-    for block, following in pairwise(chain(blocks, [None])):
-        assert block is not None
-        while following is None and width > 1 and len(block) and _is_sentence(block[-1:], margin):
-            block = block[:-1]
-        outside = block.filled() > block.filled(margin + width) - block.filled(margin)
-        for number, row in block[outside | ((block.widths < margin + width) & (not pad))].rows():
-            raise InputError(
-                f"{cells.origin}, line {number}: {len(row) - margin} cells under a header of {width}; mend that "
-                "line, or set `header_row` to the line that holds the column names"
-            )
-        yield replace(block, starts=block.starts + margin, widths=block.widths - margin)
-
-
-def _without_asides(block: Block, names: list[str], margin: int) -> Block:
-    first = block.pick([0])
-    doubtful = pc.or_(pc.starts_with(first, "#"), pc.starts_with(first, "!"))
-    dropped = pc.or_(doubtful, pc.equal(block.pick([margin]), names[0])).to_numpy(False, writable=True)
-    for i, (_, row) in zip(np.flatnonzero(dropped), block[dropped].rows(), strict=True):
-        # "#12" is an ID, and so is "#a" beside a value.
-        is_id = " " not in row[0] and (_filled(row) > 1 or re.fullmatch(r"#[\w.-]*\d", row[0]))
-        is_aside = _is_comment(row) and _filled(row) < len(names) and not is_id
-        dropped[i] = is_aside or row[margin : margin + len(names)] == names
-    return block[~dropped]
-
-
-def _is_sentence(row: Block, margin: int) -> bool:
-    return row.filled()[0] == 1 and " " in row.pick([margin])[0].as_py()
-
-
-def _usual_length(rows: list[Row]) -> int:
-    return Counter(len(row) for _, row in rows).most_common(1)[0][0]
 
 
 def _is_comment(row: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
-from priortab.io.blocks import Cells
+from priortab.io.cells import Cells
 from priortab.io.formats.count_files import read_count_file, read_count_folder
 from priortab.io.formats.folders import merged_table
 from priortab.io.formats.gct import read_gct
@@ -23,7 +24,7 @@ from priortab.io.formats.parquet import PARQUET, frame_cells, is_positional, ope
 from priortab.io.formats.proteins import is_protein_table, read_proteins
 from priortab.io.formats.rds import RDS, read_rds
 from priortab.io.frames import InMemory, frame_numbers
-from priortab.io.layout import find_table
+from priortab.io.layout import Grid, find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count, check_file_size
 from priortab.io.matching import match_ids, refuse_repeats
 from priortab.io.matrix import Matrix
@@ -32,9 +33,8 @@ from priortab.io.orientation import Genes, check_rows, drop_summaries, oriented,
 from priortab.io.tables import read_cells
 from priortab.paths import files_in, locate
 
-# Formats that a table's first rows give away. Each reader returns None for a table that is not its own.
-FORMATS: list[Callable[[Cells, MatrixFile], Matrix | None]] = [
-    read_gct,
+# Formats that a table's headings give away. Each reader returns None for a table that is not its own.
+FORMATS: list[Callable[[Grid, MatrixFile], Matrix | None]] = [
     read_maf_file,
     read_count_file,
     read_proteins,
@@ -117,11 +117,14 @@ def _from_path(path: Path, file: MatrixFile, genes: Genes | None, known: Collect
 
 
 def _from_cells(cells: Cells, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
+    if matrix := read_gct(cells, file):
+        return matrix
+    grid = find_table(cells, file.header_row)
     for read in FORMATS:
-        if matrix := read(cells, file):
+        if matrix := read(grid, file):
             return matrix
     # In a table of numbers, a short row is a damaged one.
-    return table_matrix(find_table(cells, file.header_row, pad=False), file, genes, known)
+    return table_matrix(replace(grid, pad=False), file, genes, known)
 
 
 def _from_frame(

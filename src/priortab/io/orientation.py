@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
-from priortab.io.blocks import Block
+from priortab.io.cells import Cells
 from priortab.io.columns import find_column
 from priortab.io.frames import INDEX
 from priortab.io.layout import Grid
@@ -35,8 +36,8 @@ class Genes(Protocol):
 def table_matrix(grid: Grid, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
     """A table as samples x features. `known` holds IDs that samples may have, from the other files."""
     text = {*file.exclude, *filter(None, [file.id_column])}
-    if (rows := grid.count_rows(COLUMNS)) > COLUMNS:
-        head = Grid(grid.origin, iter([Block.of_rows(grid.head())]), grid.delimiter, names=grid.names)
+    if (rows := grid.cells.count_rows()) > COLUMNS:
+        head = replace(grid, cells=Cells(grid.origin, grid.cells.head(), grid.cells.delimiter))
         check_rows(rows, read_numbers(head, file.decimal, text), file, genes, known, grid.origin)
     numbers = read_numbers(grid, file.decimal, text)
     return oriented(numbers, file, genes, known, grid.origin)

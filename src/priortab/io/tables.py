@@ -7,7 +7,7 @@ import pandas as pd
 
 from priortab.errors import InputError
 from priortab.io.account import Account
-from priortab.io.blocks import Cells
+from priortab.io.cells import Cells
 from priortab.io.columns import is_numeric
 from priortab.io.formats.parquet import PARQUET, frame_cells, open_parquet
 from priortab.io.formats.rds import RDS, read_rds
@@ -34,7 +34,7 @@ def read_table(
         return without_repeated_columns(as_table(grid), grid.origin)
     columns = range(len(grid.names))
     table = grid.without_header(grid.names).texts(columns).set_axis(columns, axis=1)
-    return tidy(table, grid.origin, grid.delimiter)
+    return tidy(table, grid.origin, grid.cells.delimiter)
 
 
 def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str | None = None) -> Cells:
@@ -73,7 +73,7 @@ def as_table(
     names = [" ".join(name.split()) for name in grid.names]
     used = [i for i, name in enumerate(names) if name or not missing_cells(table.iloc[:, i]).all()]
     table = table.iloc[:, used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
-    tidied = tidy(table, grid.origin, grid.delimiter, decimal, not_missing)
+    tidied = tidy(table, grid.origin, grid.cells.delimiter, decimal, not_missing)
     note_missing(table, tidied, grid.origin, account)
     return tidied
 

@@ -1,4 +1,4 @@
-"""Delimited text, plain or compressed. pyarrow splits it, and `csv` does where a quoted cell needs it."""
+"""Delimited text, plain or compressed. pyarrow parses a table's body, and `csv` the lines around it."""
 
 import bz2
 import csv
@@ -8,71 +8,128 @@ import lzma
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from priortab.errors import InputError
-from priortab.io.blocks import Block, Cells, Row
+from priortab.io.cells import Cells, Chunk, Row
 from priortab.io.limits import LINE_CHARACTERS, UNPACKED_MEGABYTES, check_count
 from priortab.io.notation import as_seen
 
 OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-CHUNK_CHARACTERS, SAMPLED_LINES = 1_000_000, 60
+CHUNK_CHARACTERS, SAMPLED_LINES, MAX_QUOTED_LINES = 2_000_000, 60, 200
+# pyarrow has a cost for each column of each chunk, so `csv` is the faster for wider tables.
+MAX_ARROW_COLUMNS = 5000
 # The end of a row, with any empty rows below it: a spreadsheet may add a million of them.
 ROW_END = re.compile(r'\n[\n\t ,;|"]*')
+csv.field_size_limit(LINE_CHARACTERS)
 
 
-@contextmanager
-def decoding(
-    origin: str | Path, encoding: str | None = None, remedy: str = "save it as UTF-8"
-) -> Iterator[None]:
-    """Name the file in which bytes are not text."""
-    try:
-        yield
-    except UnicodeError as error:
-        raise InputError(f"{origin} is not {encoding or 'UTF-8'} text; {remedy}") from error
+class TextCells(Cells):
+    """The cells of `texts`, each of which holds whole lines. Unless `quoted`, every delimiter ends a cell."""
+
+    def __init__(self, texts: Iterable[str], origin: str, delimiter: str = "", quoted: bool = True) -> None:
+        texts = (as_seen(text).replace("\r", " ") for text in texts)
+        first = next(texts, "")
+        if declared := re.match(r'"?sep=(.)"?[^\S\n]*(?=\n)', first):
+            delimiter, first = declared[1], first[declared.end() :]
+        self._texts, self._quoted = chain([first], texts), quoted
+        self._open_text, self._lines_read = io.StringIO(), 0
+        super().__init__(origin, self._split(self._lines()), delimiter or find_delimiter(first))
+
+    def _lines(self) -> Iterator[str]:
+        for text in self._texts:
+            self._open_text = io.StringIO(text)
+            yield from self._open_text
+
+    def _parts_below_head(self, width: int) -> Iterator[list[Row] | Chunk]:
+        for text in filter(None, chain([self._open_text.read()], self._texts)):
+            yield self._parse_rectangle(text, width) or list(self._split(io.StringIO(text)))
+
+    def _parse_rectangle(self, text: str, width: int) -> Chunk | None:
+        """Parse text in which every line is one row of `width` cells. Returns None for any other text."""
+        is_aligned_with_spaces = self.delimiter == " " or ('"' in text and f'{self.delimiter} "' in text)
+        if is_aligned_with_spaces or width > MAX_ARROW_COLUMNS:
+            return None
+        data, names = text.encode(), list(map(str, range(width)))
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if len(table) != text.count("\n", 0, -1) + 1:
+            return None
+        cells = pa.concat_arrays([array for column in table.columns for array in column.chunks])
+        lines = self._lines_read + 1 + np.arange(len(table))
+        self._lines_read += len(table)
+        return Chunk(lines, pc.utf8_trim_whitespace(cells), np.arange(len(cells)).reshape(width, -1).T)
+
+    def _split(self, lines: Iterable[str]) -> Iterator[Row]:
+        """Split lines of any length, such as titles, comments and damaged rows."""
+        if self.delimiter == " ":
+            lines = (line.strip() + "\n" for line in lines)
+        quoting = csv.QUOTE_MINIMAL if self._quoted else csv.QUOTE_NONE
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, quoting=quoting)
+        start = self._lines_read
+        try:
+            for cells in reader:
+                line, self._lines_read = self._lines_read + 1, start + reader.line_num
+                # An unclosed quote swallows the rows below it, and with them their delimiters.
+                if self._lines_read > line and any(
+                    "\n" in cell and cell.count(self.delimiter) >= max(len(cells) - 1, 2) for cell in cells
+                ):
+                    self._lines_read = line - 1
+                    raise csv.Error("a quotation mark is not closed")
+                yield line, list(map(str.strip if self._quoted else _without_quotes, cells))
+        except csv.Error as error:
+            raise InputError(
+                f"{self.origin}, line {self._lines_read + 1}: {error}; check the quotation marks there"
+            ) from error
 
 
 def read_text(path: Path, encoding: str | None) -> Cells:
-    cells = split_text(_file_chunks(path, encoding), path.name)
-    cells.counts = (len(ROW_END.findall(chunk)) for chunk in _file_chunks(path, encoding))
+    def texts() -> Iterator[str]:
+        with open_text(path, encoding) as file:
+            yield from chunks(file, path.name)
+
+    cells = TextCells(texts(), path.name)
+    cells.count_rows = cache(lambda: sum(len(ROW_END.findall(text)) for text in texts()))
     return cells
 
 
-def split_text(texts: Iterator[str], origin: str, delimiter: str = "", quoted: bool = True) -> Cells:
-    """Chunks of whole lines as cells. Unless they may be `quoted`, quotation marks around cells are dropped."""
-    texts = map(as_seen, texts)
-    first = next(texts, "")
-    if declared := re.match(r'"?sep=(.)"?[^\S\n]*(?=\n)', first):
-        delimiter, first = declared[1], first[declared.end() :]
-    delimiter = delimiter or find_delimiter(first)
-    return Cells(origin, _blocks(chain([first], texts), delimiter, origin, quoted), delimiter)
-
-
 def chunks(file: IO[str], origin: str) -> Iterator[str]:
+    """Yield the text in pieces that end where a row does."""
     total = 0
-    while chunk := file.read(CHUNK_CHARACTERS):
-        parts = [chunk, file.readline(LINE_CHARACTERS + 1)]
-        if '"' in chunk or '"' in parts[1]:  # a quoted cell may go on over some lines
-            quotes = sum(part.count('"') for part in parts)
-            while quotes % 2 and len(parts) < 200 and (line := file.readline(LINE_CHARACTERS + 1)):
-                parts.append(line)
-                quotes += line.count('"')
-                check_count(len(line), LINE_CHARACTERS, "characters on one line", origin)
-        check_count(len(parts[1]), LINE_CHARACTERS, "characters on one line", origin)
+    while text := file.read(CHUNK_CHARACTERS):
+        parts, quotes = [text], text.count('"')
+        while line := file.readline(LINE_CHARACTERS + 1):
+            check_count(len(line), LINE_CHARACTERS, "characters on one line", origin)
+            parts.append(line)
+            quotes += line.count('"')
+            if quotes % 2 == 0 or len(parts) > MAX_QUOTED_LINES:
+                break
         total += sum(map(len, parts))
         check_count(total // 10**6, UNPACKED_MEGABYTES, "MB of text", origin)
         yield "".join(parts)
 
 
 def find_delimiter(text: str) -> str:
-    """The tab, semicolon, comma, bar or space that makes a table of the first lines."""
+    """Return the tab, semicolon, comma, bar or space that makes a table of the first lines."""
     sample = [line for line in islice(io.StringIO(text), 10 * SAMPLED_LINES) if line.strip()]
     sample = [line for line in sample if not line.startswith(("# ", "##"))][:SAMPLED_LINES]
     lines = re.sub(r'"(?<![^\s,;|]")[^"]*"', "x", "".join(sample)).splitlines()
@@ -101,47 +158,20 @@ def open_text(path: Path, encoding: str | None) -> Iterator[IO[str]]:
         raise InputError(f"{path.name} cannot be read ({error}); copy or export it again") from error
 
 
-def _file_chunks(path: Path, encoding: str | None) -> Iterator[str]:
-    with open_text(path, encoding) as file:
-        yield from chunks(file, path.name)
-
-
-def _blocks(texts: Iterator[str], delimiter: str, origin: str, quoted: bool) -> Iterator[Block]:
-    # R quotes every name. Such quotes protect nothing, so the text need not take the slower way.
-    ends, repeat = re.escape(delimiter) + "\n", "+" if delimiter == " " else "*"
-    inside = f'"{ends}' if quoted else ends
-    needless = re.compile(f'"(?<![^{ends}]")([^{inside}]{repeat})"(?![^{ends}])')
-    start = 1
-    for text in texts:
-        plain = needless.sub(r"\1", text) if '"' in text else text
-        if quoted and '"' in plain:
-            yield Block.of_rows(list(_quoted_rows(text, start, delimiter, origin)))
-            start += text.count("\n")
-            continue
-        lines = pc.split_pattern(pa.array([plain]), "\n").values
-        if delimiter == " ":
-            rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
-        else:
-            rows = pc.split_pattern(lines, delimiter)
-        spaced = not plain.isascii() or any(space in plain for space in {" ", "\t"} - {delimiter})
-        yield Block.of(range(start, start + len(lines)), rows, trim=spaced)
-        start += len(lines) - 1
-
-
-def _quoted_rows(text: str, first: int, delimiter: str, origin: str) -> Iterator[Row]:
-    lines = (line.strip() + "\n" if delimiter == " " else line for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    done = 0
+@contextmanager
+def decoding(
+    origin: str | Path, encoding: str | None = None, remedy: str = "save it as UTF-8"
+) -> Iterator[None]:
+    """Turn an error in decoding into one that names the file."""
     try:
-        for cells in reader:
-            # An unclosed quote swallows the rows below it, and with them their delimiters.
-            if reader.line_num > done + 1 and any(
-                "\n" in cell and cell.count(delimiter) >= max(len(cells) - 1, 2) for cell in cells
-            ):
-                raise csv.Error("a quotation mark is not closed")
-            yield first + done, cells
-            done = reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"{origin}, line {first + done}: {error}; check the quotation marks there"
-        ) from error
+        yield
+    except UnicodeError as error:
+        raise InputError(f"{origin} is not {encoding or 'UTF-8'} text; {remedy}") from error
+
+
+def _without_quotes(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+split_text = TextCells

@@ -50,15 +50,15 @@ def read_numbers(
         raise InputError(
             f"{grid.origin} holds no columns of numbers; check that it is the matrix, and complete"
         )
-    grid.skip_to(head[described][0])
+    grid.cells.skip_to(head[described][0])
 
     # A buffer that grows in place needs half the memory of blocks that are joined at the end.
     stored, labels, mark, progress = bytearray(), [], decimal, Progress()
-    for block in filter(len, grid.sized_blocks(len(numeric), DENSE_VALUES, "values")):
-        cells = block.pick(numeric)
+    for chunk in grid.chunks(DENSE_VALUES, "values"):
+        cells = chunk.select(numeric).flat()
         if mark is None and (_holds(cells, ".") or _holds(cells, ",")):
-            place = f"{grid.origin}, from line {block.lines[0]}"
-            mark = likely_mark(cells.unique().tolist(), grid.delimiter, place, counts=True)
+            place = f"{grid.origin}, from line {chunk.lines[0]}"
+            mark = likely_mark(cells.unique().tolist(), grid.cells.delimiter, place, counts=True)
         values, unread = _convert(cells, mark or ".")
         if unread is not None:
             (row, column), cell = divmod(unread, len(numeric)), cells[unread].as_py()
@@ -66,19 +66,19 @@ def read_numbers(
                 f'does not fit the file\'s decimal mark "{mark}"' if is_number(cell) else "is not a number"
             )
             raise InputError(
-                f'{grid.origin}, line {block.lines[row]}, column "{names[numeric[column]]}": "{cell}" {cause}; '
+                f'{grid.origin}, line {chunk.lines[row]}, column "{names[numeric[column]]}": "{cell}" {cause}; '
                 "correct it, leave the cell empty, or name the column under `exclude`"
             )
         with np.errstate(over="ignore"):
             stored += values.astype(np.float32).data
-        labels.append(block.texts(labelled))
-        progress(f"{grid.origin}: read {block.lines[-1]:,} lines")
+        labels.append(chunk.select(labelled).texts())
+        progress(f"{grid.origin}: read {chunk.lines[-1]:,} lines")
     return Numbers(
         np.frombuffer(stored, np.float32).reshape(-1, len(numeric)),
         [names[i] for i in numeric],
         pd.DataFrame(np.vstack(labels), columns=distinct([names[i] for i in labelled]), dtype=object),
         [row[0] or f"line {line}" for line, row in head[:described]],
-        grid.delimiter,
+        grid.cells.delimiter,
     )
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError, suggestion
 from priortab.io.account import Account
-from priortab.io.blocks import Cells
 from priortab.io.formats.folders import count_files, named_like, sample_names
 from priortab.io.formats.gdc import check_manifest
 from priortab.io.layout import Grid, find_table
@@ -28,9 +27,9 @@ NAMES = ["Name", "target_id", "gene_id", "gene_name", "transcript_id"]
 GENCODE_GENE = r"^ENS\w+(?:\.\w+)?\|(ENS[^|]+)\|.*"
 
 
-def read_count_file(cells: Cells, file: MatrixFile) -> Matrix | None:
+def read_count_file(grid: Grid, file: MatrixFile) -> Matrix | None:
     """The output of a tool that does not name its sample."""
-    grid, path = find_table(cells, file.header_row), Path(locate(file.path))
+    path = Path(locate(file.path))
     if _is_of_one_sample(grid.names) or _is_headless(grid):
         return _read_files([path], file, path.name)
     return None
@@ -84,7 +83,7 @@ def _counts(path: Path, file: MatrixFile) -> tuple[pd.DataFrame, np.ndarray, str
     grid = find_table(read_cells(path, file.sheet, file.encoding), file.header_row, pad=False)
     if _is_headless(grid):
         grid = grid.without_header(["gene", *(STAR_COLUMNS.values() if len(grid.names) == 4 else ["count"])])
-    check_count(grid.count_rows(FEATURES), FEATURES, "features", path.name)
+    check_count(grid.cells.count_rows() - grid.line, FEATURES, "features", path.name)
     if _is_of_one_sample(grid.names):
         measure = _measure(grid, file)
         names = [0, *(i for i, name in enumerate(grid.names) if i and name in NAMES)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
-from priortab.io.blocks import Cells
+from priortab.io.cells import Cells
 from priortab.io.layout import find_table
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import table_matrix
@@ -21,6 +21,6 @@ def read_gct(cells: Cells, file: MatrixFile) -> Matrix | None:
         if len(sizes) < 4 or not all(size.isdecimal() for size in sizes[:4]):
             raise InputError(f"{cells.origin}, line 2: GCT 1.3 gives four sizes here; export the file again")
         left_out = [name for name in grid.names[1 : int(sizes[2]) + 1] if "symbol" not in name.casefold()]
-        grid.skip_to(line + int(sizes[3]) + 1)
+        cells.skip_to(line + int(sizes[3]) + 1)
     file = file.model_copy(update={"samples_in": "columns", "exclude": [*file.exclude, *left_out]})
     return replace(table_matrix(grid, file, None, ()), layout="GCT")

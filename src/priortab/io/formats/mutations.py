@@ -7,8 +7,7 @@ import pandas as pd
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError, listing
-from priortab.io.blocks import Cells
-from priortab.io.layout import Grid, find_table
+from priortab.io.layout import Grid
 from priortab.io.limits import DENSE_VALUES, check_count
 from priortab.io.matrix import Matrix
 
@@ -40,8 +39,7 @@ def is_maf(names: Iterable[object]) -> bool:
     return {GENE, SAMPLE} <= {str(name).casefold() for name in names}
 
 
-def read_maf_file(cells: Cells, file: MatrixFile) -> Matrix | None:
-    grid = find_table(cells, file.header_row)
+def read_maf_file(grid: Grid, file: MatrixFile) -> Matrix | None:
     return read_maf(grid) if is_maf(grid.names) else None
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from priortab.errors import InputError
-from priortab.io.blocks import Cells
+from priortab.io.cells import Cells
 from priortab.io.limits import COLUMNS, check_count
 from priortab.io.notation import as_text, as_texts
 
@@ -40,4 +40,4 @@ def frame_cells(table: pd.DataFrame, origin: str) -> Cells:
     if not is_positional(table.index):
         table = table.reset_index(names=[name or "" for name in table.index.names], allow_duplicates=True)
     rows = [list(map(as_text, table.columns)), *as_texts(table).to_numpy().tolist()]
-    return Cells.of_rows(origin, enumerate(rows, 1))
+    return Cells(origin, enumerate(rows, 1))

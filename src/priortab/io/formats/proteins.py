@@ -8,9 +8,8 @@ import pandas as pd
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError, suggestion
-from priortab.io.blocks import Cells
 from priortab.io.columns import find_column
-from priortab.io.layout import find_table
+from priortab.io.layout import Grid
 from priortab.io.matching import RUN_FILE, sample_of_run
 from priortab.io.matrix import Matrix
 from priortab.io.values import read_numbers
@@ -46,8 +45,7 @@ FLAGS = {
 PREFIXES = {r"(rev|decoy)_": "decoys", r"(\w\w\|)?(con_|cont_|contam_|crap[-\d])": "contaminants"}
 
 
-def read_proteins(cells: Cells, file: MatrixFile) -> Matrix | None:
-    grid = find_table(cells, file.header_row)
+def read_proteins(grid: Grid, file: MatrixFile) -> Matrix | None:
     layout, samples = _intensities(grid.names, file, grid.origin)
     samples = {i: sample for i, sample in samples.items() if grid.names[i] not in file.exclude}
     if not samples:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from priortab.errors import InputError, listing, suggestion
-from priortab.io.blocks import Cells, Row
+from priortab.io.cells import Cells, Row
 from priortab.io.limits import TABLE_CELLS, UNPACKED_WORKBOOK_MEGABYTES, check_count
 from priortab.io.notation import as_text
 
@@ -22,7 +22,7 @@ FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>(?!</)')
 
 def read_workbook(path: Path, sheet: str | int | None) -> Cells:
     _check_extent(path)
-    return Cells.of_rows(path.name, _workbook_rows(path, sheet))
+    return Cells(path.name, _workbook_rows(path, sheet))
 
 
 def _check_extent(path: Path) -> None:

@@ -10,7 +10,7 @@ from typing import IO
 
 from priortab.errors import InputError, suggestion
 from priortab.io.layout import Grid, find_table
-from priortab.io.text import chunks, decoding, split_text
+from priortab.io.text import TextCells, chunks, decoding
 from priortab.sources.archives import members, open_member
 
 # Meta files, case lists and gene panels, which are lines of `key: value`.
@@ -63,7 +63,7 @@ class StudyFiles:
             raise InputError(f'{self.origin} has no member "{name}"; {suggestion(name, self.members)}')
         with open_member(self.path, self.members[name]) as stream, decoding(f"{name} in {self.origin}"):
             lines: IO[str] = io.TextIOWrapper(stream, encoding="utf-8-sig")
-            cells = split_text(chunks(lines, name), name, "\t", quoted=False)
+            cells = TextCells(chunks(lines, name), name, "\t", quoted=False)
             header_row = next((line for line, row in cells.head() if not row[0].startswith("#")), 1)
             yield find_table(cells, header_row, pad)
 

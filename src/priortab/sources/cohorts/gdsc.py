@@ -17,7 +17,7 @@ from priortab.io.layout import find_table
 from priortab.io.matrices import cleaned, read_matrix
 from priortab.io.matrix import Matrix
 from priortab.io.tables import read_cells
-from priortab.io.text import chunks, decoding, split_text
+from priortab.io.text import TextCells, chunks, decoding
 from priortab.io.values import read_numbers
 from priortab.sources.archives import open_data
 from priortab.sources.cohorts.workbooks import named_columns, sheet_cells
@@ -100,7 +100,7 @@ def _read_counts(path: str, gene_list: str) -> Matrix:
     origin = "GDSC's read counts"
     with open_data(path, "*read_count*.csv") as stream, decoding(path):
         grid = find_table(
-            split_text(chunks(io.TextIOWrapper(stream, encoding="utf-8-sig"), origin), origin), 1
+            TextCells(chunks(io.TextIOWrapper(stream, encoding="utf-8-sig"), origin), origin), 1
         )
         first = next((line for line, row in grid.head() if row[0].startswith("SIDG")), None)
         if first is None:
@@ -108,7 +108,7 @@ def _read_counts(path: str, gene_list: str) -> Matrix:
                 f"{path} has no rows of SIDG genes; point `gdsc_rnaseq` at Cell Model Passports' RNA-seq"
             )
         grid.names = [name if name.startswith("SIDM") else "" for name in grid.names]
-        grid.skip_to(first)
+        grid.cells.skip_to(first)
         numbers = read_numbers(grid, ".")
     hgnc = named_columns(read_cells(gene_list), ["gene_id", "hgnc_id"]).dropna()
     ids = numbers.labels.iloc[:, 0].map(dict(hgnc.to_numpy())).fillna(numbers.labels.iloc[:, 1])

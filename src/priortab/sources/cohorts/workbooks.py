@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from priortab.errors import InputError, suggestion
-from priortab.io.blocks import Cells
+from priortab.io.cells import Cells
 from priortab.io.layout import find_table
 from priortab.io.tables import read_cells
 
@@ -16,9 +16,7 @@ def convert_workbook(path: str, sheets: Iterable[str | int], folder: str) -> Non
     Path(folder).mkdir(parents=True, exist_ok=True)
     for sheet in sheets:
         with (Path(folder) / f"{sheet}.tsv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter="\t").writerows(
-                row for block in sheet_cells(path, sheet).blocks for _, row in block.rows()
-            )
+            csv.writer(file, delimiter="\t").writerows(row for _, row in sheet_cells(path, sheet).rows())
 
 
 def sheet_cells(path: str, sheet: str | int) -> Cells:
