@@ -140,7 +140,7 @@ def score_cohort(
                 else scores
             )
             judged = table.assign(feature_score=risks[:, 0])
-            if (batch := optional_column(known, about["batch"])) is not None:
+            if (batch := optional_column(known, about.batch)) is not None:
                 judged["batch"] = batch.to_numpy()
         tables |= _external(bundle, rule, judged, scores, clinical, groups, options, notes)
     if "rank" in table:
