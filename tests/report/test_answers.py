@@ -31,13 +31,13 @@ def test_a_planted_signal_is_a_yes_with_its_interval(planted):
     assert calls.short.startswith(f"Sensitivity {found:.0%}, ")
 
 
-def test_noise_is_not_shown_and_has_no_clear_winner(planted):
+def test_noise_is_not_shown_and_no_model_is_recommended(planted):
     study = planted()
     assert "not shown that response can be predicted" in signal.headline(study)
-    assert "samples in all might settle it, where there are 200" in answers.predictable(study).text
+    assert "samples in all might settle it, where there are 200" in signal.predictable(study).text
     assert [answer.short for answer in answers.answers(study)] == [
         "Unclear",
-        "No clear winner",
+        "None is recommended",
         "Unclear",
         "Unclear",
     ]
@@ -45,12 +45,12 @@ def test_noise_is_not_shown_and_has_no_clear_winner(planted):
 
 def test_a_prior_that_its_shuffled_copy_matches_gets_no_credit(planted):
     study = planted(models=["plato"], plan={"skill": {"plato": 1, "plato/shuffled": 1}})
-    assert answers.predictable(study).short == "Yes"
-    assert "could not be told from itself with a shuffled copy" in answers.prior_helped(study).text
+    assert signal.predictable(study).short == "Yes"
+    assert "did not clearly differ from one with a shuffled prior" in gains.prior_helped(study).text
 
 
 def test_beating_a_shuffled_prior_is_no_yes_for_a_model_that_does_not_beat_naive(planted):
-    answer = answers.prior_helped(planted(plan={"skill": {"plato/shuffled": -1}}))
+    answer = gains.prior_helped(planted(plan={"skill": {"plato/shuffled": -1}}))
     assert (answer.short, answer.tone) == ("Only for plato, not clearly above naive", "plain")
 
 
@@ -92,20 +92,20 @@ def test_a_prior_must_beat_none_as_well_as_its_shuffled_copy(planted, without, s
 def test_six_lines_are_too_few_however_good_the_score(planted):
     study = planted(**SCREEN, plan={"skill": {"plato": 1}, "samples": 6, "drugs": list("abcdefgh")})
     assert {answer.short for answer in answers.answers(study)} == {"Too few to judge"}
-    assert "Too few samples were held out to judge: 6 samples" in answers.predictable(study).text
+    assert "Too few samples were held out to judge: 6 samples" in signal.predictable(study).text
     assert "(6 samples)" in signal.headline(study)
     assert "95%" not in " ".join(answer.text for answer in answers.answers(study))
 
 
 def test_one_split_gives_no_verdict(planted):
     study = planted(splits={"method": "hold_out", "folds": 1}, plan={"skill": {"plato": 1}})
-    assert "One split gives no interval" in answers.predictable(study).text
+    assert "One split gives no interval" in signal.predictable(study).text
 
 
 def test_a_lower_error_is_the_better_one(planted):
     study = planted(task="regression", plan={"skill": {"ridge": 1, "plato": -1}})
-    assert (answers.predictable(study).short, answers.best_model(study).short) == ("Yes", "ridge")
-    assert answers.prior_helped(study).short == "No"
+    assert (signal.predictable(study).short, gains.best_model(study).short) == ("Yes", "ridge")
+    assert gains.prior_helped(study).short == "No"
 
 
 @pytest.mark.parametrize(("has_signal", "short"), [(True, "Yes"), (False, "Unclear")])
@@ -121,8 +121,8 @@ def test_a_lead_over_the_covariates_is_credited_to_omics_only_if_they_hold_a_sig
 def test_a_batch_that_predicts_reaches_the_headline(planted, alone, warned):
     study = planted(batch="site", plan={"skill": {"ridge": 1, "batch_only": alone}})
     assert ("cannot be told apart" in signal.headline(study)) == warned
-    assert (answers.predictable(study).short == "Yes") != warned
-    assert ("splits.method: by_batch" in answers.batch_predicts(study).text) == warned
+    assert (signal.predictable(study).short == "Yes") != warned
+    assert ("splits.method: by_batch" in signal.batch_predicts(study).text) == warned
 
 
 def test_a_run_of_naive_alone_claims_nothing(planted):

@@ -63,7 +63,7 @@ def test_the_saved_figures_are_those_of_the_page(page, root):
 
 
 def test_a_ranking_of_noise_is_flagged_and_not_tested_for_enrichment(page):
-    for words in ("this order may be chance", "Enrichment was not tested"):
+    for words in ("this order may be chance", "No enrichment is given"):
         assert words in chapter(page, "survival")
         assert words not in chapter(page, "subtype")
 

@@ -231,9 +231,10 @@ class Result:
 
     @property
     def _headline(self) -> str:
-        from priortab.report.signal import headline
+        from priortab.report import signal, words
 
-        return headline(self._experiment)
+        experiment = self._experiment
+        return f"{signal.headline(experiment)} {words.positive_class(experiment)}".strip()
 
     @property
     def _experiment(self) -> Experiment:

@@ -19,6 +19,16 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """One of an experiment's questions, with a `short` answer and its explanation."""
+
+    question: str
+    short: str
+    tone: Tone
+    text: str
+
+
+@dataclass(frozen=True)
 class MeanStd:
     """A cell with a mean and its standard deviation."""
 

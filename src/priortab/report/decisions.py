@@ -6,14 +6,10 @@ import pandas as pd
 
 from priortab.evaluation.decisions.hazards import SCORE
 from priortab.report import words
-from priortab.report.blocks import MISSING, number
+from priortab.report.blocks import MISSING, Answer, number
 from priortab.report.results import Experiment
-
-
-def own(experiment: Experiment, name: str) -> pd.DataFrame:
-    """The best model's lines of a table."""
-    table = experiment.table(name)
-    return table[table["model"] == experiment.best]
+from priortab.report.signal import YES, why_unusable
+from priortab.report.words import TOO_FEW, UNCLEAR
 
 
 def percent(share: float) -> str:
@@ -41,32 +37,41 @@ def cutoff_choice(experiment: Experiment) -> str:
     return "a cut-off equal to the class's share of the training rows"
 
 
-def about_calls(experiment: Experiment) -> tuple[str, str] | None:
-    """A short answer, and its explanation."""
-    if (calls := own(experiment, "calls")).empty:
+def is_usable(experiment: Experiment) -> bool:
+    """Test whether the headline model's calls and risks are worth quoting."""
+    return not why_unusable(experiment) and experiment.clearly_predicts(experiment.best)
+
+
+def calls_right(experiment: Experiment) -> Answer | None:
+    """Answer how many samples of each class the headline model finds."""
+    if (calls := experiment.best_rows("calls")).empty or not is_usable(experiment):
         return None
+    question, model = "How good are its calls?", experiment.best + words.with_covariates(experiment)
     if calls["class"].nunique() > 1:
         found = calls[calls["measure"] == "sensitivity"].dropna(subset="value").sort_values("value")
         worst, best = found.iloc[0], found.iloc[-1]
         text = (
-            f"At {cutoff_choice(experiment)}, {experiment.best} found {with_interval(best)} of the held-out "
+            f"At {cutoff_choice(experiment)}, {model} found {with_interval(best)} of the held-out "
             f'"{best["class"]}" samples, and {with_interval(worst)} of the "{worst["class"]}" ones. The ranges are '
             "95% intervals."
         )
-        return f"Finds {percent(worst['value'])} to {percent(best['value'])} of a class", text
+        return Answer(
+            question, f"Finds {percent(worst['value'])} to {percent(best['value'])} of a class", "plain", text
+        )
     line, name = dict(calls.set_index("measure").iterrows()), calls["class"].iloc[0]
     text = (
-        f"At {cutoff_choice(experiment)}, {experiment.best} found {with_interval(line['sensitivity'])} of the "
+        f"At {cutoff_choice(experiment)}, {model} found {with_interval(line['sensitivity'])} of the "
         f'held-out "{name}" samples (its sensitivity), and cleared {with_interval(line["specificity"])} of the '
         "others (its specificity). The ranges are 95% intervals."
     )
     short = f"Sensitivity {percent(line['sensitivity']['value'])}, specificity {percent(line['specificity']['value'])}"
-    return short, text
+    return Answer(question, short, "plain", text)
 
 
-def about_risks(experiment: Experiment) -> tuple[str, str] | None:
-    ratios = own(experiment, "hazard_ratios").dropna(subset="hazard_ratio")
-    if (ratios := ratios[ratios["term"] == SCORE]).empty:
+def risks_differ(experiment: Experiment) -> Answer | None:
+    """Answer how much the rate of events rises with the headline model's risk score."""
+    ratios = experiment.best_rows("hazard_ratios").dropna(subset="hazard_ratio")
+    if (ratios := ratios[ratios["term"] == SCORE]).empty or not is_usable(experiment):
         return None
     text = (
         f"One standard deviation more of {experiment.best}'s held-out risk score, from the features alone, goes with "
@@ -75,22 +80,28 @@ def about_risks(experiment: Experiment) -> tuple[str, str] | None:
     )
     if len(ratios) > 1:
         text += f" With the covariates held equal, it is {with_interval(ratios.iloc[1], 'hazard_ratio', figures)}."
-    if len(bins := own(experiment, "survival").dropna(subset="observed").query("bin != 'all'")) > 1:
+    if len(bins := experiment.best_rows("survival").dropna(subset="observed").query("bin != 'all'")) > 1:
         lowest, highest = bins.iloc[0], bins.iloc[-1]
         text += (
             f" Of the samples given about {percent(lowest['predicted'])} and {percent(highest['predicted'])} chances "
             f"of reaching {horizon(experiment, lowest['horizon'])} with no event, {percent(lowest['observed'])} and "
             f"{percent(highest['observed'])} did."
         )
-    return f"Hazard ratio {figures(ratios['hazard_ratio'].iloc[0])}", text
+    question, ratio = "How much do the risks differ?", ratios.iloc[-1]
+    if not ratio["low"] > 1:
+        return Answer(question, UNCLEAR, "unclear", text)
+    short = f"Hazard ratio {figures(ratio['hazard_ratio'])}"
+    short += ", beyond the covariates" if len(ratios) > 1 else ""
+    return Answer(question, short, "plain", text)
 
 
-def about_picks(experiment: Experiment) -> tuple[pd.Series, str] | None:
-    """The line of picks.tsv that decides, and its explanation."""
-    lines = dict(own(experiment, "picks").set_index("measure").iterrows())
+def picks_gain(experiment: Experiment) -> Answer | None:
+    """Answer whether each sample's top treatment did better than one treatment for all."""
+    question = "Do its picks beat the most potent drug?"
+    lines = dict(experiment.best_rows("picks").set_index("measure").iterrows())
     if "outcome" not in lines:
         return None
-    line, form = lines["outcome"], figures if experiment.protocol["task"] == "regression" else points
+    line, form = lines["outcome"], figures if experiment.task == "regression" else points
     level = figures if form is figures else percent
     text = (
         f"Under each held-out sample's top pick by {experiment.best}, {pick_outcome(experiment)} was "
@@ -98,14 +109,20 @@ def about_picks(experiment: Experiment) -> tuple[pd.Series, str] | None:
         f"{level(line['baseline'])}. "
     )
     if experiment.too_few:
-        return line, text.strip()
+        return Answer(question, TOO_FEW, "unclear", text.strip())
     text += f"The gain, with its 95% interval, is {with_interval(line, 'gain', form)}."
-    if (best := lines.get("best_treatment")) is not None and experiment.protocol["task"] == "regression":
+    if (best := lines.get("best_treatment")) is not None and experiment.task == "regression":
         text += (
             f" The pick was the sample's best treatment {best['value']:.1%} of the time, against "
             f"{best['baseline']:.1%}."
         )
-    return line, text
+    if line["high"] <= 0:
+        return Answer(question, "No", "worse" if line["gain"] else "plain", text)
+    if not line["low"] > 0:
+        return Answer(question, UNCLEAR, "unclear", text)
+    if reason := why_unusable(experiment):
+        return Answer(question, UNCLEAR, "unclear", f"{text} But {reason}.")
+    return Answer(question, YES, "better", text)
 
 
 def points(share: float) -> str:
@@ -113,9 +130,9 @@ def points(share: float) -> str:
 
 
 def pick_outcome(experiment: Experiment) -> str:
-    if classes := experiment.summary["classes"]:
+    if classes := experiment.classes:
         return f'the share of "{classes[1]}"'
-    if experiment.protocol["task"] == "regression":
+    if experiment.task == "regression":
         return f"the mean {words.outcome(experiment)}"
     times = experiment.table("survival")["horizon"]
     return f"the share that reached {horizon(experiment, times.iloc[0]) if len(times) else 'the horizon'} with no event"

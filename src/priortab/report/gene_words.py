@@ -1,4 +1,4 @@
-"""How the report speaks of the gene list and the signature."""
+"""The answers about genes and the signature, and the wording that their sections share."""
 
 from collections.abc import Iterable
 
@@ -6,76 +6,158 @@ import pandas as pd
 
 from priortab.analysis.significance import MAX_FDR
 from priortab.data.scales import UNLOGGED
-from priortab.report import words
-from priortab.report.blocks import number
+from priortab.evaluation.metrics import METRICS
+from priortab.report import signal, words
+from priortab.report.blocks import Answer, number
 from priortab.report.results import Experiment
+from priortab.report.words import TOO_FEW, UNCLEAR, joined
 
 RATE = f"a false discovery rate of {MAX_FDR:.0%}"
 
 
+def why_unconfirmed(experiment: Experiment) -> str:
+    """Return a clause that says why no gene's direction is stated, or "" if those of the discoveries are.
+
+    A few genes pass the false discovery rate in 1 of 20 cohorts of noise, so the test for a signal must agree.
+    """
+    noun = words.feature_noun(experiment)
+    if experiment.discoveries.empty:
+        return f"no {noun} passes {RATE}"
+    if signal.doubts(experiment):
+        return signal.why_unusable(experiment)
+    if (experiment.signal.dropna(subset="p_value")["verdict"] != "better").any():
+        beyond = f" beyond {joined(names, 6)}" if (names := adjustments(experiment)) else ""
+        return f"the {noun}s together were not shown to hold a signal{beyond}"
+    return ""
+
+
+def is_confirmed(experiment: Experiment) -> pd.Series:
+    """Return, for each row of the gene list, whether its direction can be stated."""
+    return (experiment.genes["fdr"] <= MAX_FDR) & (not why_unconfirmed(experiment))
+
+
+def why_no_panel(experiment: Experiment) -> str:
+    """Return a clause that says why the signature is not recommended, or "" if it is."""
+    if reason := signal.why_unusable(experiment):
+        return reason
+    noun, scores = words.feature_noun(experiment), experiment.scores()
+    if not experiment.proven:
+        return f"no model was shown to learn from the {noun}s"
+    if signal.signal_verdict(experiment) == signal.FROM_COVARIATES:
+        return f"the {noun}s did not clearly improve on the covariates"
+    baseline = "covariates_only" if "covariates_only" in scores else "naive"
+    gain = _saved_signature(experiment)["score"] - scores[baseline]
+    if (gain if METRICS[experiment.metric].higher_is_better else -gain) < words.least_gain(experiment):
+        return f"it has {signature_score(experiment)}, against {number(scores[baseline])} for {baseline}"
+    return ""
+
+
+def top_genes(experiment: Experiment) -> Answer | None:
+    """Answer which genes go with the outcome, and in which direction."""
+    if (genes := experiment.genes).empty:
+        return None
+    noun, found = words.feature_noun(experiment), experiment.discoveries
+    question = f"Which {noun}s carry it?"
+    if reason := why_unconfirmed(experiment):
+        text = f"No {noun} is named, as {reason}."
+        if len(found):
+            text += f" Treat the {len(found):,} that pass {RATE} as candidates only."
+        return Answer(question, TOO_FEW if experiment.too_few else UNCLEAR, "unclear", text)
+    top = found.head(6)
+    details = top["direction"] + (", " + top["contrast"] if experiment.gene_tests["contrasts"] > 1 else "")
+    text = (
+        f"At {RATE}, {len(found):,} of {len(genes):,}, led by {joined(top['name'] + ' (' + details + ')')}. "
+        f"“Higher” means higher {direction(experiment)}. A {noun} that predicts need not be a cause."
+    )
+    columns = [name for name in experiment.confounding_batches if name != experiment.protocol["batch"]]
+    columns += signal.other_explanations(experiment)
+    if columns:
+        text += (
+            f" These may mark {joined(columns, 3, 'or')} instead; set batch or covariates to adjust for it."
+        )
+    return Answer(question, ", ".join(found["name"].head(3)), "warning" if columns else "plain", text)
+
+
+def small_panel(experiment: Experiment) -> Answer | None:
+    """Answer whether a signature of a few genes would do. It is not asked unless the features hold a signal."""
+    if not experiment.has_signature or not experiment.proven or signal.why_unusable(experiment):
+        return None
+    question, scores = "Would a small panel do?", experiment.scores()
+    if reason := why_no_panel(experiment):
+        return Answer(
+            question, "None is recommended", "unclear", f"No signature is recommended, as {reason}."
+        )
+    panel = signature_size(experiment) + words.with_covariates(experiment)
+    text = (
+        f"A signature of {panel} was saved. Built afresh in each split, it has {signature_score(experiment)} on "
+        f"held-out samples, against {number(scores[experiment.best])} for {experiment.best}"
+    )
+    if "covariates_only" in scores:
+        text += f" and {number(scores['covariates_only'])} for the covariates alone"
+    score = f"{words.metric_name(experiment.metric)} {number(_saved_signature(experiment)['score'])}"
+    return Answer(question, f"{panel}: {score}", "plain", f"{text}.")
+
+
 def direction(experiment: Experiment) -> str:
-    """What a gene that is `higher` is higher in, or with."""
-    classes, outcome = experiment.summary["classes"], words.outcome(experiment)
-    if len(classes) > 2:
+    """Say what a gene that is `higher` is higher in, or with."""
+    if len(experiment.classes) > 2:
         return "in the named class than in the rest"
-    if classes:
-        return f"where {outcome} is {classes[1]}"
-    return "with a higher risk" if experiment.protocol["task"] == "survival" else f"with a higher {outcome}"
+    if experiment.classes:
+        return f"where {words.outcome(experiment)} is {experiment.classes[1]}"
+    return (
+        "with a higher risk"
+        if experiment.task == "survival"
+        else f"with a higher {words.outcome(experiment)}"
+    )
 
 
 def effect(experiment: Experiment) -> tuple[str, str]:
-    """The effect's heading, and what it means."""
-    task, noun = experiment.protocol["task"], words.feature_noun(experiment)
-    each = f"for each standard deviation of the {noun}"
-    if task == "survival":
-        return "Hazard ratio", f"the factor by which the risk changes {each}"
-    if task == "regression":
-        return "Change per SD", f"the change in {words.outcome(experiment)} {each}"
-    scales = {matrix["scale"] for matrix in (experiment.protocol["data"].get("matrices") or {}).values()}
+    """Return the heading of a gene's effect, and what it means."""
+    noun = words.feature_noun(experiment)
+    per_deviation = f"for each standard deviation of the {noun}"
+    if experiment.task == "survival":
+        return "Hazard ratio", f"the factor by which the risk changes {per_deviation}"
+    if experiment.task == "regression":
+        return "Change per SD", f"the change in {words.outcome(experiment)} {per_deviation}"
+    scales = {matrix["scale"] for matrix in experiment.matrices.values()}
     is_logged = noun == "gene" and scales and scales <= {"log", *UNLOGGED}
     return "Log fold change" if is_logged else "Difference", "the difference between the classes' mean values"
 
 
 def adjustments(experiment: Experiment) -> list[str]:
+    """List the covariates and the batch, for which each gene's test is adjusted."""
     return [*experiment.protocol["covariates"], *filter(None, [experiment.protocol["batch"]])]
 
 
 def design(experiment: Experiment) -> str:
-    """A clause on groups, covariates and batch, or nothing."""
+    """Return the clauses on the gene tests' groups, covariates and batch, each after a comma."""
     ways = {
         "group means": ["on the mean of each group of samples"],
         "within groups": ["within each group of samples, and across the groups"],
     }
     clauses = ways.get(experiment.gene_tests["design"], [])
     if adjusted := adjustments(experiment):
-        clauses.append(f"adjusted for {words.joined(adjusted, 6)}")
+        clauses.append(f"adjusted for {joined(adjusted, 6)}")
     return "".join(f", {clause}" for clause in clauses)
 
 
-def named(experiment: Experiment, genes: pd.DataFrame) -> list[str]:
-    """'FOXA1 (higher)', with the class or treatment where there are several."""
-    several = experiment.gene_tests["contrasts"] > 1
-    details = genes["direction"] + (", " + genes["contrast"] if several else "")
-    return list(genes["name"] + " (" + details + ")")
-
-
-def signature_score(experiment: Experiment, with_interval: bool = True) -> str:
-    line = experiment.table("signature_scores").iloc[-1]
-    text = f"{words.metric_name(line['metric'])} {number(line['score'])}"
-    if not with_interval or pd.isna(line["low"]):
-        return text
-    return f"{text} (95% interval {number(line['low'])} to {number(line['high'])})"
+def signature_score(experiment: Experiment) -> str:
+    """Give the signature's held-out score, with its interval."""
+    saved = _saved_signature(experiment)
+    return words.score_with_interval(saved["metric"], saved["score"], saved["low"], saved["high"])
 
 
 def signature_size(experiment: Experiment) -> str:
-    return words.counted(
-        int(experiment.table("signature_scores")["size"].iloc[-1]), words.feature_noun(experiment)
-    )
+    return words.counted(int(_saved_signature(experiment)["size"]), words.feature_noun(experiment))
 
 
-def doubt(experiment: Experiment, models: Iterable[str]) -> str:
-    """A sentence on those of these models whose own rankings may be noise, or nothing."""
+def noise_warning(experiment: Experiment, models: Iterable[str]) -> str:
+    """Return a sentence that names those of these models whose rankings may be noise, or ""."""
     if not (doubtful := [model for model in models if model not in experiment.proven]):
         return ""
     noun = words.feature_noun(experiment)
-    return f" Possibly noise, as not shown to have learned from the {noun}s: {words.joined(doubtful)}."
+    return f" Possibly noise, as not shown to have learned from the {noun}s: {joined(doubtful)}."
+
+
+def _saved_signature(experiment: Experiment) -> pd.Series:
+    return experiment.table("signature_scores").iloc[-1]

@@ -33,7 +33,7 @@ def gene_lookup(experiment: Experiment) -> Lookup:
         missing += ". Genes go by their approved HGNC symbols, such as ERBB2 for HER2"
     data: dict[str, Any] = {
         "names": genes["gene"].tolist(),
-        "higher": "".join((genes["direction"] == "higher").astype(int).astype(str)),
+        "directions": "".join(genes["direction"].str[0].where(gene_words.is_confirmed(experiment), "?")),
         "effect": _figures(genes.get("hazard_ratio", genes["effect"])),
         "fdr": _figures(genes["fdr"]),
         "stability": (100 * genes["stability"]).round().astype(int).tolist(),
@@ -43,7 +43,7 @@ def gene_lookup(experiment: Experiment) -> Lookup:
         "direction": gene_words.direction(experiment),
         "measure": gene_words.effect(experiment)[0],
         "signature": experiment.signature.query("term == 'gene'")["gene"].tolist()
-        if experiment.has_signature
+        if experiment.has_signature and not gene_words.why_no_panel(experiment)
         else [],
     }
     several = {"modality": experiment.has_modalities, "contrast": experiment.gene_tests["contrasts"] > 1}

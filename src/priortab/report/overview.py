@@ -4,11 +4,11 @@ import pandas as pd
 
 from priortab.evaluation.metrics import METRICS
 from priortab.report import words
-from priortab.report.answers import input_warnings, picks_gain
 from priortab.report.blocks import Block, Table, Text
+from priortab.report.decisions import picks_gain
 from priortab.report.gains import prior_helped, references_helped, transfer_helped
 from priortab.report.results import Experiment, Results
-from priortab.report.signal import batch_predicts, omics_added, predictable
+from priortab.report.signal import batch_predicts, input_warnings, omics_added, predictable
 from priortab.report.words import metric_name
 
 VERDICTS = {

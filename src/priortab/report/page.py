@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from priortab import __version__
 from priortab.progress import Progress
 from priortab.report import answers, drawing, graphs, overview, paper, signal, words
-from priortab.report.blocks import Block, Figure, Table
+from priortab.report.blocks import Answer, Block, Figure, Table
 from priortab.report.captions import captioned
 from priortab.report.methods.text import write_methods
 from priortab.report.protocol import TEMPLATES
@@ -25,7 +25,7 @@ MAX_FEW = 4  # with more experiments than this, all start folded, and tables com
 class Chapter:
     experiment: Experiment
     headline: str
-    answers: list[answers.Answer]
+    answers: list[Answer]
     next_steps: dict[str, list[Block]]
     sections: dict[str, list[Block]]
 

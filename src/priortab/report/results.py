@@ -13,6 +13,8 @@ from priortab.config.variants import Variant
 from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
+from priortab.findings import Finding
+from priortab.io.account import Account
 from priortab.report.protocol import Protocol
 
 
@@ -70,6 +72,36 @@ class Experiment:
         return self.summary["best"]
 
     @property
+    def task(self) -> str:
+        return self.protocol["task"]
+
+    @property
+    def classes(self) -> list[str]:
+        return self.summary["classes"]
+
+    @property
+    def is_screen(self) -> bool:
+        return bool(self.summary["treatments"])
+
+    @property
+    def holds_out_batches(self) -> bool:
+        return self.protocol["splits"]["method"] == "by_batch"
+
+    @property
+    def matrices(self) -> dict[str, dict[str, Any]]:
+        """The settings of the user's matrices, by modality."""
+        return self.protocol["data"].get("matrices") or {}
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return Account.from_table(self.account).findings
+
+    def best_rows(self, name: str) -> pd.DataFrame:
+        """Return the headline model's rows of a table."""
+        table = self.table(name)
+        return table[table["model"] == self.best]
+
+    @property
     def too_few(self) -> bool:
         return self.summary["too_little_to_judge"]
 
@@ -90,11 +122,12 @@ class Experiment:
 
     def by_split(self, metric: str | None = None, shuffled: bool = False) -> pd.DataFrame:
         """(splits, models) scores, averaged over seeds; with `shuffled`, those of the shuffled controls."""
-        table = self.metrics
-        rows = table[
-            (table["metric"] == (metric or self.metric)) & ((table["prior"] == "shuffled") == shuffled)
-        ]
-        return rows.groupby(["split", "model"])["value"].mean().unstack()
+        return self._by_split.get((metric or self.metric, shuffled), pd.DataFrame())
+
+    @cached_property
+    def _by_split(self) -> dict[Any, pd.DataFrame]:
+        groups = self.metrics.groupby(["metric", self.metrics["prior"] == "shuffled"])
+        return {key: rows.groupby(["split", "model"])["value"].mean().unstack() for key, rows in groups}
 
     def scores(self, metric: str | None = None, shuffled: bool = False) -> pd.Series:
         """Each model's mean over the splits, best first."""
@@ -183,7 +216,7 @@ class Experiment:
         found = [name for name, is_batch in self.summary["confounders"].items() if is_batch]
         declared = self.protocol["batch"] or ""
         others = [name for name in found if name.casefold() != declared.casefold()]
-        if self.protocol["splits"]["method"] == "by_batch":
+        if self.holds_out_batches:
             return others
         return [declared, *others] if found != others or self.beats("batch_only", "naive") else others
 

@@ -1,17 +1,20 @@
 """The report's vocabulary."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from priortab.config.outcomes import CohortConfig
+from priortab.data.positive_class import describe_positive
 from priortab.evaluation.comparison import MIN_HELD_OUT, min_gain
 from priortab.report.blocks import Text, number, signed
 from priortab.report.results import Experiment
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES
 
+UNCLEAR, TOO_FEW, NO_GAIN = "Unclear", "Too few to judge", "Too little to matter"
 DEVELOPMENT = "† Development experiment: designs and defaults were chosen on its scores, so they flatter."
 # Each metric's name, and how to read it.
 METRIC_WORDS = {
@@ -50,6 +53,12 @@ def joined(names: Iterable[str], most: int = 100, last: str = "and") -> str:
     if len(texts) > most + 1:
         texts[most:] = [f"{len(texts) - most} others"]
     return f"{', '.join(texts[:-1])} {last} {texts[-1]}" if len(texts) > 1 else "".join(texts)
+
+
+def sentences(texts: Iterable[str]) -> str:
+    """Join messages as sentences. One that starts with a name keeps its case."""
+    capitalised = (capital(text) if re.match(r"[a-z]+ ", text) else text for text in texts)
+    return " ".join(f"{text.rstrip('.')}." for text in capitalised)
 
 
 def counted(count: int, noun: str) -> str:
@@ -96,12 +105,19 @@ def outcome(experiment: Experiment) -> str:
     name = CohortConfig(
         **{key: experiment.protocol[key] for key in ("task", "target", "transform")}
     ).target_name
-    return f"survival ({name})" if experiment.protocol["task"] == "survival" else name
+    return f"survival ({name})" if experiment.task == "survival" else name
+
+
+def positive_class(experiment: Experiment) -> str:
+    """Return the sentence that announces the positive class of two, or ""."""
+    if len(experiment.classes) != 2:
+        return ""
+    return f"{describe_positive(experiment.classes, experiment.summary['is_positive_assumed'])}."
 
 
 def naive_guess(experiment: Experiment) -> str:
     knows_drugs = experiment.summary["treatments"] and experiment.protocol["splits"]["unit"] != "treatments"
-    task = experiment.protocol["task"]
+    task = experiment.task
     if knows_drugs and task == "survival":
         return "the risk of each treatment"
     return f"{NAIVE[task]} of each treatment" if knows_drugs else NAIVE[task]
@@ -142,8 +158,18 @@ def shortfall(experiment: Experiment) -> str:
 
 def score(experiment: Experiment) -> str:
     """The headline: 'AUROC 0.912 (95% interval 0.840 to 0.955)'."""
-    text = f"{metric_name(experiment.metric)} {number(experiment.scores()[experiment.best])}"
-    return f"{text} (95% interval {own})" if (own := bounds(experiment, experiment.best)) else text
+    low, high = experiment.intervals.loc[experiment.best, ["low", "high"]]
+    return score_with_interval(experiment.metric, experiment.scores()[experiment.best], low, high)
+
+
+def score_with_interval(metric: str, value: float, low: float, high: float) -> str:
+    text = f"{metric_name(metric)} {number(value)}"
+    return f"{text} (95% interval {number(low)} to {number(high)})" if pd.notna(low) else text
+
+
+def with_covariates(experiment: Experiment) -> str:
+    """Return the words that keep a score from being credited to the features alone, or ""."""
+    return " with the covariates" if experiment.protocol["covariates"] else ""
 
 
 def bounds(experiment: Experiment, model: str) -> str | None:

@@ -28,7 +28,7 @@ def cohort(experiment: Experiment, cite: Citations) -> str:
 
 
 def outcome(experiment: Experiment, cite: Citations) -> str:
-    protocol, classes = experiment.protocol, experiment.summary["classes"]
+    protocol, classes = experiment.protocol, experiment.classes
     if protocol["task"] == "survival":
         return "the outcome was survival, with times in {time} and events in {event}".format(
             **protocol["target"]

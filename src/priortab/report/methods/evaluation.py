@@ -4,7 +4,7 @@ from priortab.evaluation.intervals import DEPENDENCE
 from priortab.evaluation.permutation import PERMUTATIONS
 from priortab.evaluation.verdicts import MAX_MODEL_P_VALUE, MAX_P_VALUE
 from priortab.report import words
-from priortab.report.decisions import cutoff_choice, horizon, own
+from priortab.report.decisions import cutoff_choice, horizon
 from priortab.report.methods.citations import Citations
 from priortab.report.results import Experiment
 from priortab.report.words import counted, joined
@@ -68,30 +68,28 @@ def learning_curve(experiment: Experiment, cite: Citations) -> str:
 
 
 def decisions(experiment: Experiment, cite: Citations) -> str:
-    clauses, task = [], experiment.protocol["task"]
-    grouped = (
-        ", allowing for groups" if words.grouping(experiment) or experiment.summary["treatments"] else ""
-    )
-    if len(own(experiment, "calls")):
-        rest = ", one class against the rest," if len(experiment.summary["classes"]) > 2 else ""
+    clauses, task = [], experiment.task
+    grouped = ", allowing for groups" if words.grouping(experiment) or experiment.is_screen else ""
+    if len(experiment.best_rows("calls")):
+        rest = ", one class against the rest," if len(experiment.classes) > 2 else ""
         clauses.append(
             f"sensitivity, specificity and predictive values{rest} were measured at {cutoff_choice(experiment)}, with "
             f"Wilson intervals{grouped}"
         )
-    if len(bins := own(experiment, "survival")):
+    if len(bins := experiment.best_rows("survival")):
         clauses.append(
             f"the probability of surviving to {horizon(experiment, bins['horizon'].iloc[0])} came from a baseline "
             "hazard matched to the training rows' Kaplan-Meier curve, and was compared with Kaplan-Meier estimates "
             "in held-out rows"
         )
-    if task == "survival" and len(own(experiment, "hazard_ratios")):
+    if task == "survival" and len(experiment.best_rows("hazard_ratios")):
         clauses.append(
             "hazard ratios came from Cox regression on the features' part of the held-out risks, stratified by any "
             f"batch, with Breslow's ties{grouped} and the score's variance doubled for shared training rows"
         )
     if task == "survival":
         clauses.append("held-out risks were halved at each split's median, and compared by the log-rank test")
-    if len(own(experiment, "picks")):
+    if len(experiment.best_rows("picks")):
         clauses.append(
             "each held-out sample's top-ranked treatment was compared with the one that was most potent in the "
             "training rows, by a paired t interval"

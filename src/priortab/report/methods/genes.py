@@ -21,7 +21,7 @@ def ranking(experiment: Experiment, cite: Citations) -> str:
     if experiment.gene_tests["contrasts"] > 1:
         tried = (
             "all treatments together and each alone"
-            if experiment.summary["treatments"]
+            if experiment.is_screen
             else "each class against the rest"
         )
         clause += f", taking the strongest of {tried} with Bonferroni correction"
@@ -49,7 +49,7 @@ def importances(experiment: Experiment, cite: Citations) -> str:
 
 
 def enrichment(experiment: Experiment, cite: Citations) -> str:
-    if not experiment.protocol["enrichment"] or experiment.discoveries.empty:
+    if not experiment.protocol["enrichment"] or gene_words.why_unconfirmed(experiment):
         return ""
     tested = experiment.table("enrichment_libraries").query("testable > 0")["library"]
     if not (libraries := [gene_sets(experiment, name, cite) for name in tested]):

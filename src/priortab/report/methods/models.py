@@ -50,7 +50,7 @@ def joint(experiment: Experiment, cite: Citations) -> str:
     return (
         f"the joint model blends ridge regressions that weigh {noun}s {joined(views, last='or')}; the blend was "
         f"fitted to their predictions in inner folds of the training samples, "
-        f"under {LOSSES[experiment.protocol['task']]}"
+        f"under {LOSSES[experiment.task]}"
     )
 
 

@@ -66,7 +66,7 @@ def masks(experiment: Experiment, cite: Citations) -> str:
 def controls(experiment: Experiment, cite: Citations) -> str:
     if not (models := list(experiment.against_shuffled)):
         return ""
-    what = "genes and drugs" if experiment.summary["treatments"] else f"{words.feature_noun(experiment)}s"
+    what = "genes and drugs" if experiment.is_screen else f"{words.feature_noun(experiment)}s"
     clause = f"as a control, we refitted {joined(sorted(models))} with the prior's {what} permuted anew in each split"
     priors = experiment.priors
     if plain := [model for model, name in priors["without_prior"].items() if name in experiment.scores()]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from priortab.evaluation.decisions.outcomes import CONFIDENT, MIN_ERROR
 from priortab.report.blocks import Block, Names, Table, Text
-from priortab.report.decisions import own
 from priortab.report.results import Experiment
+from priortab.report.signal import why_unusable
 from priortab.report.words import account_line, capital, counted, joined
 
 MAX_ROWS, MAX_NAMED, MAX_DROPPED = 100, 12, 20_000
@@ -17,14 +17,14 @@ MEANINGS = {
 
 
 def mistakes(experiment: Experiment) -> Iterator[Block]:
-    model, task = experiment.best, experiment.protocol["task"]
-    if model == "naive" or (task == "survival" and own(experiment, "survival").empty):
+    task = experiment.task
+    if why_unusable(experiment) or (task == "survival" and experiment.best_rows("survival").empty):
         return
-    if (table := own(experiment, "mistakes").drop(columns="model")).empty:
+    if (table := experiment.best_rows("mistakes").drop(columns="model")).empty:
         yield Text(f"No held-out sample. One would count if {MEANINGS[task]}.")
         return
     samples = table["sample"].unique()
-    responses = f"{counted(len(table), 'response')} of " if experiment.summary["treatments"] else ""
+    responses = f"{counted(len(table), 'response')} of " if experiment.is_screen else ""
     yield Text(f"{responses}{counted(len(samples), 'held-out sample')}: {joined(samples, MAX_NAMED)}.")
     yield Text(
         f"That is, {MEANINGS[task]}. Chance alone gives some. Check them for a swapped label or "

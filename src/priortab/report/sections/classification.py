@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from priortab.report import drawing
-from priortab.report.blocks import Block, Figure, Table
-from priortab.report.decisions import cutoff_choice, own, with_interval
+from priortab.report.blocks import Block, Figure, Table, Text
+from priortab.report.decisions import cutoff_choice, with_interval
 from priortab.report.drawing import BLUE, GREY, HALF, INK, THIRD, short
 from priortab.report.results import Experiment, first_held_out
+from priortab.report.signal import why_unusable
 
 GRID = np.linspace(0, 1, 101)
 MAX_CURVES = 10  # of single splits
@@ -24,11 +25,13 @@ MEASURES = {
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not (classes := experiment.summary["classes"]):
+    if not (classes := experiment.classes):
         return
     model, table = experiment.best, experiment.predictions(experiment.best)
     width = THIRD if len(classes) == 2 else HALF
-    if len(calls := own(experiment, "calls")):
+    if reason := why_unusable(experiment):
+        yield Text(f"No cut-off is recommended, as {reason}.", "warning")
+    elif len(calls := experiment.best_rows("calls")):
         yield _calls(calls, experiment)
     yield _roc(table, classes, model, width)
     yield _calibration(first_held_out(table), classes, model, width)

@@ -25,6 +25,6 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         "the usual, in standard deviations, and stability is the share of fits that put it in the top "
         f"{top_size(experiment.summary['features'])}. All are in {experiment.place.format('importance')}."
     )
-    note += gene_words.doubt(experiment, ranked)
+    note += gene_words.noise_warning(experiment, ranked)
     frame = frame.rename(columns={"name": noun}).rename(columns=str.capitalize)
     yield Table("top_features", f"The top {noun}s of each model", frame, note, folded=True, lists_genes=True)

@@ -9,7 +9,7 @@ from priortab.analysis.enrichment import GENE_LIST, MAX_SIZE, MIN_SIZE
 from priortab.analysis.significance import MAX_FDR
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
-from priortab.report.gene_words import RATE, doubt
+from priortab.report.gene_words import RATE, noise_warning, why_unconfirmed
 from priortab.report.results import Experiment
 
 DRAWN, LISTED = 12, 25
@@ -23,14 +23,14 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     if len(units):
         frame = units[["model", "rank", "gene_set", "score", "stability"]]
         note = "These models have a unit for each gene set. Scores and stability are as for their genes."
-        note += doubt(experiment, units["model"].unique())
+        note += noise_warning(experiment, units["model"].unique())
         yield Table("pathway_units", "Gene sets that the models lean on", _titled(frame), note, folded=True)
 
 
 def _enrichment(experiment: Experiment) -> Iterator[Block]:
-    if experiment.discoveries.empty:
+    if reason := why_unconfirmed(experiment):
         yield Text(
-            f"Enrichment was not tested, because no gene passes {RATE}. Genes that are expressed together rise in "
+            f"No enrichment is given, as {reason}. Genes that are expressed together rise in "
             "a ranking together, so even a ranking of noise can look enriched."
         )
         return

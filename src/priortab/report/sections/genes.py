@@ -22,18 +22,19 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         )
         return
     text = f"Each {noun} was compared with {words.outcome(experiment)} by itself{gene_words.design(experiment)}. "
-    text += (
-        f"{found:,} of {len(genes):,} pass {gene_words.RATE}, so about 1 in 20 of those is there by chance. "
-        if found
-        else ""
-    )
-    yield Text(f"{text}“Higher” means higher {gene_words.direction(experiment)}.")
-    if not found:
-        yield Text(f"No {noun} passes {gene_words.RATE}, so this order may be chance.", "warning")
+    if reason := gene_words.why_unconfirmed(experiment):
+        yield Text(text.strip())
+        yield Text(f"No direction is given, as {reason}; this order may be chance.", "warning")
+    else:
+        yield Text(
+            f"{text}{found:,} of {len(genes):,} pass {gene_words.RATE}, so about 1 in 20 of those is there by chance. "
+            f"“Higher” means higher {gene_words.direction(experiment)}."
+        )
     yield gene_lookup(experiment)
-    yield _heat_map(experiment)
+    if not reason:  # genes picked from noise would show a contrast too
+        yield _heat_map(experiment)
     yield _table(experiment)
-    if experiment.summary["treatments"]:
+    if experiment.is_screen:
         yield Text(
             f"A screen has no signature, as each treatment needs {noun}s and weights of its own.", "note"
         )
@@ -42,9 +43,10 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 def _table(experiment: Experiment) -> Table:
     top, noun = experiment.genes.head(TOP), words.feature_noun(experiment)
     heading, meaning = gene_words.effect(experiment)
-    frame = pd.DataFrame({"Rank": top["rank"], noun.capitalize(): top["name"], "Direction": top["direction"]})
+    directions = top["direction"].where(gene_words.is_confirmed(experiment), "unclear")
+    frame = pd.DataFrame({"Rank": top["rank"], noun.capitalize(): top["name"], "Direction": directions})
     if experiment.gene_tests["contrasts"] > 1:
-        frame["Treatment" if experiment.summary["treatments"] else "Class"] = top["contrast"]
+        frame["Treatment" if experiment.is_screen else "Class"] = top["contrast"]
     frame[heading] = top.get("hazard_ratio", top["effect"])
     frame["Stability"], frame["FDR"] = top["stability"], top["fdr"]
     importance = experiment.importance
@@ -63,8 +65,8 @@ def _heat_map(experiment: Experiment) -> Figure:
     values, noun = experiment.table("top_gene_values"), words.feature_noun(experiment)
     genes = experiment.genes[experiment.genes["feature"].isin(values["feature"])]
     samples = values.drop_duplicates("sample")
-    is_classes = bool(experiment.summary["classes"]) and not experiment.summary["treatments"]
-    order = {name: place for place, name in enumerate(experiment.summary["classes"])}
+    is_classes = bool(experiment.classes) and not experiment.is_screen
+    order = {name: place for place, name in enumerate(experiment.classes)}
     genes = genes.assign(place=genes["contrast"].map(order)).sort_values(["place", "direction", "rank"])
     z = values.pivot(index="feature", columns="sample", values="z").loc[genes["feature"], samples["sample"]]
     axes = drawing.new_axes(drawing.FULL, drawing.rows_height(len(genes), 0.14))
@@ -83,14 +85,14 @@ def _heat_map(experiment: Experiment) -> Figure:
         if np.diff(edges).min() < len(outcome) / 6:
             axes.tick_params(axis="x", labelrotation=30, labelrotation_mode="xtick")
         axes.vlines(edges[1:-1] - 0.5, -0.5, len(genes) - 0.5, drawing.INK, linewidth=1.2)
-    elif experiment.protocol["task"] == "regression" and not experiment.summary["treatments"]:
+    elif experiment.task == "regression" and not experiment.is_screen:
         places = np.linspace(0, len(outcome) - 1, 7).round().astype(int)
         axes.set_xticks(places, [f"{float(each):.3g}" for each in outcome[places]])
     else:
         axes.set_xticks([])
-        is_survival = experiment.protocol["task"] == "survival"
+        is_survival = experiment.task == "survival"
         label = "Samples, from the longest without an event to the earliest event" if is_survival else label
-        label += ", averaged over treatments" if experiment.summary["treatments"] else ""
+        label += ", averaged over treatments" if experiment.is_screen else ""
     axes.set_xlabel(label)
     scale = axes.inset_axes((1.015, 0.2, 0.018, 0.6))
     axes.figure.colorbar(

@@ -11,6 +11,7 @@ from priortab.analysis.importance import TOP
 from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text
 from priortab.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, short
+from priortab.report.gene_words import why_unconfirmed
 from priortab.report.results import Experiment
 
 GENES, NEIGHBOURS = 25, 12
@@ -19,7 +20,7 @@ TERM = (GREEN, "s")
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not (graph := experiment.protocol["graph"]) or experiment.genes.empty:
+    if not (graph := experiment.protocol["graph"]) or why_unconfirmed(experiment):
         return
     top = experiment.genes.head(TOP)
     top = top.assign(node="gene:" + top.get("human_gene", top["gene"])).drop_duplicates("node")
@@ -43,8 +44,6 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         f"Left, the top {len(genes)} genes in order; in graph {graph}, {arcs}. Right, the nodes that join two or "
         "more of them most specifically. This is a map, not a test: any list of genes shares some neighbours."
     )
-    if experiment.discoveries.empty:
-        note += " The ranking itself may be noise."
     yield drawing.finish(axes, "neighbourhood", "What joins the top genes", note)
     if len(shared):
         names = nodes["name"].to_numpy()

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
-from priortab.report import drawing
+from priortab.report import drawing, words
 from priortab.report.blocks import Block
 from priortab.report.drawing import BLUE, GREY, HALF, short
 from priortab.report.results import Experiment, first_held_out
@@ -16,15 +16,15 @@ DENSITY = LinearSegmentedColormap.from_list("density", ["#bcdcf0", BLUE, drawing
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if experiment.protocol["task"] != "regression":
+    if experiment.task != "regression":
         return
     model, table = experiment.best, experiment.predictions(experiment.best)
-    target, once = short(experiment.protocol["target"]), first_held_out(table)
+    target, once = short(words.outcome(experiment), 44), first_held_out(table)
     axes = _against(once["observed"], once["predicted"])
     axes.set(xlabel=f"Observed {target}", ylabel="Predicted")
     note = f"All {len(once):,} held-out rows, each once. The dashed line is perfect prediction."
     yield drawing.finish(axes, "predicted", f"Predicted against observed, {model}", note)
-    if not experiment.summary["treatments"]:
+    if not experiment.is_screen:
         return
     by_treatment = table.groupby(["split", "treatment"])
     columns = ["observed", "predicted"]

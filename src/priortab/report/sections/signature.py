@@ -18,20 +18,20 @@ LINKS = {
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    noun = words.feature_noun(experiment)
     if not experiment.has_signature:
         return
+    if reason := gene_words.why_no_panel(experiment):
+        yield Text(f"No signature is recommended, as {reason}.", "warning")
+        return
+    noun = words.feature_noun(experiment)
     table, rule = experiment.signature, "as the config asks"
     if experiment.protocol["signature"] == "auto":
         rule = "the fewest that did about as well as any number within the training samples"
     yield Text(
         f"The signature has {gene_words.signature_size(experiment)}, {rule}. "
-        f"Built afresh without some samples, it has {gene_words.signature_score(experiment)} on them."
+        f"Built afresh without some samples, it has {gene_words.signature_score(experiment)} on them"
+        f"{words.with_covariates(experiment)}."
     )
-    if not experiment.proven:
-        yield Text(
-            f"No model was shown to learn from the {noun}s, so this signature may be noise.", "warning"
-        )
     yield _figure(experiment)
     wanted = {"level": (table["level"] != "").any(), "modality": experiment.has_modalities}
     wanted["term"] = table["term"].nunique() > 2
@@ -59,16 +59,16 @@ def _formula(experiment: Experiment, table: pd.DataFrame) -> str:
     )
     if (table["level"] != "").any():
         text += "A covariate's level has the value 1 or 0. "
-    if len(classes := experiment.summary["classes"]) > 2:
+    if len(classes := experiment.classes) > 2:
         return f"{text}Each class has its own score, and its probability is exp(score) over the sum of those."
     if classes:
         return f"{text}The probability of {classes[1]} is 1 / (1 + exp(\N{MINUS SIGN}score))."
-    return text + LINKS[experiment.protocol["task"]]
+    return text + LINKS[experiment.task]
 
 
 def _normalisation(experiment: Experiment, table: pd.DataFrame) -> str:
     genes, references = (set(table["modality"][table["term"] == term]) for term in ("gene", "reference"))
-    matrices = experiment.protocol["data"].get("matrices") or {}
+    matrices = experiment.matrices
     if any(matrices[name]["scale"] in UNLOGGED for name in (genes - references) & matrices.keys()):
         return (
             "Intensities are normalised by each sample's whole table, so the saved model `signature` needs that "

@@ -8,7 +8,7 @@ import pandas as pd
 from priortab.evaluation.decisions.intervals import kaplan_meier
 from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text, number
-from priortab.report.decisions import figures, horizon, own, with_interval
+from priortab.report.decisions import figures, horizon, with_interval
 from priortab.report.drawing import BLUE, GREY, VERMILION, short
 from priortab.report.results import Experiment, first_held_out
 
@@ -16,11 +16,11 @@ GROUPS = {False: ("Lower risk", BLUE, "-"), True: ("Higher risk", VERMILION, "--
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if experiment.protocol["task"] != "survival":
+    if experiment.task != "survival":
         return
-    if len(ratios := own(experiment, "hazard_ratios")):
+    if len(ratios := experiment.best_rows("hazard_ratios")):
         yield _hazard_ratios(ratios, experiment.best)
-    if len(bins := own(experiment, "survival").dropna(subset="observed")) > 1:
+    if len(bins := experiment.best_rows("survival").dropna(subset="observed")) > 1:
         yield _calibration(bins, experiment)
     models = [experiment.best, *(["covariates_only"] if "covariates_only" in experiment.full_models else [])]
     lines = []

@@ -8,9 +8,10 @@ import pandas as pd
 from priortab.analysis.significance import MAX_FDR
 from priortab.report import drawing
 from priortab.report.blocks import Block, Figure, Table, Text
-from priortab.report.decisions import figures, own, percent, pick_outcome, points, with_interval
+from priortab.report.decisions import figures, percent, pick_outcome, points, with_interval
 from priortab.report.drawing import BLUE, GREY, HALF, ORANGE
 from priortab.report.results import Experiment
+from priortab.report.signal import why_unusable
 from priortab.report.words import capital, feature_noun, outcome
 
 MAX_BARS = 25
@@ -20,7 +21,7 @@ RANKS = 3
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not experiment.summary["treatments"] or len(experiment.summary["classes"]) > 2:
+    if not experiment.is_screen or len(experiment.classes) > 2:
         return
     model, scores = experiment.best, experiment.table("treatments")
     scored = scores[(scores["model"] == model) & (scores["prior"] != "shuffled")]
@@ -34,12 +35,12 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             "particular sample.",
             "warning",
         )
-    if len(picks := own(experiment, "picks")):
+    if len(picks := experiment.best_rows("picks")):
         yield _picks(picks, experiment)
     if scored["pearson"].notna().any():
         yield _correlations(scored.dropna(subset="pearson"), model)
-    if experiment.protocol["task"] == "regression":
-        yield _one_sample(predictions, experiment.protocol["target"])
+    if experiment.task == "regression":
+        yield _one_sample(predictions, outcome(experiment))
         naive = scores[scores["model"] == "naive"].set_index("treatment")["rmse"]
         frame = scored[["treatment", "samples", "pearson", "rmse"]].assign(
             naive=scored["treatment"].map(naive)
@@ -48,7 +49,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         note = "Averaged over splits and seeds. With a handful of samples a split, one drug's score is mostly noise."
         yield Table("treatments", f"Scores of {model} for each treatment", frame, note, folded=True)
     yield _ranked(predictions, experiment)
-    if len(selective := own(experiment, "selective_treatments")):
+    if len(selective := experiment.best_rows("selective_treatments")) and not why_unusable(experiment):
         yield _selective(selective, experiment)
     if len(genes := experiment.table("treatment_genes")):
         yield _genes(genes, experiment)
@@ -64,8 +65,8 @@ def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
     for direction in ("higher", "lower"):
         names = top[top["direction"] == direction].groupby("treatment")["gene"].agg(", ".join)
         frame[direction.capitalize()] = names.reindex(frame.index)
-    classes, noun = experiment.summary["classes"], feature_noun(experiment)
-    where = "with risk" if experiment.protocol["task"] == "survival" else f"as {outcome(experiment)} rises"
+    classes, noun = experiment.classes, feature_noun(experiment)
+    where = "with risk" if experiment.task == "survival" else f"as {outcome(experiment)} rises"
     where = f'in "{classes[1]}"' if classes else where
     surviving = genes["treatment"][genes["fdr_overall"] < MAX_FDR].nunique()
     note = (
@@ -82,7 +83,7 @@ def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
 
 
 def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:
-    is_value = experiment.protocol["task"] == "regression"
+    is_value = experiment.task == "regression"
     measures = {
         "outcome": (
             capital(pick_outcome(experiment)),
@@ -112,9 +113,9 @@ def _selective(table: pd.DataFrame, experiment: Experiment) -> Table:
     units = {"regression": "standard deviations", "classification": "log odds", "survival": "log hazard"}
     note = (
         "How much better the treatment does for this sample than for the average training sample, in "
-        f"{units[experiment.protocol['task']]}. A weak or toxic drug can stand out so, as its potency is taken away. "
+        f"{units[experiment.task]}. A weak or toxic drug can stand out so, as its potency is taken away. "
     )
-    for _, line in own(experiment, "picks").query("measure == 'selectivity'").iterrows():
+    for _, line in experiment.best_rows("picks").query("measure == 'selectivity'").iterrows():
         seen = with_interval(line, "gain", figures)
         note += f"Over all samples, the first choice was observed at {seen}, where 0 is chance. "
     note += f"Up to three for every sample are in {experiment.place.format('selective_treatments')}."

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 
 from priortab.config.experiments import SIGNATURE
 from priortab.models.lineup import BUNDLE
-from priortab.report import gene_words, words
+from priortab.report import gene_words, signal, words
 from priortab.report.blocks import Block, Command, Text
 from priortab.report.results import Experiment
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    """None where no model was saved."""
+    """Yield the commands that use the recommended models."""
+    if reason := signal.why_unusable(experiment):
+        yield Text(f"No model is recommended, as {reason}.")
+        return
+    has_panel = experiment.has_signature and not gene_words.why_no_panel(experiment)
     model, covariates = saved_model(experiment), experiment.protocol["covariates"]
-    if not model and not experiment.has_signature:
+    if not model and not has_panel:
         return
     option = "standardise=True" if experiment.is_in_memory else "--standardise"
     text = (
@@ -33,7 +37,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             model if model == experiment.best else f"{model}, as {experiment.best} is not among the bundles"
         )
         yield _command(experiment, model, title, modalities, takes_covariates)
-    if experiment.has_signature:
+    if has_panel:
         genes = experiment.signature.query("term == 'gene'")
         title = f"The signature of {gene_words.signature_size(experiment)}"
         yield _command(experiment, SIGNATURE, title, genes["modality"].unique().tolist(), bool(covariates))
@@ -84,5 +88,5 @@ def _python(experiment: Experiment, model: str, modalities: list[str], takes_cov
 
 
 def _gene_map(experiment: Experiment, modality: str) -> str | None:
-    matrix = (experiment.protocol["data"].get("matrices") or {}).get(modality, {})
+    matrix = experiment.matrices.get(modality, {})
     return (matrix.get("gene_map") or {}).get("path")

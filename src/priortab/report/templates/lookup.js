@@ -17,7 +17,8 @@ function keyOf(name) {
 function describe(data, place) {
   const level = (column) => column?.levels[column.codes[place]];
   const name = data.names[place] + (data.modality ? ` (${level(data.modality)})` : "");
-  const direction = `${data.higher[place] === "1" ? "higher" : "lower"} ${data.direction}`;
+  const way = { h: "higher", l: "lower" }[data.directions[place]];
+  const direction = way ? `${way} ${data.direction}` : "not shown to go with the outcome";
   return (
     `${name} ranks ${(place + 1).toLocaleString("en")} of ${data.names.length.toLocaleString("en")}, and is ` +
     `${direction}${data.contrast ? ` (${level(data.contrast)})` : ""}. ${data.measure} ${Number(data.effect[place])}, ` +

@@ -30,7 +30,7 @@ def _map(experiment: Experiment, model: str, points: pd.DataFrame) -> Figure:
     panels = canvas.subplots(1, 1 + len(others), squeeze=False)[0]
     # As a picture inside the SVG, thousands of points stay small.
     dots: dict[str, Any] = {"s": np.clip(6000 / len(points), 3, 18), "linewidths": 0, "rasterized": True}
-    if experiment.summary["classes"]:
+    if experiment.classes:
         _by_label(panels[0], points, "observed", words.outcome(experiment), dots)
     else:
         drawn = panels[0].scatter(points["umap_1"], points["umap_2"], c=points["observed"], **dots)

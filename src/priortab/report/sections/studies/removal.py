@@ -53,7 +53,7 @@ def tables(experiment: Experiment) -> Iterator[Table]:
 
 def _scores(experiment: Experiment) -> tuple[pd.DataFrame, str]:
     """Accuracy, as in the paper, or else the primary metric; and its name."""
-    metric = "accuracy" if experiment.protocol["task"] == "classification" else experiment.metric
+    metric = "accuracy" if experiment.task == "classification" else experiment.metric
     scores = experiment.table("studies/removal")
     scores = scores[scores["metric"] == metric]
     return scores.assign(name=ranking_names(scores)), words.capital(words.metric_name(metric))

@@ -54,7 +54,7 @@ def tables(experiment: Experiment) -> Iterator[Table]:
 
 def _scores(experiment: Experiment) -> pd.DataFrame:
     """The metrics that are shown, under their names."""
-    main = "accuracy" if experiment.protocol["task"] == "classification" else experiment.metric
+    main = "accuracy" if experiment.task == "classification" else experiment.metric
     names = {main: words.capital(words.metric_name(main))} | ERRORS
     scores = experiment.table("studies/top_walk_removal")
     scores = scores[scores["metric"].isin(names)]
