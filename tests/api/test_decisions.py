@@ -118,7 +118,7 @@ def test_hazard_ratios_recover_the_planted_ones(survival, new):
     assert held_out.loc["risk score", "low"] < np.exp(1) < held_out.loc["risk score", "high"]
     external = survival.evaluate(*new, resamples=1).hazard_ratios.query("adjusted").set_index("term")
     assert external.loc["risk score", "hazard_ratio"] == pytest.approx(np.exp(1), rel=0.15)
-    assert external.loc["age", "hazard_ratio"] == pytest.approx(1, abs=0.02)  # the score already holds it
+    assert external.loc["age", "hazard_ratio"] == pytest.approx(np.exp(0.03), abs=0.007)
 
 
 def test_an_ensembles_explanations_add_up_from_one_baseline(survival, new):

@@ -11,6 +11,8 @@ from priortab.data.arrays import load_arrays, save_arrays
 from priortab.errors import InputError
 
 TRAIN, VALIDATION, TEST = 0, 1, 2
+BATCH_FOLDS = 2  # each takes a fit, so together they cost about as much as one on all rows
+MIN_STRATUM_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,27 @@ def draw_final_split(design: SplitGroups, config: SplitsConfig) -> Split:
     rows = np.arange(len(design.group))
     validation = _cut(design, rows, config.unit, config.validation, np.random.default_rng([config.seed, 0]))
     return Split(0, np.setdiff1d(rows, validation), validation, rows[:0])
+
+
+def draw_batch_folds(
+    design: SplitGroups, split: Split, rows: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """If a split tests on new batches, cut its training `rows` likewise: into pairs of training and held-out rows.
+
+    Returns none for other splits, or where too few batches have enough of each outcome to train on.
+    """
+    if design.batch is None or np.isin(design.batch[split.test], design.batch[rows]).any():
+        return []
+    _, batch, sizes = np.unique(design.batch[rows], return_inverse=True, return_counts=True)
+    fold = np.argsort(np.argsort(sizes, kind="stable"))[batch] % BATCH_FOLDS
+    folds = []
+    for number in np.unique(fold):
+        held_out = rows[fold == number]
+        train = rows[~np.isin(design.group[rows], design.group[held_out])]
+        counts = np.bincount(design.stratum[train])
+        if np.sum(counts >= MIN_STRATUM_ROWS) >= min(len(np.unique(design.stratum[rows])), 2):
+            folds.append((train, held_out))
+    return folds
 
 
 def thin(design: SplitGroups, rows: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:

@@ -16,7 +16,7 @@ from priortab.config.experiments import SearchConfig
 from priortab.config.variants import Variant
 from priortab.data.cohort import Cohort
 from priortab.data.rows import Rows
-from priortab.data.splits import Split, thin
+from priortab.data.splits import Split, draw_batch_folds, thin
 from priortab.evaluation.design import design_of
 from priortab.evaluation.fits import VALIDATED, Fit
 from priortab.models.base import Diverged
@@ -73,10 +73,8 @@ class Fitter:
             recipe = self.recipe(split, seed).with_settings(searched or {})
             trained = self.train(recipe, split, with_search=searched is None)
             searched, predictor = trained.searched, trained.predictor
-            arrays = {
-                "validation_rows": trained.validation_rows,
-                "validation_scores": trained.validation_scores,
-            }
+            rows, scores = self._validation_scores(trained, split)
+            arrays = {"validation_rows": rows, "validation_scores": scores}
             test = self.rows.take(split.test)
             arrays |= {"test_rows": split.test, "test_scores": predictor.scores(test)}
             if self.cohort.task == "survival" and not test.covariates.empty:
@@ -142,6 +140,23 @@ class Fitter:
             if self.variant.start_from
             else None,
         )
+
+    def _validation_scores(self, trained: Trained, split: Split) -> tuple[np.ndarray, np.ndarray]:
+        """Return training rows and their scores, from fits that held them out as the split holds out its test rows.
+
+        An ensemble's weights and a cut-off are chosen on these. Held-out rows of known batches would favour a model
+        that has learned to tell the batches apart.
+        """
+        is_control = self.prior == "shuffled" or self.variant.model == "naive"
+        if is_control or not (folds := draw_batch_folds(design_of(self.cohort), split, trained.rows)):
+            return trained.validation_rows, trained.validation_scores
+        recipe = self._settled(trained.predictor, split)
+        rows = np.concatenate([held_out for _, held_out in folds])
+        scores = [
+            recipe.fit(self.rows.take(train), None).scores(self.rows.take(held_out))
+            for train, held_out in folds
+        ]
+        return np.sort(rows), np.vstack(scores)[np.argsort(rows)]
 
     def _prior(self, split: Split) -> Prior:
         known, kinds = self.knowledge, MODELS[self.variant.model].priors

@@ -64,7 +64,7 @@ class Units:
         return self._matrix.shape[0]
 
     def values(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray | None]]:
-        """Blocks of features: their place, their centred values with 0 for a gap, and any gaps, (units, features)."""
+        """Blocks of features: their place, their centred values, gaps filled, and any gaps, (units, features)."""
         places = list(blocks(self._matrix.shape[1], len(self)))
         return iter([self._whole]) if len(places) == 1 else map(self._block, places)
 
@@ -110,14 +110,14 @@ class Units:
         values = dense(self._matrix[:, place])
         values, gaps = values - np.nan_to_num(np.fmax.reduce(values, axis=0)), np.isnan(values)
         strata = self.group if self.within else np.zeros(len(values), int)
-        members = indicator(strata, strata.max() + 1).T
         if not gaps.any():
-            values -= (members @ values / members.sum(axis=1)[:, None])[strata]
-            return place, values, None
+            return place, centre_within(values, strata), None
+        # Batches can lie far apart, so the overall mean would be an outlier in each of them.
+        peers = self.group if self.within else self.batch
         values[gaps] = 0
-        values -= (members @ values / np.maximum(members @ (~gaps).astype(np.float32), 1))[strata]
-        values[gaps] = 0
-        return place, values, gaps
+        measured = group_means((~gaps).astype(np.float32), peers)
+        means = group_means(values, peers) / np.where(measured > 0, measured, np.inf)
+        return place, centre_within(np.where(gaps, means[peers], values), strata), gaps
 
     @cached_property
     def _whole(self) -> tuple[slice, np.ndarray, np.ndarray | None]:

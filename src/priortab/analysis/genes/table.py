@@ -11,12 +11,12 @@ from priortab.analysis.genes.p_values import p_values
 from priortab.analysis.genes.ranking import Ranking, best_first, rankings
 from priortab.analysis.importance import top_size
 from priortab.analysis.significance import false_discovery_rate
-from priortab.data.arrays import indicator
 from priortab.data.cohort import Cohort
 from priortab.data.features import shown_names
 from priortab.data.profiles import CLIP, dense, moments
 from priortab.data.splits import thin
 from priortab.evaluation.design import design_of
+from priortab.evaluation.samples import centre_within
 
 MIN_HALVES, MAX_HALVES = 10, 50
 MAX_WORK = 2e10  # multiplications for the halves, unless that leaves too few
@@ -94,14 +94,15 @@ def associate(
 ) -> Iterator[np.ndarray]:
     """The p-values, correlations and effects. A gap counts as the mean, which would dilute the last two."""
     response, norm = comparison.responses[:, column], comparison.norms[column]
-    present = 1.0
+    count, present = len(values), 1.0
     if measured is not None:
         count = measured.sum(axis=0).clip(1)
         present = (
             (response**2 @ measured - (response @ measured) ** 2 / count) / (response @ response)
         ).clip(1e-3)
     batch = units.batch[comparison.units]
-    std = _std_within_batches(values, measured, batch)
+    squares = np.square(centre_within(values, batch)).sum(axis=0)
+    std = np.sqrt(np.maximum(squares, 1e-6 * np.einsum("ij,ij->j", values, values)) / count)
     values -= comparison.basis @ (comparison.basis.T @ values)
     length = np.sqrt(np.einsum("ij,ij->j", values, values))
     values /= length
@@ -120,15 +121,6 @@ def associate(
         index = np.searchsorted(comparison.units, unit[distinct])
         offset = comparison.baseline[distinct, 0]
         yield log_hazard_ratios(values * (length / std), index, target[distinct], offset, batch[index])
-
-
-def _std_within_batches(values: np.ndarray, measured: np.ndarray | None, batch: np.ndarray) -> np.ndarray:
-    """Return each column's standard deviation around its batches' means. Gaps hold 0, and do not count."""
-    members = indicator(batch, batch.max() + 1).T
-    counts = members.sum(axis=1)[:, None] if measured is None else members @ measured.astype(float)
-    total = np.einsum("ij,ij->j", values, values)
-    within = total - (np.square(members @ values) / counts.clip(1)).sum(axis=0)
-    return np.sqrt(np.maximum(within, 1e-6 * total) / counts.sum(axis=0).clip(1))
 
 
 def _top_values(units: Units, ranking: Ranking, order: np.ndarray) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from priortab.evaluation.decisions.intervals import Z
-from priortab.evaluation.samples import centre_within
+from priortab.evaluation.samples import centre_within, group_means
 
 COLUMNS = ["term", "comparison", "adjusted", "rows", "events", "hazard_ratio", "low", "high", "p_value"]
 SCORE = "risk score"
@@ -38,8 +38,12 @@ class CoxTable:
         `risk` must be the features' part of a model's score. One that holds the covariates is collinear with them,
         and both get ratios that mean nothing. `split` names each row's fit, if the risks are cross-validated.
         """
-        if split is not None:  # a fit's mean risk is low where its test rows hold the early events
+        if split is not None:
+            # A fit's mean and spread of risks are highest where its test rows disagree with the others. Pooled
+            # as they are, the risks of noise would seem to protect.
             risk = centre_within(risk, split * (self.treatment.max() + 1) + self.treatment)
+            spread = np.sqrt(group_means(risk**2, split))[split]
+            risk = risk / np.where(spread > 1e-6, spread, np.inf)
         within_strata = centre_within(risk, self.stratum)
         terms, parts = self.covariates, self.covariates_alone
         score_variance = 1.0 if split is None else CROSS_VALIDATION_VARIANCE
