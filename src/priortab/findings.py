@@ -18,7 +18,7 @@ class Policy(NamedTuple):
 
     level: "stop" ends the run unless the user accepts the kind; "answer" stands in the first answer, as an
         accepted stop does; "listed" is a warning beside the answers.
-    title: a clause that can follow "Yes, but".
+    title: a clause that can follow "Yes, but". Without one, the finding leaves the verdict as it is.
     """
 
     level: Level
@@ -38,10 +38,11 @@ POLICY = {
     "preselected_features": Policy("answer", "the features seem chosen by the outcome"),
     "synthetic_samples": Policy("stop", "some samples are mixtures of others"),
     "outcome_in_correction": Policy("answer", "the batch correction seems to have been given the outcome"),
+    "straddling_repeats": Policy("answer", "near-identical samples straddle the splits"),
     # Other explanations
     "batch": Policy("answer", "it cannot be told apart from batch"),
     "other_explanation": Policy("answer", "another column may explain it"),
-    "related_column": Policy("listed", "another column goes with the outcome"),
+    "related_column": Policy("answer", ""),
     # New cohorts
     "label_units": Policy("stop", "the labels seem to be in other units"),
 }

@@ -85,7 +85,7 @@ def test_repeated_patients_are_grouped_unasked(study, command):
 def test_a_batch_that_equals_the_outcome_is_named(study, command):
     study.assign(plate=study["response"].map({"yes": "A", "no": "B"})).to_csv("clinical.csv", index=False)
     configure()
-    assert 'cannot be told apart from the batch-like column "plate"' in command("check")[1]
+    assert 'Warning: The column "plate" explains' in command("check")[1]
 
 
 def test_check_lists_which_treatments_matched(study, command):

@@ -1,4 +1,4 @@
-"""Leaks that a cohort must not carry: repeated patients, copies of the target, and batches."""
+"""Leaks that a cohort must not carry: repeated patients and copies of the target."""
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,10 @@ from scipy import sparse
 from priortab.config.outcomes import CohortConfig
 from priortab.config.splits import SplitsConfig
 from priortab.data.assembly import normalise
+from priortab.data.checks.likeness import measure_likeness, variable_profiles
+from priortab.data.checks.patients import repeated_patients
 from priortab.data.dataset import Dataset
 from priortab.data.normalisation import Normalisation
-from priortab.data.repeats import neighbours, repeated_patients
 from priortab.errors import InputError
 from priortab.evaluation.design import split_cohort
 from priortab.priors.cohorts import make_cohort
@@ -97,19 +98,24 @@ def test_found_repeats_join_the_declared_groups_unless_each_sample_is_declared_a
     assert cohort_of(sheet, likeness=0.95, group="sample").table["group"].is_unique
 
 
+def near_identical(matrix):
+    pairs = measure_likeness(variable_profiles(matrix), np.zeros(matrix.shape[0], int)).near_identical
+    return list(dict.fromkeys(map(tuple, pairs.tolist())))
+
+
 @pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
 def test_planted_replicates_are_found_and_subtypes_are_not(kind):
     rng = np.random.default_rng(0)
     gene_means, subtypes = rng.uniform(0, 15, 300), rng.normal(0, 2, (3, 300))
     values = gene_means + subtypes[np.arange(60) % 3] + rng.normal(size=(60, 300))
     values[40], values[50] = values[3] + rng.normal(0, 0.4, 300), values[7]
-    assert neighbours(kind(values.astype(np.float32)))[1] == [(7, 50), (3, 40)]
+    assert near_identical(kind(values.astype(np.float32))) == [(7, 50), (3, 40)]
 
 
 def test_neighbours_by_chance_among_few_features_are_no_duplicates():
     values = np.random.default_rng(0).normal(size=(300, 6)).astype(np.float32)
     values[9] = values[2]
-    assert neighbours(values)[1] == [(2, 9)]
+    assert near_identical(values) == [(2, 9)]
 
 
 @pytest.mark.parametrize(
@@ -175,28 +181,6 @@ def test_strong_predictors_are_no_copies():
     )
     close = MONTHS + rng.normal(0, 8, N) + 50
     assert len(cohort_of({"z": close}, extra={"z": close}, covariates=["z"], **REGRESSION).features) == 301
-
-
-@pytest.mark.parametrize(
-    ("column", "levels", "is_batch"),
-    [
-        ("SeqRun", ("first", "second"), True),
-        ("Charge", ("C1", "C2"), True),
-        ("when", ("2019-01-07", "2020-05-12"), True),
-        ("histology", ("ductal", "lobular"), False),
-        ("stage", ("T1", "T2"), False),
-    ],
-)
-def test_a_column_that_predicts_the_outcome_is_named(column, levels, is_batch):
-    assert cohort_of({column: np.where(Y == "yes", *levels)}).confounders == {column: is_batch}
-    partly = np.where((Y == "yes") ^ (np.arange(N) % 5 == 0), *levels)
-    assert cohort_of({column: partly}).confounders == ({column: True} if is_batch else {})
-
-
-@pytest.mark.parametrize("keys", [REGRESSION, SURVIVAL])
-def test_a_batch_is_found_for_values_and_survival(keys):
-    sheet = {"y": np.where(np.arange(N) % 6, "dead", "alive"), "plate": np.where(MONTHS > 40, "a", "b")}
-    assert cohort_of(sheet, **keys).confounders == {"plate": True}
 
 
 def test_many_tissues_are_not_taken_for_patients():

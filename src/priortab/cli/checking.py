@@ -7,7 +7,7 @@ from pathlib import Path
 from priortab.config.masks import GeneSetMask
 from priortab.data.cohort import Cohort
 from priortab.data.inspection import priors_off
-from priortab.data.summaries import batch_warnings, losses, outcome
+from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
 from priortab.evaluation.decisions.baseline import follow_up
 from priortab.evaluation.design import FINAL
@@ -110,8 +110,7 @@ class Checker:
         self.inputs.check_memory(name, cohort, self.inputs.graphs.get)
         if config.horizon:
             follow_up(cohort.target, config.horizon)
-        for text in batch_warnings(cohort):
-            self._warn(text)
+        self.warnings += [finding.text for finding in account.findings]  # `losses` has shown them
 
     def _has_graph(self, name: str) -> bool:
         """Whether it is quick to assemble, or has been built here."""

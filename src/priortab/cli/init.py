@@ -113,7 +113,7 @@ def init(
         checked = check(proposal.config)
         (name,) = checked.run
         inputs = Inputs(checked, {checked.experiments[name].dataset: normalise(proposal.dataset)})
-        leaks = leak_notes(inputs.cohort(name, with_graph=False)[0])
+        leaks = leak_notes(*inputs.cohort(name, with_graph=False))
     except InputError as error:
         if "`" not in str(error):
             raise

@@ -59,19 +59,10 @@ def outcome(config: CohortConfig, table: pd.DataFrame, classes: tuple[str, ...])
     return f'Task: {config.task} of "{config.target_name}" in {size}: {values}'
 
 
-def leak_notes(cohort: Cohort) -> list[str]:
-    """What was found of repeated patients and of batches, beyond what the config says."""
-    notes = [f"Warning: {text}" for text in batch_warnings(cohort)]
+def leak_notes(cohort: Cohort, account: Account) -> list[str]:
+    """List what a cohort's checks found, and how its samples were grouped beyond what the config says."""
+    notes = [f"Warning: {finding.text}" for finding in account.findings]
     if cohort.grouped_by:
         found, count = " and ".join(cohort.grouped_by), cohort.table["group"].nunique()
-        notes.append(f"Samples of one patient, by {found}, stay on one side of each split ({count:,} groups)")
+        notes.append(f"Likely repeats, by {found}, stay on one side of each split ({count:,} groups)")
     return notes
-
-
-def batch_warnings(cohort: Cohort) -> list[str]:
-    return [
-        f'the outcome cannot be told apart from the batch-like column "{name}"'
-        if is_batch
-        else f'the outcome nearly follows from the column "{name}"; if that is a batch, the two cannot be told apart'
-        for name, is_batch in cohort.confounders.items()
-    ]

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from priortab.config.experiments import ExperimentConfig
 from priortab.config.outcomes import SurvivalTarget, as_list
 from priortab.config.section import Section, explain
+from priortab.data.checks.patients import repeated_patients
 from priortab.data.dataset import Dataset
 from priortab.data.outcomes import annotated_rows, labelled_rows
-from priortab.data.repeats import repeated_patients
 from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
 from priortab.io.account import Account

@@ -6,24 +6,21 @@ from natsort import natsorted, ns
 from scipy import sparse
 
 from priortab.config.outcomes import CohortConfig
+from priortab.data.checks.cohort import check_cohort
 from priortab.data.cohort import COVARIATE, Cohort
-from priortab.data.confounding import find_confounders
 from priortab.data.copies import copied_features, is_copy
 from priortab.data.dataset import Dataset
 from priortab.data.outcomes import labelled_rows
 from priortab.data.positive_class import is_positive_assumed
-from priortab.data.repeats import find_groups
 from priortab.errors import InputError, listing
 from priortab.findings import enforce
 from priortab.io.account import Account
-from priortab.io.columns import optional_column
 from priortab.priors.drugs import drug_key
 from priortab.priors.graph import Graph
 
 # Whole-genome annotations have three times as many genes as any graph, so the bar is low.
 MIN_GRAPH_COVERAGE = 0.1
 COMPARED_SAMPLES = 300  # enough to show that a feature copies the target
-EACH_ALONE = "sample"  # as `group`, it says that no patient is repeated
 
 
 def make_cohort(
@@ -34,11 +31,6 @@ def make_cohort(
     table, classes = labelled_rows(dataset, config, origin, account)
     table, used = _in_order_of_ids(table, dataset.samples.index)
     samples = dataset.samples.iloc[used]
-    targets = [
-        str(each.name)
-        for name in config.target_columns
-        if (each := optional_column(samples, name)) is not None
-    ]
     _refuse_target_as_feature(dataset, table.assign(position=used[table["position"]]), config)
     _refuse_target_as_covariate(table, config)
 
@@ -48,16 +40,8 @@ def make_cohort(
     matrix = dataset.matrix if np.array_equal(used, range(len(dataset.samples))) else dataset.matrix[used]
     matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.ascontiguousarray(matrix)
 
-    grouped_by: list[str] = []
-    if config.group != EACH_ALONE:
-        declared = table.groupby("sample")["group"].first()[samples.index]
-        groups, grouped_by = find_groups(samples, matrix, declared, targets, account)
-        table["group"] = table["group"].map(dict(zip(declared, groups, strict=True))).fillna(table["group"])
-    batch = optional_column(samples, config.batch)
-    confounders = find_confounders(
-        samples, table, config.task, None if batch is None else str(batch.name), targets
-    )
-
+    checked = check_cohort(dataset, samples, matrix, table, config, account)
+    table["group"] = checked.groups
     enforce(account.findings, config.accept)
 
     treatments = {name: dataset.agents[name] for name in sorted(set(table.get("treatment", [])))}
@@ -67,7 +51,15 @@ def make_cohort(
     treatments = _one_name_a_drug(treatments, graph, account)
     is_assumed = not treatments and is_positive_assumed(classes, config.target_name, config.positive)
     cohort = Cohort(
-        config.task, classes, treatments, table, features, matrix, grouped_by, confounders, is_assumed
+        config.task,
+        classes,
+        treatments,
+        table,
+        features,
+        matrix,
+        checked.grouped_by,
+        checked.confounders,
+        is_assumed,
     )
     return cohort, account
 

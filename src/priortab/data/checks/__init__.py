@@ -1,0 +1,1 @@
+"""Checks that judge a cohort by its values, and report findings."""

@@ -1,0 +1,87 @@
+"""Run the checks that need an outcome on one experiment's samples."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from priortab.config.outcomes import CohortConfig
+from priortab.data.arrays import FloatMatrix
+from priortab.data.checks.explanations import find_explanations
+from priortab.data.checks.likeness import variable_profiles
+from priortab.data.checks.mixtures import synthetic_samples
+from priortab.data.checks.outcome import Outcome
+from priortab.data.checks.repeats import find_groups
+from priortab.data.checks.upstream import outcome_in_correction, preselected_features, sampled_profiles
+from priortab.data.dataset import Dataset
+from priortab.data.normalisation import TMM_SCALES
+from priortab.findings import Finding
+from priortab.io.account import Account
+from priortab.io.columns import optional_column
+
+EACH_ALONE = "sample"  # as `group`, it says that no patient is repeated
+
+
+@dataclass(frozen=True)
+class Checked:
+    """
+    groups: the group of each row of the table, with repeats joined.
+    grouped_by, confounders: as in Cohort.
+    """
+
+    groups: pd.Series
+    grouped_by: list[str]
+    confounders: dict[str, bool]
+
+
+def check_cohort(
+    dataset: Dataset,
+    samples: pd.DataFrame,
+    matrix: FloatMatrix,
+    table: pd.DataFrame,
+    config: CohortConfig,
+    account: Account,
+) -> Checked:
+    """Look for repeats, leaks made upstream and other explanations, and report what is found to the account.
+
+    `samples` and `matrix` are the dataset's lines for the positions in `table`, which is a Cohort's.
+    """
+
+    def headings(*names: str | None) -> list[str]:
+        return [str(column.name) for name in names if (column := optional_column(samples, name)) is not None]
+
+    sheet = samples.drop(columns=headings(*config.target_columns, config.follow_up))
+    outcome, profiles = Outcome.of(table, config.task), variable_profiles(matrix)
+
+    groups, grouped_by = table["group"], list[str]()
+    if config.group != EACH_ALONE:
+        declared = groups.groupby(table["position"]).first().set_axis(samples.index)
+        joined, grouped_by = find_groups(sheet, profiles, declared, outcome, account)
+        groups = groups.map(dict(zip(declared, joined, strict=True))).fillna(groups)
+
+    group_numbers = pd.factorize(groups.groupby(table["position"]).first())[0]
+    batch = next(iter(headings(config.batch)), None)
+    explanations = find_explanations(
+        sheet, profiles, group_numbers, outcome, batch, headings(*config.covariates)
+    )
+    for finding in (*_leaks(dataset, sheet, matrix, outcome), *explanations):
+        if finding:
+            account.report(finding)
+    confounders = {name: True for each in explanations if each.kind == "batch" for name in each.names}
+    return Checked(groups, grouped_by, confounders)
+
+
+def _leaks(
+    dataset: Dataset, sheet: pd.DataFrame, matrix: FloatMatrix, outcome: Outcome
+) -> Iterator[Finding | None]:
+    """Check each modality by itself, as each was prepared by itself."""
+    for modality, columns in dataset.features.groupby("modality", sort=False).indices.items():
+        scale = dataset.normalisation[modality].scale
+        if scale != "mutations":
+            block = matrix[:, columns[0] : columns[-1] + 1]
+            yield synthetic_samples(block, sheet.index, was_logged=scale in TMM_SCALES)
+        profiles = sampled_profiles(matrix, np.asarray(columns))
+        yield preselected_features(profiles, outcome, modality)
+        corrections = (outcome_in_correction(profiles, outcome, column) for _, column in sheet.items())
+        yield next(filter(None, corrections), None)
