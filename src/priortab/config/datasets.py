@@ -92,6 +92,8 @@ class MatrixFile(TableConfig):
 class MatrixConfig(MatrixFile):
     scale: Scale
     """What the values are, which decides how they are normalised."""
+    include: list[str] = Field(default=[])
+    """Features to keep although they look like row numbers, flags or codes."""
     absent_samples: Literal["unknown", "wild_type"] = "unknown"
     """What a sample is that a MAF file lacks."""
     min_genes: NonNegativeInt = 200

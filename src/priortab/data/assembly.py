@@ -1,6 +1,6 @@
 """Matrices, annotations and responses, joined by sample into one dataset."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,12 +9,15 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.config.datasets import AnyDataset, FilesDataset
+from priortab.data.checks.bookkeeping import drop_bookkeeping
+from priortab.data.checks.mixed_scales import find_shallow_samples
 from priortab.data.dataset import Dataset
 from priortab.data.features import name_features
 from priortab.data.genes import GeneTable
 from priortab.data.intensities import MIN_QUANTIFIED
 from priortab.data.normalisation import Normalisation
-from priortab.data.scales import UNLOGGED, check_scale, note_shallow
+from priortab.data.scales import UNLOGGED
+from priortab.data.settling import settle_values
 from priortab.data.single_cells import cells_with, genes_in
 from priortab.errors import InputError
 from priortab.io.account import Account
@@ -32,6 +35,7 @@ class Modality:
     scale: str
     min_genes: int = 200
     min_cells: int = 3
+    include: Collection[str] = ()
 
 
 def assemble(
@@ -63,7 +67,7 @@ def assemble(
     if responses is not None:
         _keep(first, pd.Index(first.samples).isin(responses["sample"]), "no response")
 
-    blocks = []
+    blocks, normalisation = [], {}
     for name, modality in modalities.items():
         matrix = modality.matrix
         if matrix is not first:
@@ -74,10 +78,14 @@ def assemble(
                 )
             _align_ids(matrix, first)
         # Only now are columns such as a fold change, which are no samples, out of the way.
-        check_scale(matrix, modality.scale)
+        if isinstance(config, FilesDataset):
+            drop_bookkeeping(matrix, genes, modality.include)
+        normalisation[name] = settle_values(matrix, modality.scale)
+        modality.scale = normalisation[name].scale
         name_features(matrix, modality.scale, config.identifiers, genes, config.assume_human)
         _drop_empty(modality)
-        note_shallow(matrix, modality.scale)
+        if shallow := find_shallow_samples(matrix, modality.scale):
+            account.report(shallow)
         blocks.append(_on_samples(matrix, first.samples))
     features = pd.concat(
         _features(each.matrix, name, position > 0) for position, (name, each) in enumerate(modalities.items())
@@ -95,7 +103,7 @@ def assemble(
         agents={}
         if responses is None
         else {name: agents_of(name) for name in sorted(set(responses["treatment"]))},
-        normalisation={name: Normalisation(modality.scale) for name, modality in modalities.items()},
+        normalisation=normalisation,
         account=account,
     )
 
@@ -105,7 +113,7 @@ def assemble_files(
 ) -> Dataset:
     """As `assemble`, for a user's own files."""
     modalities = {
-        name: Modality(found.matrices[name], file.scale, file.min_genes, file.min_cells)
+        name: Modality(found.matrices[name], file.scale, file.min_genes, file.min_cells, file.include)
         for name, file in config.matrices.items()
     }
     return assemble(modalities, found.annotations.loc[found.listed], found.responses, config, genes, account)
@@ -197,6 +205,6 @@ def normalise(dataset: Dataset) -> Dataset:
         columns = np.flatnonzero(dataset.features["modality"] == name)
         whole = len(columns) == len(dataset.features)
         block = dataset.matrix if whole else dataset.matrix[:, columns[0] : columns[-1] + 1]
-        fitted[name] = Normalisation.fit(block, declared.scale)
+        fitted[name] = replace(Normalisation.fit(block, declared.scale), filler=declared.filler)
         blocks.append(fitted[name].apply(block, copy=False))
     return replace(dataset, matrix=_side_by_side(blocks), normalisation=fitted)

@@ -17,6 +17,7 @@ from priortab.data.genes import GeneTable
 from priortab.data.inspection import describe_matrix, likely_identifiers, priors_off, scale_of_samples
 from priortab.data.summaries import losses
 from priortab.data.targets import infer_experiment, validated
+from priortab.findings import enforce
 from priortab.io import roles
 from priortab.io.account import Account
 from priortab.io.files import Contents, read_contents
@@ -75,8 +76,9 @@ def infer(
         entry["matrices"], found = {modality: first_keys}, replace(found, matrices={modality: first})
     config = validated(FilesDataset, entry)
     read = assemble_files(found, config, genes, account)
-    for name, matrix in matrices.items():
+    for (name, matrix), settled in zip(matrices.items(), read.normalisation.values(), strict=True):
         keys = keys_by_name[name]
+        keys["scale"] = settled.scale
         lines = describe_matrix(matrix, sizes[name], config.identifiers)
         lines.append(
             f"the values {'look like' if name in judged else 'are taken as'} `scale: {keys['scale']}`"
@@ -95,6 +97,7 @@ def infer(
         understood.append(priors_off(config.identifiers, read.features.index))
 
     completed, settings, lines = infer_experiment(read, experiment, config.origin)
+    enforce(read.account.findings, settings.accept)
     understood += lines
     if read.responses is not None and settings.task == "regression":
         # A wide table does not name its outcome, but the user may have.

@@ -3,10 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from priortab.data.checks.mixed_scales import find_mixed_scales
+from priortab.data.gaps import blanks_mean_zero
 from priortab.data.genes import GeneTable
 from priortab.data.identifiers import MIN_RESOLVED, by_member, looks_like_another_species, naming_columns
+from priortab.data.logged_counts import logarithm_with_depth, shows_depth
 from priortab.data.mouse import mouse_share
-from priortab.data.scales import check_one_scale, likely_scale
+from priortab.data.scales import likely_scale
 from priortab.errors import listing
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import is_row_numbers
@@ -62,15 +65,23 @@ def scale_of_samples(matrix: Matrix, is_sample: np.ndarray, identifiers: str) ->
         return "mutations"
     if matrix.scale:
         return matrix.scale
+    samples = matrix
     if is_sample.any() and not is_sample.all():
-        samples = np.array(matrix.samples)[is_sample].tolist()
-        matrix = Matrix(matrix.values[is_sample], samples, matrix.labels, matrix.origin)
-    scale = likely_scale(matrix.values)
-    if identifiers == "none" and len(matrix.labels) < FEW_FEATURES:
+        names = np.array(matrix.samples)[is_sample].tolist()
+        samples = Matrix(matrix.values[is_sample], names, matrix.labels, matrix.origin)
+    scale = likely_scale(samples.values)
+    if identifiers == "none" and len(matrix.labels) < FEW_FEATURES and not _are_counts(samples, scale):
         scale = "as_is"
-    if scale == "as_is":  # which the dataset will take unchecked
-        check_one_scale(matrix)
+    if scale == "as_is" and (mixed := find_mixed_scales(samples)):  # the dataset takes `as_is` unchecked
+        matrix.account.report(mixed)
     return scale
+
+
+def _are_counts(matrix: Matrix, scale: str) -> bool:
+    """Test whether even a few features, such as genera, show each sample's depth or leave their zeros out."""
+    if scale == "log":
+        return logarithm_with_depth(matrix.values) is not None
+    return scale == "counts" and (shows_depth(matrix.values) or blanks_mean_zero(matrix.values, scale))
 
 
 def describe_matrix(matrix: Matrix, samples: int, identifiers: str) -> list[str]:

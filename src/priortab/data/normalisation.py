@@ -22,13 +22,15 @@ class Normalisation:
     `reference` is the TMM reference, a value for each of the modality's features in the dataset's order. It
     is pooled, so that it is no patient's profile. `centre` is the geometric mean of the training samples'
     factors. `looks_like` is the scale that the training values appeared to have, whatever was declared.
-    For intensities, `reference` is what `fit_intensities` gives, which is pooled too.
+    For intensities, `reference` is what `fit_intensities` gives, which is pooled too. `filler` is the number that stood
+    for a missing value in the training matrix, if one did.
     """
 
     scale: str
     reference: np.ndarray | None = None
     centre: float = 1.0
     looks_like: str | None = None
+    filler: float | None = None
 
     @classmethod
     def fit(cls, matrix: Any, scale: str, reference: np.ndarray | None = None) -> "Normalisation":
@@ -79,12 +81,13 @@ class Normalisation:
             "reference": values,
             "centre": self.centre,
             "looks_like": self.looks_like,
+            "filler": self.filler,
         }
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Normalisation":
         reference = None if plain["reference"] is None else np.array(plain["reference"], dtype=np.float64)
-        return cls(plain["scale"], reference, plain["centre"], plain.get("looks_like"))
+        return cls(plain["scale"], reference, plain["centre"], plain.get("looks_like"), plain.get("filler"))
 
     def _without_gaps(self, matrix: Any) -> Any:
         """Intensities that are declared `linear` go through TMM, but their zeros are no values either."""

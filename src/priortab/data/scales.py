@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from priortab.errors import InputError, listing
+from priortab.findings import Finding
 from priortab.io.matrix import BLOCK, Matrix
 from priortab.io.missing import MISSING_CODES
 
@@ -19,13 +20,12 @@ MIN_INTENSITY = 200
 MIN_WHOLE_IN_COUNTS = 0.2
 MAX_NORMALISED_TOTAL = 3e6  # of one sample's TPM, CPM or FPKM
 MAX_SAMPLES, MAX_VALUES = 5000, 5000  # larger matrices are judged by evenly spaced samples and values
-MIN_FEATURES_TO_COMPARE = 20
-MIN_SHARE_OF_READS, MIN_SHARE_DETECTED = 0.05, 0.25  # of the median sample's
+MAX_LISTED = 100
 
 
 def likely_scale(values: Any) -> str:
-    """The scale that most samples of a (samples, features) matrix appear to have."""
-    samples, (least, most) = _describe(values), _extremes(values)
+    """Return the scale that most samples of a (samples, features) matrix appear to have."""
+    samples, (least, most) = describe_samples(values), _extremes(values)
     if samples.empty or (least >= 0 and most <= 1 and samples["whole"].min() == 1):
         return "mutations"
     is_whole = (samples["whole"] > 0.99) & (samples["negative"] == 0)
@@ -47,8 +47,13 @@ def likely_scale(values: Any) -> str:
     return "counts" if is_counts.mean() > 0.5 else "linear"
 
 
+def counts_scale(values: Any) -> str:
+    """Return the scale of a matrix of counts: a sparse one holds single cells."""
+    return "cell_counts" if sparse.issparse(values) else "counts"
+
+
 def check_scale(matrix: Matrix, scale: str) -> None:
-    """Refuse values that cannot be on this scale. Minus infinity, the log of 0, becomes missing."""
+    """Refuse values that cannot be on this scale. Infinite logarithms become missing."""
     _check_finite(matrix, scale)
     least, most = _extremes(matrix.values)
     _check_codes(matrix, (least, most))
@@ -62,7 +67,7 @@ def check_scale(matrix: Matrix, scale: str) -> None:
     ):
         tpm = ", or read its TPM with `layer: TPM`" if matrix.scale == "counts" else ""
         raise InputError(f"{declared} its format says otherwise; set `scale: {matrix.scale}`{tpm}")
-    if scale == "as_is" or (samples := _describe(matrix.values)).empty:
+    if scale == "as_is" or (samples := describe_samples(matrix.values)).empty:
         return
     usual = samples.median()
     if scale == "mutations":
@@ -71,7 +76,6 @@ def check_scale(matrix: Matrix, scale: str) -> None:
                 f"{declared} has values other than 0 and 1; give a MAF file, or set `scale: as_is`"
             )
         return
-    check_one_scale(matrix, samples)
     keep = "set `scale: log` if it is logged, or `scale: as_is` to use it unchanged"
     if scale in UNLOGGED and least < 0:
         place = _place(matrix, least)
@@ -90,29 +94,11 @@ def check_scale(matrix: Matrix, scale: str) -> None:
         )
     if scale == "log" and usual["negative"] == 0 and most > 2.5 * MAX_LOG:
         stray = f"{matrix.origin}, {_place(matrix, most)}: {most:g} is too large for a logarithm; check it"
-        matrix.account.note("warning", "kept", 1, stray)
+        matrix.account.report(Finding("unusual_samples", stray))
 
 
-def note_shallow(matrix: Matrix, scale: str) -> None:
-    """Name the samples whose library or run has all but failed."""
-    if scale not in UNLOGGED or scale == "cell_counts" or sparse.issparse(matrix.values):
-        return
-    if scale == "counts":
-        sizes, what, share = np.nansum(matrix.values, axis=1), "reads", MIN_SHARE_OF_READS
-    else:
-        sizes, what, share = (matrix.values > 0).sum(axis=1), "features detected", MIN_SHARE_DETECTED
-    if len(shallow := np.flatnonzero(sizes < share * np.median(sizes))):
-        named = listing((f"{matrix.samples[i]} ({sizes[i]:,.0f})" for i in shallow), 20)
-        warning = (
-            f"almost no {what} in {named}, where the median in {matrix.origin} is {np.median(sizes):,.0f}"
-        )
-        matrix.account.note(
-            "warning", "kept", 1, f"{warning}; to leave a sample out, list it under `exclude`"
-        )
-
-
-def _describe(values: Any) -> pd.DataFrame:
-    """Figures of each sample's non-zero values, by its position. Samples with none are left out."""
+def describe_samples(values: Any) -> pd.DataFrame:
+    """Return figures of each sample's non-zero values, by its position. Samples with none are left out."""
     figures = {}
     for position in range(0, values.shape[0], values.shape[0] // MAX_SAMPLES + 1):
         if sparse.issparse(values):
@@ -132,6 +118,8 @@ def _describe(values: Any) -> pd.DataFrame:
             "low": some[count // 100],
             "median": some[count // 2],
             "iqr": some[3 * count // 4] - some[count // 4],
+            "upper": some[-1 - count // 10 :].mean(),
+            "spread": some[count // 2 :].std(),
             "high": some[-1 - max(stray, count // 100)],
             "top": some[-1 - stray],
             "negative": max(int((some < 0).sum()) - stray, 0) / count,
@@ -143,35 +131,6 @@ def _describe(values: Any) -> pd.DataFrame:
 def _is_unlogged(samples: pd.DataFrame) -> pd.Series:
     # z-scores can have huge outliers, so the top values count only where none is negative.
     return (samples["high"] > MAX_LOG) | ((samples["negative"] == 0) & (samples["top"] > 2.5 * MAX_LOG))
-
-
-def check_one_scale(matrix: Matrix, samples: pd.DataFrame | None = None) -> None:
-    """Refuse samples that fall into two groups with nothing between them, as when two files were joined."""
-    samples = _describe(matrix.values) if samples is None else samples
-    if matrix.values.shape[1] < MIN_FEATURES_TO_COMPARE or len(samples) < 2:
-        return
-    top, whole, median = samples["top"], samples["whole"], samples["median"]
-    logged = (top <= MAX_LOG) & (whole < 0.9)
-    unlogged = (top > max(3 * top[logged].max(), MAX_LOG)) & (samples["negative"] == 0)
-    counted = (whole > 0.99) & (median < MAX_TYPICAL_COUNT)
-    normalised = (whole < MIN_WHOLE_IN_COUNTS) & (top > MAX_LOG)
-    ordered = np.sort(median)
-    below, above = ordered[np.diff(ordered).argmax() :][:2]
-    is_shifted = above - below > samples["iqr"].median() and above > max(2 * below, 2)
-    low = logged & (median <= below) & is_shifted
-    high = logged & (median >= above) & (samples["negative"] < 0.05)
-    for one, other, are, are_not in (
-        (logged, unlogged, "look logged", "do not"),
-        (counted, normalised, "are whole counts", "look normalised"),
-        (low, high, f"have medians of at most {below:.3g}", f"of at least {above:.3g}"),
-    ):
-        if one.any() and other.any() and (one | other).mean() >= 0.95:
-            first, second = ([matrix.samples[i] for i in samples.index[each]] for each in (one, other))
-            raise InputError(
-                f"{matrix.origin} has samples on two scales: {len(first):,} {are} ({listing(first)}), and "
-                f"{len(second):,} {are_not} ({listing(second)}); put all on one scale, list one group under "
-                "`exclude`, or set `scale: as_is` if the difference is real"
-            )
 
 
 def _extremes(values: Any) -> tuple[float, float]:
@@ -200,22 +159,34 @@ def _place(matrix: Matrix, value: float) -> str:
 
 
 def _check_finite(matrix: Matrix, scale: str) -> None:
+    """Make infinite logarithms missing, as the logit of 0 or 1 is. On other scales, refuse them."""
     is_sparse = sparse.issparse(matrix.values)
     stored = matrix.values.data if is_sparse else matrix.values
-    step = BLOCK if is_sparse else BLOCK // stored.shape[1] + 1
-    logs_of_zero = 0
+    step = BLOCK if is_sparse else BLOCK // max(stored.shape[1], 1) + 1
+    count, places = 0, []
     for start in range(0, len(stored), step):
         block = stored[start : start + step]
         infinite = np.isinf(block)
         if not infinite.any():
             continue
-        if scale != "log" or (block[infinite] > 0).any():
-            first = start + int(np.argwhere(infinite)[0, 0])
-            row = int(np.searchsorted(matrix.values.indptr, first, "right")) - 1 if is_sparse else first
+        for first, *column in np.argwhere(infinite)[: MAX_LISTED - len(places)].tolist():
+            row = start + first
+            if is_sparse:
+                row, column = (
+                    np.searchsorted(matrix.values.indptr, row, "right") - 1,
+                    [matrix.values.indices[row]],
+                )
+            places.append((matrix.samples[row], matrix.labels.iloc[column[0], 0]))
+        if scale not in ("log", "as_is"):
             raise InputError(
-                f'{matrix.origin}, sample "{matrix.samples[row]}": a value is infinite or beyond 3e38; '
-                "correct it, or leave the cell empty"
+                f'{matrix.origin}, sample "{places[0][0]}": a value is infinite or beyond 3e38, at feature '
+                f'"{places[0][1]}"; correct it, or leave the cell empty'
             )
         block[infinite] = np.nan
-        logs_of_zero += int(infinite.sum())
-    matrix.account.note("values", "dropped", logs_of_zero, f"-Inf in {matrix.origin}, taken as missing")
+        count += int(infinite.sum())
+    cells = [f"{feature} in {sample}" for sample, feature in places]
+    reason = f"infinite in {matrix.origin}, so taken as missing"
+    if count > len(cells):
+        matrix.account.note("values", "dropped", count, f"{reason}: {listing(cells[:5])} and others")
+    else:
+        matrix.account.note("values", "dropped", cells, reason)

@@ -1,0 +1,124 @@
+"""Blanks that mean zero, and zeros that mean missing, told apart by the values around them."""
+
+import numpy as np
+import pandas as pd
+
+from priortab.findings import Finding
+from priortab.io.matrix import Matrix
+
+COUNTED = ("counts", "cell_counts", "mutations")
+FILLERS = (0.0, -1.0, -9.0, -10.0)  # larger codes, such as -999, are refused wherever they stand apart
+MAX_SAMPLES, MAX_FEATURES = 500, 4000  # larger matrices are judged by a part
+MIN_SAMPLES, MIN_CELLS = 8, 5
+LOW_COUNT, MANY_BLANKS = 20, 0.3
+MIN_SCARCITY_CORRELATION = 0.3  # between a feature's highest count and how often it has one
+MIN_DISTANCE = 4.0  # of a filler below its feature's mean, in standard deviations of the other values
+MIN_SPREAD = (
+    0.1  # the share of the highest features that fillers must reach. True absences, as of XIST, do not
+)
+MIN_LOG_INTENSITY = 12.0  # logged counts and TPM run down to 0; a mass spectrometer's values start above this
+
+
+def blanks_mean_zero(values: np.ndarray, scale: str) -> bool:
+    """Test whether a table with empty cells and no 0 must have left its zeros out.
+
+    Shares that sum to the whole leave nothing for the blanks. Counts that come near 0 would also reach it, most
+    often in the scarce features, whereas lost cells would strike all features alike.
+    """
+    if scale not in (*COUNTED, "linear") or not has_blanks_and_no_zero(values):
+        return False
+    filled = values[~np.isnan(values).all(axis=1)]
+    totals = np.nansum(filled, axis=1, dtype=float)
+    if scale == "mutations" or any(np.median(np.abs(totals / whole - 1)) < 1e-3 for whole in (1, 100, 1e6)):
+        return True
+    if scale == "linear" or np.count_nonzero(filled <= LOW_COUNT) < MIN_CELLS:
+        return False
+    features = pd.DataFrame(
+        {"blank": np.isnan(filled).mean(axis=0), "highest": np.fmax.reduce(filled, axis=0)}
+    )
+    return bool(features.corr("spearman").iloc[0, 1] < -MIN_SCARCITY_CORRELATION)
+
+
+def has_blanks_and_no_zero(values: np.ndarray) -> bool:
+    """Test whether all values are positive, and some sample has both values and empty cells."""
+    blank = np.isnan(values)
+    return bool((blank.any(axis=1) & ~blank.all(axis=1)).any() and not (values <= 0).any())
+
+
+def unexplained_blanks(matrix: Matrix, scale: str) -> Finding | None:
+    """Report a table of counts that is largely empty and has no 0, where `blanks_mean_zero` cannot tell."""
+    if scale not in COUNTED or not has_blanks_and_no_zero(matrix.values):
+        return None
+    share = np.isnan(matrix.values).mean()
+    if share < MANY_BLANKS or np.nanmin(matrix.values) > LOW_COUNT:
+        return None
+    return Finding(
+        "ambiguous_zeros",
+        f"{share:.0%} of the counts in {matrix.origin} are empty and none is 0, so an empty cell may mean 0",
+        "write 0 where nothing was counted",
+    )
+
+
+def fill_blanks(matrix: Matrix) -> None:
+    """Set empty cells to 0, except in samples that have no value at all."""
+    blank = np.isnan(matrix.values)
+    blank[blank.all(axis=1)] = False
+    matrix.values = np.where(blank, np.float32(0), matrix.values)
+    reason = f"empty cells in {matrix.origin} are taken as 0, as it holds no 0 of its own"
+    matrix.account.note("values", "mapped", int(blank.sum()), reason)
+
+
+def find_filler(logs: np.ndarray) -> float | None:
+    """Find the number, such as 0, that stands for a missing value among logged values.
+
+    A true 0 is the low end of a feature that is low anyway. A filler lies far below its feature's other values, and
+    strikes the highest features, and many samples, about as often as the rest.
+    """
+    part = logs[:: len(logs) // MAX_SAMPLES + 1, :: logs.shape[1] // MAX_FEATURES + 1]
+    filler = float(np.fmin.reduce(part, axis=None, initial=np.inf))
+    is_filler = part == filler
+    if filler not in FILLERS or is_filler.sum() < MIN_CELLS or len(part) < MIN_SAMPLES:
+        return None
+    others = np.ma.masked_array(part, is_filler | np.isnan(part))
+    if not others.count() or (others == np.round(others)).mean() > 0.5:
+        return None
+    if np.percentile(others.compressed(), 0.1) - filler >= MIN_LOG_INTENSITY:
+        return filler
+
+    level, spread = others.mean(axis=0).filled(filler), others.std(axis=0).filled(np.inf)
+    is_judged = others.count(axis=0) >= MIN_SAMPLES / 2
+    if not is_judged.any():
+        return None
+    is_high = is_judged & (level >= np.quantile(level[is_judged], 0.75))
+    is_far = is_high & (level - filler > MIN_DISTANCE * spread)
+    struck = is_filler[:, is_far]
+    is_widespread = (
+        2 * is_far.sum() >= is_high.sum()
+        and struck.sum() >= MIN_CELLS
+        and struck.any(axis=0).mean() >= MIN_SPREAD
+        and struck.any(axis=1).mean() >= MIN_SPREAD
+    )
+    is_at_random = is_widespread and 2 * struck.mean() >= np.median(is_filler[:, is_judged].mean(axis=0))
+    return filler if is_at_random and _is_scattered(struck) else None
+
+
+def blank_filler(matrix: Matrix, filler: float) -> None:
+    """Make the cells that hold the filler missing."""
+    is_filler = matrix.values == filler
+    matrix.values = np.where(is_filler, np.float32("nan"), matrix.values)
+    reason = (
+        f"{filler:g} in {matrix.origin} is taken as missing, as it lies far below the features' other values"
+    )
+    matrix.account.note("values", "dropped", int(is_filler.sum()), reason)
+
+
+def _is_scattered(is_filler: np.ndarray) -> bool:
+    """Test that the fillers form no blocks, as the marker genes of different cell types or tissues do."""
+    struck = is_filler.astype(np.float32)
+    struck = struck[:, struck.std(axis=0) > 0]
+    struck -= struck.mean(axis=0)
+    struck -= struck.mean(axis=1, keepdims=True)
+    variances = np.linalg.svd(struck, compute_uv=False) ** 2
+    rows, columns = struck.shape
+    by_chance = (rows**0.5 + columns**0.5) ** 2 / (rows * columns)  # the largest share under independence
+    return bool(variances[0] <= 3 * by_chance * variances.sum())
