@@ -135,3 +135,90 @@ def test_a_real_series_of_liver_has_apolipoproteins_among_its_highest_genes(real
     dataset = infer({"matrix": matrix}, {"target": "tissue"}, GeneTable.read(example / "hgnc.tsv.gz")).dataset
     liver = frame(dataset)[dataset.samples["Tissue"] == "Liver Non-Tumor Tissue"]
     assert {"APOA1", "APOA2", "APOH"} <= set(liver.mean().nlargest(20).index)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace(b'"biopsy 2"', b'"biopsy\r2"').replace(b'A 5"', b"A\r5"),
+        lambda text: text.replace(b"\n", b"\r\n").replace(b'"biopsy 2"', b'"biopsy\r2"'),
+        lambda text: text.replace(b"\n", b"\r"),
+        lambda text: text.replace(b'A 5"', b"At 95\xb0C"),
+    ],
+)
+def test_stray_returns_and_bytes_change_nothing(tmp_path, change):
+    path = raw.series_matrix(tmp_path / "s.txt", VALUES, SHIFTED)
+    clean = read_files(path, "log", identifiers="none")
+    path.write_bytes(change(path.read_bytes()))
+    dataset = read_files(path, "log", identifiers="none")
+    pd.testing.assert_frame_equal(frame(dataset), frame(clean))
+    pd.testing.assert_frame_equal(dataset.samples, clean.samples)
+
+
+def test_labels_that_are_not_utf8_stay_apart_and_read_rightly_with_their_encoding(tmp_path):
+    path = raw.series_matrix(tmp_path / "s.txt", VALUES, [["dose: 5\u00b5"], ["dose: 5\u00b0"], ["dose: 5"]])
+    path.write_bytes(path.read_text("utf-8").encode("cp1252"))
+    dataset = read_files(path, "log", identifiers="none")
+    assert dataset.samples["dose"].nunique() == 3
+    assert noted(dataset, "kept", "`encoding`") == (1, "dose")
+    dataset = read_files(path, "log", {"encoding": "cp1252"}, identifiers="none")
+    assert dataset.samples["dose"].tolist() == ["5\u00b5", "5\u00b0", "5"]
+
+
+def first_sample(tmp_path, probes, platform):
+    """By gene, the first sample's values: 1.5 for the first probe, 4.5 for the second, and so on."""
+    series = raw.series_matrix(tmp_path / "s.txt", VALUES[: len(probes)].set_axis(probes), SHIFTED)
+    gene_map = raw.platform(tmp_path / "GPL9.txt", platform)
+    return frame(read_files(series, "log", {"gene_map": str(gene_map)})).loc["GSM1"].to_dict()
+
+
+CLARIOM = "NM_1 // RefSeq // a/b (fly), like ({}), transcript variant 2, mRNA. // chr1 /// x // UCSC // (Y), z"
+
+
+@pytest.mark.parametrize(
+    ("probes", "platform"),
+    [
+        (["A_AT", "b_at"], {"ID": ["a_at", "B_at"], "Symbol": ["TP53", "MYC"]}),
+        (["a", "A"], {"ID": ["A", "a"], "Symbol": ["MYC", "TP53"]}),
+        (["7157_at", "4609_at"], {"ID": ["7157_at", "4609_at"], "SPOT_ID": [7157, 4609]}),
+        (["cg1", "cg2"], {"ID": ["cg1", "cg2"], "CHR": [1, 9], "UCSC_RefGene_Name": ["TP53;TP53", "MYC"]}),
+        (["a", "b"], {"ID": ["a", "b"], "GENE_NAME": "a protein", "Target": ["TP53", "MYC"]}),
+        (["a", "b"], {"ID": ["a", "b"], "Symbol": ["TP53", "MYC"], "GENE_ID": [1956, 2064]}),
+        (
+            ["a", "b"],
+            pd.DataFrame(
+                [["a", "Coding", CLARIOM.format("TP53")], ["b", "Coding", CLARIOM.format("MYC")]],
+                columns=["ID", "SPOT_ID", "SPOT_ID"],
+            ),
+        ),
+    ],
+)
+def test_a_platforms_genes_are_found_however_it_writes_them(tmp_path, probes, platform):
+    assert first_sample(tmp_path, probes, platform) == {"TP53": 1.5, "MYC": 4.5}
+
+
+def test_an_entrez_id_overrules_a_symbol_that_now_means_another_gene(tmp_path):
+    platform = {
+        "ID": list("abcd"),
+        "Gene Symbol": ["TP53", "MYC", "EGFR", "OLD1 /// EGFR"],
+        "ENTREZ_GENE_ID": ["7157", "4609", "2064", "7157 /// 4609"],
+    }
+    assert first_sample(tmp_path, list("abcd"), platform) == {"TP53": 1.5, "MYC": 4.5, "ERBB2": 7.5}
+
+
+def test_of_two_colours_the_sample_is_the_channel_that_varies():
+    reference, tissues = ["tissue: pool"] * 3, ["tissue: tumour", "tissue: normal", "tissue: tumour"]
+    swapped = [reference[0], *tissues[1:]], [tissues[0], *reference[1:]]
+    for first, second in ((tissues, reference), (reference, tissues), swapped):
+        table = by_key(pd.DataFrame({"characteristics_ch1": first, "characteristics_ch2": second}))
+        assert table["tissue"].tolist() == ["tumour", "normal", "tumour"]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_dye_swaps_are_negated_unless_the_submitter_has(tmp_path, sign):
+    ratios = VALUES - 9
+    cells = [["tissue: tumour"], ["tissue: normal"], ["tissue: pool"]]
+    path = raw.series_matrix(tmp_path / "s.txt", ratios * [1, 1, sign], cells)
+    second = '!Sample_characteristics_ch2\t"tissue: pool"\t"tissue: pool"\t"tissue: tumour"'
+    path.write_text(path.read_text().replace("\n\n", f"\n\n{second}\n"))
+    np.testing.assert_array_equal(frame(read_files(path, "log", identifiers="none")), ratios.T)

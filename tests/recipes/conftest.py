@@ -1,3 +1,4 @@
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -7,6 +8,10 @@ import pytest
 from typer.testing import CliRunner
 
 from priortab.cli.app import app
+from priortab.sources import download
+
+# The queries that NCBI answers without a CAPTCHA, as GEOquery's issue 230 lists them.
+EXEMPT = r"/query/acc\.cgi\?targ=self&acc=\w+&form=text&view=\w+|/download/\?acc=\w+&format=file&file=.+"
 
 
 @pytest.fixture(autouse=True)
@@ -29,9 +34,23 @@ def command():
 
 @pytest.fixture
 def geo(tmp_path, monkeypatch):
-    """A folder that stands for GEO, on the loopback interface. A query's answer is `queries/ITS_FILE_OR_ACC`."""
+    """A folder that stands for GEO, on the loopback interface. A query's answer is `queries/ITS_FILE_OR_ACC`.
+
+    The file `busy` lists ends of addresses, each of which answers 503 once for each of its lines.
+    """
 
     class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            ends = (folder / "busy").read_text().split() if (folder / "busy").exists() else []
+            if busy := [end for end in ends if self.path.endswith(end)]:
+                ends.remove(busy[0])
+                (folder / "busy").write_text("\n".join(ends))
+                self.send_error(503)
+            elif "?" in self.path and not re.fullmatch(EXEMPT, self.path):
+                self.send_error(200, "CAPTCHA")
+            else:
+                super().do_GET()
+
         def translate_path(self, path):
             query = parse_qs(urlsplit(path).query)
             return super().translate_path(f"/queries/{query.get('file', query['acc'])[0]}" if query else path)
@@ -43,6 +62,7 @@ def geo(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("PRIORTAB_GEO_URL", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setattr(download, "PAUSE_SECONDS", 0)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     yield folder
     server.shutdown()

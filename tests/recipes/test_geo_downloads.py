@@ -74,3 +74,35 @@ def test_an_unknown_series_is_refused_and_leaves_nothing(geo, accession, cause):
     with pytest.raises(InputError, match=cause):
         fetch_series(accession)
     assert not list(Path().iterdir())
+
+
+def test_a_busy_server_is_asked_again_and_never_changes_what_is_taken(geo):
+    raw.array_series(geo / FOLDER / "GSE7_series_matrix.txt.gz")
+    table = {"ID": raw.probes(), "Symbol": raw.genes()["symbol"]}
+    raw.platform(geo / "queries/GPL9", table)
+    raw.platform(geo / "platforms/GPLnnn/GPL9/annot/GPL9.annot.gz", table)
+    (geo / "busy").write_text("matrix/\n" + "annot.gz\n" * 5)
+    with pytest.raises(InputError, match=r"annot.gz answers with HTTP status 503. Try again"):
+        fetch_series("GSE7")
+    assert fetch_series("GSE7").files["matrix"]["gene_map"]["path"].endswith("GPL9.annot.gz")
+
+
+@pytest.mark.parametrize(("strategy", "cause"), [("ChIP-Seq", "not of RNA"), ("RNA-Seq", "has not counted")])
+def test_a_larger_platform_without_values_gives_way_to_one_with(geo, strategy, cause):
+    raw.array_series(geo / FOLDER / "GSE7-GPL9_series_matrix.txt.gz", samples=8)
+    text = raw.series_matrix(Path("reads.txt"), None, RESPONSES, "GPL1", raw.accessions(500)).read_text()
+    line = "!Sample_library_strategy" + f'\t"{strategy}"' * 24
+    raw.write(geo / FOLDER / "GSE7-GPL1_series_matrix.txt.gz", text.replace("\n\n", f"\n\n{line}\n"))
+    series = fetch_series("GSE7", "response")
+    assert len(series.samples) == 8
+    assert any(line.startswith("GSE7-GPL1: 24 samples, left out") and cause in line for line in series.lines)
+
+
+def test_a_platform_of_transcripts_gets_its_genes_from_a_table_of_transcripts(geo, command):
+    accessions = [f"NM_{number:06}" for number in range(len(raw.probes()))]
+    raw.array_series(geo / FOLDER / "GSE7_series_matrix.txt.gz")
+    raw.platform(geo / "queries/GPL9", {"ID": raw.probes(), "GB_ACC": ["", *accessions[1:]]})
+    arguments = ["init", "--geo", "GSE7", "--target", "response", "--force"]
+    assert "tx2gene table for the transcripts in its column GB_ACC" in command(*arguments)
+    raw.tsv("refseq.tsv", {"tx": [f"{name}.2" for name in accessions], "symbol": raw.genes()["symbol"]})
+    assert "239 are human genes" in command(*arguments, "--gene-map", "refseq.tsv")

@@ -21,29 +21,27 @@ from priortab.sources.catalogue import Source
 from priortab.sources.contents import GZIPPED, HEAD_BYTES, is_whole, wrong_kind
 from priortab.sources.request import Interrupted, PartialFile, Refused, receive
 
-ATTEMPTS = 5
+ATTEMPTS, PAUSE_SECONDS = 5, 2.0
 
 log = logging.getLogger(__name__)
 
 
-def fetch(source: Source, target: Path, pause: float = 2.0) -> None:
+class DownloadError(InputError):
+    """A file cannot be fetched. `cause` names the address, and `is_temporary` says whether to try again later."""
+
+    def __init__(self, source: Source, refusal: Refused, kept_bytes: int = 0) -> None:
+        self.cause, self.is_temporary = f"{source.url} {refusal}", isinstance(refusal, Interrupted)
+        resume = f"The next run continues after {kept_bytes / 1e6:,.1f} MB. " if kept_bytes else ""
+        super().__init__(f'source "{source.name}": {self.cause}. {resume}{_remedy(source)}')
+
+
+def fetch(source: Source, target: Path, pause: float | None = None) -> None:
     """Download `source` to `target`, and record its checksum. Retries back off from `pause` seconds."""
     target.parent.mkdir(parents=True, exist_ok=True)
     part = PartialFile(target.with_name(f".{target.name}.part"))
-
-    def announce(state: RetryCallState) -> None:
-        console.warning("%s %s; trying again", source.url, state.outcome and state.outcome.exception())
-
-    retrying = Retrying(
-        retry=retry_if_exception_type(Interrupted),
-        stop=stop_after_attempt(ATTEMPTS),
-        wait=wait_exponential(pause),
-        before_sleep=announce,
-        reraise=True,
-    )
     kept = 0
     try:
-        retrying(_attempt, source, part, target.suffix)
+        _retrying(source, pause)(_attempt, source, part, target.suffix)
         checksum = sha256(part.path)
         if source.sha256 not in (None, checksum) and not source.changes_in_place:
             raise Refused(f"has the wrong checksum: SHA-256 {checksum}, where {source.sha256} is expected")
@@ -51,16 +49,24 @@ def fetch(source: Source, target: Path, pause: float = 2.0) -> None:
         part.path.replace(target)
     except Refused as refusal:
         kept = part.offset if isinstance(refusal, Interrupted) else 0
-        resume = f"The next run continues after {kept / 1e6:,.1f} MB. " if kept else ""
-        raise InputError(
-            f'source "{source.name}": {source.url} {refusal}. {resume}{_remedy(source)}'
-        ) from None
+        raise DownloadError(source, refusal, kept) from None
     except KeyboardInterrupt:
         kept = part.offset
         raise
     finally:
         if not kept:
             part.discard()
+
+
+def fetch_page(source: Source) -> bytes:
+    """Return a web page, such as a folder's listing."""
+    with TemporaryDirectory() as folder:
+        page = PartialFile(Path(folder, "page"))
+        try:
+            _retrying(source)(receive, source, page, decode=True)
+        except Refused as refusal:
+            raise DownloadError(source, refusal) from None
+        return page.path.read_bytes()
 
 
 def check(sources: Iterable[Source]) -> None:
@@ -75,6 +81,19 @@ def check(sources: Iterable[Source]) -> None:
             f"dead addresses: {', '.join(dead)}; set `sources.NAME.url` to another, `path` to a local copy, or "
             "`skip: true` to go on without it"
         )
+
+
+def _retrying(source: Source, pause: float | None = None) -> Retrying:
+    def announce(state: RetryCallState) -> None:
+        console.warning("%s %s; trying again", source.url, state.outcome and state.outcome.exception())
+
+    return Retrying(
+        retry=retry_if_exception_type(Interrupted),
+        stop=stop_after_attempt(ATTEMPTS),
+        wait=wait_exponential(PAUSE_SECONDS if pause is None else pause),
+        before_sleep=announce,
+        reraise=True,
+    )
 
 
 def _attempt(source: Source, part: PartialFile, suffix: str) -> None:
@@ -108,7 +127,7 @@ def _probe(source: Source) -> str | None:
 
 
 def _record(source: Source, target: Path, checksum: str) -> None:
-    """The record outlives the file, so that a source fetched again can be compared with its earlier self."""
+    """Write a file's checksum beside it, and warn if an earlier download of it had another."""
     record = target.with_name(f"{target.name}.json")
     earlier = json.loads(record.read_text())["sha256"] if record.is_file() else source.sha256
     if earlier not in (None, checksum):

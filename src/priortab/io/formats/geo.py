@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
+from io import TextIOWrapper
+from itertools import chain, compress
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
+import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import MatrixFile, TableConfig
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
-from priortab.io.formats.characteristics import by_key
+from priortab.io.formats.characteristics import SAMPLE_CHANNEL, by_key
 from priortab.io.layout import Grid, find_table
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import table_matrix
@@ -22,6 +24,8 @@ from priortab.io.text import chunks, open_text, split_text
 
 FIRST_LINE = re.compile(r'\s*"?(!(Series|Sample|Platform)_|\^(DATABASE|DATASET|PLATFORM|SERIES|Annotation))')
 TABLE_END = re.compile(r'^"?!\w+_table_end', re.MULTILINE)
+ESCAPE = re.compile(r"\\x[89a-f][\da-f]")
+MIRRORED = -0.5  # a correlation of mean log ratios
 NUMBERED_PROBES = "GEO table of numbered probes"
 # What a series says of its samples besides their characteristics. The rest is protocols and addresses.
 FIELDS = ["geo_accession", "title", "source_name_ch1", "source_name_ch2", "description", "organism_ch1"]
@@ -29,19 +33,23 @@ FIELDS += ["platform_id", "submission_date", "instrument_model", "library_strate
 
 
 def is_geo(path: Path, encoding: str | None = None) -> bool:
+    """Test whether a file starts as GEO's do."""
     if not is_text(path):
         return False
-    with open_text(path, encoding) as file:
+    with _open_as_served(path, encoding) as file:
         return bool(FIRST_LINE.match(file.read(100)))
 
 
 @contextmanager
 def open_soft(path: Path, encoding: str | None = None) -> Iterator[tuple[list[str], Grid]]:
-    """The lines above a file's first table, and that table."""
-    with open_text(path, encoding) as file:
+    """Yield the lines above a file's first table, and that table."""
+    with _open_as_served(path, encoding) as file:
+        start = file.read(100_000)
+    # GEO ends its lines with LF, and leaves submitters' CRs inside cells. An old Mac saves with CR alone.
+    with _open_as_served(path, encoding, "\n" if "\n" in start or "\r" not in start else None) as file:
         lines = []
         while (line := file.readline()) and not re.match(r'"?!\w+_table_begin', line):
-            lines.append(line.rstrip("\n"))
+            lines.append(_without_returns(line).rstrip("\n"))
         if not line:
             raise InputError(f"{path.name} has no table of GEO's, so it may be cut off; download it again")
         texts = _until_end(file, path.name)
@@ -51,7 +59,20 @@ def open_soft(path: Path, encoding: str | None = None) -> Iterator[tuple[list[st
         yield lines, find_table(cells, len(lines) + 2)
 
 
+@contextmanager
+def _open_as_served(path: Path, encoding: str | None, newline: str | None = "\n") -> Iterator[IO[str]]:
+    """Open text in which stray bytes, which GEO passes on from submitters, stand as escapes such as \\xb0."""
+    with open_text(path, encoding) as file:
+        cast(TextIOWrapper, file).reconfigure(errors="backslashreplace", newline=newline)
+        yield file
+
+
+def _without_returns(text: str) -> str:
+    return re.sub(r"\r+\n", "\n", text).replace("\r", " ") if "\r" in text else text
+
+
 def read_geo(path: Path, file: MatrixFile) -> Matrix:
+    """Read the values of a series matrix or a DataSet, with its samples' descriptions."""
     with open_soft(path, file.encoding) as (lines, grid):
         account = Account()
         samples = _samples(lines, file, path.name, account)
@@ -71,14 +92,30 @@ def read_geo(path: Path, file: MatrixFile) -> Matrix:
         warning = f"the numbers that name the features of {path.name} may be probes', and not Entrez IDs"
         account.note("warning", "kept", 1, f"{warning}; give the platform's table as `gene_map`")
     matrix.annotations = samples.reindex(matrix.samples)
+    if SAMPLE_CHANNEL in samples:
+        _undo_dye_swaps(matrix, (matrix.annotations[SAMPLE_CHANNEL] == "ch2").to_numpy())
     matrix.account.entries += account.entries
     if "title" in samples:
         matrix.spellings.append(samples["title"].dropna().to_dict())
     return matrix
 
 
+def _undo_dye_swaps(matrix: Matrix, is_swapped: np.ndarray) -> None:
+    """Negate the log ratios of swapped arrays, unless the submitter has.
+
+    Every array shows how the reference differs from the samples, so swapped ones mirror the rest until then.
+    """
+    swapped, others = (pd.DataFrame(matrix.values[rows]).mean() for rows in (is_swapped, ~is_swapped))
+    if (matrix.values < 0).any() and swapped.corr(others) < MIRRORED:
+        matrix.values[is_swapped] *= -1
+        warning = (
+            f"the dye swaps of {matrix.origin} mirror its other arrays, so their log ratios were negated"
+        )
+        matrix.account.note("warning", "mapped", list(compress(matrix.samples, is_swapped)), warning)
+
+
 def read_geo_samples(path: Path, file: TableConfig, account: Account | None = None) -> pd.DataFrame:
-    """A line for each sample, indexed by its accession."""
+    """Return a row for each sample, indexed by its accession."""
     with open_soft(path, file.encoding) as (lines, _):
         samples = _samples(lines, file, path.name, account)
     if samples.empty:
@@ -87,7 +124,7 @@ def read_geo_samples(path: Path, file: TableConfig, account: Account | None = No
 
 
 def field(lines: list[str], name: str) -> list[str]:
-    """The values of a line such as `!Series_type`, in a series matrix or in SOFT."""
+    """Return the values of a line such as `!Series_type`, in a series matrix or in SOFT."""
     return [value for key, values in _fields(lines) if key.casefold() == name.casefold() for value in values]
 
 
@@ -106,6 +143,9 @@ def _samples(lines: list[str], file: TableConfig, origin: str, account: Account 
         )
     tidied = tidy(table, origin, ",", file.decimal, file.not_missing)
     note_missing(table, tidied, origin, account)
+    if account and (escaped := [name for name in table if ESCAPE.search(" ".join([name, *table[name]]))]):
+        warning = f"{origin} has bytes that are not text, shown as \\xNN; give its `encoding`, such as cp1252"
+        account.note("warning", "kept", escaped, warning)
     return tidied
 
 
@@ -129,7 +169,7 @@ def _of_series(lines: list[str], origin: str) -> pd.DataFrame:
 
 
 def _of_dataset(lines: list[str]) -> pd.DataFrame:
-    """A DataSet lists, for each value of each variable, the samples that have it."""
+    """Tabulate a DataSet's subsets, which list the samples that have each value of each variable."""
     samples: dict[str, dict[str, str]] = {}
     parts = (field(lines, f"subset_{key}") for key in ("type", "description", "sample_id"))
     for variable, value, ids in zip(*parts, strict=False):
@@ -139,7 +179,7 @@ def _of_dataset(lines: list[str]) -> pd.DataFrame:
 
 
 def _until_end(file: IO[str], origin: str) -> Iterator[str]:
-    for chunk in chunks(file, origin):
+    for chunk in map(_without_returns, chunks(file, origin)):
         if end := TABLE_END.search(chunk):
             yield chunk[: end.start()]
             return
