@@ -8,6 +8,7 @@ from importlib.metadata import packages_distributions
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from priortab.extras import PAPER
 from priortab.paths import ROOT
@@ -15,6 +16,7 @@ from priortab.paths import ROOT
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 PINS = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
+LINUX = {"sys_platform": "linux"}
 
 
 def unmet(requirements, pins):
@@ -32,9 +34,18 @@ def test_every_dependency_is_pinned_within_its_range():
 
 def test_the_conda_environment_has_every_dependency_at_the_same_version():
     pins = yaml.safe_load((ROOT / "workflow/envs/priortab.yaml").read_text())["dependencies"][-1]["pip"]
-    assert set(pins) <= set(PINS), "run `make pins`"
+    on_linux = [pin for pin in map(Requirement, pins) if not pin.marker or pin.marker.evaluate(LINUX)]
+    assert [pin.name for pin in on_linux if "xgboost" in pin.name] == ["xgboost-cu13"]  # as torch's CUDA is
+    assert {pin.replace("-cu13", "").partition("; sys")[0] for pin in pins} <= set(PINS), "run `make pins`"
     for_jobs = [each.replace("xgboost-cpu", "xgboost") for each in PROJECT["dependencies"] + EXTRAS["paper"]]
     assert not unmet(for_jobs, pins), "run `make pins`"
+
+
+def test_libraries_whose_internals_are_used_are_capped_at_the_tested_minor_version():
+    allowed = {each.name: each.specifier for each in map(Requirement, PROJECT["dependencies"])}
+    tested = {pin.name: Version(next(iter(pin.specifier)).version) for pin in map(Requirement, PINS)}
+    for name in ("snakemake", "numba"):
+        assert f"{tested[name].major}.{tested[name].minor + 1}.0" not in allowed[name]
 
 
 def names(requirements):

@@ -144,8 +144,9 @@ dependencies:
       - wcwidth==0.9.6
       - wrapt==2.5.2
       - xarray==2026.9.0
-      - xgboost==3.2.0
       - xxhash==4.1.0
       - yarl==1.25.1
       - yte==1.9.4
       - zarr==3.1.6
+      - xgboost-cu13==3.2.0; sys_platform == "linux"
+      - xgboost==3.2.0; sys_platform != "linux"
