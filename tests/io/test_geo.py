@@ -172,7 +172,9 @@ def first_sample(tmp_path, probes, platform):
     return frame(read_files(series, "log", {"gene_map": str(gene_map)})).loc["GSM1"].to_dict()
 
 
-CLARIOM = "NM_1 // RefSeq // a/b (fly), like ({}), transcript variant 2, mRNA. // chr1 /// x // UCSC // (Y), z"
+CLARIOM = (
+    "NM_1 // RefSeq // a/b (fly), like ({}), transcript variant 2, mRNA. // chr1 /// x // UCSC // (Y), z"
+)
 
 
 @pytest.mark.parametrize(
