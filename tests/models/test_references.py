@@ -194,3 +194,29 @@ def test_a_list_alone_keeps_its_genes_whichever_the_cohort_would_select():
     listed = reference_from_table("list", pd.DataFrame({"gene": GENES[-2:]}), COHORT)
     fits = [fitted(listed, learn_from="references", top_features=each) for each in (None, 3)]
     np.testing.assert_allclose(*(each.arrays["test_scores"] for each in fits))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2.1", "(1.3)", "0.7", "(0.4)"],
+        ["2.1", "1.3-", "0.7", "0.4-"],
+        ["2,1", "(1,3)", "0,7", "(0,4)"],
+        ["2.1", "\N{EN DASH}1.3", "0.7", "\N{MINUS SIGN}0.4"],
+    ],
+)
+@pytest.mark.parametrize("heading", ["t", "weight"])
+def test_negatives_are_read_as_spreadsheets_write_them(cells, heading):
+    plain, written = (
+        reference_from_table("table", pd.DataFrame({"gene": GENES[:4], heading: each}), COHORT).effects
+        for each in ([2.1, -1.3, 0.7, -0.4], cells)
+    )
+    np.testing.assert_array_equal(written, plain)
+
+
+@pytest.mark.parametrize(
+    "cells", [["2.1", "(1.3)", "0.7", "-0.4"], ["2.1*", "-1.3", "0.7", "-0.4"], ["2.1 (1.1-3.0)"] * 4]
+)
+def test_an_effect_that_is_no_plain_number_is_refused(cells):
+    with pytest.raises(InputError, match=r'column "logFC".*is not a plain number'):
+        reference_from_table("table", pd.DataFrame({"gene": GENES[:4], "logFC": cells}), COHORT)

@@ -14,6 +14,8 @@ from priortab.data.features import shown_names
 from priortab.data.genes import GeneTable
 from priortab.data.mouse import check_species, explain_mouse, species_of
 from priortab.errors import InputError, listing, suggestion
+from priortab.io.columns import refusal
+from priortab.io.notation import decimal_mark, respell
 from priortab.io.tables import read_table
 from priortab.priors.gene_sets import parse_gmt
 from priortab.priors.references import Reference, gene_names
@@ -39,7 +41,7 @@ def reference_from_file(
     higher_in: str | None = None,
     across_species: bool = False,
 ) -> Reference:
-    """A table, as limma, DESeq2, edgeR or a supplement has it, or a GMT file of one set or an up and a down set."""
+    """Read a table from limma, DESeq2, edgeR or a supplement, or a GMT file of one set or an up and a down set."""
     if ".gmt" in Path(path).suffixes:
         with gzip.open(path) if Path(path).suffix == ".gz" else Path(path).open("rb") as stream:
             sets = parse_gmt(cast(IO[bytes], stream), path)
@@ -63,8 +65,9 @@ def reference_from_table(
     higher_in: str | None = None,
     across_species: bool = False,
 ) -> Reference:
-    """A positive effect means higher in the class `higher_in` (by default the positive one), value or hazard.
+    """Line up a table of effects, or a list of genes, with the cohort's features.
 
+    A positive effect means higher in the class `higher_in` (by default the positive one), value or hazard.
     The genes may be in any column, or in the index. `column` names the effects where the headings do not tell.
     """
     if not pd.api.types.is_integer_dtype(table.index):
@@ -103,56 +106,75 @@ def reference_from_table(
 
 
 def _effects(name: str, table: pd.DataFrame, column: str | None) -> pd.Series | None:
-    """Signed, and as near to a z statistic as the columns allow. None for a bare list."""
+    """Return signed effects, as near to z statistics as the columns allow, or None for a bare list."""
     if column is not None and column not in table:
         raise InputError(
             f'the reference "{name}" has no column "{column}"; {suggestion(column, table.columns)}'
         )
     table = table if column is None else table[[column]]
-    numbers = {each: values for each in table if (values := _numbers(table[each])) is not None}
-
-    def headed(pattern: str) -> pd.Series | None:
-        matches = [each for each in numbers if re.fullmatch(pattern, "".join(_words(each)))]
-        if len(matches) > 1 and pattern != P_VALUE:
-            raise InputError(
-                f'the reference "{name}" has several effects ({listing(matches)}); name one as its `column`'
-            )
-        return numbers[matches[0]] if matches else None
 
     # A likelihood-ratio or F statistic has no sign, and then the fold change must give it.
-    if (statistic := headed(STATISTIC)) is not None and (statistic < 0).any():
+    if (statistic := _column_headed(STATISTIC, name, table)) is not None and (statistic < 0).any():
         return statistic
-    effects = headed(DIFFERENCE)
-    if effects is None and (ratios := headed(RATIO)) is not None:
+    effects = _column_headed(DIFFERENCE, name, table)
+    if effects is None and (ratios := _column_headed(RATIO, name, table)) is not None:
         effects = _log_ratios(ratios)
     effects = statistic if effects is None else effects
     if (signs := _directions(table)) is not None and (effects is None or not (effects < 0).any()):
         effects = signs if effects is None else signs * effects
-    if effects is not None:
-        p_values = headed(P_VALUE)
-        return effects if p_values is None else -np.sign(effects) * ndtri(p_values.clip(1e-300, 1) / 2)
-    signed = [each for each, values in numbers.items() if column or (values < 0).any()]
+    if effects is None:
+        return _effects_by_values(name, table, column)
+    p_values = _column_headed(P_VALUE, name, table)
+    return effects if p_values is None else -np.sign(effects) * ndtri(p_values.clip(1e-300, 1) / 2)
+
+
+def _column_headed(pattern: str, name: str, table: pd.DataFrame) -> pd.Series | None:
+    """Return the numbers of the column whose heading fits the pattern, if there is one."""
+    headings = [
+        heading
+        for heading in table
+        if re.fullmatch(pattern, "".join(_words(heading)))
+        and table[heading].astype(str).str.contains(r"\d").any()
+    ]
+    if not headings:
+        return None
+    if pattern == P_VALUE:  # a bound, as in "<0.001", is near enough
+        return _numbers(table[headings[0]].astype(str).str.lstrip("<>≤≥= ").where(table[headings[0]].notna()))
+    if len(headings) > 1:
+        raise InputError(
+            f'the reference "{name}" has several effects ({listing(headings)}); name one as its `column`'
+        )
+    return _all_numbers(name, table[headings[0]])
+
+
+def _effects_by_values(name: str, table: pd.DataFrame, column: str | None) -> pd.Series | None:
+    """Return the named `column`, or else the only one with negative numbers, where no heading tells."""
+    numbers = {heading: values for heading in table if (values := _numbers(table[heading])) is not None}
+    signed = [heading for heading, values in numbers.items() if column or (values < 0).any()]
     if len(signed) > 1 or (column and not signed):
         raise InputError(
             f'the reference "{name}" does not show which of {listing(signed or [column])} holds its effects; '
             "name a column of signed numbers, or of up and down, as its `column`"
         )
+    if not signed:
+        return None
+    effects = _all_numbers(name, table[signed[0]])
     # A ratio's heading may say more, as HR_OS does.
     if column and any(re.fullmatch(f"ratio|fold|{RATIO}", word) for word in _words(column)):
-        is_log = (numbers[column] < 0).any() or "log" in column.lower()
-        return numbers[column] if is_log else _log_ratios(numbers[column])
-    return numbers[signed[0]] if signed else None
+        is_log = (effects < 0).any() or "log" in column.lower()
+        return effects if is_log else _log_ratios(effects)
+    return effects
 
 
 def _log_ratios(ratios: pd.Series) -> pd.Series:
-    """Some write a halving as 0.5, and some as -2. Values between -1 and 0 show that they are logarithms already."""
+    """Take the logarithms of ratios, where a halving is 0.5 or -2. Values between -1 and 0 are logarithms already."""
     if ratios.between(-1, 0, "neither").any():
         return ratios
     return np.sign(ratios) * np.log(ratios.abs().where(ratios != 0))
 
 
 def _directions(table: pd.DataFrame) -> pd.Series | None:
-    """From the first column whose cells mostly say up or down."""
+    """Return 1, -1 or 0 for each row, from the first column whose cells mostly say up or down."""
     for each in table:
         words = table[each].astype(str).str.lower()
         signs = words.str.fullmatch(UP).astype(float) - words.str.fullmatch(DOWN)
@@ -173,15 +195,15 @@ def _class_signs(name: str, cohort: Cohort, higher_in: str | None) -> np.ndarray
             f'the reference "{name}" must say in which class a positive effect is higher; '
             f"set its `higher_in` to {choices}"
         )
-    own = (np.array(classes) == higher_in.casefold()) - 1 / len(classes)
-    return 2 * own[1:] if len(classes) == 2 else own
+    signs = (np.array(classes) == higher_in.casefold()) - 1 / len(classes)
+    return 2 * signs[1:] if len(classes) == 2 else signs
 
 
 def _as_cohort_genes(ids: pd.Series, cohort: Cohort, genes: GeneTable | None) -> pd.Series:
-    """As the cohort's own file wrote them, or else by the nomenclature."""
+    """Resolve identifiers to genes, by the cohort's own names or else by the nomenclature."""
     names = gene_names(cohort.features)
-    own = dict(zip(cohort.features["feature"], names, strict=True)) | dict(zip(names, names, strict=True))
-    found = ids.astype(str).map(own)
+    gene_of = dict(zip(cohort.features["feature"], names, strict=True)) | dict(zip(names, names, strict=True))
+    found = ids.astype(str).map(gene_of)
     if genes is None:
         return found
     # By letter case alone, a mouse's symbol may find another gene than its orthologue.
@@ -192,8 +214,33 @@ def _as_cohort_genes(ids: pd.Series, cohort: Cohort, genes: GeneTable | None) ->
 
 
 def _numbers(column: pd.Series) -> pd.Series | None:
-    values = pd.to_numeric(column, errors="coerce").astype(float)
-    return values.where(np.isfinite(values)) if values.notna().sum() > column.notna().sum() / 2 else None
+    """Return a column's finite numbers, with NaN for its other cells, or None if most are no numbers."""
+    values = _parse(column)
+    return values.where(np.isfinite(values)) if values.count() > column.count() / 2 else None
+
+
+def _all_numbers(name: str, column: pd.Series) -> pd.Series:
+    """Return a column of effects as numbers. A cell that is neither a number nor missing stops the run."""
+    values = _parse(column)
+    unread = column[values.isna() & column.astype(str).str.contains(r"\d")]
+    if len(unread):
+        raise refusal(unread, f'the reference "{name}"', "is not a plain number; write it as in 1.3 or -1.3")
+    return values.where(np.isfinite(values))
+
+
+def _parse(column: pd.Series) -> pd.Series:
+    """Read numbers, with negatives as a spreadsheet's accounting format writes them: (1.3) or 1.3-.
+
+    Beside ordinary negatives, brackets must mean something else, so such cells stay unread.
+    """
+    if pd.api.types.is_numeric_dtype(column):
+        return column.astype(float)
+    texts = column.astype(str).str.strip().str.replace("[\N{MINUS SIGN}\N{EN DASH}]", "-", regex=True)
+    if not texts.str.match(r"-[\d.,]").any():
+        texts = texts.str.replace(r"^\((.+)\)$|^(.*\d)-$", r"-\1\2", regex=True)
+    if decimal_mark(texts) == ",":
+        texts = texts.map(lambda text: respell(text, ","))
+    return pd.to_numeric(texts, errors="coerce").astype(float)
 
 
 def _has_fractions(column: pd.Series) -> bool:
