@@ -45,6 +45,16 @@ POLICY = {
     "related_column": Policy("answer", ""),
     # New cohorts
     "label_units": Policy("stop", "the labels seem to be in other units"),
+    "covariate_units": Policy("stop", "a covariate seems to be in other units"),
+    "other_platform": Policy("stop", "the cohort seems to be on another platform"),
+    "other_panel": Policy("stop", "the cohort seems sequenced with another panel"),
+    "low_coverage": Policy("stop", "the cohort lacks much of what the model relies on"),
+    "platform_shift": Policy("listed", "the cohort differs from training's"),
+    "missing_values": Policy("listed", "the cohort lacks some of what the model relies on"),
+    "case_mix": Policy("listed", "the level of the scores depends on the case mix"),
+    "in_training": Policy("listed", "the model has seen some of the samples"),
+    "unused_labels": Policy("listed", "some labels were not used"),
+    "older_model": Policy("listed", "the model is out of date"),
 }
 
 

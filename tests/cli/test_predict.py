@@ -133,8 +133,8 @@ def test_another_scale_is_scored_only_when_standardised(command, bundle):
     with pytest.raises(InputError, match=r"declared as `scale: linear`.*--standardise"):
         command(*arguments)
     assert names() == set()
-    assert "assumes a case mix similar" in command(*arguments, "--standardise")[1]
-    assert "assumes a case mix similar" in Path("out.account.tsv").read_text()
+    assert "case mix" in command(*arguments, "--standardise")[1]
+    assert "case mix" in Path("out.account.tsv").read_text()
 
 
 @pytest.mark.parametrize(

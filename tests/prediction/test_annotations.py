@@ -6,8 +6,8 @@ import pytest
 
 from prediction.studies import fit_bundle
 from priortab import InputError, load_model, study
-from priortab.prediction.cohort import Notes
-from priortab.prediction.units import check_units
+from priortab.findings import enforce
+from priortab.prediction.covariates import other_units
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -60,7 +60,8 @@ def test_covariates_unlike_trainings_are_refused(risk_model, new, change, messag
 
 
 def units(training, values):
-    check_units(pd.Series(values), training.mean(), training.std(), "x", 1.75, Notes())
+    finding = other_units("covariate_units", pd.Series(values), training.mean(), training.std(), "x", 1.75)
+    enforce([finding] if finding else [])
 
 
 @pytest.mark.parametrize(("factor", "count"), [(12, 1), (1 / 365, 1), (2.2, 30), (12, 30)])

@@ -3,13 +3,17 @@ import pytest
 from scipy import optimize, stats
 
 from priortab.models.tasks import Classification, Regression, Survival
-from priortab.prediction.calibration import calibration_table, slope
+from priortab.prediction.calibration import calibration_slope, calibration_table
 
 RNG = np.random.default_rng(0)
 SCORES = RNG.normal(size=(30, 3))
 CLASSES = (SCORES + RNG.gumbel(size=(30, 3))).argmax(axis=1)
 TIMES = np.column_stack([RNG.exponential(np.exp(-SCORES[:, 0])).round(1), RNG.random(30) < 0.7])
 THREE, TWO = Classification(("a", "b", "c")), Classification(("a", "b"))
+
+
+def slope(task, scores, target):
+    return calibration_slope(task, scores, target, np.arange(30)).value
 
 
 @pytest.mark.parametrize(("task", "target"), [(THREE, CLASSES), (TWO, CLASSES % 2), (Survival(), TIMES)])
@@ -28,7 +32,11 @@ def test_classes_that_separate_perfectly_have_no_slope():
 
 def test_intervals_equal_scipys():
     def interval(task, target):
-        return calibration_table(task, SCORES[:, : task.outputs], target).loc[0, ["low", "high"]].tolist()
+        return (
+            calibration_table(task, SCORES[:, : task.outputs], target, np.arange(30))
+            .loc[0, ["low", "high"]]
+            .tolist()
+        )
 
     positives, events, values = int((CLASSES % 2).sum()), TIMES[:, 1].sum(), SCORES[:, 2]
     wilson = stats.binomtest(positives, 30).proportion_ci(method="wilson")

@@ -51,12 +51,14 @@ def test_a_cohort_without_the_models_own_genes_is_refused(lasso, lack, standardi
 
 
 @pytest.mark.parametrize("way", ["absent", "empty", "zero"])
-def test_so_is_one_sample_alone_or_among_sound_ones(lasso, way):
+def test_so_is_one_sample_alone_but_among_sound_ones_it_is_only_marked(lasso, way):
     lacking = WAYS_TO_LACK[way](LOGS[:1], genes_of(lasso))
     with pytest.raises(InputError, match="of what the model relies on"):
         lasso.predict(lacking)
-    with pytest.raises(InputError, match="relies on has a value in N0"):
-        lasso.predict(pd.concat([lacking, LOGS[1:]]))
+    with pytest.warns(UserWarning, match="relies on has a value in N0, so they get no prediction"):
+        scored = lasso.predict(pd.concat([lacking, LOGS[1:]]))
+    assert scored["unusual"].tolist() == scored[SCORE].isna().tolist() == [True] + [False] * 39
+    np.testing.assert_allclose(scored[SCORE][1:], lasso.predict(LOGS[1:])[SCORE], atol=1e-6)
 
 
 def test_a_file_of_only_the_models_genes_scores_as_the_whole(lasso):
@@ -113,14 +115,15 @@ def test_a_sample_as_patchy_as_the_training_samples_is_scored_alone(tmp_path):
     assert alone["coverage"].max() < 0.8 and not alone["unusual"].any()
 
 
-def test_a_sample_that_would_be_refused_alone_is_marked_and_an_empty_one_is_left_out(model):
+def test_a_sample_that_would_be_refused_alone_is_marked_and_an_empty_one_gets_no_prediction(model):
     counts = NEW.astype(float)
     counts.loc["N3"] = 0
     counts.iloc[5, 160:] = np.nan
     result = model.evaluate(counts)
     scored, said = result.predictions, " ".join(result.warnings)
-    assert "no values for N3: left out" in said and "N5 would be refused alone" in said
-    assert "N3" not in set(scored["sample"]) and scored["sample"][scored["unusual"]].tolist() == ["N5"]
+    assert "N3, so they get no prediction" in said and "N5 would be refused alone" in said
+    assert scored["sample"][scored["unusual"]].tolist() == ["N3", "N5"]
+    assert scored["sample"][scored["predicted"].isna()].tolist() == ["N3"]
 
 
 def test_an_ensemble_relies_on_its_members_by_their_weights(lasso, tmp_path):

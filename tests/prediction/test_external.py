@@ -11,7 +11,7 @@ from prediction.studies import fit_bundle
 from priortab import InputError, load_model
 from priortab.models.tasks import Classification, Regression
 from priortab.prediction.calibration import calibration_table
-from priortab.prediction.external import Labelled
+from priortab.prediction.external import Labelled, metric_intervals
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -51,7 +51,7 @@ def test_survival_scores_agree_with_scikit_survival(tmp_path, trained, new):
 def test_intervals_resample_whole_units():
     rng = np.random.default_rng(0)
     errors, unit = rng.normal(size=40).repeat(10), np.arange(40).repeat(10)
-    table = Labelled(Regression(), errors[:, None], np.zeros(400), unit, unit, None).intervals(200)
+    table = metric_intervals(Labelled(Regression(), errors[:, None], np.zeros(400), unit), 200)
     bias = table.set_index("metric").loc["bias"]
     assert bias["high"] - bias["low"] == pytest.approx(2 * 1.96 * errors.std() / np.sqrt(40), rel=0.2)
 
@@ -60,7 +60,9 @@ def test_true_probabilities_lie_on_the_diagonal():
     rng = np.random.default_rng(0)
     chance = rng.uniform(0.02, 0.98, 5000)
     scores = np.log(np.column_stack([1 - chance, chance]))
-    table = calibration_table(Classification(("no", "yes")), scores, (rng.random(5000) < chance).astype(int))
+    table = calibration_table(
+        Classification(("no", "yes")), scores, (rng.random(5000) < chance).astype(int), np.arange(5000)
+    )
     assert table["rows"].tolist() == [500] * 10
     np.testing.assert_allclose(table["observed"], table["predicted"], atol=0.06)
 

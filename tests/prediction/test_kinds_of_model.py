@@ -96,7 +96,7 @@ def test_a_maf_is_a_second_modality_in_which_absent_genes_are_not_mutated(tmp_pa
         return model.score_files(files).predictions["predicted"]
 
     np.testing.assert_allclose(predicted("wild_type"), [10, 0, 0], atol=1)
-    np.testing.assert_allclose(predicted("unknown"), [10, 0], atol=1)  # T2's mutations are not known
+    np.testing.assert_allclose(predicted("unknown"), [10, 0, np.nan], atol=1)  # T2's mutations are not known
     with pytest.raises(InputError, match="takes the matrices expression, mutation"):
         model.predict(counts)
 

@@ -58,7 +58,7 @@ def test_a_common_gene_that_goes_unnamed_stops_the_scoring(predict):
 
 def test_a_much_smaller_panel_stops_it_before_any_one_gene_would(predict):
     with pytest.raises(InputError, match=r"smaller panel.*--panel FILE"):
-        predict(NEW.loc[NEW["GENE1"] == 1, ["GENE1"]][:4])
+        predict(NEW.loc[NEW["GENE1"] == 1, ["GENE0", "GENE1"]][:4])
 
 
 def test_a_gene_outside_the_panel_is_missing_and_one_inside_is_unmutated(predict):

@@ -60,9 +60,17 @@ def predict(
         typer.Option(
             "--standardise",
             help="For another platform or scale: standardise each feature within this cohort. Scores then "
-            "depend on the other samples. Needs 20 samples, and assumes a case mix like the training cohort's.",
+            "depend on the other samples. Needs 20 samples. Calls and probabilities then need --prevalence or a "
+            "few labelled samples.",
         ),
     ] = False,
+    absent_features: Annotated[
+        str | None,
+        typer.Option(metavar="missing|zero", help="`zero` if the matrix lists only what was found."),
+    ] = None,
+    accept: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="Go on despite a finding of this kind.")
+    ] = None,
     min_coverage: Annotated[
         float | None,
         typer.Option(help="The least share of what the model relies on that must have values (0.8)."),
@@ -127,6 +135,8 @@ def predict(
     cohort = with_companions(matrices, list(sheets.values()), target) | {"keep": kept_values(keep or [])}
     options = {
         "standardise": standardise,
+        "absent_features": absent_features,
+        "accept": accept,
         "across_species": across_species,
         "min_coverage": min_coverage,
         "tolerance": tolerance,
@@ -134,11 +144,12 @@ def predict(
         "horizon": horizon,
         "explain": explained,
         "top_genes": top_genes,
+        "target": {"time": target, "event": event} if event else target,
+        **tables,
     }
-    given = {"target": {"time": target, "event": event} if event else target, **options, **tables}
     try:
         files = NewFiles.model_validate(
-            cohort | {key: value for key, value in given.items() if value is not None}
+            cohort | {key: value for key, value in options.items() if value is not None}
         )
     except ValidationError as error:
         raise InputError(explain(error)) from None
@@ -159,13 +170,12 @@ def predict(
         if (table := getattr(prediction, name)) is not None and len(table):
             typer.echo(f"{title}, with 95% intervals:")
             typer.echo(table.to_string(index=False, float_format="{:.3f}".format, na_rep="NA"))
-    typer.echo(
-        f"Samples scored: {prediction.predictions['sample'].nunique():,}. Wrote {listing(written, 10)}."
-    )
+    scored = prediction.account.query("what == 'samples' and action == 'kept'")["count"].iloc[-1]
+    typer.echo(f"Samples scored: {scored:,}. Wrote {listing(written, 10)}.")
 
 
 def _named(arguments: list[str], default: str) -> dict[str, str]:
-    """NAME=VALUE pairs. A value by itself, or a file with = in its name, goes under `default`."""
+    """Read NAME=VALUE pairs. A value by itself, or a file with = in its name, goes under `default`."""
     named: dict[str, str] = {}
     for argument in arguments:
         pair = None if Path(argument).exists() else re.fullmatch(r"([\w-]+)=(.+)", argument)

@@ -2,7 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    PositiveInt,
+    model_validator,
+)
 
 from priortab.config.datasets import MatrixFile, ResponsesConfig, Scale, Sheets, paths_by_key
 from priortab.config.decisions import Time
@@ -22,6 +26,8 @@ class NewMatrix(MatrixFile):
 class PredictOptions(Section):
     standardise: bool = False
     """For another platform or scale: standardise each feature within the new cohort, of at least 20 samples."""
+    absent_features: Literal["missing", "zero"] = "missing"
+    """What a feature is that a matrix lacks: `zero` for a table that lists only what was found."""
     across_species: bool = False
     """Score mice with a model of humans, or the reverse, by one-to-one orthologues."""
     min_coverage: Annotated[float, Field(gt=0, le=1)] = 0.8
@@ -44,7 +50,7 @@ class PredictOptions(Section):
     """Kinds of finding that do not stop the run, as the message names them. They are still reported."""
 
     @model_validator(mode="after")
-    def _explains_its_genes(self) -> Self:
+    def _options_have_what_they_need(self) -> Self:
         if not self.explain and self.top_genes != PredictOptions.model_fields["top_genes"].default:
             raise ValueError("top_genes is for explanations; add --explain (`explain`)")
         return self

@@ -1,6 +1,5 @@
 """Normalisation by a few steady genes, as targeted assays do, where a panel is too small to show a library's size."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from priortab.data.normalisation import Normalisation
 from priortab.data.profiles import blocks, dense
-from priortab.errors import InputError, listing
 
 MAX_GENES = 10
 
@@ -50,16 +48,6 @@ class ReferenceGenes(Normalisation):
     def renormalise(self, normalised: Any) -> np.ndarray:
         """As `apply`, for values that were normalised by the whole library."""
         return self.apply(np.expm1(dense(normalised) * np.float32(_log_base(self.scale))))
-
-    def check(self, counts: np.ndarray, samples: Any, names: Sequence[str], origin: str) -> None:
-        """Refuse `samples`, whose `counts` have a column for each of `names`, that lack most reference genes."""
-        genes = np.flatnonzero(np.isfinite(self.reference))
-        if len(short := samples[2 * np.isfinite(counts[:, genes]).sum(axis=1) < len(genes)]):
-            raise InputError(
-                f"{origin}: this signature divides each sample's values by those of its reference genes "
-                f"({listing([names[gene] for gene in genes.tolist()], MAX_GENES)}), and most of them have no value in "
-                f"{listing(short, 3)}; give them too, as measured and not normalised"
-            )
 
 
 def _log_base(scale: str) -> float:

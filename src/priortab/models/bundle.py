@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.base import Pretrained
 from priortab.models.predictor import Predictor
+from priortab.models.preprocessing import Preprocessor
 from priortab.models.reliance import reliance
 from priortab.models.storage import CHECKSUMS, MANIFEST, damaged, read_table, verify
 from priortab.models.tasks import Task
@@ -53,6 +55,17 @@ class Bundle:
     @property
     def task(self) -> Task:
         return next(iter(self.members.values())).predictor.recipe.task
+
+    @property
+    def preprocessor(self) -> Preprocessor:
+        """The first member's. All members were fitted to the same outcomes, so they agree about those."""
+        return next(iter(self.members.values())).predictor.preprocessor
+
+    @property
+    def covariates(self) -> dict[str, dict[str, Any]]:
+        """Each covariate that any member takes, with its `levels`, or its `mean` and `spread`."""
+        preprocessors = (member.predictor.preprocessor for member in self.members.values())
+        return {name: encoding for fitted in preprocessors for name, encoding in fitted.covariates.items()}
 
     @cached_property
     def reliance(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""One new matrix, on the model's features and normalised as in training."""
+"""Putting one new matrix on the model's features, scale and normalisation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,54 +11,70 @@ from priortab.config.predictions import PredictOptions
 from priortab.data.features import name_across, name_features
 from priortab.data.normalisation import TMM_SCALES, Normalisation
 from priortab.data.profiles import blocks, dense, moments
-from priortab.data.reference_genes import ReferenceGenes
-from priortab.data.scales import UNLOGGED
-from priortab.errors import InputError, listing
+from priortab.data.scales import UNLOGGED, check_scale, likely_scale
+from priortab.errors import InputError
+from priortab.findings import Finding
 from priortab.io.matching import matched, no_samples_in_common
 from priortab.io.matrix import Matrix
-from priortab.prediction.cohort import Given, Notes
-from priortab.prediction.guards import MIN_COHORT, scale_of
+from priortab.prediction.cohort import NewCohort
 from priortab.prediction.training import Platform, TrainingMetadata
 
-MIN_FEATURES_FOR_TMM = 2000  # or half of the training features, if that is fewer
-MIN_FEATURES_FOR_MEDIAN = 100
+MIN_COHORT = 20
+UNCHANGED = {"log", "as_is"}  # the scales that are not normalised
+STANDARDISE = (
+    "add --standardise (`standardise: true`), which standardises each feature within this cohort; that needs at "
+    f"least {MIN_COHORT} samples, and gives only their order unless the case mix is known"
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
-    """Values are made dense a block of samples at a time, so that a large sparse matrix fits in memory."""
+    """A matrix as the model takes it. Values are made dense a block of samples at a time, to spare memory."""
 
     platform: Platform
     matrix: Matrix
     scale: str  # that the matrix was read on
     rows: np.ndarray  # for each sample of the cohort, its row in `matrix`, or -1
     columns: np.ndarray  # for each of the platform's features, its column in `matrix`, or -1
-    own: tuple[np.ndarray, np.ndarray] | None = None  # if standardised: each column's mean and std
-    unmutated: np.ndarray | None = None  # for a MAF: the platform's features that are 0 unless it names them
-    is_panel_known: bool = False
+    zero_if_absent: (
+        np.ndarray
+    )  # for each of the platform's features, whether it is 0 where the matrix lacks it
+    cohort_moments: tuple[np.ndarray, np.ndarray] | None = None  # if standardised: each column's mean and std
 
     def __getitem__(self, samples: slice | np.ndarray) -> np.ndarray:
-        """(samples, the platform's used features), NaN where missing."""
+        """Return normalised (samples, the platform's used features), NaN where missing."""
         values, platform, used = self.raw(samples), self.platform, self.platform.used
-        if self.own is None:
+        if self.cohort_moments is None:
             return platform.normalisation.apply(values, copy=False)[:, used]
-        mean, std = (each[self.columns[used]] for each in self.own)
+        mean, std = (moment[self.columns[used]] for moment in self.cohort_moments)
         return (values[:, used] - mean) / np.where(std, std, np.nan) * platform.std + platform.mean
 
     def raw(self, samples: slice | np.ndarray) -> np.ndarray:
-        """(samples, all the platform's features), before the training normalisation."""
+        """Return (samples, all the platform's features), before the training normalisation."""
         rows, absent = self.rows[samples], self.columns < 0
         values = dense(self.matrix.values[rows][:, self.columns])
-        values[:, absent] = np.nan if self.unmutated is None else np.where(self.unmutated[absent], 0, np.nan)
+        values[:, absent] = np.where(self.zero_if_absent[absent], 0, np.nan)
         values[rows < 0] = np.nan
         return values
 
     def blocks(self) -> Iterator[np.ndarray]:
-        """Callers must not change them: a cohort that fits in one block is normalised only once."""
+        """Yield blocks of normalised samples. Callers must not change them, as a single block is cached."""
         return iter([self._whole]) if len(self.slices) == 1 else (self[block] for block in self.slices)
 
     def raw_blocks(self) -> Iterator[np.ndarray]:
         return (self.raw(block)[:, self.platform.used] for block in self.slices)
+
+    def unstandardised(self) -> "Aligned":
+        """Undo the standardisation, and keep the normalisation that the cohort was given for it."""
+        if not self.is_standardised:
+            return self
+        return replace(
+            self, platform=replace(self.platform, normalisation=Normalisation("as_is")), cohort_moments=None
+        )
+
+    @property
+    def is_standardised(self) -> bool:
+        return self.cohort_moments is not None
 
     @property
     def slices(self) -> list[slice]:
@@ -76,62 +92,85 @@ class Aligned:
         return self[:]
 
 
-def align(
-    given: Given,
-    samples: list[str],
-    training: TrainingMetadata,
-    modality: str,
-    options: PredictOptions,
-    notes: Notes,
-) -> Aligned:
-    matrix, platform, standardise = given.matrix, training.platforms[modality], options.standardise
-    notes.entries += matrix.account.entries
-    matrix.account = notes
-    scale = scale_of(given, platform, standardise)
+def align(cohort: NewCohort, modality: str, training: TrainingMetadata, options: PredictOptions) -> Aligned:
+    """Match one matrix's features to the model's, and its samples to the cohort's."""
+    matrix, platform, samples = (
+        cohort.matrices[modality],
+        training.platforms[modality],
+        list(cohort.sheet.index),
+    )
+    cohort.account.entries += matrix.account.entries
+    matrix.account = cohort.account
+    scale = _scale_of(matrix, cohort.scales.get(modality), platform.normalisation, options.standardise)
     _name_features(matrix, scale, training, options.across_species)
-    columns = pd.Index(matrix.labels["name"]).get_indexer(platform.names)
-    if scale in UNLOGGED:
-        _drop_empty(matrix)
-    ids = matched(pd.Series(matrix.samples), samples, matrix.origin, notes)
-    if ids.isna().all():
+    if scale in UNLOGGED:  # a library with no reads is a failed one, not a sample that expresses nothing
+        has_reads = np.asarray((matrix.values > 0).sum(axis=1)).ravel() > 0
+        if not has_reads.any():
+            raise InputError(f"{matrix.origin}: all values are 0 or missing; check the file")
+        matrix.keep_samples(has_reads)
+    ids = matched(pd.Series(matrix.samples), samples, matrix.origin, matrix.account).dropna()
+    if ids.empty:
         raise no_samples_in_common("the first matrix", samples, matrix.origin, matrix.samples)
-    rows = pd.Series(ids.dropna().index, index=ids.dropna()).reindex(samples, fill_value=-1).to_numpy()
-    aligned = Aligned(platform, matrix, scale, rows, columns)
-    if isinstance(how := platform.normalisation, ReferenceGenes) and not standardise:
-        for block in aligned.slices:
-            present = ~aligned.is_empty[block]
-            how.check(
-                aligned.raw(block)[present], pd.Index(samples)[block][present], platform.names, matrix.origin
-            )
-    return _standardised(aligned, notes) if standardise and scale != "mutations" else aligned
+    rows = pd.Series(ids.index, index=ids).reindex(samples, fill_value=-1).to_numpy()
+    columns = pd.Index(matrix.labels["name"]).get_indexer(platform.names)
+    aligned = Aligned(
+        platform, matrix, scale, rows, columns, np.full(len(columns), options.absent_features == "zero")
+    )
+    return _standardised(aligned) if options.standardise and scale != "mutations" else aligned
 
 
-def check_normalisable(aligned: Aligned, samples: pd.Index, least: float) -> None:
-    """A sample's depth is estimated from all its features, also those that the model ignores."""
-    platform, origin = aligned.platform, aligned.matrix.origin
-    needed = min(MIN_FEATURES_FOR_TMM, (platform.present.mean() * len(platform.names) + 1) // 2)
-    if aligned.scale == "intensity":
-        needed = min(needed, MIN_FEATURES_FOR_MEDIAN)
-    if aligned.scale not in UNLOGGED or (
-        isinstance(platform.normalisation, ReferenceGenes) and aligned.own is None
-    ):
-        return
-    if aligned.own is not None:
-        is_short = np.full(len(samples), aligned.matrix.values.shape[1] < needed)
-        lack = f"it has under {needed:,.0f} features"
-    elif aligned.scale in (*TMM_SCALES, "intensity"):
-        counts = np.concatenate([np.isfinite(aligned.raw(block)).sum(axis=1) for block in aligned.slices])
-        is_short, lack = counts < needed, f"under {needed:,.0f} of the training features have a value"
-    else:
-        reads = np.expm1(platform.mean, dtype=float)
-        held = np.concatenate([np.isfinite(block) @ reads for block in aligned.raw_blocks()])
-        is_short, lack = held < least * reads.sum(), f"its genes held under {least:.0%} of the training reads"
-    if len(short := samples[is_short & ~aligned.is_empty]):
-        raise InputError(
-            f"{origin}: `scale: {aligned.scale}` is normalised by each sample's whole library, which cannot be "
-            f"estimated for {listing(short, 3)}, as {lack}; give the unfiltered matrix, with the genes that the "
-            "model does not use too"
+def _scale_of(matrix: Matrix, declared: str | None, trained: Normalisation, standardise: bool) -> str:
+    """Return the scale to read the matrix on. Only a standardised cohort may have another than the model's."""
+    if declared:
+        check_scale(matrix, declared)
+    scale = declared or _apparent_scale(matrix, trained.scale)
+    if scale == trained.scale and scale in TMM_SCALES and not declared and not standardise:
+        _check_counts_or_linear(matrix, trained)
+    if scale == trained.scale or {scale, trained.scale} == UNCHANGED:
+        return scale
+    differs = (
+        f"{matrix.origin} {'is declared as' if declared else 'looks like'} `scale: {scale}`, "
+        f"and the model was trained on `scale: {trained.scale}`"
+    )
+    if "mutations" in (scale, trained.scale):
+        raise InputError(f"{differs}; check that each matrix is given under the right name")
+    if standardise:
+        return scale
+    raise InputError(f"{differs}; give values on that scale, or {STANDARDISE}")
+
+
+def _apparent_scale(matrix: Matrix, trained: str) -> str:
+    """Return the model's scale if the values can be on it, and otherwise the one that they look like."""
+    try:
+        check_scale(matrix, trained)
+    except InputError:
+        scale = "mutations" if matrix.layout == "MAF" else matrix.scale or likely_scale(matrix.values)
+        if scale == trained:
+            raise
+        # `as_is` would pass for `log`, which these values have just failed to be.
+        if {scale, trained} == UNCHANGED:
+            scale = "linear"
+        check_scale(matrix, scale)
+        return scale
+    return trained
+
+
+def _check_counts_or_linear(matrix: Matrix, trained: Normalisation) -> None:
+    """Report counts for TPM, or the reverse. TMM takes both, but TPM divides each gene by its length."""
+    assert trained.reference is not None
+    # Where the look of the training values is not recorded, the reference is one of the training samples.
+    looks = trained.looks_like or likely_scale(trained.reference[None]), likely_scale(matrix.values)
+    was, now = ("linear" if look in ("linear", "intensity", "log") else "counts" for look in looks)
+    if was != now:
+        found = (
+            f"{matrix.origin} looks like `scale: {now}`, and the model was trained on values that look like "
+            f"`scale: {was}`"
         )
+        remedy = (
+            f"give values on that scale, or {STANDARDISE}. If they were measured and processed as in training "
+            f"after all, add --scale {trained.scale} (`scale`)"
+        )
+        matrix.account.report(Finding("other_platform", found, remedy))
 
 
 def _name_features(matrix: Matrix, scale: str, training: TrainingMetadata, across_species: bool) -> None:
@@ -146,23 +185,16 @@ def _name_features(matrix: Matrix, scale: str, training: TrainingMetadata, acros
         else:
             name_features(matrix, scale, identifiers, training.genes, training.config.assume_human)
     except InputError as error:
-        own, other = ("mouse", "human") if identifiers == "mouse" else ("human", "mouse")
+        species, other = ("mouse", "human") if identifiers == "mouse" else ("human", "mouse")
         raise InputError(
-            f"{str(error).rsplit('; ', 1)[0]}; the model takes {own} genes, by symbol or by ID, so check the "
+            f"{str(error).rsplit('; ', 1)[0]}; the model takes {species} genes, by symbol or by ID, so check the "
             "identifiers and which way the table lies. Give the genes of probes or transcripts as --gene-map "
             f"(`gene_map`), and add --across-species (`across_species`) for {other} genes"
         ) from None
 
 
-def _drop_empty(matrix: Matrix) -> None:
-    """A library with no reads is a failed one, not a sample that expresses nothing."""
-    has_reads = np.asarray((matrix.values > 0).sum(axis=1)).ravel() > 0
-    if not has_reads.any():
-        raise InputError(f"{matrix.origin}: all values are 0 or missing; check the file")
-    matrix.keep_samples(has_reads)
-
-
-def _standardised(aligned: Aligned, notes: Notes) -> Aligned:
+def _standardised(aligned: Aligned) -> Aligned:
+    """Normalise the cohort by itself, and give each feature the training mean and standard deviation."""
     matrix, rows = aligned.matrix, aligned.rows[~aligned.is_empty]
     if len(rows) < MIN_COHORT:
         raise InputError(
@@ -170,8 +202,6 @@ def _standardised(aligned: Aligned, notes: Notes) -> Aligned:
             f"{MIN_COHORT} to estimate each feature's mean and spread; add samples from the same platform"
         )
     matrix.values = Normalisation.fit(matrix.values, aligned.scale).apply(matrix.values, copy=False)
-    notes.warn(
-        f"{matrix.origin} was read as `scale: {aligned.scale}` and standardised by itself, so each score depends "
-        "on the other samples. This assumes a case mix similar to the training cohort's"
-    )
-    return replace(aligned, own=moments(matrix.values, rows))
+    # A feature that is 0 throughout has no spread to standardise by, so it counts as missing.
+    never = np.zeros_like(aligned.zero_if_absent)
+    return replace(aligned, zero_if_absent=never, cohort_moments=moments(matrix.values, rows))

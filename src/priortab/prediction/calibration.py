@@ -1,26 +1,21 @@
-"""Whether predictions are right in size, and not only in order."""
-
-from collections.abc import Callable
-from functools import partial
+"""Calibration: whether predictions are right in size, and not only in order."""
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from priortab.evaluation.decisions.intervals import wilson
+from priortab.evaluation.decisions.intervals import Estimate, mean, share
 from priortab.models.tasks import Task
-
-Terms = tuple[float, np.ndarray, np.ndarray]  # a mean loss, its gradient and its Hessian
 
 COLUMNS = ["class", "bin", "rows", "predicted", "observed", "low", "high"]
 MAX_BINS, MIN_ROWS = 10, 20
-MAX_STEPS = 50
-MIN_LOSS = 1e-3  # where the outcome is separated perfectly, the loss falls for ever as the factor grows
+MAX_EFFECT = 30.0  # per standard deviation of the scores; a slope beyond it has no bound
+MIN_LOSS = 1e-3  # where the outcome is separated perfectly, the loss falls for ever as the slope grows
 
 
 def calibration_scores(task: Task, scores: np.ndarray, target: np.ndarray) -> dict[str, float]:
-    """`bias` is the mean prediction less the mean outcome. `scores` are (rows, outputs), as models give them."""
-    found, predicted = {"calibration_slope": slope(task, scores, target)}, task.predictions(scores)
+    """Return `bias`, the mean prediction less the mean outcome, and `brier`, where the task has them."""
+    found, predicted = {}, task.predictions(scores)
     if task.name == "regression" or task.outputs == 2:
         found["bias"] = float((predicted[:, -1] - target).sum() / len(target))
     if task.classes:
@@ -29,108 +24,81 @@ def calibration_scores(task: Task, scores: np.ndarray, target: np.ndarray) -> di
     return found
 
 
-def slope(task: Task, scores: np.ndarray, target: np.ndarray) -> float:
-    """The factor on the scores that fits best, beside free intercepts. Below 1, predictions are too extreme."""
-    if task.outputs == 2:
-        return _binary_slope(scores[:, 1] - scores[:, 0], target)
-    centred = scores - scores.mean(axis=0)
-    std = centred.std()
-    if std < 1e-9:
-        return np.nan
-    if task.name == "regression":
-        return float(centred[:, 0] @ target / (len(target) * std**2))
-    if not task.strata(target).any() or (task.classes and np.ptp(target) == 0):
-        return np.nan
-    if not task.classes:
-        return _newton(partial(_cox_terms, task, centred / std, target), np.zeros(1)) / std
-    # Classes that are absent have no finite intercept, so they are left out. The first one's is 0.
-    present, target = np.unique(target, return_inverse=True)
-    intercepts = np.broadcast_to(np.eye(len(present))[:, 1:], (len(target), len(present), len(present) - 1))
-    design = np.concatenate([centred[:, present, None] / std, intercepts], axis=2)
-    return _newton(partial(_logistic_terms, design, target), np.zeros(len(present))) / std
+def class_offsets(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Find the offsets to (rows, classes) logits at which each class's mean probability is its share."""
+    from scipy.optimize import minimize
+
+    def loss(offsets: np.ndarray) -> tuple[float, np.ndarray]:
+        totals = np.logaddexp.reduce(logits + offsets, axis=1, keepdims=True)
+        return totals.mean() - offsets @ shares, np.exp(logits + offsets - totals).mean(axis=0) - shares
+
+    start = np.log(shares + 1e-12) - logits.mean(axis=0)
+    return minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-12).x
 
 
-def _binary_slope(logits: np.ndarray, target: np.ndarray) -> float:
-    """A bootstrap calls this hundreds of times, so it starts near the answer, at the linear discriminant."""
-    count, share = len(target), target.sum() / len(target)
-    centred = logits - logits.sum() / count
-    std = np.sqrt(centred @ centred / count)
-    if std < 1e-9 or share in (0, 1):
-        return np.nan
-    signed = np.array([centred / std, np.ones(count)]) * (2 * target - 1)
+def calibration_slope(task: Task, scores: np.ndarray, target: np.ndarray, group: np.ndarray) -> Estimate:
+    """Fit a factor on the scores, beside free intercepts. Below 1, predictions are too extreme.
 
-    def terms(weights: np.ndarray) -> Terms:
-        right = special.expit(weights @ signed)
-        wrong = signed * (1 - right)
-        loss = -np.log(right + 1e-300).sum()
-        return loss / count, wrong.sum(axis=1) / -count, wrong @ (signed * right).T / count
+    The interval is the profile likelihood's, widened by the design effect of the groups.
+    """
+    from scipy.optimize import brentq, minimize_scalar
 
-    gap = centred @ target / (std * count * share * (1 - share))  # between the classes' means
-    start = gap / max(1 - gap**2 * share * (1 - share), 0.1)
-    return _newton(terms, np.array([start, special.logit(share) - start * gap * (0.5 - share)])) / std
+    centred, groups = scores - scores.mean(axis=0), len(np.unique(group))
+    if centred.std() < 1e-9 or np.ptp(target) == 0 or groups < 3:
+        return Estimate()
+    is_regression = task.name == "regression"
+    limit = MAX_EFFECT * (target.std() if is_regression else 1) / centred.std()
 
-
-def _newton(terms: Callable[[np.ndarray], Terms], weights: np.ndarray) -> float:
-    """The first weight at the minimum of a convex loss. A step that does not lower the loss is halved."""
-    (loss, gradient, hessian), length, ridge = terms(weights), 1.0, 1e-12 * np.eye(len(weights))
-    for _ in range(MAX_STEPS):
-        step = length * np.linalg.solve(hessian + ridge, gradient)
-        if loss < MIN_LOSS or step @ gradient < 1e-6:
-            return float(weights[0] - step[0]) if loss >= MIN_LOSS else np.nan
-        if (tried := terms(weights - step))[0] <= loss:
-            weights, (loss, gradient, hessian), length = weights - step, tried, 1.0
+    def fit(slope: float) -> tuple[float, np.ndarray]:
+        if task.classes:
+            intercepts = class_offsets(
+                slope * centred, np.bincount(target, minlength=task.outputs) / len(target)
+            )
         else:
-            length /= 2
-    return np.nan
+            intercepts = target.mean()  # Cox's loss ignores it
+        return task.loss(slope * centred + intercepts, target)
+
+    best = minimize_scalar(
+        lambda slope: fit(slope)[0], bounds=(-limit, limit), options={"xatol": limit * 1e-7}
+    ).x
+    least, gradient = fit(best)
+    if not is_regression and (least < MIN_LOSS or abs(best) > 0.99 * limit):
+        return Estimate()
+    influence = (gradient * centred).sum(axis=1)
+    by_group = pd.Series(influence).groupby(group).sum().to_numpy()
+    dispersion = max(1, by_group @ by_group / (influence @ influence + 1e-300))
+    if is_regression:
+        dispersion *= 2 * least * groups / (groups - 2)
+    allowed = least + dispersion * special.stdtrit(groups - 2, 0.975) ** 2 / (2 * len(target))
+
+    def bound(end: float) -> float:
+        if fit(end)[0] <= allowed:
+            return end * np.inf
+        return brentq(lambda slope: fit(slope)[0] - allowed, best, end, xtol=limit * 1e-7)
+
+    return Estimate(float(best), bound(-limit), bound(limit))
 
 
-def _logistic_terms(design: np.ndarray, target: np.ndarray, weights: np.ndarray) -> Terms:
-    """`design` is (rows, classes, weights)."""
-    rows, flat = np.arange(len(target)), design.reshape(-1, len(weights))
-    logits = (flat @ weights).reshape(design.shape[:2])
-    logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
-    shares = np.exp(logits)
-    expected = np.einsum("rc,rcw->rw", shares, design)
-    hessian = flat.T @ (shares.reshape(-1, 1) * flat) - expected.T @ expected
-    gradient = (expected - design[rows, target]).sum(axis=0)
-    return -logits[rows, target].sum() / len(rows), gradient / len(rows), hessian / len(rows)
-
-
-def _cox_terms(task: Task, risk: np.ndarray, target: np.ndarray, weights: np.ndarray) -> Terms:
-    """The curvature is a finite difference of the gradient."""
-    (loss, here), (_, beside) = (task.loss(factor * risk, target) for factor in (weights, weights + 1e-5))
-    return loss, risk[:, 0] @ here, risk.T @ (beside - here) / 1e-5
-
-
-def calibration_table(task: Task, scores: np.ndarray, target: np.ndarray) -> pd.DataFrame:
-    """Predicted against observed in bins of equal size: mean values, shares of a class, or numbers of events."""
+def calibration_table(task: Task, scores: np.ndarray, target: np.ndarray, group: np.ndarray) -> pd.DataFrame:
+    """Compare predicted with observed in bins of equal size: mean values, shares of a class, or numbers of events."""
     predicted, lines = task.predictions(scores), []
+    count = int(np.clip(len(target) // MIN_ROWS, 1, MAX_BINS))
     for output in [1] if task.outputs == 2 else range(task.outputs):
-        expected = predicted[:, output]
-        if task.name == "survival":
-            # Cox's gradient is each row's expected events, under Breslow's baseline, less its observed ones.
-            expected = task.loss(scores, target)[1][:, 0] * len(target) + target[:, 1]
-        observed = target == output if task.classes else target
-        count = int(np.clip(len(target) // MIN_ROWS, 1, MAX_BINS))
-        bins = np.searchsorted(np.sort(predicted[:, output]), predicted[:, output]) * count // len(target)
-        for number, each in enumerate(np.unique(bins), start=1):
-            rows = bins == each
-            name = task.classes[output] if task.classes else None
-            lines.append((name, number, rows.sum(), *_compared(task, expected[rows], observed[rows])))
+        name, column = task.classes[output] if task.classes else None, predicted[:, output]
+        bins = np.searchsorted(np.sort(column), column) * count // len(target)
+        for number, rows in enumerate((bins == label for label in np.unique(bins)), start=1):
+            if task.classes:
+                compared = column[rows].mean(), *share(target[rows] == output, group[rows])
+            elif task.name == "regression":
+                compared = column[rows].mean(), *mean(target[rows], group[rows])
+            else:
+                compared = _events(target[rows, 1], task.residuals(scores, target)[rows, 0])
+            lines.append((name, number, rows.sum(), *compared))
     return pd.DataFrame(lines, columns=COLUMNS)
 
 
-def _compared(task: Task, predicted: np.ndarray, observed: np.ndarray) -> tuple[float, ...]:
-    """Predicted, observed, and the observed figure's 95% interval: Wilson's, Poisson's or Student's."""
-    count = len(observed)
-    if task.classes:
-        return predicted.mean(), *wilson(observed.mean(), count)
-    if task.name == "survival":
-        events = observed[:, 1].sum()
-        return (
-            predicted.sum(),
-            events,
-            *np.nan_to_num(special.gammaincinv([events, events + 1], [0.025, 0.975])),
-        )
-    half = special.stdtrit(count - 1, 0.975) * observed.std(ddof=1) / count**0.5 if count > 1 else np.nan
-    return predicted.mean(), observed.mean(), observed.mean() - half, observed.mean() + half
+def _events(happened: np.ndarray, martingale_residuals: np.ndarray) -> tuple[float, float, float, float]:
+    """Return the expected and observed numbers of events, and Poisson's interval for the observed."""
+    events = happened.sum()
+    low, high = np.nan_to_num(special.gammaincinv([events, events + 1], [0.025, 0.975]))
+    return events - martingale_residuals.sum(), events, low, high

@@ -19,7 +19,7 @@ MAX_SUMMARISED = 3
 
 
 def explained_rows(table: pd.DataFrame) -> np.ndarray:
-    """Positions in a table of predictions: all, or in a screen each sample's leading treatments."""
+    """Choose positions in a table of predictions: all, or in a screen each sample's leading treatments."""
     if "rank" not in table:
         return np.arange(len(table))
     once = table.drop_duplicates(["sample", "treatment"])  # survival keeps replicates as rows
@@ -31,9 +31,14 @@ def explained_rows(table: pd.DataFrame) -> np.ndarray:
 
 
 def explain(
-    bundle: Bundle, training: TrainingMetadata, rows: Rows, table: pd.DataFrame, count: int
+    bundle: Bundle,
+    training: TrainingMetadata,
+    rows: Rows,
+    table: pd.DataFrame,
+    offset: np.ndarray,
+    count: int,
 ) -> pd.DataFrame:
-    """Lines for each of the `rows`, indexed as its prediction is in `table`. They add up to its score."""
+    """Return lines that add up to each row's score plus `offset`, indexed as its prediction is in `table`."""
     task, features = bundle.task, bundle.features
     keys = table.filter(["sample", "treatment"])
     if task.classes:
@@ -55,7 +60,7 @@ def explain(
     total, parts = score(rows.covariates), [named[named["contribution"] != 0]]
     others = moved.sum(axis=1) - np.take_along_axis(moved, top, axis=1).sum(axis=1)
     parts.append(pd.DataFrame({"kind": "other features", "contribution": others}))
-    rest = total - moved.sum(axis=1)
+    rest = total + direction @ offset - moved.sum(axis=1)
     for name in rows.covariates:  # a missing value stands for the training average
         change = total - score(rows.covariates.assign(**{str(name): np.nan}))
         parts.append(pd.DataFrame({"kind": "covariate", "feature": name, "contribution": change}))
@@ -67,24 +72,24 @@ def explain(
 
 
 def summary(explanations: pd.DataFrame) -> pd.Series:
-    """For each prediction, its leading features as text, such as "ESR1 +0.41, GATA3 +0.32"."""
+    """Write each prediction's leading features as text, such as "ESR1 +0.41, GATA3 +0.32"."""
     top = explanations[explanations["kind"] == "feature"].groupby(level=0).head(MAX_SUMMARISED)
     words = [f"{name} {value:+.2g}" for name, value in zip(top["gene"], top["contribution"], strict=True)]
     return pd.Series(words, top.index, object).groupby(level=0).agg(", ".join)
 
 
 def _direction(task: Task, keys: pd.DataFrame) -> np.ndarray:
-    """(rows, outputs): what is explained. For a class, its logit less the mean of the others'."""
+    """Return the (rows, outputs) weights of what is explained: for a class, its logit less the others' mean."""
     if not task.classes:
         return np.ones((len(keys), 1))
-    is_own = keys["class"].to_numpy()[:, None] == np.array(task.classes, object)
-    return np.where(is_own, 1, -1 / (task.outputs - 1))
+    is_explained = keys["class"].to_numpy()[:, None] == np.array(task.classes, object)
+    return np.where(is_explained, 1, -1 / (task.outputs - 1))
 
 
 def _z_scores(training: TrainingMetadata, rows: Rows) -> np.ndarray:
-    """(samples, features): standard deviations from the training mean. NaN where a value is missing."""
+    """Return (samples, features) standard deviations from the training mean, NaN where a value is missing."""
     mean, std = (
-        np.concatenate([getattr(each, name) for each in training.platforms.values()])
+        np.concatenate([getattr(platform, name) for platform in training.platforms.values()])
         for name in ("mean", "std")
     )
     return (dense(rows.matrix) - mean) / np.where(std, std, np.nan)

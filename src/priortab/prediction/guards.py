@@ -1,146 +1,139 @@
-"""Whether a new matrix is on the scale and the platform that the model was trained on."""
+"""Checking that a new cohort's matrices were measured as the training cohort's were."""
+
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from priortab.data.normalisation import TMM_SCALES, Normalisation
-from priortab.data.scales import check_scale, likely_scale
+from priortab.config.predictions import PredictOptions
 from priortab.errors import InputError, listing
-from priortab.prediction.cohort import Given, Notes
-from priortab.prediction.training import PERCENTILES, Platform
+from priortab.findings import Finding, enforce
+from priortab.models.bundle import Bundle
+from priortab.prediction.alignment import MIN_COHORT, STANDARDISE, UNCHANGED, Aligned, align
+from priortab.prediction.cohort import NewCohort
+from priortab.prediction.coverage import Coverage, check_cohort, check_samples, find_unnormalisable
+from priortab.prediction.panel import check_same_panel, read_panel
+from priortab.prediction.training import PERCENTILES, Platform, TrainingMetadata
 
-MIN_COHORT = 20
 MANY_FEATURES = 200
 MIN_SAMPLES_TO_JUDGE = 5  # fewer may all be extreme in the few features that a sparse model relies on
 KEY_FEATURE_LEEWAY = 2.0  # the outcome itself moves those features, so they may lie this much further out
 MARGIN = 1.25  # how far past the training samples' own distances a cohort may lie without remark
-UNCHANGED = {"log", "as_is"}
-STANDARDISE = (
-    "add --standardise (`standardise: true`), which standardises each feature within this cohort; "
-    f"that needs at least {MIN_COHORT} samples, and assumes a case mix similar to the training cohort's"
-)
 
 
-def scale_of(given: Given, platform: Platform, standardise: bool) -> str:
-    """The scale to read the matrix on. Only a standardised cohort may have another than the model's."""
-    matrix, trained = given.matrix, platform.normalisation.scale
-    if given.scale:
-        check_scale(matrix, given.scale)
-    scale = given.scale or _apparent_scale(given, trained)
-    if scale == trained and scale in TMM_SCALES and not given.scale and not standardise:
-        _check_counts_or_linear(given, platform.normalisation)
-    if scale == trained or {scale, trained} == UNCHANGED:
-        return scale
-    differs = (
-        f"{matrix.origin} {'is declared as' if given.scale else 'looks like'} `scale: {scale}`, "
-        f"and the model was trained on `scale: {trained}`"
-    )
-    if "mutations" in (scale, trained):
-        raise InputError(f"{differs}; check that each matrix is given under the right name")
-    if standardise:
-        return scale
-    raise InputError(f"{differs}; give values on that scale, or {STANDARDISE}")
+def align_and_check(
+    bundle: Bundle, training: TrainingMetadata, cohort: NewCohort, options: PredictOptions
+) -> tuple[list[Aligned], pd.DataFrame]:
+    """Return each modality aligned with the model, and each sample's `coverage`, `unusual` and `is_scored`."""
+    account, samples = cohort.account, cohort.sheet.index
+    if options.panel and all(matrix.layout != "MAF" for matrix in cohort.matrices.values()):
+        raise InputError("--panel (`panel`) is for a MAF file, and none was given; leave it out")
+    parts, is_unnormalisable = [], np.zeros(len(samples), bool)
+    for name, matrix in cohort.matrices.items():
+        reliance = bundle.reliance[bundle.features["modality"] == name]
+        aligned, is_assumed = align(cohort, name, training, options), np.zeros(len(reliance), bool)
+        if matrix.layout == "MAF":
+            aligned = replace(
+                aligned, zero_if_absent=read_panel(options.panel, aligned.platform, training.genes)
+            )
+            if not options.panel and options.absent_features != "zero":
+                is_assumed = check_same_panel(aligned, reliance, options.min_coverage)
+        if reliance.any():
+            is_unnormalisable |= find_unnormalisable(aligned, samples, options.min_coverage)
+        parts.append(Coverage.of(aligned, reliance, is_assumed))
+    check_cohort(parts, options.min_coverage, account)
+    enforce(account.findings, options.accept)
+    checks = check_samples(parts, is_unnormalisable, samples, options, account)
+    for part in parts:
+        if part.reliance.any() and part.aligned.scale != "mutations":
+            is_scored = checks["is_scored"].to_numpy()
+            checks["unusual"] |= _check_platform(
+                part.aligned, part.reliance, samples, is_scored, options.tolerance
+            )
+    enforce(account.findings, options.accept)
+    return [part.aligned for part in parts], checks
 
 
-def _apparent_scale(given: Given, trained: str) -> str:
-    """The model's scale if the values can be on it, and otherwise the one that they look like."""
-    matrix = given.matrix
-    try:
-        check_scale(matrix, trained)
-    except InputError:
-        scale = "mutations" if matrix.layout == "MAF" else matrix.scale or likely_scale(matrix.values)
-        if scale == trained:
-            raise
-        # `as_is` would pass for `log`, which these values have just failed to be.
-        if {scale, trained} == UNCHANGED:
-            scale = "linear"
-        check_scale(matrix, scale)
-        return scale
-    return trained
+def is_same_platform(aligned: Aligned) -> bool:
+    """Test whether a standardised matrix would have passed as training's platform, without a remark."""
+    platform, plain = aligned.platform, aligned.unstandardised()
+    distance = np.concatenate([platform.distance(block) for block in plain.blocks()])
+    if aligned.scale != platform.normalisation.scale or np.isnan(distance).all():
+        return False
+    return not _is_outside(np.nanmedian(distance), platform, len(distance), MARGIN)
 
 
-def _check_counts_or_linear(given: Given, how: Normalisation) -> None:
-    """TMM takes counts and TPM alike, but TPM divides each gene by its length."""
-    assert how.reference is not None
-    # Where the look of the training values is not recorded, the reference is one of the training samples.
-    looks = how.looks_like or likely_scale(how.reference[None]), likely_scale(given.matrix.values)
-    was, now = ("linear" if look in ("linear", "intensity", "log") else "counts" for look in looks)
-    if was != now:
-        raise InputError(
-            f"{given.matrix.origin} looks like `scale: {now}`, and the model was trained on values that look "
-            f"like `scale: {was}`; give values on that scale, or {STANDARDISE}. If they were measured and "
-            f"processed as in training after all, add --scale {how.scale} (`scale`)"
-        )
-
-
-def check_platform(
-    distance: np.ndarray, samples: np.ndarray, platform: Platform, origin: str, tolerance: float, notes: Notes
+def _check_platform(
+    aligned: Aligned, reliance: np.ndarray, samples: pd.Index, is_scored: np.ndarray, tolerance: float
 ) -> np.ndarray:
-    """Refuse a cohort whose typical `distance` is unlike the training samples'. Returns which are unusual."""
-    measured = distance[np.isfinite(distance)]
-    if not len(measured):
-        return np.zeros(len(distance), bool)
-    typical = np.median(measured)
-    found = (
-        f"its values typically lie {typical:.2f} standard deviations from the training means, "
-        f"where the training samples' lie {platform.distances[50]:.2f}"
-    )
-    if _is_outside(typical, platform, len(measured), tolerance):
-        raise _another_platform(origin, found)
-    if _is_outside(typical, platform, len(measured), MARGIN):
-        notes.warn(f"{origin} differs from the training cohort, as a new batch or case mix may: {found}")
-    unusual = _is_outside(distance, platform, 1, tolerance)
-    if unusual.any():
-        notes.warn(
-            f"{origin}: {listing(samples[unusual])} would be refused alone, as unlike any training sample; "
-            "see the column `unusual`, and do not rely on those scores"
+    """Report values that lie far from the training samples', and return which samples are unusual."""
+    platform, origin, account = aligned.platform, aligned.matrix.origin, aligned.matrix.account
+    measures = pd.concat(_measure(block, platform, reliance) for block in aligned.blocks())
+    measures = measures.reset_index(drop=True).where(pd.Series(is_scored), axis=0)
+    if not aligned.is_standardised and (found := _differences(measures, platform, tolerance)):
+        text = f"{origin} seems to be on another platform or scale than the model: {found}"
+        remedy = f"give values that were measured and processed as in training, or {STANDARDISE}"
+        account.report(Finding("other_platform", text, remedy))
+    elif not aligned.is_standardised and (found := _differences(measures, platform, MARGIN)):
+        text = f"{origin} differs from the training cohort, as a new batch or case mix may: {found}"
+        account.report(Finding("platform_shift", text))
+    is_unusual = _is_outside(measures["distance"].to_numpy(), platform, 1, tolerance)
+    if is_unusual.any():
+        text = (
+            f"{origin}: {listing(samples[is_unusual])} would be refused alone, as unlike any training sample"
         )
-    return unusual
+        remedy = "see the column `unusual`, and do not rely on those scores"
+        account.report(Finding("unusual_samples", text, remedy, samples[is_unusual]))
+    return is_unusual
 
 
-def contrast(values: np.ndarray, platform: Platform) -> np.ndarray:
-    """Each sample's slope on the training means, across features; NaN where those are too alike to tell."""
-    if len(platform.mean) < MANY_FEATURES or platform.mean.std() <= np.median(platform.std) / 2:
-        return np.full(len(values), np.nan)
-    means = np.ma.masked_where(np.isnan(values), np.broadcast_to(platform.mean, values.shape))
-    means = means - means.mean(axis=1, keepdims=True)
-    return ((means * values).sum(axis=1) / (means * means).sum(axis=1)).filled(np.nan)
+def _measure(values: np.ndarray, platform: Platform, reliance: np.ndarray) -> pd.DataFrame:
+    """Measure each sample's `distance`, its `key_distance`, which is weighted by reliance, and its `contrast`.
 
-
-def check_contrast(
-    slopes: np.ndarray, platform: Platform, origin: str, tolerance: float, notes: Notes
-) -> None:
-    """Log ratios lie near 0 whatever the logarithm's base, so their distance does not show another one."""
-    slopes = slopes[np.isfinite(slopes)]
-    if platform.normalisation.scale not in UNCHANGED or len(slopes) < MIN_COHORT:
-        return
-    typical = np.median(slopes)
-    found = f"its features' levels differ from each other {typical:.2f} times as much as in training"
-    if not 1 / tolerance <= typical <= tolerance:
-        raise _another_platform(origin, found)
-    if not 1 / MARGIN <= typical <= MARGIN:
-        notes.warn(f"{origin}: {found}; check that its logarithm has the same base")
-
-
-def check_key_features(distance: np.ndarray, origin: str, tolerance: float) -> None:
-    """`distance` is weighted by reliance: the few features of a sparse model hardly move the plain one."""
-    distance = distance[np.isfinite(distance)]
-    if len(distance) >= MIN_SAMPLES_TO_JUDGE and np.median(distance) > KEY_FEATURE_LEEWAY * tolerance:
-        raise _another_platform(
-            origin,
-            f"the features that the model relies on typically lie {np.median(distance):.2f} standard deviations "
-            "from the training means",
-        )
-
-
-def _another_platform(origin: str, found: str) -> InputError:
-    return InputError(
-        f"{origin} seems to be on another platform or scale than the model: {found}. Give values that were "
-        f"measured and processed as in training, or {STANDARDISE}"
+    The few features of a sparse model hardly move the plain distance. The contrast is the slope on the training
+    means, across features: log ratios lie near 0 in any base, so no distance shows a change of base.
+    """
+    table = pd.DataFrame(
+        {
+            "distance": platform.distance(values),
+            "key_distance": platform.distance(values, reliance),
+            "contrast": np.nan,
+        }
     )
+    means_differ = len(platform.mean) >= MANY_FEATURES and platform.mean.std() > np.median(platform.std) / 2
+    if means_differ and platform.normalisation.scale in UNCHANGED:
+        means = np.ma.masked_where(np.isnan(values), np.broadcast_to(platform.mean, values.shape))
+        means = means - means.mean(axis=1, keepdims=True)
+        table["contrast"] = ((means * values).sum(axis=1) / (means * means).sum(axis=1)).filled(np.nan)
+    return table
+
+
+def _differences(measures: pd.DataFrame, platform: Platform, tolerance: float) -> str:
+    """Describe each way in which the cohort's median sample is beyond the tolerance; "" if there is none."""
+    median, count, found = measures.median(), measures.count(), []
+    if count["distance"] and _is_outside(median["distance"], platform, count["distance"], tolerance):
+        found.append(
+            f"its values typically lie {median['distance']:.2f} standard deviations from the training means, "
+            f"where the training samples' lie {platform.distances[50]:.2f}"
+        )
+    if count["contrast"] >= MIN_COHORT and not 1 / tolerance <= median["contrast"] <= tolerance:
+        found.append(
+            f"its features' levels differ from each other {median['contrast']:.2f} times as much as in training, as "
+            "if logged to another base"
+        )
+    if (
+        count["key_distance"] >= MIN_SAMPLES_TO_JUDGE
+        and median["key_distance"] > KEY_FEATURE_LEEWAY * tolerance
+    ):
+        found.append(
+            f"the features that the model relies on typically lie {median['key_distance']:.2f} standard deviations "
+            "from the training means"
+        )
+    return ", and ".join(found)
 
 
 def _is_outside(distance: np.ndarray, platform: Platform, count: int, tolerance: float) -> np.ndarray:
-    """For the median of `count` samples. By chance, its percentile has a standard deviation of 50 / sqrt(count)."""
+    """Test the median distance of `count` samples, whose percentile has a standard error of 50 / sqrt(count)."""
     chance = 3 * 50 / np.sqrt(count)
     low, middle, high = np.interp([50 - chance, 50, 50 + chance], PERCENTILES, platform.distances)
     return (distance < min(middle / tolerance, low / MARGIN)) | (

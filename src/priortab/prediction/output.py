@@ -22,7 +22,7 @@ HEADERS = {
     "hazard_ratios": r"\t".join(["subset", *hazards.COLUMNS]),
     "explanations": r"sample(\ttreatment)?(\tclass)?\t" + r"\t".join(explanation.COLUMNS),
     "account": r"what\taction\tcount\treason\tnames",
-    "predictions": r"sample(\t(treatment|predicted|unit|(probability|called)_[^\t]*|horizon"
+    "predictions": r"sample(\t(treatment|predicted|unit|(probability|called|score)_[^\t]*|score|horizon"
     r"|survival_probability|selectivity|rank|moved_by|observed|event))+\tcoverage\tunusual\tin_training",
 }
 MAX_HEADER_BYTES = 2**20
@@ -30,13 +30,13 @@ OTHER_FORMATS = (".csv", ".xlsx", ".xls", ".parquet", ".h5ad", ".json", ".gz", "
 
 
 def output_paths(output: str | Path) -> dict[str, Path]:
-    """By table: new.tsv has new.scores.tsv and the others beside it."""
+    """Return each table's path: new.tsv has new.scores.tsv and the others beside it."""
     path = Path(output)
     return {name: path.parent / f"{path.stem}.{name}.tsv" for name in HEADERS} | {"predictions": path}
 
 
 def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
-    """`inputs` are files or folders."""
+    """Refuse an output that would replace one of the `inputs`, which are files or folders, or a user's file."""
     inputs = [Path(each) for each in inputs if Path(each).exists()]
     for path in output_paths(output).values():
         for each in inputs:
@@ -54,7 +54,7 @@ def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
 
 
 def write_prediction(prediction: Prediction, output: str | Path) -> list[Path]:
-    """The files written. An earlier run's scores are removed if this one has none."""
+    """Write the tables and return their paths. An earlier run's scores are removed if this one has none."""
     _check_replaceable(output)
     paths = output_paths(output)
     tables = {name: table for name in paths if (table := getattr(prediction, name)) is not None}

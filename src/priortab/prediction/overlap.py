@@ -19,14 +19,14 @@ NEIGHBOUR, NEARER = 5, 0.6
 def find_overlap(
     platform: Platform,
     values: Callable[[], Iterable[np.ndarray]],
-    samples: pd.Index,
     groups: pd.Series,
     cohorts: list[Fingerprints],
 ) -> pd.Series:
-    """For each sample, "no", or what it shares with a training sample, as in "ID, profile".
+    """Return for each sample "no", or what it shares with a training sample, as in "ID, profile".
 
-    `values` gives blocks of samples, normalised, in the platform's used features.
+    `values` gives blocks of normalised samples in the platform's used features. `groups` holds each one's patient.
     """
+    samples = groups.index
     shared = pd.DataFrame(False, index=samples, columns=["ID", "group", "profile"])
     for fingerprints in cohorts:
         shared["ID"] |= np.isin(id_digests(samples), fingerprints.ids)

@@ -16,10 +16,11 @@ from priortab.config.predictions import NewFiles, PredictOptions
 from priortab.config.section import explain
 from priortab.errors import InputError, suggestion
 from priortab.evaluation.decisions.rule import Rule
+from priortab.findings import Finding
 from priortab.models.bundle import Bundle
 from priortab.models.storage import OUTDATED, damaged, writing
-from priortab.prediction.cohort import NewCohort, read_files, read_frames
-from priortab.prediction.scoring import NO_BASELINE, Prediction, score_cohort
+from priortab.prediction.cohort import CohortReader, NewCohort
+from priortab.prediction.scoring import NO_BASELINE, Prediction, Scorer
 from priortab.prediction.training import TrainingMetadata
 
 if TYPE_CHECKING:
@@ -86,10 +87,12 @@ class SavedModel:
         first, *others = models = list(models)
         if not all(first.bundle.takes_the_inputs_of(other.bundle) for other in others):
             raise InputError("only models with the same features, treatments and task can be joined")
-        given = {name: member for model in models for name, member in model.bundle.members.items()}
-        if unknown := [name for name in weights if name not in given]:
-            raise InputError(f'no model to join is called "{unknown[0]}"; {suggestion(unknown[0], given)}')
-        members = {name: replace(given[name], weight=float(weight)) for name, weight in weights.items()}
+        available = {name: member for model in models for name, member in model.bundle.members.items()}
+        if unknown := [name for name in weights if name not in available]:
+            raise InputError(
+                f'no model to join is called "{unknown[0]}"; {suggestion(unknown[0], available)}'
+            )
+        members = {name: replace(available[name], weight=float(weight)) for name, weight in weights.items()}
         training = first.training.remembering(*(other.training for other in others))
         outdated = next((model.outdated for model in models if model.outdated), None)
         return cls(
@@ -135,7 +138,7 @@ class SavedModel:
         samples: "Table | None" = None,
         **options: Any,
     ) -> pd.DataFrame:
-        """The table that `priortab predict` writes.
+        """Predict a new cohort, and return the table that `priortab predict` writes.
 
         Parameters
         ----------
@@ -161,7 +164,7 @@ class SavedModel:
         samples: "Table | None" = None,
         **options: Any,
     ) -> pd.DataFrame:
-        """The genes that moved each sample's prediction, and by how much.
+        """Find the genes that moved each sample's prediction, and by how much.
 
         Parameters
         ----------
@@ -193,7 +196,7 @@ class SavedModel:
         scale: str | Mapping[str, str] | None = None,
         **options: Any,
     ) -> Prediction:
-        """Predictions and, where there are labels, external scores and calibration.
+        """Predict a new cohort and, where there are labels, judge the predictions.
 
         Parameters
         ----------
@@ -206,7 +209,15 @@ class SavedModel:
         scale : str, or a mapping by modality, optional
             The matrix's scale. Without it, the values must look like the training matrix's.
         standardise : bool, default False
-            For another platform: standardise each feature within this cohort, of at least 20 samples.
+            For another platform: standardise each feature within this cohort, of at least 20 samples. Calls,
+            probabilities and values then need `prevalence`, `mean_outcome` or a few labelled samples.
+        prevalence : float, dict by class, or "training", optional
+            With `standardise`: this cohort's share of the positive class, of each class, or with the event by the
+            horizon. "training" states that the case mix is like training's.
+        mean_outcome : float, optional
+            With `standardise`, for regression: this cohort's mean outcome, logged if the target was.
+        absent_features : {"missing", "zero"}, default "missing"
+            What a feature is that the matrix lacks. Use "zero" for a table that lists only what was found.
         across_species : bool, default False
             Score mice with a model of humans, or the reverse, by one-to-one orthologues.
         min_coverage : float, default 0.8
@@ -225,6 +236,8 @@ class SavedModel:
             Whether to say which genes moved each prediction, and by how much.
         top_genes : int, default 10
             How many genes an explanation names.
+        accept : list of str, optional
+            Kinds of finding that do not stop the scoring, as the message names them.
 
         Returns
         -------
@@ -257,17 +270,14 @@ class SavedModel:
                 TypeAdapter(Scale | None).validate_python(each)
         except ValidationError as error:
             raise InputError(explain(error)) from None
-        cohort = read_frames(
-            matrix, samples, responses, scale, self.training.platforms, self.training.genes, self._levels
-        )
-        prediction = self._score(cohort, settings)
+        prediction = self._score(self._reader.from_frames(matrix, samples, responses, scale), settings)
         for text in prediction.warnings:
             warnings.warn(text, stacklevel=3)
         return prediction
 
     def score_files(self, files: NewFiles) -> Prediction:
-        cohort = read_files(files, self.training.platforms, self.training.genes, self._levels)
-        return self._score(cohort, files)
+        """Score the files that the command or the workflow names."""
+        return self._score(self._reader.from_files(files), files)
 
     @property
     def limitation(self) -> str | None:
@@ -281,19 +291,20 @@ class SavedModel:
         return None
 
     @property
-    def _levels(self) -> list[str]:
-        """Classes and covariate levels. One that is spelt as NA is must not be read as missing."""
-        members = self.bundle.members.values()
-        encodings = (how for member in members for how in member.predictor.preprocessor.covariates.values())
-        levels = [level for how in encodings for level in how.get("levels", ())]
-        return [*self.bundle.task.classes, *(self.training.labels or ()), *levels]
+    def _reader(self) -> CohortReader:
+        levels = [
+            level for encoding in self.bundle.covariates.values() for level in encoding.get("levels", ())
+        ]
+        return CohortReader(
+            self.training, [*self.bundle.task.classes, *(self.training.labels or ()), *levels]
+        )
 
     def _score(self, cohort: NewCohort, options: PredictOptions) -> Prediction:
         if self.outdated:
-            cohort.notes.warn(_outdated_warning(self.outdated))
+            cohort.account.report(Finding("older_model", _outdated_warning(self.outdated)))
         if self.limitation:
-            cohort.notes.note("columns", "dropped", 1, self.limitation)
-        return score_cohort(self.bundle, self.training, self.rule, cohort, options)
+            cohort.account.note("columns", "dropped", 1, self.limitation)
+        return Scorer(self.bundle, self.training, self.rule, cohort, options).predict()
 
 
 def load_model(folder: str | Path) -> SavedModel:

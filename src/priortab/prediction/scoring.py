@@ -1,4 +1,4 @@
-"""From a new cohort to its table of predictions."""
+"""Scoring a new cohort: from its aligned matrices to its predictions and their external validation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,18 +14,25 @@ from priortab.errors import InputError, listing
 from priortab.evaluation.decisions.baseline import check_horizon
 from priortab.evaluation.decisions.rule import Rule
 from priortab.evaluation.scoring import rank_treatments
+from priortab.findings import Finding, enforce
 from priortab.io.columns import optional_column
 from priortab.models.bundle import Bundle
 from priortab.prediction.alignment import Aligned
-from priortab.prediction.annotations import label_config, read_covariates, read_labels, row_table
-from priortab.prediction.cohort import NewCohort, Notes
+from priortab.prediction.cohort import NewCohort
+from priortab.prediction.covariates import read_covariates
 from priortab.prediction.explanation import explain, explained_rows, summary
-from priortab.prediction.external import MIN_UNITS, Labelled, external_tables
+from priortab.prediction.external import MIN_GROUPS, Labelled, external_tables
 from priortab.prediction.fingerprints import patients_of
+from priortab.prediction.guards import align_and_check
+from priortab.prediction.labels import (
+    check_label_units,
+    has_same_time_unit,
+    label_config,
+    read_labels,
+    row_table,
+)
 from priortab.prediction.overlap import find_overlap
-from priortab.prediction.preparation import prepare
 from priortab.prediction.training import TrainingMetadata
-from priortab.prediction.units import has_same_time_unit
 
 NO_BASELINE = (
     "this model holds no baseline hazard, so it gives risks but no probability of survival. An older priortab "
@@ -42,7 +49,8 @@ class Prediction:
     ----------
     predictions : DataFrame
         A row for each sample, or for each sample and treatment. `predicted` is the value, the class called
-        or the risk; `coverage`, `unusual` and `in_training` say how far the row can be trusted.
+        or the risk; `coverage`, `unusual` and `in_training` say how far the row can be trusted. With
+        `standardise`, `score` gives the order, and what depends on an unknown case mix is left empty.
     scores : DataFrame or None
         `subset`, `samples`, `metric`, `value`, and the 95% interval `low` to `high`. None without labels.
     calibration : DataFrame or None
@@ -82,77 +90,157 @@ class Prediction:
     explanations: pd.DataFrame | None = None
 
 
-def score_cohort(
-    bundle: Bundle, training: TrainingMetadata, rule: Rule, cohort: NewCohort, options: PredictOptions
-) -> Prediction:
-    notes, about, task = cohort.notes, training.config, bundle.task
-    rule = _at_horizon(rule, bundle, options.horizon)
-    aligned, checks = prepare(bundle, training, cohort, options)
-    samples, treatments = checks.index, list(bundle.treatments)
-    config = label_config(task, about, options.target)
-    known = row_table(cohort, samples, treatments, config)
-    covariates = read_covariates(
-        known, bundle, about.batch, cohort, config.ordered, options.min_coverage, options.tolerance
-    )
-    labels = read_labels(known, task, config, bool(options.target), cohort, training.labels)
-    groups = patients_of(cohort.sheet.loc[samples], about.group)
-    checks["in_training"] = find_overlap(
-        aligned[0].platform, aligned[0].blocks, samples, groups, training.fingerprints
-    )
-    if len(seen := samples[checks["in_training"] != "no"]):
-        notes.warn(
-            f"{len(seen):,} of {len(samples):,} samples match a training sample ({listing(seen, 3)}), so their "
-            "predictions are no test of the model; see the column `in_training`"
+class Scorer:
+    """Scores one new cohort with one model. A row is a sample or, in a screen, a sample under one treatment."""
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        training: TrainingMetadata,
+        rule: Rule,
+        cohort: NewCohort,
+        options: PredictOptions,
+    ) -> None:
+        self.bundle, self.training, self.cohort, self.options = bundle, training, cohort, options
+        self.rule, self.report = _at_horizon(rule, bundle, options.horizon), cohort.account.report
+        self.config = config = label_config(training.config, options.target)
+        self.modalities, checks = align_and_check(bundle, training, cohort, options)
+        known = row_table(cohort, list(bundle.treatments), config)
+        covariates, strays = read_covariates(known, bundle, config, cohort, options)
+        labels = read_labels(known, bundle.task, config, bool(options.target), cohort, training.labels)
+        enforce(cohort.account.findings, options.accept)
+
+        patients = patients_of(cohort.sheet, config.group)
+        checks["unusual"] |= checks.index.isin(strays)
+        checks["in_training"] = self._find_overlap(patients, checks["is_scored"])
+        self.check_columns = list(checks.columns.drop("is_scored"))
+        self.label_columns = [] if labels is None else list(labels)
+        # Every row's sample, treatment, labels, checks, group and batch. Only `rows` are scored.
+        table = known[["treatment"] if bundle.treatments else []].reset_index()
+        table = table if labels is None else table.join(labels.reset_index(drop=True))
+        groups = patients.fillna("sample " + patients.index.to_series())
+        self.all_rows = table.join(checks.assign(group=groups), on="sample")
+        if (batch := optional_column(known, config.batch)) is not None:
+            self.all_rows["batch"] = batch.to_numpy()
+        self.rows = self.all_rows[self.all_rows["is_scored"]]
+        self.covariates = covariates[self.all_rows["is_scored"].to_numpy()]
+        self.has_label = self.rows[self.label_columns].notna().all(axis=1).to_numpy() & (labels is not None)
+        self.sample = cohort.sheet.index.get_indexer(self.rows["sample"])
+        self.treatment = np.zeros_like(self.sample)
+        if bundle.treatments:
+            self.treatment = pd.Index(list(bundle.treatments)).get_indexer(self.rows["treatment"])
+
+    def predict(self) -> Prediction:
+        """Score the rows, and judge the scores if there are labels."""
+        account, scores = self.cohort.account, self._scores(self.modalities)
+        has_same_unit = self._check_units(scores)
+        if any(modality.is_standardised for modality in self.modalities):
+            found = "the cohort was standardised by itself, so each score depends on the other samples"
+            self.report(Finding("case_mix", f"{found}. This assumes a case mix similar to training's"))
+        offset, rule = np.zeros(scores.shape[1]), self.rule
+        predicted, tables = self._decide(scores + offset, rule), {}
+        if self.options.explain:
+            explanations = self._explain(predicted, offset)
+            predicted["moved_by"] = summary(explanations)
+            tables["explanations"] = explanations.reset_index(drop=True)
+        if self.label_columns:
+            tables |= self._validate(scores + offset, predicted, rule if has_same_unit else Rule())
+        table = self.all_rows.filter(["sample", "treatment"]).join(predicted)
+        table = table.join(self.all_rows[self.label_columns + self.check_columns])
+        if "rank" in table:
+            table = table.iloc[np.lexsort((table["rank"], pd.factorize(table["sample"])[0]))]
+        account.note("samples", "kept", self.rows["sample"].nunique())
+        warnings = [text for what, _, _, text, _ in account.entries if what == "warning"]
+        metrics, calibration = tables.pop("scores", None), tables.pop("calibration", None)
+        return Prediction(
+            table.reset_index(drop=True), metrics, calibration, account.table(), warnings, **tables
         )
 
-    keys = known[["treatment"] if treatments else []].reset_index()
-    sample = samples.get_indexer(keys["sample"])
-    treatment = pd.Index(treatments).get_indexer(keys["treatment"]) if treatments else np.zeros_like(sample)
-    scores = np.vstack(
-        [bundle.scores(rows) for _, rows in _blocks(bundle, aligned, sample, treatment, covariates)]
-    )
-    table = keys.assign(**rule.columns(task, scores, treatment, about.lower_is_better))
-    if config.is_logged:
-        table["unit"] = config.target_name
-    if treatments and task.outputs <= 2:
-        table["rank"] = rank_treatments(task, keys["sample"], task.predictions(scores), about.lower_is_better)
-    tables = {}
-    if options.explain:
-        chosen = explained_rows(table)
-        parts = _blocks(bundle, aligned, sample[chosen], treatment[chosen], covariates.iloc[chosen])
-        explanations = pd.concat(
-            explain(bundle, training, rows, table.iloc[chosen[part]], options.top_genes)
-            for part, rows in parts
+    def _blocks(self, modalities: list[Aligned], chosen: np.ndarray) -> Iterator[tuple[np.ndarray, Rows]]:
+        """Yield the `chosen` rows, a few samples at a time: their positions, and the model's inputs."""
+        agents, sample = agent_matrix(self.bundle.treatments), self.sample
+        no_target = np.zeros((len(sample), 2)) if self.config.task == "survival" else np.zeros_like(sample)
+        width = sum(len(modality.columns) for modality in modalities)
+        for block in blocks(len(self.cohort.sheet), width * len(agents)):
+            if len(part := chosen[(block.start <= sample[chosen]) & (sample[chosen] < block.stop)]):
+                matrix = np.hstack([modality[block] for modality in modalities])
+                rows = Rows(matrix, sample - block.start, self.treatment, agents, self.covariates, no_target)
+                yield part, rows.take(part)
+
+    def _scores(self, modalities: list[Aligned], with_covariates: bool = True) -> np.ndarray:
+        """Return the model's (rows, outputs) scores."""
+        parts = (rows for _, rows in self._blocks(modalities, np.arange(len(self.rows))))
+        return np.vstack(
+            [
+                self.bundle.scores(rows if with_covariates else rows.with_average_covariates())
+                for rows in parts
+            ]
         )
-        table["moved_by"] = summary(explanations)
-        tables["explanations"] = explanations.reset_index(drop=True)
-    if labels is not None:
-        table = table.join(labels.reset_index(drop=True))
-    table = table.join(checks, on="sample")
-    if labels is not None:
-        clinical = covariates.drop(columns=["batch"] if about.batch else [], errors="ignore")
-        judged = table
-        if task.name == "survival":  # for the hazard ratios
-            parts = _blocks(bundle, aligned, sample, treatment, covariates)
-            risks = (
-                np.vstack([bundle.scores(rows.with_average_covariates()) for _, rows in parts])
-                if len(clinical.columns)
-                else scores
+
+    def _labelled(self, scores: np.ndarray) -> Labelled:
+        return Labelled.of(self.bundle.task, self.rows[self.has_label], scores[self.has_label])
+
+    def _find_overlap(self, patients: pd.Series, is_scored: pd.Series) -> pd.Series:
+        first = self.modalities[0]
+        overlap = find_overlap(first.platform, first.blocks, patients, self.training.fingerprints)
+        if len(seen := overlap.index[(overlap != "no") & is_scored]):
+            found = f"{len(seen):,} of {len(overlap):,} samples match a training sample ({listing(seen, 3)})"
+            found += ", so their predictions are no test of the model"
+            self.report(Finding("in_training", found, "see the column `in_training`", seen))
+        return overlap
+
+    def _check_units(self, scores: np.ndarray) -> bool:
+        """Stop for a regression's labels in other units. Return whether any follow-up times are in training's."""
+        if not self.has_label.any():
+            return True
+        observed = self.rows[self.has_label].set_index("sample")["observed"]
+        if self.config.task == "regression":
+            check_label_units(
+                observed, scores[self.has_label], self.bundle, self.cohort, self.options.tolerance
             )
-            judged = table.assign(feature_score=risks[:, 0])
-            if (batch := optional_column(known, about.batch)) is not None:
-                judged["batch"] = batch.to_numpy()
-        tables |= _external(bundle, rule, judged, scores, clinical, groups, options, notes)
-    if "rank" in table:
-        table = table.iloc[np.lexsort((table["rank"], sample))]
-    notes.note("samples", "kept", len(samples))
-    metrics, calibration = tables.pop("scores", None), tables.pop("calibration", None)
-    return Prediction(
-        table.reset_index(drop=True), metrics, calibration, notes.table(), notes.warnings, **tables
-    )
+            enforce(self.cohort.account.findings, self.options.accept)
+        return not self.rule.baseline or has_same_time_unit(
+            observed, self.rule.baseline.times[-1], self.cohort
+        )
+
+    def _decide(self, scores: np.ndarray, rule: Rule) -> pd.DataFrame:
+        """Turn scores into the columns from `predicted` on."""
+        task, lower_is_better = self.bundle.task, bool(self.config.lower_is_better)
+        table = pd.DataFrame(rule.columns(task, scores, self.treatment, lower_is_better), self.rows.index)
+        if self.config.is_logged:
+            table["unit"] = self.config.target_name
+        if self.bundle.treatments and task.outputs <= 2:
+            table["rank"] = rank_treatments(
+                task, self.rows["sample"], task.predictions(scores), lower_is_better
+            )
+        return table
+
+    def _explain(self, predicted: pd.DataFrame, offset: np.ndarray) -> pd.DataFrame:
+        table = self.rows.join(predicted)
+        return pd.concat(
+            explain(self.bundle, self.training, rows, table.iloc[part], offset, self.options.top_genes)
+            for part, rows in self._blocks(self.modalities, explained_rows(table))
+        )
+
+    def _validate(self, scores: np.ndarray, predicted: pd.DataFrame, rule: Rule) -> dict[str, pd.DataFrame]:
+        """Compare the predictions with the labels."""
+        table, labelled = self.rows.join(predicted), self._labelled(scores)
+        clinical = self.covariates.drop(columns=["batch"] if self.config.batch else [], errors="ignore")
+        if self.config.task == "survival":
+            risks = self._scores(self.modalities, with_covariates=False) if len(clinical.columns) else scores
+            table["feature_score"] = risks[:, 0]
+        table = table[self.has_label]
+        self.cohort.account.note(
+            "rows", "dropped", len(self.rows) - len(table), "no label, so not in the external scores"
+        )
+        if table.loc[table["in_training"] == "no", "group"].nunique() < MIN_GROUPS:
+            found = f"external scores need at least {MIN_GROUPS} labelled samples (or groups) that training never saw"
+            self.report(Finding("unused_labels", found))
+        return external_tables(labelled, table, clinical[self.has_label], rule, self.options.resamples)
 
 
 def _at_horizon(rule: Rule, bundle: Bundle, horizon: float | None) -> Rule:
+    """Return the rule for the horizon that the user asks for, if any."""
     if horizon is None:
         return rule
     if bundle.task.name != "survival":
@@ -163,58 +251,3 @@ def _at_horizon(rule: Rule, bundle: Bundle, horizon: float | None) -> Rule:
         raise InputError(f"--horizon (`horizon`): {NO_BASELINE}")
     check_horizon(horizon, rule.baseline.times[-1])
     return replace(rule, baseline=replace(rule.baseline, horizon=horizon))
-
-
-def _blocks(
-    bundle: Bundle,
-    modalities: list[Aligned],
-    sample: np.ndarray,
-    treatment: np.ndarray,
-    covariates: pd.DataFrame,
-) -> Iterator[tuple[np.ndarray, Rows]]:
-    """The rows, a few samples at a time, and their places.
-
-    `sample` and `treatment` give each row's positions, and `sample` ascends.
-    """
-    agents = agent_matrix(bundle.treatments)
-    no_target = np.zeros((len(sample), 2)) if bundle.task.name == "survival" else np.zeros_like(sample)
-    width = sum(len(modality.columns) for modality in modalities)
-    for block in blocks(len(modalities[0].rows), width * len(agents)):
-        matrix = np.hstack([modality[block] for modality in modalities])
-        rows = Rows(matrix, sample - block.start, treatment, agents, covariates, no_target)
-        if len(part := np.arange(*np.searchsorted(sample, [block.start, block.stop]))):
-            yield part, rows.take(part)
-
-
-def _external(
-    bundle: Bundle,
-    rule: Rule,
-    table: pd.DataFrame,
-    scores: np.ndarray,
-    covariates: pd.DataFrame,
-    groups: pd.Series,
-    options: PredictOptions,
-    notes: Notes,
-) -> dict[str, pd.DataFrame]:
-    task, labels = bundle.task, table.filter(["observed", "event"])
-    has_label = labels.notna().all(axis=1).to_numpy()
-    rows, labels = table[has_label], labels[has_label]
-    if task.classes:
-        target = pd.Index(task.classes).get_indexer(labels["observed"])
-    else:
-        target = labels.to_numpy(float) if task.name == "survival" else labels["observed"].to_numpy(float)
-    unit = rows["sample"].map(groups.where(groups.notna(), "sample " + groups.index.to_series()))
-    treatment = pd.factorize(rows["treatment"])[0] if bundle.treatments else None
-    labelled = Labelled(
-        task, scores[has_label], target, rows["sample"].to_numpy(), unit.to_numpy(), treatment
-    )
-    notes.note("rows", "dropped", int((~has_label).sum()), "no label, so not in the external scores")
-    is_new = (rows["in_training"] == "no").to_numpy()
-    if not labelled.take(is_new).is_scorable:
-        notes.warn(
-            f"external scores need at least {MIN_UNITS} labelled samples (or groups) that training never saw"
-        )
-    tables = external_tables(labelled, rows, covariates[has_label], rule, options.resamples)
-    if rule.baseline and not has_same_time_unit(labels["observed"], rule.baseline.times[-1], notes):
-        tables.pop("survival", None)
-    return tables

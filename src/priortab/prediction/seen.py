@@ -29,7 +29,7 @@ def shared_samples(cohort: Cohort, training: TrainingMetadata) -> pd.Series:
 
     table = cohort.table.drop_duplicates("position").sort_values("position").set_index("sample")
     groups = patients_of(table[[]], None).combine_first(table["group"].astype(str))[table.index]
-    shared = find_overlap(platform, values, table.index, groups, training.fingerprints)
+    shared = find_overlap(platform, values, groups, training.fingerprints)
     return shared[shared != "no"]
 
 

@@ -1,0 +1,114 @@
+"""A new cohort's covariates, and the check that numbers are in training's units."""
+
+import numpy as np
+import pandas as pd
+
+from priortab.config.predictions import PredictOptions
+from priortab.config.training import TrainingConfig
+from priortab.data.covariates import read_levels, read_ordered
+from priortab.errors import InputError, listing
+from priortab.findings import Finding
+from priortab.io.columns import as_numbers, find_column, refuse_missing_codes, spelt_as
+from priortab.models.bundle import Bundle
+from priortab.prediction.cohort import NewCohort
+
+MIN_SAMPLES = 5  # fewer say little about a cohort
+# Times the tolerance. Units differ by more: 7 days to a week, 12 months to a year, 100 to a percentage.
+MAX_RATIO = 3
+MIN_TIGHTNESS = 2.5  # a mean of so many standard deviations, as of age, keeps all values near it
+MAX_Z = 10
+MAX_STRAYS = 0.1  # the share of a cohort that is marked as unusual, before it is taken for a change of units
+
+
+def read_covariates(
+    table: pd.DataFrame, bundle: Bundle, config: TrainingConfig, cohort: NewCohort, options: PredictOptions
+) -> tuple[pd.DataFrame, set[str]]:
+    """Read each covariate by the levels or range that it had in training. Also return samples with a stray value."""
+    encodings = bundle.covariates
+    if encodings and table.columns.difference(["treatment"]).empty:
+        raise InputError(
+            f"the model also takes the covariates {listing(encodings, 20)}; give them in a sample sheet, "
+            "as `samples` (--samples in a command)"
+        )
+    covariates, strays, report = pd.DataFrame(index=table.index), set(), cohort.account.report
+    for name, encoding in encodings.items():
+        batch = config.batch if name == "batch" else None
+        column = find_column(table, batch or name, cohort.origin)
+        place = f'{cohort.origin}, column "{column.name}"'
+        if batch:  # a new cohort is often a new batch
+            values = spelt_as(column, list(encoding["levels"]))
+        elif "levels" in encoding:
+            values = read_levels(column, list(encoding["levels"]), cohort.origin, "spell it as in training")
+        elif name in config.ordered:
+            values = read_ordered(column, config.ordered[name], cohort.origin, "spell it as in training")
+        else:
+            values = as_numbers(column, cohort.origin)
+            by_sample, trained = values[~values.index.duplicated()], (encoding["mean"], encoding["spread"])
+            refuse_missing_codes(by_sample, cohort.origin)
+            if finding := other_units("covariate_units", by_sample, *trained, place, options.tolerance):
+                report(finding)
+            elif len(far := _strays(by_sample, *trained, options.tolerance)):
+                report(
+                    Finding(
+                        "unusual_samples",
+                        f"{place}: {listing(far)} lie far outside training's range",
+                        "check them",
+                        far,
+                    )
+                )
+                strays.update(far)
+        if len(missing := values.index[values.isna()].unique()):
+            total = values.index.nunique()
+            found = f"{place}: {len(missing):,} of {total:,} samples have no value ({listing(missing, 3)})"
+            if (
+                total >= MIN_SAMPLES
+                and 1 - len(missing) / total < min(0.5, options.min_coverage)
+                and not batch
+            ):
+                remedy = "fill it in, as the model relies on it, or lower --min-coverage (`min_coverage`)"
+                report(Finding("low_coverage", found, remedy, missing))
+            else:
+                report(Finding("missing_values", f"{found}, so the training average is used", names=missing))
+        covariates[name] = values.to_numpy()
+    return covariates, strays
+
+
+def other_units(
+    kind: str, values: pd.Series, mean: float, std: float, place: str, tolerance: float
+) -> Finding | None:
+    """Return a finding of this kind if the values are far from training's `mean` and `std`, as in other units."""
+    values = values.dropna()
+    if values.empty or std == 0:
+        return None
+    for low in (0, 1):
+        # Only two codes, such as 0 and 1, give exactly this variance.
+        if np.isclose(std**2, (mean - low) * (low + 1 - mean), rtol=1e-5, atol=0):
+            if (others := values[~values.between(low, low + 1)]).empty:
+                return None
+            found = f"{place}: training had only {low} and {low + 1}, and {others.index[0]} has {others.iloc[0]:g}"
+            return Finding(kind, found, "code it as in training")
+    median, ratio = values.median(), MAX_RATIO * tolerance
+    is_tight, is_varied = mean > MIN_TIGHTNESS * std, values.nunique() >= MIN_SAMPLES
+    signs = (
+        abs(median - mean) / std
+        > tolerance * (1.5 + 4 / len(values)),  # a few samples lie further out by chance
+        is_tight and median < mean / ratio,
+        is_tight and (values > ratio * mean).mean() > MAX_STRAYS,
+        is_varied and values.abs().max() < max(abs(mean), std) / ratio and values.std() < std / (2 * ratio),
+        is_varied and (values - median).abs().median() > ratio * std,
+    )
+    if not any(signs):
+        return None
+    found = (
+        f"{place} seems to be in other units than in training: it is typically {median:g} ({values.min():g} to "
+        f"{values.max():g}), where training had a mean of {mean:.3g} and a standard deviation of {std:.3g}"
+    )
+    return Finding(
+        kind, found, "convert it or, if the samples truly differ so, raise --tolerance (`tolerance`)"
+    )
+
+
+def _strays(values: pd.Series, mean: float, std: float, tolerance: float) -> pd.Index:
+    """Return the samples whose value is far outside training's range."""
+    is_larger = (values > MAX_RATIO * tolerance * mean) & (mean > MIN_TIGHTNESS * std)
+    return values.index[(is_larger | ((values - mean).abs() > MAX_Z * std)) & (std > 0)]
