@@ -29,7 +29,7 @@ def test_another_platform_is_refused_and_standardising_recovers_the_signal(model
         model.predict(change(new[0]))
     with pytest.warns(UserWarning, match="depends on the other samples.*case mix"):
         scored = model.predict(change(new[0]), standardise=True)
-    assert roc_auc_score(new[1]["status"] == "responder", scored[SCORE]) > 0.8
+    assert roc_auc_score(new[1]["status"] == "responder", scored["score"]) > 0.8
 
 
 def test_one_sample_of_another_platform_is_refused(model, new):

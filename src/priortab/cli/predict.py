@@ -64,6 +64,17 @@ def predict(
             "few labelled samples.",
         ),
     ] = False,
+    prevalence: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[CLASS=]SHARE",
+            help="With --standardise: the share of positives, or with the event by the horizon. `training` states "
+            "that the case mix is like training's.",
+        ),
+    ] = None,
+    mean_outcome: Annotated[
+        float | None, typer.Option(help="With --standardise, for regression: this cohort's mean outcome.")
+    ] = None,
     absent_features: Annotated[
         str | None,
         typer.Option(metavar="missing|zero", help="`zero` if the matrix lists only what was found."),
@@ -135,6 +146,8 @@ def predict(
     cohort = with_companions(matrices, list(sheets.values()), target) | {"keep": kept_values(keep or [])}
     options = {
         "standardise": standardise,
+        "prevalence": _shares(prevalence or []),
+        "mean_outcome": mean_outcome,
         "absent_features": absent_features,
         "accept": accept,
         "across_species": across_species,
@@ -172,6 +185,13 @@ def predict(
             typer.echo(table.to_string(index=False, float_format="{:.3f}".format, na_rep="NA"))
     scored = prediction.account.query("what == 'samples' and action == 'kept'")["count"].iloc[-1]
     typer.echo(f"Samples scored: {scored:,}. Wrote {listing(written, 10)}.")
+
+
+def _shares(arguments: list[str]) -> str | dict[str, str] | None:
+    """Read one value by itself, or CLASS=SHARE pairs."""
+    if len(arguments) == 1 and "=" not in arguments[0]:
+        return arguments[0]
+    return {name: share for name, _, share in (argument.rpartition("=") for argument in arguments)} or None
 
 
 def _named(arguments: list[str], default: str) -> dict[str, str]:

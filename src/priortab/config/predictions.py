@@ -4,7 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import (
     Field,
+    FiniteFloat,
     PositiveInt,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 
@@ -14,6 +18,17 @@ from priortab.config.outcomes import Label, SurvivalTarget
 from priortab.config.section import AcceptedKinds, Name, Section
 
 AS_IN_TRAINING = "training"
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+def _one_message(prevalence: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """Report a wrong prevalence once, and not for each member of the union."""
+    try:
+        return validate(prevalence)
+    except ValidationError:
+        raise ValueError(
+            f"give a share above 0 and below 1, such as 0.3, a share for each class, or `{AS_IN_TRAINING}`"
+        ) from None
 
 
 class NewMatrix(MatrixFile):
@@ -26,6 +41,12 @@ class NewMatrix(MatrixFile):
 class PredictOptions(Section):
     standardise: bool = False
     """For another platform or scale: standardise each feature within the new cohort, of at least 20 samples."""
+    prevalence: Annotated[
+        Share | dict[Label, Share] | Literal["training"] | None, WrapValidator(_one_message)
+    ] = None
+    """With `standardise`: the share of the positive class, of each class, or with the event by the horizon."""
+    mean_outcome: FiniteFloat | None = None
+    """With `standardise`, for regression: the new cohort's mean outcome, logged if the target was."""
     absent_features: Literal["missing", "zero"] = "missing"
     """What a feature is that a matrix lacks: `zero` for a table that lists only what was found."""
     across_species: bool = False
@@ -51,6 +72,11 @@ class PredictOptions(Section):
 
     @model_validator(mode="after")
     def _options_have_what_they_need(self) -> Self:
+        stated = [key for key in ("prevalence", "mean_outcome") if getattr(self, key) is not None]
+        if len(stated) > 1:
+            raise ValueError("give either prevalence or mean_outcome")
+        if stated and not self.standardise:
+            raise ValueError(f"{stated[0]} is for a standardised cohort; add --standardise (`standardise`)")
         if not self.explain and self.top_genes != PredictOptions.model_fields["top_genes"].default:
             raise ValueError("top_genes is for explanations; add --explain (`explain`)")
         return self

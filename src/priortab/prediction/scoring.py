@@ -23,7 +23,7 @@ from priortab.prediction.covariates import read_covariates
 from priortab.prediction.explanation import explain, explained_rows, summary
 from priortab.prediction.external import MIN_GROUPS, Labelled, external_tables
 from priortab.prediction.fingerprints import patients_of
-from priortab.prediction.guards import align_and_check
+from priortab.prediction.guards import align_and_check, is_same_platform
 from priortab.prediction.labels import (
     check_label_units,
     has_same_time_unit,
@@ -32,8 +32,17 @@ from priortab.prediction.labels import (
     row_table,
 )
 from priortab.prediction.overlap import find_overlap
+from priortab.prediction.recalibration import (
+    Recalibration,
+    hardly_differ,
+    recalibrate,
+    relative_scores,
+    what_to_supply,
+)
 from priortab.prediction.training import TrainingMetadata
 
+# The metrics that depend only on the order and spread of the scores.
+LEVEL_FREE = ("auroc", "auprc", "c_index", "pearson", "pearson_within_treatment", "calibration_slope")
 NO_BASELINE = (
     "this model holds no baseline hazard, so it gives risks but no probability of survival. An older priortab "
     "saved it, it was joined by hand, or it only ranks, as survival_svm does; run its experiment again, and "
@@ -134,17 +143,34 @@ class Scorer:
         """Score the rows, and judge the scores if there are labels."""
         account, scores = self.cohort.account, self._scores(self.modalities)
         has_same_unit = self._check_units(scores)
-        if any(modality.is_standardised for modality in self.modalities):
-            found = "the cohort was standardised by itself, so each score depends on the other samples"
-            self.report(Finding("case_mix", f"{found}. This assumes a case mix similar to training's"))
-        offset, rule = np.zeros(scores.shape[1]), self.rule
+        is_standardised = (
+            any(modality.is_standardised for modality in self.modalities) and self.bundle.reliance.any()
+        )
+        level = (
+            self._find_level(scores, has_same_unit)
+            if is_standardised
+            else Recalibration.none(self.bundle, self.rule)
+        )
+        offset, rule = (level.offset, level.rule) if level else (0, self.rule)
         predicted, tables = self._decide(scores + offset, rule), {}
         if self.options.explain:
-            explanations = self._explain(predicted, offset)
+            explanations = self._explain(
+                predicted, level.offset if level else np.full(scores.shape[1], np.nan)
+            )
             predicted["moved_by"] = summary(explanations)
             tables["explanations"] = explanations.reset_index(drop=True)
         if self.label_columns:
             tables |= self._validate(scores + offset, predicted, rule if has_same_unit else Rule())
+        if not level or level.uses_labels:
+            tables = _without_level(tables, is_known=level is not None)
+        if not level:
+            kept = ["horizon", "unit", "moved_by", *(["predicted"] if self.config.task == "survival" else [])]
+            predicted[predicted.columns.difference(kept)] = np.nan
+        if is_standardised:
+            predicted = predicted.join(
+                relative_scores(self.bundle.task, scores, self.treatment).set_axis(self.rows.index)
+            )
+
         table = self.all_rows.filter(["sample", "treatment"]).join(predicted)
         table = table.join(self.all_rows[self.label_columns + self.check_columns])
         if "rank" in table:
@@ -203,6 +229,27 @@ class Scorer:
             observed, self.rule.baseline.times[-1], self.cohort
         )
 
+    def _find_level(self, scores: np.ndarray, use_labels: bool) -> Recalibration | None:
+        """Find the level of a standardised cohort's scores, and report what it rests on."""
+        labelled = self._labelled(scores) if use_labels and self.has_label.any() else None
+        level = recalibrate(self.bundle, self.rule, scores, labelled, self.options)
+        if not level and all(is_same_platform(each) for each in self.modalities if each.is_standardised):
+            plain = self._scores([modality.unstandardised() for modality in self.modalities])
+            if hardly_differ(scores, plain, self.treatment):
+                level = Recalibration.none(
+                    self.bundle, self.rule, "the values as given, which score much the same"
+                )
+        read = (f"{each.matrix.origin} was read as `scale: {each.scale}`" for each in self.modalities)
+        found = f"{', '.join(read)} and standardised by itself, so each score depends on the other samples"
+        if level:
+            self.report(Finding("case_mix", f"{found}. Their level rests on {level.basis}"))
+        else:
+            found += (
+                ". Only their order is given, in `score`: all else depends on the case mix, and is left empty"
+            )
+            self.report(Finding("case_mix", found, what_to_supply(self.bundle)))
+        return level
+
     def _decide(self, scores: np.ndarray, rule: Rule) -> pd.DataFrame:
         """Turn scores into the columns from `predicted` on."""
         task, lower_is_better = self.bundle.task, bool(self.config.lower_is_better)
@@ -237,6 +284,18 @@ class Scorer:
             found = f"external scores need at least {MIN_GROUPS} labelled samples (or groups) that training never saw"
             self.report(Finding("unused_labels", found))
         return external_tables(labelled, table, clinical[self.has_label], rule, self.options.resamples)
+
+
+def _without_level(tables: dict[str, pd.DataFrame], is_known: bool) -> dict[str, pd.DataFrame]:
+    """Drop what judges the level of the scores: all of it if that is unknown, and else what the labels have set."""
+    tables = dict(tables)
+    if (scores := tables.get("scores")) is not None:
+        is_kept = scores["metric"] != "bias" if is_known else scores["metric"].isin(LEVEL_FREE)
+        tables["scores"] = scores[is_kept].reset_index(drop=True)
+    if "survival" in tables:
+        tables["survival"] = tables["survival"].query("bin != 'all'").reset_index(drop=True)
+    dropped = () if is_known else ("calls", "calibration", "survival")
+    return {name: table for name, table in tables.items() if name not in dropped}
 
 
 def _at_horizon(rule: Rule, bundle: Bundle, horizon: float | None) -> Rule:
