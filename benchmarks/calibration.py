@@ -18,7 +18,7 @@ from priortab.data.cohort import Cohort
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.scoring import Scorer
-from priortab.evaluation.verdicts import judge
+from priortab.evaluation.verdicts import ComparisonSettings, judge
 from priortab.models.registry import MODELS
 from priortab.runtime.hardware import limited
 
@@ -68,8 +68,7 @@ def verdict(scenario: str, model: str, seed: int) -> tuple[str, str]:
     ]
     fitters += [Fitter(cohort, name, Variant(model=model)) for name in without_prior.values()]
     fits = [fit for fitter in fitters for split in splits for fit in fitter.fit_split(split)]
-    settings = {"best": model, "contenders": [model], "without_prior": without_prior}
-    settings |= {"unit": "samples", "by_batch": False}
+    settings = ComparisonSettings(model, [model], without_prior)
     tables = judge(cohort, splits, fits, Scorer(cohort, fits).metrics(), settings, lambda name: knowledge)[0]
     paired = tables["comparison"].set_index(["model", "against"])["verdict"]
     if scenario == "shuffled_labels":

@@ -21,7 +21,7 @@ from priortab.evaluation.decisions import outcomes
 from priortab.evaluation.decisions.rule import RuleMaker
 from priortab.evaluation.design import FINAL, split_cohort
 from priortab.evaluation.fitting import Fitter
-from priortab.stages.scoring import score_fits
+from priortab.stages.analyses.scores import score
 
 WANTED = 0.9
 
@@ -46,7 +46,7 @@ def promises(whole: Cohort, model: str) -> Iterator[dict]:
     )
     for measure in ("sensitivity", "specificity") if task.classes else ("survival",):
         decisions = {"cutoff": {measure: WANTED}} if task.classes else {}
-        held_out = score_fits(cohort, fits, splits, {"decisions": decisions, "ranks_only": []})
+        held_out = score(cohort, fits, splits, DecisionsConfig(**decisions), [])
         centre = None if task.classes else float(predictor.scores(fitter.rows).mean())
         rule = RuleMaker(cohort, DecisionsConfig(**decisions)).of_all_rows(fits, centre)
         table = known.assign(**rule.columns(task, scores, whole.treatment[new], True))

@@ -26,7 +26,7 @@ from priortab.evaluation.intervals import Jackknife
 from priortab.evaluation.metrics import METRICS, Outcomes
 from priortab.evaluation.samples import Samples
 from priortab.evaluation.scoring import Scorer
-from priortab.evaluation.verdicts import signal_tests
+from priortab.evaluation.verdicts import ComparisonSettings, signal_tests
 from priortab.paths import ROOT
 
 MODEL = "joint"
@@ -59,7 +59,7 @@ def jackknife_of(cohort: Cohort, seed: int, **settings: object) -> Jackknife:
 
 def has_signal(cohort: Cohort, seed: int = 0, **settings: object) -> bool:
     """Beyond the covariates, if there are any."""
-    judging = {"best": MODEL, "contenders": [MODEL], "by_batch": False}
+    judging = ComparisonSettings(MODEL, [MODEL])
     tests = signal_tests(Samples.of(cohort), jackknife_of(cohort, seed, **settings), {}, judging)
     return tests["verdict"].iloc[-1] == "better"
 

@@ -25,8 +25,10 @@ from priortab.models.settings import Settings
 from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
 from priortab.report.protocol import protocols
-from priortab.stages.plan import Job, Plan
-from priortab.stages.scoring import score_fits
+from priortab.stages.analyses.scores import comparison_settings, score
+from priortab.stages.plan import Job
+from priortab.stages.registry import arguments
+from priortab.stages.stage import STAGES
 
 GENES = [f"GENE{number}" for number in range(40)]
 ODD = ["<b>x</b>", "=1+1", "$a_b$", "NA", "007"]
@@ -109,8 +111,9 @@ def _write_experiment(
             importance = np.linspace(1, 0, len(genes)) + 0.02 * rng.random(len(genes))
             arrays = {"test_rows": split.test, "test_scores": scores[split.test], "feature": importance}
             fits.append(Fit(model, prior, split.number, 0, arrays, {"settings": {}, "seconds": 1.0}))
-    scored = score_fits(cohort, fits, splits, Plan(settings).score_settings(Job(experiment=name)))
-    judging = Plan(settings).comparison_settings(Job(experiment=name))
+    given = arguments(STAGES["score"], Job(settings, name))
+    scored = score(cohort, fits, splits, given["decisions"], given["ranks_only"])
+    judging = comparison_settings(Job(settings, name))
     metrics, ranked = scored["metrics"], lineup.ranked(config, variants)
     verdicts, summary = judge(cohort, splits, fits, metrics, judging)
     account = Account()

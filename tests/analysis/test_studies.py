@@ -24,11 +24,11 @@ from priortab.data.cohort import Cohort
 from priortab.errors import InputError
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fitting import Fitter
-from priortab.pipeline.parts import load_part, save_part
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.wiring import walk_masks
 from priortab.sources.cohorts import simulation
-from priortab.stages.ablations import gather
+from priortab.stages.analyses.ablations import gather
+from priortab.stages.files import FILES
 
 SETTINGS = {"stabnet": {"epochs": 20, "learning_rate": 0.01, "batch_size": 64}, "xgboost": {"rounds": 20}}
 SIGNAL = {"f3", "f4", "f5"}
@@ -63,7 +63,7 @@ def swept(model, config, mask=None):
     experiment = ExperimentConfig(dataset="simulated", task="classification", target="label")
     cohort = make_cohort(simulation.read(dataset, {}, None), experiment, None, "simulated")[0]
     fitter = Fitter(cohort, model, Variant(model=model, settings=SETTINGS[model]))
-    simulated = Simulation(dataset, experiment, mask and mask.plain())
+    simulated = Simulation(dataset, experiment, mask)
     return sweep(fitter, split_cohort(cohort, HOLD_OUT, "0"), 1, config, simulated)
 
 
@@ -208,6 +208,6 @@ def test_too_few_held_out_samples_for_a_map_are_refused():
 
 def test_parts_are_joined_with_their_names_intact(tmp_path):
     for part, names in enumerate([["007", "NA"], [], ["x"]]):
-        save_part([pd.DataFrame({"feature": names})], tmp_path / str(part))
-    parts = [load_part(folder) for folder in sorted(tmp_path.iterdir())]
-    assert gather("umap", parts)["umap"]["feature"].tolist() == ["007", "NA", "x"]
+        FILES["ablation_part"].save([pd.DataFrame({"feature": names})], tmp_path / str(part))
+    parts = [FILES["ablation_part"].load(folder) for folder in sorted(tmp_path.iterdir())]
+    assert gather("umap", parts)["studies/umap"]["feature"].tolist() == ["007", "NA", "x"]

@@ -8,10 +8,12 @@ from priortab.errors import InputError
 from priortab.models.ablated import NETWORKS
 from priortab.models.base import Model
 from priortab.models.registry import MODELS
-from priortab.pipeline.files import Files
-from priortab.stages.fitting import own_splits
+from priortab.stages.inputs import part_splits
 from priortab.stages.loading import load_settings
 from priortab.stages.plan import Job
+from priortab.stages.registry import arguments, experiment_tables
+from priortab.stages.stage import STAGES
+from priortab.stages.values import resolve
 
 DATASETS = {
     "simulated": {"reader": "simulation"},
@@ -25,13 +27,11 @@ def plan_of(studies, **keys):
     experiment = {"dataset": "simulated", "task": "classification", "target": "label", "studies": studies}
     settings = load_settings({"datasets": DATASETS, "experiments": {"mine": experiment | keys}})
     assert settings.variants["mine"]
-    return Files(settings)
+    return Job(settings, "mine")
 
 
 def parts(plan, study):
-    return [
-        path.split(f"/{study}/")[1] for path in plan.ablation_folders(Job(experiment="mine", study=study))
-    ]
+    return [file.path.split(f"/{study}/")[1] for file in plan.ablation_parts(study)]
 
 
 @pytest.mark.parametrize(
@@ -67,8 +67,9 @@ def test_unknown_keys_and_unsuitable_pairings_are_refused(studies, keys, message
 
 
 def test_only_studies_that_are_switched_on_have_tables():
-    tables = plan_of({"umap": True, "removal": False, "sweep": None}).ablation_tables(Job(experiment="mine"))
-    assert tables == ["results/experiments/mine/studies/umap.tsv"]
+    tables = experiment_tables(plan_of({"umap": True, "removal": False, "sweep": None}))
+    paths = [file.path for name, file in tables.items() if name.startswith("studies/")]
+    assert paths == ["results/experiments/mine/studies/umap.tsv"]
 
 
 def test_default_models_are_the_papers_or_else_the_first_that_suits():
@@ -89,17 +90,15 @@ def test_jobs_cover_each_of_the_first_splits_once(job_per_split, expected):
     covered = []
     for part in expected:
         saved = [Split(2 * int(part[0]) + fold, *np.arange(3)[:, None]) for fold in range(2)]
-        settings = plan.ablation_settings(
-            Job(experiment="mine", study="top_walk", variant="stabnet", part=part)
-        )
-        covered += [split.number for split in own_splits(saved, settings)]
+        wanted = part_splits(plan.at(study="top_walk", variant="stabnet", part=part))
+        covered += [split.number for split in resolve(wanted, lambda file, saved=saved: saved, {})]
     assert covered == [0, 1, 2]
 
 
 def test_only_networks_are_swept_over_epochs():
     plan = plan_of({"sweep": {"noise": [5], "epochs": [5]}})
-    jobs = [Job(experiment="mine", study="sweep", variant=name, part="0") for name in ("stabnet", "xgboost")]
-    assert [plan.ablation_settings(job)["study"]["epochs"] for job in jobs] == [[5], []]
+    jobs = [plan.at(study="sweep", variant=name, part="0") for name in ("stabnet", "xgboost")]
+    assert [arguments(STAGES["ablate"], job)["config"].epochs for job in jobs] == [[5], []]
 
 
 def test_the_list_of_networks_is_that_of_the_models_with_a_representation():

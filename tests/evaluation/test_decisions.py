@@ -9,7 +9,7 @@ from scipy import stats
 
 from cohorts import cohort_of, fitter_of
 from planted import outcome
-from priortab.config.decisions import CutoffConfig
+from priortab.config.decisions import CutoffConfig, DecisionsConfig
 from priortab.config.splits import SplitsConfig
 from priortab.errors import InputError
 from priortab.evaluation.decisions import intervals, outcomes, picks
@@ -18,8 +18,8 @@ from priortab.evaluation.decisions.hazards import CoxTable
 from priortab.evaluation.decisions.rule import Rule, choose_cutoff
 from priortab.evaluation.design import split_cohort
 from priortab.models.tasks import Classification, Regression, Survival
-from priortab.stages.fitting import fit_splits
-from priortab.stages.scoring import score_fits
+from priortab.stages.analyses.scores import score as score_stage
+from priortab.stages.fitting import fit as fit_stage
 
 RATIO = ["hazard_ratio", "low", "high", "p_value"]
 
@@ -189,9 +189,8 @@ def test_no_test_label_reaches_a_splits_calls_or_chances(task, settings):
         table = cohort.table.copy()
         table.loc[changed, "target"] = table.loc[changed, "target"].to_numpy()[::-1]
         own = replace(cohort, table=table)
-        job = {"seeds": 1, "ranked": False, "folds": [], "inner_scores": True}
-        fits = fit_splits(fitter_of(own, "ridge", settings=settings), [split], job)
-        tables = score_fits(own, fits, [split], {"decisions": decisions, "ranks_only": []})
+        fits = fit_stage(fitter_of(own, "ridge", settings=settings), [split], 1, False, True)["fits"]
+        tables = score_stage(own, fits, [split], DecisionsConfig(**decisions), [])
         return tables["calls"]["cutoff"] if cohort.classes else tables["predictions"]["survival_probability"]
 
     assert decided(split.test).equals(decided([])) and not decided(split.validation).equals(decided([]))

@@ -15,7 +15,7 @@ from priortab.evaluation.learning_curve import learning_curve
 from priortab.evaluation.samples import Samples
 from priortab.evaluation.scoring import Scorer
 from priortab.evaluation.shuffles import shuffles_as_good
-from priortab.evaluation.verdicts import judge, prior_verdicts
+from priortab.evaluation.verdicts import ComparisonSettings, judge, prior_verdicts
 
 
 def held_out(cohort, repeats=1, **guesses):
@@ -75,8 +75,7 @@ def test_a_signal_that_no_line_fits_is_found_by_the_model_that_learns_it():
     product = matrix.prod(axis=1)
     cohort = cohort_of(matrix, (product > 0).astype(int), "classification")
     splits, fits = held_out(cohort, naive=0 * product, ridge=matrix[:, 0], trees=product)
-    settings = {"best": "ridge", "contenders": ["ridge", "trees"], "without_prior": {}}
-    settings |= {"unit": "samples", "by_batch": False}
+    settings = ComparisonSettings("ridge", ["ridge", "trees"])
     tables, summary = judge(cohort, splits, fits, Scorer(cohort, fits).metrics(), settings)
     (line,) = tables["signal"].itertuples()
     assert (line.p_value > 0.9, line.model, line.verdict, summary["best"]) == (

@@ -8,9 +8,12 @@ import priortab
 import raw_files as raw
 from priortab.config.references import ReferenceConfig
 from priortab.errors import InputError
-from priortab.stages.inputs import Inputs
+from priortab.prediction.references import align_reference
+from priortab.stages import inputs
 from priortab.stages.loading import load_settings
-from priortab.stages.references import line_up_reference
+from priortab.stages.plan import Job
+from priortab.stages.runner import Runner
+from priortab.stages.shared import SharedInputs
 
 QUICK = {"target": "response", "models": ["ridge"], "graph": None, "enrichment": [], "verbose": False}
 IS_YES = (raw.RESPONSE == "yes").tolist()
@@ -81,14 +84,14 @@ def test_a_reference_crosses_species_only_when_told(kind):
         "samples": {"path": str(raw.sheet())},
     }
     experiment = {"dataset": "d", "task": "classification", "target": "response"}
-    inputs = Inputs(load_settings({"datasets": {"d": dataset}, "experiments": {"e": experiment}}))
-    cohort, _ = inputs.cohort("e", with_graph=False)
+    job = Job(load_settings({"datasets": {"d": dataset}, "experiments": {"e": experiment}}), "e")
+    runner = Runner(SharedInputs(job.settings))
+    cohort = runner.cohort(job, with_graph=False)
+    training, genes = runner.get([inputs.training(job), inputs.nomenclature(job)])
 
     def effects(**keys):
         config = ReferenceConfig(name="mice", path="mice", **keys)
-        found = line_up_reference(
-            config, earlier, cohort, lambda: inputs.training("e", cohort), inputs.genes("e")
-        )
+        found = align_reference(config, earlier, cohort, lambda: training, genes)
         return found.reference.effects[:, 0]
 
     with pytest.raises(

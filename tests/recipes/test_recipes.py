@@ -14,8 +14,11 @@ import yaml
 import priortab
 import raw_files as raw
 from priortab.paths import ROOT
-from priortab.stages.inputs import Inputs
+from priortab.stages.inputs import references
 from priortab.stages.loading import load_settings
+from priortab.stages.plan import Job
+from priortab.stages.runner import Runner
+from priortab.stages.shared import SharedInputs
 
 COMMANDS = re.findall(r"^priortab (.+)", (ROOT / "docs/recipes.md").read_text(), re.MULTILINE)
 QUICK = {"models": ["ridge"], "graph": None, "enrichment": [], "verbose": False}
@@ -104,10 +107,10 @@ def documented(pattern):
 
 
 def written():
-    """The config's inputs, and its experiment's name and cohort."""
-    inputs = Inputs(load_settings(yaml.safe_load(Path("config.yaml").read_text())))
-    (name,) = inputs.settings.run
-    return inputs, name, inputs.cohort(name, with_graph=False)[0]
+    """The config's runner, and its experiment and cohort."""
+    runner = Runner(SharedInputs(load_settings(yaml.safe_load(Path("config.yaml").read_text()))))
+    job = Job(runner.settings, *runner.settings.run)
+    return runner, job, runner.cohort(job, with_graph=False)
 
 
 def test_no_command_of_the_page_goes_untested():
@@ -120,8 +123,8 @@ def test_a_recipe_leads_to_a_cohort_with_the_planted_genes(word, command, geo):
     raw.sheet()
     make(geo)
     command(*documented(word))
-    inputs, _, cohort = written()
-    dataset = inputs.settings.datasets["cohort"]
+    runner, _, cohort = written()
+    dataset = runner.settings.datasets["cohort"]
     assert (dataset.matrices["expression"].scale, dataset.identifiers) == (scale, identifiers)
     assert len(cohort.table) == 24
     responds = cohort.table["event" if cohort.task == "survival" else "target"].to_numpy() == 1
@@ -135,11 +138,11 @@ def test_a_recipe_leads_to_a_cohort_with_the_planted_genes(word, command, geo):
 def test_the_gdc_recipe_follows_the_living_to_their_last_visit_and_leaves_out_normal_tissue(command):
     tcga(None)
     command(*documented("gdc_download"))
-    inputs, _, cohort = written()
+    runner, _, cohort = written()
     assert cohort.table.set_index("sample")["target"].to_dict() == {
         f"TCGA-AB-{1000 + i}-01A": 2000 + i if i % 2 else 100 + 13 * i for i in range(24)
     }
-    assert "gdc_sample_sheet.2025-01-01.tsv" in inputs.settings.datasets["cohort"].paths.values()
+    assert "gdc_sample_sheet.2025-01-01.tsv" in runner.settings.datasets["cohort"].paths.values()
 
 
 def test_without_a_target_geo_lists_columns_and_platforms_and_writes_no_config(command, geo):
@@ -174,7 +177,7 @@ def test_a_public_series_is_a_reference(command, geo):
         command(*documented("--geo GSE14520 --target"))
     own_cohort()
     command(*documented("--reference"))
-    inputs, name, cohort = written()
-    (found,) = inputs.references(name, cohort)
+    runner, job, cohort = written()
+    (found,) = runner.get(references(job))
     effects = pd.Series(found.reference.effects[:, 0], cohort.features["gene"])
     assert effects.nlargest(20).index.isin(raw.genes()["symbol"][:30]).all()

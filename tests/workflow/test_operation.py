@@ -28,7 +28,7 @@ TARGETS = [
     ("fits", "fit", "score"),
     ("comparisons", "compare", "enrich"),
     ("importance", "rank_features", "enrich"),
-    ("studies", "gather_top_walks", "score"),
+    ("studies", "gather_top_walk", "score"),
     ("bundles", "bundle_ensemble", "score"),
 ]
 

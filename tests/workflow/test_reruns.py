@@ -25,9 +25,9 @@ PRETRAINED = " fit/transfer/stabnet_frozen/* fit/transfer/stabnet_fine_tuned/* "
 STATUS_STABNET = " fit/status/stabnet/* refit/status/stabnet " + ENSEMBLE + PRETRAINED
 STATUS = whole("status") + PRETRAINED + " make_reference/* fit/transfer/joint* " + " predict/others "
 GRAPH = " assemble_graph/toy embed_graph/toy evaluate_embedding/toy " + STATUS + whole("new_drugs")
-CELL_STABNET = " fit/cell_type/stabnet/* ablate/cell_type/* gather_projections/* " + scored("cell_type")
+CELL_STABNET = " fit/cell_type/stabnet/* ablate/cell_type/* gather_umap/* " + scored("cell_type")
 MASKED = STATUS_STABNET + CELL_STABNET + " fit/transfer/stabnet/* fit/transfer/joint* "
-WALKED = " fit/no_prior/stabnet/* ablate/no_prior/top_walk/* gather_top_walks/* " + scored("no_prior")
+WALKED = " fit/no_prior/stabnet/* ablate/no_prior/top_walk/* gather_top_walk/* " + scored("no_prior")
 PLATO = " fit/new_drugs/plato/* " + scored("new_drugs")
 EMBEDDED = " embed_graph/toy evaluate_embedding/toy align_graph/* " + PLATO
 HUMAN = (
@@ -79,7 +79,7 @@ CONFIG_EDITS = {
     ),
     "study": (
         {"experiments.no_prior.studies.removal.remove": [3]},
-        "ablate/no_prior/removal/* gather_rankings/no_prior/removal report",
+        "ablate/no_prior/removal/* gather_removal/no_prior report",
     ),
     "predictions": ({"predictions.others.standardise": True}, "predict/others"),
     "another model": (
@@ -119,8 +119,8 @@ CODE_EDITS = {
     "src/priortab/analysis/enrichment.py": (STATEMENT, "enrich/* report"),
     "src/priortab/report/templates/report.css": ("p { color: red }\n", "report"),
     "src/priortab/evaluation/fitting.py": ('\n# A comment.\n"""And a docstring."""\n', ""),
-    "workflow/scripts/compare.py": (STATEMENT, "compare/* enrich/* report"),
-    "workflow/scripts/fit.py": ("# A comment.\n", ""),
+    "src/priortab/evaluation/verdicts.py": (STATEMENT, "compare/* enrich/* report"),
+    "workflow/scripts/run_stage.py": ("# A comment.\n", ""),
 }
 
 

@@ -9,30 +9,6 @@ import yaml
 import priortab
 from priortab.data.export import write_tsv
 
-TABLES = [
-    "metrics",
-    "predictions",
-    "treatments",
-    "calls",
-    "survival",
-    "hazard_ratios",
-    "picks",
-    "selective_treatments",
-    "mistakes",
-    "comparison",
-    "intervals",
-    "signal",
-    "priors",
-    "learning_curve",
-    "genes",
-    "gene_tests",
-    "top_gene_values",
-    "treatment_genes",
-    "importance",
-    "gene_set_importance",
-    "enrichment",
-]
-
 
 def study(folder, name, **changes):
     """The toy experiment of that name, from the same files."""
@@ -52,12 +28,12 @@ def study(folder, name, **changes):
 
 def assert_same(result, folder, name, scratch):
     made = folder / "results/experiments" / name
-    for table in [
-        *TABLES,
-        *(each for each in result.tables if each.startswith(("studies/umap", "signature"))),
-    ]:
+    written = {str(file.relative_to(made).with_suffix("")) for file in made.glob("*.tsv")}
+    assert written <= result.tables.keys()
+    for table in result.tables.keys() - {"features", "source_features"}:
         write_tsv(result.tables[table], scratch / "table.tsv")
         ours, theirs = pd.read_table(scratch / "table.tsv"), pd.read_table(made / f"{table}.tsv")
+        ours, theirs = (each.drop(columns="seconds", errors="ignore") for each in (ours, theirs))
         # The pipeline compares the metrics as it wrote them, to six digits.
         pd.testing.assert_frame_equal(ours, theirs, obj=table, rtol=0, atol=1e-4 * (table == "comparison"))
     assert json.loads((made / "summary.json").read_text()).items() <= result.summary.items()

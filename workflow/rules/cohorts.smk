@@ -1,11 +1,9 @@
 rule make_cohort:
     """Keep an experiment's labelled rows, and the features that its graph knows."""
     input:
-        dataset=PLAN.dataset,
-        graph=PLAN.cohort_graph,
+        PLAN.inputs("make_cohort"),
     output:
-        cohort=directory("results/experiments/{experiment}/cohort"),
-        account="results/experiments/{experiment}/account.tsv",
+        **PLAN.outputs("make_cohort"),
     log:
         "logs/make_cohort/{experiment}.log",
     conda:
@@ -14,18 +12,17 @@ rule make_cohort:
         mem_mb=sized(1500, 4),
         runtime=sized(10, 0.01),
     params:
-        settings=PLAN.cohort_settings,
-        code=fingerprint("make_cohort"),
+        job=PLAN.params("make_cohort"),
     script:
-        "../scripts/make_cohort.py"
+        "../scripts/run_stage.py"
 
 
 rule split_cohort:
     """Save one repeat's splits, which all models share."""
     input:
-        cohort="results/experiments/{experiment}/cohort",
+        PLAN.inputs("split_cohort"),
     output:
-        splits="results/experiments/{experiment}/splits/{repeat}.safetensors",
+        **PLAN.outputs("split_cohort"),
     log:
         "logs/split_cohort/{experiment}/{repeat}.log",
     conda:
@@ -34,7 +31,6 @@ rule split_cohort:
         mem_mb=sized(1000, 0.1),
         runtime=10,
     params:
-        settings=PLAN.split_settings,
-        code=fingerprint("split_cohort"),
+        job=PLAN.params("split_cohort"),
     script:
-        "../scripts/split_cohort.py"
+        "../scripts/run_stage.py"

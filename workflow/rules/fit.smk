@@ -1,7 +1,7 @@
 rule check_memory:
     """Estimate each model's memory on a new cohort, and refuse one that is too large before any is fitted."""
     input:
-        cohort="results/experiments/{experiment}/cohort",
+        cohort=rules.make_cohort.output.cohort,
     output:
         memory="results/experiments/{experiment}/memory.json",
     log:
@@ -21,63 +21,55 @@ rule check_memory:
 rule fit:
     """Search, fit and predict held-out rows, for one variant and prior."""
     input:
-        unpack(PLAN.fit_inputs),
+        PLAN.inputs("fit"),
+        memory=rules.check_memory.output.memory,
     output:
-        fits=directory("results/experiments/{experiment}/fits/{variant}/{prior}/{part}"),
+        **PLAN.outputs("fit"),
     log:
         "logs/fit/{experiment}/{variant}/{prior}/{part}.log",
     conda:
         "../envs/priortab.yaml"
-    threads: lambda wildcards: PLAN.config(wildcards).threads
+    threads: NEEDS.threads
     resources:
         mem_mb=NEEDS.fit_memory,
         runtime=NEEDS.fit_minutes,
         limit_gb=NEEDS.limit_gb,
     params:
-        settings=PLAN.fit_settings,
-        contents=PLAN.fit_contents,
-        code=PLAN.fit_code,
+        job=PLAN.params("fit"),
     script:
-        "../scripts/fit.py"
+        "../scripts/run_stage.py"
 
 
 rule refit:
     """Fit a variant on all samples, and save it as a bundle."""
     input:
-        unpack(PLAN.fit_inputs),
-        fits=PLAN.deciding_fits,
-        dataset=PLAN.dataset,
-        nomenclature=PLAN.nomenclature,
+        PLAN.inputs("refit"),
+        memory=rules.check_memory.output.memory,
     output:
-        bundle=directory("results/experiments/{experiment}/models/{variant}"),
+        **PLAN.outputs("refit"),
     log:
         "logs/refit/{experiment}/{variant}.log",
     wildcard_constraints:
         variant=r"(?!(?:ensemble|signature)$)[\w-]+",
     conda:
         "../envs/priortab.yaml"
-    threads: lambda wildcards: PLAN.config(wildcards).threads
+    threads: NEEDS.threads
     resources:
         mem_mb=NEEDS.fit_memory,
         runtime=NEEDS.fit_minutes,
         limit_gb=NEEDS.limit_gb,
     params:
-        settings=PLAN.fit_settings,
-        about=PLAN.about_training,
-        decisions=PLAN.decision_settings,
-        contents=PLAN.fit_contents,
-        code=PLAN.fit_code,
+        job=PLAN.params("refit"),
     script:
-        "../scripts/refit.py"
+        "../scripts/run_stage.py"
 
 
 rule weigh_ensemble:
     """Weigh the other models on each split's validation rows."""
     input:
-        cohort="results/experiments/{experiment}/cohort",
-        fits=PLAN.member_fits,
+        PLAN.inputs("weigh_ensemble"),
     output:
-        fits=directory("results/experiments/{experiment}/ensemble"),
+        **PLAN.outputs("weigh_ensemble"),
     log:
         "logs/weigh_ensemble/{experiment}.log",
     conda:
@@ -86,19 +78,17 @@ rule weigh_ensemble:
         mem_mb=sized(1000, 2),
         runtime=15,
     params:
-        code=fingerprint("weigh_ensemble"),
+        job=PLAN.params("weigh_ensemble"),
     script:
-        "../scripts/weigh_ensemble.py"
+        "../scripts/run_stage.py"
 
 
 rule bundle_ensemble:
     """Save the members' bundles together, with their average weights."""
     input:
-        cohort="results/experiments/{experiment}/cohort",
-        fits=rules.weigh_ensemble.output.fits,
-        members=PLAN.member_bundles,
+        PLAN.inputs("bundle_ensemble"),
     output:
-        bundle=directory("results/experiments/{experiment}/models/ensemble"),
+        **PLAN.outputs("bundle_ensemble"),
     log:
         "logs/bundle_ensemble/{experiment}.log",
     conda:
@@ -107,7 +97,28 @@ rule bundle_ensemble:
         mem_mb=sized(1000, 1),
         runtime=10,
     params:
-        decisions=PLAN.decision_settings,
-        code=fingerprint("bundle_ensemble"),
+        job=PLAN.params("bundle_ensemble"),
     script:
-        "../scripts/bundle_ensemble.py"
+        "../scripts/run_stage.py"
+
+
+rule ablate:
+    """Refit a variant for a sweep, a removal of features, a UMAP or the top walk."""
+    input:
+        PLAN.inputs("ablate"),
+        memory=rules.check_memory.output.memory,
+    output:
+        **PLAN.outputs("ablate"),
+    log:
+        "logs/ablate/{experiment}/{study}/{variant}/{part}.log",
+    conda:
+        "../envs/priortab.yaml"
+    threads: NEEDS.threads
+    resources:
+        mem_mb=NEEDS.ablation_memory,
+        runtime=NEEDS.ablation_minutes,
+        limit_gb=NEEDS.limit_gb,
+    params:
+        job=PLAN.params("ablate"),
+    script:
+        "../scripts/run_stage.py"

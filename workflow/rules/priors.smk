@@ -43,11 +43,9 @@ rule evaluate_embedding:
 rule align_graph:
     """Take from a graph the vectors and neighbours of an experiment's genes and drugs."""
     input:
-        cohort="results/experiments/{experiment}/cohort",
-        graph=rules.assemble_graph.output[:3],
-        embedding=rules.embed_graph.output.embedding,
+        PLAN.inputs("align_graph"),
     output:
-        prior="results/experiments/{experiment}/graphs/{graph}.safetensors",
+        **PLAN.outputs("align_graph"),
     log:
         "logs/align_graph/{experiment}/{graph}.log",
     conda:
@@ -56,20 +54,17 @@ rule align_graph:
         mem_mb=sized(1500, 2),
         runtime=10,
     params:
-        code=fingerprint("align_graph"),
+        job=PLAN.params("align_graph"),
     script:
-        "../scripts/align_graph.py"
+        "../scripts/run_stage.py"
 
 
 rule make_mask:
     """Wire an experiment's genes to one unit for each gene set."""
     input:
-        cohort="results/experiments/{experiment}/cohort",
-        library=PLAN.mask_library,
+        PLAN.inputs("make_mask"),
     output:
-        mask="results/experiments/{experiment}/masks/{mask}.safetensors",
-        units="results/experiments/{experiment}/masks/{mask}.tsv",
-        account="results/experiments/{experiment}/masks/{mask}.account.tsv",
+        **PLAN.outputs("make_mask"),
     log:
         "logs/make_mask/{experiment}/{mask}.log",
     conda:
@@ -78,19 +73,17 @@ rule make_mask:
         mem_mb=sized(1500, 0.1),
         runtime=10,
     params:
-        settings=lambda wildcards: SETTINGS.masks[wildcards.mask].plain(),
-        code=fingerprint("make_mask"),
+        job=PLAN.params("make_mask"),
     script:
-        "../scripts/make_mask.py"
+        "../scripts/run_stage.py"
 
 
 rule walk_masks:
     """Wire features to random walks on their correlations, from each split's training rows."""
     input:
-        cohort="results/experiments/{experiment}/cohort",
-        splits=rules.split_cohort.output.splits,
+        PLAN.inputs("walk_masks"),
     output:
-        masks="results/experiments/{experiment}/walks/{mask}/{repeat}.safetensors",
+        **PLAN.outputs("walk_masks"),
     log:
         "logs/walk_masks/{experiment}/{mask}/{repeat}.log",
     conda:
@@ -99,18 +92,17 @@ rule walk_masks:
         mem_mb=sized(3000, 2),
         runtime=sized(20, 0.05),
     params:
-        settings=lambda wildcards: SETTINGS.masks[wildcards.mask].plain(),
-        code=fingerprint("walk_masks"),
+        job=PLAN.params("walk_masks"),
     script:
-        "../scripts/walk_masks.py"
+        "../scripts/run_stage.py"
 
 
 rule make_reference:
     """Line up what an earlier study found with an experiment's features, unless they share samples."""
     input:
-        unpack(PLAN.reference_inputs),
+        PLAN.inputs("make_reference"),
     output:
-        reference=directory("results/experiments/{experiment}/references/{reference}"),
+        **PLAN.outputs("make_reference"),
     log:
         "logs/make_reference/{experiment}/{reference}.log",
     conda:
@@ -119,8 +111,6 @@ rule make_reference:
         mem_mb=sized(2000, 8),
         runtime=sized(15, 0.1),
     params:
-        settings=PLAN.reference_settings,
-        contents=lambda wildcards: contents(PLAN.reference_inputs(wildcards)["source"]),
-        code=fingerprint("make_reference", "priortab.models.joint.model"),
+        job=PLAN.params("make_reference"),
     script:
-        "../scripts/make_reference.py"
+        "../scripts/run_stage.py"

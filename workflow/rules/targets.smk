@@ -1,3 +1,5 @@
+from priortab.stages import inputs
+
 # Named targets. Each runs one stage, and what it needs, for the experiments of the run.
 
 
@@ -19,48 +21,47 @@ rule embeddings:
 
 rule splits:
     input:
-        PLAN.everywhere(PLAN.all_splits),
+        PLAN.everywhere(inputs.splits),
 
 
 rule masks:
     input:
-        PLAN.everywhere(PLAN.all_masks),
+        PLAN.everywhere(lambda job: job.mask_files),
 
 
 rule fits:
     input:
-        PLAN.everywhere(PLAN.all_fits),
+        PLAN.everywhere(inputs.fits),
 
 
 rule scores:
     input:
-        expand(rules.score.output.metrics, experiment=SETTINGS.run),
+        PLAN.tables("metrics"),
 
 
 rule comparisons:
     input:
-        expand(rules.compare.output.comparison, experiment=SETTINGS.run),
+        PLAN.tables("comparison"),
 
 
 rule importance:
     input:
-        expand(rules.rank_genes.output.genes, experiment=SETTINGS.run),
-        expand(rules.rank_features.output.features, experiment=SETTINGS.run),
+        PLAN.tables("genes", "importance"),
 
 
 rule enrichment:
     input:
-        expand(rules.enrich.output.enrichment, experiment=SETTINGS.run),
+        PLAN.tables("enrichment"),
 
 
 rule studies:
     input:
-        PLAN.everywhere(PLAN.ablation_tables),
+        PLAN.everywhere(lambda job: [job.table(name) for name in job.config.studies.tables]),
 
 
 rule bundles:
     input:
-        PLAN.everywhere(PLAN.bundles),
+        PLAN.everywhere(lambda job: [job.bundle(model) for model in job.saved]),
 
 
 rule predictions:

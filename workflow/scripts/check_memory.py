@@ -5,4 +5,4 @@ from priortab.pipeline.job import job
 
 with job(snakemake.log[0], snakemake.threads):
     settings = snakemake.params.settings
-    check_estimates(Path(snakemake.output.memory), settings, settings["variants"])
+    check_estimates(Path(snakemake.output.memory), settings, settings.variants)

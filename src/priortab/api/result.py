@@ -1,6 +1,7 @@
 """What a study found."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -11,12 +12,12 @@ from typing import Any
 import pandas as pd
 
 from priortab.errors import InputError, suggestion
+from priortab.prediction.references import ReferenceCohort
 from priortab.prediction.saved import SavedModel
 from priortab.prediction.scoring import Prediction
 from priortab.report.protocol import Protocol
 from priortab.report.results import Experiment, Results, first_seed
 from priortab.stages.graphs import graph_table
-from priortab.stages.references import Trained
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +40,7 @@ class Result:
     summary : dict
         As summary.json, with the cohort's classes and size.
     tables : dict of DataFrame
-        By name. Those of the paper's ablations are under ``"studies/NAME"``.
+        By name, each made on first use. Those of the paper's ablations are under ``"studies/NAME"``.
     models : dict of SavedModel
         Each model, fitted on all samples, and ``"signature"``, which takes a table of its few genes alone.
     sources : DataFrame
@@ -63,11 +64,11 @@ class Result:
     name: str
     protocol: Protocol
     summary: dict[str, Any]
-    tables: dict[str, pd.DataFrame]
+    tables: Mapping[str, pd.DataFrame]
     models: dict[str, SavedModel]
     sources: pd.DataFrame
     _graph_folders: dict[str, dict[str, Path]]
-    _trained: Trained  # for a later study that takes this one as a reference
+    _as_reference: ReferenceCohort  # for a later study that takes this one as a reference
     _missing: dict[str, str]  # what a skipped source left out, and why
 
     @property

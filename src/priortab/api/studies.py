@@ -5,30 +5,34 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+from pydantic import ValidationError
 
 from priortab.api.arguments import Arguments
 from priortab.api.result import Result
+from priortab.config.experiments import TransferFromStudy
+from priortab.config.section import explain
 from priortab.data.assembly import normalise
 from priortab.errors import InputError
-from priortab.models.lineup import BUNDLE
+from priortab.prediction.references import ReferenceCohort
 from priortab.prediction.saved import SavedModel
 from priortab.progress import log
 from priortab.report.protocol import protocols
 from priortab.runtime.hardware import limited
-from priortab.stages.experiment import ExperimentRun
-from priortab.stages.inputs import Inputs
+from priortab.stages import inputs
+from priortab.stages.plan import Job
 from priortab.stages.proposal import propose
 from priortab.stages.readings import needed_sources
-from priortab.stages.references import Trained
+from priortab.stages.registry import analyses_of
+from priortab.stages.runner import LazyTables, Runner
+from priortab.stages.shared import SharedInputs
 from priortab.stages.sources import describe_sources, source_of
+from priortab.stages.stage import STAGES
 from priortab.stages.validation import check
 
-SOURCE = "earlier_study"  # the name of the earlier study, in the config of one that transfers from it
+SOURCE = "earlier_study"  # what the report calls the study that a transfer starts from
 
 
 def study(
@@ -104,38 +108,48 @@ def study(
     arguments = Arguments.of(matrix, samples, responses, {"target": target, "event": event, **keys})
     arguments.experiment["references"] = entries
     earlier = _take_source(arguments.experiment)
-    with (
-        _progress_shown(verbose),
-        TemporaryDirectory() as scratch,
-        limited(1),
-    ):
+    with _progress_shown(verbose), limited(1):
         table = os.fspath(treatments) if treatments else None
         proposal = propose(arguments.dataset, arguments.experiment, table, arguments.top, arguments.given)
         log.info("\n".join(proposal.understood))
         ((name, entry),) = proposal.config["experiments"].items()
-        settings = check(
-            _with_source(proposal.config, earlier) | {"run": [name]}, arguments.given | in_memory
-        )
-        inputs = Inputs(settings, {entry["dataset"]: normalise(proposal.dataset)}, given=in_memory)
-        run = ExperimentRun(inputs, name, _saved_sources(earlier, entry, Path(scratch)))
-        tables, summary = run.findings()
-        models = run.models()
-    if earlier:
-        tables["source_features"] = earlier.tables["features"]
-    for text in tables["account"].query("what == 'warning'")["reason"]:
+        if earlier:
+            entry["transfer"] = _checked_transfer(entry["transfer"])
+        job = Job(check(proposal.config | {"run": [name]}, arguments.given | in_memory), name)
+        shared = SharedInputs(job.settings, {entry["dataset"]: normalise(proposal.dataset)})
+        runner = Runner(shared, in_memory | _source_files(job, earlier))
+        result = _run(runner, job)
+        found = [
+            text
+            for stage in (STAGES["make_cohort"], *analyses_of(job))
+            for text in runner.warnings(stage, job)
+        ]
+    for text in (*found, *(f"{what} is left out: {why}" for what, why in job.settings.missing.items())):
         warnings.warn(text, stacklevel=2)
-    for what, why in settings.missing.items():
-        warnings.warn(f"{what} is left out: {why}", stacklevel=2)
-    protocol = protocols(settings)[name]
-    graphs = {graph: run.graph_tables(graph) for graph in protocol["graphs"]}
+    return result
+
+
+def _run(runner: Runner, job: Job) -> Result:
+    """Make the verdicts and the saved models. Most tables wait until they are used."""
+    settings, shared = job.settings, runner.shared
+    runner.check_design(job)
+    runner.check_memory(job, shared.graph)
+    runner.get(inputs.references(job))  # so that a bad one is refused before any fit
+    cohort, training = runner.get([inputs.cohort(job), inputs.training(job)])
+    summary = runner.get(job.file("summary")) | cohort.about | cohort.size
+    tables = LazyTables(runner, job)
+    models = runner.get({model: job.bundle(model) for model in job.saved})
+    graphs = {graph: shared.graph_folders(graph, files) for graph, files in job.graph_files.items()}
     used = needed_sources(settings)
-    sources = describe_sources([source_of(settings, each) for each in used], map(inputs.source, used))
-    trained = Trained(run.cohort, run.training)
-    return Result(name, protocol, summary, tables, models, sources, graphs, trained, settings.missing)
+    sources = describe_sources([source_of(settings, source) for source in used], map(shared.source, used))
+    protocol, reference = protocols(settings)[job.experiment], ReferenceCohort(cohort, training)
+    return Result(
+        job.experiment, protocol, summary, tables, models, sources, graphs, reference, settings.missing
+    )
 
 
 def reference_entries(given: Any) -> tuple[list[Any], dict[str, Any]]:
-    """The entries of `references`, and those that are in memory, by the path that stands for each."""
+    """Return the entries of `references`, and those that are in memory, by the path that stands for each."""
     if isinstance(given, Mapping) and "path" not in given:
         given = [
             (dict(each) if isinstance(each, Mapping) else {"path": each}) | {"name": name}
@@ -150,7 +164,7 @@ def reference_entries(given: Any) -> tuple[list[Any], dict[str, Any]]:
             entries.append(entry | {"path": os.fspath(source)})
             continue
         if isinstance(source, Result):
-            source = source._trained
+            source = source._as_reference
         elif isinstance(source, pd.Series) and pd.api.types.is_numeric_dtype(source):
             source = source.rename("effect").rename_axis("gene").reset_index()
         elif isinstance(source, list | tuple | set | pd.Series | pd.Index):
@@ -166,7 +180,7 @@ def reference_entries(given: Any) -> tuple[list[Any], dict[str, Any]]:
 
 
 def _take_source(experiment: dict[str, Any]) -> Result | None:
-    """The earlier study that a transfer starts from. A name takes its place among the keys."""
+    """Return the earlier study that a transfer starts from, and put a name in its place among the keys."""
     if not isinstance(transfer := experiment.get("transfer"), dict):
         return None
     if not isinstance(earlier := transfer.get("source"), Result):
@@ -175,26 +189,20 @@ def _take_source(experiment: dict[str, Any]) -> Result | None:
     return earlier
 
 
-def _with_source(config: dict[str, Any], earlier: Result | None) -> dict[str, Any]:
-    """A config names the source as an experiment. Only its models matter here, as it is not run again."""
-    if not earlier:
-        return config
-    ((name, entry),) = config["experiments"].items()
-    for model in entry["transfer"].get("models", ["stabnet"]):
-        earlier.model(model)
-    source = entry | {"dataset": SOURCE, "transfer": None, "studies": {}, "settings": {}, "importance": None}
-    source |= {"references": [], "models": entry["transfer"].get("models", ["stabnet"]), "bundles": None}
-    datasets = config["datasets"] | {SOURCE: config["datasets"][entry["dataset"]]}
-    return config | {"datasets": datasets, "experiments": {name: entry, SOURCE: source}}
+def _checked_transfer(keys: Mapping[str, object]) -> TransferFromStudy:
+    try:
+        return TransferFromStudy.model_validate(keys)
+    except ValidationError as error:
+        raise InputError(explain(error, "transfer")) from None
 
 
-def _saved_sources(earlier: Result | None, entry: dict[str, Any], folder: Path) -> dict[str, str]:
-    models = entry["transfer"].get("models", ["stabnet"]) if earlier else []
-    return {
-        BUNDLE.format(experiment=SOURCE, variant=name): str(earlier.save(folder / name, name))
-        for name in models
-        if earlier
-    }
+def _source_files(job: Job, earlier: Result | None) -> dict[str, object]:
+    """Return an earlier study's cohort and networks, by the paths that a transfer would read them from."""
+    if not (earlier and job.config.transfer):
+        return {}
+    source = job.at(experiment=SOURCE)
+    networks = {source.bundle(name).path: earlier.model(name) for name in job.config.transfer.models}
+    return {source.file("cohort").path: earlier._as_reference.cohort, **networks}
 
 
 @contextmanager

@@ -5,23 +5,24 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from priortab.config.masks import GeneSetMask
-from priortab.data.cohort import Cohort
 from priortab.data.inspection import priors_off
 from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
-from priortab.evaluation.decisions.baseline import follow_up
-from priortab.evaluation.design import FINAL
 from priortab.io.account import Account
 from priortab.models.settings import Settings
-from priortab.priors.gene_sets import read_gmt
 from priortab.priors.graph import Graph
-from priortab.priors.wiring import fixed_mask
-from priortab.stages.inputs import Inputs
+from priortab.stages import inputs
+from priortab.stages.plan import Job
 from priortab.stages.readings import graph_readings
+from priortab.stages.registry import analyses_of, outputs, upstream
+from priortab.stages.runner import Runner
+from priortab.stages.shared import SharedInputs
 from priortab.stages.sources import source_path
 
 # Published sources beyond this size take minutes to read.
 MAX_GRAPH_BYTES = 20e6
+# An analysis that needs none of these is run, if it has warnings to give.
+SLOW_TO_MAKE = ("fits", "embedding", "gene_sets")
 
 
 class Checker:
@@ -31,7 +32,7 @@ class Checker:
         self.settings, self.say = settings, say
         self.errors: list[str] = []
         self.warnings: list[str] = []
-        self.inputs = Inputs(settings)
+        self.shared = SharedInputs(settings)
 
     def check(self) -> None:
         settings = self.settings
@@ -73,43 +74,44 @@ class Checker:
                 f"not checked, as {listing(absent)} must be fetched first; `priortab run download` does that"
             )
             return False
-        self.inputs.datasets.clear()  # one at a time fits in memory
-        dataset = self.inputs.dataset(name)
+        self.shared.datasets.clear()  # one at a time fits in memory
+        dataset = self.shared.dataset(name)
         self._tell([f"{len(dataset.samples):,} samples, {len(dataset.features):,} features"])
         self._tell(losses(dataset.account))
         return True
 
     def _experiment(self, name: str) -> None:
         self.say(f"Experiment {name}")
-        config = self.settings.experiments[name]
+        job, runner = Job(self.settings, name), Runner(self.shared)
+        config = job.config
         has_graph = bool(config.graph and self._has_graph(config.graph))
-        cohort, account = self.inputs.cohort(name, has_graph)
+        cohort, account = runner.cohort(job, has_graph), runner.cohort_account(job)
         self._tell([outcome(config, cohort.table, cohort.classes), *losses(account)])
         if has_graph:
-            nodes = Graph.load(self.inputs.graph(str(config.graph))).find_genes(cohort.features["gene"])
+            nodes = Graph.load(self.shared.graph(str(config.graph))).find_genes(cohort.features["gene"])
             self._tell([f"{(nodes >= 0).sum():,} features have a node in the graph {config.graph}"])
             self._tell(_matched_drugs(account))
         dataset = self.settings.datasets[config.dataset]
         if dataset.reader == "files" and not (dataset.has_genes or config.graph or config.enrichment):
-            self._tell([priors_off(dataset.identifiers, self.inputs.dataset(config.dataset).features.index)])
-        self._gene_sets(name, cohort)
+            self._tell([priors_off(dataset.identifiers, self.shared.dataset(config.dataset).features.index)])
+        self._gene_sets(job, runner)
         paths = [each.path or "" for each in config.references]
         if any(path.startswith("results/") and not Path(path).exists() for path in paths):
             self._warn("the references are not checked, as one is a model that the run has yet to make")
         else:
-            for each in self.inputs.references(name, cohort):
-                about = each.table().iloc[0]
+            for reference in runner.get(inputs.references(job)):
+                about = reference.table().iloc[0]
                 self._tell(
                     [f"reference {about['name']}: a {about['kind']}, for {about['features']:,} features"]
                 )
-        by_repeat = self.inputs.splits(name, cohort)
-        tested = [
-            len(split.test) for repeat, splits in by_repeat.items() if repeat != FINAL for split in splits
-        ]
+        runner.check_design(job)
+        tested = [len(split.test) for split in runner.get(inputs.splits(job))]
         self._tell([f"{len(tested):,} splits, with {min(tested):,} test rows or more"])
-        self.inputs.check_memory(name, cohort, self.inputs.graphs.get)
-        if config.horizon:
-            follow_up(cohort.target, config.horizon)
+        runner.check_memory(job, self.shared.graphs.get)
+        for stage in analyses_of(job):
+            needed = {file.name for file, _ in upstream(outputs(stage, job), job).values()}
+            for text in runner.warnings(stage, job) if needed.isdisjoint(SLOW_TO_MAKE) else ():
+                self._warn(text)
         self.warnings += [finding.text for finding in account.findings]  # `losses` has shown them
 
     def _has_graph(self, name: str) -> bool:
@@ -122,21 +124,20 @@ class Checker:
             return True
         if ((folder := Path("results/graphs", name)) / "summary.tsv").exists():
             self._tell([f"taking the graph {name} as it was last built, from {folder}"])
-            self.inputs.graphs[name] = folder
+            self.shared.graphs[name] = folder
             return True
         self._warn(
             f"genes and drugs are not checked against the graph {name} until `priortab run graphs` builds it"
         )
         return False
 
-    def _gene_sets(self, experiment: str, cohort: Cohort) -> None:
-        """The user's own collections. The built-in ones name genes as the built-in graph does."""
-        settings = self.settings
-        masks = [settings.masks[each.mask] for each in settings.variants[experiment].values() if each.mask]
-        for mask in {mask.gene_sets: mask for mask in masks if isinstance(mask, GeneSetMask)}.values():
-            if settings.gene_sets[mask.gene_sets].path:
-                library = read_gmt(self.inputs.gene_sets(mask.gene_sets))
-                units = fixed_mask(cohort, mask.plain(), library)[1]
+    def _gene_sets(self, job: Job, runner: Runner) -> None:
+        """Check the user's own collections. The built-in ones name genes as the built-in graph does."""
+        for name in dict.fromkeys(variant.mask for variant in job.variants.values() if variant.mask):
+            mask = self.settings.masks[name]
+            if isinstance(mask, GeneSetMask) and self.settings.gene_sets[mask.gene_sets].path:
+                library = runner.get(job.file("gene_sets", gene_sets=mask.gene_sets))
+                units = runner.get(job.table("masks/{mask}", mask=name))
                 self._tell([f"{len(units):,} of the {len(library):,} sets of {mask.gene_sets} fit the mask"])
 
 

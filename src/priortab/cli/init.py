@@ -82,8 +82,10 @@ def init(
     from priortab.cli.config_text import config_text
     from priortab.data.assembly import normalise
     from priortab.data.summaries import leak_notes
-    from priortab.stages.inputs import Inputs
+    from priortab.stages.plan import Job
     from priortab.stages.proposal import propose
+    from priortab.stages.runner import Runner
+    from priortab.stages.shared import SharedInputs
     from priortab.stages.validation import check
 
     sheets = sheet_sections(samples or [])
@@ -112,8 +114,9 @@ def init(
         )
         checked = check(proposal.config)
         (name,) = checked.run
-        inputs = Inputs(checked, {checked.experiments[name].dataset: normalise(proposal.dataset)})
-        leaks = leak_notes(*inputs.cohort(name, with_graph=False))
+        job = Job(checked, name)
+        runner = Runner(SharedInputs(checked, {job.config.dataset: normalise(proposal.dataset)}))
+        leaks = leak_notes(runner.cohort(job, with_graph=False), runner.cohort_account(job))
     except InputError as error:
         if "`" not in str(error):
             raise

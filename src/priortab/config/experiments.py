@@ -33,6 +33,19 @@ class TransferConfig(Section):
     shares: list[Annotated[float, Field(ge=0.01, le=0.99)]] = Field(default=[])
     """Each model is also fitted on these shares of the training rows, for a learning curve."""
 
+    @property
+    def experiment(self) -> str | None:
+        """The experiment that must run first."""
+        return self.source
+
+
+class TransferFromStudy(TransferConfig):
+    """A transfer from the Result of an earlier `study`, which is no experiment of this config."""
+
+    @property
+    def experiment(self) -> None:
+        return None
+
 
 class ExperimentConfig(CohortConfig):
     dataset: Name

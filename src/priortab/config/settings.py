@@ -95,7 +95,7 @@ class Config(Section):
         for reference in experiment.references:
             if reference.experiment:
                 require(f"{key}.references", reference.experiment, self.experiments)
-        if experiment.transfer:
+        if experiment.transfer and experiment.transfer.experiment:
             require(f"{key}.transfer.source", experiment.transfer.source, self.experiments)
             if self.experiments[experiment.transfer.source].dataset == experiment.dataset:
                 raise ValueError(
@@ -117,7 +117,7 @@ class Config(Section):
         names = list(experiments)
         for name in names:
             experiment = self.experiments[name]
-            earlier = [experiment.transfer.source if experiment.transfer else None]
+            earlier = [experiment.transfer.experiment if experiment.transfer else None]
             earlier += [reference.experiment for reference in experiment.references]
             names += [each for each in dict.fromkeys(earlier) if each and each not in names]
         return names

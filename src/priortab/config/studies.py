@@ -96,6 +96,6 @@ class StudiesConfig(Section):
         return {name: study for name, study in self if study is not None}
 
     @property
-    def files(self) -> list[str]:
-        """What they write, from the experiment's folder."""
-        return [f"studies/{table}.tsv" for study in self.chosen for table in TABLES[study]]
+    def tables(self) -> list[str]:
+        """The names of their tables."""
+        return [f"studies/{table}" for study in self.chosen for table in TABLES[study]]

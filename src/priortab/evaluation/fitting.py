@@ -56,6 +56,7 @@ class Fitter:
     knowledge: dict[str, Any] = field(default_factory=dict)  # a Prior's arrays; walk masks as "walks:SPLIT"
     search: SearchConfig = field(default_factory=SearchConfig)
     new_treatments: bool = False  # whether test rows hold treatments that training never saw
+    source: Bundle | None = None  # the saved network that the variant starts from
     journals: Path | None = None  # a search's journal is JOURNALS-SPLIT-DIGEST.log; None keeps none
     device: str = "cpu"
     memory_gb: float = 16.0
@@ -136,9 +137,7 @@ class Fitter:
             int(_stream(WEIGHTS, split, seed).integers(2**31)),
             self.device,
             self.memory_gb,
-            Bundle.load(self.variant.start_from).as_source(self.cohort.features)
-            if self.variant.start_from
-            else None,
+            self.source.as_source(self.cohort.features) if self.source else None,
         )
 
     def _validation_scores(self, trained: Trained, split: Split) -> tuple[np.ndarray, np.ndarray]:

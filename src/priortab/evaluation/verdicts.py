@@ -1,6 +1,7 @@
 """All that an experiment's fits can tell: the headline, its interval, the signal, and each comparison."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -33,27 +34,38 @@ SIGNAL_COLUMNS = ["against", "p_value", "model", "model_p_value", "verdict", "sa
 PRIOR_COLUMNS = ["model", "without_prior", "shuffles", "shuffles_as_good", "p_value", "verdict"]
 
 
+@dataclass(frozen=True)
+class ComparisonSettings:
+    best: str  # the model of the headline, fixed in advance
+    candidates: list[str]  # the models that could have been it
+    without_prior: dict[str, str] = field(
+        default_factory=dict
+    )  # for a model, the name of its fit with no prior
+    unit: str = "samples"  # what is new in the test rows
+    by_batch: bool = False
+
+
 def judge(
     cohort: Cohort,
     splits: list[Split],
     fits: list[Fit],
     metrics: pd.DataFrame,
-    settings: dict[str, Any],
+    settings: ComparisonSettings,
     knowledge: Callable[[str], dict[str, Any]] = lambda model: {},
 ) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
     """The tables, by the names of their files, and the summary.
 
-    `settings` are a Plan's `comparison_settings`, and `knowledge` gives the prior that a model was fitted with.
+    `knowledge` gives the prior that a model was fitted with.
     """
-    evidence, metric = Evidence.of(cohort, splits, settings["unit"]), primary_metric(metrics, cohort)
+    evidence, metric = Evidence.of(cohort, splits, settings.unit), primary_metric(metrics, cohort)
     # Pooled Pearson is what the drug-response literature reports, so it is compared beside the primary metric.
     names = [metric, "pearson"] if WITHIN in set(metrics["metric"]) else [metric]
     comparison = compare(metrics, names, evidence)
     is_primary = comparison["metric"] == metric
     verdicts = comparison[is_primary].set_index(["model", "against"])["verdict"].to_dict()
-    jackknife = Jackknife.of(cohort, fits, metric, evidence, settings["unit"], settings["by_batch"])
+    jackknife = Jackknife.of(cohort, fits, metric, evidence, settings.unit, settings.by_batch)
     # Where drugs or pairs are held out, no sample is new, so shuffling samples would answer another question.
-    is_testable = settings["contenders"] and settings["unit"] == "samples" and not evidence.too_little
+    is_testable = settings.candidates and settings.unit == "samples" and not evidence.too_little
     samples = Samples.of(cohort) if is_testable else None
     signal = signal_tests(samples, jackknife, verdicts, settings)
     comparison["signal"] = comparison["against"].map(signal.set_index("against")["verdict"]).where(is_primary)
@@ -62,14 +74,14 @@ def judge(
         "comparison": comparison,
         "intervals": jackknife.table(),
         "signal": signal,
-        "priors": prior_verdicts(cohort, verdicts, settings["without_prior"], knowledge),
+        "priors": prior_verdicts(cohort, verdicts, settings.without_prior, knowledge),
         "learning_curve": curve,
     }
-    summary = {"metric": metric, "best": settings["best"]}
-    for name, value in zip(("score", "low", "high"), jackknife.interval(settings["best"]), strict=True):
+    summary = {"metric": metric, "best": settings.best}
+    for name, value in zip(("score", "low", "high"), jackknife.interval(settings.best), strict=True):
         summary[name] = None if np.isnan(value) else float(f"{value:.6g}")
     summary |= {"signal": bool(len(signal) and (signal["verdict"] == "better").all())}
-    summary |= {"contenders": settings["contenders"], "too_little_to_judge": evidence.too_little}
+    summary |= {"contenders": settings.candidates, "too_little_to_judge": evidence.too_little}
     return tables, summary | {key: getattr(evidence, key) for key in ("splits", "held_out", "test_to_train")}
 
 
@@ -77,22 +89,22 @@ def signal_tests(
     samples: Samples | None,
     jackknife: Jackknife,
     verdicts: dict[tuple[str, str], str],
-    settings: dict[str, Any],
+    settings: ComparisonSettings,
 ) -> pd.DataFrame:
     """A line for each featureless model. A signal beyond batch or covariates counts only if there is one at all.
 
     The permutation test is linear, so a model's clear lead also counts. It does not against the covariates, as a
     flexible model can gain by making better use of those alone.
     """
-    best, contenders, lines = settings["best"], settings["contenders"], []
+    best, contenders, lines = settings.best, settings.candidates, []
     for against in (name for name in FEATURELESS if contenders and name in jackknife.whole):
-        if against == "batch_only" and settings["by_batch"]:
+        if against == "batch_only" and settings.by_batch:
             continue
         if samples is None:
             found = verdicts[best, against] == "better"
             lines.append([against, np.nan, best, np.nan, "better" if found else "unclear", np.nan])
             continue
-        beyond_batch = settings["by_batch"] or against != "naive"
+        beyond_batch = settings.by_batch or against != "naive"
         p_value = signal_p_value(samples, beyond_batch, against == "covariates_only")
         chances = {name: _lead_p_value(jackknife, name, against) for name in [best, *contenders]}
         model = min(chances, key=chances.__getitem__)

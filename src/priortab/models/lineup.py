@@ -135,9 +135,9 @@ def _transfers(settings: Config, name: str, written: dict[str, dict[str, Any]]) 
     added: dict[str, dict[str, Any]] = {}
     if transfer := experiment.transfer:
         for network in transfer.models:
-            require(
-                f"experiments.{name}.transfer.models", network, settings.experiments[transfer.source].models
-            )
+            if transfer.experiment:
+                known = settings.experiments[transfer.experiment].models
+                require(f"experiments.{name}.transfer.models", network, known)
             if not getattr(MODELS.get(written.get(network, {}).get("model", "")), "transfers", False):
                 raise InputError(
                     f'experiments.{name}.transfer.models: "{network}" has no trunk; use stabnet, plato or mlp'

@@ -6,24 +6,26 @@ longer asks for stays where it is, with a note, which goes when that config is r
 
 import json
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from priortab.config.experiments import ENSEMBLE
 from priortab.errors import InputError, listing
 from priortab.models import lineup
+from priortab.models.settings import Settings
 from priortab.paths import OUTDATED, locate
 from priortab.pipeline import datasets
 from priortab.pipeline.estimates import ESTIMATES
-from priortab.pipeline.files import Files
 from priortab.pipeline.triggers import contents
 from priortab.runtime.cache import digest_of
 from priortab.runtime.files import write_text
 from priortab.stages import readings
 from priortab.stages.plan import Job
+from priortab.stages.registry import upstream
+from priortab.stages.sources import source_path
+from priortab.stages.values import File
 
 RESULTS = Path("results")
 REPORT = ("report.html", "figures")
@@ -36,43 +38,42 @@ REMADE = "a later run made it again, with other settings, inputs or code"
 NOT_ASKED = "it is not part of the config that was last run in its folder"
 
 
-def put_aside(plan: Files, remade: Collection[str], kept: Collection[str]) -> None:
-    """`remade` are the outputs of the jobs that are about to run, and `kept` those that Snakemake found current."""
+def put_aside(settings: Settings, remade: Collection[str], kept: Collection[str]) -> None:
+    """Archive what the run outdates. `remade` are the outputs of the jobs to run, and `kept` the current ones."""
     archive = _Archive(kept)
-    for name in plan.settings.experiments:
-        if name in plan.settings.used_experiments or (RESULTS / "experiments" / name).is_dir():
-            _clear(plan, RESULTS / "experiments" / name, remade, archive)
-    for name, config in plan.settings.predictions.items():
+    for name in settings.experiments:
+        if name in settings.used_experiments or (RESULTS / "experiments" / name).is_dir():
+            _clear(settings, RESULTS / "experiments" / name, remade, archive)
+    for name, config in settings.predictions.items():
         if f"{RESULTS}/experiments/{config.experiment}/models/{config.model}" in archive.moved:
             archive.take(RESULTS / "predictions" / name, "its model has been replaced")
     if archive.moved:
         print(
             f"Outdated results were moved to {archive.folder}: {listing(archive.moved, 3)}", file=sys.stderr
         )
-    mark_outdated(plan)
+    mark_outdated(settings)
 
 
 def put_report_aside() -> None:
-    """Only a whole report has its figures beside it."""
+    """Archive the report if it is a whole one, which has its figures beside it."""
     if (RESULTS / "figures").exists():
         archive = _Archive()
         for part in REPORT:
             archive.take(RESULTS / part, REMADE)
 
 
-def mark_outdated(plan: Files) -> None:
+def mark_outdated(settings: Settings) -> None:
     """Bring the notes up to date. It moves nothing, so it needs no lock on the folder."""
-    settings = plan.settings
     for folder in RESULTS.glob("predictions/[!.]*"):
         _mark(folder, None if folder.name in settings.predictions else NOT_ASKED)
     for folder in RESULTS.glob("experiments/[!.]*"):
         name, stamp, reason = folder.name, _stamp(folder), None
         if name not in settings.experiments:
             reason = NOT_ASKED
-        elif _data_digest(plan, name) not in (None, stamp["data"]):
+        elif _data_digest(settings, name) not in (None, stamp["data"]):
             reason = OTHER_DATA
         _mark(folder, reason)
-        current = _model_digests(plan, name) if name in settings.used_experiments else stamp["models"]
+        current = _model_digests(settings, name) if name in settings.used_experiments else stamp["models"]
         for bundle in folder.glob("models/[!.]*"):
             is_same = stamp["models"].get(bundle.name) == current.get(bundle.name)
             own = NOT_ASKED if bundle.name not in current else None if is_same else OTHER_SETTINGS
@@ -96,8 +97,14 @@ class _Archive:
             self.moved.append(str(path))
 
 
-def _stamp(folder: Path) -> dict[str, Any]:
+class Stamp(TypedDict):
     """The digests of the data, and of each model's settings, that an experiment's folder was made from."""
+
+    data: str | None
+    models: dict[str, str]
+
+
+def _stamp(folder: Path) -> Stamp:
     return (
         json.loads((folder / STAMP).read_bytes())
         if (folder / STAMP).is_file()
@@ -105,10 +112,10 @@ def _stamp(folder: Path) -> dict[str, Any]:
     )
 
 
-def _clear(plan: Files, folder: Path, remade: Collection[str], archive: _Archive) -> None:
+def _clear(settings: Settings, folder: Path, remade: Collection[str], archive: _Archive) -> None:
     """Move what the run would overwrite or outdate, and stamp the folder for what it will hold."""
     name, stamp = folder.name, _stamp(folder)
-    if (data := _data_digest(plan, name)) is None:
+    if (data := _data_digest(settings, name)) is None:
         return
     if stamp["data"] != data:
         before = len(archive.moved)
@@ -118,60 +125,67 @@ def _clear(plan: Files, folder: Path, remade: Collection[str], archive: _Archive
         for part in REPORT if len(archive.moved) > before else ():
             archive.take(RESULTS / part, OTHER_DATA)
         stamp["data"] = data
-    for model, digest in (
-        _model_digests(plan, name) if name in plan.settings.used_experiments else {}
-    ).items():
+    digests = _model_digests(settings, name) if name in settings.used_experiments else {}
+    for model, digest in digests.items():
         if str(bundle := folder / "models" / model) in remade:
             archive.take(bundle, REMADE)
             stamp["models"][model] = digest
     write_text(folder / STAMP, json.dumps(stamp, indent=2))
 
 
-def _data_digest(plan: Files, name: str) -> str | None:
-    """Of an experiment's files and labelled rows. None if it is left out of the run, and its files are away."""
-    settings, dataset = plan.settings, plan.settings.experiments[name].dataset
+def _data_digest(settings: Settings, name: str) -> str | None:
+    """Digest an experiment's files and labelled rows. None if it is left out of the run, and its files are away."""
+    dataset = settings.experiments[name].dataset
     if not all(Path(locate(path)).exists() for path in settings.datasets[dataset].paths.values()):
         return None
     try:
         inputs = datasets.read_inputs(settings, dataset)
-        sources = [readings.source_path(settings, each) for each in settings.datasets[dataset].source_names]
+        sources = [source_path(settings, source) for source in settings.datasets[dataset].source_names]
     except InputError:
         return None
     files = contents(sources, *inputs.values())
-    rows = plan.cohort_settings(Job(experiment=name))["experiment"]
+    rows = Job(settings, name).cohort_config.plain()
     return digest_of([datasets.read_settings(settings, dataset), sources, sorted(files.values()), rows])
 
 
-def _model_digests(plan: Files, name: str) -> dict[str, str]:
-    """Of all that shapes each model of the config, apart from its data."""
-    settings, experiment = plan.settings, Job(experiment=name)
-    digests = {}
-    for model, variant in settings.variants[name].items():
-        job = Job(experiment=name, variant=model)
-        shaping: list[Any] = [plan.fit_settings(job), plan.fit_contents(job), plan.split_settings(job)]
-        sources = []
-        for graph in filter(None, (variant.graph, settings.experiments[name].graph)):
-            shaping.append(
-                settings.graphs[graph].plain(*([] if variant.graph else ["sources", "node_types"]))
-            )
-            sources += readings.graph_readings(settings, graph)
-        if variant.mask:
-            shaping.append(settings.masks[variant.mask].plain())
-            sources += [readings.gene_set_reading(settings, each) for each in plan.library_of(variant.mask)]
-        for reference in plan.references(job):
-            data = _data_digest(plan, reference.experiment) if reference.experiment else None
-            shaping += [reference.plain(), data, contents([locate(reference.path)] if reference.path else [])]
-        files = contents(*(each.inputs(settings)["files"] for each in sources))
-        digests[model] = digest_of([shaping, sorted(files.values()), plan.score_settings(job)])
-    for signature in plan.signatures(experiment):
-        graphs = filter(None, [settings.experiments[name].graph])
-        genes = [settings.graphs[each].plain("sources", "node_types") for each in graphs]
-        digests[signature] = digest_of(
-            [plan.signature_settings(experiment), plan.split_settings(experiment), genes]
+def _model_digests(settings: Settings, name: str) -> dict[str, str]:
+    """Digest all that each model of an experiment is made from: the arguments of every stage on its way."""
+    job, digests = Job(settings, name), {}
+    for model in (*job.variants, *job.ensemble, *lineup.signatures(job.config)):
+        steps = upstream(job.bundle(model), job)
+        digests[model] = digest_of(
+            {path: repr(given) if given else _origin(settings, file) for path, (file, given) in steps.items()}
         )
-    if plan.ensemble(experiment):
-        digests[ENSEMBLE] = digest_of([digests[member] for member in lineup.members(settings.variants[name])])
     return digests
+
+
+def _origin(settings: Settings, file: File) -> object:
+    """Return the settings and contents behind a file that no stage of an experiment makes."""
+    match file.name:
+        case "dataset":  # a reference's cohort may come from another one
+            name = file.wildcards["dataset"]
+            return [
+                datasets.read_settings(settings, name),
+                _sorted_contents(datasets.read_inputs(settings, name)),
+            ]
+        case "embedding":
+            return settings.graphs[file.wildcards["graph"]].embedding.plain()
+        case "graph":
+            name = file.wildcards["graph"]
+            files = [
+                _sorted_contents(reading.inputs(settings))
+                for reading in readings.graph_readings(settings, name)
+            ]
+            return [readings.assembly_settings(settings, name), files]
+        case "gene_sets":
+            return _sorted_contents(
+                readings.gene_set_reading(settings, file.wildcards["gene_sets"]).inputs(settings)
+            )
+    return list(contents([file.path]).values())
+
+
+def _sorted_contents(inputs: Mapping[str, list[str]]) -> list[str]:
+    return sorted(contents(*inputs.values()).values())
 
 
 def _mark(folder: Path, reason: str | None) -> None:

@@ -12,9 +12,10 @@ from priortab.config.variants import Variant
 from priortab.models.registry import MODELS
 from priortab.pipeline.estimates import read_estimates
 from priortab.pipeline.host import Host
+from priortab.pipeline.rules import Plan, Wildcards
 from priortab.runtime.gpus import fallback, may_use_gpu, probe
 from priortab.runtime.hardware import memory_limit
-from priortab.stages.plan import Plan, Wildcards
+from priortab.stages.memory import MemorySettings
 
 LONGEST_MINUTES = 48 * 60
 
@@ -77,22 +78,28 @@ class Needs:
         limit = self.plan.settings.max_memory_gb
         return max(round(memory_limit(limit)), 1) if self.host.is_local else limit
 
-    def memory_settings(self, wildcards: Wildcards, input: Any = None) -> dict[str, Any]:
+    def memory_settings(self, wildcards: Wildcards, input: Any = None) -> MemorySettings:
         """Snakemake reruns nothing for a param that takes `input`. A change of these must not rerun every fit."""
-        return self.plan.memory_settings(wildcards, self.limit_gb)
+        return MemorySettings.of(self.plan.job(wildcards), self.limit_gb)
+
+    def threads(self, wildcards: Wildcards) -> int:
+        return self.plan.job(wildcards).config.threads
+
+    def _cohort(self, wildcards: Wildcards) -> str:
+        return self.plan.job(wildcards).file("cohort").path
 
     def fit_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
         """The cohort's matrix is mapped, so jobs on one host share it, and only a cluster counts it for each."""
         model = 1000 * read_estimates(Path(input.memory))["gb"].get(wildcards.variant, 1)  # 1 if unknown
-        cohort = megabytes([input.cohort])
+        cohort = megabytes([self._cohort(wildcards)])
         matrix = min(cohort, 1000) + (0 if self.host.is_local else cohort)
-        libraries = 4000 if self._uses_gpu(self.plan.variant(wildcards)) else 1500
-        rows = 200 * _size(input.cohort)["rows"] / 1e6
+        libraries = 4000 if self._uses_gpu(self.plan.job(wildcards).variant_config) else 1500
+        rows = 200 * _size(self._cohort(wildcards))["rows"] / 1e6
         return int((libraries + 1.5 * model + matrix + rows + 3 * (megabytes(input) - cohort)) * attempt)
 
     def fit_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
-        config, size = self.plan.config(wildcards), _size(input.cohort)
-        expands = MODELS[self.plan.variant(wildcards).model].expands_rows
+        config, size = self.plan.job(wildcards).config, _size(self._cohort(wildcards))
+        expands = MODELS[self.plan.job(wildcards).variant_config.model].expands_rows
         one_fit = 1 + size["rows" if expands else "samples"] * size["features"] / 5e6
         splits = 1 if "." in wildcards.get("part", ".") else config.splits.folds
         return min(
@@ -102,10 +109,12 @@ class Needs:
 
     def ablation_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
         """With room for the copies of the matrix that lack the removed features."""
-        return 2 * (self.fit_memory(wildcards, input, attempt) + int(megabytes([input.cohort])) * attempt)
+        return 2 * (
+            self.fit_memory(wildcards, input, attempt) + int(megabytes([self._cohort(wildcards)])) * attempt
+        )
 
     def ablation_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
-        study = self.plan.config(wildcards).studies.chosen[wildcards.study].plain()
+        study = self.plan.job(wildcards).config.studies.chosen[wildcards.study].plain()
         separations = len(study.get("separation", []))
         fits = (
             2 + separations + len(study.get("noise", [])) + len(study.get("epochs", [])) * max(separations, 1)

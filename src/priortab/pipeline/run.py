@@ -13,19 +13,19 @@ from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.pipeline import predictions
 from priortab.pipeline.estimates import ESTIMATES, check_estimates
-from priortab.pipeline.files import FOLDER, Files
 from priortab.pipeline.host import Host, hold_to_host, lend_hooks, stop_polling
 from priortab.pipeline.job import cause_in
 from priortab.pipeline.locks import clear_stale_lock
 from priortab.pipeline.outdated import mark_outdated, put_aside
 from priortab.pipeline.record import RunRecord
 from priortab.pipeline.resources import Needs
+from priortab.pipeline.rules import Plan
 from priortab.pipeline.unfinished import report_the_finished
 from priortab.pipeline.warm import start_jobs_warm
 from priortab.runtime.gpus import may_use_gpu
 from priortab.stages import validation
+from priortab.stages.files import EXPERIMENT
 from priortab.stages.loading import load_settings
-from priortab.stages.plan import Job
 
 STOPPED = "The run was stopped before any job:\n"
 
@@ -46,7 +46,7 @@ def check(config: Mapping[str, Any], is_module: bool = False) -> Settings:
 @dataclass(frozen=True)
 class Run:
     workflow: Any
-    plan: Files
+    plan: Plan
     needs: Needs
     record: RunRecord
     foreign_rules: tuple[Any, ...]  # those that an importing workflow had already defined
@@ -57,9 +57,9 @@ class Run:
         """Check the config, clear a killed run's lock, and hold a local run to what the host has."""
         host = Host.of(workflow)
         try:
-            if host.is_module and workflow.modifier.modify_path(FOLDER) != FOLDER:
+            if host.is_module and workflow.modifier.modify_path(EXPERIMENT) != EXPERIMENT:
                 raise InputError("priortab's module writes to results/ and logs/; remove its `prefix`")
-            plan = Files(check(config, host.is_module))
+            plan = Plan(check(config, host.is_module))
         except InputError as error:
             sys.exit(f"{STOPPED}{error}")
         needs = Needs(plan, host)
@@ -68,7 +68,7 @@ class Run:
                 print(f"{what} is left out: {why}.", file=sys.stderr)
             clear_stale_lock(host.is_local)
             if not workflow.output_settings.dryrun:  # a run with nothing to do never begins its jobs
-                mark_outdated(plan)
+                mark_outdated(plan.settings)
         if host.is_local:
             hold_to_host(workflow, max(needs.cards.values(), default=0))
         return cls(workflow, plan, needs, RunRecord(plan.settings), tuple(workflow.rules))
@@ -99,15 +99,19 @@ class Run:
                 )
         self.record.open()
         stop_polling(self.workflow.scheduler)
-        put_aside(self.plan, self.remade, self._outputs - self.remade)
+        put_aside(self.plan.settings, self.remade, self._outputs - self.remade)
         if host.is_local and not host.is_module:  # another workflow's scripts start as ever
-            fitted = [self.plan.variant(job.wildcards).model for job in jobs if job.wildcards.get("variant")]
+            fitted = [
+                self.plan.job(job.wildcards).variant_config.model
+                for job in jobs
+                if job.wildcards.get("variant")
+            ]
             start_jobs_warm(["torch"] if any(MODELS[model].network for model in fitted) else [])
 
     def end(self, succeeded: bool) -> None:
         """After a failure, report what finished, and repeat each cause, which other jobs may have scrolled away."""
         if self.needs.host.is_module:  # only now are the files there that the results were made from
-            put_aside(self.plan, self.remade, self._outputs)
+            put_aside(self.plan.settings, self.remade, self._outputs)
         logs = sorted(str(log) for job in self.workflow.scheduler.failed for log in job.log)
         failures = {log: cause_in(Path(log)) for log in logs}
         self.record.close(succeeded, failures)
@@ -121,7 +125,7 @@ class Run:
     def _check_memory(self, jobs: list[Any]) -> None:
         """Of the variants that are to be fitted to a cohort that stays as it is."""
         for name in self.plan.settings.used_experiments:
-            file, own = f"{FOLDER.format(experiment=name)}/{ESTIMATES}", Job(experiment=name)
+            file, own = f"{EXPERIMENT.format(experiment=name)}/{ESTIMATES}", {"experiment": name}
             fitted = {job.wildcards.variant for job in jobs if file in map(str, job.input)}
             if fitted and file not in self.remade:
                 try:

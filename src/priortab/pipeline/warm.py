@@ -38,7 +38,7 @@ def start_jobs_warm(libraries: Iterable[str]) -> None:
     start_cold = PythonScript.execute_script
     # Each fork runs the `snakemake` command's own script again, up to its main guard.
     command = [] if sys.modules["__main__"].__spec__ else ["snakemake.cli"]
-    CONTEXT.set_forkserver_preload([*ALWAYS, "priortab.stages.saving", *command, *libraries])
+    CONTEXT.set_forkserver_preload([*ALWAYS, "priortab.pipeline.stage_job", *command, *libraries])
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # each job then takes its own number
 
     def execute_script(script: Any, path: str, edit: bool = False) -> None:

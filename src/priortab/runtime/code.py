@@ -23,6 +23,8 @@ CHANGE_NO_RESULT = (
     "priortab.errors:",
     "priortab.progress:",
     "priortab.runtime.",
+    # What these decide stands in a stage's arguments, which the workflow compares.
+    *("priortab.stages.plan:", "priortab.stages.stage:", "priortab.stages.registry:"),
     "priortab.pipeline.job:",
     "priortab.prediction.seen:",
 )

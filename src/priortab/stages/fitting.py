@@ -1,49 +1,73 @@
-"""Fitting one variant of an experiment, from the plain settings that a Plan gives."""
+"""The stages that fit models on the splits."""
 
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
 from priortab.config.experiments import SearchConfig
 from priortab.config.variants import Variant
+from priortab.data.arrays import FloatMatrix
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
+from priortab.evaluation.ensemble import ensemble_fits
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.fitting import Fitter
-from priortab.prediction.seen import check_unseen
+from priortab.models.bundle import Bundle
+from priortab.stages.plan import Job
+from priortab.stages.stage import Outputs, stage
 
 
 def make_fitter(
-    cohort: Cohort, knowledge: dict[str, Any], settings: dict[str, Any], **running: Any
+    cohort: Cohort,
+    name: str,
+    variant: Variant,
+    prior: str,
+    arrays: list[Mapping[str, FloatMatrix]],
+    search: SearchConfig,
+    new_treatments: bool,
+    source: Bundle | None,
 ) -> Fitter:
-    """`running` holds the Fitter's fields that change no result, such as the device."""
-    variant, search = Variant(**settings["variant"]), SearchConfig(**settings["search"])
-    if variant.start_from:
-        check_unseen(cohort, variant.start_from)
-    name, prior, new_treatments = settings["name"], settings["prior"], settings["new_treatments"]
-    return Fitter(cohort, name, variant, prior, knowledge, search, new_treatments, **running)
+    """Set up the fits of one variant. The runner then adds what changes no result, such as the device."""
+    prior_arrays = {key: array for group in arrays for key, array in group.items()}
+    return Fitter(cohort, name, variant, prior, prior_arrays, search, new_treatments, source=source)
 
 
-def own_splits(splits: list[Split], settings: dict[str, Any]) -> list[Split]:
-    """A job's share of a repeat's splits, up to an ablation's limit."""
-    limit = settings.get("splits")
-    splits = [splits[fold] for fold in settings["folds"]] or splits
-    return [split for split in splits if limit is None or split.number < limit]
+def _needs_inner_fits(job: Job) -> bool:
+    """With its settings given or searched, a model makes no inner fits by itself."""
+    return job.decides_from_fits and bool(job.variant_config.settings or job.searches)
 
 
-def fit_splits(fitter: Fitter, splits: list[Split], settings: dict[str, Any]) -> list[Fit]:
-    seeds, ranked = settings["seeds"], settings["ranked"]
+@stage(
+    outputs=["fits"],
+    inputs={
+        "is_ranked": lambda job: job.variant in job.ranked and job.prior != "shuffled",
+        "needs_inner_fits": _needs_inner_fits,
+    },
+    progress=lambda job: (
+        f"fitting {job.variant}" + (" with a shuffled prior" if job.prior == "shuffled" else "")
+    ),
+)
+def fit(
+    fitter: Fitter, part_splits: list[Split], seeds: int, is_ranked: bool, needs_inner_fits: bool
+) -> Outputs:
+    """Search, fit and predict held-out rows, for one variant and prior."""
     fits = []
-    for split in own_splits(splits, settings):
-        for fit in fitter.fit_split(split, seeds, ranked):
-            if settings.get("inner_scores") and not len(fit.arrays["validation_rows"]):
-                fit.arrays.update(_inner_scores(fitter, split, fit))
-            fits.append(fit)
-    return fits
+    for split in part_splits:
+        for fitted in fitter.fit_split(split, seeds, is_ranked):
+            if needs_inner_fits and not len(fitted.arrays["validation_rows"]):
+                fitted.arrays.update(_inner_scores(fitter, split, fitted))
+            fits.append(fitted)
+    return {"fits": fits}
 
 
-def _inner_scores(fitter: Fitter, split: Split, fit: Fit) -> dict[str, np.ndarray]:
-    """For a cut-off or a baseline hazard: the validation rows' scores, from the same settings fitted without them."""
-    recipe = fitter.recipe(split, fit.seed).with_settings(fit.record["settings"])
+def _inner_scores(fitter: Fitter, split: Split, fitted: Fit) -> dict[str, np.ndarray]:
+    """Score the validation rows with the same settings fitted without them, for a cut-off or a baseline hazard."""
+    recipe = fitter.recipe(split, fitted.seed).with_settings(fitted.record["settings"])
     scores = recipe.fit(fitter.rows.take(split.train), None).scores(fitter.rows.take(split.validation))
     return {"inner_rows": split.validation, "inner_scores": scores}
+
+
+@stage(outputs=["ensemble_fits"], inputs={"member_fits": lambda job: job.fits(job.members)})
+def weigh_ensemble(cohort: Cohort, member_fits: list[Fit]) -> Outputs:
+    """Weigh the other models on each split's validation rows."""
+    return {"ensemble_fits": ensemble_fits(cohort, member_fits)}

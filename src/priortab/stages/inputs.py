@@ -1,130 +1,182 @@
-"""The stages before any fit, run in this process: datasets, graphs, gene sets, cohorts and splits."""
+"""The inputs that any stage can ask for, by giving one of its parameters the name of a function here."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cache, partial
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from typing import TypeVar
 
-from priortab.config.outcomes import CohortConfig
-from priortab.config.splits import SplitsConfig
+from priortab.config.decisions import DecisionsConfig
+from priortab.config.experiments import SearchConfig
 from priortab.config.training import TrainingConfig
 from priortab.data.cohort import Cohort
-from priortab.data.dataset import Dataset
-from priortab.data.genes import GeneTable
 from priortab.data.splits import Split
-from priortab.evaluation.design import FINAL, split_cohort
-from priortab.io.account import Account
-from priortab.models.settings import Settings
-from priortab.paths import locate
+from priortab.errors import InputError, listing
+from priortab.models import lineup
+from priortab.models.bundle import Bundle
+from priortab.prediction.references import AlignedReference
+from priortab.prediction.saved import SavedModel
+from priortab.prediction.seen import shared_samples
 from priortab.prediction.training import TrainingMetadata
-from priortab.priors.cohorts import make_cohort
-from priortab.priors.graph import Graph
-from priortab.runtime.cache import cache_path
-from priortab.runtime.gpus import device_for, may_use_gpu
-from priortab.runtime.hardware import memory_limit
-from priortab.sources.cohorts.registry import build_dataset
-from priortab.stages import readings
-from priortab.stages.embeddings import CHECKPOINT, embed_graph, evaluate_embedding
-from priortab.stages.graphs import assemble_graph, read_edges
-from priortab.stages.memory import estimate_memory, refuse_too_large
-from priortab.stages.plan import Job, Plan
-from priortab.stages.reading import read_gene_sets
-from priortab.stages.references import LinedUp, Trained, line_up_reference
-from priortab.stages.sources import source_of
+from priortab.stages.fitting import make_fitter
+from priortab.stages.plan import Job
+from priortab.stages.sources import source_path
+from priortab.stages.values import Call, File, SharedCall, concatenate
+
+INPUTS: dict[str, Callable[[Job], object]] = {}
+Input = TypeVar("Input", bound=Callable[[Job], object])
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """Each is made once. `datasets` and `graphs` may start with some that are at hand."""
+def stage_input(function: Input) -> Input:
+    INPUTS[function.__name__] = function
+    return function
 
-    settings: Settings
-    datasets: dict[str, Dataset] = field(default_factory=dict)
-    graphs: dict[str, Path] = field(default_factory=dict)
-    given: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # references in memory, by the path that stands for each
 
-    def source(self, name: str) -> str:
-        """A source's file. One that this folder has not downloaded is fetched into the user's cache."""
-        source = source_of(self.settings, name)
-        if not source.url or Path(source.file).exists():
-            return source.file
-        if not (file := cache_path("downloads", Path(source.file).name)).exists():
-            from priortab.sources.download import fetch
+@stage_input
+def dataset(job: Job) -> File:
+    """Dataset: all samples and features, normalised, with the whole sample sheet."""
+    return job.file("dataset", dataset=job.config.dataset)
 
-            fetch(source, file)
-        return str(file)
 
-    def dataset(self, name: str) -> Dataset:
-        if name not in self.datasets:
-            config = self.settings.datasets[name]
-            sources = {source: self.source(source) for source in config.source_names}
-            nomenclature = self.source(self.settings.nomenclature) if config.has_genes else None
-            self.datasets[name] = build_dataset(config, sources, nomenclature)
-        return self.datasets[name]
+@stage_input
+def cohort(job: Job) -> File:
+    """Cohort: the experiment's labelled rows and its features."""
+    return job.file("cohort")
 
-    def graph(self, name: str) -> Path:
-        if name not in self.graphs:
-            edges = [
-                read_edges(reading.settings(), **reading.inputs(self.settings, self.source))
-                for reading in readings.graph_readings(self.settings, name)
-            ]
-            settings = readings.assembly_settings(self.settings, name)
-            self.graphs[name] = assemble_graph(settings, edges, self.source("drug_synonyms"))
-        return self.graphs[name]
 
-    def embedding(self, name: str) -> Path:
-        settings = self.settings.graphs[name].embedding.plain()
-        return embed_graph(settings, self.graph(name), partial(self.device, "torch"))
+@stage_input
+def nomenclature(job: Job) -> File | None:
+    """GeneTable, or None if the features are no genes."""
+    if not job.settings.datasets[job.config.dataset].has_genes:
+        return None
+    return job.file("nomenclature", path=source_path(job.settings, job.settings.nomenclature))
 
-    def embedding_quality(self, name: str) -> Path:
-        return evaluate_embedding(self.graph(name), self.embedding(name) / CHECKPOINT)
 
-    def device(self, library: str | None) -> str:
-        return device_for(library) if library and may_use_gpu(self.settings.device) else "cpu"
+@stage_input
+def graph(job: Job) -> File | None:
+    """Graph: the experiment's, or None."""
+    return job.file("graph", graph=job.config.graph) if job.config.graph else None
 
-    def gene_sets(self, name: str) -> Path:
-        """A collection's GMT file."""
-        reading = readings.gene_set_reading(self.settings, name)
-        return read_gene_sets(reading.settings(), **reading.inputs(self.settings, self.source)) / "sets.gmt"
 
-    def cohort(self, experiment: str, with_graph: bool = True) -> tuple[Cohort, Account]:
-        config, given = (
-            self.settings.experiments[experiment],
-            Plan(self.settings).cohort_settings(Job(experiment=experiment)),
+@stage_input
+def libraries(job: Job) -> dict[str, File]:
+    """dict of Library: the gene sets of `enrichment`, by name."""
+    return {name: job.file("gene_sets", gene_sets=name) for name in job.config.enrichment}
+
+
+@stage_input
+def splits(job: Job) -> Call:
+    """list of Split: those of all repeats."""
+    return Call(concatenate, lists=[job.file("splits", repeat=repeat) for repeat in job.repeats])
+
+
+@stage_input
+def fits(job: Job) -> Call:
+    """list of Fit: those of every model, control and split."""
+    ensemble = [job.file("ensemble_fits")] if job.ensemble else []
+    return Call(concatenate, lists=[job.fits(list(job.variants), with_controls=True), *ensemble])
+
+
+@stage_input
+def references(job: Job) -> list[File]:
+    """list of AlignedReference: the experiment's."""
+    return [job.file("reference", reference=reference.name) for reference in job.config.references]
+
+
+@stage_input
+def training(job: Job) -> SharedCall:
+    """TrainingMetadata: what a saved model records of the cohort."""
+    config = TrainingConfig(
+        **job.cohort_config.plain(),
+        **job.settings.datasets[job.config.dataset].plain("identifiers", "assume_human"),
+        experiment=job.experiment,
+        description=job.config.description,
+        lower_is_better=job.lower_is_better,
+    )
+    return SharedCall(
+        TrainingMetadata.of, dataset=dataset(job), cohort=cohort(job), config=config, genes=nomenclature(job)
+    )
+
+
+@stage_input
+def decisions(job: Job) -> DecisionsConfig:
+    """DecisionsConfig: the cut-off and the horizon."""
+    return job.decisions
+
+
+@stage_input
+def seeds(job: Job) -> int:
+    """int: how many fits each split has."""
+    return job.config.seeds
+
+
+# The rest are for the jobs of one variant or one repeat.
+
+
+@stage_input
+def part_splits(job: Job) -> Call:
+    """list of Split: the job's own share."""
+    fold = job.part.partition(".")[2]
+    return Call(
+        select_splits,
+        splits=job.file("splits", repeat=job.part_repeat),
+        fold=int(fold) if fold else None,
+        limit=job.split_limit if job.study else None,
+    )
+
+
+@stage_input
+def fitter(job: Job) -> Call:
+    """Fitter: the job's variant with its prior, ready to fit."""
+    variant, source = job.variant_config, _source_model(job)
+    reference_arrays = [Call(arrays_of, reference=file) for file in _variant_references(job)]
+    return Call(
+        make_fitter,
+        cohort=cohort(job),
+        name=job.variant,
+        # Every key reaches the fit but these: a graph or mask comes as arrays, and a control is a job of its own.
+        variant=variant.model_copy(update={"graph": None, "mask": None, "control": True}),
+        prior=job.prior or lineup.priors(variant)[0],
+        arrays=[job.prior_arrays, *reference_arrays],
+        search=job.config.search if job.searches else SearchConfig(),
+        new_treatments=job.config.splits.unit == "treatments",
+        source=source and SharedCall(unseen_bundle, cohort=cohort(job), model=source, path=source.path),
+    )
+
+
+@stage_input
+def earlier_training(job: Job) -> list[Call]:
+    """list of TrainingMetadata or None: of the references and the source that the job's variant learns from."""
+    files = [*_variant_references(job), _source_model(job)]
+    return [Call(training_of, earlier=file) for file in files if file]
+
+
+def _variant_references(job: Job) -> list[File]:
+    return references(job) if job.references else []
+
+
+def _source_model(job: Job) -> File | None:
+    path = job.variant_config.start_from
+    return job.file("user_model", path=path) if path else None
+
+
+def select_splits(splits: list[Split], fold: int | None, limit: int | None) -> list[Split]:
+    """Keep one fold of a repeat, or all, among the experiment's first `limit` splits."""
+    chosen = splits if fold is None else [splits[fold]]
+    return [split for split in chosen if limit is None or split.number < limit]
+
+
+def unseen_bundle(cohort: Cohort, model: SavedModel, path: str) -> Bundle:
+    """Return the network to start from, unless it was trained on samples of this cohort."""
+    if len(seen := shared_samples(cohort, model.training)):
+        raise InputError(
+            f"{path} was trained on {len(seen):,} of these samples ({listing(seen.index, 3)}; the first by its "
+            f"{seen.iloc[0]}), which would inflate the scores; remove them from one cohort, or rename them if "
+            "different patients only share an ID"
         )
-        dataset = self.dataset(config.dataset)
-        graph = Graph.load(self.graph(config.graph)) if config.graph and with_graph else None
-        return make_cohort(dataset, CohortConfig(**given["experiment"]), graph, given["origin"])
+    return model.bundle
 
-    def genes(self, experiment: str) -> GeneTable | None:
-        has_genes = self.settings.datasets[self.settings.experiments[experiment].dataset].has_genes
-        return GeneTable.read(self.source(self.settings.nomenclature)) if has_genes else None
 
-    def training(self, experiment: str, cohort: Cohort) -> TrainingMetadata:
-        dataset = self.dataset(self.settings.experiments[experiment].dataset)
-        about = Plan(self.settings).about_training(Job(experiment=experiment))
-        return TrainingMetadata.of(dataset, cohort, TrainingConfig(**about), self.genes(experiment))
+def arrays_of(reference: AlignedReference) -> object:
+    return reference.reference.arrays()
 
-    def references(self, experiment: str, cohort: Cohort) -> list[LinedUp]:
-        own, found = cache(partial(self.training, experiment, cohort)), []
-        for config in self.settings.experiments[experiment].references:
-            if config.experiment:
-                other = self.cohort(config.experiment)[0]
-                source: Any = Trained(other, self.training(config.experiment, other))
-            else:
-                source = self.given.get(str(config.path), locate(str(config.path)))
-            found.append(line_up_reference(config, source, cohort, own, self.genes(experiment)))
-        return found
 
-    def check_memory(self, experiment: str, cohort: Cohort, graph: Callable[[str], Path | None]) -> None:
-        limit = memory_limit(self.settings.max_memory_gb)
-        settings = Plan(self.settings).memory_settings(Job(experiment=experiment), limit)
-        refuse_too_large(estimate_memory(cohort, settings, graph), settings["variants"])
-
-    def splits(self, experiment: str, cohort: Cohort) -> dict[str, list[Split]]:
-        """By repeat, and then the final one."""
-        config = SplitsConfig(**Plan(self.settings).split_settings(Job(experiment=experiment)))
-        repeats = map(str, range(self.settings.experiments[experiment].splits.repeats))
-        return {repeat: split_cohort(cohort, config, repeat) for repeat in (*repeats, FINAL)}
+def training_of(earlier: AlignedReference | SavedModel) -> TrainingMetadata | None:
+    return earlier.training

@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
+from priortab.config.experiments import ENSEMBLE
 from priortab.config.splits import SplitsConfig
 from priortab.config.variants import Variant
+from priortab.data.arrays import FloatMatrix
 from priortab.data.cohort import Cohort
 from priortab.data.rows import Rows
 from priortab.errors import InputError
@@ -22,6 +24,7 @@ from priortab.models.predictor import Recipe
 from priortab.models.registry import MODELS
 from priortab.priors.alignment import neighbours
 from priortab.priors.graph import Graph
+from priortab.stages.plan import Job
 
 DRAWS = 100
 
@@ -33,36 +36,49 @@ class Estimates(TypedDict):
     refused: dict[str, str]  # why each of the others is too large
 
 
+@dataclass(frozen=True)
+class MemorySettings:
+    variants: dict[str, Variant]
+    fitted_on_all_rows: list[str]
+    splits: SplitsConfig
+    searches: bool
+    limit_gb: float
+
+    @classmethod
+    def of(cls, job: Job, limit_gb: float) -> "MemorySettings":
+        """Leave out the models that start from a bundle: they are as large as one that has already been held."""
+        variants = {name: variant for name, variant in job.variants.items() if not variant.start_from}
+        saved = job.saved + job.members if ENSEMBLE in job.saved else job.saved
+        return cls(variants, saved, job.splits_config, job.config.search.trials > 1, limit_gb)
+
+
 def estimate_memory(
-    cohort: Cohort, settings: dict[str, Any], graph: Callable[[str], Path | None]
+    cohort: Cohort, settings: MemorySettings, graph: Callable[[str], Path | None]
 ) -> Estimates:
-    """`settings` are `Plan.memory_settings`. `graph` gives a graph's folder; one not yet built counts no edges."""
-    splits = split_cohort(cohort, SplitsConfig(**settings["splits"]), "0")
+    """Estimate each variant's largest fit. `graph` gives a graph's folder; one not yet built counts no edges."""
+    splits = split_cohort(cohort, settings.splits, "0")
     split = max(splits, key=lambda each: len(each.train) + len(each.validation))
     estimates = Estimates(gb={}, refused={})
 
     @cache
-    def knowledge(name: str | None) -> dict[str, Any]:
+    def prior_arrays(name: str | None) -> dict[str, FloatMatrix]:
         folder = graph(name) if name else None
         return {"neighbours": neighbours(Graph.load(folder), cohort.genes[1])} if folder else {}
 
-    for name, given in settings["variants"].items():
-        variant = Variant(**given)
+    for name, variant in settings.variants.items():
         passes_messages = MODELS[variant.model].network and "graph" in MODELS[variant.model].priors
         try:
-            known = knowledge(variant.graph if passes_messages else None)
-            fitter = Fitter(cohort, name, variant, knowledge=known, memory_gb=settings["limit_gb"])
+            arrays = prior_arrays(variant.graph if passes_messages else None)
+            fitter = Fitter(cohort, name, variant, "none", arrays, memory_gb=settings.limit_gb)
             rows = (
                 fitter.rows
-                if name in settings["saved"]
+                if name in settings.fitted_on_all_rows
                 else fitter.rows.take(np.r_[split.train, split.validation])
             )
-            estimates["gb"][name] = _largest(fitter.recipe(split, 0), rows, settings["searches"])
+            estimates["gb"][name] = _largest(fitter.recipe(split, 0), rows, settings.searches)
         except TooLarge as error:
             estimates["refused"][name] = str(error) if name == variant.model else f"{name}: {error}"
-        except (
-            Exception
-        ) as error:  # such as a broken library; its own fit says so, and the other models go on
+        except Exception as error:  # such as a broken library, which the variant's own fit reports
             log.info("no estimate for %s: %r", name, error)
     return estimates
 
@@ -73,7 +89,7 @@ def refuse_too_large(estimates: Estimates, variants: Collection[str]) -> None:
 
 
 def _largest(recipe: Recipe, rows: Rows, searches: bool) -> float:
-    """A search passes over the trials that are too large, so it is refused only if all are."""
+    """Return the gigabytes of the largest trial. A search skips those that are too large, unless all are."""
     kind, size, trials = MODELS[recipe.model].load(), recipe.size(rows), []
     if searches and kind.is_searchable():
         import optuna

@@ -1,205 +1,200 @@
-"""What each stage of an experiment is given: plain values, and only those that it uses, so that reruns are few."""
+"""What an experiment's config asks for: its jobs, and the files that they make."""
 
-from dataclasses import dataclass
-from types import SimpleNamespace
-from typing import Any
+from dataclasses import dataclass, replace
+from string import Formatter
 
+from priortab.config.decisions import DecisionsConfig
 from priortab.config.experiments import ENSEMBLE, SIGNATURE, ExperimentConfig
-from priortab.config.masks import GeneSetMask
+from priortab.config.masks import WalksMask
 from priortab.config.outcomes import CohortConfig
 from priortab.config.references import ReferenceConfig
 from priortab.config.splits import SplitsConfig
 from priortab.config.variants import Variant
 from priortab.data.direction import is_lower_better
+from priortab.evaluation.design import FINAL
 from priortab.models import lineup
-from priortab.models.ablated import NETWORKS, studied
+from priortab.models.ablated import studied
 from priortab.models.registry import MODELS
 from priortab.models.settings import Settings
-from priortab.stages.sources import source_path
-
-Wildcards = Any  # Snakemake's, or a Job
-
-
-class Job(SimpleNamespace):
-    """Says which job is meant, as wildcards do: by `experiment`, `variant`, `prior`, `study` and `part`."""
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return getattr(self, name, default)
+from priortab.stages import files
+from priortab.stages.values import Call, File, Stored, concatenate, merge
 
 
 @dataclass(frozen=True)
-class Plan:
-    """A job's `part` is a repeat, "2", or one of its folds, "2.4". The fit on all samples has none."""
+class Job:
+    """An experiment, narrowed by the wildcards of one of its jobs. An analysis has none but `experiment`."""
 
     settings: Settings
+    experiment: str
+    variant: str = ""
+    prior: str = ""  # real, shuffled or none
+    part: str = ""  # a repeat, "2", or one of its folds, "2.4"; the fit on all samples has none
+    repeat: str = ""
+    study: str = ""
+    graph: str = ""
+    mask: str = ""
+    reference: str = ""
 
-    def config(self, job: Wildcards) -> ExperimentConfig:
-        return self.settings.experiments[job.experiment]
+    def at(self, **wildcards: str) -> "Job":
+        return replace(self, **wildcards)  # type: ignore[arg-type]
 
-    def variants(self, job: Wildcards) -> dict[str, Variant]:
-        return self.settings.variants[job.experiment]
+    # Settings
 
-    def variant(self, job: Wildcards) -> Variant:
-        return self.variants(job)[job.variant]
+    @property
+    def config(self) -> ExperimentConfig:
+        return self.settings.experiments[self.experiment]
 
-    def ranked(self, job: Wildcards) -> list[str]:
-        return lineup.ranked(self.config(job), self.variants(job))
+    @property
+    def variants(self) -> dict[str, Variant]:
+        return self.settings.variants[self.experiment]
 
-    def ensemble(self, job: Wildcards) -> list[str]:
-        return [ENSEMBLE] if ENSEMBLE in self.config(job).models else []
+    @property
+    def variant_config(self) -> Variant:
+        return self.variants[self.variant]
 
-    def saved(self, job: Wildcards) -> list[str]:
-        """The models that are fitted on all samples, and kept."""
-        chosen, variants = self.config(job).bundles, self.variants(job)
-        every = ["naive", *lineup.contenders(variants), *lineup.members(variants), *self.ensemble(job)]
-        return [name for name in dict.fromkeys(every if chosen is None else chosen) if name != SIGNATURE]
+    @property
+    def cohort_config(self) -> CohortConfig:
+        return CohortConfig(**self.config.plain(*CohortConfig.model_fields))
 
-    def signatures(self, job: Wildcards) -> list[str]:
-        return lineup.signatures(self.config(job))
-
-    def signature_settings(self, job: Wildcards) -> dict[str, Any]:
-        config = self.config(job)
-        return {
-            "by_batch": config.splits.method == "by_batch",
-            "decisions": self.decision_settings(job),
-            "size": config.signature if isinstance(config.signature, int) else None,
-        }
-
-    def references(self, job: Wildcards) -> list[ReferenceConfig]:
-        """Those that a variant is given."""
-        return self.config(job).references if MODELS[self.variant(job).model].references else []
-
-    def reference_settings(self, job: Wildcards) -> dict[str, Any]:
-        """The entry, and the keys that name the patients of this cohort and of the reference's."""
-        reference = next(each for each in self.config(job).references if each.name == job.reference)
-        other = reference.experiment and self._about_samples(Job(experiment=reference.experiment))
-        return {"other": other, "own": self._about_samples(job), "reference": reference.plain()}
-
-    def _about_samples(self, job: Wildcards) -> dict[str, Any]:
-        return self.cohort_settings(job)["experiment"] | {"identifiers": "none"}
-
-    def named_masks(self, job: Wildcards) -> dict[str, str]:
-        """For each ranked variant whose units are gene sets, its mask."""
-        masks = {name: self.variants(job)[name].mask for name in self.ranked(job)}
-        return {name: mask for name, mask in masks.items() if mask and self.library_of(mask)}
-
-    def library_of(self, mask: str) -> list[str]:
-        """The collection of gene sets behind a mask, if there is one."""
-        config = self.settings.masks[mask]
-        return [config.gene_sets] if isinstance(config, GeneSetMask) else []
-
-    def nomenclature(self, job: Wildcards) -> list[str]:
-        has_genes = self.settings.datasets[self.config(job).dataset].has_genes
-        return [source_path(self.settings, self.settings.nomenclature)] if has_genes else []
-
-    def cohort_settings(self, job: Wildcards) -> dict[str, Any]:
-        config = self.config(job)
-        return {
-            "experiment": config.plain(*CohortConfig.model_fields),
-            "origin": self.settings.datasets[config.dataset].origin,
-        }
-
-    def split_settings(self, job: Wildcards) -> dict[str, Any]:
-        return self.config(job).splits.plain(*SplitsConfig.model_fields.keys() - {"repeats", "refit"})
-
-    def fit_settings(self, job: Wildcards) -> dict[str, Any]:
-        config, variant = self.config(job), self.variant(job)
-        settings = {
-            "name": job.variant,
-            "new_treatments": config.splits.unit == "treatments",
-            "prior": job.get("prior", lineup.priors(variant)[0]),
-            "search": config.search.plain() if config.search.trials > 1 and variant.model != "naive" else {},
-            # A graph or mask reaches a fit as its input, and a control is a fit of its own.
-            "variant": variant.plain(*Variant.model_fields.keys() - {"graph", "mask", "control"}),
-        }
-        if job.get("part"):
-            is_ranked = job.variant in self.ranked(job) and job.prior != "shuffled"
-            settings |= {"folds": _folds(job), "ranked": is_ranked, "seeds": config.seeds}
-            # With its settings given, a model makes no inner fits by itself.
-            if self.decides_from_fits(job) and (variant.settings or settings["search"]):
-                settings["inner_scores"] = True
-        return dict(sorted(settings.items()))
-
-    def memory_settings(self, job: Wildcards, limit_gb: float) -> dict[str, Any]:
-        """A model that starts from a bundle is as large as that one, which has already been held."""
-        saved, variants = self.saved(job), self.variants(job)
-        return {
-            "limit_gb": limit_gb,
-            "saved": saved + lineup.members(variants) if ENSEMBLE in saved else saved,
-            "searches": self.config(job).search.trials > 1,
-            "splits": self.split_settings(job),
-            "variants": {name: each.plain() for name, each in variants.items() if not each.start_from},
-        }
-
-    def about_training(self, job: Wildcards) -> dict[str, Any]:
-        """What a bundle says of its experiment."""
-        config = self.config(job)
-        about = config.plain("description", *CohortConfig.model_fields) | self._direction(job)
-        about |= self.settings.datasets[config.dataset].plain("identifiers", "assume_human")
-        return dict(sorted((about | {"experiment": job.experiment}).items()))
-
-    def score_settings(self, job: Wildcards) -> dict[str, Any]:
-        ranks_only = [name for name, each in self.variants(job).items() if MODELS[each.model].ranks_only]
-        return {"decisions": self.decision_settings(job) | self._direction(job), "ranks_only": ranks_only}
-
-    def decision_settings(self, job: Wildcards) -> dict[str, Any]:
-        return self.config(job).plain("cutoff", "horizon")
-
-    def decides_from_fits(self, job: Wildcards) -> bool:
-        """Whether a saved model's cut-off or baseline hazard is made from its held-out scores."""
-        return self.config(job).task == "survival" or self.config(job).cutoff.is_learned
-
-    def _direction(self, job: Wildcards) -> dict[str, Any]:
-        config = self.config(job)
-        return {"lower_is_better": is_lower_better(self.settings.datasets[config.dataset], config)}
-
-    def comparison_settings(self, job: Wildcards) -> dict[str, Any]:
-        contenders = lineup.contenders(self.variants(job)) + self.ensemble(job)
-        splits = self.config(job).splits
-        return {
-            "best": lineup.leading(contenders),
-            "by_batch": splits.method == "by_batch",
-            "contenders": contenders,
-            "unit": splits.unit,
-            "without_prior": lineup.without_prior(self.variants(job)),
-        }
-
-    def ablation_parts(self, job: Wildcards) -> list[Job]:
-        """As for fits: a job for each model and repeat, or with `job_per_split` for each split."""
-        config = self.config(job)
-        folds = config.splits.folds
-        parts = dict.fromkeys(
-            f"{number // folds}.{number % folds}" if config.job_per_split else f"{number // folds}"
-            for number in range(config.splits.repeats * folds)[: self._ablated_splits(job)]
+    @property
+    def splits_config(self) -> SplitsConfig:
+        """The keys that decide the splits of one repeat."""
+        return SplitsConfig(
+            **self.config.splits.plain(*SplitsConfig.model_fields.keys() - {"repeats", "refit"})
         )
-        return [
-            Job(experiment=job.experiment, study=job.study, variant=variant, part=part)
-            for variant in studied(self.settings, job.experiment, job.study, self.variants(job))
-            for part in parts
+
+    @property
+    def decisions(self) -> DecisionsConfig:
+        """The keys that turn a saved model's scores into decisions."""
+        return DecisionsConfig(**self.config.plain(*DecisionsConfig.model_fields))
+
+    @property
+    def lower_is_better(self) -> bool:
+        return is_lower_better(self.settings.datasets[self.config.dataset], self.config)
+
+    @property
+    def decides_from_fits(self) -> bool:
+        """Whether a saved model's cut-off or baseline hazard is made from its held-out scores."""
+        return self.config.task == "survival" or self.config.cutoff.is_learned
+
+    @property
+    def searches(self) -> bool:
+        return self.config.search.trials > 1 and self.variant_config.model != "naive" and not self.study
+
+    @property
+    def references(self) -> list[ReferenceConfig]:
+        """The references that this job's variant learns from."""
+        return self.config.references if MODELS[self.variant_config.model].references else []
+
+    # Models, by name
+
+    @property
+    def ensemble(self) -> list[str]:
+        return [ENSEMBLE] if ENSEMBLE in self.config.models else []
+
+    @property
+    def members(self) -> list[str]:
+        return lineup.members(self.variants)
+
+    @property
+    def candidates(self) -> list[str]:
+        """The models that can be the best."""
+        return lineup.contenders(self.variants) + self.ensemble
+
+    @property
+    def ranked(self) -> list[str]:
+        return lineup.ranked(self.config, self.variants)
+
+    @property
+    def saved(self) -> list[str]:
+        """The models that are fitted on all samples and kept, with the signature last."""
+        every = ["naive", *lineup.contenders(self.variants), *self.members, *self.ensemble]
+        chosen = every if self.config.bundles is None else self.config.bundles
+        return [name for name in dict.fromkeys(chosen) if name != SIGNATURE] + lineup.signatures(self.config)
+
+    # Parts
+
+    @property
+    def repeats(self) -> list[str]:
+        return [str(repeat) for repeat in range(self.config.splits.repeats)]
+
+    @property
+    def part_repeat(self) -> str:
+        """The repeat that this job's splits come from."""
+        return self.repeat or self.part.partition(".")[0] or FINAL
+
+    def parts(self, split_limit: int | None = None) -> list[str]:
+        """Return a part for each repeat, or with `job_per_split` for each split, among the first so many splits."""
+        config, folds = self.config, self.config.splits.folds
+        splits = [divmod(number, folds) for number in range(config.splits.repeats * folds)][:split_limit]
+        parts = (f"{repeat}.{fold}" if config.job_per_split else f"{repeat}" for repeat, fold in splits)
+        return list(dict.fromkeys(parts))
+
+    @property
+    def split_limit(self) -> int | None:
+        """How many of the experiment's splits this job's ablation uses; None for all."""
+        return 1 if self.study == "umap" else self.config.studies.chosen[self.study].splits
+
+    # Files
+
+    def file(self, name: str, **wildcards: str) -> File:
+        """Return one of `files.FILES`. The wildcards that are not given are this job's."""
+        return self._file(name, files.FILES[name], wildcards)
+
+    def table(self, name: str, **wildcards: str) -> File:
+        return self._file(name, files.table(name), wildcards)
+
+    def _file(self, name: str, stored: Stored, given: dict[str, str]) -> File:
+        keys = [key for _, key, _, _ in Formatter().parse(stored.pattern) if key]
+        wildcards = {key: given[key] if key in given else getattr(self, key) for key in keys}
+        return File(name, stored.pattern.format(**wildcards), stored, wildcards)
+
+    def fits(self, variants: list[str], with_controls: bool = False) -> Call:
+        """Return these variants' fits on all splits, as one list. Controls are the fits with a shuffled prior."""
+        folders = [
+            self.file("fits", variant=name, prior=prior, part=part)
+            for name in variants
+            for prior in lineup.priors(self.variants[name])
+            if with_controls or prior != "shuffled"
+            for part in self.parts()
         ]
+        return Call(concatenate, lists=folders)
 
-    def ablation_settings(self, job: Wildcards) -> dict[str, Any]:
-        """Those of a fit with no search, and the ablation's own."""
-        config, variant = self.config(job), self.variant(job)
-        own = config.studies.chosen[job.study].plain()
-        if job.study == "sweep" and variant.model not in NETWORKS:
-            own["epochs"] = []
-        settings = self.fit_settings(Job(experiment=job.experiment, variant=job.variant)) | {
-            "search": {},
-            "folds": _folds(job),
-            "splits": self._ablated_splits(job),
-            "seeds": config.seeds,
-            "study": {key: value for key, value in own.items() if key not in ("models", "splits")},
-            "mask": self.settings.masks[variant.mask].plain() if variant.mask else None,
+    def bundle(self, model: str) -> File:
+        if model in (ENSEMBLE, SIGNATURE):
+            return self.file(f"{model}_bundle")
+        return self.file("bundle", variant=model)
+
+    def mask_file(self, mask: str, repeat: str) -> File:
+        is_walks = isinstance(self.settings.masks[mask], WalksMask)
+        return self.file("walks", mask=mask, repeat=repeat) if is_walks else self.file("mask", mask=mask)
+
+    @property
+    def mask_files(self) -> list[File]:
+        masks = [variant.mask for variant in self.variants.values() if variant.mask]
+        return [self.mask_file(mask, repeat) for mask in masks for repeat in self.repeats]
+
+    @property
+    def prior_arrays(self) -> Call:
+        """The arrays of this job's variant's graph and mask."""
+        variant = self.variant_config
+        priors = [self.file("aligned_graph", graph=variant.graph)] if variant.graph else []
+        priors += [self.mask_file(variant.mask, self.part_repeat)] if variant.mask else []
+        return Call(merge, mappings=priors)
+
+    @property
+    def graph_files(self) -> dict[str, list[str]]:
+        """For each graph in use, the files of its folder that the report shows. Only a variant's is embedded."""
+        embedded = [variant.graph for variant in self.variants.values()]
+        tables = ["nodes.parquet", "edges.parquet", "summary.tsv", "account.tsv"]
+        return {
+            graph: [*tables, "embedding_quality.tsv"] if graph in embedded else tables
+            for graph in filter(None, [self.config.graph, *embedded])
         }
-        if job.study == "sweep":
-            settings["dataset"] = self.settings.datasets[config.dataset].plain()
-            settings["experiment"] = self.cohort_settings(job)["experiment"]
-        return dict(sorted(settings.items()))
 
-    def _ablated_splits(self, job: Wildcards) -> int | None:
-        return 1 if job.study == "umap" else self.config(job).studies.chosen[job.study].splits
-
-
-def _folds(job: Wildcards) -> list[int]:
-    return [int(fold) for fold in job.part.split(".")[1:]]
+    def ablation_parts(self, study: str) -> list[File]:
+        return [
+            self.file("ablation_part", study=study, variant=variant, part=part)
+            for variant in studied(self.settings, self.experiment, study, self.variants)
+            for part in self.parts(self.at(study=study).split_limit)
+        ]

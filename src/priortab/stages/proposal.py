@@ -11,8 +11,8 @@ from priortab.data.inference import infer, unscaled
 from priortab.data.targets import DATASET
 from priortab.errors import InputError
 from priortab.io.frames import InMemory
-from priortab.stages.inputs import Inputs
 from priortab.stages.loading import load_settings
+from priortab.stages.shared import SharedInputs
 from priortab.stages.validation import dataset_problems, refuse
 
 
@@ -39,7 +39,7 @@ def propose(
 
     # References are resolved against the whole config, so they wait for it.
     keys = {key: value for key, value in experiment.items() if key != "references"}
-    found = infer(dataset, keys, GeneTable.read(Inputs(settings).source(settings.nomenclature)), given)
+    found = infer(dataset, keys, GeneTable.read(SharedInputs(settings).source(settings.nomenclature)), given)
     if experiment.get("references"):
         found.experiment_entry["references"] = experiment["references"]
     config["datasets"] = {DATASET: found.dataset_entry}

@@ -1,7 +1,6 @@
-"""The models that are kept: each variant fitted on all samples, with the rule that turns its scores into decisions."""
+"""The stages that make the saved models, with the rules that turn their scores into decisions."""
 
 from dataclasses import replace
-from typing import Any
 
 from priortab.config.decisions import DecisionsConfig
 from priortab.data.cohort import Cohort
@@ -14,32 +13,50 @@ from priortab.models.bundle import Bundle
 from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
 from priortab.prediction.training import TrainingMetadata
+from priortab.stages.stage import Outputs, stage
 
 
-def final_model(
-    fitter: Fitter, split: Split, training: TrainingMetadata, fits: list[Fit], decisions: dict[str, Any]
-) -> SavedModel:
-    """`split` is the final one, on which any choice is made. `fits` are the variant's own, if its rule needs them."""
-    if source := fitter.variant.start_from:
-        training = training.remembering(TrainingMetadata.load(source))
+@stage(
+    outputs=["bundle"],
+    inputs={"fits": lambda job: job.fits([job.variant]) if job.decides_from_fits else []},
+    progress=lambda job: f"fitting {job.variant} on all samples",
+)
+def refit(
+    fitter: Fitter,
+    part_splits: list[Split],
+    training: TrainingMetadata,
+    earlier_training: list[TrainingMetadata | None],
+    fits: list[Fit],
+    decisions: DecisionsConfig,
+) -> Outputs:
+    """Fit a variant on all samples, after making any choice on the final split."""
+    (split,) = part_splits
+    training = training.remembering(*filter(None, earlier_training))
     predictor, cohort, centre = fitter.refit(split), fitter.cohort, None
     if cohort.task == "survival" and not MODELS[fitter.variant.model].ranks_only:
         centre = float(predictor.scores(fitter.rows).mean())
-    rule = RuleMaker(cohort, DecisionsConfig(**decisions)).of_all_rows(fits, centre)
-    return SavedModel(Bundle.of(fitter.name, predictor, cohort), training, rule=rule)
+    rule = RuleMaker(cohort, decisions).of_all_rows(fits, centre)
+    return {"bundle": SavedModel(Bundle.of(fitter.name, predictor, cohort), training, rule=rule)}
 
 
-def final_ensemble(
-    members: list[SavedModel], cohort: Cohort, fits: list[Fit], decisions: dict[str, Any]
-) -> SavedModel:
-    """`fits` are the ensemble's own."""
+@stage(
+    outputs=["ensemble_bundle"],
+    inputs={
+        "members": lambda job: [job.bundle(name) for name in job.members],
+        "fits": lambda job: job.file("ensemble_fits"),
+    },
+)
+def bundle_ensemble(
+    members: list[SavedModel], cohort: Cohort, fits: list[Fit], decisions: DecisionsConfig
+) -> Outputs:
+    """Join the members' saved models, with their mean weights."""
     weights, centre = mean_weights(fits), None
     if cohort.task == "survival":
         centre = sum(
-            weights.get(name, 0.0) * each.rule.baseline.centre
-            for each in members
-            for name in each.bundle.members
-            if each.rule.baseline
+            weights.get(name, 0.0) * member.rule.baseline.centre
+            for member in members
+            for name in member.bundle.members
+            if member.rule.baseline
         )
-    rule = RuleMaker(cohort, DecisionsConfig(**decisions)).of_all_rows(fits, centre)
-    return replace(SavedModel.join(members, weights), rule=rule)
+    rule = RuleMaker(cohort, decisions).of_all_rows(fits, centre)
+    return {"ensemble_bundle": replace(SavedModel.join(members, weights), rule=rule)}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from priortab.config.masks import GeneSetMask
 from priortab.errors import InputError
 from priortab.models.settings import Settings
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES
-from priortab.stages.plan import Plan
 from priortab.stages.readings import graph_readings, left_out, skipped
 
 
@@ -59,9 +59,9 @@ def _lacks(settings: Settings, name: str) -> str | None:
         if not graph_readings(settings, graph) and (reasons := left_out(settings, graph)):
             return f"the graph {graph} has no edges, as {next(iter(reasons.values()))}"
     for mask in (variant.mask for variant in variants if variant.mask):
-        for library in Plan(settings).library_of(mask):
-            if why := _sets_lack(settings, library):
-                return f"the mask {mask} has no gene sets, as {why}; `mask: go` needs no download"
+        config = settings.masks[mask]
+        if isinstance(config, GeneSetMask) and (why := _sets_lack(settings, config.gene_sets)):
+            return f"the mask {mask} has no gene sets, as {why}; `mask: go` needs no download"
     return None
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from priortab.analysis.ablations.rankings import rankings
 from priortab.analysis.ablations.refitting import held_out, refit
 from priortab.config.datasets import SimulationDataset
-from priortab.config.masks import WalksMask
+from priortab.config.masks import MaskConfig, WalksMask
 from priortab.config.outcomes import CohortConfig
 from priortab.config.studies import SweepConfig
 from priortab.data.splits import Split
@@ -28,15 +27,7 @@ class Simulation:
 
     dataset: SimulationDataset
     experiment: CohortConfig
-    mask: dict[str, Any] | None
-
-    @classmethod
-    def of(cls, settings: dict[str, Any]) -> "Simulation":
-        dataset, experiment = (
-            SimulationDataset(**settings["dataset"]),
-            CohortConfig(**settings["experiment"]),
-        )
-        return cls(dataset, experiment, settings["mask"])
+    mask: MaskConfig | None
 
     def at(
         self, fitter: Fitter, splits: list[Split], separation: float, noise: int
@@ -46,8 +37,8 @@ class Simulation:
         dataset = simulation.read(config, {}, None)
         informative = dataset.features.pop("informative").to_numpy(bool)
         cohort, knowledge = make_cohort(dataset, self.experiment, None, config.origin)[0], {}
-        if self.mask and self.mask["kind"] == "walks":
-            knowledge = walk_masks(cohort, splits, WalksMask(**self.mask))
+        if isinstance(self.mask, WalksMask):
+            knowledge = walk_masks(cohort, splits, self.mask)
         elif self.mask:
             knowledge = {"membership": fixed_mask(cohort, self.mask, {})[0]}
         return replace(fitter, cohort=cohort, knowledge=knowledge), informative

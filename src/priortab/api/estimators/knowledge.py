@@ -25,8 +25,8 @@ from priortab.priors.embedding import Embedding
 from priortab.priors.gene_sets import read_gmt
 from priortab.priors.graph import Graph
 from priortab.priors.wiring import fixed_mask, walk_masks
-from priortab.stages.inputs import Inputs
 from priortab.stages.loading import load_settings
+from priortab.stages.shared import SharedInputs
 
 GraphLike = str | os.PathLike[str] | Mapping[str, Any]
 GeneSetsLike = str | os.PathLike[str] | Mapping[str, Iterable[str]]
@@ -71,7 +71,7 @@ class Knowledge:
             return self._with(walk_masks(self.cohort, [split], config))
         library = {} if gene_sets is None else self._library(gene_sets)
         try:
-            return self._with({"membership": fixed_mask(self.cohort, config.plain(), library)[0]})
+            return self._with({"membership": fixed_mask(self.cohort, config, library)[0]})
         except InputError as error:
             raise InputError(
                 f"{str(error).split('; ')[0]}; {self._how_to_name('the sets do')}; "
@@ -131,8 +131,8 @@ class Knowledge:
         )
 
 
-def _inputs(**sections: Any) -> Inputs:
-    return Inputs(load_settings({"datasets": {}, **sections}))
+def _inputs(**sections: Any) -> SharedInputs:
+    return SharedInputs(load_settings({"datasets": {}, **sections}))
 
 
 def _is_built_in(given: Any, built_in: Mapping[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-"""An earlier study of any kind, lined up with a cohort."""
+"""An earlier study of any kind, aligned with a cohort's features."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.references import ReferenceConfig
-from priortab.data.arrays import save_arrays
+from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.cohort import Cohort
-from priortab.data.export import write_tsv
+from priortab.data.export import read_tsv, write_tsv
 from priortab.data.features import shown_names
 from priortab.data.genes import GeneTable
 from priortab.data.mouse import check_species
@@ -19,15 +19,15 @@ from priortab.errors import InputError, listing
 from priortab.models.references import reference_from_bundle, reference_from_cohort
 from priortab.prediction.saved import SavedModel, load_model
 from priortab.prediction.seen import shared_samples
-from priortab.prediction.training import TrainingMetadata
+from priortab.prediction.training import FOLDER, TrainingMetadata
 from priortab.priors.effect_tables import reference_from_file, reference_from_table
-from priortab.priors.references import Reference
+from priortab.priors.references import Reference, references_in
 
 MIN_SAMPLES = 10
 
 
 @dataclass(frozen=True)
-class Trained:
+class ReferenceCohort:
     """A cohort, and what is known of its platform and samples."""
 
     cohort: Cohort
@@ -35,8 +35,8 @@ class Trained:
 
 
 @dataclass(frozen=True)
-class LinedUp:
-    """`training` knows the reference's samples, where there are any, so that no later score counts them as new."""
+class AlignedReference:
+    """A reference's effects on a cohort's features. `training` knows its samples, so that none later counts as new."""
 
     reference: Reference
     kind: str
@@ -55,37 +55,45 @@ class LinedUp:
         if self.training:
             replace(self.training, platforms={}, genes=None).write(Path(folder))
 
+    @classmethod
+    def load(cls, folder: str | Path) -> "AlignedReference":
+        (reference,) = references_in(load_arrays(Path(folder, "effects.safetensors")))
+        about = read_tsv(Path(folder, "about.tsv")).iloc[0]
+        samples = None if pd.isna(about["samples"]) else int(about["samples"])
+        training = TrainingMetadata.load(folder) if Path(folder, FOLDER).exists() else None
+        return cls(reference, about["kind"], samples, training)
 
-def line_up_reference(
+
+def align_reference(
     config: ReferenceConfig,
     source: Any,
     cohort: Cohort,
-    own: Callable[[], TrainingMetadata],
+    measure: Callable[[], TrainingMetadata],
     genes: GeneTable | None,
-) -> LinedUp:
-    """`source` is a Trained cohort, a SavedModel, a DataFrame or a path. `own` gives this cohort's TrainingMetadata."""
+) -> AlignedReference:
+    """Align a ReferenceCohort, SavedModel, DataFrame or path with `cohort`, whose metadata `measure` gives."""
     if isinstance(source, str | Path) and Path(source).is_dir():
         source = load_model(source)
-    if isinstance(source, Trained | SavedModel):
-        features = source.cohort.features if isinstance(source, Trained) else source.bundle.features
+    if isinstance(source, ReferenceCohort | SavedModel):
+        features = source.cohort.features if isinstance(source, ReferenceCohort) else source.bundle.features
         check_species(config.name, shown_names(features), shown_names(cohort.features), config.across_species)
-    if isinstance(source, Trained):
-        other = _without_shared(config, source.cohort, own())
+    if isinstance(source, ReferenceCohort):
+        other = _without_shared(config, source.cohort, measure())
         reference = reference_from_cohort(config.name, other, cohort)
-        return LinedUp(reference, "cohort", other.size["samples"], source.training)
+        return AlignedReference(reference, "cohort", other.size["samples"], source.training)
     if isinstance(source, SavedModel):
         _refuse_shared(config, shared_samples(cohort, source.training), "remove them from this cohort")
         reference = reference_from_bundle(config.name, source.bundle, cohort)
-        return LinedUp(reference, "saved model", source.training.samples, source.training)
+        return AlignedReference(reference, "saved model", source.training.samples, source.training)
     read = reference_from_table if isinstance(source, pd.DataFrame) else reference_from_file
     reference = read(
         config.name, source, cohort, genes, config.column, config.higher_in, config.across_species
     )
-    return LinedUp(reference, "table of effects" if reference.directed else "list of genes")
+    return AlignedReference(reference, "table of effects" if reference.directed else "list of genes")
 
 
-def _without_shared(config: ReferenceConfig, other: Cohort, own: TrainingMetadata) -> Cohort:
-    shared = shared_samples(other, own)
+def _without_shared(config: ReferenceConfig, other: Cohort, training: TrainingMetadata) -> Cohort:
+    shared = shared_samples(other, training)
     if not config.drop_shared:
         _refuse_shared(config, shared, "set its `drop_shared: true` to leave them out of it")
     patients = other.table["group"][other.table["sample"].isin(shared.index)]

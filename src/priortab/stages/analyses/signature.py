@@ -1,10 +1,8 @@
 """An experiment's signature: its tables, and a saved model that takes a file of its genes alone."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from priortab.analysis.signature.panel import Panels
 from priortab.analysis.signature.selection import select_signature
@@ -19,17 +17,29 @@ from priortab.models.bundle import Bundle
 from priortab.prediction.fingerprints import Sketcher, bits_for
 from priortab.prediction.saved import SavedModel
 from priortab.prediction.training import PERCENTILES, Platform, TrainingMetadata
+from priortab.stages.stage import Outputs, stage
 
 
-def make_signature(
+@stage(
+    tables=["signature", "signature_scores"],
+    outputs=["signature_bundle"],
+    inputs={
+        "size": lambda job: job.config.signature if isinstance(job.config.signature, int) else None,
+        "by_batch": lambda job: job.config.splits.method == "by_batch",
+    },
+    when=lambda job: job.config.signature != "none",
+    progress=lambda job: "choosing a signature",
+    models=["ridge"],
+)
+def fit_signature(
     cohort: Cohort,
     splits: list[Split],
     training: TrainingMetadata,
     size: int | None,
     by_batch: bool,
-    decisions: dict[str, Any],
-) -> tuple[dict[str, pd.DataFrame], SavedModel]:
-    """The tables by the names of their files, and the model. Without a `size`, the training rows choose one."""
+    decisions: DecisionsConfig,
+) -> Outputs:
+    """Cross-validate panels of several sizes, and save one. Without a `size`, the training rows choose it."""
     panels = Panels(cohort, {name: each.normalisation for name, each in training.platforms.items()})
     signature = select_signature(panels, splits, size)
     panel, fitted = panels.of(signature.columns), signature.predictor.preprocessor
@@ -51,14 +61,18 @@ def make_signature(
     model = SavedModel(
         Bundle.of(SIGNATURE, signature.predictor, panel),
         replace(training, platforms=platforms, fingerprints=[seen]),
-        rule=RuleMaker(cohort, DecisionsConfig(**decisions)).of_all_rows(signature.fits, centre),
+        rule=RuleMaker(cohort, decisions).of_all_rows(signature.fits, centre),
     )
     scores = signature.scores(cohort, splits, by_batch)
-    return {"signature": weights_table(signature, panels), "signature_scores": scores}, model
+    return {
+        "signature": weights_table(signature, panels),
+        "signature_scores": scores,
+        "signature_bundle": model,
+    }
 
 
 def _measured(platform: Platform, values: np.ndarray) -> Platform:
-    """With the training samples' distances in its few genes, which scatter far more than those in all genes."""
+    """Record the training samples' distances in the panel's genes, which scatter far more than those in all genes."""
     distances = platform.distance(values)
     if np.isnan(distances).all():
         return platform
@@ -66,7 +80,7 @@ def _measured(platform: Platform, values: np.ndarray) -> Platform:
 
 
 def _profiles(platform: Platform, values: np.ndarray) -> np.ndarray:
-    """Fingerprints of the training samples; none where strangers could agree in so few genes, as in mutations."""
+    """Fingerprint the training samples, unless strangers could agree in so few genes, as in mutations."""
     sketches = Sketcher(platform.used_names, bits_for(len(platform.used)))(platform.z_scores(values))
     distinct = np.unique(sketches, axis=0)
     is_telling = len(distinct) == len(sketches) and np.nan_to_num(values % 1).any()

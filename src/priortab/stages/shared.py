@@ -1,0 +1,96 @@
+"""What experiments share, made in this process: sources, datasets, graphs, embeddings and gene sets."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from priortab.data.dataset import Dataset
+from priortab.models.settings import Settings
+from priortab.runtime.cache import cache_path
+from priortab.runtime.gpus import device_for, may_use_gpu
+from priortab.sources.cohorts.registry import build_dataset
+from priortab.stages import readings
+from priortab.stages.embeddings import CHECKPOINT, embed_graph, evaluate_embedding
+from priortab.stages.graphs import assemble_graph, read_edges
+from priortab.stages.reading import read_gene_sets
+from priortab.stages.sources import source_of
+from priortab.stages.values import File
+
+
+@dataclass(frozen=True)
+class SharedInputs:
+    """Makes each once, or finds it in the user's cache. `datasets` and `graphs` may be given at the start."""
+
+    settings: Settings
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+    graphs: dict[str, Path] = field(default_factory=dict)
+
+    def source(self, name: str) -> str:
+        """Return a source's file. One that this folder has not downloaded is fetched into the user's cache."""
+        source = source_of(self.settings, name)
+        if not source.url or Path(source.file).exists():
+            return source.file
+        if not (file := cache_path("downloads", Path(source.file).name)).exists():
+            from priortab.sources.download import fetch
+
+            fetch(source, file)
+        return str(file)
+
+    def dataset(self, name: str) -> Dataset:
+        if name not in self.datasets:
+            config = self.settings.datasets[name]
+            sources = {source: self.source(source) for source in config.source_names}
+            nomenclature = self.source(self.settings.nomenclature) if config.has_genes else None
+            self.datasets[name] = build_dataset(config, sources, nomenclature)
+        return self.datasets[name]
+
+    def graph(self, name: str) -> Path:
+        if name not in self.graphs:
+            edges = [
+                read_edges(reading.settings(), **reading.inputs(self.settings, self.source))
+                for reading in readings.graph_readings(self.settings, name)
+            ]
+            settings = readings.assembly_settings(self.settings, name)
+            self.graphs[name] = assemble_graph(settings, edges, self.source("drug_synonyms"))
+        return self.graphs[name]
+
+    def embedding(self, name: str) -> Path:
+        settings = self.settings.graphs[name].embedding.plain()
+        return embed_graph(settings, self.graph(name), partial(self.device, "torch"))
+
+    def embedding_quality(self, name: str) -> Path:
+        return evaluate_embedding(self.graph(name), self.embedding(name) / CHECKPOINT)
+
+    def graph_folders(self, name: str, files: list[str]) -> dict[str, Path]:
+        """Return the folder that holds each of a graph's files, by the name of its table."""
+        tables = [Path(file).stem for file in files]
+        return {
+            table: self.embedding_quality(name) if table == "embedding_quality" else self.graph(name)
+            for table in tables
+        }
+
+    def device(self, library: str | None) -> str:
+        return device_for(library) if library and may_use_gpu(self.settings.device) else "cpu"
+
+    def gene_sets(self, name: str) -> Path:
+        """Return a collection's GMT file."""
+        reading = readings.gene_set_reading(self.settings, name)
+        return read_gene_sets(reading.settings(), **reading.inputs(self.settings, self.source)) / "sets.gmt"
+
+    def load(self, file: File) -> object:
+        """Load a file that no stage of an experiment makes, from where this process has it."""
+        wildcards = file.wildcards
+        match file.name:
+            case "dataset":
+                return self.dataset(wildcards["dataset"])
+            case "graph":
+                path = self.graph(wildcards["graph"])
+            case "embedding":
+                path = self.embedding(wildcards["graph"]) / "embedding.safetensors"
+            case "gene_sets":
+                path = self.gene_sets(wildcards["gene_sets"])
+            case "nomenclature":
+                path = Path(self.source(self.settings.nomenclature))
+            case _:
+                path = Path(file.path)
+        return file.stored.load(path)
