@@ -87,7 +87,7 @@ def _pairs_in_order(observed: np.ndarray, predicted: np.ndarray) -> float:
 def _within_pearson(observed: np.ndarray, predicted: np.ndarray, treatment: np.ndarray) -> float:
     from priortab.evaluation.metrics import Outcomes, by_treatment
 
-    return by_treatment(Outcomes(observed, predicted[:, None], treatment))["pearson"].mean()
+    return np.nanmean(by_treatment(Outcomes(observed, predicted[:, None], treatment))["pearson"])
 
 
 def _calibration_slope(logits: np.ndarray, observed: np.ndarray) -> float:

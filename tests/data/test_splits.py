@@ -50,8 +50,8 @@ def test_a_hold_out_is_60_20_20_of_the_samples():
 def test_a_drug_is_held_out_with_its_doses_and_combinations(seed):
     design, held_out = screen(), []
     for split in draw_splits(design, SplitsConfig(unit="treatments", seed=seed), 0):
-        seen = design.agents[design.treatment[np.r_[split.train, split.validation]]].any(axis=0)
-        assert design.agents[design.treatment[split.test]][:, ~seen].any(axis=1).all()
+        seen = design.treatment_drugs[design.treatment[np.r_[split.train, split.validation]]].any(axis=0)
+        assert design.treatment_drugs[design.treatment[split.test]][:, ~seen].any(axis=1).all()
         held_out += np.flatnonzero(~seen).tolist()
     assert set(held_out) == set(range(10))
 

@@ -54,6 +54,8 @@ def test_changing_test_rows_changes_no_model(task, fold, tmp_path):
         assert not np.allclose(before.arrays.pop("test_scores"), after.arrays.pop("test_scores")), (
             before.model
         )
+        for fit in (before, after):
+            fit.arrays.pop("test_feature_scores", None)
         np.testing.assert_equal(after.arrays, before.arrays, err_msg=before.model)
         assert after.record.get("weights") == before.record.get("weights")
         assert after.record.get("settings") == before.record.get("settings")

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaln
 
 from priortab.analysis.importance import top_size
 from priortab.analysis.significance import MAX_FDR, false_discovery_rate
@@ -22,7 +21,7 @@ GeneSets = Mapping[str, Sequence[str]]
 def top_lists(
     genes: pd.DataFrame, importance: pd.DataFrame, comparison: pd.DataFrame
 ) -> dict[str, pd.Series]:
-    """The features that are more than noise, best first: of the gene list, and of each model that learned from them.
+    """List the features that are more than noise: the gene list's, and those of each model that learned from them.
 
     Genes that are expressed together rise in a ranking together, even by chance, and they share pathways. So the
     top of a ranking of noise can look enriched, and is not tested.
@@ -30,19 +29,17 @@ def top_lists(
     ranked = importance[
         importance["model"].isin(learned_from_features(comparison)) & (importance["excess"] > 0)
     ]
-    own = {model: lines["feature"] for model, lines in ranked.groupby("model", sort=False)}
-    return {GENE_LIST: genes["feature"][genes["fdr"] <= MAX_FDR]} | own
+    by_model = {model: lines["feature"] for model, lines in ranked.groupby("model", sort=False)}
+    return {GENE_LIST: genes["feature"][genes["fdr"] <= MAX_FDR]} | by_model
 
 
 def enrich_lists(
     lists: Mapping[str, pd.Series], features: pd.DataFrame, libraries: Mapping[str, GeneSets]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tests of each list's top genes among all `features`, and how many sets of each library are testable."""
+    """Test each list's top genes among all `features`, and count each library's testable sets."""
     known = features[features["gene"] != ""]
-    gene_of, shown = (
-        known.set_index("feature")["gene"],
-        dict(zip(known["gene"], shown_names(known), strict=True)),
-    )
+    gene_of = known.set_index("feature")["gene"]
+    shown = dict(zip(known["gene"], shown_names(known), strict=True))
     background = sorted(shown)
     eligible = {name: measured_sets(sets, background, MIN_SIZE, MAX_SIZE) for name, sets in libraries.items()}
     names, tables = [shown[gene] for gene in background], []
@@ -58,28 +55,18 @@ def enrich_lists(
 
 
 def enrich(top: Sequence[str], background: list[str], sets: Mapping[str, list[int]]) -> pd.DataFrame:
-    """Hypergeometric tests of the sets with a top gene, corrected over all. Sets hold positions in `background`."""
+    """Run hypergeometric tests of the sets with a top gene, corrected over all. Sets hold positions in `background`."""
+    from scipy.stats import hypergeom  # slow to import
+
     chosen = set(np.flatnonzero(pd.Index(background).isin(top)).tolist())
     hits = {name: found for name, genes in sets.items() if (found := sorted(chosen.intersection(genes)))}
     if not hits:
         return pd.DataFrame(columns=COLUMNS[2:])
     size, overlap = np.array([(len(sets[name]), len(found)) for name, found in hits.items()]).T
-    p_value = _upper_tail(overlap, size, len(chosen), len(background))
+    p_value = hypergeom.sf(overlap - 1, len(background), size, len(chosen))
     table = pd.DataFrame({"gene_set": list(hits), "size": size, "overlap": overlap, "p_value": p_value})
     table["genes"] = [", ".join(background[gene] for gene in found) for found in hits.values()]
-    table["adjusted_p_value"] = false_discovery_rate(p_value, len(sets))
+    table["adjusted_p_value"] = false_discovery_rate(np.r_[p_value, np.ones(len(sets) - len(hits))])[
+        : len(hits)
+    ]
     return table.sort_values(["p_value", "gene_set"], ignore_index=True)[COLUMNS[2:]]
-
-
-def _upper_tail(overlap: np.ndarray, size: np.ndarray, drawn: int, total: int) -> np.ndarray:
-    """The chance of so large an overlap. scipy.stats has it too, but takes a tenth of a small study to import."""
-
-    def log_choices(count: np.ndarray | int, some: np.ndarray | int) -> np.ndarray:
-        return -np.log1p(count) - betaln(some + 1, count - some + 1)
-
-    hits = np.arange(drawn + 1)
-    rows, columns = np.nonzero(
-        (hits >= np.maximum(overlap, drawn + size - total)[:, None]) & (hits <= size[:, None])
-    )
-    logs = log_choices(size[rows], columns) + log_choices(total - size[rows], drawn - columns)
-    return np.bincount(rows, np.exp(logs - log_choices(total, drawn)), len(size)).clip(0, 1)

@@ -14,28 +14,24 @@ MEASURES = ["rank", "score", "excess", "importance", "null", "stability"]
 
 
 def rank_features(fits: list[Fit], features: pd.DataFrame) -> pd.DataFrame:
-    """`model`, `feature`, `gene`, `modality` and the MEASURES, best first within each model."""
+    """Rank each model's features, best first: `model`, `feature`, `gene`, `modality` and the MEASURES."""
     names = features[["feature", "gene", "modality"]]
     return _ranked(fits, "feature", dict.fromkeys({fit.model for fit in fits}, names), list(names))
 
 
 def rank_units(fits: list[Fit], gene_sets: dict[str, list[str]]) -> pd.DataFrame:
-    """`model`, `gene_set` and the MEASURES, for the models in `gene_sets`, which names their units."""
-    return _ranked(
-        fits,
-        "unit",
-        {model: pd.DataFrame({"gene_set": sets}) for model, sets in gene_sets.items()},
-        ["gene_set"],
-    )
+    """Rank the units of the models in `gene_sets`, which names them: `model`, `gene_set` and the MEASURES."""
+    names = {model: pd.DataFrame({"gene_set": sets}) for model, sets in gene_sets.items()}
+    return _ranked(fits, "unit", names, ["gene_set"])
 
 
 def top_size(count: int) -> int:
-    """How many count as the top: 100, but no more than a tenth."""
+    """Return how many count as the top: 100, but no more than a tenth."""
     return max(min(TOP, count // 10), 1)
 
 
 def measure(real: np.ndarray, null: np.ndarray | None, degree: np.ndarray | None) -> pd.DataFrame:
-    """The MEASURES of each item, from (fits, items) importances.
+    """Compute each item's MEASURES from (fits, items) importances.
 
     Without fits to shuffled labels, the null is the median item's importance. stability is the share of fits in
     which the item is in the top.
@@ -43,8 +39,8 @@ def measure(real: np.ndarray, null: np.ndarray | None, degree: np.ndarray | None
     null = np.broadcast_to(np.median(real, axis=1, keepdims=True), real.shape) if null is None else null
     excess = real - null
     score = standardise(excess.mean(axis=0), degree)
-    each = np.stack([standardise(one, degree) for one in excess])
-    cut = np.sort(each, axis=1)[:, -top_size(each.shape[1])]
+    by_fit = np.stack([standardise(one, degree) for one in excess])
+    cut = np.sort(by_fit, axis=1)[:, -top_size(by_fit.shape[1])]
     return pd.DataFrame(
         {
             "rank": np.argsort(np.argsort(-score, kind="stable")) + 1,
@@ -52,13 +48,13 @@ def measure(real: np.ndarray, null: np.ndarray | None, degree: np.ndarray | None
             "excess": excess.mean(axis=0),
             "importance": real.mean(axis=0),
             "null": null.mean(axis=0),
-            "stability": ((each >= cut[:, None]) & (excess > 0)).mean(axis=0),
+            "stability": ((by_fit >= cut[:, None]) & (excess > 0)).mean(axis=0),
         }
     )
 
 
 def standardise(excess: np.ndarray, degree: np.ndarray | None) -> np.ndarray:
-    """Among items with a similar number of annotations.
+    """Standardise `excess` among items with a similar number of annotations.
 
     Subtracting the null removes the trend with annotation, but not the wider scatter of well-annotated genes,
     which alone would fill the top of a ranking with them.
@@ -81,7 +77,7 @@ def _ranked(fits: list[Fit], of: str, names: dict[str, pd.DataFrame], columns: l
     for model, group in groupby((fit for fit in fits if fit.model in names), key=lambda fit: fit.model):
         arrays = [fit.arrays for fit in group]
         real, null, degrees = (
-            np.stack([each[name] for each in arrays]) if name in arrays[0] else None
+            np.stack([stored[name] for stored in arrays]) if name in arrays[0] else None
             for name in (of, f"{of}_null", f"{of}_degree")
         )
         assert real is not None

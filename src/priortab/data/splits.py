@@ -31,13 +31,13 @@ class SplitGroups:
 
     group: np.ndarray  # (rows,) a group never straddles a split that holds out samples
     stratum: np.ndarray  # (rows,) class or event; all 0 in regression
-    treatment: np.ndarray  # (rows,) positions in `agents`
-    agents: np.ndarray  # (treatments, drugs)
+    treatment: np.ndarray  # (rows,) positions in `treatment_drugs`
+    treatment_drugs: np.ndarray  # (treatments, drugs), 1 where a treatment holds a drug
     batch: np.ndarray | None = None  # (rows,)
 
 
 def draw_splits(design: SplitGroups, config: SplitsConfig, repeat: int) -> list[Split]:
-    """The folds of one repeat. They do not depend on how many repeats there are."""
+    """Draw the folds of one repeat. They do not depend on how many repeats there are."""
     rng = np.random.default_rng([config.seed, repeat + 1])
     rows = np.arange(len(design.group))
     if config.method == "by_batch":
@@ -60,7 +60,7 @@ def draw_splits(design: SplitGroups, config: SplitsConfig, repeat: int) -> list[
 
 
 def draw_final_split(design: SplitGroups, config: SplitsConfig) -> Split:
-    """All rows, with a validation part on which the saved model's settings are chosen."""
+    """Split all rows, with a validation part on which the saved model's settings are chosen."""
     rows = np.arange(len(design.group))
     validation = _cut(design, rows, config.unit, config.validation, np.random.default_rng([config.seed, 0]))
     return Split(0, np.setdiff1d(rows, validation), validation, rows[:0])
@@ -88,7 +88,7 @@ def draw_batch_folds(
 
 
 def thin(design: SplitGroups, rows: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
-    """About `share` of the rows, in whole groups and stratified: one point of a learning curve."""
+    """Draw about `share` of the rows, in whole groups and stratified."""
     return _cut(design, rows, "samples", share, rng)
 
 
@@ -108,11 +108,11 @@ def load_splits(path: str | Path) -> list[Split]:
 
 
 def _units(design: SplitGroups, rows: np.ndarray, unit: str) -> np.ndarray:
-    """The unit that moves as a whole with each row, numbered from 0."""
+    """Number, from 0, the unit that moves as a whole with each row."""
     units = design.group[rows]
     if unit == "pairs":  # doses of one drug on one sample are one pair
-        drugs = np.unique(design.agents, axis=0, return_inverse=True)[1].ravel()
-        units = units * len(design.agents) + drugs[design.treatment[rows]]
+        drugs = np.unique(design.treatment_drugs, axis=0, return_inverse=True)[1].ravel()
+        units = units * len(design.treatment_drugs) + drugs[design.treatment[rows]]
     return np.unique(units, return_inverse=True)[1]
 
 
@@ -137,7 +137,7 @@ def _folds(
 def _cut(
     design: SplitGroups, rows: np.ndarray, unit: str, share: float, rng: np.random.Generator
 ) -> np.ndarray:
-    """About `share` of the units, never none and never all."""
+    """Draw the rows of about `share` of the units, never none and never all."""
     if unit == "treatments":
         drugs = _shuffled_drugs(design, rows, 2, rng)
         return _rows_with(design, rows, drugs[: _part(len(drugs), share)])
@@ -150,7 +150,7 @@ def _cut(
 
 
 def _stratified_order(units: np.ndarray, stratum: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Units sorted by their commonest stratum, at random within it, so that any even pick is stratified."""
+    """Sort the units by their commonest stratum, at random within it, so that any even pick is stratified."""
     counts = np.zeros((units.max() + 1, stratum.max() + 1), int)
     np.add.at(counts, (units, stratum), 1)
     return np.lexsort((rng.random(len(counts)), counts.argmax(axis=1)))
@@ -159,14 +159,14 @@ def _stratified_order(units: np.ndarray, stratum: np.ndarray, rng: np.random.Gen
 def _shuffled_drugs(
     design: SplitGroups, rows: np.ndarray, least: int, rng: np.random.Generator
 ) -> np.ndarray:
-    drugs = np.flatnonzero(design.agents[np.unique(design.treatment[rows])].any(axis=0))
+    drugs = np.flatnonzero(design.treatment_drugs[np.unique(design.treatment[rows])].any(axis=0))
     _require(len(drugs), least, "drugs")
     return rng.permutation(drugs)
 
 
 def _rows_with(design: SplitGroups, rows: np.ndarray, drugs: np.ndarray) -> np.ndarray:
-    """A drug takes all its doses and combinations with it."""
-    return rows[np.take(design.agents[:, drugs].any(axis=1), design.treatment[rows])]
+    """Select the rows that contain any of these drugs."""
+    return rows[np.take(design.treatment_drugs[:, drugs].any(axis=1), design.treatment[rows])]
 
 
 def _part(count: int, share: float) -> int:

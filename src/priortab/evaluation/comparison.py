@@ -45,12 +45,12 @@ class Evidence:
 
 
 def held_out_units(cohort: Cohort, unit: str) -> np.ndarray:
-    """(rows,) numbers of the groups, or of the treatments where those are held out."""
+    """Number each row's group, or its treatment where those are held out."""
     return cohort.treatment if unit == "treatments" else pd.factorize(cohort.table["group"])[0]
 
 
 def interval(differences: np.ndarray, test_to_train: float, shared: float = 0.0) -> tuple[float, float]:
-    """Nadeau and Bengio's corrected t interval, from one difference a split.
+    """Compute Nadeau and Bengio's corrected t interval, from one difference a split.
 
     Splits share training rows, so their variance does not shrink as 1 / splits. Groups move whole, so they
     already show in the variance of the differences. `shared` is another estimate of the variance that all splits
@@ -66,7 +66,7 @@ def interval(differences: np.ndarray, test_to_train: float, shared: float = 0.0)
 
 
 def control_variance(model: str, real: pd.DataFrame, shuffled: pd.Series, seeds: int) -> float:
-    """The variance of a score between draws of a prior, from the scores of each split.
+    """Estimate the variance of a score between draws of a prior, from the scores of each split.
 
     A useless prior is one such draw, and all splits share it, so no number of splits averages its luck away.
     The control is drawn anew for each split and seed, so its scores vary by that much more than the real ones.
@@ -77,7 +77,7 @@ def control_variance(model: str, real: pd.DataFrame, shuffled: pd.Series, seeds:
 
 
 def primary_metric(metrics: pd.DataFrame, cohort: Cohort) -> str:
-    """The first of the task's metrics that most splits could compute."""
+    """Return the first of the task's metrics that most splits could compute."""
     names = metric_names(TASKS[cohort.task](cohort.classes), bool(cohort.treatments))
     computed = metrics["value"].notna().groupby(metrics["metric"]).mean()
     return next((name for name in names if computed[name] > 0.5), names[-1])
@@ -88,7 +88,7 @@ def min_gain(metric: str, naive_score: float) -> float:
 
 
 def samples_needed(held_out: int, gain: float, half_width: float, least: float) -> float:
-    """Roughly how many units would show that `gain` is above 0, or else that it is below `least`, if it is as seen.
+    """Estimate how many units would show that `gain` is above 0, or else below `least`, if it is as seen.
 
     An interval narrows with the root of their number. The result has two figures, and is at least half as many again.
     """
@@ -97,7 +97,7 @@ def samples_needed(held_out: int, gain: float, half_width: float, least: float) 
 
 
 def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> pd.DataFrame:
-    """Each model against every other, and against its shuffled control, on each of the named metrics."""
+    """Compare each model with every other, and with its shuffled control, on each of the named metrics."""
     lines, seeds = [], metrics["seed"].nunique()
     for name in names:
         by_split = (
@@ -126,7 +126,7 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
 
 
 def _judged(gaps: np.ndarray, metric: str, evidence: Evidence, shared: float, least: float) -> tuple:
-    """A line of the comparison, from `difference` on. A gain is a difference in the good direction."""
+    """Return a line of the comparison, from `difference` on. A gain is a difference in the good direction."""
     difference = gaps.mean() if len(gaps) else np.nan
     low, high = (np.nan, np.nan) if evidence.too_little else interval(gaps, evidence.test_to_train, shared)
     worst, gain, best = (
@@ -140,7 +140,7 @@ def _judged(gaps: np.ndarray, metric: str, evidence: Evidence, shared: float, le
 
 
 def learned_from_features(comparison: pd.DataFrame) -> set[str]:
-    """The models whose rankings are more than noise.
+    """Return the models whose rankings are more than noise.
 
     The features hold a signal beyond every featureless model. These models are ahead of naive, however slightly, and
     are not clearly worse than the others.

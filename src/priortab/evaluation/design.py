@@ -14,13 +14,14 @@ MIN_EVENTS = {"train": 3, "validation": 1, "test": 2}
 
 
 def design_of(cohort: Cohort) -> SplitGroups:
+    """Collect what the splitter needs to know about the cohort's rows."""
     strata = TASKS[cohort.task](cohort.classes).strata(cohort.target)
     batch = cohort.table["batch"].to_numpy() if "batch" in cohort.table else None
     return SplitGroups(pd.factorize(cohort.table["group"])[0], strata, cohort.treatment, cohort.agents, batch)
 
 
 def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Split]:
-    """The splits of a numbered repeat, or the one "final" split behind the saved models."""
+    """Draw the splits of a numbered repeat, or the one "final" split behind the saved models."""
     design = design_of(cohort)
     if cohort.classes:
         _check_classes(cohort, design, config)

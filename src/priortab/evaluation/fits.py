@@ -53,9 +53,11 @@ def save_fits(fits: list[Fit], folder: str | Path) -> None:
 def load_fits(folders: Iterable[str | Path]) -> list[Fit]:
     fits = []
     for folder in map(Path, folders):
-        own = [Fit(**described, arrays={}) for described in json.loads((folder / "fits.json").read_bytes())]
+        loaded = [
+            Fit(**described, arrays={}) for described in json.loads((folder / "fits.json").read_bytes())
+        ]
         for key, array in load_arrays(folder / "fits.safetensors").items():
             index, name = key.split(":")
-            own[int(index)].arrays[name] = array
-        fits += own
+            loaded[int(index)].arrays[name] = array
+        fits += loaded
     return fits

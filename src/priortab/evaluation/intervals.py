@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from priortab.data.cohort import Cohort
 from priortab.evaluation.comparison import LEVEL, Evidence, held_out_units
+from priortab.evaluation.decisions.intervals import Z, wilson
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.metrics import METRICS, WITHIN, Outcomes
 from priortab.models.tasks import TASKS
@@ -39,7 +40,7 @@ class Jackknife:
         target, treatment, units = cohort.target, cohort.treatment, held_out_units(cohort, unit)
         strata, first = task.strata(target), sorted({fit.split for fit in fits})[:MAX_SPLITS]
         found: dict[str, dict[int, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
-        for fit in (each for each in fits if each.prior != "shuffled"):
+        for fit in (fit for fit in fits if fit.prior != "shuffled"):
             rows, predicted = fit.arrays["test_rows"], task.predictions(fit.arrays["test_scores"])
             block = _blocks(units[rows], strata[rows])
             count = block.max() + 1 if fit.split in first and block.any() else 0
@@ -54,8 +55,8 @@ class Jackknife:
         tested = np.unique(np.concatenate([fit.arrays["test_rows"] for fit in fits]))
         return cls(
             metric,
-            {model: each[:, 0] for model, each in means.items()},
-            {model: each[:MAX_SPLITS, 1:] for model, each in means.items()},
+            {model: by_block[:, 0] for model, by_block in means.items()},
+            {model: by_block[:MAX_SPLITS, 1:] for model, by_block in means.items()},
             evidence,
             _cases(units[tested], strata[tested], cohort.task),
             by_batch,
@@ -66,12 +67,12 @@ class Jackknife:
         return pd.DataFrame(lines, columns=["model", "metric", "score", "low", "high"])
 
     def interval(self, model: str) -> tuple[float, float, float]:
-        """The score and its bounds, which are taken on a scale where the metric has no ends."""
+        """Return the score and its bounds, which are taken on a scale where the metric has no ends."""
         score = float(pd.Series(self.whole[model]).mean())
-        error, freedom = self._error(self.whole[model], self.partial[model])
+        error, df = self._error(self.whole[model], self.partial[model])
         if self.evidence.too_little or np.isnan(error):
             return score, np.nan, np.nan
-        half = error * stdtrit(freedom, (1 + LEVEL) / 2)
+        half = error * stdtrit(df, (1 + LEVEL) / 2)
         if self.metric == "rmse":
             factor = np.exp(half / (score or 1))
             return score, score / factor, score * factor
@@ -82,47 +83,45 @@ class Jackknife:
         if not half and score == 0.5:  # a constant guess
             return score, score, score
         # Wilson's interval, for as many trials as give this error. A perfect score has none, yet is not certain.
-        z_squared = ndtri((1 + LEVEL) / 2) ** 2
-        pull = max(half**2 / max(score * (1 - score), 1e-12), z_squared / self.cases)
-        middle, reach = score + pull / 2, np.sqrt(pull * score * (1 - score) + pull**2 / 4)
-        return score, max((middle - reach) / (1 + pull), 0), min((middle + reach) / (1 + pull), 1)
+        trials = Z**2 * max(score * (1 - score), 1e-12) / max(half**2, 1e-300)
+        return wilson(score, min(trials, self.cases))
 
     def gain(self, model: str, against: str) -> tuple[float, float, float]:
-        """The paired difference in the good direction, its standard error, and the degrees of freedom."""
+        """Return the paired difference in the good direction, its standard error and its degrees of freedom."""
         sign = 1 if METRICS[self.metric].higher_is_better else -1
-        whole, partial = (sign * (each[model] - each[against]) for each in (self.whole, self.partial))
-        error, freedom = self._error(whole, partial)
+        whole, partial = (sign * (scores[model] - scores[against]) for scores in (self.whole, self.partial))
+        error, df = self._error(whole, partial)
         if self.metric in ("auroc", "c_index"):  # a perfect score has no error of its own
             error = np.maximum(error, np.sqrt(0.25 / self.cases))
-        return float(pd.Series(whole).mean()), error, freedom
+        return float(pd.Series(whole).mean()), error, df
 
     def _error(self, whole: np.ndarray, partial: np.ndarray) -> tuple[float, float]:
-        """The standard error of the mean over splits, and its degrees of freedom."""
+        """Return the standard error of the mean over splits, and its degrees of freedom."""
         whole = whole[~np.isnan(whole)]
-        by_split = [own for each in partial if len(own := each[~np.isnan(each)]) > 1]
+        by_split = [defined for blocks in partial if len(defined := blocks[~np.isnan(blocks)]) > 1]
         if not by_split or len(whole) < 2:
             return np.nan, np.nan
         # Repeats hold out the same units again, so only as many splits count as it takes to hold out each once.
         distinct = max(self.evidence.distinct_splits * len(whole) / self.evidence.splits, 1)
-        variance = DEPENDENCE * np.mean([(len(each) - 1) * each.var() for each in by_split]) / distinct
-        freedom = distinct * np.mean([len(each) - 1 for each in by_split])
+        variance = DEPENDENCE * np.mean([(len(blocks) - 1) * blocks.var() for blocks in by_split]) / distinct
+        df = distinct * np.mean([len(blocks) - 1 for blocks in by_split])
         between = whole.var(ddof=1) / distinct
         if self.by_batch and between > variance / DEPENDENCE:  # new samples then come from a new batch
             return np.sqrt(max(between, variance)), len(whole) - 1
-        return np.sqrt(max(between, variance)), freedom
+        return np.sqrt(max(between, variance)), df
 
 
 def _blocks(units: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """(rows,) block numbers. Units stay whole, and are dealt out class by class."""
+    """Assign the rows to blocks. Units stay whole, and are dealt out class by class."""
     _, first, position = np.unique(units, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(strata[first], kind="stable"))[position] % BLOCKS
 
 
 def _cases(units: np.ndarray, strata: np.ndarray, task: str) -> float:
-    """The number of coin tosses whose share of heads varies as much as the AUROC or C-index of a random guess."""
+    """Count the coin tosses whose share of heads varies as much as the AUROC or C-index of a random guess."""
     counts = np.bincount(np.unique(np.column_stack([units, strata]), axis=0)[:, 1])
     if task == "survival":
         return 3.0 * max(counts[1:].sum(), 1)
     counts = counts[counts > 0]
-    each = 3 * counts * np.maximum(counts.sum() - counts, 1) / counts.sum()
-    return float(max(len(counts) - 1, 1) / np.mean(1 / each))
+    by_class = 3 * counts * np.maximum(counts.sum() - counts, 1) / counts.sum()
+    return float(max(len(counts) - 1, 1) / np.mean(1 / by_class))

@@ -16,18 +16,18 @@ CURVE_COLUMNS = ["samples", "metric", "score", "std"]
 
 
 def learning_curve(samples: Samples, splits: list[Split], metric: str) -> pd.DataFrame:
-    """A line for each size: the mean number of training samples, and the score's mean and std over the splits."""
+    """Return a line for each size: the mean number of training samples, and the score's mean and std over splits."""
     axes, spectrum = components(samples.profiles)
     kernel, inputs = Kernel(axes * np.sqrt(spectrum, dtype=np.float32)), samples.inputs
     design = SplitGroups(inputs.group, samples.task.strata(inputs.target), inputs.treatment, np.zeros((1, 0)))
     lines, draws = [], DRAWS if len(axes) <= MAX_SAMPLES_TO_REDRAW else 1
     for split in splits[:MAX_SPLITS]:
-        test, train = (
-            np.flatnonzero(np.isin(samples.rows, each))
-            for each in (split.test, np.r_[split.train, split.validation])
-        )
+        test = np.flatnonzero(np.isin(samples.rows, split.test))
+        train = np.flatnonzero(np.isin(samples.rows, np.r_[split.train, split.validation]))
         rng, groups = np.random.default_rng(split.number), len(np.unique(inputs.group[train]))
-        for share in (each for each in SHARES if each * groups >= MIN_GROUPS and len(test) and len(spectrum)):
+        for share in (
+            share for share in SHARES if share * groups >= MIN_GROUPS and len(test) and len(spectrum)
+        ):
             for rows in [train] if share == 1 else [thin(design, train, share, rng) for _ in range(draws)]:
                 score = METRICS[metric].compute(_held_out(samples, kernel, rows, test))
                 lines.append((share, split.number, len(np.unique(inputs.sample[rows])), score))

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from priortab.models.concordance import c_index
 from priortab.models.tasks import Task
@@ -32,19 +31,12 @@ class Metric:
 def pearson(observed: np.ndarray, predicted: np.ndarray) -> float:
     if len(observed) < MIN_SAMPLES or np.ptp(observed) == 0:
         return np.nan
-    return (
-        0.0
-        if np.ptp(predicted) <= 1e-9 * np.abs(predicted).max()
-        else float(np.corrcoef(observed, predicted)[0, 1])
-    )
+    is_constant = np.ptp(predicted) <= 1e-9 * np.abs(predicted).max()
+    return 0.0 if is_constant else float(np.corrcoef(observed, predicted)[0, 1])
 
 
-def by_treatment(outcomes: Outcomes) -> pd.DataFrame:
-    """`treatment` (its number), `samples`, `pearson` and `rmse`."""
-    return pd.DataFrame(_by_treatment(outcomes))
-
-
-def _by_treatment(outcomes: Outcomes) -> dict[str, np.ndarray]:
+def by_treatment(outcomes: Outcomes) -> dict[str, np.ndarray]:
+    """Score each treatment: `treatment` (its number), `samples`, `pearson` and `rmse`."""
     counts = np.bincount(outcomes.treatment)
     present = np.flatnonzero(counts)
     position = (counts > 0).cumsum()[outcomes.treatment] - 1
@@ -69,27 +61,25 @@ def _by_treatment(outcomes: Outcomes) -> dict[str, np.ndarray]:
 
 
 def _within_treatment(outcomes: Outcomes) -> float:
-    each = _by_treatment(outcomes)["pearson"]
-    return np.nan if np.isnan(each).all() else float(np.nanmean(each))
+    correlations = by_treatment(outcomes)["pearson"]
+    return np.nan if np.isnan(correlations).all() else float(np.nanmean(correlations))
 
 
 def _one_against_rest(score: Callable[[np.ndarray, np.ndarray], float]) -> Metric:
-    """Of the positive class, or averaged over the classes that were held out."""
+    """Make a metric that scores the positive class, or averages over the classes that were held out."""
 
     def compute(outcomes: Outcomes) -> float:
         present = np.flatnonzero(np.bincount(outcomes.observed.astype(int)))
         if len(present) < 2 or np.isnan(outcomes.predicted).any():
             return np.nan
         classes = [1] if outcomes.predicted.shape[1] == 2 else present
-        return sum(score(outcomes.observed == each, outcomes.predicted[:, each]) for each in classes) / len(
-            classes
-        )
+        return float(np.mean([score(outcomes.observed == at, outcomes.predicted[:, at]) for at in classes]))
 
     return Metric(compute)
 
 
 def auroc(is_positive: np.ndarray, predicted: np.ndarray) -> float:
-    """The share of pairs of a positive and a negative that are in order. Ties count half."""
+    """Return the share of pairs of a positive and a negative that are in order. Ties count half."""
     positives, negatives = _by_threshold(is_positive, predicted)
     return float(negatives @ (positives.cumsum() - positives / 2) / (positives.sum() * negatives.sum()))
 
@@ -100,7 +90,7 @@ def average_precision(is_positive: np.ndarray, predicted: np.ndarray) -> float:
 
 
 def _by_threshold(is_positive: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers of positives and of negatives at each distinct prediction, from the highest down."""
+    """Count the positives and the negatives at each distinct prediction, from the highest down."""
     order = predicted.argsort()[::-1]
     threshold = np.zeros(len(order), int)
     threshold[1:] = (predicted[order[1:]] != predicted[order[:-1]]).cumsum()
@@ -109,13 +99,13 @@ def _by_threshold(is_positive: np.ndarray, predicted: np.ndarray) -> tuple[np.nd
 
 
 def _mean_over_classes(score: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> Metric:
-    """`score` takes each held-out class's numbers of right calls, of rows and of calls."""
+    """Make a metric that averages `score`, which takes each class's numbers of right calls, rows and calls."""
 
     def compute(outcomes: Outcomes) -> float:
         observed, called = outcomes.observed.astype(int), outcomes.predicted.argmax(axis=1)
         right, rows, calls = (
-            np.bincount(each, minlength=outcomes.predicted.shape[1])
-            for each in (called[called == observed], observed, called)
+            np.bincount(labels, minlength=outcomes.predicted.shape[1])
+            for labels in (called[called == observed], observed, called)
         )
         present = rows.nonzero()[0]
         return float(score(right[present], rows[present], calls[present]).sum() / len(present))
@@ -142,7 +132,7 @@ METRICS = {
 
 
 def metric_names(task: Task, has_treatments: bool) -> list[str]:
-    """In order of preference: the first that can be computed is the primary metric."""
+    """List the task's metrics in order of preference: the first that can be computed is the primary one."""
     return [WITHIN, *task.metrics] if has_treatments and task.name == "regression" else list(task.metrics)
 
 

@@ -31,7 +31,7 @@ class Lines:
 
     @classmethod
     def of(cls, residuals: np.ndarray, group: np.ndarray, strata: list[np.ndarray]) -> "Lines":
-        """`strata` are (groups,) numbers, all of which two groups must share to swap places."""
+        """Find what can be exchanged. `strata` are (groups,) numbers, all of which two groups must share to swap."""
         means = group_means(residuals, group)
         varies = np.bincount(group, np.abs(residuals - means[group]).max(axis=1) > 1e-4) > 0
         if varies.any():  # the mean of more samples then scatters less
@@ -41,19 +41,19 @@ class Lines:
         return cls(group, stratum if differ else stratum[:0], np.flatnonzero(varies[group]))
 
     def parts(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The means and the departures of `values`, (samples, columns)."""
+        """Split `values`, (samples, columns), into the groups' means and the departures from them."""
         means = group_means(values, self.group)
         return means[: len(self.stratum)], values[self.varied] - means[self.group[self.varied]]
 
     def explained(self, known: np.ndarray) -> np.ndarray:
-        """An orthonormal basis, (lines, rank), of the strata and of `known`, (samples, columns)."""
+        """Return an orthonormal basis, (lines, rank), of the strata and of `known`, (samples, columns)."""
         means, departures = self.parts(known)
         means = np.hstack([means, indicator(self.stratum, self.stratum.max(initial=0) + 1).toarray()])
-        bases = (orth(np.where(np.abs(each) > 1e-5, each, 0), 1e-5) for each in (means, departures))
+        bases = (orth(np.where(np.abs(part) > 1e-5, part, 0), 1e-5) for part in (means, departures))
         return block_diag(*bases).astype(np.float32)
 
     def shuffled(self, values: np.ndarray, count: int) -> Iterator[np.ndarray]:
-        """Batches, (draws, columns, lines), of `values`, (lines, columns): first as they are, then `count` shuffles."""
+        """Yield `values`, (lines, columns), as they are and then in `count` shuffles, as (draws, columns, lines)."""
         rng, order = np.random.default_rng(0), np.argsort(self.stratum, kind="stable")
         means, departures = values[: len(order)].T, values[len(order) :].T
         for draws in np.array_split(np.arange(count + 1), 1 + min(count * values.size // MAX_VALUES, count)):
@@ -66,7 +66,7 @@ class Lines:
 
 
 def signal_p_value(samples: Samples, beyond_batch: bool = False, beyond_covariates: bool = False) -> float:
-    """The chance of so good a fit if the outcome were unrelated to the features, given what it is tested beyond.
+    """Return the chance of so good a fit if the outcome were unrelated to the features, given batch or covariates.
 
     Covariates that it is not tested beyond count as further features. Those that it is, and the batches, are
     regressed out of both sides, and residuals are shuffled, as by Freedman and Lane.
@@ -74,7 +74,10 @@ def signal_p_value(samples: Samples, beyond_batch: bool = False, beyond_covariat
     covariates, batch = samples.inputs.covariates, samples.batch * beyond_batch
     known = [indicator(batch[samples.inputs.position] - 1, batch.max()).toarray()]
     if beyond_covariates:
-        known += [covariates, np.square(covariates[:, [len(np.unique(each)) > 3 for each in covariates.T]])]
+        known += [
+            covariates,
+            np.square(covariates[:, [len(np.unique(column)) > 3 for column in covariates.T]]),
+        ]
     # Shuffling within batches is exact, so they alone need no regression.
     scores = samples.fitted(np.hstack(known)) if beyond_covariates else samples.inputs.offset
     residuals, group = samples.residuals(scores), samples.group
@@ -97,15 +100,15 @@ def signal_p_value(samples: Samples, beyond_batch: bool = False, beyond_covariat
         kernels.append(components(adjusted(samples.means(covariates))))
     features /= np.maximum(np.sqrt(np.einsum("ij,ij->j", features, features)), 0.1)
     shuffles = lines.shuffled(adjusted(residuals), PERMUTATIONS)
-    return combined_p_value(np.vstack([_statistics(each, basis, kernels, features) for each in shuffles]))
+    return combined_p_value(np.vstack([_statistics(draws, basis, kernels, features) for draws in shuffles]))
 
 
 def combined_p_value(statistics: np.ndarray) -> float:
-    """Of the first line of (draws, statistics). Each draw is scored by its own p-values, so none is counted twice."""
+    """Return the p-value of the first of (draws, statistics). Each draw combines its own, so none counts twice."""
     ordered = np.sort(statistics, axis=0)
     below = [
-        np.searchsorted(column, own - 1e-5 * np.abs(own))  # rounding must not break a tie
-        for column, own in zip(ordered.T, statistics.T, strict=True)
+        np.searchsorted(column, values - 1e-5 * np.abs(values))  # rounding must not break a tie
+        for column, values in zip(ordered.T, statistics.T, strict=True)
     ]
     surprise = (1 / (len(statistics) - np.array(below))).sum(axis=0)
     return float(np.mean(surprise >= surprise[0]))
@@ -117,14 +120,17 @@ def _statistics(
     kernels: list[tuple[np.ndarray, np.ndarray]],
     features: np.ndarray,
 ) -> np.ndarray:
-    """(draws, statistics): the share of `residuals` that each ridge explains, and what the best features do alone."""
+    """Return (draws, statistics): the share of `residuals` that each ridge explains, and the best features' fit."""
     draws, columns, lines = residuals.shape
 
     def squares(axes: np.ndarray) -> np.ndarray:
         return np.square(residuals.reshape(-1, lines) @ axes).reshape(draws, columns, -1).sum(axis=1)
 
     total = np.maximum(np.square(residuals).sum(axis=(1, 2)) - squares(basis).sum(axis=1), 1e-3)[:, None]
-    found = [squares(axes) @ (each[:, None] / (each[:, None] + PENALTIES)) / total for axes, each in kernels]
+    found = [
+        squares(axes) @ (spectrum[:, None] / (spectrum[:, None] + PENALTIES)) / total
+        for axes, spectrum in kernels
+    ]
     leading = (residuals[:, :MAX_SINGLE_COLUMNS] * np.sqrt(lines / total)[:, None]).reshape(-1, lines)
     powers = np.zeros(len(leading))
     for start in range(0, features.shape[1], FEATURE_BLOCK):
@@ -135,7 +141,7 @@ def _statistics(
 
 
 def _quantiles(values: np.ndarray) -> np.ndarray:
-    """(groups,) bins along the main axis of `values`, (groups, outputs). Equal values share a bin."""
+    """Bin the groups along the main axis of `values`, (groups, outputs). Equal values share a bin."""
     values = values - values.mean(axis=0)
     along = (values @ np.linalg.eigh(values.T @ values)[1][:, -1]).round(5)
     count = int(np.clip(len(along) // MIN_STRATUM, 1, MAX_STRATA))

@@ -51,11 +51,11 @@ class Samples:
         return np.unique(self.inputs.group[first], return_inverse=True)[1]
 
     def means(self, values: np.ndarray) -> np.ndarray:
-        """(samples, columns), from (rows, columns)."""
+        """Average (rows, columns) values into (samples, columns)."""
         return group_means(values, self.inputs.position)
 
     def fitted(self, known: np.ndarray) -> np.ndarray:
-        """(rows, outputs) scores of the task's own regression on `known`, (rows, columns), and the treatments."""
+        """Regress the outcome on `known`, (rows, columns), and the treatments. Returns (rows, outputs) scores."""
         if not known.shape[1]:
             return self.inputs.offset
         design = by_output(np.column_stack([known, np.ones(len(known))]), contrasts(self.task.outputs))
@@ -64,7 +64,7 @@ class Samples:
         return fit.scores(fit.solve(start))
 
     def residuals(self, scores: np.ndarray) -> np.ndarray:
-        """(samples, columns): what `scores` leave unexplained. Each class and treatment counts equally."""
+        """Return what `scores` leave unexplained, (samples, columns). Each class and treatment counts equally."""
         table, counts = residual_table(self.task, self.inputs, scores, self.treatments)
         seen = np.maximum(np.count_nonzero(counts, axis=0), 1)[:, None]
         table /= np.maximum(np.sqrt(np.square(table).sum(axis=0) / seen), 1e-6)
@@ -78,12 +78,12 @@ class Samples:
 def residual_table(
     task: Task, inputs: Inputs, scores: np.ndarray, treatments: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(samples, treatments, columns) mean residuals, 0 where nothing was measured; and each cell's rows."""
+    """Return (samples, treatments, columns) mean residuals, 0 where nothing was measured, and each cell's rows."""
     residuals = task.residuals(scores, inputs.target)
     shape = len(inputs.samples), treatments
     cell = inputs.position * treatments + inputs.treatment
     counts = np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape)
-    sums = np.stack([np.bincount(cell, each, counts.size).reshape(shape) for each in residuals.T], axis=2)
+    sums = np.stack([np.bincount(cell, column, counts.size).reshape(shape) for column in residuals.T], axis=2)
     return sums / np.maximum(counts, 1)[:, :, None], counts
 
 
@@ -99,7 +99,7 @@ def centre_within(values: np.ndarray, group: np.ndarray) -> np.ndarray:
 
 
 def components(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The eigenvectors, (lines, rank), and eigenvalues of the lines' linear kernel, whose diagonal averages 1."""
+    """Return the eigenvectors, (lines, rank), and eigenvalues of the linear kernel, scaled to a mean diagonal of 1."""
     is_wide = values.shape[1] > len(values)
     spectrum, axes = np.linalg.eigh((values @ values.T if is_wide else values.T @ values).astype(np.float64))
     kept = spectrum > max(1e-6 * spectrum.max(initial=0), 1e-8)
@@ -109,7 +109,7 @@ def components(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _sampled(rows: Rows, most: int) -> np.ndarray:
-    """The rows of at most `most` samples, drawn without regard to the outcome, from as many groups as can give two."""
+    """Select the rows of at most `most` samples, regardless of outcome, from as many groups as can give two."""
     samples, first = np.unique(rows.sample, return_index=True)
     if len(samples) <= most:
         return np.arange(len(rows))

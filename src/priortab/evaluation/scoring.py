@@ -26,7 +26,7 @@ class Scorer:
         ]
 
     def metrics(self) -> pd.DataFrame:
-        """Each split is scored alone. Pooling splits would mistake their different means for signal."""
+        """Score each split alone. Pooling splits would mistake their different means for signal."""
         lines = [
             (*_keys(fit).values(), name, value)
             for fit, outcomes in self.held_out
@@ -35,7 +35,7 @@ class Scorer:
         return pd.DataFrame(lines, columns=[*KEYS, "metric", "value"])
 
     def predictions(self, lower_is_better: bool, rules: Sequence[Rule] = ()) -> pd.DataFrame:
-        """With the decisions of each fit's rule. `rank` orders a sample's held-out treatments, the best first."""
+        """Tabulate the held-out predictions, with each fit's decisions. `rank` 1 is a sample's best treatment."""
         tables = []
         for (fit, outcomes), rule in zip(self.held_out, rules or repeat(Rule()), strict=False):
             rows = self.cohort.table.iloc[fit.arrays["test_rows"]]
@@ -51,37 +51,34 @@ class Scorer:
         return pd.concat(tables, ignore_index=True)
 
     def treatments(self) -> pd.DataFrame:
-        """Each treatment's scores, averaged over splits and seeds. Empty unless a regression has treatments."""
+        """Score each treatment, averaged over splits and seeds. Empty unless a regression has treatments."""
         columns = ["model", "prior", "treatment", "samples", "pearson", "rmse"]
         if not self.cohort.treatments or self.task.name != "regression":
             return pd.DataFrame(columns=columns)
-        table = pd.concat(by_treatment(outcomes).assign(**_keys(fit)) for fit, outcomes in self.held_out)
+        table = pd.concat(
+            pd.DataFrame(by_treatment(outcomes) | _keys(fit)) for fit, outcomes in self.held_out
+        )
         table["treatment"] = np.array(list(self.cohort.treatments))[table["treatment"]]
         return table.groupby(columns[:3], sort=False)[columns[3:]].mean().reset_index()
 
 
 def rank_treatments(task: Task, sample: pd.Series, predicted: np.ndarray, lower_is_better: bool) -> pd.Series:
-    """Within each sample, 1 is the best value, the lowest risk, or the likeliest to be of the positive class."""
+    """Rank each sample's treatments: 1 has the best value, the lowest risk or the likeliest positive class."""
     lower_first = better(task, lower_is_better) < 0
     values = pd.Series(predicted[:, -1], index=sample.index)
     return values.groupby(sample).rank(method="dense", ascending=lower_first).astype(int)
 
 
 def settings_table(fits: list[Fit]) -> pd.DataFrame:
-    """What was chosen in each fit, what it cost, and how its search went."""
-    lines = [
-        _keys(fit)
-        | {"seconds": fit.record.get("seconds"), "trials": len(trials)}
-        | {"passed_over": sum(trial["state"] == "fail" for trial in trials)}
-        | {"settings": " ".join(f"{name}={_short(value)}" for name, value in chosen.items())}
-        for fit in fits
-        for trials, chosen in [
-            (
-                fit.record.get("trials", []),
-                fit.record.get("settings", fit.record.get("weights", {})) | fit.record.get("learned", {}),
-            )
-        ]
-    ]
+    """Tabulate what was chosen in each fit, what it cost, and how its search went."""
+    lines = []
+    for fit in fits:
+        trials = fit.record.get("trials", [])
+        chosen = fit.record.get("settings", fit.record.get("weights", {})) | fit.record.get("learned", {})
+        line = _keys(fit) | {"seconds": fit.record.get("seconds"), "trials": len(trials)}
+        line["passed_over"] = sum(trial["state"] == "fail" for trial in trials)
+        line["settings"] = " ".join(f"{name}={_short(value)}" for name, value in chosen.items())
+        lines.append(line)
     return pd.DataFrame(lines)
 
 

@@ -33,7 +33,7 @@ def search(
     journal: Path | None,
     progress: Callable[[str], None],
 ) -> tuple[Predictor, list[dict[str, Any]]]:
-    """The best trial's fit, and a record of every trial. Settings in the recipe are fixed, not searched.
+    """Return the best trial's fit, and a record of every trial. Settings in the recipe are fixed, not searched.
 
     Trial 0 is the model's defaults. Each other trial's draw depends only on its index and the search's seed.
     Without a `journal`, trials are kept in memory.
@@ -92,7 +92,7 @@ def search(
 
 
 def selection_loss(predictor: Predictor, validation: Rows) -> float:
-    """The task's loss. In survival it is minus the C-index, because some models' risks only rank."""
+    """Return the task's loss. In survival it is minus the C-index, because some models' risks only rank."""
     scores, task = predictor.scores(validation), predictor.recipe.task
     if not np.isfinite(scores).all():
         raise Diverged("its predictions are not finite")
@@ -102,7 +102,7 @@ def selection_loss(predictor: Predictor, validation: Rows) -> float:
 
 
 def _open(journal: Path | None, config: SearchConfig) -> optuna.Study:
-    """A journal belongs to one job, so a lock or a cut-off last line can only be left from a kill."""
+    """Open a search. A journal belongs to one job, so a lock or a cut-off last line can only be left from a kill."""
     if journal is None:
         return optuna.create_study()
     journal.parent.mkdir(parents=True, exist_ok=True)

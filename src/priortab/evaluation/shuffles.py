@@ -17,7 +17,7 @@ MAX_SAMPLES = 400
 
 
 def shuffles_as_good(cohort: Cohort, knowledge: dict[str, Any]) -> int | None:
-    """How many of SHUFFLES copies of the embedding and the gene sets do as well as the real ones, if any."""
+    """Count the shuffled copies of any embedding and gene sets that do as well as the real ones."""
     modality = pd.factorize(cohort.features["modality"])[0]
     prior = Prior(cohort.genes[0], modality, knowledge.get("embedding"), None, knowledge.get("membership"))
     if prior.embedding is None and prior.membership is None:
@@ -26,8 +26,8 @@ def shuffles_as_good(cohort: Cohort, knowledge: dict[str, Any]) -> int | None:
     residuals = samples.residuals(samples.fitted(samples.inputs.covariates))
     residuals, plain = residuals - residuals.mean(axis=0), _kernel(samples.profiles)
 
-    def evidence(each: Prior) -> float:
-        views = Views(samples.profiles, samples.preprocessor.spread, each, 0, 0).fixed(True, True)
+    def evidence(candidate: Prior) -> float:
+        views = Views(samples.profiles, samples.preprocessor.spread, candidate, 0, 0).fixed(True, True)
         kernels = [_kernel(views[name].kernel.values) for name in ("graph", "sets") if name in views]
         return float(logsumexp([_log_likelihoods((plain + kernel) / 2, residuals) for kernel in kernels]))
 
@@ -41,7 +41,7 @@ def _kernel(values: np.ndarray) -> np.ndarray:
 
 
 def _log_likelihoods(kernel: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-    """A Gaussian process's, at each of NOISE_RATIOS, with the overall variance integrated out."""
+    """Return a Gaussian process's log likelihood at each of NOISE_RATIOS, with the overall variance integrated out."""
     spectrum, axes = np.linalg.eigh(kernel)
     variances = spectrum.clip(0)[:, None] + NOISE_RATIOS
     misfit = np.square(axes.T @ residuals).sum(axis=1) @ (1 / variances)

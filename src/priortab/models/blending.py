@@ -29,12 +29,12 @@ class Blend:
 
 
 def without_covariates(train: Inputs, base: np.ndarray, weights: dict[str, np.ndarray]) -> Inputs:
-    """Starting from `base`, the scores of `weights`, less the covariates and intercept that a blend fits anew."""
+    """Start from `base`, the scores of `weights`, less the covariates and intercept that a blend fits anew."""
     return replace(train, offset=base - train.covariates @ weights["covariate"] - weights["intercept"])
 
 
 def rescale(task: Task, train: Inputs, held_out: np.ndarray) -> tuple[Blend, np.ndarray]:
-    """The blend of one part, (rows, outputs), and its scores."""
+    """Blend a single part, (rows, outputs), and return the blend and its scores."""
     one, parts = np.ones(1), held_out[:, :, None]
     found = blend(task, train, parts, one, one, one * np.nan)
     return found, found.scores(train, parts)
@@ -45,12 +45,12 @@ def blend(
     train: Inputs,
     parts: np.ndarray,
     expected: np.ndarray,
-    firmness: np.ndarray,
+    shape: np.ndarray,
     fixed: np.ndarray,
 ) -> Blend:
     """Fit `parts`, (rows, outputs, parts), beside the covariates, which are left as free as they would be alone.
 
-    Each part's weight has a gamma prior with mean `expected` and shape `firmness`. So no weight is negative, a few
+    Each part's weight has a gamma prior with mean `expected` and shape `shape`. So no weight is negative, a few
     dozen samples move the shares little, and clear evidence moves them far. Where `fixed` is not NaN, it is the share.
     """
     outputs, axes = task.outputs, contrasts(task.outputs)
@@ -67,11 +67,12 @@ def blend(
     def fit(
         columns: np.ndarray, start: np.ndarray, prior: tuple[np.ndarray, ...], noise: float
     ) -> tuple[np.ndarray, np.ndarray, float]:
-        """`prior` holds the columns' l2, pull and barrier."""
+        """Fit `columns` beside the side columns. `prior` holds their l2, rate and barrier."""
         design = np.concatenate([columns, by_output(side, axes)], axis=2)
         l2 = side_l2.repeat(axes.shape[1])
         terms = (
-            np.r_[own, rest] * noise / count for own, rest in zip(prior, (l2, 0 * l2, 0 * l2), strict=True)
+            np.r_[of_columns, of_side] * noise / count
+            for of_columns, of_side in zip(prior, (l2, 0 * l2, 0 * l2), strict=True)
         )
         problem = SmoothFit(task, train.target, train.offset, design, *terms)
         weights = problem.solve(np.r_[start, 0 * l2])
@@ -84,7 +85,7 @@ def blend(
     slope_prior = one * (1 - explained(task, train, mixed)) ** 4, one, one
     slope, _, noise = fit(mixed[:, :, None], one, slope_prior, 1.0)
     mean = slope * expected
-    weights = fit(parts, mean, (0 * mean, firmness / mean, firmness), noise)[0] if len(mean) > 1 else mean
+    weights = fit(parts, mean, (0 * mean, shape / mean, shape), noise)[0] if len(mean) > 1 else mean
     shares = with_fixed(weights, fixed)
     mixed = parts @ shares * expected.sum()
     if crosses:  # least squares slights a class that lies between two others, and this gives it back
@@ -98,24 +99,26 @@ def blend(
 
 
 def _sampled(task: Task, target: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray | float]:
-    """About `count` rows, and what their scores gain by the sampling, which spares the rare classes."""
+    """Draw about `count` rows, sparing the rare classes, and return what their scores gain by that."""
     rng = np.random.default_rng(0)
     if not task.classes:
         return rng.choice(len(target), count, replace=False), 0.0
     sizes = np.bincount(target, minlength=task.outputs)
     kept = np.minimum(sizes, np.maximum(sizes * count // len(target), MIN_CLASS_ROWS))
-    rows = [rng.choice(np.flatnonzero(target == each), own, replace=False) for each, own in enumerate(kept)]
+    rows = [
+        rng.choice(np.flatnonzero(target == label), size, replace=False) for label, size in enumerate(kept)
+    ]
     return np.concatenate(rows), np.log(kept.clip(1) / sizes.clip(1))
 
 
 def with_fixed(weights: np.ndarray, fixed: np.ndarray) -> np.ndarray:
-    """Shares that sum to 1: those that are `fixed`, and the others in proportion to their `weights`."""
+    """Return shares that sum to 1: those that are `fixed`, and the others in proportion to their `weights`."""
     free = np.isnan(fixed)
     return np.where(free, weights * (1 - np.nansum(fixed)) / weights[free].sum(), fixed)
 
 
 def explained(task: Task, train: Inputs, scores: np.ndarray) -> float:
-    """The squared correlation of `scores` with what the offset leaves, from 0 to 0.95."""
+    """Return the squared correlation of `scores` with what the offset leaves, from 0 to 0.95."""
     residuals, scores = -task.loss(train.offset, train.target)[1], scores - scores.mean(axis=0)
     lengths = np.linalg.norm(residuals - residuals.mean(axis=0)) * np.linalg.norm(scores) + 1e-30
     return min(max(float(np.sum(residuals * scores) / lengths), 0) ** 2, 0.95)

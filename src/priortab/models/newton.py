@@ -13,7 +13,7 @@ JITTER = 1e-10  # keeps the Hessian invertible where columns repeat
 
 @dataclass(frozen=True)
 class SmoothFit:
-    """Minimises loss(offset + design @ w) + sum(l2 w^2 / 2 + pull w - barrier log w).
+    """Minimises loss(offset + design @ w) + sum(l2 w^2 / 2 + rate w - barrier log w).
 
     The last two terms are a gamma prior, which keeps a weight positive wherever its `barrier` is not 0.
     """
@@ -23,14 +23,14 @@ class SmoothFit:
     offset: np.ndarray  # (rows, outputs)
     design: np.ndarray  # (rows, outputs, weights)
     l2: np.ndarray  # (weights,)
-    pull: np.ndarray | float = 0.0
+    rate: np.ndarray | float = 0.0
     barrier: np.ndarray | float = 0.0
 
     def scores(self, weights: np.ndarray) -> np.ndarray:
         return self.offset + (_flat(self.design) @ weights).reshape(self.offset.shape)
 
     def solve(self, weights: np.ndarray) -> np.ndarray:
-        """The optimum, from these starting weights."""
+        """Find the optimum, from these starting weights."""
         value, gradient = self._objective(weights)
         for _ in range(MAX_STEPS):
             step = np.linalg.solve(self._hessian(weights)[0], gradient)
@@ -48,7 +48,7 @@ class SmoothFit:
         return weights
 
     def left_out_scores(self, weights: np.ndarray, group: np.ndarray) -> np.ndarray:
-        """Each row's scores after one Newton step from the optimum without its group. Exact for least squares."""
+        """Score each row after one Newton step from the optimum without its group. Exact for least squares."""
         scores, (hessian, curved) = self.scores(weights), self._hessian(weights)
         gradient = self.task.loss(scores, self.target)[1]
         solved = np.linalg.solve(hessian, _flat(self.design).T).T.reshape(self.design.shape)
@@ -56,13 +56,13 @@ class SmoothFit:
         order = np.argsort(position, kind="stable")
         for size in np.unique(sizes):
             rows = order[sizes[position[order]] == size].reshape(-1, size)
-            own, design, bent, slope = (
-                each[rows].reshape(len(rows), size * scores.shape[1], -1)
-                for each in (solved, self.design, curved, gradient[:, :, None])
+            solved_rows, design, curved_rows, slope = (
+                array[rows].reshape(len(rows), size * scores.shape[1], -1)
+                for array in (solved, self.design, curved, gradient[:, :, None])
             )
             # The jitter matters where a group alone decides a weight, and so has a leverage of 1.
-            rest = (1 + JITTER) * np.eye(own.shape[1]) - own @ bent.mT
-            scores[rows] += np.linalg.solve(rest, own @ (design.mT @ slope)).reshape(*rows.shape, -1)
+            rest = (1 + JITTER) * np.eye(solved_rows.shape[1]) - solved_rows @ curved_rows.mT
+            scores[rows] += np.linalg.solve(rest, solved_rows @ (design.mT @ slope)).reshape(*rows.shape, -1)
         return scores
 
     def _objective(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -70,12 +70,12 @@ class SmoothFit:
         if (barred <= 0).any():
             return np.inf, weights
         loss, by_row = self.task.loss(self.scores(weights), self.target)
-        prior = self.l2 * weights**2 / 2 + self.pull * weights - self.barrier * np.log(barred)
-        slope = self.l2 * weights + self.pull - self.barrier / barred
+        prior = self.l2 * weights**2 / 2 + self.rate * weights - self.barrier * np.log(barred)
+        slope = self.l2 * weights + self.rate - self.barrier / barred
         return loss + prior.sum(), by_row.ravel() @ _flat(self.design) + slope
 
     def _hessian(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The objective's Hessian, and the loss's (by scores) times the design."""
+        """Return the objective's Hessian, and the loss's Hessian in the scores times the design."""
         curved = self.task.curvature(self.scores(weights), self.target, self.design)
         barred = np.where(np.asarray(self.barrier) > 0, weights, 1.0)
         of_prior = np.diag(self.l2 + self.barrier / barred**2 + JITTER)
@@ -83,12 +83,12 @@ class SmoothFit:
 
 
 def by_output(columns: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """The design, (rows, outputs, columns x axes), in which each column has a weight on each axis of the outputs."""
+    """Build the design, (rows, outputs, columns x axes), in which each column has a weight on each output axis."""
     return (columns[:, None, :, None] * basis[None, :, None, :]).reshape(len(columns), len(basis), -1)
 
 
 def contrasts(outputs: int) -> np.ndarray:
-    """(outputs, axes), orthonormal. Adding a constant to all logits changes nothing, so classes need one axis less."""
+    """Return orthonormal (outputs, axes). Classes need one axis less, as a constant in all logits changes nothing."""
     return np.linalg.eigh(np.eye(outputs) - 1 / outputs)[1][:, 1:] if outputs > 1 else np.ones((1, 1))
 
 

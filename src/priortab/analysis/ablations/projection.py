@@ -14,14 +14,14 @@ MIN_ROWS = 5
 
 
 def project(fitter: Fitter, split: Split, config: UmapConfig) -> pd.DataFrame:
-    """A line for each held-out row that is shown. One split only: two networks share no coordinates."""
+    """Map one split's held-out rows. One split only, as two networks share no coordinates."""
     table, hidden = representation(fitter, split, config.max_samples)
     table[["umap_1", "umap_2"]] = umap_of(hidden, config)
     return table
 
 
 def representation(fitter: Fitter, split: Split, max_rows: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """At most `max_rows` test rows, drawn at random, and their last hidden layer, (rows, width)."""
+    """Draw at most `max_rows` test rows, and return them with their last hidden layer, (rows, width)."""
     if len(split.test) < MIN_ROWS:
         raise InputError(
             f"studies.umap: {len(split.test)} held-out samples are too few for a map, which needs {MIN_ROWS}; "
@@ -38,7 +38,7 @@ def representation(fitter: Fitter, split: Split, max_rows: int) -> tuple[pd.Data
 
 
 def umap_of(hidden: np.ndarray, config: UmapConfig) -> np.ndarray:
-    """(rows, 2). Exact neighbours cost less, at these sizes, than compiling UMAP's approximate search."""
+    """Embed the rows in two dimensions. At these sizes, exact neighbours cost less than compiling UMAP's search."""
     import scanpy  # slow to import
 
     points, count = scanpy.AnnData(hidden), min(config.neighbours, len(hidden) - 1)

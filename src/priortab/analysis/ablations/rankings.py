@@ -13,21 +13,21 @@ AGREEMENT = ["model", "ranking", "other_model", "other_ranking", "spearman", "to
 
 
 def rankings(predictor: Predictor, train: Rows) -> dict[str, np.ndarray]:
-    """Each ranking's importances, (features,), from training rows alone, as shares of their sum."""
-    model, own = predictor.model, predictor.importance(train)["feature"]
+    """Return each ranking's importances, (features,), from training rows alone, as shares of their sum."""
+    model, importance = predictor.model, predictor.importance(train)["feature"]
     if hasattr(model, "shap"):
-        shap = np.zeros_like(own)
+        shap = np.zeros_like(importance)
         shap[predictor.preprocessor.columns] = model.shap(predictor.preprocessor.transform(train))
-        found = {"gain": own, "shap": shap}
+        found = {"gain": importance, "shap": shap}
     elif predictor.recipe.model == "stabnet" and model.settings.attention != "none":
-        found = {"attention": own}
+        found = {"attention": importance}
     else:
-        found = {"importance": own}
+        found = {"importance": importance}
     return {name: values.astype(float) / (float(values.sum()) or 1.0) for name, values in found.items()}
 
 
 def agreement(importance: pd.DataFrame) -> pd.DataFrame:
-    """Each pair of rankings, within each split and setting: Spearman's correlation, and the share of their
+    """Compare each pair of rankings, within each split and setting, by Spearman's correlation and the share of their
     top ten features that both hold. A feature of no importance is in no top ten.
     """
     keys = [key for key in ("setting", "separation", "noise", "split", "seed") if key in importance]

@@ -15,7 +15,7 @@ TIES, SUBSAMPLE, DRAWS = range(100, 103)
 
 
 def refit(fitter: Fitter, split: Split, seed: int, **settings: Any) -> Predictor:
-    """The experiment's own fit, with the same starting weights, unless `settings` change it."""
+    """Repeat the experiment's fit, with the same starting weights, and any changed `settings`."""
     return fitter.train(fitter.recipe(split, seed).with_settings(settings), split).predictor
 
 
@@ -27,7 +27,7 @@ def held_out(fitter: Fitter, split: Split, predictor: Predictor) -> Outcomes:
 def held_out_without(
     fitter: Fitter, split: Split, seed: int, removed: np.ndarray, **settings: Any
 ) -> Outcomes:
-    """Test predictions after training anew without the `removed` columns. The others keep their wiring."""
+    """Predict the test rows after training anew without the `removed` columns. The others keep their wiring."""
     kept = np.setdiff1d(np.arange(fitter.rows.matrix.shape[1]), removed)
     recipe = fitter.recipe(split, seed).with_settings(settings)
     without = replace(fitter, cohort=replace(fitter.cohort, matrix=fitter.rows.matrix[:, kept]))

@@ -19,7 +19,7 @@ SCORES = ["model", "ranking", "order", "removed", "split", "seed", "metric", "va
 def remove_features(
     fitter: Fitter, splits: list[Split], seeds: int, config: RemovalConfig
 ) -> dict[str, pd.DataFrame]:
-    """`scores` along each curve, and the `importance` that ordered the features.
+    """Return the `scores` along each curve, and the `importance` that ordered the features.
 
     Rankings are averaged over seeds but not over splits, as one split's training rows are another's test rows.
     """
@@ -28,14 +28,12 @@ def remove_features(
     scores, importance = [], []
     for split in splits:
         predictors = [refit(fitter, split, seed) for seed in range(seeds)]
-        task, found = (
-            predictors[0].recipe.task,
-            [rankings(each, fitter.rows.take(split.train)) for each in predictors],
-        )
+        task, train = predictors[0].recipe.task, fitter.rows.take(split.train)
+        by_seed = [rankings(predictor, train) for predictor in predictors]
         # Curves can meet, and then share a fit.
-        outcomes = {(seed, b""): held_out(fitter, split, each) for seed, each in enumerate(predictors)}
-        for ranking in found[0]:
-            values = np.mean([each[ranking] for each in found], axis=0)
+        outcomes = {(seed, b""): held_out(fitter, split, fitted) for seed, fitted in enumerate(predictors)}
+        for ranking in by_seed[0]:
+            values = np.mean([ranked[ranking] for ranked in by_seed], axis=0)
             keys = {"model": fitter.name, "ranking": ranking, "split": split.number}
             importance.append(pd.DataFrame(keys | {"feature": features, "importance": values}))
             # Trees leave many features at 0; the file's order must not decide among them.
@@ -55,9 +53,10 @@ def remove_features(
 
 
 def removal_counts(amounts: list[float], features: int) -> list[int]:
-    """Numbers of features, ascending. A share removes at least one feature, and never all."""
+    """Convert `amounts` to ascending numbers of features. A share removes at least one, and never all."""
     counts = {
-        int(each) if each >= 1 else max(min(round(each * features), features - 1), 1) for each in amounts
+        int(amount) if amount >= 1 else max(min(round(amount * features), features - 1), 1)
+        for amount in amounts
     }
     if max(counts) >= features:
         raise InputError(

@@ -24,7 +24,7 @@ SCORES = ["model", "removed", "features", "draw", "split", "seed", "metric", "va
 def study_top_walk(
     fitter: Fitter, splits: list[Split], seeds: int, config: TopWalkConfig, mask: WalksMask
 ) -> dict[str, pd.DataFrame]:
-    """The `features` of each fit's top walk, the `scores` without them, and each split's `graph` around them."""
+    """Return the `features` of each fit's top walk, the `scores` without them, and each split's `graph`."""
     names = fitter.cohort.features["feature"].to_numpy()
     features, scores, graphs = [], [], []
     for split in splits:
@@ -39,13 +39,9 @@ def study_top_walk(
                 outcomes[label, len(removed), draw] = held_out_without(
                     fitter, split, seed, removed, **SECOND_LAYER
                 )
-            scores += [
-                (fitter.name, *key, split.number, seed, metric, value)
-                for key, each in outcomes.items()
-                for metric, value in _scores(
-                    predictor.recipe.task, each, bool(fitter.cohort.treatments)
-                ).items()
-            ]
+            for key, predicted in outcomes.items():
+                values = _scores(predictor.recipe.task, predicted, bool(fitter.cohort.treatments))
+                scores += [(fitter.name, *key, split.number, seed, *pair) for pair in values.items()]
             walked += walk.tolist()
         ends = names[edges_around(_graph(fitter, split, mask), walked)]
         edges = {"feature": ends[:, 0], "other_feature": ends[:, 1]}
@@ -58,7 +54,7 @@ def study_top_walk(
 
 
 def top_walk(fitter: Fitter, split: Split, predictor: Predictor) -> tuple[np.ndarray, float]:
-    """The columns in the walk with the largest weight |w|, and that weight.
+    """Return the columns in the walk with the largest absolute weight, and that weight.
 
     A feature with no edge has a unit but is no neighbourhood, so it counts only if the graph has no edges.
     """
@@ -70,7 +66,7 @@ def top_walk(fitter: Fitter, split: Split, predictor: Predictor) -> tuple[np.nda
 
 
 def edges_around(graph: sparse.csr_array, centre: list[int]) -> np.ndarray:
-    """(edges, 2), each once. A large graph is cut to the joined features that are fewest steps from `centre`."""
+    """List the edges, (edges, 2). A large graph is cut to the joined features that are fewest steps from `centre`."""
     joined = np.flatnonzero(np.diff(graph.indptr))
     if len(joined) > MAX_NODES:
         steps = dijkstra(graph, indices=centre, unweighted=True, min_only=True)[joined]
@@ -79,7 +75,7 @@ def edges_around(graph: sparse.csr_array, centre: list[int]) -> np.ndarray:
 
 
 def _graph(fitter: Fitter, split: Split, mask: WalksMask) -> sparse.csr_array:
-    """The graph that this split's walks were drawn on, by the same stream of chance."""
+    """Rebuild the graph that this split's walks were drawn on, from the same seed."""
     rng, samples = np.random.default_rng([mask.seed, split.number + 1]), fitter.rows.sample[split.train]
     return feature_graph(fitter.rows.matrix, np.unique(samples), mask.threshold, rng)
 
@@ -99,7 +95,7 @@ def _removals(
 
 
 def _scores(task: Task, outcomes: Outcomes, has_treatments: bool) -> dict[str, float]:
-    """The task's metrics. With two classes, also the numbers of wrong calls of each kind."""
+    """Compute the task's metrics and, with two classes, the numbers of wrong calls of each kind."""
     scores = score(task, outcomes, has_treatments)
     if len(task.classes) == 2:
         called, positive = outcomes.predicted.argmax(axis=1) == 1, outcomes.observed == 1

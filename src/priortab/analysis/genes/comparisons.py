@@ -11,6 +11,7 @@ from scipy import sparse
 from priortab.data.arrays import FloatMatrix, indicator
 from priortab.data.cohort import Cohort
 from priortab.data.profiles import blocks, dense
+from priortab.evaluation.decisions.rule import judged_classes
 from priortab.evaluation.samples import centre_within, group_means
 from priortab.models.newton import SmoothFit
 from priortab.models.preprocessing import Preprocessor
@@ -33,7 +34,7 @@ class Comparison:
     basis: np.ndarray  # (units, columns): the intercept and covariates, orthonormal
     responses: np.ndarray  # (units, contrasts), apart from the basis, and divided by `norms`
     norms: np.ndarray  # (contrasts,)
-    freedom: int  # residual degrees of freedom
+    df_resid: int
 
 
 class Units:
@@ -64,29 +65,29 @@ class Units:
         return self._matrix.shape[0]
 
     def values(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray | None]]:
-        """Blocks of features: their place, their centred values, gaps filled, and any gaps, (units, features)."""
+        """Yield blocks of features: their place, their centred and filled values, and any gaps, (units, features)."""
         places = list(blocks(self._matrix.shape[1], len(self)))
         return iter([self._whole]) if len(places) == 1 else map(self._block, places)
 
     def comparisons(self, rows: np.ndarray) -> list[Comparison]:
-        """Among these rows, which must be whole groups. A screen has one for all treatments, and one for each."""
-        target, treatment, classes = self.rows.target[rows], self.rows.treatment[rows], self.task.classes
+        """Set up the comparisons among these rows, which must be whole groups. A screen adds one a treatment."""
+        target, treatment = self.rows.target[rows], self.rows.treatment[rows]
         baseline = self.task.naive_scores(target, treatment, len(self.rows.agents))[treatment]
         if self.task.name == "survival" and self.covariates.shape[1]:
             slight = np.full(self.covariates.shape[1], 0.01 / len(rows))
             cox = SmoothFit(self.task, target, baseline, self.covariates[rows, None], slight)
             baseline = cox.scores(cox.solve(np.zeros(len(slight))))
         residuals = self.task.residuals(baseline, target)
-        names = list(classes[len(classes) == 2 :] or [""])
+        names = list(judged_classes(self.task)) or [""]
         parts = [(names, 1.0, np.arange(len(rows)))]
         if len(treatments := list(self.cohort.treatments)) > 1:
             parts = [(names if len(names) > 1 else ["all treatments"], 0.5, parts[0][2])]
-            for number, own in pd.Series(treatment).groupby(treatment).indices.items():
+            for number, part in pd.Series(treatment).groupby(treatment).indices.items():
                 named = [f"{name} under {treatments[number]}" for name in names]
-                parts.append((named if len(names) > 1 else [treatments[number]], 0.5 / len(treatments), own))
+                parts.append((named if len(names) > 1 else [treatments[number]], 0.5 / len(treatments), part))
         return [
-            self._comparison(names, share / len(names), rows[own], baseline[own], residuals[own])
-            for names, share, own in parts
+            self._comparison(names, share / len(names), rows[part], baseline[part], residuals[part])
+            for names, share, part in parts
         ]
 
     def _comparison(
@@ -101,10 +102,10 @@ class Units:
         responses = outcome - axes @ (axes.T @ outcome)
         squares = (outcome * responses).sum(axis=0)
         norms = np.sqrt(np.where(squares > 1e-20 * np.square(residuals).sum(), squares, 0))
-        freedom = len(units) - len(np.unique(strata)) - axes.shape[1] - 1
-        responses = responses / np.where((norms > 0) & (freedom > 0), norms, np.inf)
+        df_resid = len(units) - len(np.unique(strata)) - axes.shape[1] - 1
+        responses = responses / np.where((norms > 0) & (df_resid > 0), norms, np.inf)
         basis = np.column_stack([np.full(len(units), len(units) ** -0.5), axes])
-        return Comparison(names, share, rows, baseline, units, basis, responses, norms, max(freedom, 1))
+        return Comparison(names, share, rows, baseline, units, basis, responses, norms, max(df_resid, 1))
 
     def _block(self, place: slice) -> tuple[slice, np.ndarray, np.ndarray | None]:
         values = dense(self._matrix[:, place])

@@ -6,6 +6,7 @@ large t to luck more often than one that varies much, so this order repeats bett
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -18,48 +19,53 @@ ROUNDING = 1e-4  # a sum of squares that adjustment cuts to this share is none
 @dataclass(frozen=True)
 class Ranking:
     comparisons: list[Comparison]
-    evidence: (
-        np.ndarray
-    )  # (contrasts, features), in the comparisons' order; -inf where a feature cannot be tested
+    evidence: np.ndarray  # (contrasts, features); -inf where a feature cannot be tested
+
+    @property
+    def contrasts(self) -> list[tuple[Comparison, int]]:
+        """The comparison and the column behind each line of `evidence`."""
+        return [
+            (comparison, column) for comparison in self.comparisons for column in range(len(comparison.names))
+        ]
 
     def top(self, count: int) -> np.ndarray:
-        """The best features in order, each by its strongest contrast."""
+        """Return the best features in order, each judged by its strongest contrast."""
         return best_first(self.evidence.max(axis=0), count)
 
     def top_in_turns(self, count: int) -> np.ndarray:
-        """As `top`, but several classes take turns, so that the easiest one cannot fill a short list."""
+        """Return the best features with the classes taking turns, so that the easiest cannot fill a short list."""
         if len(self.comparisons) > 1:
             return self.top(count)
         turns = sorted(
-            (turn, -each[feature], feature)
-            for each in self.evidence
-            for turn, feature in enumerate(best_first(each, count))
+            (turn, -contrast[feature], feature)
+            for contrast in self.evidence
+            for turn, feature in enumerate(best_first(contrast, count))
         )
         return np.array(list(dict.fromkeys(feature for _, _, feature in turns))[:count], int)
 
 
 def rankings(units: Units, subsets: Sequence[np.ndarray]) -> Iterator[Ranking]:
-    """One for each subset of rows. Its sums are linear in the values and their squares, so many share a product."""
+    """Rank the genes in each subset of rows. The sums are linear, so many subsets share one matrix product."""
     features, waiting = units.cohort.features, []
     # Columns of a plain table have arbitrary units, and keep their t statistic.
     modalities = [
-        slice(own[0], own[-1] + 1)
-        for own in features.groupby("modality").indices.values()
-        if (features["gene"].iloc[own] != "").any()
+        slice(columns[0], columns[-1] + 1)
+        for columns in features.groupby("modality").indices.values()
+        if (features["gene"].iloc[columns] != "").any()
     ]
     for number, rows in enumerate(subsets, 1):
         waiting.append(units.comparisons(rows))
-        every = [comparison for each in waiting for comparison in each]
-        if number == len(subsets) or sum(map(_width, every)) * len(features) > MAX_SCORES:
-            step = max(MAX_SCORES // (max(map(_width, every)) * len(features)), 1)
-            sums = (
-                each
-                for start in range(0, len(every), step)
-                for each in _sums(units, every[start : start + step])
-            )
-            for own in waiting:
-                yield Ranking(own, np.vstack([_evidence(each, *next(sums), modalities) for each in own]))
-            waiting = []
+        pending = list(chain(*waiting))
+        if number < len(subsets) and sum(map(_width, pending)) * len(features) <= MAX_SCORES:
+            continue
+        step = max(MAX_SCORES // (max(map(_width, pending)) * len(features)), 1)
+        sums = chain.from_iterable(
+            _sums(units, pending[at : at + step]) for at in range(0, len(pending), step)
+        )
+        for comparisons in waiting:
+            evidence = [_evidence(comparison, *next(sums), modalities) for comparison in comparisons]
+            yield Ranking(comparisons, np.vstack(evidence))
+        waiting = []
 
 
 def _width(comparison: Comparison) -> int:
@@ -67,47 +73,45 @@ def _width(comparison: Comparison) -> int:
 
 
 def _sums(units: Units, comparisons: list[Comparison]) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each, the features' adjusted sums of squares, and their (contrasts, features) products with the responses."""
-    used, width = np.unique(np.concatenate([each.units for each in comparisons])), len(units.cohort.features)
-    edges = np.r_[0, np.cumsum([(each.basis.shape[1], len(each.names)) for each in comparisons])]
+    """Return each comparison's adjusted sums of squares, and its (contrasts, features) products with the responses."""
+    used = np.unique(np.concatenate([comparison.units for comparison in comparisons]))
+    edges = np.r_[0, np.cumsum([(one.basis.shape[1], len(one.names)) for one in comparisons])]
     masks = np.zeros((len(comparisons), len(used)), np.float32)
     maps = np.zeros((edges[-1], len(used)), np.float32)
-    for number, each in enumerate(comparisons):
-        own = np.searchsorted(used, each.units)
-        masks[number, own] = 1
-        maps[edges[2 * number] : edges[2 * number + 2], own] = np.hstack([each.basis, each.responses]).T
-    sums = [
-        (np.empty(width, np.float32), np.empty((len(each.names), width), np.float32)) for each in comparisons
-    ]
+    for number, comparison in enumerate(comparisons):
+        places = np.searchsorted(used, comparison.units)
+        masks[number, places] = 1
+        maps[edges[2 * number] : edges[2 * number + 2], places] = np.c_[
+            comparison.basis, comparison.responses
+        ].T
+    totals = np.empty((len(masks), len(units.cohort.features)), np.float32)
+    projections = np.empty((len(maps), totals.shape[1]), np.float32)
     for place, values, _ in units.values():
         values = values if len(used) == len(values) else values[used]
-        parts = np.split(maps @ values, edges[1:-1])
-        for (squares, products), total, along, own in zip(
-            sums, masks @ np.square(values), parts[::2], parts[1::2], strict=True
-        ):
-            left = total - np.square(along).sum(axis=0)
-            squares[place], products[:, place] = left * (left > ROUNDING * total), own
-    return sums
+        totals[:, place], projections[:, place] = masks @ np.square(values), maps @ values
+    parts = np.split(projections, edges[1:-1])
+    squares = totals - [np.square(along_basis).sum(axis=0) for along_basis in parts[::2]]
+    return list(zip(squares * (squares > ROUNDING * totals), parts[1::2], strict=True))
 
 
 def _evidence(
     comparison: Comparison, squares: np.ndarray, products: np.ndarray, modalities: list[slice]
 ) -> np.ndarray:
-    """Twice a log likelihood ratio, less the price of trying many contrasts, so that those of any size compare."""
+    """Return twice a log likelihood ratio, less the price of trying many contrasts, so that any two compare."""
     residual = np.sqrt(np.maximum(squares - np.square(products), 1e-6 * squares + 1e-30))
-    for own in modalities:
-        if len(varying := (some := squares[own])[some > 0]):
+    for modality in modalities:
+        if len(varying := squares[modality][squares[modality] > 0]):
             typical = np.sqrt(np.partition(varying, len(varying) // 2)[len(varying) // 2])
-            residual[:, own] = (residual[:, own] + typical) / 2
-    evidence = comparison.freedom * np.log1p(np.square(products / residual)).astype(float) + 2 * np.log(
-        comparison.share
-    )
+            residual[:, modality] = (residual[:, modality] + typical) / 2
+    evidence = comparison.df_resid * np.log1p(np.square(products / residual)).astype(float)
+    evidence += 2 * np.log(comparison.share)
     evidence[:, squares == 0] = -np.inf
     evidence[~comparison.responses.any(axis=0)] = -np.inf
     return evidence
 
 
 def best_first(evidence: np.ndarray, count: int) -> np.ndarray:
+    """Return the positions of the `count` highest finite values, in order."""
     least = np.partition(evidence, -count)[-count] if count < len(evidence) else -np.inf
     found = np.flatnonzero((evidence >= least) & (evidence > -np.inf))
     return found[np.argsort(-evidence[found], kind="stable")][:count]

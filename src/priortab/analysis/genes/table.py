@@ -1,13 +1,10 @@
 """An experiment's list of genes: their order, effects, stability and false discovery rates."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
-from priortab.analysis.genes.comparisons import Comparison, Units
-from priortab.analysis.genes.hazards import log_hazard_ratios
-from priortab.analysis.genes.p_values import p_values
+from priortab.analysis.genes.association import associations
+from priortab.analysis.genes.comparisons import Units
 from priortab.analysis.genes.ranking import Ranking, best_first, rankings
 from priortab.analysis.importance import top_size
 from priortab.analysis.significance import false_discovery_rate
@@ -16,7 +13,6 @@ from priortab.data.features import shown_names
 from priortab.data.profiles import CLIP, dense, moments
 from priortab.data.splits import thin
 from priortab.evaluation.design import design_of
-from priortab.evaluation.samples import centre_within
 
 MIN_HALVES, MAX_HALVES = 10, 50
 MAX_WORK = 2e10  # multiplications for the halves, unless that leaves too few
@@ -26,13 +22,13 @@ BESIDE = {"regression": ["correlation"], "survival": ["hazard_ratio"]}
 
 
 def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
-    """`genes`, best first, without the features that do not vary; `top_gene_values`; and `gene_tests`, one line."""
+    """Return `genes`, best first, without the features that do not vary; `top_gene_values`; and `gene_tests`."""
     units = Units(cohort)
     ranking = next(rankings(units, [np.arange(len(cohort.table))]))
     halves = _halves(units, ranking)
     chosen = np.zeros(len(cohort.features))
-    for each in rankings(units, halves):
-        chosen[each.top(top_size(len(chosen)))] += 1
+    for half in rankings(units, halves):
+        chosen[half.top(top_size(len(chosen)))] += 1
     table = _tests(units, ranking).join(cohort.features[["modality", "feature"]])
     order = _order(units, ranking, table["p_value"].to_numpy())
     table = table.assign(gene=shown_names(cohort.features), human_gene=cohort.features["gene"])
@@ -57,15 +53,16 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
 
 
 def _order(units: Units, ranking: Ranking, p_value: np.ndarray) -> np.ndarray:
-    """A gene whose statistic rests on a few extreme samples gets at most twice the evidence of its p-value."""
+    """Order the genes. One whose statistic rests on a few extreme samples gets at most twice its p-value's evidence."""
     evidence = ranking.evidence.max(axis=0)
     if not units.within:  # there a p-value rests on the groups, which may be too few to order genes
-        price = -2 * np.log(min(each.share for each in ranking.comparisons))
+        price = -2 * np.log(min(comparison.share for comparison in ranking.comparisons))
         evidence = np.fmin(evidence, price - 4 * np.log(p_value + 1e-300) + 1e-6 * evidence)
     return best_first(evidence, len(evidence))
 
 
 def _halves(units: Units, ranking: Ranking) -> list[np.ndarray]:
+    """Draw random halves of the cohort, as many as are affordable."""
     work = ranking.evidence.size * len(units) + OVERHEAD * len(ranking.comparisons)
     count = int(np.clip(MAX_WORK / work, MIN_HALVES, MAX_HALVES))
     design, rng = design_of(units.cohort), np.random.default_rng(0)
@@ -73,58 +70,21 @@ def _halves(units: Units, ranking: Ranking) -> list[np.ndarray]:
 
 
 def _tests(units: Units, ranking: Ranking) -> pd.DataFrame:
-    """Each feature's strongest `contrast`, its `effect`, `correlation`, and `p_value` corrected for that choice."""
-    strongest = np.where(np.isfinite(ranking.evidence).any(axis=0), ranking.evidence.argmax(axis=0), -1)
-    contrasts = [(each, column) for each in ranking.comparisons for column in range(len(each.names))]
-    found = np.full((3, len(strongest)), np.nan)
-    for place, values, gaps in units.values():
-        for number in np.setdiff1d(strongest[place], [-1]):
-            (comparison, column), own = contrasts[number], np.flatnonzero(strongest[place] == number)
-            some = values[comparison.units].take(own, axis=1).astype(float)
-            measured = None if gaps is None else ~gaps[comparison.units].take(own, axis=1)
-            found[:, place][:, own] = list(associate(units, comparison, column, some, measured))
-    names = np.array([each.names[column] for each, column in contrasts], object)
-    return pd.DataFrame(dict(zip(["p_value", "correlation", "effect"], found, strict=True))).assign(
+    """Find each feature's strongest `contrast`, with its `effect`, `correlation` and corrected `p_value`."""
+    contrasts, strongest = ranking.contrasts, ranking.evidence.argmax(axis=0)
+    is_wanted = (np.arange(len(contrasts))[:, None] == strongest) & np.isfinite(ranking.evidence)
+    results = np.full((3, len(strongest)), np.nan)
+    for found in associations(units, contrasts, is_wanted):
+        corrected = (found.p_value / contrasts[found.contrast][0].share).clip(max=1)
+        results[:, found.features] = corrected, found.correlation, found.effect
+    names = np.array([comparison.names[column] for comparison, column in contrasts], object)
+    return pd.DataFrame(results.T, columns=["p_value", "correlation", "effect"]).assign(
         contrast=names[strongest]
     )
 
 
-def associate(
-    units: Units, comparison: Comparison, column: int, values: np.ndarray, measured: np.ndarray | None
-) -> Iterator[np.ndarray]:
-    """The p-values, correlations and effects. A gap counts as the mean, which would dilute the last two."""
-    response, norm = comparison.responses[:, column], comparison.norms[column]
-    count, present = len(values), 1.0
-    if measured is not None:
-        count = measured.sum(axis=0).clip(1)
-        present = (
-            (response**2 @ measured - (response @ measured) ** 2 / count) / (response @ response)
-        ).clip(1e-3)
-    batch = units.batch[comparison.units]
-    squares = np.square(centre_within(values, batch)).sum(axis=0)
-    std = np.sqrt(np.maximum(squares, 1e-6 * np.einsum("ij,ij->j", values, values)) / count)
-    values -= comparison.basis @ (comparison.basis.T @ values)
-    length = np.sqrt(np.einsum("ij,ij->j", values, values))
-    values /= length
-    groups = units.group[comparison.units] if units.within else None
-    yield (p_values(values, response, comparison.freedom, groups) / comparison.share).clip(max=1)
-    correlation = response @ values
-    yield (correlation / np.sqrt(present)).clip(-1, 1)
-    if units.task.classes:
-        yield correlation * length / norm / present
-    elif units.task.name == "regression":
-        yield correlation * norm / length * std
-    else:
-        target, unit = units.rows.target[comparison.rows], units.of_row[comparison.rows]
-        keys = np.column_stack([unit, units.rows.treatment[comparison.rows], target])
-        distinct = np.unique(keys, axis=0, return_index=True)[1]  # a patient's many cells die once
-        index = np.searchsorted(comparison.units, unit[distinct])
-        offset = comparison.baseline[distinct, 0]
-        yield log_hazard_ratios(values * (length / std), index, target[distinct], offset, batch[index])
-
-
 def _top_values(units: Units, ranking: Ranking, order: np.ndarray) -> pd.DataFrame:
-    """`feature`, `sample`, `outcome` and `z`, for a heat map. Samples are in the order of their outcome.
+    """Return `feature`, `sample`, `outcome` and `z` for a heat map, with samples in the order of their outcome.
 
     That is the class or the value, and otherwise the mean of observed minus expected.
     """

@@ -45,7 +45,7 @@ class Panels:
         return np.flatnonzero(self.cohort.features["modality"] == modality)
 
     def of(self, columns: np.ndarray) -> Cohort:
-        """With only these features, which must ascend."""
+        """Return the cohort with only these features, which must ascend."""
         assert self.cohort.matrix is not None
         both = np.r_[columns, np.flatnonzero(np.isfinite(self.levels))]
         values, modality = (
@@ -53,7 +53,9 @@ class Panels:
             self.cohort.features["modality"].to_numpy()[both],
         )
         for name, how in self.reference_genes.items():
-            own = modality == name
-            values[:, own] = replace(how, reference=self.levels[both][own]).renormalise(values[:, own])
+            in_modality = modality == name
+            values[:, in_modality] = replace(how, reference=self.levels[both][in_modality]).renormalise(
+                values[:, in_modality]
+            )
         features = self.cohort.features.iloc[columns].reset_index(drop=True)
         return replace(self.cohort, features=features, matrix=values[:, : len(columns)].copy())

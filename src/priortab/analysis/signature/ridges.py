@@ -24,20 +24,20 @@ class Fitted:
     log_likelihood: float  # of the inner folds' held-out rows
 
     def narrowed(self) -> Predictor:
-        """The same model, for a matrix of its genes alone."""
-        whole, model, own = self.predictor.preprocessor, self.predictor.model, self.columns
+        """Return the same model for a matrix of its genes alone."""
+        whole, model, genes = self.predictor.preprocessor, self.predictor.model, self.columns
         assert isinstance(model, LinearModel)
         preprocessor = replace(
-            whole, columns=np.arange(len(own)), mean=whole.mean[own], spread=whole.spread[own]
+            whole, columns=np.arange(len(genes)), mean=whole.mean[genes], spread=whole.spread[genes]
         )
-        weights = model.weights | {"feature": model.weights["feature"][own]}
+        weights = model.weights | {"feature": model.weights["feature"][genes]}
         return _predictor(model.context.task, preprocessor, model.context.agents, weights)
 
 
 def fit_sizes(
     task: Task, rows: Rows, folds: np.ndarray, orders: list[np.ndarray], sizes: list[int]
 ) -> dict[int, Fitted]:
-    """`orders` holds the features, best first, without each of the rows' `folds` in turn, and last for all rows."""
+    """Fit a ridge of each size. `orders` ranks the features without each of the `folds`, and last on all rows."""
     preprocessor = Preprocessor.fit(rows, task, None, True)
     train = preprocessor.transform(rows)
     problem = Problem(_predictor(task, preprocessor, rows.agents, {}).model, train)
@@ -53,13 +53,13 @@ def fit_sizes(
         found, scores = rescale(task, bare, held_out[size])
         loss = task.loss(scores, train.target)[0]
         feature = (weights[size] @ found.mixing).astype(np.float32)
-        own = {
+        coefficients = {
             "feature": feature,
             "covariate": found.covariate - slopes @ feature,
             "intercept": found.intercept,
         }
         fitted[size] = Fitted(
-            _predictor(task, preprocessor, rows.agents, plain | own),
+            _predictor(task, preprocessor, rows.agents, plain | coefficients),
             np.sort(orders[-1][:size]),
             -count * (np.log(loss + 1e-12) / 2 if task.name == "regression" else loss),
         )
@@ -69,7 +69,7 @@ def fit_sizes(
 def _ridges(
     profiles: np.ndarray, response: np.ndarray, folds: np.ndarray, orders: list[np.ndarray], sizes: list[int]
 ) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
-    """By size: the held-out scores, (rows, outputs), and the weights from all rows, (features, outputs)."""
+    """Return, by size, the held-out scores, (rows, outputs), and the weights from all rows, (features, outputs)."""
     held_out = {size: np.zeros_like(response) for size in sizes}
     weights = {size: np.zeros((profiles.shape[1], response.shape[1])) for size in sizes}
     for fold, order in enumerate(orders):
@@ -78,10 +78,10 @@ def _ridges(
         seen = values[~left]
         gram, right = seen.T @ seen, seen.T @ response[~left]
         for size in sizes:
-            own = np.linalg.solve(gram[:size, :size] + PENALTY * size * np.eye(size), right[:size])
-            held_out[size][left] = values[left, :size] @ own
+            solution = np.linalg.solve(gram[:size, :size] + PENALTY * size * np.eye(size), right[:size])
+            held_out[size][left] = values[left, :size] @ solution
             if fold == len(orders) - 1:
-                weights[size][order[:size]] = own
+                weights[size][order[:size]] = solution
     return held_out, weights
 
 

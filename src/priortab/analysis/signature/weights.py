@@ -10,16 +10,13 @@ from priortab.models.penalised import LinearModel
 
 
 def weights_table(signature: Signature, panels: Panels) -> pd.DataFrame:
-    """A score is the intercept plus the sum of weight x (value - mean) / std, with each quotient kept within ±5.
+    """Tabulate the signature. A score is the intercept plus the sum of weight x clip((value - mean) / std, ±5).
 
     `term` is gene, reference, covariate or intercept. A covariate's `level` has the value 1 or 0. A reference gene's
     `mean` is its level. More than two classes have a score each, and so columns `weight_CLASS`.
     """
-    fitted, model, features = (
-        signature.predictor.preprocessor,
-        signature.predictor.model,
-        panels.cohort.features,
-    )
+    fitted, model = signature.predictor.preprocessor, signature.predictor.model
+    features = panels.cohort.features
     assert isinstance(model, LinearModel)
     classes, (centre, scale) = model.context.task.classes, fitted.target_scale
     names = [f"weight_{name}" for name in classes] if len(classes) > 2 else ["weight"]
@@ -29,8 +26,8 @@ def weights_table(signature: Signature, panels: Panels) -> pd.DataFrame:
         return pd.DataFrame(scale * weights.astype(float), columns=names).assign(term=term, **columns)
 
     def named(columns: np.ndarray) -> dict[str, np.ndarray]:
-        own = features.iloc[columns]
-        return {"gene": shown_names(own).to_numpy(), "modality": own["modality"].to_numpy()}
+        chosen = features.iloc[columns]
+        return {"gene": shown_names(chosen).to_numpy(), "modality": chosen["modality"].to_numpy()}
 
     std = np.where(fitted.spread > 0, fitted.spread, 1.0)  # a constant weighs 0
     genes = lines("gene", model.weights["feature"], mean=fitted.mean, std=std, **named(signature.columns))

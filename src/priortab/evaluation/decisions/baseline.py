@@ -26,22 +26,25 @@ class Baseline:
     def fit(
         cls, target: np.ndarray, risks: np.ndarray, centre: float, horizon: float, end: float
     ) -> "Baseline":
-        """At each time, the hazard at which samples with these `risks` survive as the rows of `target` did.
+        """Find, at each time, the hazard at which samples with these `risks` survive as the rows of `target` did.
 
         `risks` are of samples that their model did not learn from, less their mean. Breslow's estimate would
         need such a risk for every row, where a validation part gives only a fifth of them.
         """
+        from scipy.optimize import newton  # slow to import
+
         times = np.union1d(end * np.linspace(0, 1, KNOTS + 1) ** 1.5, [horizon])
         shares = np.maximum(kaplan_meier(target, times), 0.5 / len(target))
         if len(risks) > MAX_RISKS:
             risks = np.quantile(risks, (np.arange(MAX_RISKS) + 0.5) / MAX_RISKS)
-        relative, hazard = np.exp(risks.clip(-30, 30)), np.zeros(len(times))
-        for _ in range(200):  # log survival is convex in the hazard, so Newton's steps rise to the root
-            each = np.exp(-np.outer(hazard, relative))
-            if (gap := np.log(each.mean(axis=1) / shares)).max() < 1e-7:
-                break
-            hazard += gap * each.sum(axis=1) / (each @ relative)
-        return cls(horizon, times.tolist(), [float(f"{each:.4g}") for each in hazard], centre)
+        relative = np.exp(risks.clip(-30, 30))
+
+        def surplus(hazard: np.ndarray) -> np.ndarray:
+            return np.log(np.exp(-np.outer(hazard, relative)).mean(axis=1) / shares)
+
+        # Log survival is convex in the hazard, so the secant method rises to the root.
+        hazard = newton(surplus, np.zeros(len(times)), tol=1e-9, maxiter=200).clip(0)
+        return cls(horizon, times.tolist(), [float(f"{value:.4g}") for value in hazard], centre)
 
     def survival(self, risks: np.ndarray) -> np.ndarray:
         hazard = np.interp(self.horizon, self.times, self.hazard)
@@ -49,7 +52,7 @@ class Baseline:
 
 
 def follow_up(target: np.ndarray, horizon: float | None) -> tuple[float, float]:
-    """The horizon, and the end of the curve. The default is a round time near the middle of the follow-up."""
+    """Return the horizon and the end of the curve. The default horizon is a round time near the median."""
     times = np.sort(target[target[:, 0] > 0, 0])
     if not len(times):
         raise InputError("every survival time is 0; check the column that `target` names")

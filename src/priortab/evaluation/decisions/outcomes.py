@@ -21,7 +21,7 @@ MIN_ERRORS = 10  # that a treatment needs for a standard deviation of its own
 
 
 def calls(table: pd.DataFrame, task: Task, rule: Rule) -> pd.DataFrame:
-    """Sensitivity, specificity and the predictive values, of each class against the rest."""
+    """Compute sensitivity, specificity and the predictive values, of each class against the rest."""
     lines, group = [], table["group"].to_numpy()
     for name in judged_classes(task):
         called, is_member = is_called(table, name, task), (table["observed"] == name).to_numpy()
@@ -35,12 +35,12 @@ def calls(table: pd.DataFrame, task: Task, rule: Rule) -> pd.DataFrame:
 
 
 def survival_calibration(table: pd.DataFrame) -> pd.DataFrame:
-    """The mean predicted chance against Kaplan-Meier: for all rows, then in bins from the lowest chance up."""
+    """Compare the mean predicted chance with Kaplan-Meier: for all rows, then in bins from the lowest chance up."""
     predicted, horizon = table["survival_probability"].to_numpy(), table["horizon"].iloc[0]
     target, group = table[["observed", "event"]].to_numpy(float), table["group"].to_numpy()
     count = int(np.clip(len(table) // MIN_BIN_ROWS, 2, MAX_BINS))
     bins = np.searchsorted(np.sort(predicted), predicted) * count // len(table)
-    parts = {"all": bins >= 0} | {str(n): bins == each for n, each in enumerate(np.unique(bins), start=1)}
+    parts = {"all": bins >= 0} | {str(n): bins == label for n, label in enumerate(np.unique(bins), start=1)}
     happened = (target[:, 1] > 0) & (target[:, 0] <= horizon)
     lines = [
         (horizon, name, rows.sum(), happened[rows].sum(), predicted[rows].mean(), *estimate)
@@ -51,7 +51,7 @@ def survival_calibration(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def mistakes(table: pd.DataFrame, task: Task) -> pd.DataFrame:
-    """The rows that were confidently wrong, the worst first.
+    """Select the rows that were confidently wrong, the worst first.
 
     `confidence` is the chance that the model gave to something else than what happened, or for a value to a
     smaller error.

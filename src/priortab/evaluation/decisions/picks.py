@@ -12,7 +12,7 @@ TOP = 3
 
 
 def outcome(table: pd.DataFrame, task: Task, horizon: float | None) -> np.ndarray:
-    """Each row's result as a number: its value, 1 for the positive class, or its survival to the horizon.
+    """Express each row's result as a number: its value, 1 for the positive class, or its survival to the horizon.
 
     A censored row's survival is unknown. Pseudo-values stand in for it, as their mean is Kaplan-Meier's.
     """
@@ -28,7 +28,7 @@ def outcome(table: pd.DataFrame, task: Task, horizon: float | None) -> np.ndarra
 
 
 def picks(table: pd.DataFrame, sign: int, has_order: bool) -> pd.DataFrame:
-    """Both picks are among the treatments that a sample was held out with, of which it needs two.
+    """Compare the model's pick with the most potent treatment, among two or more that a sample was held out with.
 
     table: `split`, `sample`, `group`, `treatment`, `outcome`, the model's `rank` and `selectivity`, the
         `observed_selectivity`, and the training rows' `potency`, which is higher for better treatments.
@@ -51,15 +51,15 @@ def picks(table: pd.DataFrame, sign: int, has_order: bool) -> pd.DataFrame:
     group, lines = rows.groupby("choice")["group"].first().to_numpy(), []
     for name, (values, direction) in measures.items():
         # A tie is a draw by lot, so it counts as the mean.
-        own, potent = (
+        picked, potent = (
             values[is_highest(merit)].groupby(rows["choice"]).mean().to_numpy()
             for merit in (-rows["rank"], rows["potency"])
         )
-        gain = mean(direction * (own - potent) + 0.0, group)
+        gain = mean(direction * (picked - potent) + 0.0, group)
         if gain.low == gain.high and name == "best_treatment":  # no pick differed, but a later one may
             most = share(np.zeros(len(group)), group).high
             gain = gain._replace(low=max(gain.value - most, -1), high=min(gain.value + most, 1))
-        lines.append((name, rows["sample"].nunique(), own.mean(), potent.mean(), *gain))
+        lines.append((name, rows["sample"].nunique(), picked.mean(), potent.mean(), *gain))
     top = selective(table).query("rank == 1").dropna(subset="observed_selectivity")
     if len(top):
         gain = mean(top["observed_selectivity"].to_numpy(), table["group"][top.index].to_numpy())
@@ -68,7 +68,7 @@ def picks(table: pd.DataFrame, sign: int, has_order: bool) -> pd.DataFrame:
 
 
 def selective(table: pd.DataFrame) -> pd.DataFrame:
-    """Each sample's treatments that are predicted to do most better for it than for the training samples."""
+    """List each sample's treatments that are predicted to gain most over what they did for the training samples."""
     rows = table[table["selectivity"] > 1e-6].sort_values(["sample", "selectivity"], ascending=[True, False])
     rows = rows.drop_duplicates(["sample", "treatment"]).groupby("sample").head(TOP)
     return rows.assign(rank=rows.groupby("sample").cumcount() + 1).reindex(columns=SELECTIVE)

@@ -31,9 +31,9 @@ class Potency:
         typical = one_score(task.naive_scores(target, treatment, treatments))
         if task.name == "regression":
             squares = np.bincount(treatment, (target - typical[treatment]) ** 2, treatments)
-            freedom = np.maximum(counts - 1, 0)
-            pooled = squares.sum() / max(freedom.sum(), 1) or 1.0
-            std = np.sqrt((squares + PRIOR_ROWS * pooled) / (freedom + PRIOR_ROWS))
+            df_resid = np.maximum(counts - 1, 0)
+            pooled = squares.sum() / max(df_resid.sum(), 1) or 1.0
+            std = np.sqrt((squares + PRIOR_ROWS * pooled) / (df_resid + PRIOR_ROWS))
         return cls(np.where(counts > 0, typical, None).tolist(), std.tolist())  # type: ignore[call-overload]
 
     def above_typical(self, scores: np.ndarray, treatment: np.ndarray) -> np.ndarray:
@@ -50,7 +50,7 @@ class Rule:
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Rule":
-        """The inverse of `dataclasses.asdict`."""
+        """Rebuild a rule from what `dataclasses.asdict` gave."""
         baseline, potency = plain["baseline"], plain["potency"]
         return cls(plain["cutoffs"], baseline and Baseline(**baseline), potency and Potency(**potency))
 
@@ -60,7 +60,7 @@ class Rule:
     def columns(
         self, task: Task, scores: np.ndarray, treatment: np.ndarray, lower_is_better: bool
     ) -> dict[str, np.ndarray]:
-        """A table's columns for these (rows, outputs) scores, from `predicted` on."""
+        """Turn (rows, outputs) scores into a table's columns, from `predicted` on."""
         predicted, names = task.predictions(scores), np.array(task.classes)
         columns = {"predicted": names[predicted.argmax(axis=1)] if task.classes else predicted[:, 0]}
         columns |= {f"probability_{name}": predicted[:, at] for at, name in enumerate(task.classes)}
@@ -80,17 +80,17 @@ class Rule:
 
 
 def one_score(scores: np.ndarray) -> np.ndarray:
-    """The value, the log relative hazard, or the log odds of the positive class."""
+    """Return the value, the log relative hazard, or the log odds of the positive class."""
     return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores[:, 0]
 
 
 def better(task: Task, lower_is_better: bool) -> int:
-    """The sign of a change in score that is good for the patient."""
+    """Return the sign of a change in score that is good for the patient."""
     return -1 if task.name == "survival" or (task.name == "regression" and lower_is_better) else 1
 
 
 def judged_classes(task: Task) -> tuple[str, ...]:
-    """The positive class of two, or each of several against the rest."""
+    """Return the classes that are called: the positive one of two, or each of several against the rest."""
     return task.classes[1:] if task.outputs == 2 else task.classes
 
 
@@ -125,7 +125,7 @@ class RuleMaker:
         self.follow_up = follow_up(self.target, config.horizon) if cohort.task == "survival" else None
 
     def of_fit(self, fit: Fit, train: np.ndarray, others: Sequence[Fit], is_hazard: bool) -> Rule:
-        """From the labels of its training rows alone. An ensemble's members are among the `others`."""
+        """Make a fit's rule from its training rows' labels alone. An ensemble's members are among the `others`."""
         rows, scores = inner_scores(fit, others)
         if not (self.follow_up and is_hazard):
             return self._rule(train, rows, scores, None, 0.0)
@@ -133,7 +133,7 @@ class RuleMaker:
         return self._rule(train, rows, scores, risks - risks.mean(), float(risks.mean()))
 
     def of_all_rows(self, fits: Sequence[Fit], centre: float | None = None) -> Rule:
-        """For the saved model, from its `fits`' held-out scores. `centre` is its mean risk, if it gives any."""
+        """Make the saved model's rule from its `fits`' held-out scores. `centre` is its mean risk, if it gives any."""
         rows = np.concatenate([np.zeros(0, int), *(fit.arrays["test_rows"] for fit in fits)])
         parts = [fit.arrays["test_scores"] for fit in fits] or [np.zeros((0, self.task.outputs))]
         risks = None if centre is None else np.concatenate([part[:, 0] - part.mean() for part in parts])
@@ -160,7 +160,7 @@ class RuleMaker:
 
 
 def inner_scores(fit: Fit, others: Sequence[Fit]) -> tuple[np.ndarray, np.ndarray]:
-    """Training rows, and their scores from fits that did not learn from them.
+    """Return training rows, and their scores from fits that did not learn from them.
 
     An ensemble's are the weighted mean of those members that scored the row.
     """
@@ -168,22 +168,24 @@ def inner_scores(fit: Fit, others: Sequence[Fit]) -> tuple[np.ndarray, np.ndarra
         name = "inner" if "inner_rows" in fit.arrays else "validation"
         none = np.zeros(0, int), fit.arrays["test_scores"][:0]
         return fit.arrays.get(f"{name}_rows", none[0]), fit.arrays.get(f"{name}_scores", none[1])
+    weight_of = fit.record["weights"]
     members = [
-        (weight, *inner_scores(each, ()))
-        for each in others
-        if (each.split, each.seed) == (fit.split, fit.seed) and each.prior != "shuffled"
-        if (weight := fit.record["weights"].get(each.model))
+        (weight_of[other.model], *inner_scores(other, ()))
+        for other in others
+        if (other.split, other.seed) == (fit.split, fit.seed)
+        and other.prior != "shuffled"
+        and weight_of.get(other.model)
     ]
-    rows = np.unique(np.concatenate([np.zeros(0, int), *(own for _, own, _ in members)]))
+    rows = np.unique(np.concatenate([np.zeros(0, int), *(scored for _, scored, _ in members)]))
     total, weights = np.zeros((len(rows), fit.arrays["test_scores"].shape[1])), np.zeros((len(rows), 1))
-    for weight, own, scores in members:
-        total[np.searchsorted(rows, own)] += weight * scores
-        weights[np.searchsorted(rows, own)] += weight
+    for weight, scored, scores in members:
+        total[np.searchsorted(rows, scored)] += weight * scores
+        weights[np.searchsorted(rows, scored)] += weight
     return rows, total / weights
 
 
 def is_called(table: pd.DataFrame, name: str, task: Task) -> np.ndarray:
-    """Whether each row of a table of `Rule.columns` is called as this class."""
+    """Test whether each row of a table of `Rule.columns` is called as this class."""
     if task.outputs == 2:
         return (table["predicted"] == name).to_numpy()
     return table.get(f"called_{name}", table[f"probability_{name}"] > DEFAULT_CUTOFF).to_numpy(bool)
