@@ -4,11 +4,12 @@ import gzip
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Generator, Iterator
+from contextlib import closing, contextmanager
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from priortab.errors import InputError, listing, suggestion
 
@@ -16,34 +17,36 @@ LFS_POINTER = b"version https://git-lfs"
 
 
 def members(path: str | Path) -> list[str]:
-    """The full paths of the files in an archive or folder."""
-    path = Path(path)
-    if path.is_dir():
-        return sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
+    """Return the full paths of the files in an archive or folder."""
     with _naming_damage(path):
-        if path.suffix == ".zip":
-            with zipfile.ZipFile(path) as zipped:
-                return [entry.filename for entry in zipped.infolist() if not entry.is_dir()]
-        with tarfile.open(path) as tar:
-            return [entry.name.removeprefix("./") for entry in tar if entry.isfile()]
+        return [name for name, _ in _entries(Path(path))]
+
+
+def read_members(path: str | Path, names: Container[str], max_bytes: int) -> Iterator[tuple[str, bytes]]:
+    """Yield several members in one pass, as each search of a tar file would unpack it from its start."""
+    with _naming_damage(path):
+        for name, open_entry in _entries(Path(path)):
+            if name in names:
+                with open_entry() as stream:
+                    yield name, stream.read(max_bytes)
 
 
 @contextmanager
 def open_member(path: str | Path, name: str) -> Iterator[IO[bytes]]:
-    """The bytes of the member whose full path is `name`."""
-    path = Path(path)
-    with _naming_damage(path), _open_member(path, name) as stream:
-        if stream is None:
+    """Open the member whose full path is `name`."""
+    with _naming_damage(path), closing(_entries(Path(path))) as entries:
+        if not (open_entry := next((opener for found, opener in entries if found == name), None)):
             raise InputError(f'{path} has no member "{name}"; {suggestion(name, members(path))}')
-        if stream.read(len(LFS_POINTER)) == LFS_POINTER:
-            raise InputError(f'"{name}" in {path} is a Git LFS pointer, not the data; get another copy')
-        stream.seek(0)
-        yield stream
+        with open_entry() as stream:
+            if stream.read(len(LFS_POINTER)) == LFS_POINTER:
+                raise InputError(f'"{name}" in {path} is a Git LFS pointer, not the data; get another copy')
+            stream.seek(0)
+            yield stream
 
 
 @contextmanager
 def open_data(path: str | Path, pattern: str = "*") -> Iterator[IO[bytes]]:
-    """The bytes of a plain or gzipped file, or of a zip file's one member that fits `pattern`."""
+    """Open a plain or gzipped file, or a zip file's one member that fits `pattern`."""
     path = Path(path)
     if path.suffix == ".zip":
         names = members(path)
@@ -60,25 +63,22 @@ def open_data(path: str | Path, pattern: str = "*") -> Iterator[IO[bytes]]:
             yield cast(IO[bytes], file)
 
 
-@contextmanager
-def _open_member(path: Path, name: str) -> Iterator[IO[bytes] | None]:
+def _entries(path: Path) -> Generator[tuple[str, Callable[[], Any]]]:
+    """Yield each file's name with a function that opens it. Links in a tar file are passed over."""
     if path.is_dir():
-        if name not in members(path):
-            yield None
-        else:
-            with (path / name).open("rb") as stream:
-                yield stream
+        files = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
+        yield from ((name, partial(files[name].open, "rb")) for name in sorted(files))
     elif path.suffix == ".zip":
         with zipfile.ZipFile(path) as zipped:
-            yield zipped.open(name) if name in zipped.namelist() else None
+            yield from ((name, partial(zipped.open, name)) for name in zipped.namelist() if name[-1:] != "/")
     else:
         with tarfile.open(path) as tar:
-            entry = next((one for one in tar if one.isfile() and one.name.removeprefix("./") == name), None)
-            yield tar.extractfile(entry) if entry else None
+            for entry in filter(tarfile.TarInfo.isfile, tar):
+                yield entry.name.removeprefix("./"), partial(tar.extractfile, entry)
 
 
 @contextmanager
-def _naming_damage(path: Path) -> Iterator[None]:
+def _naming_damage(path: str | Path) -> Iterator[None]:
     try:
         yield
     except (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError) as error:

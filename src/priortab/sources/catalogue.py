@@ -58,7 +58,7 @@ class Source:
         return bool(self.account) and not self.credentials and not Path(self.file).exists()
 
     def overridden(self, config: SourceConfig) -> "Source":
-        """The catalogue's version and checksum describe its own address, and no other."""
+        """Apply the user's keys. Another address or file loses the catalogue's version and checksum."""
         if not (config.path or config.url):
             return replace(self, sha256=config.sha256, changes_in_place=False) if config.sha256 else self
         return replace(
@@ -75,6 +75,7 @@ class Source:
 
 @cache
 def catalogue() -> dict[str, Source]:
+    """Read resources/sources.yaml."""
     entries = yaml.safe_load((ROOT / "resources" / "sources.yaml").read_text(encoding="utf-8"))
     for entry in entries.values():
         entry["login"] = tuple(entry.get("login", ()))

@@ -15,9 +15,11 @@ from priortab.sources.archives import open_data
 CHUNK_ROWS = 500_000
 
 
-def read_columns(path: str | Path, columns: Sequence[str] | Sequence[int], **layout: Any) -> pd.DataFrame:
-    """Columns of a plain, gzipped or zipped table. `layout` is as for `stream_columns`."""
-    with open_data(path) as stream:
+def read_columns(
+    path: str | Path, columns: Sequence[str] | Sequence[int], member: str = "*", **layout: Any
+) -> pd.DataFrame:
+    """Read columns of a plain or gzipped table, or of a zip file's `member`. `layout` is as for `stream_columns`."""
+    with open_data(path, member) as stream:
         return pd.concat(stream_columns(stream, path, columns, **layout), ignore_index=True)
 
 
@@ -30,7 +32,7 @@ def stream_columns(
     quoted: bool = False,
     encoding: str = "utf-8-sig",
 ) -> Iterator[pd.DataFrame]:
-    """Chunks of text, with NA for empty cells. Numbered columns mean that there is no header.
+    """Yield chunks of text, with NA for empty cells. Numbered columns mean that there is no header.
 
     Leading lines that start with `preamble`, and blank ones among them, are skipped.
     """

@@ -25,7 +25,7 @@ GZIPPED = (".gz", ".tgz")
 
 
 def wrong_kind(path: Path, suffix: str, mentions: str = "") -> str | None:
-    """What is wrong with a file, to judge by its first bytes; as the end of a sentence about it."""
+    """Say what a file's first bytes show to be wrong with it, as the end of a sentence about it."""
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     if not head:
@@ -47,7 +47,7 @@ def wrong_kind(path: Path, suffix: str, mentions: str = "") -> str | None:
 
 
 def is_whole(path: Path, suffix: str) -> bool:
-    """Whether a file reaches the end that its own format promises. Plain text promises none."""
+    """Test whether a file reaches the end that its own format promises. Plain text promises none."""
     try:
         if suffix in GZIPPED:
             with gzip.open(path) as stream:

@@ -12,12 +12,12 @@ from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.priors.gene_sets import GeneSet, parse_gmt
 from priortab.sources.archives import open_data
+from priortab.sources.gene_names import resolve_genes
 from priortab.sources.ontology import Ontology, read_annotations
-from priortab.sources.own_genes import resolve_own
 
 
 def read_go(genes: GeneTable, obo: Path, gaf: Path) -> tuple[list[GeneSet], Account]:
-    """A set for each term: its genes, and those of all terms below it by `is_a` and `part_of`."""
+    """Make a set for each term: its genes, and those of all terms below it by `is_a` and `part_of`."""
     account, ontology = Account(), Ontology.read(obo)
     annotations = read_annotations(gaf, ontology, genes, account)
     account.note("rows", "dropped", int(annotations["negated"].sum()), "qualified with NOT")
@@ -31,30 +31,30 @@ def read_go(genes: GeneTable, obo: Path, gaf: Path) -> tuple[list[GeneSet], Acco
     for term in TopologicalSorter(children).static_order():
         members[term].update(*(members[child] for child in children.get(term, ())))
     names = ontology.terms["name"].to_dict()
-    return _counted(
+    return _drop_empty(
         [GeneSet(names[term], term, sorted(members[term])) for term in sorted(members)], gaf, account
     )
 
 
 def read_reactome(genes: GeneTable, gmt: Path) -> tuple[list[GeneSet], Account]:
-    """Letter case matters, and aliases do not count: the pathways also hold viral genes such as `gag`."""
-    return _resolved(_parsed(gmt), gmt, lambda written: genes.symbols(written, aliases=False))
+    """Read pathways by exact symbols, and not by aliases, as they also hold viral genes such as `gag`."""
+    return _resolve_sets(_parse(gmt), gmt, lambda written: genes.symbols(written, aliases=False))
 
 
 def read_library(genes: GeneTable | None, gmt: Path) -> tuple[list[GeneSet], Account]:
-    """A GMT file with identifiers of any kind. Without `genes` they stay as they are."""
-    sets = _parsed(gmt)
+    """Read a GMT file with identifiers of any kind. Without `genes` they stay as they are."""
+    sets = _parse(gmt)
     _require_descriptions(sets, genes, gmt)
-    return _resolved(sets, gmt, lambda written: resolve_own(written, genes, gmt))
+    return _resolve_sets(sets, gmt, lambda written: resolve_genes(written, genes, gmt))
 
 
-def _parsed(gmt: Path) -> list[GeneSet]:
+def _parse(gmt: Path) -> list[GeneSet]:
     with open_data(gmt, "*.gmt") as stream:
         return parse_gmt(stream, gmt)
 
 
 def _require_descriptions(sets: list[GeneSet], genes: GeneTable | None, gmt: Path) -> None:
-    """Without the second column, each set would silently lose its first gene."""
+    """Refuse a file without the column of descriptions, where each set would lose its first gene."""
     known = {gene for one in sets for gene in one.genes if not gene.isdigit()}
     if genes is not None:
         known.update(genes.table["symbol"])
@@ -66,7 +66,7 @@ def _require_descriptions(sets: list[GeneSet], genes: GeneTable | None, gmt: Pat
         )
 
 
-def _resolved(
+def _resolve_sets(
     sets: list[GeneSet], gmt: Path, resolve: Callable[[pd.Series], pd.Series]
 ) -> tuple[list[GeneSet], Account]:
     written = pd.Series(sorted({gene for one in sets for gene in one.genes}), dtype=object)
@@ -74,10 +74,10 @@ def _resolved(
     account.note("gene identifiers", "dropped", list(written[symbols.isna()]), "no one approved gene fits")
     known = dict(zip(written[symbols.notna()], symbols.dropna(), strict=True))
     sets = [one._replace(genes=sorted({known[gene] for gene in one.genes if gene in known})) for one in sets]
-    return _counted(sets, gmt, account)
+    return _drop_empty(sets, gmt, account)
 
 
-def _counted(sets: list[GeneSet], origin: Path, account: Account) -> tuple[list[GeneSet], Account]:
+def _drop_empty(sets: list[GeneSet], origin: Path, account: Account) -> tuple[list[GeneSet], Account]:
     kept = [one for one in sets if one.genes]
     if not kept:
         raise InputError(f"{origin} gives no set with a gene in it; check that it is the right file")

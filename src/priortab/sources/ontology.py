@@ -50,7 +50,7 @@ class Ontology:
         )
 
     def current(self, ids: pd.Series, account: Account) -> pd.Series:
-        """Today's term for each ID, or NA."""
+        """Return today's term for each ID, or NA."""
         terms = ids.map(self.successors).astype(object)
         account.note("terms", "dropped", sorted(set(ids[terms.isna()].dropna())), "obsolete or unknown")
         return terms
@@ -59,7 +59,7 @@ class Ontology:
 def read_annotations(
     path: str | Path, ontology: Ontology, genes: GeneTable, account: Account
 ) -> pd.DataFrame:
-    """Human annotations: `gene`, `term`, `qualifier` (without NOT) and `negated`."""
+    """Read human annotations, as `gene`, `term`, `qualifier` (without NOT) and `negated`."""
     rows = read_columns(path, list(GAF_COLUMNS), preamble=b"!").rename(columns=GAF_COLUMNS).drop_duplicates()
     human = (rows["database"] == "UniProtKB") & rows["taxon"].str.match(r"(taxon|NCBITaxon):9606\b", na=False)
     account.note("rows", "dropped", int((~human).sum()), "not a human protein")

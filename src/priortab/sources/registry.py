@@ -12,22 +12,26 @@ class Reader(NamedTuple):
 
 
 GRAPH_SOURCES = {
-    "example_go": Reader("graph.go", ("example_go", "example_goa")),
-    "example_string": Reader("graph.string", ("example_string",), "read_pairs"),
-    "go": Reader("graph.go", ("go", "goa")),
-    "string_links": Reader("graph.string", ("string_links", "string_info"), "read_links"),
-    "string_actions": Reader("graph.string", ("string_actions", "string_actions_info"), "read_actions"),
-    "huri": Reader("graph.huri", ("huri",)),
-    "biogrid": Reader("graph.biogrid", ("biogrid",)),
-    "hpo": Reader("graph.hpo", ("hpo", "hpo_annotations")),
-    "mondo": Reader("graph.mondo", ("mondo_umls", "mondo_omim", "mondo_orphanet")),
-    "disgenet": Reader("graph.disgenet", ("disgenet",)),
+    "example_go": Reader("graph.ontologies", ("example_go", "example_goa"), "read_go"),
+    "example_string": Reader("graph.interactions", ("example_string",), "read_string_pairs"),
+    "go": Reader("graph.ontologies", ("go", "goa"), "read_go"),
+    "string_links": Reader("graph.interactions", ("string_links", "string_info"), "read_string_links"),
+    "string_actions": Reader(
+        "graph.interactions", ("string_actions", "string_actions_info"), "read_string_actions"
+    ),
+    "huri": Reader("graph.interactions", ("huri",), "read_huri"),
+    "biogrid": Reader("graph.interactions", ("biogrid",), "read_biogrid"),
+    "hpo": Reader("graph.ontologies", ("hpo", "hpo_annotations"), "read_hpo"),
+    "mondo": Reader("graph.ontologies", ("mondo_umls", "mondo_omim", "mondo_orphanet"), "read_mondo"),
+    "disgenet": Reader("graph.diseases", ("disgenet",), "read_disgenet"),
     "drugbank": Reader("graph.drugbank", ("drugbank",)),
-    "pdxe": Reader("graph.pdxe", ("pdxe", "target_families")),
-    "gdsc": Reader("graph.gdsc", ("gdsc_compounds", "target_families")),
-    "repurposing_hub": Reader("graph.repurposing_hub", ("repurposing_drugs", "repurposing_samples")),
-    "multiscale": Reader("graph.multiscale", ("multiscale",)),
-    "sider": Reader("graph.sider", ("sider",)),
+    "pdxe": Reader("graph.drugs", ("pdxe", "target_families"), "read_pdxe"),
+    "gdsc": Reader("graph.drugs", ("gdsc_compounds", "target_families"), "read_gdsc"),
+    "repurposing_hub": Reader(
+        "graph.drugs", ("repurposing_drugs", "repurposing_samples"), "read_repurposing_hub"
+    ),
+    "multiscale": Reader("graph.diseases", ("multiscale",), "read_multiscale"),
+    "sider": Reader("graph.drugs", ("sider",), "read_sider"),
 }
 
 GENE_SET_SOURCES = {

@@ -52,7 +52,7 @@ class PartialFile:
 
 
 def receive(source: Source, part: PartialFile, decode: bool, max_bytes: int | None = None) -> bool:
-    """Complete `part`. Returns whether the server marked the end, so that a cut would have shown.
+    """Download the rest of `part`, and return whether the server marked the end, so that a cut would have shown.
 
     The libraries' own messages stay out of ours: they can quote a signed address to which a login led.
     """
@@ -86,7 +86,7 @@ def receive(source: Source, part: PartialFile, decode: bool, max_bytes: int | No
 
 
 def _extent(response: requests.Response, part: PartialFile, offset: int) -> tuple[int, int]:
-    """Where the body starts in the file, and the file's size, or 0 if unknown. A whole file empties `part`."""
+    """Return where the body starts in the file, and the file's size or 0. A whole file empties `part`."""
     status = response.status_code
     if status == 206 or (offset and status in (412, 416)):
         rest = re.fullmatch(rf"bytes {offset}-\d+/(\d+)", response.headers.get("Content-Range", ""))
@@ -104,7 +104,7 @@ def _extent(response: requests.Response, part: PartialFile, offset: int) -> tupl
 
 
 def _version(response: requests.Response) -> str:
-    """What If-Range may hold, or nothing: neither a weak ETag nor an encoded body fixes the bytes' places."""
+    """Return a value for If-Range, or "" for a weak ETag or an encoded body, which cannot be resumed."""
     headers = response.headers
     version = headers.get("ETag") or headers.get("Last-Modified", "")
     is_encoded = headers.get("Content-Encoding", "identity") != "identity"

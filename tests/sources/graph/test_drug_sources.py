@@ -5,8 +5,8 @@ import pytest
 
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
-from priortab.sources.graph import drugbank, gdsc, pdxe, repurposing_hub, sider
-from priortab.sources.targets import Targets
+from priortab.sources.gene_names import Targets
+from priortab.sources.graph import drugbank, drugs
 
 
 def partner(kind, *accessions, taxon=9606):
@@ -85,7 +85,7 @@ def test_pdxe_assigns_a_combination_its_unexplained_targets(few_genes, families,
     ]
     sheet = pd.DataFrame(rows, columns=["Treatment", "Treatment target"]).assign(BestAvgResponse=-12.5)
     sheet.to_excel(tmp_path / "gao.xlsx", sheet_name="PCT curve metrics", index=False)
-    found = pdxe.read(few_genes, tmp_path / "gao.xlsx", families)
+    found = drugs.read_pdxe(few_genes, tmp_path / "gao.xlsx", families)
     assert triples(found) == {
         ("drug:llm871", "targets", "gene:FGFR2"),
         ("drug:llm871", "targets", "gene:FGFR4"),
@@ -100,7 +100,7 @@ def test_gdsc_reads_numeric_names_and_lists_mechanisms(few_genes, families, save
         "compounds.csv",
         'DRUG_ID,DRUG_NAME,SYNONYMS,TARGET\n1,123829,"X-1, 4,5-dihydro-x","CBP, PKC"\n2,Other ,NA,DNA damage\n',
     )
-    found = gdsc.read(few_genes, compounds, families)
+    found = drugs.read_gdsc(few_genes, compounds, families)
     assert triples(found) == {("drug:123829", "targets", gene) for gene in ("gene:CREBBP", "gene:PRKCA")}
     assert dropped(found.account, "targets") == {"DNA damage"}
     assert list(found.facts.query("kind == 'synonym'")["value"]) == ["X-1", "4,5-dihydro-x"]
@@ -108,9 +108,9 @@ def test_gdsc_reads_numeric_names_and_lists_mechanisms(few_genes, families, save
 
 def test_the_hub_starts_with_notes_and_is_latin_1(few_genes, saved, triples):
     notes = '!Source\tThe Hub\n"!Note\tfor research, only"\n!\n'
-    drugs = notes + 'pert_iname\tmoa\ttarget\ncaféine\t"a, b"\tEGFR|CBP\nwater\t\t\n'
+    listed = notes + 'pert_iname\tmoa\ttarget\ncaféine\t"a, b"\tEGFR|CBP\nwater\t\t\n'
     samples = notes + "pert_iname\tInChIKey\tpubchem_cid\ncaféine\tKEY-N\t2519\n"
-    found = repurposing_hub.read(
+    found = drugs.read_repurposing_hub(
         few_genes, saved("d.txt", drugs, "latin-1"), saved("s.txt", samples, "latin-1")
     )
     assert triples(found) == {("drug:caféine", "targets", "gene:EGFR")}
@@ -119,6 +119,6 @@ def test_the_hub_starts_with_notes_and_is_latin_1(few_genes, saved, triples):
 
 def test_sider_keeps_preferred_terms_and_decodes_stitch_ids(few_genes, saved, triples):
     rows = "".join(f"CID100000085\tCID000010917\tC1\t{term}\tPain\n" for term in ("LLT\tC1", "PT\tC2", "\t"))
-    found = sider.read(few_genes, saved("meddra_all_se.tsv.gz", rows))
+    found = drugs.read_sider(few_genes, saved("meddra_all_se.tsv.gz", rows))
     assert triples(found) == {("drug:pubchem:10917", "has_side_effect", "phenotype:UMLS:C2")}
     assert ["drug:pubchem:10917", "pubchem_parent", "85"] in found.facts.to_numpy().tolist()

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from priortab.errors import InputError
-from priortab.sources.graph import biogrid, disgenet, huri, multiscale, string
+from priortab.sources.graph import diseases, interactions
 
 INFO = '\tpreferred_name\tprotein_size\tannotation\n9606.A\tTP53\t1\t5" end\n9606.B\tMDM2\t1\t\n9606.C\tCBP\t1\t\n'
 
@@ -14,7 +14,7 @@ INFO = '\tpreferred_name\tprotein_size\tannotation\n9606.A\tTP53\t1\t5" end\n960
 def test_string_links_need_high_confidence_and_no_alias(few_genes, saved, triples, dropped):
     links = "protein1 protein2 combined_score\n9606.A 9606.B 700\n9606.B 9606.A 699\n9606.A 9606.C 999\n"
     info = saved("info.txt.gz", "#string_protein_id" + INFO)
-    found = string.read_links(few_genes, saved("links.txt.gz", links), info)
+    found = interactions.read_string_links(few_genes, saved("links.txt.gz", links), info)
     assert triples(found) == {("gene:TP53", "functional_association", "gene:MDM2")}
     assert dropped(found.account, "gene identifiers") == {"9606.C"}
 
@@ -27,7 +27,7 @@ def test_string_actions_point_from_the_acting_protein(few_genes, saved):
         "9606.A\t9606.B\tbinding\t\tf\tt\t900\n"
     )
     info = saved("info.txt.gz", "protein_external_id" + INFO)
-    assert string.read_actions(
+    assert interactions.read_string_actions(
         few_genes, saved("actions.txt.gz", actions), info
     ).edges.to_numpy().tolist() == [
         ["gene:MDM2", "inhibition", "gene:TP53", True],
@@ -38,7 +38,7 @@ def test_string_actions_point_from_the_acting_protein(few_genes, saved):
 def test_the_wrong_table_is_named(few_genes, saved):
     info = saved("info.txt", "#string_protein_id" + INFO)
     with pytest.raises(InputError, match=r'info\.txt has no column "protein1"'):
-        string.read_links(few_genes, info, info)
+        interactions.read_string_links(few_genes, info, info)
 
 
 def test_biogrid_gives_pairs_that_are_human_on_both_sides(few_genes, tmp_path, triples):
@@ -53,7 +53,7 @@ def test_biogrid_gives_pairs_that_are_human_on_both_sides(few_genes, tmp_path, t
     with zipfile.ZipFile(tmp_path / "biogrid.zip", "w") as archive:
         archive.writestr("BIOGRID-ORGANISM-Mus_musculus-5.0.1.tab3.txt", "")
         archive.writestr("BIOGRID-ORGANISM-Homo_sapiens-5.0.1.tab3.txt", table)
-    assert triples(biogrid.read(few_genes, tmp_path / "biogrid.zip")) == {
+    assert triples(interactions.read_biogrid(few_genes, tmp_path / "biogrid.zip")) == {
         ("gene:TP53", "affinity_capture_ms", "gene:MDM2"),
         ("gene:EGFR", "synthetic_lethality", "gene:GRB2"),
     }
@@ -61,7 +61,7 @@ def test_biogrid_gives_pairs_that_are_human_on_both_sides(few_genes, tmp_path, t
 
 def test_huri_has_no_header(few_genes, saved, triples):
     pairs = saved("HuRI.tsv", "ENSG00000007157\tENSG00000004193\nENSG00000007157\tENSG00000900002\n")
-    assert triples(huri.read(few_genes, pairs)) == {("gene:TP53", "two_hybrid", "gene:MDM2")}
+    assert triples(interactions.read_huri(few_genes, pairs)) == {("gene:TP53", "two_hybrid", "gene:MDM2")}
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_huri_has_no_header(few_genes, saved, triples):
     ],
 )
 def test_disgenet_with_and_without_association_types(few_genes, saved, triples, table, relations):
-    found = disgenet.read(few_genes, saved("curated.tsv.gz", table))
+    found = diseases.read_disgenet(few_genes, saved("curated.tsv.gz", table))
     assert triples(found) == {("disease:UMLS:C01", relation, "gene:TP53") for relation in relations}
 
 
@@ -91,7 +91,7 @@ def test_multiscale_reads_four_tables_and_drugs_without_an_accession(few_genes, 
     with tarfile.open(tmp_path / "data.tar.gz", "w:gz") as archive:
         for name, text in tables.items():
             archive.add(saved(name, text), f"data/{name}")
-    found = multiscale.read(few_genes, tmp_path / "data.tar.gz")
+    found = diseases.read_multiscale(few_genes, tmp_path / "data.tar.gz")
     assert triples(found) == {
         ("drug:carazolol", "targets", "gene:EGFR"),
         ("disease:UMLS:C01", "associated_with", "gene:TP53"),

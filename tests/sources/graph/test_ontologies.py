@@ -1,7 +1,7 @@
 import pytest
 
 from priortab.errors import InputError
-from priortab.sources.graph import go, hpo, mondo
+from priortab.sources.graph import ontologies
 
 PROCESS, DEATH, STEP, CONTROL = (f"biological_process:GO:000000{n}" for n in range(1, 5))
 NUCLEUS, KINASE = "cellular_component:GO:0000005", "molecular_function:GO:0000006"
@@ -22,7 +22,7 @@ HIERARCHY = {
 )
 def test_both_gaf_versions_give_the_same_relations(few_genes, obo, gaf, triples, version, qualifiers):
     rows = [("P04637", "TP53", *pair) for pair in zip(qualifiers, [2, 6, 6, 5], strict=True)]
-    assert triples(go.read(few_genes, obo, gaf(rows * 2, version))) == HIERARCHY | {
+    assert triples(ontologies.read_go(few_genes, obo, gaf(rows * 2, version))) == HIERARCHY | {
         ("gene:TP53", "associated_with", DEATH),
         ("gene:TP53", "not_associated_with", KINASE),
         ("gene:TP53", "contributes_to", KINASE),
@@ -37,7 +37,7 @@ def test_merged_terms_are_followed_and_withdrawn_genes_listed(few_genes, obo, ga
         ("P00533", "EGFR", "involved_in", 40),
         ("Q99999", "GONE1", "involved_in", 2),
     ]
-    found = go.read(few_genes, obo, gaf(rows))
+    found = ontologies.read_go(few_genes, obo, gaf(rows))
     assert triples(found) - HIERARCHY == {
         ("gene:TP53", "associated_with", DEATH),
         ("gene:SEPTIN2", "associated_with", STEP),
@@ -55,13 +55,13 @@ def test_merged_terms_are_followed_and_withdrawn_genes_listed(few_genes, obo, ga
     ],
 )
 def test_only_human_proteins_are_annotated(few_genes, obo, gaf, triples, details, edges):
-    found = go.read(few_genes, obo, gaf([("P04637", "TP53", "involved_in", 2)], **details))
+    found = ontologies.read_go(few_genes, obo, gaf([("P04637", "TP53", "involved_in", 2)], **details))
     assert len(triples(found) - HIERARCHY) == edges
 
 
 def test_a_file_that_is_no_ontology_is_named(few_genes, saved, gaf):
     with pytest.raises(InputError, match=r"genes\.tsv"):
-        go.read(few_genes, saved("genes.tsv", "gene\tvalue\n"), gaf([]))
+        ontologies.read_go(few_genes, saved("genes.tsv", "gene\tvalue\n"), gaf([]))
 
 
 def test_hpo_leaves_out_phenotypes_stated_to_be_absent(few_genes, saved, triples):
@@ -79,7 +79,7 @@ def test_hpo_leaves_out_phenotypes_stated_to_be_absent(few_genes, saved, triples
     ]
     header = '#description: "HPO"\ndatabase_id\tqualifier\thpo_id\tfrequency\taspect\tdisease_name\n'
     annotations = saved("phenotype.hpoa", header + "".join("\t".join(row) + "\tname\n" for row in rows))
-    found = hpo.read(few_genes, ontology, annotations)
+    found = ontologies.read_hpo(few_genes, ontology, annotations)
     assert triples(found) == {
         ("phenotype:HP:2", "is_a", "phenotype:HP:1"),
         ("disease:OMIM:1", "has_phenotype", "phenotype:HP:2"),
@@ -91,5 +91,5 @@ def test_mondo_spells_orphanet_as_hpo_does(few_genes, saved):
     mapping = saved(
         "m.tsv", "# curie_map:\nsubject_id\tsubject_label\tobject_id\nMONDO:7\tgout\tOrphanet:4\n"
     )
-    facts = mondo.read(few_genes, mapping).facts.to_numpy().tolist()
+    facts = ontologies.read_mondo(few_genes, mapping).facts.to_numpy().tolist()
     assert ["disease:ORPHA:4", "same_as", "disease:MONDO:7"] in facts

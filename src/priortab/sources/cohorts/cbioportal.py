@@ -44,7 +44,7 @@ def read(config: CbioportalDataset, sources: Mapping[str, str], genes: GeneTable
 
 
 def _clinical(study: StudyFiles, account: Account) -> pd.DataFrame:
-    """Each sample's columns, then its patient's, from every clinical file."""
+    """Join each sample's columns and its patient's, from every clinical file."""
     named = list(study.described("datatype", "SAMPLE_ATTRIBUTES", "PATIENT_ATTRIBUTES"))
     usual = sorted(filter(CLINICAL.fullmatch, study.members), key=lambda name: ("supp" in name, name))
     tables: dict[str, list[pd.DataFrame]] = {"SAMPLE_ID": [], "PATIENT_ID": []}
@@ -63,14 +63,14 @@ def _clinical(study: StudyFiles, account: Account) -> pd.DataFrame:
             f"{study.origin} has no clinical file of samples; add a meta file with `datatype: SAMPLE_ATTRIBUTES`, "
             "or name it data_clinical_sample.txt"
         )
-    samples = reduce(_with_more, tables["SAMPLE_ID"])
+    samples = reduce(_outer_join, tables["SAMPLE_ID"])
     if not tables["PATIENT_ID"]:
         return samples
-    patients = reduce(_with_more, tables["PATIENT_ID"]).drop(columns=samples.columns, errors="ignore")
+    patients = reduce(_outer_join, tables["PATIENT_ID"]).drop(columns=samples.columns, errors="ignore")
     return samples.join(patients, on=find_column(samples, "PATIENT_ID", study.origin).name)
 
 
-def _with_more(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+def _outer_join(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
     merged = table.combine_first(more)
     return merged.loc[
         table.index.union(more.index, sort=False), table.columns.union(more.columns, sort=False)
@@ -110,7 +110,7 @@ def _matrix(study: StudyFiles, config: MemberConfig, genes: GeneTable | None) ->
 
 
 def _from_long(table: pd.DataFrame, origin: str) -> Matrix:
-    """Copy numbers with a row for each gene and sample."""
+    """Pivot copy numbers that have a row for each gene and sample."""
     genes = table.filter(["Hugo_Symbol", "Entrez_Gene_Id"]).fillna("")
     values = as_numbers(table["Value"], origin).groupby(
         [*(genes[name] for name in genes), table["Sample_Id"]]
@@ -126,7 +126,7 @@ def _mutations(study: StudyFiles, member: str) -> Matrix:
         sample
         for name, fields in study.records.items()
         if name == SEQUENCED or fields.get("stable_id", "").endswith("_sequenced")
-        for sample in _values(fields.get("case_list_ids", ""))
+        for sample in _split_tabs(fields.get("case_list_ids", ""))
     ]
     with study.table(member) as grid:
         matrix = cleaned(read_maf(grid, sequenced))
@@ -135,10 +135,10 @@ def _mutations(study: StudyFiles, member: str) -> Matrix:
     for name in dict.fromkeys([*study.described("datatype", "GENE_PANEL_MATRIX"), *PANEL_TABLES]):
         if name in study.members:
             table = _indexed(_table(study, name), "SAMPLE_ID", name)
-            if (own := optional_column(table, meta.get("stable_id", "mutations"))) is not None:
-                panels = own.reindex(matrix.samples)
+            if (column := optional_column(table, meta.get("stable_id", "mutations"))) is not None:
+                panels = column.reindex(matrix.samples)
     listed = {
-        fields.get("stable_id", ""): _values(fields["gene_list"])
+        fields.get("stable_id", ""): _split_tabs(fields["gene_list"])
         for fields in study.records.values()
         if "gene_list" in fields
     }
@@ -146,12 +146,12 @@ def _mutations(study: StudyFiles, member: str) -> Matrix:
     return matrix
 
 
-def _values(field: str) -> list[str]:
+def _split_tabs(field: str) -> list[str]:
     return [value.strip() for value in field.split("\t") if value.strip()]
 
 
 def _blank_off_panel(matrix: Matrix, panels: pd.Series, listed: Mapping[str, list[str]]) -> None:
-    """A panel covers its `listed` genes and, as few studies list any, those mutated in one of its samples."""
+    """Set to NaN the genes that a sample's panel neither lists nor shows mutated in any of its samples."""
     genes = matrix.labels.iloc[:, 0]
     for panel in sorted(set(panels.dropna()) - set(ALL_GENES)):
         rows = (panels == panel).to_numpy()

@@ -2,16 +2,15 @@
 
 import io
 import re
-import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import IO
 
 from priortab.errors import InputError, suggestion
 from priortab.io.layout import Grid, find_table
 from priortab.io.text import TextCells, chunks, decoding
-from priortab.sources.archives import members, open_member
+from priortab.sources.archives import members, open_member, read_members
 
 # Meta files, case lists and gene panels, which are lines of `key: value`.
 RECORD = re.compile(r"(.*/)?((?!\._)[^/]*(meta|gene_panel(?!_matrix))[^/]*|case_lists/[^/.][^/]*)\.txt")
@@ -37,7 +36,7 @@ class StudyFiles:
         self.members = {name.removeprefix(folder): name for name in names if name.startswith(folder)}
         wanted = {full: name for name, full in self.members.items() if RECORD.fullmatch(full)}
         self.records: dict[str, dict[str, str]] = {}
-        for full, data in _contents(path, set(wanted)):
+        for full, data in read_members(path, wanted, MAX_RECORD_BYTES):
             # Free text may be in any encoding, and only file names and IDs are used.
             fields = re.findall(rb"(?m)^(?:\xef\xbb\xbf)?(\w+):(.*)", data)
             self.records[wanted[full]] = {
@@ -45,7 +44,7 @@ class StudyFiles:
             }
 
     def described(self, key: str, *values: str) -> dict[str, dict[str, str]]:
-        """The meta files' fields by their data file, where `key` has one of these values."""
+        """Return the meta files' fields by their data file, where `key` has one of these values."""
         return {
             str(PurePosixPath(name).parent / fields["data_filename"]): fields
             for name, fields in self.records.items()
@@ -53,12 +52,12 @@ class StudyFiles:
         }
 
     def data_file(self, member: str) -> str:
-        """The file of that name, or the one that has it as its `stable_id`."""
+        """Return the file of that name, or the one that has it as its `stable_id`."""
         return member if member in self.members else next(iter(self.described("stable_id", member)), member)
 
     @contextmanager
     def table(self, name: str, pad: bool = True) -> Iterator[Grid]:
-        """cBioPortal's tables are split at tabs, whatever quotation marks they hold, below any `#` lines."""
+        """Open a table below its `#` lines. It is split at tabs, whatever quotation marks it holds."""
         if name not in self.members:
             raise InputError(f'{self.origin} has no member "{name}"; {suggestion(name, self.members)}')
         with open_member(self.path, self.members[name]) as stream, decoding(f"{name} in {self.origin}"):
@@ -66,16 +65,3 @@ class StudyFiles:
             cells = TextCells(chunks(lines, name), name, "\t", quoted=False)
             header_row = next((line for line, row in cells.head() if not row[0].startswith("#")), 1)
             yield find_table(cells, header_row, pad)
-
-
-def _contents(path: str, names: set[str]) -> Iterator[tuple[str, bytes]]:
-    """A tar file is gone through once for all of them, since each search would unpack it from its start."""
-    if Path(path).is_dir() or path.endswith(".zip"):
-        for name in sorted(names):
-            with open_member(path, name) as stream:
-                yield name, stream.read(MAX_RECORD_BYTES)
-        return
-    with tarfile.open(path) as tar:
-        for entry in tar:
-            if (name := entry.name.removeprefix("./")) in names and (file := tar.extractfile(entry)):
-                yield name, file.read(MAX_RECORD_BYTES)

@@ -54,7 +54,7 @@ def read(config: GdscDataset, sources: Mapping[str, str], genes: GeneTable | Non
 
 
 def one_assay_a_drug(screens: pd.DataFrame, account: Account) -> pd.DataFrame:
-    """One `ln_ic50` for each line and drug, on the scale of the drug's main assay.
+    """Return one `ln_ic50` for each line and drug, on the scale of the drug's main assay.
 
     An assay is a drug ID in a screen. The main one is GDSC2's, then the one with most lines. A line that it lacks
     takes the next assay's value, shifted by the median difference between the two over the lines in both.

@@ -53,8 +53,8 @@ def read(config: PdxeDataset, sources: Mapping[str, str], genes: GeneTable | Non
 def _tumour_types(path: str) -> pd.DataFrame:
     cells = sheet_cells(path, "PCT raw data")
     types = named_columns(cells, ["Model", "Tumor Type"]).dropna().drop_duplicates()
-    if len(torn := types.loc[types["Model"].duplicated(), "Model"]):
+    if len(ambiguous := types.loc[types["Model"].duplicated(), "Model"]):
         raise InputError(
-            f"{cells.origin} gives {listing(torn)} several tumour types; use the published workbook"
+            f"{cells.origin} gives {listing(ambiguous)} several tumour types; use the published workbook"
         )
     return types.set_index("Model").rename(columns={"Tumor Type": "tumour_type"})

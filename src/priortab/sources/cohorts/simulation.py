@@ -15,7 +15,7 @@ from priortab.io.matrix import Matrix
 
 
 def read(config: SimulationDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
-    """`features["informative"]` holds the truth. Neither a feature's name nor its position gives it away."""
+    """Simulate a dataset. Only `features["informative"]` tells which features carry the signal."""
     n_features = config.informative + config.noise
     values, labels = make_classification(
         config.samples,

@@ -18,7 +18,7 @@ from priortab.paths import locate
 
 
 def read(config: TabularDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
-    """The label is the last column, unless named. Samples are named after their row."""
+    """Read a table whose label is its last column, unless named. Samples are named after their row."""
     table = read_table(sources[config.source] if config.source else locate(config.path or ""))
     label = find_column(table, config.label or table.columns[-1], config.origin)
     features = table.drop(columns=label.name)

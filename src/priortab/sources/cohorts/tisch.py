@@ -50,7 +50,7 @@ def read(config: TischDataset, sources: Mapping[str, str], genes: GeneTable | No
 
 
 def _cells(path: str) -> pd.DataFrame:
-    """The cells' annotations. `Donor` joins "patient: 0029-7C" and "patient: 0029-9C", two samples of one person."""
+    """Read the cells' annotations, and add `Donor`, as "patient: 0029-7C" and "0029-9C" are one person."""
     table, origin = read_table(path), Path(path).name
     ids = find_column(table, "Cell", origin)
     refuse_repeats(ids, origin)
@@ -61,7 +61,7 @@ def _cells(path: str) -> pd.DataFrame:
 
 
 def _read_rows(group: h5py.Group, rows: np.ndarray, n_genes: int, origin: str) -> sparse.csr_matrix:
-    """The chosen cells only. The file's CSC of genes x cells is a CSR of cells x genes."""
+    """Read the chosen cells only. The file's CSC of genes x cells is a CSR of cells x genes."""
     starts = group["indptr"][:].astype(np.int64)
     indptr = np.append(0, np.cumsum(np.diff(starts)[rows]))
     check_count(int(indptr[-1]), SPARSE_VALUES, "stored values", origin)

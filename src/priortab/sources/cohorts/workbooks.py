@@ -13,6 +13,7 @@ from priortab.io.tables import read_cells
 
 
 def convert_workbook(path: str, sheets: Iterable[str | int], folder: str) -> None:
+    """Write each sheet to `folder` as tab-separated text."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     for sheet in sheets:
         with (Path(folder) / f"{sheet}.tsv").open("w", encoding="utf-8", newline="") as file:
@@ -20,7 +21,7 @@ def convert_workbook(path: str, sheets: Iterable[str | int], folder: str) -> Non
 
 
 def sheet_cells(path: str, sheet: str | int) -> Cells:
-    """A sheet of a workbook, or of the folder that `convert_workbook` made of it."""
+    """Read a sheet of a workbook, or of the folder that `convert_workbook` made of it."""
     if not Path(path).is_dir():
         return read_cells(path, sheet)
     cells = read_cells(Path(path) / f"{sheet}.tsv")
@@ -29,7 +30,7 @@ def sheet_cells(path: str, sheet: str | int) -> Cells:
 
 
 def named_columns(cells: Cells, names: Sequence[str]) -> pd.DataFrame:
-    """These columns of an upstream table, as text, with NA for empty cells."""
+    """Read these columns of an upstream table, as text, with NA for empty cells."""
     grid = find_table(cells)
     header = grid.names
     for name in names:

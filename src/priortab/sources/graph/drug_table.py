@@ -9,8 +9,7 @@ from priortab.data.genes import GeneTable
 from priortab.errors import InputError, listing
 from priortab.io.tables import read_table
 from priortab.priors.edge_table import EdgeTable
-from priortab.sources.own_genes import refuse_rodent
-from priortab.sources.targets import COMBINATION, Targets, drug_nodes, split_list
+from priortab.sources.gene_names import COMBINATION, Targets, drug_nodes, refuse_rodent, split_list
 
 HEADINGS = {
     "treatment": r"(treatment|drug|compound|agent)s?(name)?|name",
@@ -40,20 +39,20 @@ def read(
     if genes is not None:
         written = pd.Series(sorted(meanings), dtype=object)
         refuse_rodent(written[genes.symbols(written.str.upper(), aliases=False).notna()], Path(path).name)
-    cells = lists.map(lambda listed: "|".join(one if meanings[one] else _spelt_out(one) for one in listed))
+    cells = lists.map(
+        lambda listed: "|".join(one if meanings[one] else _expand_slashes(one) for one in listed)
+    )
     targets.link(found, rows["treatment"], cells)
     rows = rows[~rows["treatment"].str.contains(COMBINATION)].dropna(subset="synonyms")
     # A comma between digits, as in "2,4-dinitrophenol", is part of a name.
-    rows = rows.assign(synonym=rows["synonyms"].str.split(r"[;|\n]|(?<!\d),|,(?!\d)", regex=True)).explode(
-        "synonym"
-    )
-    rows = rows[rows["synonym"].str.fullmatch(r"(?i)(?!\s*none\s*$).*\w.*").astype(bool)]
-    found.describe(drug_nodes(rows["treatment"]), "declared_synonym", rows["synonym"])
+    synonyms = rows["synonyms"].str.split(r"[;|\n]|(?<!\d),|,(?!\d)", regex=True).explode()
+    synonyms = synonyms[synonyms.str.fullmatch(r"(?i)(?!\s*none\s*$).*\w.*").astype(bool)]
+    found.describe(drug_nodes(rows["treatment"][synonyms.index]), "declared_synonym", synonyms)
     return found
 
 
-def _spelt_out(target: str) -> str:
-    """Targets joined by slashes, as a list: "AKT1/2" is "AKT1|AKT2", and "EGFR/HER2" is "EGFR|HER2"."""
+def _expand_slashes(target: str) -> str:
+    """Expand slashes: "AKT1/2" is "AKT1|AKT2", and "EGFR/HER2" is "EGFR|HER2"."""
     first, *others = (part.strip() for part in target.split("/"))
     names = [first]
     for part in others:

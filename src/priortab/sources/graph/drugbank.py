@@ -72,7 +72,7 @@ def _drugs(xml: Path) -> Iterator[Any]:
 
 
 def _proteins(drug: Any) -> Iterator[tuple[str, str, str | None, bool]]:
-    """The relation, UniProt accession, HGNC ID and humanity of each protein. A complex has several."""
+    """Yield each protein's relation, UniProt accession and HGNC ID, and whether it is human."""
     for path, relation in RELATIONS.items():
         for partner in drug.iterfind(path, NAMESPACES):
             for protein in partner.iterfind("polypeptide", NAMESPACES):

@@ -12,7 +12,7 @@ from priortab.errors import InputError, suggestion
 from priortab.io.notation import is_number
 from priortab.io.tables import read_table
 from priortab.priors.edge_table import EdgeTable
-from priortab.sources.own_genes import resolve_own
+from priortab.sources.gene_names import resolve_genes
 
 WORD = (
     r"gene|protein|node|symbol|interactor|name|id|source|target|from|to|head|tail|tf|regulator|bait|prey"
@@ -39,7 +39,7 @@ def read(genes: GeneTable | None, path: Path, **options: Any) -> EdgeTable:
     ends = pd.concat([table[first], table[second]], ignore_index=True)
     types = pd.Series([config.head_type, config.tail_type]).repeat(len(table)).reset_index(drop=True)
     nodes, is_gene, is_drug = types + ":" + ends, types == "gene", types == "drug"
-    nodes[is_gene] = found.genes(ends[is_gene], resolve_own(ends[is_gene], genes, name))
+    nodes[is_gene] = found.genes(ends[is_gene], resolve_genes(ends[is_gene], genes, name))
     found.describe(nodes[is_drug], "name", ends[is_drug])
 
     relation: str | pd.Series = config.relation
@@ -52,7 +52,7 @@ def read(genes: GeneTable | None, path: Path, **options: Any) -> EdgeTable:
 
 
 def _table(config: EdgeListConfig) -> pd.DataFrame:
-    """Without a header, the columns are named by their numbers, from 1."""
+    """Read the table. Without a header, the columns are named by their numbers, from 1."""
     rows = _without_dashes(read_table(config.path, False, config.sheet, config.encoding))
     if _starts_with_header(rows, config) if config.header is None else config.header:
         return _without_dashes(read_table(config.path, sheet=config.sheet, encoding=config.encoding))
@@ -60,7 +60,7 @@ def _table(config: EdgeListConfig) -> pd.DataFrame:
 
 
 def _without_dashes(table: pd.DataFrame) -> pd.DataFrame:
-    """A dash is a missing value, except in a column of signs."""
+    """Treat a dash as a missing value, except in a column of signs."""
     return table.mask((table == "-") & ~(table == "+").any())
 
 
@@ -114,7 +114,7 @@ def _default_relation_column(table: pd.DataFrame, config: EdgeListConfig) -> str
 
 
 def _is_sif(table: pd.DataFrame, config: EdgeListConfig) -> bool:
-    """Cytoscape's simple format: a node, a relation, a node."""
+    """Test for Cytoscape's simple format: a node, a relation, a node."""
     if ".sif" not in Path(config.path).suffixes:
         return False
     if list(table) != ["1", "2", "3"]:
@@ -131,7 +131,7 @@ def _column(table: pd.DataFrame, column: str, origin: str) -> str:
 
 
 def _counts_rows(column: pd.Series) -> bool:
-    """Whether these are the row numbers that R and pandas write."""
+    """Test whether these are the row numbers that R and pandas write."""
     unnamed = column.name == "column 1"
     return unnamed or any(list(column) == [str(n + start) for n in range(len(column))] for start in (0, 1))
 

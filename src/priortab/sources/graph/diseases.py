@@ -1,4 +1,4 @@
-"""The Multiscale Interactome: drugs, diseases and proteins. Its GO tables are left to GO itself."""
+"""Diseases' genes and drugs, from DisGeNET and the Multiscale Interactome."""
 
 from pathlib import Path
 
@@ -6,14 +6,37 @@ import pandas as pd
 
 from priortab.data.genes import GeneTable
 from priortab.priors.edge_table import EdgeTable
-from priortab.sources.archives import members, open_member
-from priortab.sources.columns import stream_columns
+from priortab.sources.archives import members, open_data, open_member
+from priortab.sources.columns import read_columns, stream_columns
 
+DISGENET_COLUMNS, TYPES = ["geneId", "diseaseId", "diseaseName"], "associationType"
 PAIR = ["node_1", "node_2", "node_1_name"]
 INTERACTIONS = "data/3_protein_to_protein.tsv"
 
 
-def read(genes: GeneTable, archive: Path) -> EdgeTable:
+def read_disgenet(genes: GeneTable, table: Path) -> EdgeTable:
+    """Read diseases' genes, with a relation for each type of association. Version 7 lists no types."""
+    found = EdgeTable()
+    with open_data(table) as stream:
+        typed = TYPES.encode() in stream.read(65536)
+    rows = read_columns(
+        table, [*DISGENET_COLUMNS, TYPES] if typed else DISGENET_COLUMNS, preamble=b"#", quoted=True
+    )
+    relation: str | pd.Series = "associated_with"
+    if typed:
+        rows = rows.assign(kind=rows[TYPES].fillna("AssociatedWith").str.split(",")).explode("kind")
+        relation = rows["kind"].str.strip().str.replace(r"(?<=[a-z])(?=[A-Z])", "_", regex=True).str.lower()
+    concepts = rows["diseaseId"].str.strip().str.upper().str.removeprefix("UMLS:")
+    entrez = rows["geneId"].str.strip()
+    found.link(
+        _diseases(concepts, rows["diseaseName"], found), relation, found.genes(entrez, genes.entrez(entrez))
+    )
+    return found
+
+
+def read_multiscale(genes: GeneTable, archive: Path) -> EdgeTable:
+    """Read the Multiscale Interactome's drugs, diseases and proteins. Its GO tables are left to GO itself."""
+
     def table(member: str, columns: list[str]) -> pd.DataFrame:
         with open_member(archive, member) as stream:
             return pd.concat(stream_columns(stream, f"{member} in {archive}", columns, quoted=True))
@@ -40,7 +63,7 @@ def read(genes: GeneTable, archive: Path) -> EdgeTable:
 
 
 def _drugs(ids: pd.Series, names: pd.Series, found: EdgeTable) -> pd.Series:
-    """Most IDs are DrugBank's. The others are names."""
+    """Record drugs' names, and return their nodes. Most IDs are DrugBank's, and the others are names."""
     nodes, in_drugbank = "drug:" + ids, ids.str.fullmatch(r"DB\d+", na=False)
     found.describe(nodes, "name", names)
     found.describe(nodes, "name", ids.mask(in_drugbank))

@@ -1,4 +1,4 @@
-"""Drug targets written as free text, such as "FGFR2/4", "HSP90" or "PDK1 (PDPK1)"."""
+"""Genes as people write them: in edge lists and gene sets, and as drug targets such as "FGFR2/4" or "HSP90"."""
 
 import re
 from collections.abc import Iterable
@@ -6,16 +6,43 @@ from pathlib import Path
 
 import pandas as pd
 
-from priortab.data.genes import GeneTable
+from priortab.data.genes import RODENT_SYMBOL, GeneTable
+from priortab.errors import InputError, listing
 from priortab.priors.drugs import GREEK, drug_key
 from priortab.priors.edge_table import EdgeTable
 from priortab.sources.columns import read_columns
 
 SEPARATOR = re.compile(r"(?:[,;|\n]|\s(?:and|&)\s)(?![^(]*\))")  # but not within brackets
 COMBINATION = re.compile(r"\s+\+\s+")
+MIN_RESOLVED = 0.5
+
+
+def refuse_rodent(distinct: pd.Series, origin: str | Path) -> None:
+    """Stop where most symbols are spelt as a mouse's, which a change of case would make human."""
+    if (rodent := distinct.str.fullmatch(RODENT_SYMBOL)).mean() > 0.5:
+        raise InputError(
+            f"{origin}: {listing(distinct[rodent], 3)} are spelt like mouse or rat genes; "
+            "set `identifiers: as_is` to keep them so, or write them in capitals if they are human"
+        )
+
+
+def resolve_genes(written: pd.Series, genes: GeneTable | None, origin: str | Path) -> pd.Series:
+    """Return approved symbols, or NA. Without `genes`, return the identifiers as they are written."""
+    distinct = pd.Series(written.dropna().unique(), dtype=object)
+    if genes is None or distinct.empty:
+        return written
+    refuse_rodent(distinct, origin)
+    symbols = genes.resolve(distinct)
+    if symbols.notna().mean() < MIN_RESOLVED:
+        raise InputError(
+            f"{origin}: only {symbols.notna().sum():,} of {len(distinct):,} identifiers are human genes "
+            f"(not {listing(distinct[symbols.isna()], 3)}); check the columns, or set `identifiers: as_is`"
+        )
+    return written.map(dict(zip(distinct, symbols, strict=True)))
 
 
 def split_list(cell: object) -> list[str]:
+    """Split a cell that lists several targets."""
     parts = SEPARATOR.split(cell) if isinstance(cell, str) else []
     return [part.strip() for part in parts if part.strip()]
 
@@ -35,11 +62,11 @@ class Targets:
         }
 
     def resolve(self, targets: Iterable[str]) -> dict[str, list[str]]:
-        """The genes that each target means, if any. Without a GeneTable, each means itself."""
+        """Return the genes that each target means, if any. Without a GeneTable, each means itself."""
         if (genes := self.genes) is None:
             return {target: [target] for target in targets}
-        readings = {target: _readings(target) for target in targets}
-        texts = pd.Series(sorted({text for each in readings.values() for text in each}), dtype=object)
+        spellings = {target: _spellings(target) for target in targets}
+        texts = pd.Series(sorted({text for options in spellings.values() for text in options}), dtype=object)
         symbols = genes.symbols(texts, aliases=False)
         for other in (
             genes.symbols(texts.str.upper(), aliases=False),
@@ -52,8 +79,8 @@ class Targets:
             if _key(text) in self.families:
                 meanings[text] = list(genes.symbols(self.families[_key(text)], aliases=False).dropna())
         return {
-            target: next((meanings[text] for text in each if text in meanings), [])
-            for target, each in readings.items()
+            target: next((meanings[text] for text in options if text in meanings), [])
+            for target, options in spellings.items()
         }
 
     def link(self, found: EdgeTable, treatments: pd.Series, cells: pd.Series) -> None:
@@ -94,7 +121,7 @@ class Targets:
 
 
 def drug_nodes(names: pd.Series) -> pd.Series:
-    """The node IDs that `Targets.link` gives to these drugs."""
+    """Return the node IDs that `Targets.link` gives to these drugs."""
     return "drug:" + names.map(drug_key, na_action="ignore").astype(object)
 
 
@@ -102,7 +129,7 @@ def _key(text: str) -> str:
     return re.sub(r"[\s_()-]", "", text.translate(GREEK)).upper()
 
 
-def _readings(target: str) -> list[str]:
-    """The whole text, then what stands before a bracket, then what stands in it."""
+def _spellings(target: str) -> list[str]:
+    """Return a target's possible spellings: the whole text, then what is before a bracket, then what is in it."""
     match = re.fullmatch(r"(.+?)\s*\((.+)\)", target)
     return [target, *match.groups()] if match else [target]
