@@ -22,12 +22,13 @@ from re import fullmatch
 EVENTS = "dead|died"
 COLOURS = "red|blue"
 
-def is_event(heading):
+def is_event(heading, what="this column", limit=3):
     """A docstring."""
     if not heading:
         remedy = f"name {heading}"
-        raise InputError(f"there is no heading; {remedy}")
+        raise InputError(f"there is no heading in {what}; {remedy}")
     log.info("looking at %s", heading)
+    check(heading, remedy, limit)
     prefix = "os_"
     return fullmatch(EVENTS, heading.removeprefix(prefix))  # a comment
 
@@ -71,6 +72,7 @@ def job_digests(tmp_path, monkeypatch):
         ('"os_"', '"pfs_"'),
         ("from re import", "from regex import"),
         ("= 10", "= 11"),
+        ("limit=3", "limit=4"),
         ("Trp53", "Trp63"),
         ("len(EVENTS)", "print(EVENTS)"),
         ("PALETTE = ", "FOUND_BY_NAME = 1\nPALETTE = "),
@@ -82,7 +84,16 @@ def test_an_edit_to_logic_that_the_job_uses_counts(job_digests, old, new):
 
 @pytest.mark.parametrize(
     "old",
-    ["A docstring", "a comment", "there is no heading", "name {heading}", "looking at", "red|blue", "unread"],
+    [
+        "A docstring",
+        "a comment",
+        "there is no heading",
+        "name {heading}",
+        "this column",
+        "looking at",
+        "red|blue",
+        "unread",
+    ],
 )
 def test_wording_and_code_that_the_job_does_not_use_do_not_count(job_digests, old):
     assert job_digests(old, "other words") == job_digests()

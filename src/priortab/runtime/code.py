@@ -37,6 +37,8 @@ def code_digest(*modules: str, script: Path | None = None) -> str:
     graph = package_graph(PACKAGE, ROOT / "resources")
     if script:
         graph, modules = graph | parse_module("script", script), (*modules, "script")
+    if unknown := set(modules) - graph.keys():  # a misspelt one would watch no code
+        raise KeyError(f"priortab has no {', '.join(sorted(unknown))}")
     return digest_of(reached(graph, modules))
 
 
@@ -146,13 +148,19 @@ def _drop_prose(tree: ast.Module) -> None:
 
 
 def _drop_unread_text(function: ast.FunctionDef) -> None:
-    """Blank the local texts that only a removed message read, such as its `cause` or `remedy`."""
+    """Blank the local texts and defaults that only a removed message read, and any `remedy` that is passed on."""
     nodes = list(ast.walk(function))
     read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    read.discard("remedy")
     for node in nodes:
         match node:
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.JoinedStr() | ast.Constant(value=str())):
                 node.value = node.value if name in read else ast.Constant("")
+    for parameter, default in zip(
+        reversed(function.args.args), reversed(function.args.defaults), strict=False
+    ):
+        if parameter.arg not in read and isinstance(default, ast.Constant):
+            default.value = ""
 
 
 def _has_effect(statement: ast.stmt) -> bool:

@@ -16,13 +16,13 @@ log = logging.getLogger(__name__)
 
 
 def may_use_gpu(device: str) -> bool:
-    """By the config's `device`, and without the seconds that importing a library takes."""
+    """Test whether the config's `device` may mean a GPU, without the seconds that importing a library takes."""
     return device == "cuda" or (device == "auto" and (Path("/dev/nvidiactl").exists() or bool(host_gpus())))
 
 
 @cache
 def probe(libraries: tuple[str, ...]) -> dict[str, tuple[int, str | None]]:
-    """For each library, how many cards it can use, and if none, why.
+    """Return for each library how many cards it can use, and if none, why.
 
     Another process tries them, so that this one holds no card's memory and survives a driver's crash.
     """
@@ -39,7 +39,7 @@ def probe(libraries: tuple[str, ...]) -> dict[str, tuple[int, str | None]]:
 
 
 def device_for(library: str, cards: Iterable[int] | None = None) -> str:
-    """The first of `cards`, by default of all, on which the library works. If there is none, the CPU."""
+    """Choose the first of `cards`, by default of all, on which the library works, or else the CPU."""
     problem = None
     for card in range(card_count()) if cards is None else cards:
         if not (problem := _problem(library, card)):
@@ -53,11 +53,12 @@ def device_for(library: str, cards: Iterable[int] | None = None) -> str:
 
 
 def fallback(library: str, problem: str) -> str:
+    """Word the warning that a library runs on the CPU."""
     return f"{library} cannot use a GPU ({problem}), so it runs on the CPU. See GPUs in docs/install.md."
 
 
 def card_count() -> int:
-    """At least 1, as trying a card that is not there tells why."""
+    """Count the cards, as at least 1: trying one that is not there tells why."""
     import torch
 
     return max(torch.cuda.device_count(), 1)
@@ -70,7 +71,7 @@ def _warn_once(text: str) -> None:
 
 @cache
 def _problem(library: str, card: int) -> str | None:
-    """Only a real kernel shows a build that has none for this card, as CUDA 13's has none for a V100."""
+    """Run a kernel on a card, and return why it fails. CUDA 13's builds, for one, have none for a V100."""
     try:
         with warnings.catch_warnings(action="ignore"):
             {"torch": _try_torch, "xgboost": _try_xgboost}[library](f"cuda:{card}")

@@ -1,4 +1,4 @@
-"""Where a job computes."""
+"""The cores, memory and GPUs of the host on which a job runs."""
 
 import os
 import platform
@@ -19,27 +19,21 @@ def host_cores() -> int:
 
 
 def host_memory(root: Path = Path("/")) -> int:
-    """Bytes: the machine's, or less where a container or a cluster's allocation sets a limit."""
+    """Return the machine's bytes of memory, or less where a container or a cluster's allocation sets a limit."""
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     listing = root / "proc/self/cgroup"
     for line in listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []:
-        _, controllers, own = line.split(":", 2)
+        _, controllers, group = line.split(":", 2)
         if controllers in CGROUP_LIMITS:
-            for group in (Path(own), *Path(own).parents):  # a container shows its own group as the top one
+            top, relative = root / "sys/fs/cgroup" / controllers, Path(group).relative_to("/")
+            for folder in (relative, *relative.parents):  # a container shows its own group as the top one
                 with suppress(OSError, ValueError):  # no such file, or "max"
-                    file = (
-                        root
-                        / "sys/fs/cgroup"
-                        / controllers
-                        / group.relative_to("/")
-                        / CGROUP_LIMITS[controllers]
-                    )
-                    limits.append(int(file.read_bytes()))
+                    limits.append(int((top / folder / CGROUP_LIMITS[controllers]).read_bytes()))
     return min(limits)
 
 
 def memory_limit(max_memory_gb: float) -> float:
-    """The GB that one fit may take on this host."""
+    """Return the GB that one fit may take on this host."""
     return min(max_memory_gb, host_memory() / 1e9)
 
 
@@ -57,7 +51,7 @@ def limited(threads: int) -> Iterator[None]:
 
 
 def host_gpus() -> list[str]:
-    """Their names, from the driver, as importing torch takes seconds."""
+    """Return the GPUs' names from the driver, as importing torch takes seconds."""
     if not shutil.which("nvidia-smi"):
         return []
     lines = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False).stdout

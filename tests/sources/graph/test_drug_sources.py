@@ -111,7 +111,7 @@ def test_the_hub_starts_with_notes_and_is_latin_1(few_genes, saved, triples):
     listed = notes + 'pert_iname\tmoa\ttarget\ncaféine\t"a, b"\tEGFR|CBP\nwater\t\t\n'
     samples = notes + "pert_iname\tInChIKey\tpubchem_cid\ncaféine\tKEY-N\t2519\n"
     found = drugs.read_repurposing_hub(
-        few_genes, saved("d.txt", drugs, "latin-1"), saved("s.txt", samples, "latin-1")
+        few_genes, saved("d.txt", listed, "latin-1"), saved("s.txt", samples, "latin-1")
     )
     assert triples(found) == {("drug:caféine", "targets", "gene:EGFR")}
     assert ["drug:caféine", "pubchem", "2519"] in found.facts.to_numpy().tolist()
