@@ -1,9 +1,11 @@
 """The commands, and how they end when the input is wrong."""
 
 import sys
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from priortab import __version__
 from priortab.cli import check, init, predict, run
@@ -16,6 +18,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+class OptionsOnce(TyperCommand):
+    """A command that refuses a second value for an option that takes one, which would replace the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                ctx.fail(f"{option.opts[0]} is given {count} times, but takes one value; give it once")
+        return super().parse_args(ctx, args)
 
 
 def _show_version(asked: bool) -> None:
@@ -34,10 +47,10 @@ def _options(
     pass
 
 
-app.command()(init.init)
-app.command()(check.check)
+app.command(cls=OptionsOnce)(init.init)
+app.command(cls=OptionsOnce)(check.check)
 app.command(cls=run.PassOn)(run.run)
-app.command()(predict.predict)
+app.command(cls=OptionsOnce)(predict.predict)
 
 
 def main() -> None:

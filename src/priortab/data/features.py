@@ -8,12 +8,14 @@ from priortab.data.identifiers import human_genes, mouse_genes, naming_columns
 from priortab.data.mouse import orthologues, species_of
 from priortab.data.profiles import dense
 from priortab.data.scales import UNLOGGED
+from priortab.findings import Finding
 from priortab.io.account import Account
 from priortab.io.formats.proteins import drop_decoys
 from priortab.io.matrix import Matrix, merge_columns
 from priortab.io.missing import missing_cells
 
 MERGE_RULES = dict.fromkeys(UNLOGGED, "sum") | {"mutations": "max"}
+MIN_MERGED, MANY_GENES = 10, 1000
 MIN_AT_FLOOR = 3  # so many features at a sample's lowest value are undetected ones
 # These are counted. The other kinds of match are less sure, so each is listed.
 ROUTINE_KINDS = {
@@ -78,6 +80,8 @@ def name_features(
         kept.loc[kept["name"].duplicated(), "name"].unique(),
         f"repeated; took the {rule}",
     )
+    if not matrix.has_gene_map:
+        _check_merging(kept["name"], rule, matrix)
     targets, _ = pd.factorize(found["name"].where(~unwanted))
     if scale == "log" and isinstance(matrix.values, np.ndarray):
         _skip_undetected(matrix.values, targets)
@@ -105,6 +109,22 @@ def shown_names(features: pd.DataFrame) -> pd.Series:
     """Each feature's name without its modality. For the mouse, this is not its `gene`."""
     pairs = zip(features["feature"], features["modality"], strict=True)
     return pd.Series([name.removesuffix(f":{modality}") for name, modality in pairs], features.index, object)
+
+
+def _check_merging(names: pd.Series, rule: str, matrix: Matrix) -> None:
+    """Report features that merge into half as many or fewer, as when their panels are taken for their names."""
+    sizes = names.value_counts()
+    if len(names) < MIN_MERGED + len(sizes) or 2 * len(sizes) > len(names):
+        return
+    measured = (
+        f"{len(names):,} features of {matrix.origin} have only {len(sizes):,} different names, such as "
+        f'"{sizes.index[0]}" ({sizes.iloc[0]:,} times), so each name takes the {rule} of its features'
+    )
+    if len(sizes) >= MANY_GENES:  # probes, transcripts or sites of a whole genome
+        matrix.account.note("warning", "kept", 1, measured)
+        return
+    remedy = "give each feature its own name, or set `id_column` or `header_row` to where those names are"
+    matrix.account.report(Finding("merged_features", measured, remedy, sizes.index[sizes > 1].tolist()))
 
 
 def _skip_undetected(values: np.ndarray, targets: np.ndarray) -> None:

@@ -36,13 +36,18 @@ class Chunk:
     def select(self, columns: Columns) -> "Chunk":
         return replace(self, positions=self.positions[:, columns])
 
+    def take(self, rows: np.ndarray) -> "Chunk":
+        return replace(self, lines=self.lines[rows], positions=self.positions[rows])
+
     def flat(self) -> pa.Array:
         """Return the cells, row after row."""
         return self.cells.take(self.positions.ravel())
 
     def texts(self) -> np.ndarray:
         """Return rows x columns of Python strings."""
-        return self.flat().to_numpy(zero_copy_only=False).reshape(self.positions.shape)
+        # One column names each row anew. Several, as in a long table, repeat their texts, which are then shared.
+        texts = self.flat().to_pandas(deduplicate_objects=self.positions.shape[1] > 1)
+        return texts.to_numpy(object).reshape(self.positions.shape)
 
     def rows(self) -> list[Row]:
         return list(zip(self.lines.tolist(), self.texts().tolist(), strict=True))

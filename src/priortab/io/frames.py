@@ -86,7 +86,14 @@ def frame_numbers(frame: Any, file: MatrixFile, origin: str, known: Collection[s
     labels.columns = distinct(list(labels))
     if is_positional(frame.index) and (2 * labels.iloc[:, 1:].nunique() > len(labels)).any():
         labels = labels.drop(columns=INDEX, errors="ignore")
-    return Numbers(values, [name for name, keep in zip(names, numeric, strict=True) if keep], labels, [])
+    return Numbers(values, _headers(frame.columns[numeric]), labels)
+
+
+def _headers(columns: pd.Index) -> pd.DataFrame:
+    """Return a column of text for each level of a DataFrame's header."""
+    names = [f"level {i}" if name is None else as_text(name) for i, name in enumerate(columns.names)]
+    levels = {name: columns.get_level_values(i) for i, name in enumerate(distinct(names))}
+    return as_texts(pd.DataFrame(levels))
 
 
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:

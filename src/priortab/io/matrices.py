@@ -13,24 +13,29 @@ from scipy import sparse
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
 from priortab.io.cells import Cells
-from priortab.io.formats.count_files import read_count_file, read_count_folder
+from priortab.io.formats.bioconductor import experiment_matrix
+from priortab.io.formats.count_files import read_count_file, read_count_files, read_count_folder
 from priortab.io.formats.folders import merged_table
 from priortab.io.formats.gct import read_gct
 from priortab.io.formats.gene_maps import with_genes
 from priortab.io.formats.geo import is_geo, read_geo
 from priortab.io.formats.h5ad import anndata_matrix, read_h5ad
 from priortab.io.formats.mutations import is_maf, read_maf_file
+from priortab.io.formats.panels import drop_controls, is_rcc
 from priortab.io.formats.parquet import PARQUET, frame_cells, is_positional, open_parquet
 from priortab.io.formats.proteins import is_protein_table, read_proteins
-from priortab.io.formats.rds import RDS, read_rds
+from priortab.io.formats.rds import RDS, is_experiment, load_rds, rds_frame
 from priortab.io.frames import InMemory, frame_numbers
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count, check_file_size
 from priortab.io.matching import match_ids, refuse_repeats
 from priortab.io.matrix import Matrix
 from priortab.io.missing import is_missing
-from priortab.io.orientation import Genes, check_rows, drop_summaries, oriented, table_matrix
+from priortab.io.notation import as_texts
+from priortab.io.orientation import Genes, check_rows, oriented, table_matrix
+from priortab.io.roles import is_summary
 from priortab.io.tables import read_cells
+from priortab.io.values import distinct
 from priortab.paths import files_in, locate
 
 # Formats that a table's headings give away. Each reader returns None for a table that is not its own.
@@ -56,32 +61,27 @@ def read_matrix(
             matrix = _from_frame(data, file, genes, known, "rows")
     else:
         matrix = _from_path(path, file, genes, known)
-    matrix = cleaned(matrix, file.exclude)
+    matrix = cleaned(matrix, file.exclude, known)
     if file.gene_map:
         with_genes(matrix, file.gene_map, genes)
+        matrix.has_gene_map = True
     spellings = ([each.get(sample, sample) for sample in matrix.samples] for each in matrix.spellings)
-    distinct = [samples for samples in spellings if len(set(samples)) == len(samples)]
-    if distinct:
-        matrix.samples = max([matrix.samples, *distinct], key=lambda samples: len(match_ids(samples, known)))
+    if usable := [samples for samples in spellings if len(set(samples)) == len(samples)]:
+        matrix.samples = max([matrix.samples, *usable], key=lambda samples: len(match_ids(samples, known)))
     return matrix
 
 
-def cleaned(matrix: Matrix, exclude: Collection[str] = ()) -> Matrix:
-    """Without summaries, nameless samples and samples that were pasted twice."""
+def cleaned(matrix: Matrix, exclude: Collection[str] = (), known: Collection[str] = ()) -> Matrix:
+    """Leave out summaries, controls, nameless samples and repeats, and refuse a matrix that is then unusable."""
     check_count(len(matrix.labels), FEATURES, "features", matrix.origin)
-    drop_summaries(matrix, exclude)
-    samples = pd.Index(matrix.samples)
-    unwanted = np.array(samples == "")
-    matrix.account.note("samples", "dropped", int(unwanted.sum()), f"no ID in {matrix.origin}")
-    if not sparse.issparse(matrix.values):
-        for i in np.flatnonzero(samples.duplicated() & ~unwanted):
-            first = matrix.samples.index(samples[i])
-            unwanted[i] = np.array_equal(matrix.values[i], matrix.values[first], equal_nan=True)
-    matrix.account.note(
-        "samples", "merged", samples[unwanted & (samples != "")], f"exact copies in {matrix.origin}"
-    )
-    matrix.keep_samples(~unwanted)
-    refuse_repeats(matrix.samples, matrix.origin, "; pivot a table that has a row for each sample and gene")
+    _drop_excluded(matrix, exclude)
+    drop_controls(matrix)
+    nameless = np.array(pd.Index(matrix.samples) == "")
+    matrix.account.note("samples", "dropped", int(nameless.sum()), f"no ID in {matrix.origin}")
+    matrix.keep_samples(~nameless)
+    if len(set(matrix.samples)) < len(matrix.samples):
+        _drop_repeats(matrix, known)
+        refuse_repeats(matrix.samples, matrix.origin)
     if not matrix.samples or matrix.labels.empty:
         raise InputError(
             f"{matrix.origin} has no named samples or no features; check its header and `exclude`"
@@ -92,6 +92,46 @@ def cleaned(matrix: Matrix, exclude: Collection[str] = ()) -> Matrix:
             "export it again with the features' names"
         )
     return matrix
+
+
+def _drop_excluded(matrix: Matrix, exclude: Collection[str]) -> None:
+    """Leave out totals, counters of unassigned reads and what the config excludes, which stays as an annotation."""
+    reason = f"excluded, or a summary in {matrix.origin}"
+    excluded = matrix.labels.isin(list(exclude)).any(axis=1).to_numpy()
+    if excluded.any() and not sparse.issparse(matrix.values):
+        names = distinct(matrix.labels.iloc[excluded, 0].tolist())
+        numbers = pd.DataFrame(matrix.values[:, excluded], columns=names)
+        earlier = [] if matrix.annotations is None else [matrix.annotations.reset_index(drop=True)]
+        both = pd.concat([*earlier, as_texts(numbers).where(numbers.notna())], axis=1)
+        matrix.annotations = both.loc[:, ~both.columns.duplicated()]
+    matrix.drop_features(excluded | matrix.labels.iloc[:, 0].map(is_summary).to_numpy(bool), reason)
+    matrix.drop_samples(
+        np.array([name in exclude or is_summary(name) for name in matrix.samples], bool), reason
+    )
+
+
+def _drop_repeats(matrix: Matrix, known: Collection[str]) -> None:
+    """Leave out the repeats of an ID that are exact copies, are not marked as its default, or are in no sheet."""
+    samples = pd.Index(matrix.samples)
+    if not sparse.issparse(matrix.values):
+        is_copy = samples.duplicated()
+        for i in np.flatnonzero(is_copy):
+            first = matrix.samples.index(samples[i])
+            is_copy[i] = np.array_equal(matrix.values[i], matrix.values[first], equal_nan=True)
+        matrix.account.note("samples", "merged", samples[is_copy], f"exact copies in {matrix.origin}")
+        matrix.keep_samples(~is_copy)
+    # DepMap has several profiles of some lines, and marks one as the default.
+    for name, column in () if matrix.annotations is None else matrix.annotations.items():
+        is_default = column.astype(str).str.casefold().isin(["yes", "true", "1"]).to_numpy()
+        samples = pd.Index(matrix.samples)
+        if "default" in str(name).casefold() and is_default.any() and samples[is_default].is_unique:
+            is_further = ~is_default & samples.isin(samples[is_default])
+            matrix.drop_samples(is_further, f'a further profile, by "{name}" in {matrix.origin}')
+            break
+    samples = pd.Index(matrix.samples)
+    if listed := match_ids(samples, known):
+        is_unlisted = samples.duplicated(keep=False) & ~samples.isin(listed)
+        matrix.drop_samples(is_unlisted, f"repeated in {matrix.origin}, and in no other table")
 
 
 def _from_path(path: Path, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
@@ -105,7 +145,12 @@ def _from_path(path: Path, file: MatrixFile, genes: Genes | None, known: Collect
     if path.suffix.lower() in PARQUET and path.is_file():
         return _from_frame(_read_parquet(path, file, genes, known), file, genes, known)
     if path.suffix.lower() == RDS and path.is_file():
-        return _from_frame(read_rds(path, file.layer), file, genes, known, "columns")
+        stored = load_rds(path)
+        if is_experiment(stored):
+            return experiment_matrix(stored, file, path.name)
+        return _from_frame(rds_frame(stored, file.layer, path.name), file, genes, known, "columns")
+    if is_rcc(path) and path.is_file():
+        return read_count_files([path], file, path.name)
     if is_geo(path, file.encoding):
         return read_geo(path, file)
     matrix = _from_cells(read_cells(path, file.sheet, file.encoding), file, genes, known)

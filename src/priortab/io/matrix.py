@@ -31,6 +31,7 @@ class Matrix:
     account: Account = field(default_factory=Account)
     scale: str | None = None
     spellings: list[dict[str, str]] = field(default_factory=list)
+    has_gene_map: bool = False  # so that several features of one gene are expected
 
     def keep_samples(self, kept: np.ndarray) -> None:
         """Keep the samples where `kept` is true. A sparse matrix is not copied."""
@@ -47,6 +48,17 @@ class Matrix:
     def keep_features(self, kept: np.ndarray) -> None:
         self.values = merge_columns(self.values, np.where(kept, np.cumsum(kept) - 1, -1), "sum")
         self.labels = self.labels[kept].reset_index(drop=True)
+
+    def drop_samples(self, unwanted: np.ndarray, reason: str) -> None:
+        """Leave out the samples where `unwanted` is true, and log their names."""
+        self.account.note("samples", "dropped", pd.Index(self.samples)[unwanted], reason)
+        self.keep_samples(~unwanted)
+
+    def drop_features(self, unwanted: np.ndarray, reason: str) -> None:
+        """Leave out the features where `unwanted` is true, and log their names."""
+        names = [next(filter(None, row), "") for row in self.labels[unwanted].to_numpy()]
+        self.account.note("features", "dropped", names, reason)
+        self.keep_features(~unwanted)
 
 
 def merge_columns(values: Any, targets: np.ndarray, rule: str) -> Any:

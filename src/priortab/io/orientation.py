@@ -1,7 +1,7 @@
 """Which way a table of numbers lies, and what its labels name."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import Protocol
 
@@ -9,19 +9,21 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import MatrixFile
-from priortab.errors import InputError
+from priortab.errors import InputError, listing
 from priortab.io.cells import Cells
 from priortab.io.columns import find_column
 from priortab.io.frames import INDEX
 from priortab.io.layout import Grid
 from priortab.io.limits import COLUMNS, FEATURES, check_count
+from priortab.io.long_tables import could_be_long, pivot, sample_column
 from priortab.io.matching import id_column, match_ids, sample_of_file
 from priortab.io.matrix import Matrix
-from priortab.io.roles import has_role, is_summary
+from priortab.io.roles import has_role
 from priortab.io.tables import note_missing, tidy
 from priortab.io.values import Numbers, read_numbers
 
 SAMPLED_LABELS = 3000
+MIN_DISTINCT_SHARE = 0.8
 
 
 class Genes(Protocol):
@@ -34,7 +36,7 @@ class Genes(Protocol):
 
 
 def table_matrix(grid: Grid, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> Matrix:
-    """A table as samples x features. `known` holds IDs that samples may have, from the other files."""
+    """Read a table as samples x features. `known` holds IDs that samples may have, from the other files."""
     text = {*file.exclude, *filter(None, [file.id_column])}
     if (rows := grid.cells.count_rows()) > COLUMNS:
         head = replace(grid, cells=Cells(grid.origin, grid.cells.head(), grid.cells.delimiter))
@@ -51,117 +53,161 @@ def oriented(
     origin: str,
     usual: str = "",
 ) -> Matrix:
-    """`usual` is the side that samples are on when nothing tells; without it, such a table is refused."""
-    if (file.samples_in or _samples_in(numbers, genes, known, origin, usual)) == "columns":
-        matrix = _from_columns(numbers, file, origin)
-    else:
-        matrix = _from_rows(numbers, file, known, origin)
-    matrix.account.note("rows", "dropped", numbers.skipped, f"words below the header of {origin}")
-    return matrix
+    """Put the samples in rows. They are on the `usual` side if nothing tells; without it, that is an error."""
+    if could_be_long(numbers, file, known):
+        samples = sample_column(numbers.labels, file, known, origin)
+        if wide := pivot(numbers, samples, file.layer, origin):
+            return _from_pivoted(wide, samples, file, genes, known, origin)
+    side = file.samples_in or _samples_in(numbers, genes, known, usual)
+    if not side:
+        raise InputError(
+            f'{origin}: cannot tell whether its rows ("{numbers.labels.iloc[0, 0]}", ...) or its columns '
+            f'("{numbers.columns[0]}", ...) are the samples, as neither side alone matches the sample sheet or '
+            "names genes; check the sample IDs, or set `samples_in: rows` or `samples_in: columns`"
+        )
+    return (
+        _from_columns(numbers, file, origin)
+        if side == "columns"
+        else _from_rows(numbers, file, known, origin)
+    )
 
 
 def check_rows(
     rows: int, head: Numbers, file: MatrixFile, genes: Genes | None, known: Collection[str], origin: str
 ) -> None:
-    """Refuse too many rows before they are read, unless the first of them show that they are samples."""
-    if (file.samples_in or _samples_in(head, genes, known, origin, "columns")) == "columns":
+    """Refuse too many rows before they are read, unless the first of them show that they are not features."""
+    if could_be_long(head, file, known) and sample_column(head.labels, file, known, origin):
+        return
+    if (file.samples_in or _samples_in(head, genes, known, "columns")) == "columns":
         check_count(rows, FEATURES, "features", origin)
 
 
-def drop_summaries(matrix: Matrix, exclude: Collection[str]) -> None:
-    """Leave out totals, the counters of unassigned reads, and what the config excludes."""
-
-    def unwanted(names: Sequence[str]) -> np.ndarray:
-        return np.array([name in exclude or is_summary(name) for name in names], dtype=bool)
-
-    reason = f"excluded, or a summary in {matrix.origin}"
-    features, samples = unwanted(matrix.labels.iloc[:, 0].tolist()), unwanted(matrix.samples)
-    matrix.account.note("features", "dropped", matrix.labels.iloc[features, 0], reason)
-    matrix.account.note("samples", "dropped", np.array(matrix.samples)[samples], reason)
-    matrix.keep_features(~features)
-    matrix.keep_samples(~samples)
+def _from_pivoted(
+    wide: Numbers,
+    samples: str | None,
+    file: MatrixFile,
+    genes: Genes | None,
+    known: Collection[str],
+    origin: str,
+) -> Matrix:
+    side = "rows" if samples else _samples_in(wide, genes, known)
+    if not side:
+        raise InputError(
+            f"{origin} is a long table; set `id_column` to the column that names its samples, one of "
+            f"{listing([*wide.labels, *wide.headers], 20)}"
+        )
+    if side == "columns":
+        wide = replace(wide, values=wide.values.T, labels=wide.headers, headers=wide.labels)
+    matrix = _from_rows(wide, file.model_copy(update={"id_column": samples}), known, origin)
+    return replace(matrix, layout=f"long table ({wide.measure})")
 
 
 def _from_columns(numbers: Numbers, file: MatrixFile, origin: str) -> Matrix:
-    samples = [sample_of_file(n) if re.search(r"\.(bam|sam|cram)$", n) else n for n in numbers.columns]
+    """Take the most varied header for the sample IDs, and the others, such as a row of classes, for annotations."""
+    headers = numbers.headers
+    id_row = headers.mask(headers == "").nunique().idxmax() if not file.header_row else headers.columns[0]
+    samples = [sample_of_file(n) if re.search(r"\.(bam|sam|cram)$", n) else n for n in headers[id_row]]
     labels = numbers.labels.loc[:, [name not in file.exclude for name in numbers.labels]]
     if file.id_column:
         labels = find_column(numbers.labels, file.id_column, origin).to_frame()
     if labels.empty:
         raise InputError(f"{origin} has no column that names its features; take that column out of `exclude`")
     matrix = Matrix(numbers.values.T, samples, labels, origin, samples_in="columns")
-    described = np.array([has_role(name, "gene_property") for name in samples])
-    others = [*np.array(samples)[described], *numbers.labels.columns[1:]]
+    if len(others := headers.columns.drop(id_row)):
+        _annotate(matrix, headers[others], "rows", file, numbers.delimiter)
+        matrix.spellings += [dict(zip(samples, headers[name], strict=True)) for name in others]
+    is_property = np.array([has_role(name, "gene_property") for name in samples])
+    properties = [*np.array(samples)[is_property], *numbers.labels.columns[1:]]
     matrix.account.note(
-        "columns", "read", others, f"taken to describe features in {origin}, not to be samples"
+        "columns", "read", properties, f"taken to describe features in {origin}, not to be samples"
     )
-    matrix.keep_samples(~described)
+    matrix.keep_samples(~is_property)
     return matrix
 
 
 def _from_rows(numbers: Numbers, file: MatrixFile, known: Collection[str], origin: str) -> Matrix:
-    labels = numbers.labels
-    if file.id_column:
-        name = find_column(labels, file.id_column, origin).name
-    elif INDEX in labels and (not known or match_ids(labels[INDEX], known)):
-        name = INDEX
-    elif any(match_ids(labels[each], known) for each in labels):
-        name = id_column(labels, list(known), None, origin, "the sample sheet")
+    """Take every header as a name of the features. One that only groups them, such as a panel, comes last."""
+    name, headers = _id_column(numbers.labels, file, known, origin), numbers.headers
+    if headers.shape[1] == 1:
+        features = headers.set_axis(["feature"], axis=1)
     else:
-        named = [each for each in labels if has_role(each, "sample")]
-        name = (named or [each for each in labels if not is_row_numbers(labels[each])] or list(labels))[0]
-    features = pd.DataFrame({"feature": numbers.columns}, dtype=object)
-    matrix = Matrix(numbers.values, labels[name].tolist(), features, origin)
-    others = labels.drop(columns=[name, "", INDEX], errors="ignore")
-    matrix.annotations = tidy(others, origin, numbers.delimiter, file.decimal, file.not_missing)
-    note_missing(others, matrix.annotations, origin, matrix.account)
-    matrix.account.note("columns", "read", list(others), f"taken to be annotations in {origin}, not features")
+        sizes = headers.nunique()
+        features = headers[sorted(headers, key=lambda row: sizes[row] < MIN_DISTINCT_SHARE * sizes.max())]
+    matrix = Matrix(numbers.values, numbers.labels[name].tolist(), features, origin)
+    if headers.shape[1] > 1:
+        matrix.account.note("rows", "read", list(headers), f"taken to describe features in {origin}")
+    others = numbers.labels.drop(columns=[name, "", INDEX], errors="ignore")
+    _annotate(matrix, others, "columns", file, numbers.delimiter)
     return matrix
+
+
+def _id_column(labels: pd.DataFrame, file: MatrixFile, known: Collection[str], origin: str) -> str:
+    if file.id_column:
+        return find_column(labels, file.id_column, origin).name
+    if INDEX in labels and (not known or match_ids(labels[INDEX], known)):
+        return INDEX
+    named = [name for name in labels if has_role(name, "sample")]
+    if not any(match_ids(labels[name], known) for name in labels):
+        return (named or [name for name in labels if not is_row_numbers(labels[name])] or list(labels))[0]
+    matching = id_column(labels, list(known), None, origin, "the sample sheet")
+    if has_role(matching, "patient") and not labels[matching].is_unique:  # the sheet is one of patients
+        return next((name for name in named if labels[name].is_unique), matching)
+    return matching
+
+
+def _annotate(matrix: Matrix, written: pd.DataFrame, what: str, file: MatrixFile, delimiter: str) -> None:
+    matrix.annotations = tidy(written, matrix.origin, delimiter, file.decimal, file.not_missing)
+    note_missing(written, matrix.annotations, matrix.origin, matrix.account)
+    matrix.account.note(
+        what, "read", list(written), f"taken to be annotations in {matrix.origin}, not features"
+    )
 
 
 def is_row_numbers(labels: pd.Series) -> bool:
     return any(labels.tolist() == [str(i + start) for i in range(len(labels))] for start in (0, 1))
 
 
-def _samples_in(
-    numbers: Numbers, genes: Genes | None, known: Collection[str], origin: str, usual: str
-) -> str:
-    """Weigh the evidence, strongest first: gene names, the other files' IDs, the corner cell, Entrez IDs."""
+def _samples_in(numbers: Numbers, genes: Genes | None, known: Collection[str], usual: str = "") -> str | None:
+    """Weigh the evidence, strongest first: gene names, the other files' IDs, the headings, Entrez IDs."""
     sides = {
-        "rows": [_spread(numbers.labels[name].tolist()) for name in numbers.labels],
-        "columns": [_spread(numbers.columns)],
+        "rows": [_spread(column.tolist()) for _, column in numbers.labels.items()],
+        "columns": [_spread(row.tolist()) for _, row in numbers.headers.items()],
     }
     other = {"rows": "columns", "columns": "rows"}
     if side := _clearly(sides, lambda names: _gene_share(names, genes, numeric=False)):
         return other[side]
-    if side := _clearly(sides, lambda names: len(match_ids(names, known)) / len(set(names)), least=1e-9):
+    if side := _clearly(sides, lambda names: _known_share(names, known), least=1e-9):
         return side
-    if any(has_role(name, "feature") for name in numbers.labels.columns[: 1 if usual else None]):
+    label_names, lower_titles = numbers.labels.columns, numbers.headers.columns[1:]
+    if any(has_role(name, "feature") for name in label_names[: 1 if usual else None]):
         return "columns"
-    corner = numbers.labels.columns[0]
-    if corner.casefold() != "id" and has_role(corner, "sample", "patient"):
+    if any(has_role(title, "feature") for title in lower_titles):
         return "rows"
+    if label_names[0].casefold() != "id" and has_role(label_names[0], "sample", "patient"):
+        # Above a row of classes, "Sample" is the title of its own row, and not of the column below.
+        has_classes = any(1 < len(set(row)) <= len(row) / 2 for row in sides["columns"][1:])
+        return "columns" if has_classes and len(label_names) == 1 else "rows"
     if usual:
         return usual
-    if side := _clearly(sides, lambda names: _gene_share(names, genes, numeric=True) * (len(names) >= 200)):
-        return other[side]
-    raise InputError(
-        f'{origin}: cannot tell whether its rows ("{numbers.labels.iloc[0, 0]}", ...) or its columns '
-        f'("{numbers.columns[0]}", ...) are the samples, as neither side alone matches the sample sheet or names '
-        "genes; check the sample IDs, or set `samples_in: rows` or `samples_in: columns`"
-    )
+    side = _clearly(sides, lambda names: _gene_share(names, genes, numeric=True) * (len(names) >= 200))
+    return other[side] if side else None
+
+
+def _known_share(names: list[str], known: Collection[str]) -> float:
+    """Return the share of distinct names that are known. A few classes say little, as a sheet may have them too."""
+    return len(match_ids(names, known)) / max(len(set(names)), len(names) / 2)
 
 
 def _clearly(
     sides: dict[str, list[list[str]]], share: Callable[[list[str]], float], least: float = 0.5
 ) -> str | None:
-    """The side whose share reaches `least`, and is at least three times the other's."""
+    """Return the side whose share reaches `least`, and is at least three times the other's."""
     (low, _), (high, side) = sorted((max(map(share, labels)), side) for side, labels in sides.items())
     return side if high >= least and high >= 3 * low else None
 
 
 def _gene_share(names: list[str], genes: Genes | None, numeric: bool) -> float:
-    """The share of names that are genes. Aliases do not count: "S1" and "P2" are aliases, and sample IDs."""
+    """Return the share of names that are genes. Aliases do not count: "S1" and "P2" are aliases, and sample IDs."""
     if genes is None:
         return 0.0
     found = genes.explain(set(names))

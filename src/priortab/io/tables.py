@@ -10,7 +10,7 @@ from priortab.io.account import Account
 from priortab.io.cells import Cells
 from priortab.io.columns import is_numeric
 from priortab.io.formats.parquet import PARQUET, frame_cells, open_parquet
-from priortab.io.formats.rds import RDS, read_rds
+from priortab.io.formats.rds import RDS, load_rds, rds_frame
 from priortab.io.formats.workbooks import WORKBOOKS, read_workbook
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import TABLE_CELLS, check_file_size
@@ -49,7 +49,9 @@ def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str |
         with open_parquet(path, TABLE_CELLS, "cells") as file:
             return frame_cells(file.read().to_pandas(), path.name)
     if path.suffix.lower() == RDS:
-        return frame_cells(read_rds(path, None if sheet is None else str(sheet)), path.name)
+        return frame_cells(
+            rds_frame(load_rds(path), None if sheet is None else str(sheet), path.name), path.name
+        )
     if path.name.lower().endswith(ARCHIVES):
         raise InputError(
             f"{path.name} is an archive; unpack it, and give the folder or the file that it holds"

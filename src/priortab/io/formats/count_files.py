@@ -1,6 +1,8 @@
-"""Counts of one sample a file, as HTSeq, STAR, featureCounts, Salmon, kallisto and RSEM write them."""
+"""Counts of one sample a file, as HTSeq, STAR, featureCounts, Salmon, kallisto, RSEM and nCounter write them."""
 
+import re
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from priortab.errors import InputError, suggestion
 from priortab.io.account import Account
 from priortab.io.formats.folders import count_files, named_like, sample_names
 from priortab.io.formats.gdc import check_manifest
+from priortab.io.formats.panels import is_rcc, read_rcc
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count
 from priortab.io.matrix import Matrix
@@ -27,11 +30,20 @@ NAMES = ["Name", "target_id", "gene_id", "gene_name", "transcript_id"]
 GENCODE_GENE = r"^ENS\w+(?:\.\w+)?\|(ENS[^|]+)\|.*"
 
 
+class SampleCounts(NamedTuple):
+    """What one file holds. `scale` is None where the tool does not tell it."""
+
+    labels: pd.DataFrame
+    values: np.ndarray
+    scale: str | None
+    annotations: dict[str, str]
+
+
 def read_count_file(grid: Grid, file: MatrixFile) -> Matrix | None:
     """The output of a tool that does not name its sample."""
     path = Path(locate(file.path))
     if _is_of_one_sample(grid.names) or _is_headless(grid):
-        return _read_files([path], file, path.name)
+        return read_count_files([path], file, path.name)
     return None
 
 
@@ -42,14 +54,15 @@ def read_count_folder(folder: Path, files: list[Path], file: MatrixFile) -> Matr
         check_manifest(manifest, paths, account)
     others = [str(each.relative_to(folder)) for each in sorted(set(files) - set(paths))]
     account.note("files", "dropped", others, f"not of the kind of {paths[0].name}, in {folder.name}")
-    matrix = _read_files(paths, file, folder.name)
+    matrix = read_count_files(paths, file, folder.name)
     matrix.account.entries += account.entries
     return matrix
 
 
-def _read_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
+def read_count_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
     """One sample from each file, named after it. All must list the same genes, in any order."""
-    labels, counts, scale = _counts(paths[0], file)
+    labels, counts, scale, annotation = _counts(paths[0], file)
+    annotations = [annotation]
     check_count(len(paths) * len(labels), DENSE_VALUES, "values", origin)
     genes = labels.iloc[:, 0].to_numpy()
     order = np.argsort(genes, kind="stable")
@@ -58,7 +71,8 @@ def _read_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
     values, progress = np.empty((len(paths), kept.sum()), np.float32), Progress()
     values[0] = counts[order[kept]]
     for i, path in enumerate(paths[1:], 1):
-        own, counts, _ = _counts(path, file)
+        own, counts, _, annotation = _counts(path, file)
+        annotations.append(annotation)
         listed = own.iloc[:, 0].to_numpy()
         own_order = order if np.array_equal(listed, genes) else np.argsort(listed, kind="stable")
         if own_order is not order and not np.array_equal(listed[own_order], genes[order]):
@@ -69,17 +83,29 @@ def _read_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
         values[i] = counts[own_order[kept]]
         progress(f"{origin}: read {i + 1:,} of {len(paths):,} files")
     samples, labels = sample_names(paths), labels.iloc[order[kept]].reset_index(drop=True)
-    if not file.gene_map:  # GENCODE's transcripts name their genes
+    names_genes = bool(labels.iloc[:, 0].str.match(GENCODE_GENE).any())  # as GENCODE's transcripts do
+    if names_genes and not file.gene_map:
         labels.iloc[:, 0] = labels.iloc[:, 0].str.replace(GENCODE_GENE, r"\1", regex=True)
-    matrix = Matrix(values, samples, labels, origin, "count files", "files", scale=scale)
+    matrix = Matrix(
+        values, samples, labels, origin, "count files", "files", scale=scale, has_gene_map=names_genes
+    )
     for names in ([path.name for path in paths], [path.absolute().parent.name for path in paths]):
         matrix.spellings.append(dict(zip(samples, names, strict=True)))
+    if any(annotations):
+        matrix.annotations = pd.DataFrame(annotations, dtype=object).replace({"": None})
+        matrix.spellings += [
+            dict(zip(samples, ids.fillna(""), strict=True)) for _, ids in matrix.annotations.items()
+        ]
+    # GEO puts a sample's accession before the name of its file.
+    matrix.spellings.append({sample: re.sub(r"^(GSM\d+)_.*", r"\1", sample) for sample in samples})
     matrix.account.note("features", "dropped", genes[order[~kept]], f"a summary in {origin}")
     return matrix
 
 
-def _counts(path: Path, file: MatrixFile) -> tuple[pd.DataFrame, np.ndarray, str | None]:
-    """The features' names, their values, and the scale of those if the tool is one that also writes TPM."""
+def _counts(path: Path, file: MatrixFile) -> SampleCounts:
+    if is_rcc(path):
+        labels, counts, annotations = read_rcc(path, file.encoding)
+        return SampleCounts(labels, counts, "counts", annotations)
     grid = find_table(read_cells(path, file.sheet, file.encoding), file.header_row, pad=False)
     if _is_headless(grid):
         grid = grid.without_header(["gene", *(STAR_COLUMNS.values() if len(grid.names) == 4 else ["count"])])
@@ -91,7 +117,7 @@ def _counts(path: Path, file: MatrixFile) -> tuple[pd.DataFrame, np.ndarray, str
             grid.select([*names, grid.names.index(measure)]), file.decimal or ".", labelled=range(len(names))
         )
         scale = "linear" if file.layer else "counts" if measure in ESTIMATES else None
-        return numbers.labels, numbers.values[:, 0], scale
+        return SampleCounts(numbers.labels, numbers.values[:, 0], scale, {})
     numbers = read_numbers(grid, file.decimal)
     columns = [i for i, name in enumerate(numbers.columns) if not has_role(name, "gene_property")]
     if len(columns) != 1:
@@ -99,7 +125,7 @@ def _counts(path: Path, file: MatrixFile) -> tuple[pd.DataFrame, np.ndarray, str
             f"{path.name} has {len(columns)} columns of counts, but a folder must hold one sample a file; "
             "give the path of the table itself"
         )
-    return numbers.labels, numbers.values[:, columns[0]], None
+    return SampleCounts(numbers.labels, numbers.values[:, columns[0]], None, {})
 
 
 def _is_of_one_sample(names: list[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from priortab.errors import InputError, listing
+from priortab.io.formats.panels import RCC
 from priortab.io.matching import sample_of_file
 from priortab.paths import READS
 
@@ -20,11 +21,13 @@ KINDS = [
     r".*ReadsPerGene.*\.tab",
     rf"{UUID}.*htseq[._]counts(\.txt)?",
     rf"{UUID}.*FPKM\.txt",
+    RCC,
 ]
 # What tools and archives leave beside the counts.
 ASIDE = r"(?i)(manifest|readme|annotations|gdc_(sample_sheet|manifest)).*|.*[._](summary|log|json|parcel|md5)"
 TOOL = (
-    r"([._-]|^)(quant(\.genes)?\.sf|abundance\.tsv|(rsem\.)?(genes|isoforms)\.results)(\.gz)?$|\.sf(\.gz)?$"
+    r"([._-]|^)(quant(\.genes)?\.sf|abundance\.tsv|(rsem\.)?(genes|isoforms)\.results)(\.gz)?$"
+    r"|\.(sf|RCC|rcc)(\.gz)?$"
 )
 
 

@@ -36,7 +36,7 @@ def read_h5ad(path: Path, file: MatrixFile) -> Matrix:
             values, samples, features = (read_elem(each) for each in (node, stored["obs"], stored["var"]))
     except (OSError, KeyError) as error:
         raise InputError(f"{path.name} is not a readable AnnData file ({error}); export it again") from error
-    return _matrix(values, samples, features, file, path.name)
+    return annotated_matrix(values, samples, features, file, path.name)
 
 
 def anndata_matrix(data: Any, file: MatrixFile, origin: str) -> Matrix:
@@ -53,13 +53,13 @@ def anndata_matrix(data: Any, file: MatrixFile, origin: str) -> Matrix:
     else:
         check_count(values.size, DENSE_VALUES, "values", origin)
         values = np.array(values, dtype=np.float32)
-    return _matrix(values, data.obs, data.var, file, origin)
+    return annotated_matrix(values, data.obs, data.var, file, origin)
 
 
-def _matrix(
+def annotated_matrix(
     values: Any, samples: pd.DataFrame, features: pd.DataFrame, file: MatrixFile, origin: str
 ) -> Matrix:
-    """AnnData's three parts, which the matrix may change."""
+    """Build a matrix from its values and its tables of samples and features, which it may change."""
     if file.samples_in == "columns":
         values, samples, features = values.T, features, samples
     values = (sparse.csr_matrix(values) if sparse.issparse(values) else values).astype(np.float32, copy=False)
