@@ -125,6 +125,9 @@ def test_a_phrase_that_says_there_is_no_label_is_no_class(label):
     [
         ("0", "1", "-9"),
         ("1", "2", "999"),
+        ("1", "2", "9"),
+        ("no", "yes", "ND"),
+        ("control", "case", "excluded"),
         ("CR", "PD", "NE"),
         ("1", "2", "none"),
         ("breast", "lung", "unknown primary"),
@@ -147,6 +150,12 @@ def test_a_label_that_may_mean_missing_stops_until_the_classes_are_listed(labels
         ("+", "-"),
         ("-1", "0", "1"),
         ("7", "8", "9"),
+        ("6", "7", "9"),
+        ("B", "NK", "T"),
+        ("AD", "MCI", "NC"),
+        ("adenoma", "cancer", "NC"),
+        ("HFD", "KD", "ND"),
+        ("desert", "excluded", "inflamed"),
         ("diffuse", "intestinal", "mixed"),
         ("aspirin", "no statin", "non-smoker"),
         ("detected", "not detected"),
@@ -155,7 +164,7 @@ def test_a_label_that_may_mean_missing_stops_until_the_classes_are_listed(labels
     ],
 )
 def test_real_classes_stay(labels):
-    assert rows({"y": labels * 3}, **CLASSES)[1] == labels
+    assert set(rows({"y": labels * 3}, **CLASSES)[1]) == set(labels)
 
 
 def test_a_target_over_many_orders_of_magnitude_is_logged_or_declared():

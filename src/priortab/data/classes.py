@@ -8,25 +8,20 @@ from priortab.config.outcomes import CohortConfig, as_list
 from priortab.data.positive_class import positive_class
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.account import Account
-from priortab.io.columns import as_classes, is_missing_code, label_key, plain_label, spelt_as
+from priortab.io.columns import as_classes, label_key, plain_label, spelt_as
+from priortab.io.missing import is_ambiguous, is_missing_code, usually_means_missing
 from priortab.io.notation import is_number
 
 MAX_LEVELS = 100
-# Each of these is a class in some studies (NE: neuroendocrine), and a missing value in others (not evaluable).
-DOUBTFUL = re.compile(
-    r"n[./ ]?[cdek]\.?|unk|tbd|[pc]?[gtnm]x|(stage|grade) x|\[.*\]|\W*\?\W*|un(certain|clear|sure|defined|classifi\w+)"
-    r"|equivocal|in(conclusive|determina\w+|evaluable|sufficient.*|valid)|ambiguous|qc.fail(ed)?|excluded?|lost.*"
-    r"|k\.a\.?|refused|declined|blank|empty|no (call|sample|tissue|answer|record|follow).*"
-    r"|.+\b(unknown|missing)|(unknown|missing)\b.+"
-)
 NEGATION = re.compile(r"(?:not[ _-]|(?:non|nicht|keine?|pas|sin|sans|niet|não|sem) )(.+)")
 YES_AND_NO = ("yes no", "y n", "true false", "ja nein", "ja nee", "oui non", "si no", "sí no", "sim não")
 MAX_OUTSIDER_SHARE = 0.25
+RESPONSES = {"CR", "PR", "SD", "PD"}  # RECIST's, whose fifth is NE, not evaluable
 MIN_SPLIT_CLASS = 3
 
 
 def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Series:
-    """Class names, NA for labels that are no class."""
+    """Return class names, with NA for labels that are no class."""
     if config.classes:
         labels = spelt_as(column, config.classes)
         names = _as_written(config.classes, column, "classes")
@@ -42,13 +37,14 @@ def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Ser
         name
         for name in names
         if sizes[name] >= config.min_class_size
-        and (_may_mean_missing(name, names) or (_is_outsider(name, sizes) and name not in unsplittable))
+        and (_may_mean_missing(name, sizes) or (_is_outsider(name, sizes) and name not in unsplittable))
     ]
     if doubtful and len(names) - len(doubtful) >= 2:
         real = listing((name for name in names if name not in doubtful), MAX_LEVELS)
+        quoted = listing(f'"{name}"' for name in doubtful)
         raise InputError(
             f'{origin}, column "{column.name}": {listing(doubtful)} may mean that the label is missing; list the '
-            f"labels that are classes, as in `classes: [{real}]`, adding {listing(doubtful)} if real. "
+            f"labels that are classes, as in `classes: [{real}]`, adding {quoted} if real. "
             "If it is another spelling of a class, correct it in the file"
         )
     return labels
@@ -86,10 +82,12 @@ def number_classes(
     return table, (others[0] if len(others) == 1 else f"not {name}", name)
 
 
-def _may_mean_missing(name: str, names: list[str]) -> bool:
-    """A code that stands apart, a word among numbers, or the denial of something that no other class speaks of."""
-    others = [other.casefold() for other in names if other != name]
-    if is_missing_code(name, names) or DOUBTFUL.fullmatch(name.casefold()):
+def _may_mean_missing(name: str, sizes: pd.Series) -> bool:
+    """Test for a code that stands apart, a word among numbers, or the denial of what no other class speaks of."""
+    others = [other.casefold() for other in sizes.index if other != name]
+    if is_missing_code(name, list(sizes.index)) or usually_means_missing(name):
+        return True
+    if is_ambiguous(name) and not _is_a_peer(name, sizes):
         return True
     if all(map(is_number, others)) and not re.search(r"\d", name):
         return True
@@ -97,8 +95,31 @@ def _may_mean_missing(name: str, names: list[str]) -> bool:
     return bool(denied and not any(word[:5] in other for word in denied[1].split() for other in others))
 
 
+def _is_a_peer(name: str, sizes: pd.Series) -> bool:
+    """Test whether a label is one more of the others' kind: NK beside B and T, but not ND beside yes and no."""
+    others = sizes.drop(name)
+    if _is_closed_pair(list(others.index)) or len(RESPONSES & set(others.index)) >= 2:
+        return False
+    are_abbreviations = name.isupper() and any(
+        re.search(r"\b[A-Z][A-Z\d]*\b", other) for other in others.index
+    )
+    return are_abbreviations or 2 * sizes[name] >= others.min()
+
+
+def _is_closed_pair(labels: list[str]) -> bool:
+    """Test for a class and its negation or its comparison group, such as case and control."""
+    positive = positive_class(labels, "") if len(labels) == 2 else None
+    if positive is None:
+        return False
+    (negative,) = set(labels) - {positive}
+    is_comparison_group = (
+        positive_class([negative, "xyz"], "") == "xyz"
+    )  # even beside a word that means nothing
+    return is_comparison_group or label_key(positive) in label_key(negative)
+
+
 def _is_outsider(name: str, sizes: pd.Series) -> bool:
-    """A minor label beside two that leave no third case, as yes and no do. "Partial responder" is no outsider."""
+    """Test for a minor label beside two that leave no third case, as yes and no do. "Partial responder" is none."""
     others = {label_key(other) for other in sizes.index if other != name}
     if sizes[name] >= MAX_OUTSIDER_SHARE * sizes.sum():
         return False
@@ -111,7 +132,7 @@ def _is_outsider(name: str, sizes: pd.Series) -> bool:
 
 
 def _as_written(labels: list[str], column: pd.Series, key: str) -> list[str]:
-    """The config's labels, as the column most often spells them."""
+    """Return the config's labels, as the column most often spells them."""
     written = pd.Series(column.value_counts().sort_index().sort_values(ascending=False, kind="stable").index)
     found = []
     for label in labels:

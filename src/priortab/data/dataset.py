@@ -1,6 +1,7 @@
 """The dataset that passes between stages, and its AnnData file."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,13 @@ from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from priortab.data.normalisation import TMM_SCALES, Normalisation
+from priortab.data.profiles import dense
 from priortab.io.account import Account
+
+BLOCK_VALUES = 250_000
 
 
 @dataclass(eq=False)
@@ -43,14 +48,26 @@ class Dataset:
                 if each.scale in TMM_SCALES
             }
 
-    def as_read(self, rows: np.ndarray) -> np.ndarray:
-        """Some rows of a normalised, dense matrix, with TMM and the logarithm undone."""
-        values = self.matrix[rows].astype(np.float64)
-        for name, totals in (self.totals or {}).items():
-            shares = np.expm1(values[:, self._block(name)] * np.log(2))
-            sizes = np.array(totals)[rows] / np.maximum(np.nansum(shares, axis=1), 1e-30)
-            values[:, self._block(name)] = shares * sizes[:, None]
-        return values
+    def blocks_as_read(self, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield some rows of the normalised matrix, a few columns at a time, with TMM and the logarithm undone."""
+        matrix, positions = self.matrix, rows
+        if sparse.issparse(matrix):
+            matrix, positions = matrix[rows].tocsc(), np.arange(len(rows))
+
+        def read(columns: slice) -> np.ndarray:
+            return dense(matrix[:, columns][positions]).astype(float)
+
+        step = BLOCK_VALUES // len(rows) + 1
+        for name in self.features["modality"].unique():
+            start, stop, _ = self._block(name).indices(len(self.features))
+            blocks = [slice(first, min(first + step, stop)) for first in range(start, stop, step)]
+            if name not in (self.totals or {}):
+                yield from ((columns, read(columns)) for columns in blocks)
+                continue
+            shares = sum(np.nansum(np.expm1(read(columns) * np.log(2)), axis=1) for columns in blocks)
+            sizes = np.array((self.totals or {})[name])[rows] / np.maximum(shares, 1e-30)
+            for columns in blocks:
+                yield columns, np.expm1(read(columns) * np.log(2)) * sizes[:, None]
 
     def _block(self, modality: str) -> slice:
         columns = np.flatnonzero(self.features["modality"] == modality)

@@ -8,9 +8,9 @@ from priortab.data.positive_class import describe_positive, is_positive_assumed
 from priortab.errors import listing
 from priortab.io.account import Account
 from priortab.io.columns import as_classes, is_numeric
+from priortab.io.roles import has_role
 
 MAX_NAMES, MAX_CLASSES = 5, 6
-TECHNICAL = ("platform_id", "submission_date", "instrument_model", "library_strategy")
 
 
 def losses(account: Account) -> list[str]:
@@ -34,7 +34,7 @@ def possible_targets(samples: pd.DataFrame) -> list[str]:
         if len(counts) > MAX_CLASSES and is_numeric(column):
             numbers = pd.to_numeric(column, errors="coerce").dropna()
             lines.append(f"{name}: {len(numbers):,} numbers, from {numbers.min():g} to {numbers.max():g}")
-        elif 1 < len(counts) <= counts.sum() / 2 and name not in TECHNICAL:
+        elif 1 < len(counts) <= counts.sum() / 2 and not has_role(name, "technical"):
             lines.append(
                 f"{name}: {listing((f'{label} ({n:,})' for label, n in counts.items()), MAX_CLASSES)}"
             )

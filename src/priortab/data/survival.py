@@ -14,17 +14,15 @@ MIN_DATE, MIN_DATES = 1900, 10
 
 
 def read_survival(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.DataFrame:
-    """Time and event; missing stays missing."""
+    """Return the time and the event; missing stays missing."""
     written, status = (find_column(table, name, origin) for name in config.target_columns)
     time, event = as_numbers(written, origin), as_events(status, origin, as_list(config.event_value))
+    _refuse_negative(time, origin)
     if config.follow_up:
         follow_up = as_numbers(find_column(table, config.follow_up, origin), origin)
-        time = time.mask(_has_no_time(time, event) & (event == 0), follow_up.fillna(time).to_numpy())
-    if (time < 0).any():
-        raise InputError(
-            f'{origin}, column "{time.name}": time is negative for {listing(time.index[time < 0])}; '
-            "correct it, or leave the cell empty"
-        )
+        is_used = _has_no_time(time, event) & (event == 0) & follow_up.notna()
+        _refuse_negative(follow_up[is_used.to_numpy()], origin)
+        time = time.mask(is_used, follow_up.to_numpy())
     refuse_missing_codes(time, origin)
     if time.count() >= MIN_DATES and time.min() > max(MIN_DATE, 2 * (time.max() - time.min())):
         raise InputError(
@@ -36,7 +34,7 @@ def read_survival(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.
 
 
 def check_censoring(event: pd.Series, status: pd.Series, config: CohortConfig, origin: str) -> None:
-    """A cohort to train on has events and, unless the config says otherwise, censored samples."""
+    """Refuse a cohort with no events or, unless the config says so, no censored samples."""
     place = f'{origin}, column "{status.name}"'
     if not event.any():
         values = listing(sorted(as_classes(status).dropna().unique()), 10)
@@ -45,6 +43,14 @@ def check_censoring(event: pd.Series, status: pd.Series, config: CohortConfig, o
         raise InputError(
             f"{place}: all {len(event):,} samples with a time and a status had the event, so the censored seem "
             "to be missing; give them a status and a time, or set `uncensored: true` if there are none"
+        )
+
+
+def _refuse_negative(time: pd.Series, origin: str) -> None:
+    if (time < 0).any():
+        raise InputError(
+            f'{origin}, column "{time.name}": time is negative for {listing(time.index[time < 0])}; '
+            "correct it, or leave the cell empty"
         )
 
 

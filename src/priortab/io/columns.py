@@ -9,16 +9,16 @@ import pandas as pd
 
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.missing import DASHES, MISSING, MISSING_CODES, MISSING_NUMBER, is_missing, says_no_value
-from priortab.io.missing import is_missing_code as is_missing_code
 from priortab.io.notation import is_number
 
 # A number with a bound or a unit: "<5", "45 years". Not "3a" or "2+", which are levels.
 QUALIFIED = re.compile(r"[<>≤≥=~ ]*[-+]?\d[\d.,]*(\s*%|\s+[^\W\d].*|[^\W\d]{2,})?")
 MAX_CODED_LEVELS = 5
+MIN_NINES = 4
 
 
 def find_column(table: pd.DataFrame, name: str, origin: str) -> pd.Series:
-    """The column of that name, whatever its letter case and spaces, if only one fits."""
+    """Return the column of that name, whatever its letter case and spaces, if only one fits."""
     fitting = [name] if name in table.columns else [c for c in table.columns if _loose(c) == _loose(name)]
     # The GDC puts the name of a table before each heading: demographic.vital_status.
     fitting = fitting or [
@@ -39,7 +39,7 @@ def optional_column(table: pd.DataFrame, name: str | None) -> pd.Series | None:
 
 
 def without_missing(column: pd.Series) -> pd.Series:
-    """With NA for phrases such as "not reported", for "none" or "ND" among numbers, and for "-" with no "+".
+    """Put NA for phrases such as "not reported", for "none" or "ND" among numbers, and for "-" with no "+".
 
     Plain spellings such as NA were taken out in reading, so any that is left is a value (`not_missing`).
     """
@@ -58,7 +58,7 @@ def without_missing(column: pd.Series) -> pd.Series:
 
 
 def is_numeric(column: pd.Series) -> bool:
-    """Whether these are measurements. Those that are no plain number, such as "<5", are for `as_numbers` to refuse."""
+    """Test whether these are measurements. `as_numbers` refuses those that are no plain number, such as "<5"."""
     values = without_missing(column).dropna().astype(str)
     distinct = values.unique()
     numbers = [text for text in distinct if is_number(text.removesuffix("%").strip())]
@@ -77,6 +77,10 @@ def refuse_missing_codes(values: pd.Series, origin: str) -> None:
     # A score may well run from -1 through 0, or up to 99.
     is_outside = ((values < 0) & (low > 0)) | (values > max(high, 100))
     recurs = values.duplicated(keep=False) & (values.nunique() > MAX_CODED_LEVELS)
+    # A count, as of nodes, reaches 9 now and then. As a code, 9 stands beside two others, or recurs beside a few.
+    nines, levels = np.count_nonzero(values == 9), values[~is_code].nunique()
+    if high < 9 and levels > 2 and (nines < MIN_NINES or levels > 3):
+        is_code &= values != 9
     far = values[is_code & (is_far | (is_outside & recurs))]
     if len(far) and values[~is_code].count() >= 10 and high > low:
         cause = f"seems to be a code, as the others lie between {low:g} and {high:g}; leave such cells empty"
@@ -84,7 +88,7 @@ def refuse_missing_codes(values: pd.Series, origin: str) -> None:
 
 
 def as_numbers(column: pd.Series, origin: str, otherwise: str = "") -> pd.Series:
-    """Numbers. In a column of percentages, "12%" is 12. `otherwise` is a further remedy for what is no number."""
+    """Convert to numbers; among percentages, "12%" is 12. `otherwise` is a further remedy for what is no number."""
     if not pd.api.types.is_numeric_dtype(column):
         column = without_missing(column)
         column = column.mask(column.astype(str).str.casefold().isin(MISSING_NUMBER))
@@ -105,7 +109,7 @@ def as_numbers(column: pd.Series, origin: str, otherwise: str = "") -> pd.Series
 
 
 def as_classes(column: pd.Series) -> pd.Series:
-    """Class names. Those that differ only in case, spaces, hyphens or as 1 and 1.0 take the commonest form."""
+    """Return class names. Those that differ only in case, spaces, hyphens or as 1 and 1.0 take the commonest form."""
     counts = without_missing(column).value_counts()
     commonest: dict[str, str] = {}
     classes = {
@@ -116,7 +120,7 @@ def as_classes(column: pd.Series) -> pd.Series:
 
 
 def spelt_as(column: pd.Series, names: Sequence[str]) -> pd.Series:
-    """Each value as the one of `names` that it spells, or NA. No value depends on the others."""
+    """Return each value as the one of `names` that it spells, or NA. No value depends on the others."""
     # YAML reads yes and on as true, and no and off as false.
     synonyms = {"true": ("yes", "on"), "false": ("no", "off")}
     by_key = {synonym: name for name in names for synonym in synonyms.get(name.casefold(), ())}
@@ -126,13 +130,13 @@ def spelt_as(column: pd.Series, names: Sequence[str]) -> pd.Series:
 
 
 def label_key(label: object) -> str:
-    """What all spellings of a label share. A hyphen between words goes, and a sign, as in ER-PR+, stays."""
+    """Return what all spellings of a label share. A hyphen between words goes; a sign, as in ER-PR+, stays."""
     text = _words(plain_label(label)).replace("\N{MINUS SIGN}", "-")
     return re.sub(r" |(?<=[a-z]{3})[-_](?=[a-z]{3})", "", text)
 
 
 def plain_label(label: object) -> str:
-    """With single spaces, and 1 for 1.0."""
+    """Return the label with single spaces, and 1 for 1.0."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(label).split()))
 
 

@@ -27,8 +27,9 @@ WORDS |= dict.fromkeys(map(label_key, CENSORED.split(",")), 0.0)
 
 
 def as_events(column: pd.Series, origin: str, event_values: Sequence[str] = ()) -> pd.Series:
-    """1 where the event happened and 0 where follow-up ended without it. `event_values`, if any, decide."""
+    """Return 1 where the event happened and 0 where follow-up ended without it. `event_values`, if any, decide."""
     labels = as_classes(column)
+    labels = labels.mask(labels.astype(str).str.casefold() == "null")  # a genotype, but never a status
     distinct = sorted(labels.dropna().unique())
     if event_values:
         events = labels.map({label: float(is_among(label, event_values)) for label in distinct}).astype(float)
@@ -45,7 +46,7 @@ def as_events(column: pd.Series, origin: str, event_values: Sequence[str] = ()) 
 
 
 def is_among(label: str, others: Sequence[str]) -> bool:
-    """Whether a status is one of `others`, however spelt: "1:DECEASED" is "deceased", "1" and "yes"."""
+    """Test whether a status is one of `others`, however spelt: "1:DECEASED" is "deceased", "1" and "yes"."""
     return any(_forms(label) & _forms(other) for other in others)
 
 

@@ -16,6 +16,7 @@ MISSING = frozenset(
 )
 # The commonest of them as programs write them, which the reader of matrices tries first.
 USUAL_SPELLINGS = ("", "NA", "N/A", "#N/A", "null", "NULL")
+MAX_WORDS = 12  # in a column of classes
 DASHES = frozenset({"-", "\N{EN DASH}", "\N{EM DASH}"})
 # Missing among numbers. Among words these can be answers: receptor status "-", treatment "None".
 MISSING_NUMBER = MISSING | DASHES | {"none", "nd", "n.d.", "filtered"}
@@ -33,13 +34,15 @@ _NO_VALUE = re.compile(
     r"|no (data|info|information|result|value)( available)?|unknown|missing( data| value)?|pending)"
     r"|unbekannt|keine angabe|inconnue?|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|onbekend|不明|未知"
 )
-# Each of these is a class in some studies (NE: neuroendocrine), and missing in others (not evaluable).
-_ABBREVIATION = re.compile(r"n[./ ]?[cdek]\.?")
+# These seldom name a class.
 _DOUBTFUL = re.compile(
-    r"unk|tbd|[pc]?[gtnm]x|(stage|grade) x|\[.*\]|\W*\?\W*|un(certain|clear|sure|defined|classifi\w+)"
-    r"|equivocal|in(conclusive|determina\w+|evaluable|sufficient.*|valid)|ambiguous|qc.fail(ed)?|excluded?|lost.*"
-    r"|k\.a\.?|refused|declined|blank|empty|no (call|sample|tissue|answer|record|follow).*"
-    r"|.+\b(unknown|missing)|(unknown|missing)\b.+"
+    r"unk|tbd|[pc]?[gtnm]x|(stage|grade) x|\[.*\]|\W*\?\W*|un(certain|clear|sure)|qc.fail(ed)?|k\.a\.?"
+    r"|in(conclusive|evaluable|sufficient.*|valid)|refused|declined|lost.*follow.*"
+    r"|no (call|sample|tissue|answer|record|follow).*|.+\b(unknown|missing)|(unknown|missing)\b.+"
+)
+# Each of these is a class in some studies (NE: neuroendocrine), and missing in others (not evaluable).
+_AMBIGUOUS = re.compile(
+    r"n[./ ]?[cdek]\.?|null|excluded?|lost|blank|empty|equivocal|ambiguous|indetermina\w+|un(defined|classifi\w+)"
 )
 _CODE = re.compile(r"-?(9+|9+[78]|88+|77+)")
 
@@ -64,14 +67,28 @@ def says_no_value(text: str) -> bool:
     return bool(_NO_VALUE.fullmatch(" ".join(re.findall(r"[^\W_]+", text.casefold()))))
 
 
-def may_mean_missing(label: str) -> bool:
-    """Test whether a label, such as "equivocal" or "TX", usually marks a sample that has no class."""
+def usually_means_missing(label: str) -> bool:
+    """Test whether a label, such as "inconclusive" or "TX", usually marks a sample that has no class."""
     return bool(_DOUBTFUL.fullmatch(label.casefold()))
 
 
-def is_ambiguous_abbreviation(label: str) -> bool:
-    """Test whether a label, such as NK or ND, is as often a class as it is "not known" or "not done"."""
-    return bool(_ABBREVIATION.fullmatch(label.casefold()))
+def is_ambiguous(label: str) -> bool:
+    """Test whether a label, such as NK or "excluded", is as often a class as it is a mark for none."""
+    return bool(_AMBIGUOUS.fullmatch(label.casefold()))
+
+
+def spellings_in_use(table: pd.DataFrame) -> list[set[str]]:
+    """Return, for each column of text, the spellings of a missing value that may be real values there.
+
+    "null" is also a genotype. It is kept among a few words, unless the table writes it among numbers or IDs too.
+    """
+    distinct = [set(column.unique()) for _, column in table.items()]
+    nulls = [{text for text in texts if text.casefold() == "null"} for texts in distinct]
+    for texts, found in zip(distinct, nulls, strict=True):
+        others = [text for text in texts if not is_missing(text)] if found else []
+        if found and (len(others) > MAX_WORDS or not any(re.search(r"[^\W\deE]", text) for text in others)):
+            return [set() for _ in nulls]
+    return nulls
 
 
 def is_missing_code(label: str, labels: Collection[str]) -> bool:

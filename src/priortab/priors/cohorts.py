@@ -7,8 +7,8 @@ from scipy import sparse
 
 from priortab.config.outcomes import CohortConfig
 from priortab.data.checks.cohort import check_cohort
-from priortab.data.cohort import COVARIATE, Cohort
-from priortab.data.copies import copied_features, is_copy
+from priortab.data.checks.copies import find_copies
+from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.data.outcomes import labelled_rows
 from priortab.data.positive_class import is_positive_assumed
@@ -20,7 +20,6 @@ from priortab.priors.graph import Graph
 
 # Whole-genome annotations have three times as many genes as any graph, so the bar is low.
 MIN_GRAPH_COVERAGE = 0.1
-COMPARED_SAMPLES = 300  # enough to show that a feature copies the target
 
 
 def make_cohort(
@@ -31,8 +30,9 @@ def make_cohort(
     table, classes = labelled_rows(dataset, config, origin, account)
     table, used = _in_order_of_ids(table, dataset.samples.index)
     samples = dataset.samples.iloc[used]
-    _refuse_target_as_feature(dataset, table.assign(position=used[table["position"]]), config)
-    _refuse_target_as_covariate(table, config)
+    for finding in find_copies(dataset, table.assign(position=used[table["position"]]), config):
+        account.report(finding)
+    enforce(account.findings, config.accept)
 
     features = dataset.features.rename_axis("feature").reset_index()
     if graph is not None:
@@ -101,34 +101,3 @@ def _one_name_a_drug(
         account.note("drugs", "mapped", sorted(set(names.values()) - set(unknown)), "to a node in the graph")
         account.note("drugs", "kept", unknown, "no node in the graph, so each gets a learned vector")
     return {treatment: sorted({names[drug] for drug in drugs}) for treatment, drugs in treatments.items()}
-
-
-def _refuse_target_as_feature(dataset: Dataset, table: pd.DataFrame, config: CohortConfig) -> None:
-    """By name, or by its values as they were read: normalisation would disguise a copy, and leave it as telling."""
-    names, is_gene = dataset.features.index, (dataset.features["gene"] != "").to_numpy()
-    is_classes = config.task == "classification"
-    same = names.str.casefold().isin([name.casefold() for name in config.target_columns])
-    if is_classes:  # a gene's status, such as TP53's, is not its expression
-        same &= ~is_gene
-    if not sparse.issparse(dataset.matrix) and table["sample"].is_unique:
-        some = table.sample(min(len(table), COMPARED_SAMPLES), random_state=0)
-        values = dataset.as_read(some["position"].to_numpy())
-        for name, column in some.filter(["target", "event"]).items():
-            same |= copied_features(values, column.to_numpy(), is_classes or name == "event", is_gene)
-    if same.any():
-        raise InputError(
-            f"the target is among the features, as {listing(names[same])}, and would predict itself; "
-            "remove it from the matrix, or list it under the matrix's `exclude`"
-        )
-
-
-def _refuse_target_as_covariate(table: pd.DataFrame, config: CohortConfig) -> None:
-    for name in table.columns[table.columns.str.startswith(COVARIATE)]:
-        for (part, target), written in zip(
-            table.filter(["target", "event"]).items(), config.target_columns, strict=True
-        ):
-            if is_copy(table[name], target, config.task == "classification" or part == "event"):
-                raise InputError(
-                    f'covariates: "{name.removeprefix(COVARIATE)}" is a copy of the target "{written}", as one follows '
-                    "from the other, and would predict it with no help from the features; remove it"
-                )

@@ -13,6 +13,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from priortab.api.estimators.knowledge import Knowledge
+from priortab.api.estimators.normaliser import Normaliser
 from priortab.config.section import explain
 from priortab.config.variants import Variant
 from priortab.data.arrays import FloatMatrix
@@ -33,6 +34,7 @@ class Estimator(BaseEstimator):
     named_settings: ClassVar[tuple[str, ...]] = ()  # the model's settings that are parameters too
 
     identifiers: str = "as_is"
+    scale: str = "auto"
     settings: dict[str, Any] | None = None
     top_features: int | None = None
     random_state: Any = 0
@@ -43,7 +45,7 @@ class Estimator(BaseEstimator):
         Parameters
         ----------
         X : DataFrame, array or sparse matrix of shape (n_samples, n_features)
-            Normalised values, which may be missing. Priors are matched to a DataFrame's column names.
+            Normalised values or raw counts, which may be missing. Priors are matched to a DataFrame's column names.
         y : array-like
             The outcome, as the class describes it.
         groups : array-like of shape (n_samples,), optional
@@ -135,7 +137,10 @@ class Estimator(BaseEstimator):
             ensure_all_finite="allow-nan",
             ensure_min_samples=2 if reset else 1,
         )
-        return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
+        matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
+        if reset:
+            self.normaliser_ = Normaliser.fit(matrix, self.scale)
+        return self.normaliser_.apply(matrix)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "predictor_")

@@ -38,6 +38,9 @@ references : DataFrame, Series, path, list or dict, optional
 identifiers : {"as_is", "hgnc"}, default "as_is"
     ``"hgnc"`` reads the columns and the prior as human genes: symbols of any age or case, or Ensembl, Entrez or
     UniProt IDs.
+scale : {"auto", "counts", "as_is"}, default "auto"
+    ``"auto"`` normalises read counts, logged or not, that still show each sample's depth, as `study` does, and leaves
+    all other values as they are. Coefficients then refer to the normalised values.
 settings : dict, optional
     Any other setting of the model, as under ``models`` in a config.
 top_features : int, optional

@@ -8,6 +8,7 @@ import pandas as pd
 
 from priortab.config.outcomes import CohortConfig
 from priortab.data.arrays import FloatMatrix
+from priortab.data.checks.depth import detection_with_outcome, level_with_outcome
 from priortab.data.checks.explanations import find_explanations
 from priortab.data.checks.likeness import variable_profiles
 from priortab.data.checks.mixtures import synthetic_samples
@@ -20,6 +21,7 @@ from priortab.findings import Finding
 from priortab.io.account import Account
 from priortab.io.columns import optional_column
 
+DEPTH_FEATURES = 2000  # enough to show each sample's overall level
 EACH_ALONE = "sample"  # as `group`, it says that no patient is repeated
 
 
@@ -82,6 +84,25 @@ def _leaks(
             block = matrix[:, columns[0] : columns[-1] + 1]
             yield synthetic_samples(block, sheet.index, was_logged=scale in TMM_SCALES)
         profiles = sampled_profiles(matrix, np.asarray(columns))
+        yield _depth(dataset, modality, matrix, np.asarray(columns), sheet.index, outcome)
         yield preselected_features(profiles, outcome, modality)
         corrections = (outcome_in_correction(profiles, outcome, column) for _, column in sheet.items())
         yield next(filter(None, corrections), None)
+
+
+def _depth(
+    dataset: Dataset,
+    modality: str,
+    matrix: FloatMatrix,
+    columns: np.ndarray,
+    samples: pd.Index,
+    outcome: Outcome,
+) -> Finding | None:
+    scale, totals = dataset.normalisation[modality].scale, (dataset.totals or {}).get(modality)
+    if not isinstance(matrix, np.ndarray):
+        return None
+    values = matrix[:, columns[:: len(columns) // DEPTH_FEATURES + 1]]
+    if scale == "counts" and totals:
+        depths = np.array(totals)[dataset.samples.index.get_indexer(samples)]
+        return detection_with_outcome(values, depths, outcome, modality)
+    return level_with_outcome(values, outcome, modality) if scale in ("log", "as_is") else None
