@@ -9,22 +9,15 @@ import pandas as pd
 
 from priortab.config.predictions import PredictOptions
 from priortab.data.features import name_across, name_features
-from priortab.data.normalisation import TMM_SCALES, Normalisation
+from priortab.data.normalisation import Normalisation
 from priortab.data.profiles import blocks, dense, moments
-from priortab.data.scales import UNLOGGED, check_scale, likely_scale
+from priortab.data.scales import UNLOGGED
 from priortab.errors import InputError
-from priortab.findings import Finding
 from priortab.io.matching import matched, no_samples_in_common
 from priortab.io.matrix import Matrix
 from priortab.prediction.cohort import NewCohort
+from priortab.prediction.scales import MIN_COHORT, settle_scale
 from priortab.prediction.training import Platform, TrainingMetadata
-
-MIN_COHORT = 20
-UNCHANGED = {"log", "as_is"}  # the scales that are not normalised
-STANDARDISE = (
-    "add --standardise (`standardise: true`), which standardises each feature within this cohort; that needs at "
-    f"least {MIN_COHORT} samples, and gives only their order unless the case mix is known"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +94,7 @@ def align(cohort: NewCohort, modality: str, training: TrainingMetadata, options:
     )
     cohort.account.entries += matrix.account.entries
     matrix.account = cohort.account
-    scale = _scale_of(matrix, cohort.scales.get(modality), platform.normalisation, options.standardise)
+    scale = settle_scale(matrix, cohort.scales.get(modality), platform, options)
     _name_features(matrix, scale, training, options.across_species)
     if scale in UNLOGGED:  # a library with no reads is a failed one, not a sample that expresses nothing
         has_reads = np.asarray((matrix.values > 0).sum(axis=1)).ravel() > 0
@@ -117,60 +110,6 @@ def align(cohort: NewCohort, modality: str, training: TrainingMetadata, options:
         platform, matrix, scale, rows, columns, np.full(len(columns), options.absent_features == "zero")
     )
     return _standardised(aligned) if options.standardise and scale != "mutations" else aligned
-
-
-def _scale_of(matrix: Matrix, declared: str | None, trained: Normalisation, standardise: bool) -> str:
-    """Return the scale to read the matrix on. Only a standardised cohort may have another than the model's."""
-    if declared:
-        check_scale(matrix, declared)
-    scale = declared or _apparent_scale(matrix, trained.scale)
-    if scale == trained.scale and scale in TMM_SCALES and not declared and not standardise:
-        _check_counts_or_linear(matrix, trained)
-    if scale == trained.scale or {scale, trained.scale} == UNCHANGED:
-        return scale
-    differs = (
-        f"{matrix.origin} {'is declared as' if declared else 'looks like'} `scale: {scale}`, "
-        f"and the model was trained on `scale: {trained.scale}`"
-    )
-    if "mutations" in (scale, trained.scale):
-        raise InputError(f"{differs}; check that each matrix is given under the right name")
-    if standardise:
-        return scale
-    raise InputError(f"{differs}; give values on that scale, or {STANDARDISE}")
-
-
-def _apparent_scale(matrix: Matrix, trained: str) -> str:
-    """Return the model's scale if the values can be on it, and otherwise the one that they look like."""
-    try:
-        check_scale(matrix, trained)
-    except InputError:
-        scale = "mutations" if matrix.layout == "MAF" else matrix.scale or likely_scale(matrix.values)
-        if scale == trained:
-            raise
-        # `as_is` would pass for `log`, which these values have just failed to be.
-        if {scale, trained} == UNCHANGED:
-            scale = "linear"
-        check_scale(matrix, scale)
-        return scale
-    return trained
-
-
-def _check_counts_or_linear(matrix: Matrix, trained: Normalisation) -> None:
-    """Report counts for TPM, or the reverse. TMM takes both, but TPM divides each gene by its length."""
-    assert trained.reference is not None
-    # Where the look of the training values is not recorded, the reference is one of the training samples.
-    looks = trained.looks_like or likely_scale(trained.reference[None]), likely_scale(matrix.values)
-    was, now = ("linear" if look in ("linear", "intensity", "log") else "counts" for look in looks)
-    if was != now:
-        found = (
-            f"{matrix.origin} looks like `scale: {now}`, and the model was trained on values that look like "
-            f"`scale: {was}`"
-        )
-        remedy = (
-            f"give values on that scale, or {STANDARDISE}. If they were measured and processed as in training "
-            f"after all, add --scale {trained.scale} (`scale`)"
-        )
-        matrix.account.report(Finding("other_platform", found, remedy))
 
 
 def _name_features(matrix: Matrix, scale: str, training: TrainingMetadata, across_species: bool) -> None:

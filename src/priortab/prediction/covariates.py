@@ -11,13 +11,13 @@ from priortab.findings import Finding
 from priortab.io.columns import as_numbers, find_column, refuse_missing_codes, spelt_as
 from priortab.models.bundle import Bundle
 from priortab.prediction.cohort import NewCohort
+from priortab.prediction.scales import MAX_STRAYS
 
 MIN_SAMPLES = 5  # fewer say little about a cohort
 # Times the tolerance. Units differ by more: 7 days to a week, 12 months to a year, 100 to a percentage.
 MAX_RATIO = 3
 MIN_TIGHTNESS = 2.5  # a mean of so many standard deviations, as of age, keeps all values near it
 MAX_Z = 10
-MAX_STRAYS = 0.1  # the share of a cohort that is marked as unusual, before it is taken for a change of units
 
 
 def read_covariates(

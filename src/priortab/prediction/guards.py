@@ -9,10 +9,11 @@ from priortab.config.predictions import PredictOptions
 from priortab.errors import InputError, listing
 from priortab.findings import Finding, enforce
 from priortab.models.bundle import Bundle
-from priortab.prediction.alignment import MIN_COHORT, STANDARDISE, UNCHANGED, Aligned, align
+from priortab.prediction.alignment import Aligned, align
 from priortab.prediction.cohort import NewCohort
 from priortab.prediction.coverage import Coverage, check_cohort, check_samples, find_unnormalisable
 from priortab.prediction.panel import check_same_panel, read_panel
+from priortab.prediction.scales import MIN_COHORT, STANDARDISE, UNCHANGED
 from priortab.prediction.training import PERCENTILES, Platform, TrainingMetadata
 
 MANY_FEATURES = 200

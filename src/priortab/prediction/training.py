@@ -108,6 +108,7 @@ class TrainingMetadata:
             modalities.append(
                 {"name": name, "scale": how.scale, "centre": how.centre, "looks_like": how.looks_like}
                 | {"reference_genes": isinstance(how, ReferenceGenes), "zero_share": platform.zero_share}
+                | {"filler": how.filler}
             )
             arrays = {"used": platform.used, "mean": platform.mean, "spread": platform.std}
             arrays |= {"distances": platform.distances, "present": platform.present}
@@ -139,7 +140,13 @@ class TrainingMetadata:
             reference = arrays.pop("reference", None)
             arrays.setdefault("present", np.ones_like(arrays["mean"]))  # format 1 does not say
             platforms[modality["name"]] = Platform(
-                kind(modality["scale"], reference, modality["centre"], modality.get("looks_like")),
+                kind(
+                    modality["scale"],
+                    reference,
+                    modality["centre"],
+                    modality.get("looks_like"),
+                    modality.get("filler"),
+                ),
                 read_table(folder / f"modality_{number}.parquet")["name"].tolist(),
                 std=arrays.pop("spread"),
                 samples=about["samples"],
