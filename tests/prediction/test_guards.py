@@ -16,7 +16,7 @@ def gene_effects(spread):
 
 
 OTHER_PLATFORMS = {
-    "logged": lambda counts: np.log2(counts + 1),
+    "log CPM": lambda counts: np.log2(1e6 * counts.div(counts.sum(axis=1), axis=0) + 1),
     "z-scores": lambda counts: np.log1p(counts).apply(lambda gene: (gene - gene.mean()) / gene.std()),
     "TPM": lambda counts: counts / gene_effects(0.8),
     "another protocol's counts": lambda counts: (counts * gene_effects(1.2)).round(),
