@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import silhouette_score
 
 from priortab.analysis.ablations.projection import project, representation
-from priortab.analysis.ablations.rankings import agreement
+from priortab.analysis.ablations.refitting import agreement
 from priortab.analysis.ablations.removal import removal_counts, remove_features
 from priortab.analysis.ablations.sweep import Simulation, sweep
 from priortab.analysis.ablations.top_walk import MAX_NODES, edges_around, study_top_walk

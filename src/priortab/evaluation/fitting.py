@@ -28,14 +28,14 @@ from priortab.priors.prior import Prior
 from priortab.priors.references import references_in
 from priortab.progress import Progress
 
-# Each use of chance has its own stream, so that none depends on another.
+# Each use of random numbers has its own stream, so that none depends on another.
 SHUFFLE, NULL, THIN, WEIGHTS, REFERENCES = range(5)
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Trained:
+class SplitModel:
     """A split's model, and how it came about. Rows are positions in the cohort."""
 
     predictor: Predictor
@@ -67,7 +67,7 @@ class Fitter:
         return self.cohort.rows(self.variant.inputs)
 
     def fit_split(self, split: Split, seeds: int = 1, ranked: bool = False) -> list[Fit]:
-        """Settings are searched with the first seed, and kept for the others."""
+        """Fit and score one split with each seed. Settings are searched with the first, and kept for the others."""
         fits, searched = [], None
         for seed in range(seeds):
             start = time.perf_counter()
@@ -82,47 +82,47 @@ class Fitter:
                 arrays["test_feature_scores"] = predictor.scores(test.with_average_covariates())
             if not all(np.isfinite(array).all() for array in arrays.values()):
                 raise Diverged(f"{self.name} gave predictions that are not finite; lower its learning_rate")
-            settled = predictor.settled().settings
+            best_params = predictor.settled().settings
             if ranked:
                 arrays |= self._importance(
                     predictor, self.rows.take(trained.rows), _stream(NULL, split, seed)
                 )
             seconds = round(time.perf_counter() - start, 2)
-            log.info("split %d, seed %d: %s in %.1f s", split.number, seed, settled, seconds)
-            record = {"settings": settled, "seconds": seconds, "trials": trained.trials}
+            log.info("split %d, seed %d: %s in %.1f s", split.number, seed, best_params, seconds)
+            record = {"settings": best_params, "seconds": seconds, "trials": trained.trials}
             chosen_on = {"chosen_on": VALIDATED} if trained.is_validated else {}
             record |= {"learned": predictor.model.learned() | chosen_on, "votes": MODELS[recipe.model].votes}
             fits.append(Fit(self.name, self.prior, split.number, seed, arrays, record))
         return fits
 
     def refit(self, split: Split) -> Predictor:
-        """The model to save: what needs choosing is chosen on this split, and then all rows are fitted."""
+        """Fit the model to save: choose what needs choosing on this split, and then fit all rows."""
         recipe = self.recipe(split, 0)
-        if self._searches or self._settles(recipe, split):
-            recipe = self._settled(self._choose(recipe, split, self._searches)[0], split)
+        if self._has_search or self._needs_validation(recipe, split):
+            recipe = self._best_recipe(self._choose(recipe, split, self._has_search)[0], split)
         if "walks:all" in self.knowledge:
             recipe = replace(recipe, prior=replace(recipe.prior, membership=self.knowledge["walks:all"]))
         log.info("fitting all %d rows with %s", len(self.rows), recipe.settings)
         return recipe.fit(self.rows, None, self._watch("all rows"))
 
-    def train(self, recipe: Recipe, split: Split, with_search: bool = False) -> Trained:
+    def train(self, recipe: Recipe, split: Split, with_search: bool = False) -> SplitModel:
         """Fit `recipe` on all of a split's training rows, after choosing on its validation part what needs it."""
         train, validation = self._training_rows(split)
         rows, watch = np.union1d(train, validation), self._watch(f"split {split.number}")
-        with_search = with_search and self._searches
+        with_search = with_search and self._has_search
         trials: list[dict[str, Any]] = []
         searched, scores = recipe.settings, np.zeros((0, recipe.task.outputs))
-        settles = self._settles(recipe, split)
-        if with_search or settles:
+        is_validated = self._needs_validation(recipe, split)
+        if with_search or is_validated:
             chooser, trials = self._choose(recipe, split, with_search)
             searched, scores = chooser.recipe.settings, chooser.scores(self.rows.take(validation))
             if not self.variant.refit:
-                return Trained(chooser, train, validation, scores, searched, trials, settles)
-            recipe = self._settled(chooser, split)
+                return SplitModel(chooser, train, validation, scores, searched, trials, is_validated)
+            recipe = self._best_recipe(chooser, split)
         predictor = recipe.fit(self.rows.take(rows), None, watch)
         if not len(scores) and (inner := predictor.held_out_scores()) is not None:
-            return Trained(predictor, rows, rows, inner, searched, trials, settles)
-        return Trained(predictor, rows, validation[: len(scores)], scores, searched, trials, settles)
+            return SplitModel(predictor, rows, rows, inner, searched, trials, is_validated)
+        return SplitModel(predictor, rows, validation[: len(scores)], scores, searched, trials, is_validated)
 
     def recipe(self, split: Split, seed: int) -> Recipe:
         rng = _stream(REFERENCES, split, seed)
@@ -140,7 +140,7 @@ class Fitter:
             self.source.as_source(self.cohort.features) if self.source else None,
         )
 
-    def _validation_scores(self, trained: Trained, split: Split) -> tuple[np.ndarray, np.ndarray]:
+    def _validation_scores(self, trained: SplitModel, split: Split) -> tuple[np.ndarray, np.ndarray]:
         """Return training rows and their scores, from fits that held them out as the split holds out its test rows.
 
         An ensemble's weights and a cut-off are chosen on these. Held-out rows of known batches would favour a model
@@ -149,7 +149,7 @@ class Fitter:
         is_control = self.prior == "shuffled" or self.variant.model == "naive"
         if is_control or not (folds := draw_batch_folds(design_of(self.cohort), split, trained.rows)):
             return trained.validation_rows, trained.validation_scores
-        recipe = self._settled(trained.predictor, split)
+        recipe = self._best_recipe(trained.predictor, split)
         rows = np.concatenate([held_out for _, held_out in folds])
         scores = [
             recipe.fit(self.rows.take(train), None).scores(self.rows.take(held_out))
@@ -178,19 +178,19 @@ class Fitter:
         return thin(design, split.train, share, rng), thin(design, split.validation, share, rng)
 
     @property
-    def _searches(self) -> bool:
+    def _has_search(self) -> bool:
         return self.search.trials > 1 and MODELS[self.variant.model].load().is_searchable()
 
-    def _settles(self, recipe: Recipe, split: Split) -> bool:
-        """Where drugs or pairs are held out, samples are not new, and only the validation rows ask the same."""
+    def _needs_validation(self, recipe: Recipe, split: Split) -> bool:
+        """Test whether to choose settings on the validation rows, as new drugs or pairs always need."""
         train, validation = self._training_rows(split)
         if not self.variant.refit or np.isin(self.rows.sample[validation], self.rows.sample[train]).any():
             return True
         return recipe.needs_validation(self.rows.take(np.union1d(train, validation)))
 
-    def _settled(self, chooser: Predictor, split: Split) -> Recipe:
-        """A model that can choose from all rows does so afresh, and keeps only what a search drew."""
-        return chooser.settled() if self._settles(chooser.recipe, split) else chooser.recipe
+    def _best_recipe(self, chooser: Predictor, split: Split) -> Recipe:
+        """Return the recipe to refit. A model that can choose from all rows keeps only what a search drew."""
+        return chooser.settled() if self._needs_validation(chooser.recipe, split) else chooser.recipe
 
     def _choose(
         self, recipe: Recipe, split: Split, with_search: bool
@@ -214,7 +214,7 @@ class Fitter:
     def _importance(
         self, predictor: Predictor, train: Rows, rng: np.random.Generator
     ) -> dict[str, np.ndarray]:
-        """A network's importances follow how well each gene is annotated, so that is recorded beside them.
+        """Return the importances and, for a network, how well each gene is annotated, as they follow that.
 
         Behind a mask they do so most, and a fit to shuffled labels shows how: it starts from the same weights and
         trains as long, so only the labels differ.
@@ -225,7 +225,7 @@ class Fitter:
         if "mask" in entry.priors:
             shuffled = train.with_shuffled_profiles(rng)
             null = predictor.settled().fit(shuffled, None, self._watch("shuffled labels"))
-            arrays |= {f"{of}_null": values for of, values in null.importance(shuffled).items()}
+            arrays |= {f"{kind}_null": values for kind, values in null.importance(shuffled).items()}
         if prior.membership is not None:
             mask = prior.mask()
             arrays |= {"feature_degree": mask.sum(axis=0), "unit_degree": mask.sum(axis=1)}

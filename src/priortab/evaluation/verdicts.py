@@ -38,9 +38,7 @@ PRIOR_COLUMNS = ["model", "without_prior", "shuffles", "shuffles_as_good", "p_va
 class ComparisonSettings:
     best: str  # the model of the headline, fixed in advance
     candidates: list[str]  # the models that could have been it
-    without_prior: dict[str, str] = field(
-        default_factory=dict
-    )  # for a model, the name of its fit with no prior
+    without_prior: dict[str, str] = field(default_factory=dict)  # each model's fit with no prior
     unit: str = "samples"  # what is new in the test rows
     by_batch: bool = False
 
@@ -53,7 +51,7 @@ def judge(
     settings: ComparisonSettings,
     knowledge: Callable[[str], dict[str, Any]] = lambda model: {},
 ) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
-    """The tables, by the names of their files, and the summary.
+    """Return the tables of verdicts, by the names of their files, and the summary.
 
     `knowledge` gives the prior that a model was fitted with.
     """
@@ -91,13 +89,13 @@ def signal_tests(
     verdicts: dict[tuple[str, str], str],
     settings: ComparisonSettings,
 ) -> pd.DataFrame:
-    """A line for each featureless model. A signal beyond batch or covariates counts only if there is one at all.
+    """Test against each featureless model. A signal beyond batch or covariates counts only if there is one at all.
 
     The permutation test is linear, so a model's clear lead also counts. It does not against the covariates, as a
     flexible model can gain by making better use of those alone.
     """
-    best, contenders, lines = settings.best, settings.candidates, []
-    for against in (name for name in FEATURELESS if contenders and name in jackknife.whole):
+    best, candidates, lines = settings.best, settings.candidates, []
+    for against in (name for name in FEATURELESS if candidates and name in jackknife.whole):
         if against == "batch_only" and settings.by_batch:
             continue
         if samples is None:
@@ -106,7 +104,7 @@ def signal_tests(
             continue
         beyond_batch = settings.by_batch or against != "naive"
         p_value = signal_p_value(samples, beyond_batch, against == "covariates_only")
-        chances = {name: _lead_p_value(jackknife, name, against) for name in [best, *contenders]}
+        chances = {name: _lead_p_value(jackknife, name, against) for name in [best, *candidates]}
         model = min(chances, key=chances.__getitem__)
         model_p_value = min(len(chances) * chances[model], 1.0) if against != "covariates_only" else np.nan
         found = p_value <= MAX_P_VALUE or model_p_value <= MAX_MODEL_P_VALUE
@@ -122,7 +120,7 @@ def prior_verdicts(
     without_prior: dict[str, str],
     knowledge: Callable[[str], dict[str, Any]],
 ) -> pd.DataFrame:
-    """A line for each model with a shuffled control. `without_prior` names its fit with none, if it can do without.
+    """Judge each model that has a shuffled control. `without_prior` names its fit with none, if it can do without.
 
     Such a model must beat that fit, and then its prior must beat shuffled copies, which shows that the gain is not
     the luck of one draw. The copies are made only if a comparison has found a gain for them to explain.
@@ -145,16 +143,14 @@ def _p_value(as_good: int) -> float:
 
 
 def _lead_p_value(jackknife: Jackknife, model: str, against: str) -> float:
-    gain, error, freedom = jackknife.gain(model, against)
-    return float(stdtr(freedom, -gain / max(error, 1e-12))) if gain > 1e-9 and error >= 0 else 1.0
+    gain, error, df = jackknife.gain(model, against)
+    return float(stdtr(df, -gain / max(error, 1e-12))) if gain > 1e-9 and error >= 0 else 1.0
 
 
 def _samples_needed(jackknife: Jackknife, model: str, against: str) -> float:
-    gain, error, freedom = jackknife.gain(model, against)
+    gain, error, df = jackknife.gain(model, against)
     baseline, count = jackknife.interval(against)[0], jackknife.evidence.held_out
     useful = USEFUL_GAINS * min_gain(jackknife.metric, baseline)
-    if (
-        jackknife.metric == "rmse"
-    ):  # a model that found nothing hardly differs from its baseline; a useful one would
+    if jackknife.metric == "rmse":  # a useful model would differ from its baseline more than a useless one
         error = np.maximum(error, np.sqrt(2 * useful * baseline * DEPENDENCE / count))
-    return samples_needed(count, gain, error * stdtrit(freedom, (1 + LEVEL) / 2), useful)
+    return samples_needed(count, gain, error * stdtrit(df, (1 + LEVEL) / 2), useful)

@@ -5,8 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from priortab.analysis.ablations.rankings import rankings
-from priortab.analysis.ablations.refitting import TIES, held_out, held_out_without, refit
+from priortab.analysis.ablations.refitting import TIES, held_out, held_out_without, rankings, refit
 from priortab.config.studies import RemovalConfig
 from priortab.data.splits import Split
 from priortab.errors import InputError

@@ -7,8 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from priortab.analysis.ablations.rankings import rankings
-from priortab.analysis.ablations.refitting import held_out, refit
+from priortab.analysis.ablations.refitting import held_out, rankings, refit
 from priortab.config.datasets import SimulationDataset
 from priortab.config.masks import MaskConfig, WalksMask
 from priortab.config.outcomes import CohortConfig
@@ -32,7 +31,7 @@ class Simulation:
     def at(
         self, fitter: Fitter, splits: list[Split], separation: float, noise: int
     ) -> tuple[Fitter, np.ndarray]:
-        """A fitter on the new data, and which features are informative. The fitter is not told which."""
+        """Return a fitter on the new data, and which features are informative. The fitter is not told which."""
         config = self.dataset.model_copy(update={"separation": separation, "noise": noise})
         dataset = simulation.read(config, {}, None)
         informative = dataset.features.pop("informative").to_numpy(bool)
@@ -47,19 +46,26 @@ class Simulation:
 def sweep(
     fitter: Fitter, splits: list[Split], seeds: int, config: SweepConfig, simulated: Simulation
 ) -> dict[str, pd.DataFrame]:
-    """`scores`, a line for each fit and ranking, and `importance`, a line for each of their features."""
+    """Return `scores`, a line for each fit and ranking, and `importance`, a line for each of their features."""
     scores, importance = [], []
     for setting, separation, noise, epochs in _points(config, simulated.dataset):
-        own, informative = simulated.at(fitter, splits, separation, noise)
+        refitter, informative = simulated.at(fitter, splits, separation, noise)
         point = {"setting": setting, "separation": separation, "noise": noise}
         for split, seed in product(splits, range(seeds)):
-            predictor = refit(own, split, seed, **({"epochs": epochs, "patience": None} if epochs else {}))
-            accuracy = METRICS["accuracy"].compute(held_out(own, split, predictor))
+            predictor = refit(
+                refitter, split, seed, **({"epochs": epochs, "patience": None} if epochs else {})
+            )
+            accuracy = METRICS["accuracy"].compute(held_out(refitter, split, predictor))
             trained = {"epochs": predictor.model.settled().get("epochs", np.nan), "accuracy": accuracy}
-            for ranking, values in rankings(predictor, own.rows.take(split.train)).items():
-                keys = point | {"model": own.name, "ranking": ranking, "split": split.number, "seed": seed}
+            for ranking, values in rankings(predictor, refitter.rows.take(split.train)).items():
+                keys = point | {
+                    "model": refitter.name,
+                    "ranking": ranking,
+                    "split": split.number,
+                    "seed": seed,
+                }
                 scores.append(keys | trained | _against_truth(values, informative))
-                features = {"feature": own.cohort.features["feature"], "informative": informative}
+                features = {"feature": refitter.cohort.features["feature"], "informative": informative}
                 table = pd.DataFrame(keys | features | {"importance": values})
                 # Only networks have epochs, so those rankings have none to agree with.
                 importance.append(table.iloc[:0] if epochs else table)
@@ -67,7 +73,7 @@ def sweep(
 
 
 def _points(config: SweepConfig, dataset: SimulationDataset) -> Iterator[tuple[str, float, int, int | None]]:
-    """The setting that varies, then the separation, noise features and epochs. The rest stay the dataset's."""
+    """Yield the setting that varies, then the separation, noise features and epochs. The rest stay the dataset's."""
     separations = sorted(set(config.separation))
     for separation in separations:
         yield "separation", separation, dataset.noise, None

@@ -68,7 +68,7 @@ def ablate(
 
 def gather(study: str, parts: Sequence[list[pd.DataFrame]]) -> Tables:
     """Join the parts of a study's tables. The agreement of its rankings needs all parts, so it is made here."""
-    from priortab.analysis.ablations.rankings import agreement
+    from priortab.analysis.ablations.refitting import agreement
 
     tables = [
         pd.concat([piece for piece in pieces if len(piece)] or pieces, ignore_index=True)
