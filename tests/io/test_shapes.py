@@ -8,6 +8,7 @@ import pytest
 
 from data.small_files import GENES, frame, read_files, write
 from priortab.config.datasets import MatrixFile
+from priortab.data.inference import infer
 from priortab.errors import InputError
 from priortab.findings import enforce
 from priortab.io.matrices import read_matrix
@@ -196,3 +197,12 @@ def test_many_features_under_few_names_stop_the_run(tmp_path, n_names, stops):
     if stops:
         with pytest.raises(InputError, match=r"48 features of m\.csv have only 3 different names"):
             enforce(findings)
+
+
+@pytest.mark.parametrize("transposed", [True, False])
+def test_an_outcome_of_numbers_in_the_one_table_is_no_feature(tmp_path, transposed):
+    table = PLAIN.add_prefix("m/z ").assign(Label=[0, 1] * 6)
+    (table.T if transposed else table).rename_axis("Sample").to_csv(path := tmp_path / "m.csv")
+    dataset = infer({"matrix": {"path": str(path)}}, {"target": "Label"}, GENES).dataset
+    np.testing.assert_allclose(dataset.matrix, PLAIN, atol=1e-5)
+    assert dataset.samples["Label"].tolist() == ["0", "1"] * 6

@@ -58,8 +58,13 @@ def infer(
     config, account = unscaled(entry), Account()
     found = read_contents(config, genes, account, given)
     first, first_keys = next(iter(found.matrices.values())), next(iter(entry["matrices"].values()))
-    if any(sheet.path == first_keys["path"] for sheet in as_sheets(config.samples)):
-        _exclude_outcome(first, first_keys, experiment)
+    is_one_table = any(sheet.path == first_keys["path"] for sheet in as_sheets(config.samples))
+    if (is_one_table or not (config.samples or config.responses)) and _exclude_outcome(
+        first, first_keys, experiment
+    ):
+        config, account = unscaled(entry), Account()
+        found = read_contents(config, genes, account, given)
+        first = next(iter(found.matrices.values()))
     if "identifiers" not in entry:
         usable = None if first.layout == NUMBERED_PROBES else genes
         entry["identifiers"] = likely_identifiers(first.labels, usable, config.assume_human)
@@ -126,17 +131,23 @@ def _sample_masks(found: Contents) -> dict[str, np.ndarray]:
     }
 
 
-def _exclude_outcome(matrix: Matrix, keys: dict[str, Any], experiment: Mapping[str, Any]) -> None:
-    """For one table that holds both the features and the outcome."""
+def _exclude_outcome(matrix: Matrix, keys: dict[str, Any], experiment: Mapping[str, Any]) -> bool:
+    """Add an outcome that was read among the values to `exclude`, and return whether there was one.
+
+    If it was read as a sample, the table lies the other way.
+    """
     target = experiment.get("target")
     columns = [*(target.values() if isinstance(target, Mapping) else [target])]
     columns += [experiment.get("event"), experiment.get("follow_up")]
-    names = matrix.labels.iloc[:, 0]
-    among = names.str.casefold().isin([str(name).casefold() for name in columns if name]).to_numpy()
-    if among.any():
-        keys["exclude"] = [*keys.get("exclude", []), *names[among]]
-        matrix.account.note("features", "dropped", names[among], "the outcome")
-        matrix.keep_features(~among)
+    wanted = {str(name).casefold() for name in columns if name}
+    among = [name for name in matrix.labels.iloc[:, 0] if name.casefold() in wanted]
+    as_samples = [name for name in matrix.samples if name.casefold() in wanted]
+    if as_samples and not among and matrix.layout == "table" and "samples_in" not in keys:
+        among = as_samples
+        keys["samples_in"] = "columns" if matrix.samples_in == "rows" else "rows"
+    if among:
+        keys["exclude"] = [*keys.get("exclude", []), *among]
+    return bool(among)
 
 
 def _modality(scale: str, identifiers: str) -> str:
