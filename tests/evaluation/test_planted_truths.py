@@ -11,6 +11,7 @@ from cohorts import cohort_of, cross_validate, fitter_of
 from priortab.analysis.genes.table import gene_tables
 from priortab.config.decisions import DecisionsConfig
 from priortab.config.splits import SplitsConfig
+from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.decisions.hazards import SCORE
 from priortab.evaluation.decisions.rule import RuleMaker
 from priortab.evaluation.decisions.tables import decision_tables
@@ -18,6 +19,7 @@ from priortab.evaluation.design import split_cohort
 from priortab.evaluation.ensemble import ensemble_fits
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.scoring import Scorer
+from priortab.evaluation.verdicts import ComparisonSettings, judge
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -164,3 +166,17 @@ def test_no_result_depends_on_the_order_of_samples_or_rows(is_screen):
     )
     for name in ("predictions", "intervals", "signal", "genes"):
         pd.testing.assert_frame_equal(getattr(first, name), getattr(second, name))
+
+
+@pytest.mark.parametrize(("effect", "trusted"), [(0, set()), (1, {"joint"})])
+def test_features_that_only_tell_known_samples_apart_are_no_finding_for_new_drugs(effect, trusted):
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(40, 100))
+    sensitivity = effect * matrix[:, :1] + (1 - effect) * rng.normal(size=(40, 1))
+    cohort = screen_of(matrix, sensitivity + rng.normal(size=(40, 12)))
+    splits = split_cohort(cohort, SplitsConfig(unit="treatments", folds=3), "0")
+    fitters = [replace(fitter_of(cohort, model), new_treatments=True) for model in ("naive", "joint")]
+    fits = [fit for fitter in fitters for split in splits for fit in fitter.fit_split(split)]
+    settings = ComparisonSettings("joint", ["joint"], unit="treatments")
+    tables, summary = judge(cohort, splits, fits, Scorer(cohort, fits).metrics(), settings)
+    assert summary["signal"] and learned_from_features(tables["comparison"]) == trusted

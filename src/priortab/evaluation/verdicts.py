@@ -67,6 +67,10 @@ def judge(
     samples = Samples.of(cohort) if is_testable else None
     signal = signal_tests(samples, jackknife, verdicts, settings)
     comparison["signal"] = comparison["against"].map(signal.set_index("against")["verdict"]).where(is_primary)
+    # Noise can tell known samples apart, and so predict them. That says nothing for the features it ranks first.
+    is_unproven = samples is None and (signal["verdict"] == "better").any()
+    if is_unproven and signal_p_value(Samples.of(cohort), beyond_batch=True) > MAX_P_VALUE:
+        comparison["signal"] = comparison["signal"].replace("better", "unclear")
     curve = learning_curve(samples, splits, metric) if samples else pd.DataFrame(columns=CURVE_COLUMNS)
     tables = {
         "comparison": comparison,
