@@ -14,11 +14,12 @@ from priortab.io.columns import (
     refuse_missing_codes,
     spelt_as,
     without_missing,
+    without_null,
 )
 
 
 def read_covariate(column: pd.Series, origin: str, ordered: Sequence[str] = ()) -> pd.Series:
-    """Numbers, or names of levels. Levels that are `ordered` become their positions."""
+    """Return numbers, or names of levels. Levels that are `ordered` become their positions."""
     if ordered:
         return read_ordered(column, ordered, origin, "add it under `ordered`")
     if is_numeric(column):
@@ -40,7 +41,7 @@ def read_ordered(column: pd.Series, levels: Sequence[str], origin: str, remedy: 
 
 
 def read_levels(column: pd.Series, levels: Sequence[str], origin: str, remedy: str) -> pd.Series:
-    """Each value as one of `levels`. Any other must mean that the value is missing."""
+    """Return each value as one of `levels`. Any other must mean that the value is missing."""
     spelt = spelt_as(column, levels)
     if len(unknown := unknown_labels(column, levels)):
         cause = f"is none of the levels {listing(levels, 20)}; {remedy}, or leave the cell empty"
@@ -49,8 +50,8 @@ def read_levels(column: pd.Series, levels: Sequence[str], origin: str, remedy: s
 
 
 def unknown_labels(column: pd.Series, known: Sequence[str]) -> pd.Series:
-    """The values that are not `known`, and that would not have meant "missing" beside those that are."""
-    others = column[column.notna() & spelt_as(column, known).isna()]
+    """Return the values that are not `known`, and would not have meant "missing" beside those that are."""
+    others = column[without_null(column).notna() & spelt_as(column, known).isna()]
     missing = [
         value for value in others.unique() if pd.isna(without_missing(pd.Series([value, *known])).iloc[0])
     ]

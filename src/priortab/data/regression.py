@@ -30,7 +30,7 @@ def transformed(values: pd.Series, transform: str | None, origin: str) -> pd.Ser
 
 
 def check_range(values: pd.Series, origin: str) -> None:
-    """Squared errors would be decided by a few of the largest values, and predictions could be negative."""
+    """Refuse a target whose few largest values would decide the squared errors."""
     place, keep = f'{origin}, column "{values.name}"', "`transform: none` to use it as it is"
     refuse_missing_codes(values, origin)
     if values.min() >= 0:

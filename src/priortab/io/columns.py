@@ -57,6 +57,11 @@ def without_missing(column: pd.Series) -> pd.Series:
     return column.mask(column.isin(missing))
 
 
+def without_null(column: pd.Series) -> pd.Series:
+    """Put NA for "null", which reading keeps among words as it may be a genotype."""
+    return column.mask(column.astype(str).str.casefold() == "null")
+
+
 def is_numeric(column: pd.Series) -> bool:
     """Test whether these are measurements. `as_numbers` refuses those that are no plain number, such as "<5"."""
     values = without_missing(column).dropna().astype(str)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from priortab.errors import InputError, listing
-from priortab.io.columns import as_classes, label_key, refusal
+from priortab.io.columns import as_classes, label_key, refusal, without_null
 from priortab.io.missing import is_missing_code
 from priortab.io.roles import has_role
 
@@ -28,8 +28,7 @@ WORDS |= dict.fromkeys(map(label_key, CENSORED.split(",")), 0.0)
 
 def as_events(column: pd.Series, origin: str, event_values: Sequence[str] = ()) -> pd.Series:
     """Return 1 where the event happened and 0 where follow-up ended without it. `event_values`, if any, decide."""
-    labels = as_classes(column)
-    labels = labels.mask(labels.astype(str).str.casefold() == "null")  # a genotype, but never a status
+    labels = as_classes(without_null(column))
     distinct = sorted(labels.dropna().unique())
     if event_values:
         events = labels.map({label: float(is_among(label, event_values)) for label in distinct}).astype(float)

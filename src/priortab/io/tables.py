@@ -14,7 +14,7 @@ from priortab.io.formats.rds import RDS, load_rds, rds_frame
 from priortab.io.formats.workbooks import WORKBOOKS, read_workbook
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import TABLE_CELLS, check_file_size
-from priortab.io.missing import is_missing, is_missing_number, missing_cells
+from priortab.io.missing import is_missing, is_missing_number, missing_cells, spellings_in_use
 from priortab.io.notation import decimal_mark, is_number, likely_mark, respell
 from priortab.io.text import read_text
 
@@ -89,11 +89,11 @@ def tidy(
 ) -> pd.DataFrame:
     """Cells of text, with NA for each spelling of a missing value, and numbers with a decimal point.
 
-    The texts in `not_missing` are values. So are "-" and "none", until the column's use shows otherwise.
+    The texts in `not_missing` are values. So are "-", "none" and "null", until the column's use shows otherwise.
     """
     spellings = [
-        [text for text in column.unique() if not is_missing(text) or text in not_missing]
-        for _, column in table.items()
+        [text for text in column.unique() if not is_missing(text) or text in not_missing or text in in_use]
+        for (_, column), in_use in zip(table.items(), spellings_in_use(table), strict=True)
     ]
     numeric = [all(is_number(t) or is_missing_number(t) for t in texts) for texts in spellings]
     marks = [decimal_mark(texts) if numeric[i] else None for i, texts in enumerate(spellings)]
