@@ -5,7 +5,8 @@ from itertools import count
 import pytest
 
 from priortab.paths import PACKAGE, ROOT
-from priortab.runtime.code import package_graph, parse_module, reached
+from priortab.runtime.code import package_graph, reached
+from priortab.stages.registry import STAGES
 
 SOURCE = {
     "job.py": """
@@ -99,12 +100,13 @@ def test_wording_and_code_that_the_job_does_not_use_do_not_count(job_digests, ol
     assert job_digests(old, "other words") == job_digests()
 
 
-def test_the_rules_that_read_headings_count_for_a_cohort_and_readers_do_not_for_a_fit():
-    def modules(script):
-        graph = package_graph(PACKAGE, ROOT / "resources")
-        graph = graph | parse_module("script", ROOT / "workflow/scripts" / script)
-        return {node.partition(":")[0] for node in reached(graph, ["script"])}
+def test_the_reading_of_headings_counts_for_a_cohort_and_the_reading_of_text_does_not_for_a_fit():
+    def modules(stage):
+        function, graph = STAGES[stage].function, package_graph(PACKAGE, ROOT / "resources")
+        return {
+            node.partition(":")[0] for node in reached(graph, [f"{function.__module__}:{function.__name__}"])
+        }
 
-    assert "priortab.io.roles" in modules("make_cohort.py")
-    assert "priortab.evaluation.fitting" in modules("fit.py")
-    assert "priortab.io.text" not in modules("fit.py")
+    assert "priortab.io.roles" in modules("make_cohort")
+    assert "priortab.evaluation.fitting" in modules("fit")
+    assert "priortab.io.text" not in modules("fit")

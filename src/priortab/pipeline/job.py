@@ -21,6 +21,7 @@ from priortab.runtime.hardware import THREAD_VARIABLES, host_cores, limited, pro
 # Libraries wrap the system's error in their own, but keep its words.
 NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File too large")
 CAUSE = re.compile(r"^(?:\S+ \S+ ERROR|Fatal Python error:) (.*)", re.MULTILINE)
+UNEXPLAINED = "it ended without saying why, as a job does that is killed for memory or time"
 
 
 @contextmanager
@@ -43,7 +44,7 @@ def job(log_path: str, threads: int = 1) -> Iterator[None]:
 
 
 def job_device(resources: Any, library: str | None) -> str:
-    """A card of its own, if the job was given a GPU and the library works on it."""
+    """Choose the least busy card if the job was given a GPU and the library works on it, and else the CPU."""
     if library and resources.get("gpu"):
         return device_for(library, take_cards(card_count()))
     logging.info("device: CPU")
@@ -51,19 +52,15 @@ def job_device(resources: Any, library: str | None) -> str:
 
 
 def warn(texts: Iterable[str]) -> None:
-    """On the console, as well as in the log."""
+    """Show warnings on the console, as well as in the log."""
     for text in texts:
         console.warning("Warning: %s.", text.rstrip("."))
 
 
 def cause_in(log: Path) -> str:
-    """Why the job that wrote this log failed."""
+    """Return why the job that wrote this log failed."""
     causes = CAUSE.findall(log.read_text(encoding="utf-8", errors="replace")) if log.is_file() else []
-    return (
-        causes[-1]
-        if causes
-        else "it ended without saying why, as a job does that is killed for memory or time"
-    )
+    return causes[-1] if causes else UNEXPLAINED
 
 
 def _log_to(path: str, name: str) -> None:

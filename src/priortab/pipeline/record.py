@@ -26,7 +26,7 @@ RUNS = Path("results/runs")
 
 @dataclass
 class RunRecord:
-    """It is written when the first job starts, so a killed run leaves one, and again at the end."""
+    """A run's settings, inputs and host. It is written at the start, so a killed run leaves one, and at the end."""
 
     settings: Settings
     folder: Path = RUNS
@@ -45,13 +45,15 @@ class RunRecord:
             "seeds": dict(_seeds(self.settings.plain())),
             "sha256": {},
             "python": platform.python_version(),
-            "packages": dict(sorted((each.name, each.version) for each in distributions() if each.name)),
+            "packages": dict(
+                sorted((package.name, package.version) for package in distributions() if package.name)
+            ),
         }
         self._write("config.yaml", yaml.safe_dump(self.settings.plain()))
         self._save()
 
     def close(self, succeeded: bool, failures: dict[str, str]) -> None:
-        """`failures` gives the cause of each, by its job's log."""
+        """Record the end of the run. `failures` gives each cause by its job's log."""
         ended = datetime.now(UTC).isoformat(timespec="seconds")
         self.facts |= {"ended": ended, "status": "finished" if succeeded else "failed", "failures": failures}
         self._save()
@@ -71,7 +73,7 @@ class RunRecord:
 
 
 def _input_files(settings: Settings) -> list[str]:
-    """The sources, which results/sources.tsv describes, and the user's own files."""
+    """List the sources, which results/sources.tsv describes, and the user's files."""
     files = [source_path(settings, name) for name in readings.needed_sources(settings)]
     for name in settings.used_datasets:
         files += datasets.read_inputs(settings, name)["files"]
@@ -84,7 +86,7 @@ def _input_files(settings: Settings) -> list[str]:
 
 
 def _seeds(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Every seed by its key. An experiment's `seeds` is a count, and stands for 0, 1 and so on."""
+    """Yield every seed with its key. An experiment's `seeds` is a count, and stands for 0, 1 and so on."""
     for key, value in section.items():
         if isinstance(value, dict):
             yield from _seeds(value, f"{prefix}{key}.")

@@ -11,7 +11,7 @@ from typing import Any
 from priortab.config.variants import Variant
 from priortab.models.registry import MODELS
 from priortab.pipeline.estimates import read_estimates
-from priortab.pipeline.host import Host
+from priortab.pipeline.internals import Host
 from priortab.pipeline.rules import Plan, Wildcards
 from priortab.runtime.gpus import fallback, may_use_gpu, probe
 from priortab.runtime.hardware import memory_limit

@@ -11,9 +11,9 @@ from priortab.errors import InputError
 from priortab.models.registry import MODELS
 from priortab.models.settings import Settings
 from priortab.paths import locate
-from priortab.pipeline import predictions
+from priortab.pipeline import internals, predictions
 from priortab.pipeline.estimates import ESTIMATES, check_estimates
-from priortab.pipeline.host import Host, hold_to_host, lend_hooks, stop_polling
+from priortab.pipeline.internals import PlannedJob
 from priortab.pipeline.job import cause_in
 from priortab.pipeline.locks import clear_stale_lock
 from priortab.pipeline.outdated import mark_outdated, put_aside
@@ -23,20 +23,22 @@ from priortab.pipeline.rules import Plan
 from priortab.pipeline.unfinished import report_the_finished
 from priortab.pipeline.warm import start_jobs_warm
 from priortab.runtime.gpus import may_use_gpu
+from priortab.runtime.hardware import host_cores, host_memory
 from priortab.stages import validation
 from priortab.stages.files import EXPERIMENT
 from priortab.stages.loading import load_settings
 
 STOPPED = "The run was stopped before any job:\n"
+NO_GPU_SEARCH = "With --jobs beside --cores, no GPU is looked for; give --cores alone."
 
 
 def check(config: Mapping[str, Any], is_module: bool = False) -> Settings:
-    """The settings, unless a key is wrong or a file is missing. A module's cohorts may be another rule's output."""
+    """Return the settings, or refuse a wrong key or a missing file. Another rule may make a module's cohorts."""
     pending = []
     if is_module:
-        given = load_settings(config)
-        paths = [path for each in given.datasets.values() for path in each.paths.values()]
-        paths += [path for each in given.predictions.values() for path in each.paths.values()]
+        unchecked = load_settings(config)
+        cohorts = [*unchecked.datasets.values(), *unchecked.predictions.values()]
+        paths = [path for cohort in cohorts for path in cohort.paths.values()]
         pending = [path for path in paths if not Path(locate(path)).exists()]
     settings = validation.check(config, pending)
     validation.refuse(predictions.problems(settings, pending))
@@ -45,6 +47,8 @@ def check(config: Mapping[str, Any], is_module: bool = False) -> Settings:
 
 @dataclass(frozen=True)
 class Run:
+    """What the Snakefile calls: `start` above the rules, `finish_rules` below them, and two hooks."""
+
     workflow: Any
     plan: Plan
     needs: Needs
@@ -55,84 +59,82 @@ class Run:
     @classmethod
     def start(cls, config: Mapping[str, Any], workflow: Any) -> Self:
         """Check the config, clear a killed run's lock, and hold a local run to what the host has."""
-        host = Host.of(workflow)
+        host = internals.describe_start(workflow)
         try:
-            if host.is_module and workflow.modifier.modify_path(EXPERIMENT) != EXPERIMENT:
+            if host.is_module and internals.has_prefix(workflow):
                 raise InputError("priortab's module writes to results/ and logs/; remove its `prefix`")
             plan = Plan(check(config, host.is_module))
         except InputError as error:
             sys.exit(f"{STOPPED}{error}")
         needs = Needs(plan, host)
-        if workflow.is_main_process:
+        if host.is_main_process:
             for what, why in plan.settings.missing.items():
                 print(f"{what} is left out: {why}.", file=sys.stderr)
             clear_stale_lock(host.is_local)
-            if not workflow.output_settings.dryrun:  # a run with nothing to do never begins its jobs
+            if not host.is_dry_run:  # a run with nothing to do never begins its jobs
                 mark_outdated(plan.settings)
         if host.is_local:
-            hold_to_host(workflow, max(needs.cards.values(), default=0))
-        return cls(workflow, plan, needs, RunRecord(plan.settings), tuple(workflow.rules))
+            _limit_to_host(workflow, max(needs.cards.values(), default=0))
+        return cls(workflow, plan, needs, RunRecord(plan.settings), internals.defined_rules(workflow))
 
     def finish_rules(self) -> None:
-        for rule in self.workflow.rules:
-            is_own = not any(rule is each for each in self.foreign_rules)
-            if is_own and rule.resources.get("gpu") in (None, 0):
-                rule.resources["gpu_model"] = None  # with a default one, Slurm's executor asks for a GPU
+        """Adjust the rules for Slurm, and have a module's hooks called."""
+        internals.clear_gpu_model(self.workflow, except_rules=self.foreign_rules)
         if self.needs.host.is_module:
-            ends = {
-                "onsuccess": partial(self.end, succeeded=True),
-                "onerror": partial(self.end, succeeded=False),
-            }
-            lend_hooks(self.workflow, {"onstart": self.begin, **ends})
+            hooks = {"onsuccess": partial(self.end, True), "onerror": partial(self.end, False)}
+            internals.register_module_hooks(self.workflow, {"onstart": self.begin, **hooks})
 
     def begin(self) -> None:
-        """Once the folder is locked and there is work: put outdated results aside, and start local jobs warm."""
-        jobs = list(self.workflow.dag.needrun_jobs())
-        self.remade.update(str(path) for job in jobs for path in job.output)
-        self._check_memory(jobs)
-        host = self.needs.host
-        if self.workflow.local_exec and not host.is_local:  # it was given --jobs beside --cores
-            hold_to_host(self.workflow, 0)
+        """Put outdated results aside and start local jobs warm, once the folder is locked and there is work."""
+        host, jobs = self.needs.host, internals.planned_jobs(self.workflow)
+        pending = [job for job in jobs if job.is_pending]
+        self.remade.update(_outputs(pending))
+        self._check_memory(pending)
+        if not host.is_local and internals.executes_locally(self.workflow):  # --jobs beside --cores
+            _limit_to_host(self.workflow, gpus=0)
             if self.plan.settings.device == "auto" and may_use_gpu("auto"):
-                print(
-                    "With --jobs beside --cores, no GPU is looked for; give --cores alone.", file=sys.stderr
-                )
+                print(NO_GPU_SEARCH, file=sys.stderr)
         self.record.open()
-        stop_polling(self.workflow.scheduler)
-        put_aside(self.plan.settings, self.remade, self._outputs - self.remade)
-        if host.is_local and not host.is_module:  # another workflow's scripts start as ever
-            fitted = [
-                self.plan.job(job.wildcards).variant_config.model
-                for job in jobs
-                if job.wildcards.get("variant")
-            ]
-            start_jobs_warm(["torch"] if any(MODELS[model].network for model in fitted) else [])
+        internals.drop_rate_limit(self.workflow)
+        if jobs:
+            put_aside(self.plan.settings, self.remade, _outputs(jobs) - self.remade)
+        if host.is_local and not host.is_module:  # another workflow's scripts start plainly
+            fits = [self.plan.job(job.wildcards) for job in pending if job.wildcards.get("variant")]
+            start_jobs_warm(
+                ["torch"] if any(MODELS[fit.variant_config.model].network for fit in fits) else []
+            )
 
     def end(self, succeeded: bool) -> None:
-        """After a failure, report what finished, and repeat each cause, which other jobs may have scrolled away."""
-        if self.needs.host.is_module:  # only now are the files there that the results were made from
-            put_aside(self.plan.settings, self.remade, self._outputs)
-        logs = sorted(str(log) for job in self.workflow.scheduler.failed for log in job.log)
+        """Close the record. After a failure, report what finished, and repeat each cause on the console."""
+        jobs = internals.planned_jobs(self.workflow)
+        if jobs and self.needs.host.is_module:  # only now are the files there that the results were made from
+            put_aside(self.plan.settings, self.remade, _outputs(jobs))
+        logs = sorted(log for job in jobs if job.has_failed for log in job.logs)
         failures = {log: cause_in(Path(log)) for log in logs}
         self.record.close(succeeded, failures)
         if failures:
-            report_the_finished(self.plan.settings, self.workflow.dag, failures)
+            report_the_finished(self.plan.settings, jobs, failures)
         for log, cause in failures.items():
             print(f"Failed: {log}: {cause}", file=sys.stderr)
         if not succeeded:
             print("Finished work is kept. The same command resumes the run.", file=sys.stderr)
 
-    def _check_memory(self, jobs: list[Any]) -> None:
-        """Of the variants that are to be fitted to a cohort that stays as it is."""
+    def _check_memory(self, pending: list[PlannedJob]) -> None:
+        """Refuse variants that are too large for a cohort whose estimates this run does not make again."""
         for name in self.plan.settings.used_experiments:
-            file, own = f"{EXPERIMENT.format(experiment=name)}/{ESTIMATES}", {"experiment": name}
-            fitted = {job.wildcards.variant for job in jobs if file in map(str, job.input)}
+            file = f"{EXPERIMENT.format(experiment=name)}/{ESTIMATES}"
+            fitted = {job.wildcards["variant"] for job in pending if file in job.inputs}
             if fitted and file not in self.remade:
                 try:
-                    check_estimates(Path(file), self.needs.memory_settings(own), fitted)
+                    check_estimates(Path(file), self.needs.memory_settings({"experiment": name}), fitted)
                 except InputError as error:
                     sys.exit(f"{STOPPED}experiments.{name}: {error}")
 
-    @property
-    def _outputs(self) -> set[str]:
-        return {str(path) for job in self.workflow.dag.jobs for path in job.output}
+
+def _limit_to_host(workflow: Any, gpus: int) -> None:
+    limits = {"mem_mb": host_memory() // 10**6} | ({"gpu": gpus} if gpus else {})
+    internals.limit_resources(workflow, host_cores(), limits)
+
+
+def _outputs(jobs: list[PlannedJob]) -> set[str]:
+    return {path for job in jobs for path in job.outputs}

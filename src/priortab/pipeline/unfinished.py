@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from priortab.models.settings import Settings
+from priortab.pipeline.internals import PlannedJob
 from priortab.pipeline.outdated import RESULTS, put_report_aside
 from priortab.pipeline.report import report_inputs
 from priortab.report.protocol import protocols
@@ -15,15 +15,15 @@ from priortab.stages.sources import describe_sources, source_of
 PAGE = RESULTS / "report.html"
 
 
-def report_the_finished(settings: Settings, dag: Any, failures: Mapping[str, str]) -> None:
-    """`failures` gives causes by log. The figures' folder is not written, so the next run makes the report again."""
-    waiting = {str(path): job for job in dag.needrun_jobs() for path in job.output}
+def report_the_finished(settings: Settings, jobs: list[PlannedJob], failures: Mapping[str, str]) -> None:
+    """Write the page but not its figures' folder, so the next run makes it again. `failures` has causes by log."""
+    waiting = {path: job for job in jobs if job.is_pending for path in job.outputs}
     if str(PAGE) not in waiting:
         return
     missing, finished = {}, []
     for name, files in report_inputs(settings).items():
-        if jobs := [waiting[file] for file in files if file in waiting]:
-            logs = {str(log) for job in dag.bfs(dag.dependencies, *jobs) for log in job.log}
+        if blocked := waiting.keys() & files:
+            logs = _upstream_logs(blocked, waiting)
             causes = [cause for log, cause in failures.items() if log in logs]
             missing[f"The experiment {name}"] = " Also: ".join(causes) or "it did not finish"
         else:
@@ -32,6 +32,15 @@ def report_the_finished(settings: Settings, dag: Any, failures: Mapping[str, str
         _write(settings.reduced(missing | settings.missing, run=finished))
         share = f"{len(finished)} of the {len(settings.run)} experiments"
         print(f"{PAGE} holds {share}, and lists the rest.", file=sys.stderr)
+
+
+def _upstream_logs(files: set[str], waiting: Mapping[str, PlannedJob]) -> set[str]:
+    """Return the logs of the unfinished jobs that these files need, directly or not."""
+    needed: set[str] = set()
+    while files := (files & waiting.keys()) - needed:
+        needed |= files
+        files = {path for file in files for path in waiting[file].inputs}
+    return {log for file in needed for log in waiting[file].logs}
 
 
 def _write(settings: Settings) -> None:

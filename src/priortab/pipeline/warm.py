@@ -5,52 +5,36 @@ import gc
 import multiprocessing
 import os
 import runpy
-import subprocess
 import sys
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from multiprocessing import connection, forkserver
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Any
 
-from snakemake.script import PythonScript
-
+from priortab.pipeline import internals
 from priortab.runtime.hardware import THREAD_VARIABLES
 
 MAX_SOCKET_FOLDER = 70  # bytes; the server listens in the temporary folder, and the path of a socket is short
-ALWAYS = [
-    "snakemake.iocontainers",
-    "anndata",
-    "threadpoolctl",
-    "priortab.pipeline.job",
-    "priortab.pipeline.fit_job",
-]
+PRELOADED = [*internals.SCRIPT_IMPORTS, "anndata", "threadpoolctl", "priortab.pipeline.stage_job"]
 CONTEXT = multiprocessing.get_context("forkserver")
 # Starting a process collects the status of those that have ended. Of two threads that do so, one would read 255.
 _STATUS = threading.Lock()
 
 
 def start_jobs_warm(libraries: Iterable[str]) -> None:
-    """From now on. A job is still a process of its own, and one with its own environment starts as ever."""
+    """Fork later jobs from a process that has imported these libraries, unless they have an environment."""
     if len(os.fsencode(gettempdir())) > MAX_SOCKET_FOLDER:
         return
-    start_cold = PythonScript.execute_script
     # Each fork runs the `snakemake` command's own script again, up to its main guard.
     command = [] if sys.modules["__main__"].__spec__ else ["snakemake.cli"]
-    CONTEXT.set_forkserver_preload([*ALWAYS, "priortab.pipeline.stage_job", *command, *libraries])
+    CONTEXT.set_forkserver_preload([*PRELOADED, *command, *libraries])
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # each job then takes its own number
-
-    def execute_script(script: Any, path: str, edit: bool = False) -> None:
-        if script.conda_env or script.container_img or script.env_modules:
-            start_cold(script, path, edit)
-            return
-        if status := run_forked(path):
-            raise subprocess.CalledProcessError(status, script.rulename)
-
-    PythonScript.execute_script = execute_script
+    internals.run_scripts_with(run_forked)
     # Waiting for the server also puts the jobs' CPU time on this process's bill, as `time` shows it.
-    atexit.register(forkserver._forkserver._stop)  # type: ignore[attr-defined]
+    with suppress(AttributeError):
+        atexit.register(forkserver._forkserver._stop)  # type: ignore[attr-defined]
 
 
 def run_forked(path: str) -> int | None:
