@@ -18,7 +18,7 @@ from priortab.report.blocks import Block, Cell, MeanStd, Table, Text, number
 from priortab.report.results import Experiment, Results
 from priortab.report.sections import transfer
 from priortab.report.sections.scores import spreads
-from priortab.report.sections.studies.summary import study_tables
+from priortab.report.sections.studies import removal, sweep, top_walk
 
 INTRODUCTION = (
     "Mean held-out scores, with the best in bold. `make results-doc` writes this page from a results folder, whose "
@@ -86,7 +86,10 @@ def beside_the_paper(results: Results) -> Iterator[Block]:
 
 def studies(experiment: Experiment) -> Iterator[Block]:
     tables = [transfer.learning_table(experiment)] if experiment.protocol["transfer"] else []
-    for table in [*tables, *study_tables(experiment)]:
+    for name, section in {"sweep": sweep, "removal": removal, "top_walk": top_walk}.items():
+        if experiment.protocol["studies"][name]:
+            tables += section.tables(experiment)
+    for table in tables:
         if "agreement" not in table.name:
             yield replace(table, title=f"{experiment.label}: {table.title}")
             yield Text(table.note.partition(", mean ±")[0] + ".")

@@ -10,7 +10,6 @@ from priortab.report import drawing
 from priortab.report.blocks import Figure, Table, Text
 from priortab.report.results import Experiment
 from priortab.report.sections.studies import projection, removal, sweep, top_walk
-from priortab.report.sections.studies.summary import study_tables
 
 RANKINGS = [("stabnet", "attention"), ("xgboost", "gain"), ("xgboost", "shap")]
 PAIR = {"model": "xgboost", "ranking": "gain", "other_model": "xgboost", "other_ranking": "shap", "split": 0}
@@ -35,8 +34,6 @@ def shown():
         experiment = Experiment("mine", protocol, summary, lambda name: frames[name].copy(), None, None, "{}")
         with drawing.style():
             blocks = list(section.blocks(experiment))
-        tables = [block.name for block in blocks if isinstance(block, Table)]
-        assert [table.name for table in study_tables(experiment)] == tables
         return {(type(block), getattr(block, "name", "")): block for block in blocks}
 
     return show
@@ -44,11 +41,6 @@ def shown():
 
 def texts(table):
     return [[cell.text for cell in row] for row in table.rows]
-
-
-@pytest.mark.parametrize("section", [sweep, removal, projection, top_walk])
-def test_a_study_that_is_off_shows_nothing(shown, section):
-    assert shown(section, {}) == {}
 
 
 def test_the_sweep_has_a_figure_and_a_table_for_each_setting(shown):

@@ -7,7 +7,7 @@ from lxml import etree, html
 from planted_results import ODD, plant
 from priortab.data.export import read_tsv
 from priortab.report import overview
-from priortab.report.sections import checks, gene_sets, treatments
+from priortab.report.sections import data, gene_sets, treatments
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +122,7 @@ def test_the_page_names_the_mistakes_and_all_that_was_dropped(page, root):
 def test_no_dropped_name_is_lost_in_a_long_list(tmp_path):
     names = [f"LOC{number}" for number in range(300)]
     study = plant(tmp_path, {"study": {"plan": {"dropped": names}}}).experiments["study"]
-    (listed,) = checks.dropped(study)
+    (listed,) = data.dropped(study)
     assert (listed.title, listed.names.split(", ")) == ("300 features (no node in the graph)", names)
 
 
@@ -158,3 +158,9 @@ def test_gene_sets_that_fit_no_gene_are_not_said_to_be_tested(tmp_path):
     experiment = plant(tmp_path, {"study": {"plan": plan}}).experiments["study"]
     (said,) = (block.text for block in gene_sets.blocks(experiment))
     assert said.startswith("Nothing was tested against Gene Ontology and Reactome")
+
+
+def test_a_study_that_is_off_has_no_section(page):
+    titles = set(page.xpath("//h3/text()"))
+    assert "Models compared" in titles
+    assert not {"Removing features", "The top walk", "The learned representation"} & titles

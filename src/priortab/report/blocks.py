@@ -48,23 +48,25 @@ class Cell:
         return self.text == MISSING
 
     @classmethod
-    def of(cls, given: object) -> "Cell":
-        if isinstance(given, Text):
-            return cls(given.text, style=given.tone)
-        if isinstance(given, MeanStd) and pd.notna(given.mean):
-            sd = round(given.sd, 3) if abs(given.mean) >= 0.01 else given.sd  # as many decimals as the mean
-            spread = f" ± {number(sd)}" if pd.notna(given.sd) else ""
-            return cls(number(given.mean) + spread, given.mean, "best" if given.is_best else "")
-        if isinstance(given, MeanStd) or pd.isna(given):
+    def of(cls, content: object) -> "Cell":
+        if isinstance(content, Text):
+            return cls(content.text, style=content.tone)
+        if isinstance(content, MeanStd) and pd.notna(content.mean):
+            sd = (
+                round(content.sd, 3) if abs(content.mean) >= 0.01 else content.sd
+            )  # as many decimals as the mean
+            spread = f" ± {number(sd)}" if pd.notna(content.sd) else ""
+            return cls(number(content.mean) + spread, content.mean, "best" if content.is_best else "")
+        if isinstance(content, MeanStd) or pd.isna(content):
             return cls(MISSING)
-        if isinstance(given, Integral):
-            return cls(f"{int(given):,}", int(given))
-        return cls(number(float(given)), float(given)) if isinstance(given, Real) else cls(str(given))
+        if isinstance(content, Integral):
+            return cls(f"{int(content):,}", int(content))
+        return cls(number(float(content)), float(content)) if isinstance(content, Real) else cls(str(content))
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`frame` holds text, numbers, `MeanStd`s, and `Text`s for verdicts. `name` names its download."""
+    """A table whose `frame` holds text, numbers, `MeanStd`s, and `Text`s for verdicts. `name` names its download."""
 
     name: str
     title: str
@@ -85,7 +87,7 @@ class Table:
 
     @property
     def prose(self) -> str:
-        """Where it may use a term that needs explaining."""
+        """The text in which it may use a term that needs explaining."""
         return "\n".join([self.title, *map(str, self.frame.columns), *self.frame.get("Model", []), self.note])
 
     @cached_property
@@ -101,7 +103,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """`name` names its file under results/figures/. Lengths are in inches.
+    """A drawing, whose `name` names its file under results/figures/. Lengths are in inches.
 
     `height` is the drawing's. In `svg` it starts at `top`, below any title.
     """
@@ -117,7 +119,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Lookup:
-    """A search box. `packed` is its data, as report/lookup.py packs them."""
+    """A search box. `packed` is its data, as `sections.genes.gene_lookup` packs them."""
 
     title: str
     packed: str
@@ -152,7 +154,7 @@ Block = Text | Table | Figure | Lookup | Command | Names | Methods
 
 
 def number(value: float) -> str:
-    """Three decimals, as suits a score; very large and very small values keep three figures."""
+    """Format a number with three decimals, as suits a score. Very large and very small values keep three figures."""
     if pd.isna(value):
         return MISSING
     if 0 < abs(value) < 5e-4:

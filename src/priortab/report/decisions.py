@@ -21,7 +21,7 @@ def figures(value: float) -> str:
 
 
 def with_interval(line: pd.Series, column: str = "value", form: Callable[[float], str] = percent) -> str:
-    """'85% (64% to 95%)'."""
+    """Format a value with its interval, as in '85% (64% to 95%)'."""
     return form(line[column]) + (
         f" ({form(line['low'])} to {form(line['high'])})" if pd.notna(line["low"]) else ""
     )

@@ -1,10 +1,13 @@
-"""The figures' shared look. Colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""The figures' shared look and captions. Colours are Okabe and Ito's, which colour-blind readers can tell apart."""
 
 import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from html import escape
+from textwrap import wrap
 from typing import Any
 
 import matplotlib
@@ -21,6 +24,7 @@ INK, GREY, FAINT = "#1d2733", "#7b8694", "#e4e8ed"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK)
 DASHES = ("-", "--", ":", "-.")
 TONES = {"better": BLUE, "worse": VERMILION, "unclear": GREY}
+GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.8}  # of a line that marks chance
 THIRD, HALF, FULL = 3.1, 4.7, 9.6  # widths in inches, which fill the page's rows
 FONTS = ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"]
 DPI, PAD = 130, 5  # of pixels within a figure; points around its contents
@@ -47,18 +51,20 @@ STYLE: Any = {
     "legend.frameon": False,
     "legend.fontsize": 8,
 }
+POINTS, MARGIN = 72, 6
+LETTER_WIDTHS, LINE_HEIGHT = {"normal": 0.54, "bold": 0.64}, 1.35  # of the font's size
 
 
 @contextmanager
 def style() -> Iterator[None]:
-    """Sections draw inside this."""
+    """Apply the shared style. Sections draw inside this context."""
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the reader's browser sets the text
         yield
 
 
 def new_canvas(width: float, height: float) -> Canvas:
-    """For several panels."""
+    """Make a canvas for several panels."""
     return Canvas((width, height), dpi=DPI, layout="constrained")
 
 
@@ -92,13 +98,13 @@ def finish(axes: Axes, name: str, title: str, note: str = "") -> Figure:
 
 
 def short(name: object, most: int = 32) -> str:
-    """A name that fits beside an axis, without the control characters that XML forbids."""
+    """Shorten a name to fit beside an axis, and remove the control characters that XML forbids."""
     text = "".join(letter if letter.isprintable() else " " for letter in str(name))
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def name_rows(axes: Axes, names: Iterable[object], most: int = 32) -> None:
-    """One row for each name, from the top down, at y = 0, 1, ..."""
+    """Label one row for each name, from the top down, at y = 0, 1, ..."""
     labels = [short(name, most) for name in names]
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
@@ -124,3 +130,31 @@ def legend_above(axes: Axes, columns: int = 3) -> None:
         handletextpad=0.5,
         columnspacing=1,
     )
+
+
+def captioned(figure: Figure, experiment: str) -> Figure:
+    """Add the title and legend to an SVG, so that it can stand alone. The page crops them, and sets them as text."""
+    width, height = figure.width * POINTS, figure.height * POINTS
+    name = f"{experiment}: {figure.title}"
+    title, top = _wrap_text(name, width, 0, 10, "bold")
+    note, bottom = _wrap_text(figure.note, width, top + height, 8, "normal")
+    drawing = figure.svg[figure.svg.index(">", figure.svg.index("<svg")) + 1 : figure.svg.rindex("</svg>")]
+    svg = (
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'width="{width:.1f}pt" height="{bottom:.1f}pt" viewBox="0 0 {width:.1f} {bottom:.1f}">\n'
+        f'<title>{escape(short(name, 400))}</title>\n<rect width="100%" height="100%" fill="#fff"/>\n'
+        f'<g transform="translate(0 {top:.1f})">{drawing}</g>\n{title}{note}</svg>\n'
+    )
+    return replace(figure, svg=svg, top=top / POINTS)
+
+
+def _wrap_text(text: str, width: float, top: float, size: float, weight: str) -> tuple[str, float]:
+    """Wrap text into SVG elements, and return them with the height at which they end."""
+    lines = wrap(short(text, 1000), int((width - 2 * MARGIN) / (LETTER_WIDTHS[weight] * size)))
+    step, font = LINE_HEIGHT * size, f'font-family="{", ".join(FONTS)}, sans-serif" font-size="{size}"'
+    elements = (
+        f'<text x="{MARGIN}" y="{top + step * place:.1f}" {font} font-weight="{weight}" fill="{INK}">'
+        f"{escape(line)}</text>\n"
+        for place, line in enumerate(lines, 1)
+    )
+    return "".join(elements), top + step * len(lines) + MARGIN

@@ -6,7 +6,6 @@ import pandas as pd
 
 from priortab.analysis.significance import MAX_FDR
 from priortab.data.scales import UNLOGGED
-from priortab.evaluation.metrics import METRICS
 from priortab.report import signal, words
 from priortab.report.blocks import Answer, number
 from priortab.report.results import Experiment
@@ -47,7 +46,7 @@ def why_no_panel(experiment: Experiment) -> str:
         return f"the {noun}s did not clearly improve on the covariates"
     baseline = "covariates_only" if "covariates_only" in scores else "naive"
     gain = _saved_signature(experiment)["score"] - scores[baseline]
-    if (gain if METRICS[experiment.metric].higher_is_better else -gain) < words.least_gain(experiment):
+    if (gain if experiment.higher_is_better else -gain) < words.least_gain(experiment):
         return f"it has {signature_score(experiment)}, against {number(scores[baseline])} for {baseline}"
     return ""
 

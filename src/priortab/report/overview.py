@@ -1,15 +1,18 @@
-"""Tables across all the experiments of a run."""
+"""What concerns a whole run: the table of headlines, and the appendices."""
+
+from collections.abc import Iterator
 
 import pandas as pd
 
-from priortab.evaluation.metrics import METRICS
-from priortab.report import words
-from priortab.report.blocks import Block, Table, Text
+from priortab.report import paper, words
+from priortab.report.blocks import Block, Table, Text, number
 from priortab.report.decisions import picks_gain
 from priortab.report.gains import prior_helped, references_helped, transfer_helped
 from priortab.report.results import Experiment, Results
+from priortab.report.sections.data import account_table
 from priortab.report.signal import batch_predicts, input_warnings, omics_added, predictable
 from priortab.report.words import metric_name
+from priortab.sources.registry import GRAPH_SOURCES
 
 VERDICTS = {
     "Predictable": predictable,
@@ -23,12 +26,21 @@ VERDICTS = {
 }
 
 
-def blocks(results: Results) -> list[Block]:
-    return [table for table in (average_ranks(results), priors(results), budget(results)) if len(table.frame)]
+def appendices(results: Results, are_many: bool) -> list[tuple[str, str, list[Block]]]:
+    """Return the title, the prefix of downloads and the blocks of each appendix that has content."""
+    across = (average_ranks(results), priors(results), budget(results)) if are_many else ()
+    graphs = dict.fromkeys(name for experiment in results.all for name in experiment.protocol["graphs"])
+    parts: list[tuple[str, str, list[Block]]] = [
+        ("Across experiments", "run", [table for table in across if len(table.frame)]),
+        ("Beside the PLATO paper", "plato", paper.blocks(results)),
+        *((f"The knowledge graph {name}", name, list(_graph(results, name))) for name in graphs),
+        ("Sources and their licences", "run", _sources(results)),
+    ]
+    return [part for part in parts if part[2]]
 
 
 def tally(results: Results) -> list[str]:
-    """The whole run in a few sentences."""
+    """Sum up the whole run in a few sentences."""
     judged = [each for each in results.all if not each.too_few]
     predicted = [each for each in judged if predictable(each).short.startswith("Yes")]
     sentences = [
@@ -47,7 +59,7 @@ def tally(results: Results) -> list[str]:
 
 
 def headlines(results: Results) -> Table:
-    """A row for each experiment: its headline score, and its verdicts."""
+    """Tabulate each experiment's headline score and verdicts."""
     lines = [
         {
             "Experiment": each.label,
@@ -77,11 +89,11 @@ def missing(results: Results) -> list[Block]:
 
 
 def ranks(experiments: list[Experiment]) -> pd.DataFrame:
-    """(experiments, models): 1 is the best on the primary metric, and NaN was not run. Ties share a rank."""
+    """Rank each experiment's models on its primary metric. 1 is the best, NaN was not run, and ties share a rank."""
     return pd.DataFrame(
         [
             each.scores()[list({"naive": 0} | dict.fromkeys(each.summary["contenders"]))].rank(
-                ascending=not METRICS[each.metric].higher_is_better
+                ascending=not each.higher_is_better
             )
             for each in experiments
         ],
@@ -146,3 +158,50 @@ def budget(results: Results) -> Table:
     ]
     note = "Trials are for each model and split. The first trial is the model's defaults."
     return Table("budget", "Data, splits and search budget", pd.DataFrame(lines), note)
+
+
+def _sources(results: Results) -> list[Block]:
+    """Tabulate the sources without their paths, which mean nothing to someone who is sent the page."""
+    table = results.sources[["source", "version", "licence", "citation"]]
+    if not any(each.summary["treatments"] for each in results.all):
+        table = table[table["source"] != "drug_synonyms"]  # every graph reads it
+    table = table.assign(source=table["source"].map(words.source_title)).drop_duplicates()
+    return [Table("sources", "Sources", table.rename(columns=str.capitalize))] if len(table) else []
+
+
+def _graph(results: Results, graph: str) -> Iterator[Block]:
+    """Yield what is in a knowledge graph, what was left out, and how well it embeds."""
+    table = next(each for each in results.all if graph in each.protocol["graphs"]).graph_table
+    account, summary = table(graph, "account"), table(graph, "summary")
+    types = table(graph, "nodes")["type"].value_counts()
+    dropped = account[account["action"] == "dropped"]
+    unresolved = dropped["count"][dropped["what"].str.contains("identifier")].sum()
+    kinds = [f"{count:,} {kind.replace('_', ' ')}" for kind, count in types.items()]
+    sources = words.joined(dict.fromkeys(map(_edge_source, summary["source"])))
+    yield Text(
+        f"{types.sum():,} nodes ({', '.join(kinds)}) and {summary['edges'].sum():,} edges, from "
+        f"{sources}. Identifiers that did not resolve, summed over the sources: "
+        f"{unresolved:,}."
+    )
+    for source in dropped[dropped["what"] == "sources"].itertuples():
+        yield Text(f"{source.names} is left out: {source.reason}.", "warning")
+    embedded = any(
+        variant["graph"] == graph for each in results.all for variant in each.protocol["variants"].values()
+    )
+    if embedded and (quality := table(graph, "embedding_quality").iloc[0])["held_out_edges"]:
+        yield Text(
+            f"On {quality['held_out_edges']:,.0f} held-out edges, the embedding has a filtered MRR of "
+            f"{number(quality['mrr'])} and hits@10 of {number(quality['hits_at_10'])}: that is how often an "
+            "edge's true end is among the 10 likeliest of all nodes."
+        )
+    frame = summary.assign(source=summary["source"].map(_edge_source)).rename(
+        columns=lambda name: name.replace("_", " ").capitalize()
+    )
+    yield Table("edges", "Edges by type and source", frame.sort_values("Edges", ascending=False), folded=True)
+    note = f"The pipeline writes every name to results/graphs/{graph}/account.tsv."
+    yield account_table(account, "Nodes by type and source, and identifiers that did not resolve", note)
+
+
+def _edge_source(source: str) -> str:
+    """Name a built-in source of edges by its database, and a user's by its file."""
+    return words.source_title(GRAPH_SOURCES[source].sources[0]) if source in GRAPH_SOURCES else source

@@ -9,9 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from priortab import __version__
 from priortab.progress import Progress
-from priortab.report import answers, drawing, graphs, overview, paper, signal, words
-from priortab.report.blocks import Answer, Block, Figure, Table
-from priortab.report.captions import captioned
+from priortab.report import answers, drawing, overview, signal, words
+from priortab.report.blocks import Answer, Block, Figure
 from priortab.report.methods.text import write_methods
 from priortab.report.protocol import TEMPLATES
 from priortab.report.results import Experiment, Results
@@ -48,7 +47,7 @@ def write_report(results: Results, page: str | Path, figures: str | Path | None 
             tally=overview.tally(results) if are_many else [],
             headlines=replace(headlines, frame=headlines.frame.drop(columns="Model")),
             missing=overview.missing(results),
-            appendices=_appendices(results, are_many),
+            appendices=overview.appendices(results, are_many),
             has_development=len(results.confirming) < len(results.all),
             new_terms=Glossary(results.all),
             version=__version__,
@@ -71,29 +70,16 @@ def _chapter(experiment: Experiment, results: Results) -> Chapter:
 def _filled(
     sections: Mapping[str, Callable[[Experiment], Iterable[Block]]], experiment: Experiment
 ) -> dict[str, list[Block]]:
-    """Those that apply."""
+    """Return the sections that have content, with their figures captioned."""
     with drawing.style():
         return {
             title: [
-                captioned(each, experiment.label) if isinstance(each, Figure) else each for each in blocks
+                drawing.captioned(each, experiment.label) if isinstance(each, Figure) else each
+                for each in blocks
             ]
             for title, section in sections.items()
             if (blocks := list(section(experiment)))
         }
-
-
-def _appendices(results: Results, are_many: bool) -> list[tuple[str, str, list[Block]]]:
-    """Each with its title, and the start of its downloads' names."""
-    parts = [
-        ("Across experiments", "run", overview.blocks(results) if are_many else []),
-        ("Beside the PLATO paper", "plato", paper.blocks(results)),
-        *(
-            (f"The knowledge graph {name}", name, list(graphs.blocks(results, name)))
-            for name in graphs.graph_names(results)
-        ),
-        ("Sources and their licences", "run", _sources(results)),
-    ]
-    return [part for part in parts if part[2]]
 
 
 def _save_figures(blocks: Iterable[Block], folder: Path) -> None:
@@ -101,15 +87,6 @@ def _save_figures(blocks: Iterable[Block], folder: Path) -> None:
     for block in blocks:
         if isinstance(block, Figure):
             (folder / f"{block.name}.svg").write_text(block.svg, encoding="utf-8")
-
-
-def _sources(results: Results) -> list[Block]:
-    """Without their paths, which mean nothing to someone who is sent the page."""
-    table = results.sources[["source", "version", "licence", "citation"]]
-    if not any(each.summary["treatments"] for each in results.all):
-        table = table[table["source"] != "drug_synonyms"]  # every graph reads it
-    table = table.assign(source=table["source"].map(words.source_title)).drop_duplicates()
-    return [Table("sources", "Sources", table.rename(columns=str.capitalize))] if len(table) else []
 
 
 def _environment() -> Environment:

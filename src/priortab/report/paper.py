@@ -27,12 +27,12 @@ CAVEAT = (
 
 
 def published() -> pd.DataFrame:
-    """`table`, `experiment`, `model`, `pearson`, `sd` and `rank`."""
+    """Read the paper's figures: `table`, `experiment`, `model`, `pearson`, `sd` and `rank`."""
     return pd.read_csv(PAPER_FIGURES, sep="\t", comment="#", dtype={"rank": "Int64"})
 
 
 def paper_experiments(results: Results, table: int) -> list[Experiment]:
-    """Those of a table's experiments that were run, on the paper's kind of data."""
+    """Return the experiments of one of the paper's tables that were run, on the paper's kind of data."""
     figures = published()
     named = results.named(figures["experiment"][figures["table"] == table].unique())
     return [
@@ -105,6 +105,6 @@ def ablations(results: Results) -> Iterator[Table]:
 
 
 def _ranks(experiment: Experiment, models: list[str]) -> list[int | None]:
-    """Naive's, then each model's. Naive displaces none, so that the ranks compare with the paper's."""
+    """Rank naive and then each model. Naive displaces none, so that the ranks compare with the paper's."""
     scores = experiment.scores("pearson").reindex(["naive", *models])
     return [int((scores[models] > score).sum()) + 1 if pd.notna(score) else None for score in scores]

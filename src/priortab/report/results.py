@@ -18,9 +18,15 @@ from priortab.io.account import Account
 from priortab.report.protocol import Protocol
 
 
+def _cached_table(name: str, index: str | None = None) -> "cached_property[pd.DataFrame]":
+    """Make an attribute that reads one of an experiment's tables when it is first used."""
+    return cached_property(lambda self: self.table(name).set_index(index) if index else self.table(name))
+
+
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """
+    """One experiment's settings and tables.
+
     summary: as summary.json, with the cohort's `about` and `size`.
     table: gives a table by its name, such as "metrics", "masks/go.account" or "studies/umap". "features" are the
         cohort's, and "source_features" those of the cohort that a transfer starts from.
@@ -39,33 +45,23 @@ class Experiment:
     place: str
     is_in_memory: bool = False
 
-    @cached_property
-    def metrics(self) -> pd.DataFrame:
-        return self.table("metrics")
-
-    @cached_property
-    def comparison(self) -> pd.DataFrame:
-        return self.table("comparison")
-
-    @cached_property
-    def account(self) -> pd.DataFrame:
-        return self.table("account")
-
-    @cached_property
-    def features(self) -> pd.DataFrame:
-        return self.table("features")
-
-    @cached_property
-    def importance(self) -> pd.DataFrame:
-        return self.table("importance")
-
-    @cached_property
-    def signature(self) -> pd.DataFrame:
-        return self.table("signature")
+    metrics = _cached_table("metrics")
+    comparison = _cached_table("comparison")
+    account = _cached_table("account")
+    features = _cached_table("features")
+    importance = _cached_table("importance")
+    signature = _cached_table("signature")
+    intervals = _cached_table("intervals", index="model")
+    signal = _cached_table("signal", index="against")
+    priors = _cached_table("priors", index="model")
 
     @property
     def metric(self) -> str:
         return self.summary["metric"]
+
+    @property
+    def higher_is_better(self) -> bool:
+        return METRICS[self.metric].higher_is_better
 
     @property
     def best(self) -> str:
@@ -117,11 +113,11 @@ class Experiment:
 
     @property
     def metric_names(self) -> list[str]:
-        """The primary metric first."""
+        """The metrics' names, with the primary one first."""
         return list(dict.fromkeys([self.metric, *self.metrics["metric"]]))
 
     def by_split(self, metric: str | None = None, shuffled: bool = False) -> pd.DataFrame:
-        """(splits, models) scores, averaged over seeds; with `shuffled`, those of the shuffled controls."""
+        """Return (splits, models) scores, averaged over seeds. `shuffled` selects the shuffled controls."""
         return self._by_split.get((metric or self.metric, shuffled), pd.DataFrame())
 
     @cached_property
@@ -130,13 +126,13 @@ class Experiment:
         return {key: rows.groupby(["split", "model"])["value"].mean().unstack() for key, rows in groups}
 
     def scores(self, metric: str | None = None, shuffled: bool = False) -> pd.Series:
-        """Each model's mean over the splits, best first."""
+        """Return each model's mean over the splits, best first."""
         lower_first = not METRICS[metric or self.metric].higher_is_better
         return self.by_split(metric, shuffled).mean().sort_values(ascending=lower_first, kind="stable")
 
     @cached_property
     def variants(self) -> dict[str, Variant]:
-        """Without the points of a learning curve, and the contrasts of priors and references."""
+        """The model specs, apart from points of a learning curve and contrasts of priors or references."""
         every = {name: Variant(**each) for name, each in self.protocol["variants"].items()}
         return {name: each for name, each in every.items() if each.train_share == 1 and not each.is_contrast}
 
@@ -148,7 +144,7 @@ class Experiment:
 
     @cached_property
     def dropped(self) -> pd.DataFrame:
-        """Those lines of account.tsv."""
+        """The rows of account.tsv that record what was dropped."""
         return self.account.query("action == 'dropped'")
 
     @property
@@ -158,7 +154,7 @@ class Experiment:
         return [name for name in self.scores().index if name not in partial]
 
     def versus(self, model: str, against: str, metric: str | None = None) -> pd.Series | None:
-        """The line of comparison.tsv, if there is one."""
+        """Return the row of comparison.tsv for two models, if there is one."""
         table = self.comparison
         rows = table[
             (table["model"] == model)
@@ -174,20 +170,8 @@ class Experiment:
         return {model: line for model, line in lines.items() if line is not None}
 
     @cached_property
-    def intervals(self) -> pd.DataFrame:
-        return self.table("intervals").set_index("model")
-
-    @cached_property
-    def signal(self) -> pd.DataFrame:
-        return self.table("signal").set_index("against")
-
-    @cached_property
-    def priors(self) -> pd.DataFrame:
-        return self.table("priors").set_index("model")
-
-    @cached_property
     def prior_gains(self) -> dict[str, pd.Series]:
-        """As `against_shuffled`, but against no prior where there is such a fit, and with priors.tsv's verdict."""
+        """Each model's comparison with no prior, or else with a shuffled one, with priors.tsv's verdict."""
         gains = {}
         for model, control in self.against_shuffled.items():
             plain = self.versus(model, self.priors.loc[model, "without_prior"])
@@ -196,13 +180,13 @@ class Experiment:
         return gains
 
     def is_ahead(self, model: str, against: str) -> bool:
-        """By its mean score, however slightly."""
+        """Test whether a model's mean score is better than another's, however slightly."""
         gap = self.scores()[model] - self.scores()[against]
-        return gap > 1e-9 if METRICS[self.metric].higher_is_better else gap < -1e-9
+        return gap > 1e-9 if self.higher_is_better else gap < -1e-9
 
     def clearly_predicts(self, model: str) -> bool:
-        """Whether its interval leaves out naive's score. An error's is wide for any model, so there pairs count too."""
-        if METRICS[self.metric].higher_is_better:
+        """Test whether a model's interval excludes naive's score. An error's is wide, so its paired test counts too."""
+        if self.higher_is_better:
             return bool(self.intervals.loc[model, "low"] > self.scores()["naive"])
         return self.beats(model, "naive") or bool(self.intervals.loc[model, "high"] < self.scores()["naive"])
 
@@ -228,14 +212,14 @@ class Experiment:
 
     @cached_property
     def references(self) -> pd.DataFrame:
-        """A line for each: `name`, `kind`, `samples` and `features`."""
+        """Each reference's `name`, `kind`, `samples` and `features`."""
         names = [each["name"] for each in self.protocol["references"]]
         tables = [self.table(f"references/{name}/about").assign(name=name) for name in names]
         return pd.concat(tables, ignore_index=True).astype({"samples": "Int64"})
 
     @cached_property
     def genes(self) -> pd.DataFrame:
-        """As genes.tsv, with the `name` to show."""
+        """The gene list, with the `name` to show."""
         table = self.table("genes")
         return self._named(table, table["gene"])
 
@@ -245,7 +229,7 @@ class Experiment:
 
     @cached_property
     def gene_tests(self) -> pd.Series:
-        """`design`, `units`, `contrasts` and `halves`."""
+        """The gene tests' `design`, `units`, `contrasts` and `halves`."""
         return self.table("gene_tests").iloc[0]
 
     @cached_property
@@ -280,7 +264,7 @@ class Results:
     missing: Mapping[str, str] = field(default_factory=dict)  # what the run was asked for and lacks, and why
 
     def named(self, names: Iterable[str]) -> list[Experiment]:
-        """Those of the names that were run."""
+        """Return the experiments of these names that were run."""
         return [self.experiments[name] for name in names if name in self.experiments]
 
     @property
@@ -293,12 +277,12 @@ class Results:
 
 
 def first_held_out(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Each row once. Repeated splits hold a sample out many times, which is no new evidence."""
+    """Keep each row's first held-out prediction. Repeated splits hold it out again, which is no new evidence."""
     pairs = predictions.groupby(list(predictions.columns.intersection(["sample", "treatment"])))
     return predictions[predictions["split"] == pairs["split"].transform("min")]
 
 
 def first_seed(predictions: pd.DataFrame, model: str) -> pd.DataFrame:
-    """One model's rows of predictions.tsv, without its shuffled control and its later seeds."""
-    own = (predictions["model"] == model) & (predictions["prior"] != "shuffled")
-    return predictions[own & (predictions["seed"] == 0)].reset_index(drop=True)
+    """Select one model's rows of predictions.tsv, without its shuffled control and its later seeds."""
+    is_wanted = (predictions["model"] == model) & (predictions["prior"] != "shuffled")
+    return predictions[is_wanted & (predictions["seed"] == 0)].reset_index(drop=True)

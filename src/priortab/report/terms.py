@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from priortab.report.results import Experiment
+from priortab.report.words import METRIC_WORDS, capital
 
 # For the methods: each registered model's name in a paper.
 MODEL_NAMES = {
@@ -45,77 +46,43 @@ MODELS = {
     "frozen": "a network that learned from another cohort, with only its last step fitted to this one",
     "fine_tuned": "a network that learned from another cohort, and went on learning from this one",
 }
-# Each term: the pattern that finds it, and its meaning.
-TERMS = {
-    "AUROC": (
-        "AUROC",
-        "how often a sample of a class scores above one outside it; 0.5 is chance, 1 is perfect",
-    ),
-    "C-index": (
-        "C-index",
-        "how often the earlier of two events is given the higher risk; 0.5 is chance, 1 is perfect",
-    ),
-    "RMSE": ("RMSE", "the typical error of a prediction, in the outcome's units; lower is better"),
-    "Within-treatment Pearson": (
-        "within-treatment Pearson",
-        "the mean correlation of predicted and observed responses to one drug; 0 is chance, 1 is perfect",
-    ),
-    "Pearson": (
-        "(?<!within-treatment )Pearson",
-        "the correlation of predicted and observed values; 0 is chance, 1 is perfect",
-    ),
-    "95% interval": ("95% interval", "the range in which the true value probably lies"),
-    "Held-out": ("held.out", "hidden from a model while it learned, and then used to test it"),
-    "Training": ("train(ing|ed)", "learning from samples whose outcome is known"),
-    "Feature": ("features?", "one measured quantity, such as a gene's expression"),
-    "Split": ("splits?", "one division of the samples into those to learn from and those to test on"),
-    "Cross-validation": (
-        "cross-validation",
-        "dividing the samples into parts (folds), and testing on each in turn",
-    ),
-    "Prior knowledge": ("priors?", "what databases say about genes, such as their interactions and pathways"),
-    "Shuffled copy": (
-        "shuffled (cop(y|ies)|priors?)",
-        "the same with its labels mixed up, to show what chance gives",
-    ),
-    "Permutation test": ("permutation test", "p is how often mixed-up outcomes fit as well as the real ones"),
-    "Covariates": ("covariates?", "clinical columns, such as age, that the models are also given"),
-    "Earlier studies": (
-        "earlier studies",
-        "other cohorts or gene lists (references) that a model may also learn from",
-    ),
-    "Transfer": ("transfer", "starting from a network that has learned from another cohort"),
-    "Cut-off": ("cut-off", "the predicted probability above which a sample is called positive"),
-    "False discovery rate": (
-        "false discovery rate",
-        "the share of the findings that is expected to be chance",
-    ),
-    "Signature": ("signature", "a short list of genes or other features, with a weight for each"),
-    "Horizon": ("horizon", "the time for which the chance of having no event is predicted"),
-    "Censoring": ("censor(ing|ed)", "follow-up that ended before any event"),
-    "Kaplan-Meier": (
-        "Kaplan-Meier",
-        "an estimate of the share without an event that allows for short follow-up",
-    ),
-    "Log-rank test": ("log-rank", "a test of whether two survival curves differ"),
-    "Calibration": ("calibration", "whether what is given a chance of 80% happens 80% of the time"),
-    "ROC curve": (
-        "ROC",
-        "the share of a class that is found against the share of false alarms, at every cut-off",
-    ),
-    "AUPRC": ("AUPRC", "the share of positive calls that are right, averaged over cut-offs"),
-    "Balanced accuracy": ("balanced accuracy", "the share of right calls, with each class counting equally"),
-    "Macro F1": ("macro F1", "a balance of finding each class and being right about it; 1 is perfect"),
-    "R²": ("R²", "the share of the outcome's variance that is predicted"),
-    "Attention": ("attention", "the weight that a network learns to give each input"),
-    "Seed": ("seeds?", "a repeat of a fit from another random start"),
-    "Trial": ("trials", "one choice of a model's settings that was tried"),
-    "Embedding": (
-        "embedding",
-        "a list of numbers for each node of a graph, alike for nodes with similar links",
-    ),
-    "Mask": ("mask", "the sets of genes that a model is given"),
-    "UMAP": ("UMAP", "a map that puts similar samples close together"),
+TERMS = {capital(name): meaning for name, meaning in METRIC_WORDS.values()} | {
+    "95% interval": "the range in which the true value probably lies",
+    "Held-out": "hidden from a model while it learned, and then used to test it",
+    "Training": "learning from samples whose outcome is known",
+    "Feature": "one measured quantity, such as a gene's expression",
+    "Split": "one division of the samples into those to learn from and those to test on",
+    "Cross-validation": "dividing the samples into parts (folds), and testing on each in turn",
+    "Prior knowledge": "what databases say about genes, such as their interactions and pathways",
+    "Shuffled copy": "the same with its labels mixed up, to show what chance gives",
+    "Permutation test": "p is how often mixed-up outcomes fit as well as the real ones",
+    "Covariate": "a clinical column, such as age, that the models are also given",
+    "Earlier studies": "other cohorts or gene lists (references) that a model may also learn from",
+    "Transfer": "starting from a network that has learned from another cohort",
+    "Cut-off": "the predicted probability above which a sample is called positive",
+    "False discovery rate": "the share of the findings that is expected to be chance",
+    "Signature": "a short list of genes or other features, with a weight for each",
+    "Horizon": "the time for which the chance of having no event is predicted",
+    "Censoring": "follow-up that ended before any event",
+    "Kaplan-Meier": "an estimate of the share without an event that allows for short follow-up",
+    "Log-rank test": "a test of whether two survival curves differ",
+    "Calibration": "whether what is given a chance of 80% happens 80% of the time",
+    "ROC": "a curve of the share of a class that is found against the share of false alarms, at every cut-off",
+    "Attention": "the weight that a network learns to give each input",
+    "Seed": "a repeat of a fit from another random start",
+    "Trial": "one choice of a model's settings that was tried",
+    "Embedding": "a list of numbers for each node of a graph, alike for nodes with similar links",
+    "Mask": "the sets of genes that a model is given",
+    "UMAP": "a map that puts similar samples close together",
+}
+# A term is found by its name or its plural, unless it has a pattern here.
+PATTERNS = {
+    "Held-out": "held.out",
+    "Training": "train(ing|ed)",
+    "Prior knowledge": "priors?",
+    "Shuffled copy": "shuffled (cop(y|ies)|priors?)",
+    "Censoring": "censor(ing|ed)",
+    "Log-rank test": "log-rank",
 }
 
 
@@ -124,8 +91,8 @@ class Glossary:
 
     def __init__(self, experiments: Iterable[Experiment]) -> None:
         self._pending = {
-            term: (re.compile(rf"\b{pattern}\b", re.IGNORECASE), meaning)
-            for term, (pattern, meaning) in TERMS.items()
+            term: (re.compile(rf"\b{PATTERNS.get(term, term + 's?')}\b", re.IGNORECASE), meaning)
+            for term, meaning in TERMS.items()
         }
         for experiment in experiments:
             for name in experiment.full_models:
@@ -133,7 +100,7 @@ class Glossary:
                 self._pending[name] = pattern, _model(experiment, name)
 
     def __call__(self, *texts: str) -> list[tuple[str, str]]:
-        """The terms that are new in these texts, in their order there, with their meanings."""
+        """Return the terms that these texts are the first to use, in their order there, with their meanings."""
         text = "\n".join(texts)
         places = {
             term: found.start()

@@ -18,19 +18,22 @@ UNCLEAR, TOO_FEW, NO_GAIN = "Unclear", "Too few to judge", "Too little to matter
 DEVELOPMENT = "† Development experiment: designs and defaults were chosen on its scores, so they flatter."
 # Each metric's name, and how to read it.
 METRIC_WORDS = {
-    "pearson": ("pooled Pearson", "0 is chance and 1 is perfect"),
+    "pearson": (
+        "pooled Pearson",
+        "the correlation of predicted and observed values; 0 is chance, 1 is perfect",
+    ),
     "pearson_within_treatment": (
         "within-treatment Pearson",
-        "whether the model tells which samples respond to a given drug; 0 is chance and 1 is perfect",
+        "the mean correlation of predicted and observed responses to one drug; 0 is chance, 1 is perfect",
     ),
-    "rmse": ("RMSE", "the typical error, in the outcome's units; lower is better"),
-    "r2": ("R²", "0 is no better than the mean and 1 is perfect"),
-    "auroc": ("AUROC", "0.5 is chance and 1 is perfect"),
-    "auprc": ("AUPRC", "chance is the share of positives and 1 is perfect"),
-    "accuracy": ("accuracy", "the share of correct calls"),
-    "balanced_accuracy": ("balanced accuracy", "the share of correct calls, averaged over classes"),
-    "macro_f1": ("macro F1", "1 is perfect"),
-    "c_index": ("C-index", "0.5 is chance and 1 orders all survival times correctly"),
+    "rmse": ("RMSE", "the typical error of a prediction, in the outcome's units; lower is better"),
+    "r2": ("R²", "the share of the outcome's variance that is predicted"),
+    "auroc": ("AUROC", "how often a class's sample scores above another's; 0.5 is chance, 1 is perfect"),
+    "auprc": ("AUPRC", "the share of positive calls that are right, averaged over cut-offs"),
+    "accuracy": ("accuracy", "the share of right calls"),
+    "balanced_accuracy": ("balanced accuracy", "the share of right calls, with each class counting equally"),
+    "macro_f1": ("macro F1", "a balance of finding each class and being right about it; 1 is perfect"),
+    "c_index": ("C-index", "how often the earlier event gets the higher risk; 0.5 is chance, 1 is perfect"),
 }
 NAIVE = {
     "regression": "the training mean",
@@ -43,12 +46,21 @@ def metric_name(metric: str) -> str:
     return METRIC_WORDS.get(metric, (metric, ""))[0]
 
 
+def metric_title(metric: str) -> str:
+    return capital(metric_name(metric))
+
+
+def metric_label(experiment: Experiment) -> str:
+    """Label an axis of the primary metric with its name and its better side."""
+    return f"{metric_title(experiment.metric)} ({'higher' if experiment.higher_is_better else 'lower'} is better)"
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
 def joined(names: Iterable[str], most: int = 100, last: str = "and") -> str:
-    """'a, b and c'."""
+    """Join names as in 'a, b and c', and count those beyond the first `most`."""
     texts = list(names)
     if len(texts) > most + 1:
         texts[most:] = [f"{len(texts) - most} others"]
@@ -66,39 +78,36 @@ def counted(count: int, noun: str) -> str:
 
 
 def account_line(line: Any) -> str:
-    """A line of account.tsv: '2 samples (no label)'."""
+    """Describe a row of account.tsv, as in '2 samples (no label)'."""
     text = f"{line.count:,} {line.what.removesuffix('s') if line.count == 1 else line.what}"
     return f"{text} ({line.reason})" if line.reason else text
 
 
 def source_title(key: str) -> str:
-    """'Gene Ontology' for example_go. A source of the user's keeps its key."""
+    """Return a source's title, such as 'Gene Ontology' for example_go. A user's source keeps its key."""
     return catalogue()[key].title if key in catalogue() else key
 
 
 def library_title(experiment: Experiment, name: str) -> str:
-    """A built-in collection of gene sets by its database's name, and a user's by its own."""
+    """Name a built-in collection of gene sets by its database. A user's keeps its name."""
     config = experiment.protocol["gene_sets"][name]
     return name if config["path"] else source_title(GENE_SET_SOURCES[config["source"]].sources[0])
 
 
-def gap(line: pd.Series) -> str:
-    """A line of comparison.tsv: '+0.120, 95% interval +0.050 to +0.190'."""
-    return signed(line["difference"]) + (f", 95% interval {interval(line)}" if interval(line) else "")
+def gap(comparison: pd.Series) -> str:
+    """Describe a row of comparison.tsv, as in '+0.120, 95% interval +0.050 to +0.190'."""
+    difference, low, high = map(signed, comparison[["difference", "low", "high"]])
+    return f"{difference}, 95% interval {low} to {high}" if pd.notna(comparison["low"]) else difference
 
 
-def interval(line: pd.Series) -> str | None:
-    return f"{signed(line['low'])} to {signed(line['high'])}" if pd.notna(line["low"]) else None
-
-
-def verdict(experiment: Experiment, line: pd.Series | None) -> Text | None:
-    if line is None:
+def verdict(experiment: Experiment, comparison: pd.Series | None) -> Text | None:
+    if comparison is None:
         return None
     if experiment.too_few:
         return Text("too few to judge", "unclear")
-    if line["verdict"] == "unclear" and line["negligible"]:
+    if comparison["verdict"] == "unclear" and comparison["negligible"]:
         return Text("no gain that matters")
-    return Text(line["verdict"], line["verdict"])
+    return Text(comparison["verdict"], comparison["verdict"])
 
 
 def outcome(experiment: Experiment) -> str:
@@ -124,14 +133,14 @@ def naive_guess(experiment: Experiment) -> str:
 
 
 def held_out_unit(experiment: Experiment) -> str:
-    """What `summary["held_out"]` counts."""
+    """Name the unit that `summary["held_out"]` counts."""
     if experiment.protocol["splits"]["unit"] == "treatments":
         return "treatment"
     return "group" if grouping(experiment) else "sample"
 
 
 def grouping(experiment: Experiment) -> list[str]:
-    """What decided which samples are held out together."""
+    """List what decided which samples are held out together."""
     declared = experiment.protocol["group"]
     return ([declared] if declared not in (None, "sample") else []) + experiment.summary["grouped_by"]
 
@@ -157,7 +166,7 @@ def shortfall(experiment: Experiment) -> str:
 
 
 def score(experiment: Experiment) -> str:
-    """The headline: 'AUROC 0.912 (95% interval 0.840 to 0.955)'."""
+    """Give the headline model's score, as in 'AUROC 0.912 (95% interval 0.840 to 0.955)'."""
     low, high = experiment.intervals.loc[experiment.best, ["low", "high"]]
     return score_with_interval(experiment.metric, experiment.scores()[experiment.best], low, high)
 
@@ -181,9 +190,9 @@ def least_gain(experiment: Experiment) -> float:
     return min_gain(experiment.metric, experiment.scores()["naive"])
 
 
-def too_small(experiment: Experiment, line: pd.Series) -> str:
+def too_small(experiment: Experiment, comparison: pd.Series) -> str:
     return (
-        f"Any gain in {metric_name(experiment.metric)} is at most {number(max(line['gain_at_most'], 0))}, "
+        f"Any gain in {metric_name(experiment.metric)} is at most {number(max(comparison['gain_at_most'], 0))}, "
         f"and one under {number(least_gain(experiment))} is too small to matter."
     )
 
@@ -210,7 +219,7 @@ def size(experiment: Experiment) -> str:
 
 
 def splitting(experiment: Experiment) -> str:
-    """'5-fold cross-validation, holding out whole samples'."""
+    """Describe the splits, as in '5-fold cross-validation, holding out whole samples'."""
     splits, protocol = experiment.protocol["splits"], experiment.protocol
     if splits["method"] == "by_batch":
         return f"each batch ({protocol['batch']}) held out in turn"

@@ -52,11 +52,11 @@ class Citations:
         self._sources = {line["source"]: line for line in sources.fillna("").to_dict("records")}
 
     def __call__(self, key: str) -> str:
-        """The mark to put after a method's name, such as " [2]"; nothing if there is no reference."""
+        """Return the mark that follows a method's name, such as " [2]", or "" if it has no reference."""
         return self._mark(REFERENCES.get(key, ""))
 
     def sources(self, keys: Iterable[str]) -> list[str]:
-        """Such as "STRING (12.0) [3]". The files of one database are named together."""
+        """Cite sources, as in "STRING (12.0) [3]". The files of one database are named together."""
         by_title = defaultdict(list)
         for key in keys:
             by_title[source_title(key)].append(self._sources.get(key, {}))
@@ -67,6 +67,10 @@ class Citations:
             named.append((f"{title} ({versions})" if versions else title) + "".join(marks))
         return named
 
+    def origins(self, entry: dict) -> list[str]:
+        """Cite the `data_sources` of an experiment or a reference, and name its `files`."""
+        return [*self.sources(entry["data_sources"]), *dict.fromkeys(map(file_name, entry["files"]))]
+
     def _mark(self, reference: str) -> str:
         if not reference:
             return ""
@@ -76,7 +80,7 @@ class Citations:
 
 
 def file_name(path: str) -> str:
-    """Without its folders, which mean nothing to someone who is sent the page."""
+    """Remove the folders from a path, as they mean nothing to someone who is sent the page."""
     return Path(path).name or path
 
 

@@ -1,9 +1,11 @@
-"""The methods' clauses on the cohort, its normalisation, and what was left out."""
+"""The methods' sentences on the cohort, its normalisation, and what was left out."""
+
+from collections.abc import Iterator
 
 from priortab.config.outcomes import as_list
 from priortab.data.profiles import CLIP
 from priortab.report import words
-from priortab.report.methods.citations import Citations, file_name
+from priortab.report.methods.citations import Citations
 from priortab.report.results import Experiment
 from priortab.report.words import counted, joined
 
@@ -19,83 +21,68 @@ SCALES = {
 }
 
 
-def cohort(experiment: Experiment, cite: Citations) -> str:
-    protocol = experiment.protocol
-    clause = "the cohort" + (f" ({protocol['description'].rstrip('.')})" if protocol["description"] else "")
-    origins = [*cite.sources(protocol["data_sources"]), *dict.fromkeys(map(file_name, protocol["files"]))]
-    origin = f"was read from {joined(origins)}" if origins else "was simulated"
-    return f"{clause} {origin}, and gave {words.size(experiment)}"
+def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
+    """Yield the sentences of the paragraph on data."""
+    yield from _cohort(experiment, cite)
+    yield from _normalisation(experiment, cite)
+    yield from _features(experiment)
 
 
-def outcome(experiment: Experiment, cite: Citations) -> str:
+def _cohort(experiment: Experiment, cite: Citations) -> Iterator[str]:
     protocol, classes = experiment.protocol, experiment.classes
-    if protocol["task"] == "survival":
-        return "the outcome was survival, with times in {time} and events in {event}".format(
+    description = f" ({protocol['description'].rstrip('.')})" if protocol["description"] else ""
+    origins = cite.origins(protocol)
+    origin = f"was read from {joined(origins)}" if origins else "was simulated"
+    yield f"the cohort{description} {origin}, and gave {words.size(experiment)}"
+    outcome = f"the outcome was {words.outcome(experiment)}"
+    if experiment.task == "survival":
+        yield "the outcome was survival, with times in {time} and events in {event}".format(
             **protocol["target"]
         )
-    clause = f"the outcome was {words.outcome(experiment)}"
-    if len(classes) == 2:
-        return f"{clause} ({classes[1]} against {classes[0]})"
-    return f"{clause}, in {len(classes)} classes ({joined(classes, 12)})" if classes else clause
+    elif len(classes) == 2:
+        yield f"{outcome} ({classes[1]} against {classes[0]})"
+    else:
+        yield f"{outcome}, in {len(classes)} classes ({joined(classes, 12)})" if classes else outcome
+    rules = [f"{column} was {joined(as_list(kept), last='or')}" for column, kept in protocol["keep"].items()]
+    if rules:
+        yield f"only samples whose {joined(rules)} were used"
 
 
-def kept(experiment: Experiment, cite: Citations) -> str:
-    rules = [
-        f"{column} was {joined(as_list(values), last='or')}"
-        for column, values in experiment.protocol["keep"].items()
-    ]
-    return f"only samples whose {joined(rules)} were used" if rules else ""
-
-
-def normalisation(experiment: Experiment, cite: Citations) -> str:
-    data = experiment.protocol["data"]
-    matrices = data.get("matrices") or {}
+def _normalisation(experiment: Experiment, cite: Citations) -> Iterator[str]:
+    data, matrices = experiment.protocol["data"], experiment.matrices
     if data["reader"] in ("pdxe", "gdsc"):
         matrices = {"expression": data.get("expression") or {"scale": "linear"}}
     elif data["reader"] == "tisch":
         matrices = {"expression": {"scale": "log"}}
-    clauses = []
     for name, matrix in matrices.items():
         how = SCALES[matrix["scale"]]
         how = how.format(tmm=cite("tmm")) if how == PER_MILLION else how
         combined = "combined by gene, and " if matrix.get("gene_map") else ""
         values = f"the values of {name}" if len(matrices) > 1 else "values"
-        clauses.append(f"{values} were {combined}{how}")
-    return "; ".join(clauses)
+        yield f"{values} were {combined}{how}"
+    nomenclature = [experiment.protocol["nomenclature"]]
+    if data["identifiers"] == "hgnc":
+        yield f"genes were given their approved symbols by {joined(cite.sources(nomenclature))}"
+    elif data["identifiers"] == "mouse":
+        sources = joined(["HCOP", *cite.sources(nomenclature)])
+        yield f"mouse genes were matched to one-to-one human orthologues by {sources}"
 
 
-def identifiers(experiment: Experiment, cite: Citations) -> str:
-    kind, table = experiment.protocol["data"]["identifiers"], [experiment.protocol["nomenclature"]]
-    if kind == "hgnc":
-        return f"genes were given their approved symbols by {joined(cite.sources(table))}"
-    if kind == "mouse":
-        return f"mouse genes were matched to one-to-one human orthologues by HCOP and {joined(cite.sources(table))}"
-    return ""
-
-
-def left_out(experiment: Experiment, cite: Citations) -> str:
-    losses = [words.account_line(line) for line in experiment.dropped.itertuples()]
-    return f"we left out {joined(losses)}" if losses else ""
-
-
-def selection(experiment: Experiment, cite: Citations) -> str:
+def _features(experiment: Experiment) -> Iterator[str]:
     noun = words.feature_noun(experiment)
+    if losses := [words.account_line(line) for line in experiment.dropped.itertuples()]:
+        yield f"we left out {joined(losses)}"
     limited = [
         f"{name} was given only the {counted(variant.top_features, noun)}"
         for name, variant in experiment.variants.items()
         if variant.top_features
     ]
-    if not limited:
-        return f"the models were given all of these {noun}s, and none was selected beforehand by the outcome"
-    return f"in each split, {joined(limited)} most associated with the outcome in the training samples"
-
-
-def scaling(experiment: Experiment, cite: Citations) -> str:
-    clause = (
-        f"each {words.feature_noun(experiment)} was standardised on the training samples and clipped at {CLIP:g} "
-        "standard deviations, and a missing value became the mean"
+    if limited:
+        yield f"in each split, {joined(limited)} most associated with the outcome in the training samples"
+    else:
+        yield f"the models were given all of these {noun}s"
+    exception = "; XGBoost took the values as they were" if "xgboost" in experiment.kinds else ""
+    yield (
+        f"each {noun} was standardised on the training samples and clipped at {CLIP:g} standard deviations, and a "
+        f"missing value became the mean{exception}"
     )
-    return clause + ("; XGBoost took the values as they were" if "xgboost" in experiment.kinds else "")
-
-
-CLAUSES = (cohort, outcome, kept, normalisation, identifiers, left_out, selection, scaling)

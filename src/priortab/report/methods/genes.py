@@ -1,4 +1,6 @@
-"""The methods' clauses on ranking genes, enrichment and the signature."""
+"""The methods' sentences on ranking genes, enrichment and the signature."""
+
+from collections.abc import Iterator
 
 from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
 from priortab.analysis.importance import TOP
@@ -11,69 +13,57 @@ from priortab.report.results import Experiment
 OUTCOMES = {"survival": "martingale residuals", "regression": "the outcome", "classification": "the class"}
 
 
-def ranking(experiment: Experiment, cite: Citations) -> str:
-    if experiment.genes.empty:
-        return ""
-    noun, protocol = words.feature_noun(experiment), experiment.protocol
+def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
+    """Yield the sentences of the paragraph on ranking."""
+    if len(experiment.genes):
+        yield from _gene_tests(experiment, cite)
+    if kinds := {experiment.protocol["variants"][name]["model"] for name in experiment.rankings}:
+        excess = ", sTabNet's in excess of fits to shuffled labels" if "stabnet" in kinds else ""
+        yield f"each model's own importances were averaged over splits{excess}"
+    if experiment.protocol["enrichment"] and not gene_words.why_unconfirmed(experiment):
+        yield from _enrichment(experiment, cite)
+    if experiment.has_signature:
+        yield _signature(experiment, cite)
+
+
+def _gene_tests(experiment: Experiment, cite: Citations) -> Iterator[str]:
+    noun = words.feature_noun(experiment)
     statistic = f"the moderated t statistic of SAM{cite('sam')}" if noun == "gene" else "the t statistic"
-    clause = f"{noun}s were ranked by {statistic} in a linear model on {OUTCOMES[protocol['task']]}"
-    clause += gene_words.design(experiment)
+    text = f"{noun}s were ranked by {statistic} in a linear model on {OUTCOMES[experiment.task]}"
+    text += gene_words.design(experiment)
     if experiment.gene_tests["contrasts"] > 1:
         tried = (
             "all treatments together and each alone"
             if experiment.is_screen
             else "each class against the rest"
         )
-        clause += f", taking the strongest of {tried} with Bonferroni correction"
-    if protocol["task"] == "survival":
-        clause += f"; hazard ratios are from a Cox model for each {noun}"
-    return clause
-
-
-def testing(experiment: Experiment, cite: Citations) -> str:
-    if experiment.genes.empty:
-        return ""
-    return (
+        text += f", taking the strongest of {tried} with Bonferroni correction"
+    if experiment.task == "survival":
+        text += f"; hazard ratios are from a Cox model for each {noun}"
+    yield text
+    yield (
         "two-sided t-test p-values were raised to Chernoff's bound where values and outcome were both skewed or "
         f"heavy-tailed, and adjusted by the Benjamini-Hochberg method{cite('fdr')}; stability was measured on "
         f"{experiment.gene_tests['halves']} random halves of the cohort"
     )
 
 
-def importances(experiment: Experiment, cite: Citations) -> str:
-    kinds = {experiment.protocol["variants"][name]["model"] for name in experiment.rankings}
-    if not kinds:
-        return ""
-    clause = "each model's own importances were averaged over splits"
-    return clause + (", sTabNet's in excess of fits to shuffled labels" if "stabnet" in kinds else "")
-
-
-def enrichment(experiment: Experiment, cite: Citations) -> str:
-    if not experiment.protocol["enrichment"] or gene_words.why_unconfirmed(experiment):
-        return ""
+def _enrichment(experiment: Experiment, cite: Citations) -> Iterator[str]:
     tested = experiment.table("enrichment_libraries").query("testable > 0")["library"]
-    if not (libraries := [gene_sets(experiment, name, cite) for name in tested]):
-        return ""
-    return (
-        f"the top genes that passed {gene_words.RATE} (up to {TOP}, and at most a tenth of all) were tested for "
-        f"enrichment in {words.joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured "
-        f"genes) by the hypergeometric test, with the measured genes as background and Benjamini-Hochberg "
-        f"correction{cite('fdr')}"
-    )
-
-
-def signature(experiment: Experiment, cite: Citations) -> str:
-    if not experiment.has_signature:
-        return ""
-    noun, references = (
-        words.feature_noun(experiment),
-        (experiment.signature["term"] == "reference").sum(),
-    )
-    clause = f"a signature was made of the top {noun}s"
-    if references:
-        clause += (
-            f", normalised by the {references} reference {noun}s with the least coefficient of variation"
+    if libraries := [gene_sets(experiment, name, cite) for name in tested]:
+        yield (
+            f"the top genes that passed {gene_words.RATE} (up to {TOP}, and at most a tenth of all) were tested for "
+            f"enrichment in {words.joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured genes) by the "
+            "hypergeometric test, with the measured genes as background and Benjamini-Hochberg "
+            f"correction{cite('fdr')}"
         )
+
+
+def _signature(experiment: Experiment, cite: Citations) -> str:
+    noun = words.feature_noun(experiment)
+    text = f"a signature was made of the top {noun}s"
+    if references := (experiment.signature["term"] == "reference").sum():
+        text += f", normalised by the {references} reference {noun}s with the least coefficient of variation"
     size = "set in advance"
     if experiment.protocol["signature"] == "auto":
         size = (
@@ -81,9 +71,6 @@ def signature(experiment: Experiment, cite: Citations) -> str:
             f"within {MAX_LOSS:g} of the best"
         )
     return (
-        f"{clause}, weighted by ridge regression{cite('ridge')} and calibrated on inner folds; its size was "
+        f"{text}, weighted by ridge regression{cite('ridge')} and calibrated on inner folds; its size was "
         f"{size}, and all steps were repeated within each split's training rows"
     )
-
-
-CLAUSES = (ranking, testing, importances, enrichment, signature)

@@ -1,4 +1,4 @@
-"""An experiment's methods. A clause is a function of the experiment, and is empty where it does not apply."""
+"""An experiment's methods. Each topic yields the sentences that apply, without their full stops."""
 
 import pandas as pd
 
@@ -10,18 +10,18 @@ from priortab.report.results import Experiment
 from priortab.report.words import capital
 
 TOPICS = {
-    "Data": data.CLAUSES,
-    "Models": models.CLAUSES,
-    "Prior knowledge": priors.CLAUSES,
-    "Evaluation": evaluation.CLAUSES,
-    "Ranking": genes.CLAUSES,
+    "Data": data.describe,
+    "Models": models.describe,
+    "Prior knowledge": priors.describe,
+    "Evaluation": evaluation.describe,
+    "Ranking": genes.describe,
 }
 
 
 def write_methods(experiment: Experiment, sources: pd.DataFrame) -> Methods:
-    """`sources` is as sources.tsv."""
+    """Write an experiment's methods, citing the rows of sources.tsv that it used."""
     cite, paragraphs = Citations(sources), {"Software": f"Data were analysed with priortab {__version__}."}
-    for topic, clauses in TOPICS.items():
-        if sentences := [f"{capital(text)}." for clause in clauses if (text := clause(experiment, cite))]:
+    for topic, describe in TOPICS.items():
+        if sentences := [f"{capital(text)}." for text in describe(experiment, cite)]:
             paragraphs[topic] = " ".join(sentences)
     return Methods(paragraphs, cite.references)

@@ -9,7 +9,7 @@ import pandas as pd
 from priortab.report import drawing
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.decisions import cutoff_choice, with_interval
-from priortab.report.drawing import BLUE, GREY, HALF, INK, THIRD, short
+from priortab.report.drawing import BLUE, HALF, INK, THIRD, short
 from priortab.report.results import Experiment, first_held_out
 from priortab.report.signal import why_unusable
 
@@ -56,7 +56,7 @@ def _calls(calls: pd.DataFrame, experiment: Experiment) -> Table:
 
 
 def roc_curves(table: pd.DataFrame, name: str) -> np.ndarray:
-    """(splits, GRID) true positive rates for one class. Each split has its own model, so its own curve."""
+    """Return one class's (splits, GRID) true positive rates. Each split has its own model, so its own curve."""
     curves = []
     for _, rows in table.groupby("split"):
         if (positive := rows["observed"] == name).nunique() == 2:
@@ -70,7 +70,7 @@ def roc_curves(table: pd.DataFrame, name: str) -> np.ndarray:
 
 def _roc(table: pd.DataFrame, classes: list[str], model: str, width: float) -> Figure:
     axes, is_binary = drawing.new_axes(width, 3.0), len(classes) == 2
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=0.8)
+    axes.plot([0, 1], [0, 1], **drawing.GUIDE)
     drawn = {}
     for index, name in enumerate(classes[1:] if is_binary else classes):
         curves = roc_curves(table, name)
@@ -109,7 +109,7 @@ def _calibration(table: pd.DataFrame, classes: list[str], model: str, width: flo
         labels = "Predicted chance of the class called", "Share of calls that were right"
     bins = np.ceil(stated.rank(pct=True) * np.clip(len(table) // 20, 2, 10))
     share, axes = happened.groupby(bins), drawing.new_axes(width, 3.0)
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=0.8)
+    axes.plot([0, 1], [0, 1], **drawing.GUIDE)
     axes.errorbar(
         stated.groupby(bins).mean(), share.mean(), share.sem().fillna(0), fmt="o-", color=BLUE, ms=4, lw=1.2
     )

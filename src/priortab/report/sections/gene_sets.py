@@ -70,7 +70,7 @@ def _figure(found: pd.DataFrame) -> Figure:
     bars = axes.barh(range(len(found)), strength, height=0.62, color=drawing.BLUE)
     shares = [f"{line.overlap} of {line.size}" for line in found.itertuples()]
     axes.bar_label(bars, shares, padding=3, fontsize=8)
-    axes.axvline(-np.log10(MAX_FDR), color=drawing.GREY, linestyle="--", linewidth=0.8)
+    axes.axvline(-np.log10(MAX_FDR), **drawing.GUIDE)
     drawing.name_rows(axes, found["gene_set"], 70)
     axes.margins(x=0.12)
     axes.set_xlabel("-log10 of the adjusted p-value")

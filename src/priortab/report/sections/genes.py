@@ -1,17 +1,22 @@
-"""The genes that go with the outcome: a heat map, a table, and a look-up for any other."""
+"""The genes that go with the outcome: a heat map, a table, a look-up, and each model's ranking."""
 
+import base64
+import gzip
+import json
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priortab.analysis.importance import TOP, top_size
+from priortab.data.features import shown_names
 from priortab.report import drawing, gene_words, words
-from priortab.report.blocks import Block, Figure, Table, Text
-from priortab.report.lookup import gene_lookup
+from priortab.report.blocks import Block, Figure, Lookup, Table, Text
 from priortab.report.results import Experiment
 
 SATURATED = 2.5  # standard deviations
+LISTED = 20
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -103,3 +108,67 @@ def _heat_map(experiment: Experiment) -> Figure:
     if len(samples) < experiment.summary["samples"]:
         note += f" It shows {len(samples)} evenly spaced samples."
     return drawing.finish(axes, "top_genes", f"The top {noun}s in each sample", note)
+
+
+def gene_lookup(experiment: Experiment) -> Lookup:
+    """Pack what templates/lookup.js needs to answer for any gene, in about ten bytes a gene."""
+    genes, noun = experiment.genes, words.feature_noun(experiment)
+    features, account = experiment.features, experiment.account.query("what == 'features'")
+    dropped, mapped = (account[account["action"] == action] for action in ("dropped", "mapped"))
+    untested = shown_names(features[~features["feature"].isin(genes["feature"])])
+    reason = "cannot be tested, as it does not vary between the samples that are compared"
+    absent = [
+        (f"was measured, but dropped: {line.reason}", line.names)
+        for line in dropped.itertuples()
+        if line.names
+    ]
+    unnamed = dropped[dropped["names"] == ""]
+    missing = "is not in the matrix under that name"
+    if len(unnamed):
+        missing += f", unless among the {unnamed['count'].sum():,} dropped ({'; '.join(unnamed['reason'])})"
+    if experiment.protocol["data"]["identifiers"] == "hgnc":
+        missing += ". Genes go by their approved HGNC symbols, such as ERBB2 for HER2"
+    data: dict[str, Any] = {
+        "names": genes["gene"].tolist(),
+        "directions": "".join(genes["direction"].str[0].where(gene_words.is_confirmed(experiment), "?")),
+        "effect": _two_figures(genes.get("hazard_ratio", genes["effect"])),
+        "fdr": _two_figures(genes["fdr"]),
+        "stability": (100 * genes["stability"]).round().astype(int).tolist(),
+        "absent": [(f"was measured, but {reason}", ", ".join(untested)), *absent],
+        "renamed": ", ".join(mapped["names"][mapped["names"] != ""]),
+        "missing": missing,
+        "direction": gene_words.direction(experiment),
+        "measure": gene_words.effect(experiment)[0],
+        "signature": experiment.signature.query("term == 'gene'")["gene"].tolist()
+        if experiment.has_signature and not gene_words.why_no_panel(experiment)
+        else [],
+    }
+    several = {"modality": experiment.has_modalities, "contrast": experiment.gene_tests["contrasts"] > 1}
+    for column, is_shown in several.items():
+        codes, levels = pd.factorize(genes[column])
+        data[column] = {"codes": codes.tolist(), "levels": list(levels)} if is_shown else None
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
+    return Lookup(f"Look up any {noun}", base64.b64encode(packed).decode())
+
+
+def _two_figures(values: pd.Series) -> str:
+    return " ".join(f"{value:.2g}" for value in values)
+
+
+def model_rankings(experiment: Experiment) -> Iterator[Block]:
+    """Yield each model's top features, such as those of sTabNet's attention."""
+    if not (ranked := experiment.rankings):
+        return
+    noun = words.feature_noun(experiment)
+    frame = pd.concat(rows.head(LISTED) for rows in ranked.values())[
+        ["model", "rank", "name", "score", "stability"]
+    ]
+    note = (
+        f"A model's own weights or attention show how it predicts. Among {noun}s that rise together it may lean on "
+        f"any, so these lists repeat less well than the one above. The score is a {noun}'s importance in excess of "
+        "the usual, in standard deviations, and stability is the share of fits that put it in the top "
+        f"{top_size(experiment.summary['features'])}. All are in {experiment.place.format('importance')}."
+    )
+    note += gene_words.noise_warning(experiment, ranked)
+    frame = frame.rename(columns={"name": noun}).rename(columns=str.capitalize)
+    yield Table("top_features", f"The top {noun}s of each model", frame, note, folded=True, lists_genes=True)

@@ -59,7 +59,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def shared_neighbours(joined: sparse.csr_array, genes: np.ndarray) -> np.ndarray:
-    """Nodes joined to two or more of the genes. Hubs such as "protein binding" join everything, so come last."""
+    """Find the nodes that join two or more of the genes. Hubs such as "protein binding" come last."""
     count, degree = joined[genes].sum(axis=0), np.diff(joined.indptr)
     count[genes] = 0
     found = np.flatnonzero(count >= 2)
@@ -77,7 +77,7 @@ def _adjacency(edges: pd.DataFrame, nodes: int) -> sparse.csr_array:
 def _draw(
     axes: Axes, genes: pd.DataFrame, shared: pd.DataFrame, among: np.ndarray, links: np.ndarray
 ) -> None:
-    """Genes in one column and their neighbours in another, so that no label covers another."""
+    """Draw the genes in one column and their neighbours in another, so that no label covers another."""
     turn, last = np.linspace(0, np.pi, 24), max(len(genes) - 1, 1)
     for one, other in among:
         reach = 0.03 + 0.15 * (other - one) / last

@@ -21,9 +21,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     lines = [experiment.versus(model, name) for name in rows]
     frame = {
         "Learned from": list(rows.values()),
-        words.capital(words.metric_name(experiment.metric)): spreads(
-            experiment, experiment.metric, list(rows)
-        ),
+        words.metric_title(experiment.metric): spreads(experiment, experiment.metric, list(rows)),
         "Both, less this": [None if line is None else words.gap(line) for line in lines],
         "Both are": [words.verdict(experiment, line) for line in lines],
     }

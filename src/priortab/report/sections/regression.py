@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
 from priortab.report import drawing, words
 from priortab.report.blocks import Block
-from priortab.report.drawing import BLUE, GREY, HALF, short
+from priortab.report.drawing import BLUE, HALF, short
 from priortab.report.results import Experiment, first_held_out
 
 MAX_POINTS = 1500
@@ -46,7 +46,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def _against(observed: pd.Series, predicted: pd.Series) -> Axes:
-    """Points, or their density where they are many. Either is stored as pixels, so the size is bounded."""
+    """Plot the points, or their density if they are many. Either is stored as pixels, which bounds the size."""
     axes = drawing.new_axes(HALF, 3.4)
     if len(observed) <= MAX_POINTS:
         axes.scatter(observed, predicted, s=11, color=BLUE, alpha=0.45, linewidths=0, rasterized=True)
@@ -56,6 +56,6 @@ def _against(observed: pd.Series, predicted: pd.Series) -> Axes:
         )
         axes.figure.colorbar(mesh, axes.inset_axes((1.03, 0.15, 0.03, 0.7)), label="Rows")
     limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
-    axes.axline((0, 0), slope=1, color=GREY, linestyle="--", linewidth=0.8)
+    axes.axline((0, 0), slope=1, **drawing.GUIDE)
     axes.set(**limits)
     return axes

@@ -1,4 +1,4 @@
-"""Every model's scores, and its differences from naive and from its shuffled control."""
+"""Every model's scores and costs, and its differences from naive and from its shuffled control."""
 
 from collections.abc import Iterator
 
@@ -8,9 +8,9 @@ import pandas as pd
 from priortab.evaluation.metrics import METRICS, WITHIN
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, MeanStd, Table, Text
-from priortab.report.drawing import BLUE, GREY, HALF, ORANGE
+from priortab.report.drawing import BLUE, HALF, ORANGE
 from priortab.report.results import Experiment
-from priortab.report.words import capital, metric_name
+from priortab.report.words import metric_name
 
 AGAINST = {"naive": "naive", "shuffled": "shuffled prior", "covariates_only": "covariates"}
 
@@ -37,12 +37,12 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def score_table(experiment: Experiment) -> Table:
-    """Every metric of every model, best first."""
+    """Tabulate every metric of every model, best first."""
     models = experiment.full_models
     metrics = {
-        capital(metric_name(each)): spreads(experiment, each, models) for each in experiment.metric_names
+        words.metric_title(each): spreads(experiment, each, models) for each in experiment.metric_names
     }
-    primary = capital(metric_name(experiment.metric))
+    primary = words.metric_title(experiment.metric)
     columns: dict[str, list] = {"Model": models, primary: metrics[primary]}
     if not experiment.too_few:
         columns["95% interval"] = [words.bounds(experiment, name) for name in models]
@@ -65,7 +65,7 @@ def score_table(experiment: Experiment) -> Table:
 
 
 def spreads(experiment: Experiment, metric: str, models: list[str]) -> list[MeanStd]:
-    """A cell for each model, empty for one that was not run."""
+    """Return each model's mean and standard deviation, which are missing if it was not run."""
     splits = experiment.by_split(metric).reindex(columns=models)
     means, deviations = splits.mean(), splits.std()
     best = means.max() if METRICS[metric].higher_is_better else means.min()
@@ -78,15 +78,11 @@ def _comparisons(experiment: Experiment) -> list[pd.Series]:
     return [line for pair in pairs if (line := experiment.versus(*pair)) is not None]
 
 
-def _good_side(experiment: Experiment) -> str:
-    return "higher" if METRICS[experiment.metric].higher_is_better else "lower"
-
-
 def _scores_figure(experiment: Experiment, height: float) -> Figure:
     models, axes = experiment.full_models, drawing.new_axes(HALF, height)
     real, shuffled = (experiment.by_split(shuffled=each).reindex(columns=models) for each in (False, True))
     rows = np.arange(len(models))
-    axes.axvline(real["naive"].mean(), color=GREY, linestyle="--", linewidth=0.8)
+    axes.axvline(real["naive"].mean(), **drawing.GUIDE)
     axes.plot(
         real.to_numpy().ravel(),
         np.tile(rows, len(real)),
@@ -111,13 +107,13 @@ def _scores_figure(experiment: Experiment, height: float) -> Figure:
         )
     drawing.name_rows(axes, models)
     drawing.legend_above(axes)
-    axes.set_xlabel(f"{capital(metric_name(experiment.metric))} ({_good_side(experiment)} is better)")
+    axes.set_xlabel(words.metric_label(experiment))
     return drawing.finish(axes, "scores", "Held-out score of each model", "The dashed line is naive.")
 
 
 def _differences_figure(experiment: Experiment, lines: list[pd.Series], height: float) -> Figure:
     axes, table = drawing.new_axes(HALF, height), pd.DataFrame(lines).reset_index(drop=True)
-    axes.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
+    axes.axvline(0, **drawing.GUIDE)
     for verdict, rows in table.groupby("verdict"):
         colour, marker = drawing.TONES[verdict], {"better": "o", "worse": "v", "unclear": "s"}[verdict]
         face = "white" if verdict == "unclear" else colour
@@ -130,7 +126,7 @@ def _differences_figure(experiment: Experiment, lines: list[pd.Series], height: 
     axes.set_xlabel(f"Difference in {metric_name(experiment.metric)}")
     note = "Bars are 95% intervals. One that crosses 0 leaves the question open."
     note = "Too little was held out for intervals." if experiment.too_few else note
-    note += f" {capital(_good_side(experiment))} favours the model named first."
+    note += f" {'Higher' if experiment.higher_is_better else 'Lower'} favours the model named first."
     return drawing.finish(axes, "differences", "Is the difference real?", note)
 
 
@@ -152,3 +148,23 @@ def _comparison_table(experiment: Experiment) -> Table:
     return Table(
         "comparison", "Differences and their intervals", frame.rename(columns=str.capitalize), note, True
     )
+
+
+def costs(experiment: Experiment) -> Iterator[Block]:
+    """Yield what the fits cost, and the settings that they chose."""
+    fits = experiment.table("settings")
+    by_model = fits[fits["prior"] != "shuffled"].groupby("model", sort=False)
+    frame = pd.DataFrame(
+        {
+            "Fits": by_model.size(),
+            "Median seconds": by_model["seconds"].median(),
+            "Trials": by_model["trials"].sum(),
+            "Trials passed over": by_model["passed_over"].sum(),
+            "Settings in the first split": by_model["settings"].first(),
+        }
+    )
+    note = (
+        "Trials are counted over all splits; one that diverged or was too large is passed over. "
+        f"Every fit is in {experiment.place.format('settings')}."
+    )
+    yield Table("fitting", "Cost and chosen settings", frame.reset_index(names="Model"), note, folded=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from priortab.evaluation.metrics import METRICS
 from priortab.evaluation.permutation import PERMUTATIONS
 from priortab.evaluation.verdicts import MAX_P_VALUE
 from priortab.report import drawing, words
@@ -46,9 +45,7 @@ def _tests(experiment: Experiment) -> Table:
 def _curve(experiment: Experiment, curve: pd.DataFrame) -> Figure:
     axes, name = drawing.new_axes(drawing.HALF, 3.0), words.metric_name(experiment.metric)
     sizes, scores = curve["samples"], curve["score"]
-    axes.axhline(
-        experiment.scores()["naive"], color=drawing.GREY, linestyle="--", linewidth=0.8, label="naive"
-    )
+    axes.axhline(experiment.scores()["naive"], **drawing.GUIDE, label="naive")
     axes.errorbar(
         sizes,
         scores,
@@ -59,10 +56,7 @@ def _curve(experiment: Experiment, curve: pd.DataFrame) -> Figure:
         color=drawing.BLUE,
         label="a simple model",
     )
-    side = "higher" if METRICS[experiment.metric].higher_is_better else "lower"
-    axes.set(
-        xlabel="Samples learned from", ylabel=f"{words.capital(name)} ({side} is better)", xlim=(0, None)
-    )
+    axes.set(xlabel="Samples learned from", ylabel=words.metric_label(experiment), xlim=(0, None))
     axes.grid(axis="y")
     drawing.legend_above(axes)
     half = (sizes - sizes.iloc[-1] / 2).iloc[:-1].abs().idxmin()

@@ -91,9 +91,7 @@ def _figure(experiment: Experiment) -> Figure:
     axes.plot(curve["size"], curve["score"], "o-", ms=4, color=drawing.BLUE, label="Fixed size")
     axes.plot(saved["size"], saved["score"], "D", ms=6, color=drawing.VERMILION, label="Saved")
     whole = experiment.scores()[experiment.best]
-    axes.axhline(
-        whole, color=drawing.GREY, linestyle="--", linewidth=1, label=drawing.short(experiment.best, 20)
-    )
+    axes.axhline(whole, **drawing.GUIDE, label=drawing.short(experiment.best, 20))
     axes.set_xscale("log")
     axes.minorticks_off()
     axes.set_xticks(curve["size"], map(str, curve["size"]))

@@ -9,7 +9,7 @@ from priortab.evaluation.decisions.intervals import kaplan_meier
 from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text, number
 from priortab.report.decisions import figures, horizon, with_interval
-from priortab.report.drawing import BLUE, GREY, VERMILION, short
+from priortab.report.drawing import BLUE, VERMILION, short
 from priortab.report.results import Experiment, first_held_out
 
 GROUPS = {False: ("Lower risk", BLUE, "-"), True: ("Higher risk", VERMILION, "--")}
@@ -66,7 +66,7 @@ def _hazard_ratios(ratios: pd.DataFrame, model: str) -> Table:
 
 def _calibration(table: pd.DataFrame, experiment: Experiment) -> Block:
     axes, bins = drawing.new_axes(drawing.HALF, 3.7), table[table["bin"] != "all"]
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=0.8)
+    axes.plot([0, 1], [0, 1], **drawing.GUIDE)
     axes.vlines(bins["predicted"], bins["low"], bins["high"], color=BLUE, linewidth=1.2)
     axes.plot(bins["predicted"], bins["observed"], "o-", color=BLUE, ms=4, lw=1.2)
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), ylabel="Observed share, by Kaplan-Meier")
@@ -81,13 +81,13 @@ def _calibration(table: pd.DataFrame, experiment: Experiment) -> Block:
 
 
 def risk_groups(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Each row once, with `higher`: above its own split's median. Splits' risks are not on one scale."""
+    """Mark each held-out row as `higher` if it is above its split's median. Splits' risks are not on one scale."""
     median = predictions.groupby("split")["predicted"].transform("median")
     return first_held_out(predictions.assign(higher=predictions["predicted"] > median))
 
 
 def log_rank(table: pd.DataFrame) -> float:
-    """The two-sided p-value."""
+    """Return the two-sided p-value of the log-rank test between the risk groups."""
     from scipy import stats  # slow to import, and every report imports this module
 
     halves = (_target(rows).T for _, rows in table.groupby("higher"))

@@ -46,7 +46,7 @@ def learning_table(experiment: Experiment) -> Table:
         for network in transfer["models"]
         for way, start in WAYS.items()
     ]
-    note = f"{words.capital(words.metric_name(experiment.metric))}, mean ± standard deviation over splits."
+    note = f"{words.metric_title(experiment.metric)}, mean ± standard deviation over splits."
     return Table("learning_curve", "Transfer, by the share of training rows used", pd.DataFrame(lines), note)
 
 
@@ -71,7 +71,7 @@ def _curve(experiment: Experiment, network: str) -> Figure:
             color=colour,
             label=start,
         )
-    axes.set(xlabel="Training rows used (%)", ylabel=words.capital(words.metric_name(experiment.metric)))
+    axes.set(xlabel="Training rows used (%)", ylabel=words.metric_title(experiment.metric))
     axes.grid(axis="y")
     drawing.legend_above(axes)
     note = "Bars are standard deviations over splits. Transfer should help most on the left."

@@ -9,7 +9,7 @@ from priortab.analysis.significance import MAX_FDR
 from priortab.report import drawing
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.decisions import figures, percent, pick_outcome, points, with_interval
-from priortab.report.drawing import BLUE, GREY, HALF, ORANGE
+from priortab.report.drawing import BLUE, HALF, ORANGE
 from priortab.report.results import Experiment
 from priortab.report.signal import why_unusable
 from priortab.report.words import capital, feature_noun, outcome
@@ -56,7 +56,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
-    """The treatments with the strongest evidence first."""
+    """Tabulate each treatment's genes, with the strongest evidence first."""
     by_treatment = genes.groupby("treatment", sort=False)
     frame = pd.DataFrame(
         {"Found": by_treatment["significant"].first(), "Lowest FDR": by_treatment["fdr"].min()}
@@ -106,7 +106,7 @@ def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:
 
 
 def _selective(table: pd.DataFrame, experiment: Experiment) -> Table:
-    """The samples with the strongest predictions first."""
+    """Tabulate each sample's most selective treatment, with the strongest predictions first."""
     firsts = table[table["rank"] == 1].nlargest(MAX_ROWS, "selectivity")
     frame = firsts[["sample", "treatment", "selectivity", "observed_selectivity"]].dropna(axis=1, how="all")
     frame = frame.rename(columns={"selectivity": "predicted", "observed_selectivity": "observed"})
@@ -131,7 +131,7 @@ def _correlations(scores: pd.DataFrame, model: str) -> Figure:
     else:
         axes.hist(scores["pearson"], bins=30, range=(-1, 1), color=BLUE, edgecolor="white")
         axes.set_ylabel("Treatments")
-    axes.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
+    axes.axvline(0, **drawing.GUIDE)
     axes.set_xlabel("Pearson, across held-out samples")
     note = (
         f"{(scores['pearson'] > 0).sum():,} of {len(scores):,} are above 0. Treatments share their samples, "

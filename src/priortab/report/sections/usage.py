@@ -45,7 +45,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def saved_model(experiment: Experiment) -> str | None:
-    """The headline's model, or if `bundles` leaves that out, the first there that sees the features."""
+    """Return the headline model or, if `bundles` leaves it out, the first saved one that sees the features."""
     contenders, saved = experiment.summary["contenders"], experiment.protocol["bundles"]
     candidates = [experiment.best] if saved is None or experiment.best in saved else saved
     return next((name for name in candidates if name in contenders), None)

@@ -1,6 +1,6 @@
 "use strict";
 
-// The data are packed by report/lookup.py, and unpacked when first asked for.
+// The data are packed by report/sections/genes.py, and unpacked when first asked for.
 const unpacked = new WeakMap();
 const MAX_ANSWERS = 20;
 

@@ -13,7 +13,7 @@ RANKINGS = {"shap": "SHAP"}
 
 
 def ranking_names(table: pd.DataFrame, prefix: str = "") -> pd.Series:
-    """'xgboost SHAP'."""
+    """Name each ranking by its model and method, as in 'xgboost SHAP'."""
     return table[f"{prefix}model"] + " " + table[f"{prefix}ranking"].replace(RANKINGS)
 
 
@@ -23,10 +23,12 @@ def over_splits(table: pd.DataFrame) -> str:
 
 
 def spreads(table: pd.DataFrame, rows: str | list[str], columns: str, value: str) -> pd.DataFrame:
-    """Cells of mean and standard deviation over splits, after averaging within each split."""
+    """Tabulate means and standard deviations over splits, after averaging within each split."""
     keys = [*([rows] if isinstance(rows, str) else rows), columns]
     grouped = table.groupby([*keys, "split"], sort=False)[value].mean().groupby(keys, sort=False)
-    cells = pd.Series({key: MeanStd(own.mean(), own.std()) for key, own in grouped}).rename_axis(keys)
+    cells = pd.Series({key: MeanStd(values.mean(), values.std()) for key, values in grouped}).rename_axis(
+        keys
+    )
     order = cells.index.droplevel(columns).unique()
     return cells.unstack(columns).reindex(index=order, columns=table[columns].unique())
 
@@ -34,10 +36,10 @@ def spreads(table: pd.DataFrame, rows: str | list[str], columns: str, value: str
 def curves(
     axes: Axes, table: pd.DataFrame, x: str, y: str, by: str, order: list[str] | None = None, **style: Any
 ) -> None:
-    """A line for each value of `by`, with a band of one standard deviation over splits. `order` sets colours."""
-    for name, own in table.groupby(by, sort=False):
+    """Draw a line for each value of `by`, with a band of one standard deviation. `order` sets the colours."""
+    for name, rows in table.groupby(by, sort=False):
         index = (order or list(table[by].unique())).index(name)
-        splits = own.groupby([x, "split"])[y].mean().groupby(x)
+        splits = rows.groupby([x, "split"])[y].mean().groupby(x)
         mean, sd, look = splits.mean(), splits.std().fillna(0), drawing.line_style(index)
         marks: dict[str, Any] = {
             "marker": "osD^v"[index % 5],
@@ -51,7 +53,7 @@ def curves(
 
 
 def log_axis(axes: Axes, values: pd.Series) -> None:
-    """A logarithmic x axis, marked at the values that were tried."""
+    """Make the x axis logarithmic, with ticks at the values that were tried."""
     ticks = sorted(values.unique())
     axes.set_xscale("log")
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
@@ -59,7 +61,7 @@ def log_axis(axes: Axes, values: pd.Series) -> None:
 
 
 def agreement_table(table: pd.DataFrame, name: str, by: str | None = None) -> Table:
-    """A row for each pair of rankings, and for each value of `by`."""
+    """Tabulate the agreement of each pair of rankings, for each value of `by`."""
     table = table.assign(Rankings=ranking_names(table) + " and " + ranking_names(table, "other_"))
     keys = ["Rankings", *([by] if by else [])]
     table = table.sort_values("Rankings", kind="stable").melt([*keys, "split"], ["spearman", "top_overlap"])

@@ -16,14 +16,12 @@ MAX_LABELS = len(drawing.PALETTE) * len(MARKERS)
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not experiment.protocol["studies"]["umap"]:
-        return
     for model, points in experiment.table("studies/umap").groupby("model", sort=False):
         yield _map(experiment, str(model), points)
 
 
 def _map(experiment: Experiment, model: str, points: pd.DataFrame) -> Figure:
-    """By outcome, and beside it by batch or group, which shows whether the network has learned those instead."""
+    """Draw the UMAP by outcome, and by batch or group to show whether the network learned those instead."""
     others = [name for name in ("batch", "group") if experiment.protocol[name]]
     others = [name for name in others if 1 < points[name].nunique() <= MAX_LABELS][:1]
     canvas = drawing.new_canvas(drawing.FULL if others else 0.7 * drawing.FULL, 4.0)
@@ -47,13 +45,17 @@ def _map(experiment: Experiment, model: str, points: pd.DataFrame) -> Figure:
 
 
 def _by_label(axes: Axes, points: pd.DataFrame, column: str, title: str, dots: dict[str, Any]) -> None:
-    """The commonest first, so that rare ones are drawn on top. Past the last style, the rarest are grey."""
+    """Colour the points by label, with rare labels on top. Past the last style, the rarest are grey."""
     counts = points[column].value_counts()
     for index, (label, count) in enumerate(counts.iloc[:MAX_LABELS].items()):
-        own, (turn, colour) = points[points[column] == label], divmod(index, len(drawing.PALETTE))
+        labelled, (turn, colour) = points[points[column] == label], divmod(index, len(drawing.PALETTE))
         look: dict[str, Any] = {"color": drawing.PALETTE[colour], "marker": MARKERS[turn]}
         axes.scatter(
-            own["umap_1"], own["umap_2"], label=f"{drawing.short(label, 22)} ({count:,})", **look, **dots
+            labelled["umap_1"],
+            labelled["umap_2"],
+            label=f"{drawing.short(label, 22)} ({count:,})",
+            **look,
+            **dots,
         )
     if len(rest := points[points[column].isin(counts.index[MAX_LABELS:])]):
         axes.scatter(

@@ -23,8 +23,6 @@ READING = (
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not experiment.protocol["studies"]["removal"]:
-        return
     scores, metric = _scores(experiment)
     panels = drawing.new_canvas(drawing.FULL, 3.2).subplots(1, 2, sharey=True)
     for axes, (order, (short, long)) in zip(panels, ORDERS.items(), strict=True):
@@ -39,8 +37,6 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def tables(experiment: Experiment) -> Iterator[Table]:
-    if not experiment.protocol["studies"]["removal"]:
-        return
     scores, metric = _scores(experiment)
     scores["Order"] = scores["order"].map(lambda order: ORDERS[order][0])
     frame = spreads(scores, ["Order", "removed"], "name", "value").reset_index()
@@ -52,8 +48,8 @@ def tables(experiment: Experiment) -> Iterator[Table]:
 
 
 def _scores(experiment: Experiment) -> tuple[pd.DataFrame, str]:
-    """Accuracy, as in the paper, or else the primary metric; and its name."""
+    """Return the scores and the name of their metric: accuracy, as in the paper, or else the primary one."""
     metric = "accuracy" if experiment.task == "classification" else experiment.metric
     scores = experiment.table("studies/removal")
     scores = scores[scores["metric"] == metric]
-    return scores.assign(name=ranking_names(scores)), words.capital(words.metric_name(metric))
+    return scores.assign(name=ranking_names(scores)), words.metric_title(metric)

@@ -22,35 +22,33 @@ AUROC = "An AUROC of 1 ranks every informative feature above all noise; 0.5 is c
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not experiment.protocol["studies"]["sweep"]:
-        return
     scores = experiment.table("studies/sweep")
-    for setting, own in scores.assign(name=ranking_names(scores)).groupby("setting", sort=False):
+    for setting, rows in scores.assign(name=ranking_names(scores)).groupby("setting", sort=False):
         if setting in SETTINGS:
-            yield _setting_figure(own, str(setting))
-    for model, own in scores.query("setting == 'epochs'").groupby("model", sort=False):
-        yield _epochs_figure(own, str(model))
+            yield _setting_figure(rows, str(setting))
+    for model, rows in scores.query("setting == 'epochs'").groupby("model", sort=False):
+        yield _epochs_figure(rows, str(model))
     yield from tables(experiment)
 
 
 def tables(experiment: Experiment) -> Iterator[Table]:
-    if not experiment.protocol["studies"]["sweep"]:
-        return
     scores = experiment.table("studies/sweep")
     scores["name"] = "AUROC, " + ranking_names(scores)
     scores["separation"] = scores["separation"].map("{:g}".format)
-    for setting, own in scores.groupby("setting", sort=False):
+    for setting, rows in scores.groupby("setting", sort=False):
         keys = [str(setting)] if setting in SETTINGS else ["separation", "epochs"]
-        own = own.assign(column="Accuracy, " + own["model"], epochs=own["epochs"].astype("Int64"))
-        frame = spreads(own, keys, "column", "accuracy").join(spreads(own, keys, "name", "importance_auroc"))
+        rows = rows.assign(column="Accuracy, " + rows["model"], epochs=rows["epochs"].astype("Int64"))
+        frame = spreads(rows, keys, "column", "accuracy").join(
+            spreads(rows, keys, "name", "importance_auroc")
+        )
         frame = frame.reset_index().rename(columns=SETTINGS | {"epochs": "Epochs"})
         varied = SETTINGS.get(str(setting), "training epochs").lower()
-        note = f"Held-out accuracy and AUROC of importance by {varied}, {over_splits(own)}. {AUROC}"
+        note = f"Held-out accuracy and AUROC of importance by {varied}, {over_splits(rows)}. {AUROC}"
         yield Table(f"sweep_{setting}", f"The sweep over {varied}", frame, note, folded=True)
     agreement = experiment.table("studies/sweep_agreement")
-    for setting, own in list(agreement.groupby("setting", sort=False))[:1]:
-        own = own.assign(**{str(setting): own[setting].map("{:g}".format)})
-        yield agreement_table(own, "sweep_agreement", str(setting))
+    for setting, rows in list(agreement.groupby("setting", sort=False))[:1]:
+        rows = rows.assign(**{str(setting): rows[setting].map("{:g}".format)})
+        yield agreement_table(rows, "sweep_agreement", str(setting))
 
 
 def _setting_figure(scores: pd.DataFrame, setting: str) -> Figure:

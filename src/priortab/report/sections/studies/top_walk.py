@@ -20,14 +20,12 @@ COLOURS = {"none": drawing.GREY, "top_walk": drawing.VERMILION, "random": drawin
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not experiment.protocol["studies"]["top_walk"]:
-        return
     edges = experiment.table("studies/top_walk_graph")
     scores = _scores(experiment)
     for model, walks in experiment.table("studies/top_walk").groupby("model", sort=False):
         yield _presence_figure(walks, str(model))
-        if len(own := edges[edges["model"] == model]):
-            yield _graph_figure(own, walks, str(model))
+        if len(model_edges := edges[edges["model"] == model]):
+            yield _graph_figure(model_edges, walks, str(model))
         else:
             yield Text("No two features correlate above the mask's threshold, so each walk is one feature.")
         yield _removal_figure(scores[scores["model"] == model], str(model))
@@ -35,16 +33,16 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 
 
 def tables(experiment: Experiment) -> Iterator[Table]:
-    if not experiment.protocol["studies"]["top_walk"]:
-        return
     scores = _scores(experiment)
     for model, walks in experiment.table("studies/top_walk").groupby("model", sort=False):
-        own, (counts, fits) = scores[scores["model"] == model], _presence(walks)
-        frame = spreads(own, "Removed", "metric", "value")
-        frame.insert(0, "Features", own.groupby("Removed")["features"].mean().round(1).map("{:g}".format))
+        model_scores, (counts, fits) = scores[scores["model"] == model], _presence(walks)
+        frame = spreads(model_scores, "Removed", "metric", "value")
+        frame.insert(
+            0, "Features", model_scores.groupby("Removed")["features"].mean().round(1).map("{:g}".format)
+        )
         commonest = words.joined(f"{name} ({count})" for name, count in counts.head(MARKED).items())
         note = (
-            f"Held-out scores of {model}, trained anew without the features, {over_splits(own)}. "
+            f"Held-out scores of {model}, trained anew without the features, {over_splits(model_scores)}. "
             f"Most often in the top walk, of {words.counted(fits, 'fit')}: {commonest}."
         )
         yield Table(
@@ -53,9 +51,9 @@ def tables(experiment: Experiment) -> Iterator[Table]:
 
 
 def _scores(experiment: Experiment) -> pd.DataFrame:
-    """The metrics that are shown, under their names."""
+    """Return the scores that are shown, under their display names."""
     main = "accuracy" if experiment.task == "classification" else experiment.metric
-    names = {main: words.capital(words.metric_name(main))} | ERRORS
+    names = {main: words.metric_title(main)} | ERRORS
     scores = experiment.table("studies/top_walk_removal")
     scores = scores[scores["metric"].isin(names)]
     removed = scores["removed"].map({"none": "nothing", "top_walk": "top walk", "random": "random"})
@@ -63,7 +61,7 @@ def _scores(experiment: Experiment) -> pd.DataFrame:
 
 
 def _presence(walks: pd.DataFrame) -> tuple[pd.Series, int]:
-    """How many fits have each feature in their top walk, most first; and the number of fits."""
+    """Count the fits whose top walk has each feature, most first, and the fits in all."""
     counts = walks.groupby("feature", sort=False).size().sort_values(ascending=False, kind="stable")
     return counts, walks.groupby(["split", "seed"]).ngroups
 
@@ -107,11 +105,11 @@ def _graph_figure(edges: pd.DataFrame, walks: pd.DataFrame, model: str) -> Figur
 
 
 def _layout(graph: "nx.Graph") -> dict[str, np.ndarray]:
-    """Distances on the page follow those in the graph. Unconnected parts are set a little beyond the longest path."""
+    """Place the nodes by their path lengths. Unconnected parts are set a little beyond the longest path."""
     import networkx as nx
 
     steps = dict(nx.shortest_path_length(graph))
-    apart = 1 + max(max(own.values()) for own in steps.values())
+    apart = 1 + max(max(lengths.values()) for lengths in steps.values())
     return nx.kamada_kawai_layout(graph, {one: dict.fromkeys(graph, apart) | steps[one] for one in graph})
 
 
@@ -120,12 +118,12 @@ def _removal_figure(scores: pd.DataFrame, model: str) -> Figure:
     panels = drawing.new_canvas(drawing.FULL if count > 1 else drawing.HALF, 2.6).subplots(
         1, count, squeeze=False
     )[0]
-    for axes, (metric, own) in zip(panels, scores.groupby("metric", sort=False), strict=True):
-        for place, (removed, each) in enumerate(own.groupby("removed", sort=False)):
-            jitter = np.linspace(-0.15, 0.15, len(each) + 2)[1:-1]
-            axes.plot(place + jitter, each["value"], "o", ms=4, alpha=0.7, color=COLOURS[str(removed)])
-            axes.hlines(each["value"].mean(), place - 0.28, place + 0.28, drawing.INK, linewidth=1.2)
-        labels = own["Removed"].unique()
+    for axes, (metric, metric_rows) in zip(panels, scores.groupby("metric", sort=False), strict=True):
+        for place, (removed, fits) in enumerate(metric_rows.groupby("removed", sort=False)):
+            jitter = np.linspace(-0.15, 0.15, len(fits) + 2)[1:-1]
+            axes.plot(place + jitter, fits["value"], "o", ms=4, alpha=0.7, color=COLOURS[str(removed)])
+            axes.hlines(fits["value"].mean(), place - 0.28, place + 0.28, drawing.INK, linewidth=1.2)
+        labels = metric_rows["Removed"].unique()
         axes.set_xticks(range(len(labels)), labels)
         axes.set(xlabel="Removed", ylabel=metric, xlim=(-0.5, len(labels) - 0.5))
         axes.grid(axis="y")
