@@ -5,7 +5,7 @@ import pytest
 from cohorts import cohort_of
 from prediction.studies import fit_bundle, tumours
 from priortab import InputError, load_model
-from priortab.prediction.seen import check_unseen
+from priortab.stages.inputs import unseen_bundle
 
 
 def as_cohort(counts):
@@ -18,9 +18,9 @@ def as_cohort(counts):
 def test_transfer_refuses_a_cohort_that_holds_the_sources_samples(tmp_path):
     (counts, sheet), strangers = tumours(60, 1200), tumours(40, 1200, seed=1)[0]
     source = fit_bundle(tmp_path, {"expression": (counts, "counts")}, sheet)
-    check_unseen(as_cohort(strangers), source)
+    unseen_bundle(as_cohort(strangers), load_model(source), "source")
     with pytest.raises(InputError, match=r"trained on 5 of these samples .* by its profile"):
-        check_unseen(as_cohort(pd.concat([strangers, counts[:5]])), source)
+        unseen_bundle(as_cohort(pd.concat([strangers, counts[:5]])), load_model(source), "source")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -33,7 +33,7 @@ def genes(settings):
 def graph(settings, genes):
     parts = {}
     for reading in graph_readings(settings, "biomedical"):
-        read = getattr(import_module(reading.module), reading.reader.function)
+        read = getattr(import_module(reading.call.module), reading.reader.function)
         parts[reading.label] = read(genes, *reading.inputs(settings)["files"])
     return assemble(parts, read_synonyms(source_path(settings, "drug_synonyms")))[0]
 

@@ -8,8 +8,9 @@ from priortab.paths import ROOT
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES
 from priortab.stages.loading import load_settings
-from priortab.stages.readings import graph_readings, left_out, needed_sources, problems
-from priortab.stages.sources import plain_sources, source_of
+from priortab.stages.readings import graph_readings, left_out, needed_sources
+from priortab.stages.sources import source_of, sources_of
+from priortab.stages.validation import source_problems
 
 ELSEWHERE = "http://127.0.0.1/mirror"
 
@@ -41,7 +42,7 @@ def test_every_reader_names_catalogued_sources():
 def test_without_accounts_two_sources_are_left_out_and_the_run_goes_on():
     assert list(left_out(settings(), "biomedical")) == ["disgenet", "drugbank"]
     assert not {"disgenet", "drugbank"} & set(needed_sources(settings()))
-    assert problems(settings()) == []
+    assert source_problems(settings()) == []
 
 
 def test_a_file_or_a_login_brings_them_in(monkeypatch):
@@ -49,7 +50,7 @@ def test_a_file_or_a_login_brings_them_in(monkeypatch):
     monkeypatch.setenv("DRUGBANK_PASSWORD", "open-sesame")
     given = settings(sources={"disgenet": {"path": "curated.tsv"}})
     assert {"disgenet", "drugbank"} <= {reading.label for reading in graph_readings(given, "biomedical")}
-    kept_by_snakemake = repr(plain_sources(given, ["drugbank"]))
+    kept_by_snakemake = repr(sources_of(given, ["drugbank"]))
     assert "ada@lab" not in kept_by_snakemake and "open-sesame" not in kept_by_snakemake
 
 
@@ -80,7 +81,7 @@ def test_a_path_wins_over_an_address():
 )
 def test_mistakes_stop_the_run_before_any_job(config, message):
     Path("page.obo").write_text("<html></html>")
-    (problem,) = problems(settings(**config))
+    (problem,) = source_problems(settings(**config))
     assert message in problem
     assert "secret" not in problem
 

@@ -1,5 +1,5 @@
 from priortab.stages.readings import needed_sources
-from priortab.stages.sources import downloads, pending_downloads, plain_sources, source_path
+from priortab.stages.sources import downloads, pending_downloads, sources_of, source_path
 
 DOWNLOADS = downloads(SETTINGS)
 
@@ -19,7 +19,7 @@ rule fetch_source:
         mem_mb=lambda wildcards, attempt: 500 * attempt,
         runtime=240,
     params:
-        settings=lambda wildcards: plain_sources(SETTINGS, [DOWNLOADS[wildcards.file]]),
+        settings=lambda wildcards: sources_of(SETTINGS, [DOWNLOADS[wildcards.file]]),
     script:
         "../scripts/fetch_source.py"
 
@@ -42,7 +42,7 @@ rule check_sources:
         mem_mb=lambda wildcards, attempt: 500 * attempt,
         runtime=60,
     params:
-        settings=lambda wildcards: plain_sources(SETTINGS, needed_sources(SETTINGS)),
+        settings=lambda wildcards: sources_of(SETTINGS, needed_sources(SETTINGS)),
     script:
         "../scripts/check_sources.py"
 
@@ -61,7 +61,7 @@ rule record_sources:
         mem_mb=lambda wildcards, attempt: 500 * attempt,
         runtime=20,
     params:
-        settings=lambda wildcards: plain_sources(SETTINGS, needed_sources(SETTINGS)),
+        settings=lambda wildcards: sources_of(SETTINGS, needed_sources(SETTINGS)),
         contents=lambda wildcards: contents(source_path(SETTINGS, name) for name in needed_sources(SETTINGS)),
         code=fingerprint("record_sources"),
     script:

@@ -20,9 +20,9 @@ rule read_edges:
         mem_mb=lambda wildcards, attempt: 2000 * attempt,
         runtime=30,
     params:
-        settings=lambda wildcards: EDGE_READINGS[wildcards.reading].settings(),
+        settings=lambda wildcards: EDGE_READINGS[wildcards.reading].call,
         contents=lambda wildcards: contents(*EDGE_READINGS[wildcards.reading].inputs(SETTINGS).values()),
-        code=lambda wildcards: fingerprint("read_edges", EDGE_READINGS[wildcards.reading].module),
+        code=lambda wildcards: fingerprint("read_edges", EDGE_READINGS[wildcards.reading].call.module),
     script:
         "../scripts/read_edges.py"
 
@@ -74,12 +74,12 @@ rule read_gene_sets:
         mem_mb=lambda wildcards, attempt: 2000 * attempt,
         runtime=10,
     params:
-        settings=lambda wildcards: gene_set_reading(SETTINGS, wildcards.gene_sets).settings(),
+        settings=lambda wildcards: gene_set_reading(SETTINGS, wildcards.gene_sets).call,
         contents=lambda wildcards: contents(
             *gene_set_reading(SETTINGS, wildcards.gene_sets).inputs(SETTINGS).values()
         ),
         code=lambda wildcards: fingerprint(
-            "read_gene_sets", gene_set_reading(SETTINGS, wildcards.gene_sets).module
+            "read_gene_sets", gene_set_reading(SETTINGS, wildcards.gene_sets).call.module
         ),
     script:
         "../scripts/read_gene_sets.py"

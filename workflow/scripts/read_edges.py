@@ -1,6 +1,6 @@
 from priortab.pipeline.job import job
 from priortab.runtime.cache import copy_out
-from priortab.stages.graphs import read_edges
+from priortab.stages.readings import read_edges
 
 with job(snakemake.log[0], snakemake.threads):
     edges = read_edges(snakemake.params.settings, snakemake.input.nomenclature, snakemake.input.files)

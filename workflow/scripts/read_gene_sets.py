@@ -1,7 +1,7 @@
 from shutil import copyfile
 
 from priortab.pipeline.job import job
-from priortab.stages.reading import read_gene_sets
+from priortab.stages.readings import read_gene_sets
 
 with job(snakemake.log[0], snakemake.threads):
     sets = read_gene_sets(snakemake.params.settings, snakemake.input.nomenclature, snakemake.input.files)

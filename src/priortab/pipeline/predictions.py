@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 from priortab.config.experiments import ENSEMBLE
 from priortab.config.predictions import NewFiles, PredictionConfig
@@ -17,7 +16,7 @@ OUTPUT = "results/predictions/{prediction}"
 
 
 def wanted(settings: Settings) -> list[str]:
-    """All but those whose experiment is left out of the run."""
+    """Return the predictions, except those whose experiment is left out of the run."""
     return [
         name for name, each in settings.predictions.items() if each.bundle or each.experiment in settings.run
     ]
@@ -32,17 +31,17 @@ def bundle_folder(config: PredictionConfig) -> str:
     return locate(config.bundle or f"results/experiments/{config.experiment}/models/{config.model}")
 
 
-def plain(config: PredictionConfig) -> dict[str, Any]:
+def plain(config: PredictionConfig) -> dict[str, object]:
     return {"bundle": bundle_folder(config), "cohort": config.plain(*NewFiles.model_fields)}
 
 
 def code() -> str:
-    """Which models a bundle holds is not known before it is opened."""
+    """Digest the code of every model, as those in a bundle are not known before it is opened."""
     return fingerprint("predict", *sorted({entry.module for entry in MODELS.values()}))
 
 
 def problems(settings: Settings, pending: Collection[str] = ()) -> list[str]:
-    """The `pending` files need not be there yet."""
+    """Return what is wrong with the `predictions` section. The `pending` files need not exist yet."""
     found = []
     for name, config in settings.predictions.items():
         key = f"predictions.{name}"

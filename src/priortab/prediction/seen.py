@@ -1,14 +1,12 @@
 """A model must not be tested on samples that it knows from an earlier study."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from priortab.data.cohort import Cohort
 from priortab.data.profiles import blocks, dense, moments
-from priortab.errors import InputError, listing
 from priortab.prediction.fingerprints import patients_of
 from priortab.prediction.overlap import find_overlap
 from priortab.prediction.training import TrainingMetadata
@@ -31,12 +29,3 @@ def shared_samples(cohort: Cohort, training: TrainingMetadata) -> pd.Series:
     groups = patients_of(table[[]], None).combine_first(table["group"].astype(str))[table.index]
     shared = find_overlap(platform, values, groups, training.fingerprints)
     return shared[shared != "no"]
-
-
-def check_unseen(cohort: Cohort, bundle: str | Path) -> None:
-    if len(seen := shared_samples(cohort, TrainingMetadata.load(bundle))):
-        raise InputError(
-            f"{bundle} was trained on {len(seen):,} of these samples ({listing(seen.index, 3)}; the first by its "
-            f"{seen.iloc[0]}), which would inflate the scores; remove them from one cohort, or rename them if "
-            "different patients only share an ID"
-        )

@@ -30,7 +30,7 @@ def propose(
     sections: Mapping[str, Any] | None = None,
     given: InMemory | None = None,
 ) -> Proposal:
-    """`dataset` and `experiment` are as `infer` takes them, and `sections` are the config's other top-level keys."""
+    """Complete a config from the data. `sections` are its top-level keys besides the dataset and the experiment."""
     config = dict(sections or {})
     named = {"matrices": {"matrix": dataset["matrix"]}} if "matrix" in dataset else {}
     files = unscaled({key: value for key, value in dataset.items() if key != "matrix"} | named)
@@ -54,7 +54,7 @@ def propose(
     return Proposal(config, found.dataset, found.understood)
 
 
-def _name(experiment: dict[str, Any]) -> str:
+def _name(experiment: Mapping[str, object]) -> str:
     if experiment["task"] == "survival":
         return "survival"
     return "_".join(re.findall(r"[a-z0-9]+", str(experiment["target"]).lower()))[:64] or "outcome"

@@ -1,19 +1,34 @@
-"""Inputs and settings of the stages that read sources of edges, assemble graphs and read gene sets."""
+"""Which readers a config's graphs and gene sets need, and running them into the user's cache."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from priortab.config.priors import GraphConfig
-from priortab.errors import suggestion
+from priortab.data.export import write_tsv
+from priortab.data.genes import GeneTable
+from priortab.io.account import Account
 from priortab.models.settings import Settings
 from priortab.paths import locate
-from priortab.sources.catalogue import catalogue
+from priortab.priors.edge_table import EdgeTable
+from priortab.priors.gene_sets import GeneSet, write_gmt
+from priortab.runtime.cache import cached
+from priortab.runtime.code import code_digest
 from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES, Reader
-from priortab.stages.sources import all_sources, file_problem, source_of, source_path, source_problem
+from priortab.stages.graphs import AssemblySettings
+from priortab.stages.sources import source_of, source_path
+
+
+class ReaderCall(NamedTuple):
+    """A reader by name, so that a job depends on its own reader's code and on no other's."""
+
+    module: str
+    function: str
+    options: Mapping[str, object]
 
 
 @dataclass(frozen=True)
@@ -23,12 +38,12 @@ class ReaderSpec:
     label: str
     reader: Reader
     own_files: tuple[str, ...] = ()
-    options: dict[str, Any] = field(default_factory=dict)
+    options: Mapping[str, object] = field(default_factory=dict)
     uses_hgnc: bool = True
 
     @property
-    def module(self) -> str:
-        return f"priortab.sources.{self.reader.module}"
+    def call(self) -> ReaderCall:
+        return ReaderCall(f"priortab.sources.{self.reader.module}", self.reader.function, self.options)
 
     @property
     def key(self) -> str:
@@ -39,19 +54,16 @@ class ReaderSpec:
         return f"{self.reader.module.rpartition('.')[2]}-{digest[:8]}"
 
     def inputs(self, settings: Settings, file_of: Callable[[str], str] | None = None) -> dict[str, list[str]]:
-        """`file_of` finds a source's file, if that is not where the workflow keeps it."""
+        """Return the files to read. `file_of` finds a source's file, if that is not where the workflow keeps it."""
         file_of = file_of or partial(source_path, settings)
         return {
             "nomenclature": [file_of(settings.nomenclature)] if self.uses_hgnc else [],
             "files": [*self.own_files, *map(file_of, self.reader.sources)],
         }
 
-    def settings(self) -> dict[str, Any]:
-        return {"function": self.reader.function, "module": self.module, "options": self.options}
-
 
 def left_out(settings: Settings, graph: str) -> dict[str, str]:
-    """The graph's sources of edges that it must do without, and why."""
+    """Return the sources of edges that a graph must do without, and why."""
     reasons = {}
     for name in filter(GRAPH_SOURCES.__contains__, settings.graphs[graph].sources):
         for source in GRAPH_SOURCES[name].sources:
@@ -88,16 +100,13 @@ def _own_readings(config: GraphConfig) -> list[ReaderSpec]:
 
 
 def edge_readings(settings: Settings) -> dict[str, ReaderSpec]:
-    """Every job of `read_edges`, by its wildcard."""
+    """Return every job of `read_edges`, by its wildcard."""
     return {reading.key: reading for graph in settings.graphs for reading in graph_readings(settings, graph)}
 
 
-def assembly_settings(settings: Settings, graph: str) -> dict[str, Any]:
-    return {
-        "labels": [reading.label for reading in graph_readings(settings, graph)],
-        "left_out": left_out(settings, graph),
-        "node_types": settings.graphs[graph].node_types,
-    }
+def assembly_settings(settings: Settings, graph: str) -> AssemblySettings:
+    labels = [reading.label for reading in graph_readings(settings, graph)]
+    return AssemblySettings(labels, settings.graphs[graph].node_types, left_out(settings, graph))
 
 
 def gene_set_reading(settings: Settings, name: str) -> ReaderSpec:
@@ -109,38 +118,12 @@ def gene_set_reading(settings: Settings, name: str) -> ReaderSpec:
 
 
 def needed_sources(settings: Settings) -> list[str]:
-    """The sources behind the datasets, graphs and gene sets that the run uses."""
-    return sorted(_wanted_by(settings))
+    """Return the sources behind the datasets, graphs and gene sets that the run uses."""
+    return sorted(wanted_by(settings))
 
 
-def problems(settings: Settings) -> list[str]:
-    """Everything about sources, graphs and gene sets that must stop a run before any job starts."""
-    found = [
-        *(problem for name in settings.used_graphs for problem in _graph_problems(settings, name)),
-        *(_gene_set_problem(settings, name) for name in settings.used_gene_sets),
-    ]
-    if any(found):
-        return list(filter(None, found))
-    known, wanted_by = all_sources(settings), _wanted_by(settings)
-    for name, key in wanted_by.items():
-        if name in known:
-            found.append(source_problem(settings, name))
-        else:
-            found.append(
-                f'{key}: there is no source "{name}". Add it under `sources` with a `url` or a `path`, '
-                f"or {suggestion(name, known)}"
-            )
-    # A misspelt override would otherwise be ignored, and the catalogue's file fetched in its place.
-    named = {name for dataset in settings.datasets.values() for name in dataset.source_names}
-    for name in sorted(settings.sources.keys() - catalogue().keys() - named - {settings.nomenclature}):
-        found.append(
-            f"sources.{name}: nothing reads this source. Remove it, or {suggestion(name, catalogue())}"
-        )
-    return list(filter(None, found))
-
-
-def _wanted_by(settings: Settings) -> dict[str, str]:
-    """Each needed source, with a config key that asks for it."""
+def wanted_by(settings: Settings) -> dict[str, str]:
+    """Return each needed source, with a config key that asks for it."""
     wanted: dict[str, str] = {}
     for name in settings.used_datasets:
         dataset = settings.datasets[name]
@@ -158,28 +141,35 @@ def _wanted_by(settings: Settings) -> dict[str, str]:
     return wanted
 
 
-def _graph_problems(settings: Settings, name: str) -> Iterator[str | None]:
-    config, key = settings.graphs[name], f"graphs.{name}"
-    unknown = [source for source in config.sources if source not in GRAPH_SOURCES]
-    for source in unknown:
-        yield f'{key}.sources: "{source}" is no source of edges; {suggestion(source, GRAPH_SOURCES)}'
-    if config.sources and config.identifiers == "as_is":
-        yield f"{key}.sources: built-in sources hold human genes; remove them, or `identifiers: as_is`"
-    if not unknown and not graph_readings(settings, name):
-        yield f"{key} has no edges; give it `edge_lists`, or `sources` that are at hand"
-    for section, tables in (("edge_lists", config.edge_lists), ("drug_tables", config.drug_tables)):
-        for table in tables:
-            yield file_problem(locate(table.path), f"{key}.{section}")
+def read_edges(call: ReaderCall, nomenclature: Sequence[str], files: Sequence[str]) -> Path:
+    """Return the cached folder of one source's edges, with its genes as approved symbols."""
+    return _cached_reading(read_edges, call, nomenclature, files, EdgeTable.save)
 
 
-def _gene_set_problem(settings: Settings, name: str) -> str | None:
-    config, key = settings.gene_sets[name], f"gene_sets.{name}"
-    if config.path:
-        return file_problem(locate(config.path), f"{key}.path")
-    if config.source is None:
-        return f"{key} has no sets; give the `path` of a GMT file"
-    if config.source not in GENE_SET_SOURCES:
-        return f'{key}.source: "{config.source}" is unknown; {suggestion(config.source, GENE_SET_SOURCES)}'
-    if config.identifiers == "as_is":
-        return f"{key}: built-in sets hold human genes; give a `path`, or remove `identifiers: as_is`"
-    return None
+def read_gene_sets(call: ReaderCall, nomenclature: Sequence[str], files: Sequence[str]) -> Path:
+    """Return a cached folder with sets.gmt, whose genes are approved symbols, and account.tsv."""
+
+    def save(read: tuple[list[GeneSet], Account], folder: Path) -> None:
+        write_gmt(read[0], folder / "sets.gmt")
+        write_tsv(read[1].table(), folder / "account.tsv")
+
+    return _cached_reading(read_gene_sets, call, nomenclature, files, save)
+
+
+def _cached_reading(
+    step: Callable[..., Path],
+    call: ReaderCall,
+    nomenclature: Sequence[str],
+    files: Sequence[str],
+    save: Callable[[Any, Path], None],
+) -> Path:
+    """Run a reader unless its result is cached. `nomenclature` holds HGNC's file, or none for plain identifiers."""
+
+    def make(folder: Path) -> None:
+        genes = GeneTable.read(nomenclature[0]) if nomenclature else None
+        reader = getattr(import_module(call.module), call.function)
+        save(reader(genes, *files, **call.options), folder)
+
+    names = [Path(file).name for file in files]  # accounts quote them
+    code = code_digest(f"{__name__}:{step.__name__}", call.module)
+    return cached(step.__name__.removeprefix("read_"), [*nomenclature, *files], [call, names, code], make)

@@ -10,9 +10,7 @@ from priortab.runtime.cache import cache_path
 from priortab.runtime.gpus import device_for, may_use_gpu
 from priortab.sources.cohorts.registry import build_dataset
 from priortab.stages import readings
-from priortab.stages.embeddings import CHECKPOINT, embed_graph, evaluate_embedding
-from priortab.stages.graphs import assemble_graph, read_edges
-from priortab.stages.reading import read_gene_sets
+from priortab.stages.graphs import CHECKPOINT, EMBEDDING, assemble_graph, embed_graph, evaluate_embedding
 from priortab.stages.sources import source_of
 from priortab.stages.values import File
 
@@ -47,7 +45,7 @@ class SharedInputs:
     def graph(self, name: str) -> Path:
         if name not in self.graphs:
             edges = [
-                read_edges(reading.settings(), **reading.inputs(self.settings, self.source))
+                readings.read_edges(reading.call, **reading.inputs(self.settings, self.source))
                 for reading in readings.graph_readings(self.settings, name)
             ]
             settings = readings.assembly_settings(self.settings, name)
@@ -55,8 +53,9 @@ class SharedInputs:
         return self.graphs[name]
 
     def embedding(self, name: str) -> Path:
-        settings = self.settings.graphs[name].embedding.plain()
-        return embed_graph(settings, self.graph(name), partial(self.device, "torch"))
+        return embed_graph(
+            self.settings.graphs[name].embedding, self.graph(name), partial(self.device, "torch")
+        )
 
     def embedding_quality(self, name: str) -> Path:
         return evaluate_embedding(self.graph(name), self.embedding(name) / CHECKPOINT)
@@ -75,7 +74,9 @@ class SharedInputs:
     def gene_sets(self, name: str) -> Path:
         """Return a collection's GMT file."""
         reading = readings.gene_set_reading(self.settings, name)
-        return read_gene_sets(reading.settings(), **reading.inputs(self.settings, self.source)) / "sets.gmt"
+        return (
+            readings.read_gene_sets(reading.call, **reading.inputs(self.settings, self.source)) / "sets.gmt"
+        )
 
     def load(self, file: File) -> object:
         """Load a file that no stage of an experiment makes, from where this process has it."""
@@ -86,7 +87,7 @@ class SharedInputs:
             case "graph":
                 path = self.graph(wildcards["graph"])
             case "embedding":
-                path = self.embedding(wildcards["graph"]) / "embedding.safetensors"
+                path = self.embedding(wildcards["graph"]) / EMBEDDING
             case "gene_sets":
                 path = self.gene_sets(wildcards["gene_sets"])
             case "nomenclature":

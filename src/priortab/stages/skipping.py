@@ -11,7 +11,7 @@ from priortab.stages.readings import graph_readings, left_out, skipped
 
 
 def without_skipped(settings: Settings) -> Settings:
-    """Experiments go on without a graph's source or a library to enrich in. Without any other, they are left out."""
+    """Drop what needs a skipped source. An experiment can do without a source of edges or a library to enrich in."""
     if not settings.skipped_sources:
         return settings
     for name in sorted(settings.skipped_sources):
@@ -48,7 +48,7 @@ def without_skipped(settings: Settings) -> Settings:
 
 
 def _lacks(settings: Settings, name: str) -> str | None:
-    """Why an experiment cannot run, if so."""
+    """Say why an experiment cannot run, if so."""
     experiment, variants = settings.experiments[name], settings.variants[name].values()
     dataset = settings.datasets[experiment.dataset]
     if why := _first_skipped(settings, dataset.source_names):

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+
+import pandas as pd
 
 from priortab.errors import InputError, suggestion
 from priortab.models.settings import Settings
 from priortab.runtime.cache import digest
 from priortab.sources.catalogue import Source, catalogue
 from priortab.sources.contents import wrong_kind
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def all_sources(settings: Settings) -> dict[str, Source]:
@@ -36,22 +33,22 @@ def source_of(settings: Settings, name: str) -> Source:
 
 
 def source_path(settings: Settings, name: str) -> str:
-    """The local file of a source: the user's, an embedded one, or what the `fetch_source` rule makes."""
+    """Return the local file of a source: the user's, an embedded one, or what the `fetch_source` rule makes."""
     return source_of(settings, name).file
 
 
-def plain_sources(settings: Settings, names: Iterable[str]) -> dict[str, Any]:
-    """The named sources as a rule's settings. They hold the names of login variables, never their values."""
-    return {name: asdict(source_of(settings, name)) for name in sorted(names)}
+def sources_of(settings: Settings, names: Iterable[str]) -> list[Source]:
+    """Return the named sources. They hold the names of login variables, never their values."""
+    return [source_of(settings, name) for name in sorted(names)]
 
 
 def downloads(settings: Settings) -> dict[str, str]:
-    """The source behind each file of the downloads folder."""
+    """Return the source behind each file of the downloads folder."""
     return {Path(source.file).name: name for name, source in all_sources(settings).items() if source.url}
 
 
 def pending_downloads(settings: Settings) -> str:
-    """A pattern for the files not yet fetched.
+    """Return a pattern for the files not yet fetched.
 
     A file that has landed is whole, so no rule need make it. Then no change of code or environment, and no
     `--forceall`, has Snakemake delete and fetch it again.
@@ -62,7 +59,7 @@ def pending_downloads(settings: Settings) -> str:
 
 
 def source_problem(settings: Settings, name: str) -> str | None:
-    """Why a source that the run needs cannot be had, if so."""
+    """Say why a source that the run needs cannot be had, if so."""
     source = source_of(settings, name)
     if source.path:
         return file_problem(source.path, f"sources.{name}.path", folder_ok=True)
@@ -83,19 +80,10 @@ def file_problem(path: str, key: str, folder_ok: bool = False) -> str | None:
     return problem and f"{key}: {path} {problem}; replace it with the real file"
 
 
-def describe_sources(sources: Iterable[Source], files: Iterable[str]) -> "pd.DataFrame":
-    """The version, origin, checksum and terms of each source's file."""
-    import pandas as pd
-
-    rows = [
-        (
-            one.name,
-            one.version,
-            one.url or one.path,
-            digest(file) if Path(file).is_file() else None,
-            one.licence,
-            one.citation,
-        )
-        for one, file in zip(sources, files, strict=True)
-    ]
+def describe_sources(sources: Iterable[Source], files: Iterable[str]) -> pd.DataFrame:
+    """List the version, origin, checksum and terms of each source's file."""
+    rows = []
+    for source, file in zip(sources, files, strict=True):
+        checksum, origin = digest(file) if Path(file).is_file() else None, source.url or source.path
+        rows.append((source.name, source.version, origin, checksum, source.licence, source.citation))
     return pd.DataFrame(rows, columns=["source", "version", "origin", "sha256", "licence", "citation"])

@@ -1,6 +1,6 @@
 """All that can be refused before a file is opened."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +9,18 @@ from priortab.errors import InputError, suggestion
 from priortab.io.limits import check_file_size
 from priortab.models.settings import Settings
 from priortab.paths import locate
-from priortab.stages import readings
+from priortab.sources.catalogue import catalogue
+from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES
 from priortab.stages.loading import load_settings
+from priortab.stages.readings import graph_readings, wanted_by
 from priortab.stages.skipping import without_skipped
-from priortab.stages.sources import source_path
+from priortab.stages.sources import all_sources, file_problem, source_path, source_problem
 
 
 def check(config: Mapping[str, Any], in_memory: Collection[str] = ()) -> Settings:
-    """The settings, unless a key is wrong or a file is missing. The paths `in_memory` name no file."""
+    """Return the settings, unless a key is wrong or a file is missing. The paths `in_memory` name no file."""
     settings = without_skipped(load_settings(config))
-    problems = dataset_problems(settings, settings.used_datasets, in_memory) + readings.problems(settings)
+    problems = dataset_problems(settings, settings.used_datasets, in_memory) + source_problems(settings)
     problems += [
         f"models.{name}.start_from: {variant.start_from} is not a saved model; name a bundle's folder"
         for variants in settings.variants.values()
@@ -49,7 +51,7 @@ def refuse(problems: list[str]) -> None:
 
 
 def dataset_problems(settings: Settings, names: Iterable[str], in_memory: Collection[str] = ()) -> list[str]:
-    """What would stop these datasets from being read, as far as is known without opening a file."""
+    """Return what would stop these datasets from being read, as far as is known without opening a file."""
     found = []
     for name in dict.fromkeys(names):
         if name not in settings.datasets:
@@ -88,3 +90,56 @@ def _file_problems(key: str, path: str, limited: bool) -> list[str]:
     except InputError as error:
         return [f"{key}: {error}"]
     return []
+
+
+def source_problems(settings: Settings) -> list[str]:
+    """Return what is wrong with the sources, graphs and gene sets that the run uses."""
+    found = [
+        *(problem for name in settings.used_graphs for problem in _graph_problems(settings, name)),
+        *(_gene_set_problem(settings, name) for name in settings.used_gene_sets),
+    ]
+    if any(found):
+        return list(filter(None, found))
+    known = all_sources(settings)
+    for name, key in wanted_by(settings).items():
+        if name in known:
+            found.append(source_problem(settings, name))
+        else:
+            found.append(
+                f'{key}: there is no source "{name}". Add it under `sources` with a `url` or a `path`, '
+                f"or {suggestion(name, known)}"
+            )
+    # A misspelt override would otherwise be ignored, and the catalogue's file fetched in its place.
+    named = {name for dataset in settings.datasets.values() for name in dataset.source_names}
+    for name in sorted(settings.sources.keys() - catalogue().keys() - named - {settings.nomenclature}):
+        found.append(
+            f"sources.{name}: nothing reads this source. Remove it, or {suggestion(name, catalogue())}"
+        )
+    return list(filter(None, found))
+
+
+def _graph_problems(settings: Settings, name: str) -> Iterator[str | None]:
+    config, key = settings.graphs[name], f"graphs.{name}"
+    unknown = [source for source in config.sources if source not in GRAPH_SOURCES]
+    for source in unknown:
+        yield f'{key}.sources: "{source}" is no source of edges; {suggestion(source, GRAPH_SOURCES)}'
+    if config.sources and config.identifiers == "as_is":
+        yield f"{key}.sources: built-in sources hold human genes; remove them, or `identifiers: as_is`"
+    if not unknown and not graph_readings(settings, name):
+        yield f"{key} has no edges; give it `edge_lists`, or `sources` that are at hand"
+    for section, tables in (("edge_lists", config.edge_lists), ("drug_tables", config.drug_tables)):
+        for table in tables:
+            yield file_problem(locate(table.path), f"{key}.{section}")
+
+
+def _gene_set_problem(settings: Settings, name: str) -> str | None:
+    config, key = settings.gene_sets[name], f"gene_sets.{name}"
+    if config.path:
+        return file_problem(locate(config.path), f"{key}.path")
+    if config.source is None:
+        return f"{key} has no sets; give the `path` of a GMT file"
+    if config.source not in GENE_SET_SOURCES:
+        return f'{key}.source: "{config.source}" is unknown; {suggestion(config.source, GENE_SET_SOURCES)}'
+    if config.identifiers == "as_is":
+        return f"{key}: built-in sets hold human genes; give a `path`, or remove `identifiers: as_is`"
+    return None
