@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import priortab
 import raw_files as raw
 from priortab.errors import InputError
 from priortab.sources.geo import fetch_series
@@ -106,3 +107,13 @@ def test_a_platform_of_transcripts_gets_its_genes_from_a_table_of_transcripts(ge
     assert "tx2gene table for the transcripts in its column GB_ACC" in command(*arguments)
     raw.tsv("refseq.tsv", {"tx": [f"{name}.2" for name in accessions], "symbol": raw.genes()["symbol"]})
     assert "239 are human genes" in command(*arguments, "--gene-map", "refseq.tsv")
+
+
+def test_a_model_of_probes_scores_a_series_whose_platform_has_genes(geo, command):
+    raw.platform(geo / "queries/GPL9", {"ID": raw.probes(), "Symbol": raw.genes()["symbol"]})
+    path = raw.array_series(geo / FOLDER / "GSE7_series_matrix.txt.gz")
+    raw.array_series(geo / "series/GSEnnn/GSE8/matrix/GSE8_series_matrix.txt.gz", seed=1)
+    said = command("init", "--geo", "GSE7", "--target", "response", "--gene-map", "none")
+    assert "240 features, as plain names" in said
+    priortab.study(path, target="response", models=["ridge"], graph=None).model("ridge").save("model")
+    assert "Samples scored: 24" in command("predict", "model", "GSE8", "-o", "scores.tsv")

@@ -30,7 +30,7 @@ def init(
     gene_map: Annotated[
         str | None,
         typer.Option(
-            metavar="FILE", help="The genes of probes or transcripts: a GEO platform, tx2gene or GTF."
+            metavar="FILE", help="The genes of probes or transcripts: a GEO platform, tx2gene, GTF or none."
         ),
     ] = None,
     target: Annotated[
@@ -99,7 +99,7 @@ def init(
         if path:
             given[section] = {"path": path, **given[section]}
     if gene_map:
-        given["matrix"]["gene_map"] = {"path": gene_map}
+        given["matrix"]["gene_map"] = None if gene_map == "none" else {"path": gene_map}
     files: dict[str, Any] = {key: given[key] for key in ("matrix", "samples", "responses") if given[key]}
     if len(sheets) > 1:
         files["samples"] = list(sheets.values())

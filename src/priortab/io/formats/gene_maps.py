@@ -37,8 +37,11 @@ SAMPLED_CELLS = 500
 
 def with_genes(matrix: Matrix, file: TableConfig, genes: Genes | None) -> None:
     """Name the features by their genes, and drop those that have no one gene."""
-    origin, table = Path(file.path).name, read_gene_map(file)
     written = matrix.labels.iloc[:, 0]
+    # A model without genes passes its features' names as the nomenclature. It may take the probes themselves.
+    if genes and not genes.protein_coding and genes.explain(written)["gene"].notna().mean() > MIN_LISTED:
+        return
+    origin, table = Path(file.path).name, read_gene_map(file)
     key, keys, ids = match_features(table, written)
     if (share := ids.notna().mean()) < MIN_LISTED:
         raise InputError(
@@ -48,7 +51,8 @@ def with_genes(matrix: Matrix, file: TableConfig, genes: Genes | None) -> None:
     if not (names := gene_columns(table.drop(columns=key), genes)):
         raise InputError(
             f"{origin} has no column of gene symbols or IDs, only {listing(table, 8)}; give the platform's "
-            ".annot file or a table of two columns, the feature and its gene, as `gene_map`"
+            ".annot file or a table of two columns, the feature and its gene, as `gene_map`, or keep the "
+            "features' own IDs with --gene-map none"
         )
     listed = table[names].set_axis(keys)
     listed = listed.mask(listed.map(is_missing).astype(bool), "")
