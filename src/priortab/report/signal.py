@@ -14,7 +14,8 @@ from priortab.report.words import NO_GAIN, TOO_FEW, UNCLEAR, counted, gap, joine
 
 NOT_TESTED, WORSE, CONFOUNDED = "Not tested", "No, worse than naive", "Cannot be told apart from batch"
 YES, WEAK, FROM_COVARIATES = "Yes", "Yes, but too weakly to use", "Yes, from the covariates"
-SIGNALS = (YES, WEAK, FROM_COVARIATES)
+KNOWN_SAMPLES = "Yes, for known samples"
+SIGNALS = (YES, WEAK, FROM_COVARIATES, KNOWN_SAMPLES)
 OTHER_EXPLANATION = "other_explanation"
 
 
@@ -38,7 +39,7 @@ def signal_verdict(experiment: Experiment) -> str:
         return WEAK
     if experiment.beats("covariates_only", "naive") and not _omics_improve_score(experiment):
         return FROM_COVARIATES
-    return YES
+    return YES if experiment.protocol["splits"]["unit"] == "samples" else KNOWN_SAMPLES
 
 
 def doubts(experiment: Experiment) -> list[Finding]:
@@ -62,8 +63,7 @@ def why_unusable(experiment: Experiment) -> str:
     if result in SIGNALS and (findings := doubts(experiment)):
         return _titles(findings)
     reasons = {
-        YES: "",
-        FROM_COVARIATES: "",
+        **dict.fromkeys((YES, FROM_COVARIATES, KNOWN_SAMPLES), ""),
         WEAK: "the signal is too weak to use",
         CONFOUNDED: "the outcome cannot be told apart from batch",
         TOO_FEW: "too little was held out to judge",
@@ -100,8 +100,9 @@ def headline(experiment: Experiment) -> str:
         return (
             f"The data hold a signal for {outcome}, but {model} may do little better than a guess: {score}."
         )
-    helped = words.with_covariates(experiment)
-    return f"{words.capital(model)}{helped} predicts {outcome} better than a naive guess: {score}."
+    model += words.with_covariates(experiment)
+    outcome += " in known samples" if result == KNOWN_SAMPLES else ""
+    return f"{words.capital(model)} predicts {outcome} better than a naive guess: {score}."
 
 
 def predictable(experiment: Experiment) -> Answer:
@@ -117,9 +118,10 @@ def predictable(experiment: Experiment) -> Answer:
                 f"In doubt: {_titles(findings)}" if doubts(experiment) else f"Yes, but {_titles(findings)}"
             )
         return Answer(question, short, "warning", f"{words.sentences(each.text for each in findings)} {text}")
-    tones: dict[str, Tone] = {CONFOUNDED: "warning", WORSE: "worse", WEAK: "plain", FROM_COVARIATES: "plain"}
-    tones[YES] = "better" if _is_useful(experiment) else "plain"
-    return Answer(question, result, tones.get(result, "unclear"), text)
+    tones: dict[str, Tone] = {CONFOUNDED: "warning", WORSE: "worse"}
+    if result == YES and _is_useful(experiment):
+        return Answer(question, result, "better", text)
+    return Answer(question, result, tones.get(result, "plain" if result in SIGNALS else "unclear"), text)
 
 
 def input_warnings(experiment: Experiment) -> Answer | None:
@@ -237,6 +239,11 @@ def _explain_result(experiment: Experiment, result: str) -> list[str]:
         text.append(_to_settle(experiment, "naive"))
     elif result in SIGNALS and not _is_useful(experiment) and not doubts(experiment):
         text.append(_explain_weakness(experiment))
+    if result == KNOWN_SAMPLES:
+        text.append(
+            "The test samples were also trained on, under other treatments, so this does not show that new samples "
+            "can be predicted, or that the features matter."
+        )
     return text
 
 

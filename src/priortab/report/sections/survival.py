@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from priortab.evaluation.decisions.hazards import CROSS_VALIDATION_VARIANCE
 from priortab.evaluation.decisions.intervals import kaplan_meier
 from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text, number
@@ -39,8 +40,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         columns = ["Model", "Group", "Rows", "Events", "Median survival", "Log-rank p"]
         note = (
             "A dash is a median that was not reached. "
-            "The test treats rows as independent, and does not know that splits share training rows, so the verdict "
-            "does not rest on it."
+            "The test's variance is doubled, because splits share training rows. The groups hold any covariates' "
+            "effects, so the verdict does not rest on it."
         )
         yield Table("risk_groups", "Risk groups", pd.DataFrame(lines, columns=columns), note, folded=True)
 
@@ -91,9 +92,9 @@ def log_rank(table: pd.DataFrame) -> float:
     from scipy import stats  # slow to import, and every report imports this module
 
     halves = (_target(rows).T for _, rows in table.groupby("higher"))
-    return float(
-        stats.logrank(*(stats.CensoredData.right_censored(time, event == 0) for time, event in halves)).pvalue
-    )
+    samples = (stats.CensoredData.right_censored(time, event == 0) for time, event in halves)
+    z = stats.logrank(*samples).statistic / np.sqrt(CROSS_VALIDATION_VARIANCE)
+    return float(2 * stats.norm.sf(abs(z)))
 
 
 def _target(rows: pd.DataFrame) -> np.ndarray:
