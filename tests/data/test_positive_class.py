@@ -71,3 +71,36 @@ def test_a_sensitivity_is_that_of_the_cases_and_is_announced(capsys):
 def test_a_cutoff_asks_for_the_positive_class_where_the_labels_cannot_tell():
     with pytest.raises(InputError, match='"Basal" or "LumA"; set `positive`'):
         study(["Basal", "LumA"], cutoff={"sensitivity": 0.9}, verbose=False)
+
+
+def screen(words, seed=0):
+    rng, ids = np.random.default_rng(seed), [f"s{seed}_{number}" for number in range(40)]
+    matrix = pd.DataFrame(rng.normal(size=(40, 10)), ids).add_prefix("x")
+    responses = pd.DataFrame({"sample": ids * 2, "drug": np.repeat(["one", "two"], 40)})
+    responses["call"] = np.where(np.tile(matrix["x0"], 2) + rng.normal(size=80) / 2 > 0, *words)
+    return matrix, responses
+
+
+@pytest.mark.parametrize(
+    ("positive", "classes"),
+    [
+        (None, ["Resistant", "Sensitive"]),
+        ("resistant", ["Sensitive", "Resistant"]),
+        (0, ["Sensitive", "Resistant"]),
+    ],
+)
+def test_a_screen_keeps_its_labels_through_to_a_new_cohort(positive, classes):
+    matrix, responses = screen(["Sensitive", "Resistant"])
+    result = priortab.study(matrix, responses=responses, models=["ridge"], positive=positive, verbose=False)
+    assert result.summary["classes"] == classes
+    assert set(result.predictions["observed"]) == set(classes)
+    new, new_responses = screen(["sensitive", "resistant"], seed=1)
+    scored = result.evaluate(new, responses=new_responses).predictions
+    observed = scored.set_index(["sample", "treatment"])["observed"].str.lower()
+    assert observed.to_dict() == new_responses.set_index(["sample", "drug"])["call"].to_dict()
+
+
+def test_treatments_are_not_ranked_by_their_chance_of_progression_unasked():
+    matrix, responses = screen(["progressed", "no progression"])
+    with pytest.raises(InputError, match="set `positive: no progression`"):
+        priortab.study(matrix, responses=responses, verbose=False)

@@ -68,7 +68,7 @@ def labelled(folder, responses, **experiment):
 def test_replicate_calls_go_by_their_majority_and_a_tie_is_left_out(tmp_path):
     screen = "sample,drug,call\nS1,a,yes\nS1,a,yes\nS1,a,no\nS1,b,no\nS2,a,yes\nS2,a,no\nS2,b,yes\n"
     table, classes = labelled(tmp_path, screen, task="classification", target="call")
-    assert classes == ("0", "1")
+    assert classes == ("no", "yes")
     rows = table[["sample", "treatment", "target"]].to_numpy().tolist()
     assert rows == [["S1", "a", 1], ["S1", "b", 0], ["S2", "b", 1]]
 

@@ -17,6 +17,8 @@ from priortab.data.survival import check_censoring, read_survival
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.account import Account
 from priortab.io.columns import as_classes, as_numbers, find_column, label_key, plain_label
+from priortab.io.events import CODES, WORDS
+from priortab.io.responses import call_codes, call_names
 from priortab.io.roles import has_role, lower_is_better
 
 
@@ -26,6 +28,8 @@ def labelled_rows(
     """A Cohort's table, without `position`, and its class names."""
     known = annotated_rows(dataset, config, origin, account)
     targets = [find_column(known, name, origin) for name in config.target_columns]
+    names = call_names(dataset.account, str(targets[0].name)) if config.task == "classification" else {}
+    config = _with_coded_classes(config) if names else config
     table = known[["sample", *(["treatment"] if dataset.responses is not None else [])]].copy()
     table[["target", "event"][: len(targets)]] = _read_target(known, config, origin)
     labelled = table.notna().all(axis=1).to_numpy()
@@ -40,7 +44,7 @@ def labelled_rows(
     elif config.task == "regression" and config.transform is None:
         check_range(table["target"].rename(targets[0].name), origin)
     elif config.task == "classification" and "treatment" in table:
-        _check_good_class(table["target"], config, origin)
+        _check_good_class(table["target"], names, config, origin)
 
     table["group"] = table["sample"]
     if config.group:  # a sample with no group is a group of its own
@@ -61,7 +65,10 @@ def labelled_rows(
             few = f'the covariate "{name}" has a value in only {values.count():,} of {len(values):,} rows'
             account.note("warning", "kept", 1, few)
     table = table.reset_index(drop=True)
-    return number_classes(table, config, origin, account) if config.task == "classification" else (table, ())
+    if config.task != "classification":
+        return table, ()
+    table, classes = number_classes(table, config, origin, account)
+    return table, tuple(names.get(code, code) for code in classes)
 
 
 def annotated_rows(dataset: Dataset, config: CohortConfig, origin: str, account: Account) -> pd.DataFrame:
@@ -127,12 +134,25 @@ def _note_unlabelled(
         account.note("warning", "kept", 1, f"{len(rows):,} of {total:,} {what} have no {columns}")
 
 
-def _check_good_class(labels: pd.Series, config: CohortConfig, origin: str) -> None:
-    """Treatments are ranked by their chance of the positive class, which is 1 unless the config says otherwise."""
-    heading = config.target_columns[0]
-    is_bad = lower_is_better(heading) or (has_role(heading, "event") and heading.lower() != "status")
+def _with_coded_classes(config: CohortConfig) -> CohortConfig:
+    """Translate the classes that a screen's config names into 1 and 0, as its responses were."""
+    coded = {}
+    for key in ("positive", "classes"):
+        if labels := as_list(getattr(config, key)):
+            codes = call_codes(pd.Series(labels)).map("{:g}".format, na_action="ignore")
+            coded[key] = codes.astype(object).fillna(pd.Series(labels)).tolist()
+    return config.model_copy(update=coded)
+
+
+def _check_good_class(labels: pd.Series, names: dict[str, str], config: CohortConfig, origin: str) -> None:
+    """Ask for `positive` if 1 seems to be a screen's bad outcome, as treatments are ranked by its chance."""
+    heading, bad, good = config.target_columns[0], names.get("1", "1"), names.get("0", "0")
+    if label_key(bad) in CODES:  # "yes" or 1 means what the heading says
+        is_bad = lower_is_better(heading) or (has_role(heading, "event") and heading.lower() != "status")
+    else:
+        is_bad = label_key(bad) in WORDS
     if is_bad and config.positive is None and set(labels) == {"0", "1"}:
         raise InputError(
-            f'{origin}, column "{heading}": treatments are ranked by their chance of the positive class, and 1 '
-            "(yes) seems to be the bad outcome here; set `positive: 0` if so, or else `positive: 1`"
+            f'{origin}, column "{heading}": treatments are ranked by their chance of the positive class, and "{bad}" '
+            f"seems to be the bad outcome here; set `positive: {good}` if so, or else `positive: {bad}`"
         )

@@ -16,6 +16,7 @@ from priortab.io.columns import (
     is_numeric,
     spelt_as,
     without_missing,
+    without_null,
 )
 from priortab.io.events import CODES, WORDS
 from priortab.io.matching import check_overlap, id_column, match_ids, matched
@@ -26,6 +27,7 @@ from priortab.io.tables import without_repeated_columns
 BOOKKEEPING: tuple[Role, ...] = ("row_number", "identifier", "replicate", "technical")
 CALLS = CODES | WORDS | dict.fromkeys(["sensitive", "responder"], 1.0)
 CALLS |= dict.fromkeys(["resistant", "non-responder", "nonresponder"], 0.0)
+CALL_KEY = 'the calls under "{}", as numbers'
 WIDE_OUTCOME = "response"
 KEYS = ["sample", "treatment"]
 
@@ -33,6 +35,18 @@ KEYS = ["sample", "treatment"]
 def agents_of(treatment: str) -> list[str]:
     """The drugs of "a + b" or "a+b". The plus of "(+)-JQ1" or "NAD+" joins nothing."""
     return [agent.strip() for agent in re.split(r"\s+\+\s+|(?<=[\w)])\s*\+\s*(?=\w)", treatment)]
+
+
+def call_codes(calls: pd.Series) -> pd.Series:
+    """Return 1 for calls such as "sensitive" or "yes", 0 for their opposites, and NaN for anything else."""
+    return spelt_as(calls, list(CALLS)).map(CALLS).astype(float)
+
+
+def call_names(account: Account, outcome: str) -> dict[str, str]:
+    """Return the commonest word that the file had for "0" and for "1", or nothing if it had numbers."""
+    keys = [names for *_, reason, names in account.entries if reason == CALL_KEY.format(outcome)]
+    pairs = [pair.split(" = ") for key in keys for pair in key.split(", ")]
+    return {code: name for name, code in reversed(pairs)}
 
 
 def read_responses(
@@ -155,7 +169,7 @@ def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account
                 "treatment's name"
             )
     outcomes = _outcomes(others.drop(columns=doses), origin, account)
-    return pd.concat([long, *(outcome for outcome in outcomes if outcome.name not in KEYS)], axis=1)
+    return pd.concat([long, *(_coded(each, account) for each in outcomes if each.name not in KEYS)], axis=1)
 
 
 def _melted(table: pd.DataFrame, key: str, origin: str, account: Account) -> pd.DataFrame:
@@ -163,20 +177,32 @@ def _melted(table: pd.DataFrame, key: str, origin: str, account: Account) -> pd.
     keys = table.loc[:, table.columns == key].iloc[:, 0]
     outcomes = _outcomes(table.loc[:, table.columns != key], origin, account)
     blocks = [pd.DataFrame({"key": keys, "column": each.name, WIDE_OUTCOME: each}) for each in outcomes]
-    return pd.concat(blocks, ignore_index=True)
+    long = pd.concat(blocks, ignore_index=True)
+    return long.assign(**{WIDE_OUTCOME: _coded(long[WIDE_OUTCOME], account)})
+
+
+def _coded(outcome: pd.Series, account: Account) -> pd.Series:
+    """Replace calls such as "sensitive" with 1 or 0, and log the key for `call_names`."""
+    if pd.api.types.is_numeric_dtype(outcome):
+        return outcome
+    words = outcome[outcome.map(lambda cell: isinstance(cell, str))]
+    names = words.value_counts().sort_index().sort_values(ascending=False, kind="stable").index.to_series()
+    key = [f"{name} = {code:g}" for name, code in call_codes(names).items()]
+    account.note("responses", "mapped", key, CALL_KEY.format(outcome.name))
+    return pd.to_numeric(outcome, errors="coerce").fillna(call_codes(words)).astype(float)
 
 
 def _outcomes(table: pd.DataFrame, origin: str, account: Account) -> list[pd.Series]:
     outcomes, unused = [], []
     for name, written in table.items():
-        column = without_missing(written)
+        column = without_missing(without_null(written))
         words = column.dropna().astype(str)
         if has_role(name, "patient", *BOOKKEEPING) or words.empty:
             unused.append(name)
         elif is_numeric(column) or words.str.lstrip("<>=~ ").map(is_number).mean() >= 0.5:
             outcomes.append(as_numbers(column, origin))
-        elif (calls := spelt_as(column, list(CALLS))).count() == len(words):
-            outcomes.append(calls.map(CALLS).astype(float))
+        elif call_codes(column).count() == len(words):
+            outcomes.append(as_classes(column))
         else:
             unused.append(name)
     if not outcomes:

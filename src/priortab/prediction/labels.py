@@ -25,6 +25,7 @@ from priortab.io.columns import (
     spelt_as,
 )
 from priortab.io.events import is_among
+from priortab.io.responses import call_codes
 from priortab.models.bundle import Bundle
 from priortab.models.tasks import Task
 from priortab.prediction.cohort import NewCohort
@@ -113,6 +114,9 @@ def _read_classes(
     cohort: NewCohort,
 ) -> pd.Series:
     place, positives = f'{cohort.origin}, column "{column.name}"', as_list(config.positive)
+    if cohort.responses is not None and column.name in cohort.responses:  # its calls were read as 1 and 0
+        codes = call_codes(pd.Series(classes, classes)).dropna()
+        column = column.astype(object).replace(dict(zip(codes, codes.index, strict=True)))
     labels = spelt_as(column, classes).mask(spelt_as(column, positives).notna(), classes[-1])
     unknown = unknown_labels(column, [*classes, *positives, *(seen or ())])
     if classes[0] == f"not {classes[-1]}":

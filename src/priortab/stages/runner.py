@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from priortab.data.cohort import Cohort
+from priortab.data.positive_class import check_cutoff_class
 from priortab.evaluation.decisions.baseline import follow_up
 from priortab.evaluation.design import FINAL
 from priortab.io.account import Account
@@ -59,8 +60,9 @@ class Runner:
         return list(stage.warnings(self.get(outputs(stage, job)))) if stage.warnings else []
 
     def check_design(self, job: Job) -> None:
-        """Refuse a horizon beyond the follow-up, or splits that cannot be drawn, before anything is fitted."""
+        """Refuse an unclear cut-off, a horizon beyond the follow-up or impossible splits, before anything is fitted."""
         cohort = self.cohort(job)
+        check_cutoff_class(job.config.cutoff, cohort.classes, cohort.is_positive_assumed)
         if job.config.horizon:
             follow_up(cohort.target, job.config.horizon)
         self.get([job.file("splits", repeat=repeat) for repeat in (*job.repeats, FINAL)])
