@@ -80,12 +80,12 @@ def _leaks(
     """Check each modality by itself, as each was prepared by itself."""
     for modality, columns in dataset.features.groupby("modality", sort=False).indices.items():
         scale = dataset.normalisation[modality].scale
+        block = matrix[:, columns[0] : columns[-1] + 1]
         if scale != "mutations":
-            block = matrix[:, columns[0] : columns[-1] + 1]
             yield synthetic_samples(block, sheet.index, was_logged=scale in TMM_SCALES)
-        profiles = sampled_profiles(matrix, np.asarray(columns))
         yield _depth(dataset, modality, matrix, np.asarray(columns), sheet.index, outcome)
-        yield preselected_features(profiles, outcome, modality)
+        profiles, std = sampled_profiles(block)
+        yield preselected_features(profiles, std, outcome, modality)
         corrections = (outcome_in_correction(profiles, outcome, column) for _, column in sheet.items())
         yield next(filter(None, corrections), None)
 

@@ -19,9 +19,10 @@ MAX_LEVELS = 200
 DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{4}|[A-Za-z]{3} \d\d?,? \d{4}"
 MAX_UNITS = 600  # enough to show an effect that matters
 MAX_TESTED_COLUMNS = 20
-# The share of the outcome's variance that a column explains if it goes with, nearly settles or settles it.
-GOES_WITH, NEARLY_SETTLES, SETTLES = 0.15, 0.8, 0.99
-MAX_ASSOCIATION_P_VALUE, MAX_SIGNAL_P_VALUE, MAX_ANY_SIGNAL_P_VALUE = 1e-3, 0.01, 0.05
+# The share of the outcome's variance that a column explains if it goes with it, closely or not, or settles it.
+GOES_WITH, GOES_CLOSELY_WITH, NEARLY_SETTLES, SETTLES = 0.04, 0.15, 0.8, 0.99
+LIKELY, CLEAR, CERTAIN = 0.05, 0.01, 0.001  # p-values
+WEAKENING = 5  # how many times larger a signal's p-value must get within a column's levels
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Association:
     """A column that goes with the outcome.
 
     known: (units,) whether the column has a value.
-    design: (known units, columns) its levels, or a curve in its ranks.
+    design: (known units, columns) its levels, or a curve in its values.
     share: of the outcome's variance that it explains.
     """
 
@@ -114,7 +115,7 @@ def _association(name: str, column: pd.Series, is_batch: bool, units: Units) -> 
         if 2 * known.sum() < len(known):
             continue
         share, p_value = explained_share(units.outcome[known], basis_of(design[known]))
-        if share >= GOES_WITH and p_value < MAX_ASSOCIATION_P_VALUE:
+        if share >= GOES_WITH and p_value < LIKELY:
             found.append(Association(name, is_technical, known, design[known], share, p_value))
     return max(found, key=lambda each: each.share, default=None)
 
@@ -122,17 +123,21 @@ def _association(name: str, column: pd.Series, is_batch: bool, units: Units) -> 
 def _designs(labels: pd.Series, is_technical: bool) -> list[np.ndarray]:
     """Code a column as levels, as a quantity, or both ways. A missing value gives a line of NaN."""
     count, numbers = labels.nunique(), pd.to_numeric(labels, errors="coerce")
-    is_quantity = count > MAX_CODED_LEVELS and numbers.count() >= 0.8 * labels.count()
+    numbers = numbers.where(np.isfinite(numbers))
+    is_quantity = numbers.nunique() > MAX_CODED_LEVELS and numbers.count() >= 0.8 * labels.count()
     designs = []
     if 1 < count <= min(labels.count() / 2, MAX_LEVELS) and (is_technical or not is_quantity):
         designs.append(pd.get_dummies(labels, dtype=float).where(labels.notna(), axis=0).to_numpy())
     if count > MAX_CODED_LEVELS and labels.dropna().str.fullmatch(DATE).all():
-        numbers, is_quantity = pd.to_datetime(labels, errors="coerce", format="mixed", utc=True), True
+        dates = pd.to_datetime(labels, errors="coerce", format="mixed", utc=True)
+        numbers = (dates - dates.min()).dt.total_seconds()
+        is_quantity = numbers.nunique() > MAX_CODED_LEVELS
     # A serial number follows the outcome whenever a sheet is sorted by it.
     is_serial = count == len(labels) and is_quantity and numbers.sort_values().diff().median() == 1
     if is_quantity and not is_serial:
         ranks = numbers.rank(pct=True).to_numpy(float) - 0.5
-        designs.append(np.column_stack([ranks, ranks**2, ranks**3]))
+        z_scores = ((numbers - numbers.mean()) / numbers.std()).to_numpy(float)
+        designs.append(np.column_stack([ranks, ranks**2, z_scores]))
     return designs
 
 
@@ -142,24 +147,27 @@ def _judge(
     """Return the finding that a column calls for, given what the features say of it and of the outcome."""
     name, design = association.name, association.design
     within_p_value = kernel_p_value(kernel, outcome, beyond=basis_of(design))
-    survives = within_p_value <= MAX_SIGNAL_P_VALUE
     keys = "" if name == batch else f"`batch: {name}` with "
-    test_on_others = keys + "`splits: {method: by_batch}` tests on unseen batches"
-    if name == batch and survives:  # the report scores the declared batch alone, beside the models
+    on_unseen_batches = keys + "`splits: {method: by_batch}` tests on unseen batches"
+    if association.is_technical and association.share >= GOES_CLOSELY_WITH and association.p_value < CERTAIN:
+        if within_p_value > CLEAR:
+            measured = "and no signal was shown within its levels, so the two cannot be told apart"
+            return Finding("batch", f"{association.measured}, {measured}", on_unseen_batches, [name])
+        if name == batch:  # the report scores the declared batch alone, beside the models
+            return None
+        measured = "The signal holds within its levels, but it may flatter the score"
+        return Finding("related_column", f"{association.measured}. {measured}", on_unseen_batches, [name])
+
+    # The outcome may well have been defined from a grade, or from a column that settles it. The report has its own
+    # test within the declared batch.
+    if name == batch or has_role(name, "clinical_grade") or association.share >= SETTLES:
         return None
-    if association.is_technical and survives:
-        measured = f"{association.measured}. The signal holds within its levels, but it may flatter the score"
-        return Finding("related_column", measured, test_on_others, [name])
-    if association.is_technical:
-        measured = f"{association.measured}, and no signal was shown within its levels, so the two cannot be told apart"
-        return Finding("batch", measured, test_on_others, [name])
-    # The outcome may well have been defined from a grade, or from a column that settles it.
-    if survives or has_role(name, "clinical_grade") or association.share >= SETTLES:
+    overall_p_value = kernel_p_value(kernel, outcome)
+    if overall_p_value > LIKELY or within_p_value <= max(CLEAR, WEAKENING * overall_p_value):
         return None
     # Little is left to test within the levels of any close correlate. It is only a rival if the features follow it
     # even among samples with the same outcome.
-    rival_p_value = kernel_p_value(kernel, design, beyond=basis_of(outcome))
-    if rival_p_value > MAX_SIGNAL_P_VALUE or kernel_p_value(kernel, outcome) > MAX_ANY_SIGNAL_P_VALUE:
+    if kernel_p_value(kernel, design, beyond=basis_of(outcome)) > CLEAR:
         return None
     return Finding(
         "other_explanation",
