@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-START = "from pathlib import Path; from priortab.pipeline.locks import *; {}; print(flush=True); input()"
+START = "from pathlib import Path; from priortab.pipeline.job import *; {}; print(flush=True); input()"
 
 
 @pytest.fixture

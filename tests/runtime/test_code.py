@@ -109,4 +109,5 @@ def test_the_reading_of_headings_counts_for_a_cohort_and_the_reading_of_text_doe
 
     assert "priortab.io.roles" in modules("make_cohort")
     assert "priortab.evaluation.fitting" in modules("fit")
+    assert "priortab.priors.walks" not in modules("make_mask")  # whose stage stands beside that of walks
     assert "priortab.io.text" not in modules("fit")

@@ -18,7 +18,7 @@ import pytest
 
 from priortab.errors import InputError
 from priortab.progress import Progress
-from priortab.sources import request
+from priortab.sources import download
 from priortab.sources.catalogue import Source
 from priortab.sources.download import ATTEMPTS, check, fetch
 from priortab.stages.sources import describe_sources
@@ -105,7 +105,7 @@ def test_passing_faults_are_retried(server):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(request, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(download, "BLOCK_BYTES", 1000)
 
 
 def ranges(server):
@@ -207,7 +207,7 @@ def test_a_source_that_changes_in_place_is_kept_with_a_warning(server, caplog):
 
 
 def test_progress_reaches_the_console(server, caplog, monkeypatch):
-    monkeypatch.setattr(request, "Progress", lambda interval: Progress(0))
+    monkeypatch.setattr(download, "Progress", lambda interval: Progress(0))
     with caplog.at_level(logging.INFO, "priortab.progress"):
         get(server.offer("/a.tsv", b"x\n" * 1_500_000))
     assert "3 of 3 MB" in caplog.text
@@ -217,7 +217,7 @@ def test_a_full_disk_leaves_nothing_behind(server, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(request.os, "fsync", full)
+    monkeypatch.setattr(download.os, "fsync", full)
     with pytest.raises(OSError, match="No space left"):
         get(server.offer("/a.tsv", TABLE))
     assert files() == []

@@ -1,5 +1,5 @@
 from priortab.pipeline.job import job
-from priortab.sources.cohorts.workbooks import convert_workbook
+from priortab.sources.columns import convert_workbook
 
 with job(snakemake.log[0], snakemake.threads):
     convert_workbook(snakemake.input.workbook, snakemake.params.settings["sheets"], snakemake.output.sheets)

@@ -1,19 +1,26 @@
-"""What surrounds every script: its log, its threads, and a plain message when it fails."""
+"""What surrounds every script: its log, its threads, its GPU, and a plain message when it fails.
+
+The kernel's locks end with their process, so they show which GPUs are busy, and when Snakemake's lock is stale.
+"""
 
 import faulthandler
+import fcntl
+import itertools
 import logging
 import os
 import platform
 import re
+import socket
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from priortab.errors import InputError
-from priortab.pipeline.locks import show_presence, take_cards
+from priortab.pipeline.internals import LOCK_FILES, STATE
 from priortab.progress import log as console
 from priortab.runtime.gpus import card_count, device_for
 from priortab.runtime.hardware import THREAD_VARIABLES, host_cores, limited, processor
@@ -22,6 +29,7 @@ from priortab.runtime.hardware import THREAD_VARIABLES, host_cores, limited, pro
 NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File too large")
 CAUSE = re.compile(r"^(?:\S+ \S+ ERROR|Fatal Python error:) (.*)", re.MULTILINE)
 UNEXPLAINED = "it ended without saying why, as a job does that is killed for memory or time"
+PRESENCE = "presence"  # every process of a run locks it; it names the host of the last run, if that was local
 
 
 @contextmanager
@@ -82,3 +90,51 @@ def _explain(error: Exception) -> str:
     if found := NO_ROOM.search(str(error)):
         return f"a file cannot be written ({found[0]}); make room for {Path.cwd()}, and run the command again"
     return f"{type(error).__name__}: {error}"
+
+
+@cache
+def _open_state(name: str) -> TextIO:
+    """Open a file for the life of the process, so that a lock on it lasts as long."""
+    STATE.mkdir(exist_ok=True)
+    return (STATE / name).open("a+", encoding="utf-8")
+
+
+def show_presence() -> None:
+    """Keep other runs from taking the folder's lock for stale, until this process ends."""
+    with suppress(OSError):  # some network file systems have no locks
+        fcntl.flock(_open_state(PRESENCE), fcntl.LOCK_SH)
+
+
+def take_cards(count: int) -> Iterator[int]:
+    """Yield each of so many GPUs once, the least busy first. A card counts as this job's until the process ends."""
+    offered: set[int] = set()
+    for place in itertools.count():
+        if len(offered) == count:
+            return
+        if place % count not in offered and _try_lock(f"gpu{place}"):
+            offered.add(place % count)
+            yield place % count
+
+
+def _try_lock(name: str) -> bool:
+    try:
+        fcntl.flock(_open_state(name), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:  # where the file system has no locks, every place is free
+        return not isinstance(error, BlockingIOError)
+    return True
+
+
+def clear_stale_lock(is_local: bool) -> None:
+    """Remove Snakemake's lock if the last run was local, on this host, and all its processes are gone."""
+    with suppress(OSError):
+        file, host = _open_state(PRESENCE), socket.gethostname()
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        file.seek(0)
+        if file.read() == host:
+            for lock in STATE.glob(LOCK_FILES):
+                lock.unlink()
+        if not any(STATE.glob(LOCK_FILES)):
+            file.truncate(0)
+            file.write(host if is_local else "")
+            file.flush()
+    show_presence()

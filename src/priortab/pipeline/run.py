@@ -14,13 +14,12 @@ from priortab.paths import locate
 from priortab.pipeline import internals, predictions
 from priortab.pipeline.estimates import ESTIMATES, check_estimates
 from priortab.pipeline.internals import PlannedJob
-from priortab.pipeline.job import cause_in
-from priortab.pipeline.locks import clear_stale_lock
+from priortab.pipeline.job import cause_in, clear_stale_lock
 from priortab.pipeline.outdated import mark_outdated, put_aside
 from priortab.pipeline.record import RunRecord
+from priortab.pipeline.report import report_the_finished
 from priortab.pipeline.resources import Needs
 from priortab.pipeline.rules import Plan
-from priortab.pipeline.unfinished import report_the_finished
 from priortab.pipeline.warm import start_jobs_warm
 from priortab.runtime.gpus import may_use_gpu
 from priortab.runtime.hardware import host_cores, host_memory

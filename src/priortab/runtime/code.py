@@ -71,9 +71,9 @@ def package_graph(package: Path, resources: Path) -> Graph:
         mentions = Counter(
             word for path in files.values() for word in re.findall(r"\w+", path.read_text("utf-8"))
         )
-        for node in graph:
+        for node, (_, uses) in graph.items():
             module, _, name = node.partition(":")
-            if mentions[name] == 1:
+            if mentions[name] == 1 and f"{module}:stage" not in uses:  # a stage is named by its own job
                 graph[f"{module}:"][1].append(node)
         (folder / "graph.json").write_text(json.dumps(graph))
 

@@ -1,14 +1,17 @@
-"""Named or numbered columns of the delimited files that databases publish."""
+"""Named or numbered columns of the text files and workbooks that databases publish."""
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
 from priortab.errors import InputError, suggestion
+from priortab.io.cells import Cells
+from priortab.io.layout import find_table
+from priortab.io.tables import read_cells
 from priortab.io.text import decoding
 from priortab.sources.archives import open_data
 
@@ -76,3 +79,31 @@ def _skip_preamble(stream: IO[bytes], prefix: bytes) -> None:
     while (line := stream.readline()) and (line.lstrip(b'"').startswith(prefix) or line.isspace()):
         start += len(line)
     stream.seek(start)
+
+
+def convert_workbook(path: str, sheets: Iterable[str | int], folder: str) -> None:
+    """Write each sheet to `folder` as tab-separated text."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for sheet in sheets:
+        with (Path(folder) / f"{sheet}.tsv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter="\t").writerows(row for _, row in sheet_cells(path, sheet).rows())
+
+
+def sheet_cells(path: str, sheet: str | int) -> Cells:
+    """Read a sheet of a workbook, or of the folder that `convert_workbook` made of it."""
+    if not Path(path).is_dir():
+        return read_cells(path, sheet)
+    cells = read_cells(Path(path) / f"{sheet}.tsv")
+    cells.origin = Path(path).name + (f" ({sheet})" if sheet else "")
+    return cells
+
+
+def named_columns(cells: Cells, names: Sequence[str]) -> pd.DataFrame:
+    """Read these columns of an upstream table, as text, with NA for empty cells."""
+    grid = find_table(cells)
+    header = grid.names
+    for name in names:
+        if name not in header:
+            raise InputError(f'{grid.origin} has no column "{name}"; {suggestion(name, header)}')
+    table = grid.texts([header.index(name) for name in names])
+    return table.where(table != "", None)

@@ -10,8 +10,8 @@ import pandas as pd
 from priortab.errors import InputError, suggestion
 from priortab.models.settings import Settings
 from priortab.runtime.cache import digest
+from priortab.sources.archives import wrong_kind
 from priortab.sources.catalogue import Source, catalogue
-from priortab.sources.contents import wrong_kind
 
 
 def all_sources(settings: Settings) -> dict[str, Source]:

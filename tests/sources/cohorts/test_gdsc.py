@@ -8,7 +8,7 @@ from priortab.config.datasets import parse_dataset
 from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.sources.cohorts import gdsc
-from priortab.sources.cohorts.workbooks import convert_workbook
+from priortab.sources.columns import convert_workbook
 
 COUNTS_2019 = (
     "model_id,,SIDM1,SIDM2,SIDM3\nmodel_name,,5637,22,7860\n"

@@ -20,7 +20,7 @@ from priortab.io.tables import read_cells
 from priortab.io.text import TextCells, chunks, decoding
 from priortab.io.values import read_numbers
 from priortab.sources.archives import open_data
-from priortab.sources.cohorts.workbooks import named_columns, sheet_cells
+from priortab.sources.columns import named_columns, sheet_cells
 
 ANNOTATIONS = ["model_id", "model_name", "tissue", "cancer_type"]
 # The model list of 2019 has as a type of its own what later lists count as NSCLC.

@@ -15,7 +15,7 @@ from priortab.io.layout import find_table
 from priortab.io.matrices import cleaned
 from priortab.io.orientation import table_matrix
 from priortab.io.responses import usable_responses
-from priortab.sources.cohorts.workbooks import named_columns, sheet_cells
+from priortab.sources.columns import named_columns, sheet_cells
 
 OUTCOMES = {"BestAvgResponse": "best_average_response", "BestResponse": "best_response"}
 

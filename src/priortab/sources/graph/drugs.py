@@ -8,8 +8,7 @@ import pandas as pd
 from priortab.data.genes import GeneTable
 from priortab.io.tables import read_cells
 from priortab.priors.edge_table import EdgeTable
-from priortab.sources.cohorts.workbooks import named_columns
-from priortab.sources.columns import read_columns
+from priortab.sources.columns import named_columns, read_columns
 from priortab.sources.gene_names import Targets, drug_nodes
 
 # Entries in GDSC's synonym column that name no drug, or a different one.
