@@ -6,7 +6,7 @@ from typing import Any
 
 from priortab.config.datasets import as_sheets
 from priortab.errors import InputError
-from priortab.io.formats.folders import UUID, named_like
+from priortab.io.formats.count_files import UUID, named_like
 from priortab.io.formats.gdc import is_sample_sheet
 from priortab.io.formats.geo import field, is_geo, open_soft
 from priortab.io.layout import find_table

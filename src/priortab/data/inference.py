@@ -59,9 +59,9 @@ def infer(
     found = read_contents(config, genes, account, given)
     first, first_keys = next(iter(found.matrices.values())), next(iter(entry["matrices"].values()))
     is_one_table = any(sheet.path == first_keys["path"] for sheet in as_sheets(config.samples))
-    if (is_one_table or not (config.samples or config.responses)) and _exclude_outcome(
-        first, first_keys, experiment
-    ):
+    if is_one_table and _exclude_outcome(first, first_keys, experiment):
+        first.drop_features(first.labels.iloc[:, 0].isin(first_keys["exclude"]).to_numpy(), "the outcome")
+    elif not (config.samples or config.responses) and _exclude_outcome(first, first_keys, experiment):
         config, account = unscaled(entry), Account()
         found = read_contents(config, genes, account, given)
         first = next(iter(found.matrices.values()))

@@ -11,14 +11,13 @@ from priortab.io.account import Account
 from priortab.io.formats.characteristics import by_key
 from priortab.io.formats.geo import is_geo, read_geo_samples
 from priortab.io.frames import InMemory, frame_table
-from priortab.io.indexes import ids_in_index
 from priortab.io.layout import find_table
 from priortab.io.matching import match_ids
 from priortab.io.matrices import read_matrix
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import Genes
 from priortab.io.responses import read_responses
-from priortab.io.sheets import Sheet, join_sheets
+from priortab.io.sheets import Sheet, all_annotations, ids_in_index, join_sheets
 from priortab.io.tables import as_table, read_cells, tidy, without_repeated_columns
 from priortab.paths import locate
 
@@ -36,7 +35,7 @@ class Contents:
 def read_contents(
     config: FilesDataset, genes: Genes | None, account: Account, given: InMemory | None = None
 ) -> Contents:
-    """The files, with the tables' sample IDs spelt as in the first matrix.
+    """Read a dataset's files, and spell the tables' sample IDs as the first matrix does.
 
     A `path` that is a key of `given` is taken from there, and what it holds is left unchanged.
     """
@@ -59,32 +58,29 @@ def read_contents(
     listed = join_sheets(sheets, first, account, on_ids) if sheets else pd.DataFrame(index=first.samples)
     # A sheet may have given the samples other names than the file's.
     excluded = pd.Index(first.samples).isin(next(iter(config.matrices.values())).exclude)
-    account.note("samples", "dropped", pd.Index(first.samples)[excluded], f"excluded from {first.origin}")
-    first.keep_samples(~excluded)
+    first.drop_samples(excluded, f"excluded from {first.origin}")
     listed = listed[listed.index.isin(first.samples)]
     for matrix in wild_type:
         _add_wild_type(matrix, first.samples)
-    annotations = listed.reindex(first.samples)
-    if first.annotations is not None:
-        own = first.annotations.set_axis(first.samples)
-        annotations = annotations.join(own.drop(columns=annotations.columns, errors="ignore"))
 
     responses = None
     if screen is not None and config.responses:
         origin = Path(config.responses.path).name
         screen, layout = ids_in_index(screen, config.responses, first.samples)
         responses = read_responses(screen, layout, first.samples, origin, first.origin, account)
-    return Contents(matrices, annotations, listed.index, responses)
+    return Contents(matrices, all_annotations(listed, first), listed.index, responses)
 
 
 def read_tables(
     config: FilesDataset, given: InMemory | None = None, account: Account | None = None
 ) -> tuple[list[Sheet], pd.DataFrame | None, set[str]]:
-    """The sample sheets, the response table, and every text in them that could be a sample's ID."""
+    """Return the sample sheets, the response table, and every text in them that could be a sample's ID."""
     sheets = [Sheet(_sheet(file, given, account), file) for file in as_sheets(config.samples)]
     screen = _table(config.responses, given, account) if config.responses else None
-    known = {*_possible_ids(screen), *(() if screen is None else screen.columns)}
-    return sheets, screen, known.union(*(_possible_ids(sheet.table) for sheet in sheets))
+    known = {cell for sheet in sheets for cell in pd.unique(sheet.table.to_numpy().ravel())}
+    if screen is not None:
+        known.update(screen.columns, pd.unique(screen.to_numpy().ravel()))
+    return sheets, screen, {cell for cell in known if pd.notna(cell)}
 
 
 def _sheet(file: TableConfig, given: InMemory | None, account: Account | None) -> pd.DataFrame:
@@ -93,7 +89,7 @@ def _sheet(file: TableConfig, given: InMemory | None, account: Account | None) -
         return read_geo_samples(path, file, account)
     table = _table(file, given, account)
     if (keyed := by_key(table)) is not table:
-        table = tidy(keyed.fillna(""), path.name, ",", file.decimal, file.not_missing)
+        table = tidy(keyed.fillna(""), path.name, file)
     return without_repeated_columns(table, path.name)
 
 
@@ -101,13 +97,7 @@ def _table(file: TableConfig, given: InMemory | None, account: Account | None) -
     if given and file.path in given:
         return frame_table(given[file.path], file, Path(file.path).name, account)
     grid = find_table(read_cells(locate(file.path), file.sheet, file.encoding), file.header_row)
-    return as_table(grid, file.decimal, file.not_missing, account)
-
-
-def _possible_ids(table: pd.DataFrame | None) -> set[str]:
-    return (
-        set() if table is None else {cell for _, column in table.items() for cell in column.dropna().unique()}
-    )
+    return as_table(grid, file, account)
 
 
 def _add_wild_type(matrix: Matrix, samples: list[str]) -> None:

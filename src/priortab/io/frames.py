@@ -26,7 +26,7 @@ MIN_KNOWN_SHARE = 0.9
 
 
 def frame_table(frame: Any, file: TableConfig, origin: str, account: Account | None = None) -> pd.DataFrame:
-    """A DataFrame or Series as `read_table` would read it, with its index as the first column."""
+    """Convert a DataFrame or Series to a table like `read_table`'s, with its index as the first column."""
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("value" if frame.name is None else frame.name)
     if not isinstance(frame, pd.DataFrame):
@@ -41,11 +41,11 @@ def frame_table(frame: Any, file: TableConfig, origin: str, account: Account | N
 def tidy_typed(
     table: pd.DataFrame, file: TableConfig, origin: str, account: Account | None = None
 ) -> pd.DataFrame:
-    """As `tidy`, for typed cells. Where a column marks what is missing with NaN, its text "NA" is a value."""
+    """Apply `tidy` to typed cells. Where a column marks what is missing with NaN, its text "NA" is a value."""
     written = as_texts(table)
     tidied = written.where(table.notna().to_numpy())
     words = [i for i, kind in enumerate(table.dtypes) if not pd.api.types.is_numeric_dtype(kind)]
-    spelt = tidy(written.iloc[:, words], origin, ",", file.decimal, file.not_missing)
+    spelt = tidy(written.iloc[:, words], origin, file)
     for i, (_, column) in zip(words, spelt.items(), strict=True):
         if table.iloc[:, i].isna().any() and not is_numeric(column):
             column = column.mask((written.iloc[:, i] == "NA").to_numpy(), "NA")
@@ -55,7 +55,7 @@ def tidy_typed(
 
 
 def frame_numbers(frame: Any, file: MatrixFile, origin: str, known: Collection[str] = ()) -> Numbers:
-    """A DataFrame's numbers, copied. Its labels are its index and its columns of words or of `known` IDs."""
+    """Copy a DataFrame's numbers. Its labels are its index and its columns of words or of `known` IDs."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(
             f"{origin} is a {type(frame).__name__}; give a DataFrame with samples in rows and named features "
@@ -70,7 +70,7 @@ def frame_numbers(frame: Any, file: MatrixFile, origin: str, known: Collection[s
     written = {}
     for i in np.flatnonzero(numeric):
         if not pd.api.types.is_numeric_dtype(kinds[i]):
-            column = tidy(as_texts(frame.iloc[:, [i]]), origin, ",", file.decimal).iloc[:, 0]
+            column = tidy(as_texts(frame.iloc[:, [i]]), origin, file).iloc[:, 0]
             numeric[i] = is_numeric(column) and not isinstance(kinds[i], pd.CategoricalDtype)
             if numeric[i]:
                 written[i] = as_numbers(column, origin).to_numpy()
@@ -97,7 +97,7 @@ def _headers(columns: pd.Index) -> pd.DataFrame:
 
 
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """With the index as columns, unless a column already repeats it."""
+    """Move the index into the columns, unless a column already repeats it."""
     frame = frame.set_axis(list(map(as_text, frame.columns)), axis=1)
     names = [INDEX if name is None else as_text(name) for name in frame.index.names]
     if names[0] in frame and np.array_equal(frame[names[0]], frame.index):

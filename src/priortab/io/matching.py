@@ -22,7 +22,7 @@ MIN_NEAR, MIN_NEAR_SHARE = 3, 0.2
 
 
 def sample_of_file(name: str) -> str:
-    """The sample that a count or alignment file is named after: "bam/S1.sorted.bam" gives "S1"."""
+    """Return the sample that a count or alignment file is named after: "bam/S1.sorted.bam" gives "S1"."""
     *folders, file = re.split(r"[/\\]", name)
     tool = r"(Aligned|ReadsPerGene|sorted|markdup|dedup|htseq|featurecounts|rna_seq|counts?)"
     ending = (
@@ -32,18 +32,18 @@ def sample_of_file(name: str) -> str:
 
 
 def sample_of_run(name: str) -> str:
-    """The sample that a mass spectrometer's file is named after: "runs/S1.raw" gives "S1"."""
+    """Return the sample that a mass spectrometer's file is named after: "runs/S1.raw" gives "S1"."""
     return re.split(r"[/\\]", RUN_FILE.sub("", name))[-1] if RUN_FILE.search(name) else name
 
 
 def barcode_patients(ids: pd.Series) -> pd.Series:
-    """The patient in each barcode; NA for any other ID."""
+    """Extract the patient from each barcode. Any other ID gives NA."""
     found = ids.astype(str).str.extract(BARCODE, expand=False).astype(object)
     return found.map(lambda patient: re.sub(r"[\W_]", "-", patient.upper()), na_action="ignore")
 
 
 def loose_id(sample: str) -> str:
-    """An ID without what R, spreadsheets and aligners change: case, punctuation, a leading X or zeros."""
+    """Remove what R, spreadsheets and aligners change in an ID: case, punctuation, a leading X or zeros."""
     if re.search(r"\.(bam|sam|cram)$", sample, re.IGNORECASE):
         sample = sample_of_file(sample)
     elif not sample.casefold().endswith(".d") or re.search(r"[/\\]", sample):  # P1.D may be a patient's day
@@ -56,7 +56,7 @@ def loose_id(sample: str) -> str:
 
 
 def match_ids(ids: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-    """Each ID's counterpart among `known`: itself, or else a looser match that is the only one on both sides."""
+    """Map each ID to itself among `known`, or else to a looser match that is the only one on both sides."""
     ids, known = set(ids), set(known)
     matches = {each: each for each in ids & known}
     if len(matches) in (len(ids), len(known)):
@@ -77,7 +77,7 @@ def match_ids(ids: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
 
 def _compact_id(sample: str) -> str:
-    """Without punctuation, so that A-375 is A375. Signs stay, as in CD8+ and CD8-, and a break between digits."""
+    """Remove punctuation, so that A-375 is A375. Signs stay, as in CD8+, and so do breaks between digits."""
     sample = sample.casefold()
     if sample.isalnum():
         return sample
@@ -91,7 +91,7 @@ def _have_opposite_signs(one: str, other: str) -> bool:
 
 
 def _pairs(ids: set[str], known: set[str], key: Callable[[str], str]) -> dict[str, str]:
-    """The IDs whose key is that of one ID on each side."""
+    """Pair the IDs whose key is that of exactly one ID on each side."""
     left, right = ({each: key(each) for each in side} for side in (ids, known))
     lefts, rights = Counter(left.values()), Counter(right.values())
     by_key = {key: each for each, key in right.items() if key and rights[key] == 1 == lefts[key]}
@@ -128,7 +128,7 @@ def check_overlap(
 
 
 def _near_matches(left: list[str], right: list[str]) -> list[str]:
-    """Pairs in which one ID is the other with a prefix, a suffix or padded numbers, such as A375_SKIN and A375."""
+    """Find IDs that differ by a prefix, a suffix or padded numbers, such as A375_SKIN and A375."""
     if not left or not right:
         return []
     parts = {each: tuple(re.findall(r"[^\W\d_]+|[1-9]\d*", each.casefold())) for each in (*left, *right)}
@@ -144,7 +144,7 @@ def _near_matches(left: list[str], right: list[str]) -> list[str]:
 
 
 def matched(ids: pd.Series, known: Iterable[str], origin: str, account: Account) -> pd.Series:
-    """A column of IDs as `known` spells them, NA where they are not among them."""
+    """Respell a column of IDs as `known` does, with NA for those that are not among them."""
     matches = match_ids(ids.dropna(), known)
     respelt = sorted(f"{each} = {match}" for each, match in matches.items() if each != match)
     account.note("sample IDs", "mapped", respelt, f"spelt a little differently in {origin}")
@@ -154,7 +154,7 @@ def matched(ids: pd.Series, known: Iterable[str], origin: str, account: Account)
 def id_column(
     table: pd.DataFrame, samples: Sequence[str], given: str | None, origin: str, matrix: str
 ) -> str:
-    """The name of the column that holds the matrix's sample IDs."""
+    """Find the column that holds the matrix's sample IDs."""
     names = list(table) if given is None else [find_column(table, given, origin).name]
     matches = {name: match_ids(table[name].dropna(), samples) for name in names}
     most = max(map(len, matches.values()))

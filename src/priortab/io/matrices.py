@@ -14,8 +14,7 @@ from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError
 from priortab.io.cells import Cells
 from priortab.io.formats.bioconductor import experiment_matrix
-from priortab.io.formats.count_files import read_count_file, read_count_files, read_count_folder
-from priortab.io.formats.folders import merged_table
+from priortab.io.formats.count_files import merged_table, read_count_file, read_count_files, read_count_folder
 from priortab.io.formats.gct import read_gct
 from priortab.io.formats.gene_maps import with_genes
 from priortab.io.formats.geo import is_geo, read_geo
@@ -51,7 +50,7 @@ MERGED_SCALES = {"counts": "counts", "tpm": "linear"}
 def read_matrix(
     file: MatrixFile, genes: Genes | None = None, known: Collection[str] = (), given: InMemory | None = None
 ) -> Matrix:
-    """A matrix with distinct sample IDs. `genes` and `known` sample IDs help to tell which way a table lies."""
+    """Read a matrix with distinct sample IDs. `genes` and `known` IDs help to tell which way it lies."""
     path = Path(locate(file.path))
     if given and file.path in given:
         data = given[file.path]
@@ -183,7 +182,7 @@ def _from_frame(
 
 def _read_parquet(path: Path, file: MatrixFile, genes: Genes | None, known: Collection[str]) -> pd.DataFrame:
     def named(frame: pd.DataFrame) -> pd.DataFrame:
-        """As in a text file, the first column names the rows where no other can."""
+        """Index by the first column where no other can name the rows, as in a text file."""
         nameless = is_positional(frame.index) and all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
         return frame.set_index(frame.columns[0]) if nameless and frame.shape[1] else frame
 

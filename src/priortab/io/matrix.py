@@ -55,14 +55,14 @@ class Matrix:
         self.keep_samples(~unwanted)
 
     def drop_features(self, unwanted: np.ndarray, reason: str) -> None:
-        """Leave out the features where `unwanted` is true, and log their names."""
-        names = [next(filter(None, row), "") for row in self.labels[unwanted].to_numpy()]
+        """Leave out the features where `unwanted` is true, and log their names, or a group's first."""
+        names = [next(filter(None, row), "").partition(";")[0] for row in self.labels[unwanted].to_numpy()]
         self.account.note("features", "dropped", names, reason)
         self.keep_features(~unwanted)
 
 
 def merge_columns(values: Any, targets: np.ndarray, rule: str) -> Any:
-    """Column j goes to column targets[j], or is dropped for -1. Columns that meet take their sum, mean or max.
+    """Move column j to column targets[j], or drop it for -1. Columns that meet take their sum, mean or max.
 
     Missing values are skipped. A sparse matrix is changed in place.
     """

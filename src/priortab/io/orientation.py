@@ -19,7 +19,7 @@ from priortab.io.long_tables import could_be_long, pivot, sample_column
 from priortab.io.matching import id_column, match_ids, sample_of_file
 from priortab.io.matrix import Matrix
 from priortab.io.roles import has_role
-from priortab.io.tables import note_missing, tidy
+from priortab.io.tables import tidy
 from priortab.io.values import Numbers, read_numbers
 
 SAMPLED_LABELS = 3000
@@ -156,8 +156,7 @@ def _id_column(labels: pd.DataFrame, file: MatrixFile, known: Collection[str], o
 
 
 def _annotate(matrix: Matrix, written: pd.DataFrame, what: str, file: MatrixFile, delimiter: str) -> None:
-    matrix.annotations = tidy(written, matrix.origin, delimiter, file.decimal, file.not_missing)
-    note_missing(written, matrix.annotations, matrix.origin, matrix.account)
+    matrix.annotations = tidy(written, matrix.origin, file, matrix.account, delimiter)
     matrix.account.note(
         what, "read", list(written), f"taken to be annotations in {matrix.origin}, not features"
     )
@@ -170,13 +169,13 @@ def is_row_numbers(labels: pd.Series) -> bool:
 def _samples_in(numbers: Numbers, genes: Genes | None, known: Collection[str], usual: str = "") -> str | None:
     """Weigh the evidence, strongest first: gene names, the other files' IDs, the headings, Entrez IDs."""
     sides = {
-        "rows": [_spread(column.tolist()) for _, column in numbers.labels.items()],
-        "columns": [_spread(row.tolist()) for _, row in numbers.headers.items()],
+        "rows": [_subsample(column.tolist()) for _, column in numbers.labels.items()],
+        "columns": [_subsample(row.tolist()) for _, row in numbers.headers.items()],
     }
     other = {"rows": "columns", "columns": "rows"}
-    if side := _clearly(sides, lambda names: _gene_share(names, genes, numeric=False)):
+    if side := _leading_side(sides, lambda names: _gene_share(names, genes, numeric=False)):
         return other[side]
-    if side := _clearly(sides, lambda names: _known_share(names, known), least=1e-9):
+    if side := _leading_side(sides, lambda names: _known_share(names, known), least=1e-9):
         return side
     label_names, lower_titles = numbers.labels.columns, numbers.headers.columns[1:]
     if any(has_role(name, "feature") for name in label_names[: 1 if usual else None]):
@@ -189,7 +188,7 @@ def _samples_in(numbers: Numbers, genes: Genes | None, known: Collection[str], u
         return "columns" if has_classes and len(label_names) == 1 else "rows"
     if usual:
         return usual
-    side = _clearly(sides, lambda names: _gene_share(names, genes, numeric=True) * (len(names) >= 200))
+    side = _leading_side(sides, lambda names: _gene_share(names, genes, numeric=True) * (len(names) >= 200))
     return other[side] if side else None
 
 
@@ -198,7 +197,7 @@ def _known_share(names: list[str], known: Collection[str]) -> float:
     return len(match_ids(names, known)) / max(len(set(names)), len(names) / 2)
 
 
-def _clearly(
+def _leading_side(
     sides: dict[str, list[list[str]]], share: Callable[[list[str]], float], least: float = 0.5
 ) -> str | None:
     """Return the side whose share reaches `least`, and is at least three times the other's."""
@@ -215,5 +214,5 @@ def _gene_share(names: list[str], genes: Genes | None, numeric: bool) -> float:
     return float(found["kind"].isin(kinds).sum() / len(names))
 
 
-def _spread(names: list[str]) -> list[str]:
+def _subsample(names: list[str]) -> list[str]:
     return names[:: len(names) // SAMPLED_LABELS + 1]

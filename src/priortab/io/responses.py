@@ -33,7 +33,7 @@ KEYS = ["sample", "treatment"]
 
 
 def agents_of(treatment: str) -> list[str]:
-    """The drugs of "a + b" or "a+b". The plus of "(+)-JQ1" or "NAD+" joins nothing."""
+    """Split "a + b" or "a+b" into its drugs. The plus of "(+)-JQ1" or "NAD+" joins nothing."""
     return [agent.strip() for agent in re.split(r"\s+\+\s+|(?<=[\w)])\s*\+\s*(?=\w)", treatment)]
 
 
@@ -57,7 +57,7 @@ def read_responses(
     matrix: str,
     account: Account,
 ) -> pd.DataFrame:
-    """`sample` (as the matrix spells it), `treatment` and the outcomes. A wide table's outcome is `response`."""
+    """Return `sample` (as the matrix spells it), `treatment` and the outcomes; a wide table's is `response`."""
     in_header = len(match_ids(table.columns, samples))
     in_cells = max(len(match_ids(column.dropna(), samples)) for _, column in table.items())
     if in_header > in_cells and file.layout != "long" and not file.id_column:
@@ -104,7 +104,7 @@ def read_responses(
 
 
 def usable_responses(long: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
-    """The rows that have a treatment and an outcome, in order of sample and treatment."""
+    """Select the rows that have a treatment and an outcome, in order of sample and treatment."""
     long = long.assign(treatment=as_classes(long["treatment"]))
     outcomes = long.columns.drop(KEYS)
     usable = long["treatment"].notna() & long[outcomes].notna().any(axis=1)
@@ -129,7 +129,7 @@ def _treatment_column(table: pd.DataFrame, file: ResponsesConfig, origin: str) -
 
 
 def _may_be_long(table: pd.DataFrame, sample: str) -> bool:
-    """Whether a column of words tells the rows of one sample apart, as treatments would."""
+    """Test whether a column of words tells the rows of one sample apart, as treatments would."""
     words = [name for name in table.columns.drop(sample) if not is_numeric(table[name])]
     return any(
         table[name].groupby(table[sample]).nunique().max() > 1
@@ -139,7 +139,7 @@ def _may_be_long(table: pd.DataFrame, sample: str) -> bool:
 
 
 def _refuse_annotations(long: pd.DataFrame, origin: str) -> None:
-    """Among columns of measured fractions, one of whole numbers is rather an age, a passage or an ID."""
+    """Refuse a column of whole numbers among fractions, which is likely an age, a passage or an ID."""
     measured = long.dropna(subset=WIDE_OUTCOME)
     values, columns = measured[WIDE_OUTCOME], measured["treatment"]
     whole = (values % 1 == 0).groupby(columns).mean()
@@ -173,7 +173,7 @@ def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account
 
 
 def _melted(table: pd.DataFrame, key: str, origin: str, account: Account) -> pd.DataFrame:
-    """A wide table as `key`, `column` and the outcome. Columns of one name are replicates."""
+    """Reshape a wide table to `key`, `column` and the outcome. Columns of one name are replicates."""
     keys = table.loc[:, table.columns == key].iloc[:, 0]
     outcomes = _outcomes(table.loc[:, table.columns != key], origin, account)
     blocks = [pd.DataFrame({"key": keys, "column": each.name, WIDE_OUTCOME: each}) for each in outcomes]

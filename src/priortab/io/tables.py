@@ -1,10 +1,10 @@
 """Sample sheets, response tables and edge lists, as tables of text."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
 
+from priortab.config.datasets import TableConfig
 from priortab.errors import InputError
 from priortab.io.account import Account
 from priortab.io.cells import Cells
@@ -24,7 +24,7 @@ ARCHIVES, R_WORKSPACES = (".tar", ".tar.gz", ".tgz", ".zip"), (".rdata", ".rda")
 def read_table(
     path: str | Path, header: bool = True, sheet: str | None = None, encoding: str | None = None
 ) -> pd.DataFrame:
-    """A table of text, with NA for missing values and numbers spelt with a decimal point.
+    """Read a table of text, with NA for missing values and numbers spelt with a decimal point.
 
     The index holds line numbers, for messages. Without `header`, the first row is data like the others, and
     the columns are numbered from 0.
@@ -34,11 +34,11 @@ def read_table(
         return without_repeated_columns(as_table(grid), grid.origin)
     columns = range(len(grid.names))
     table = grid.without_header(grid.names).texts(columns).set_axis(columns, axis=1)
-    return tidy(table, grid.origin, grid.cells.delimiter)
+    return tidy(table, grid.origin, delimiter=grid.cells.delimiter)
 
 
 def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str | None = None) -> Cells:
-    """Delimited text, a workbook, Parquet or .rds, by the file's ending."""
+    """Open delimited text, a workbook, Parquet or .rds, by the file's ending."""
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path} is not a file; correct its path in the config")
@@ -49,9 +49,8 @@ def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str |
         with open_parquet(path, TABLE_CELLS, "cells") as file:
             return frame_cells(file.read().to_pandas(), path.name)
     if path.suffix.lower() == RDS:
-        return frame_cells(
-            rds_frame(load_rds(path), None if sheet is None else str(sheet), path.name), path.name
-        )
+        element = None if sheet is None else str(sheet)
+        return frame_cells(rds_frame(load_rds(path), element, path.name), path.name)
     if path.name.lower().endswith(ARCHIVES):
         raise InputError(
             f"{path.name} is an archive; unpack it, and give the folder or the file that it holds"
@@ -62,35 +61,32 @@ def read_cells(path: str | Path, sheet: str | int | None = None, encoding: str |
 
 
 def is_text(path: Path) -> bool:
-    """Whether this is a file that `read_cells` takes as text."""
+    """Test whether this is a file that `read_cells` takes as text."""
     others = (*WORKBOOKS, *PARQUET, RDS, *ARCHIVES, *R_WORKSPACES, ".h5ad")
     return path.is_file() and not path.name.lower().endswith(others)
 
 
-def as_table(
-    grid: Grid, decimal: str | None = None, not_missing: Collection[str] = (), account: Account | None = None
-) -> pd.DataFrame:
-    """As `read_table`, for a table that has been found. Its column names may repeat."""
+def as_table(grid: Grid, file: TableConfig | None = None, account: Account | None = None) -> pd.DataFrame:
+    """Read a table whose layout is known, as `read_table` does. Its column names may repeat."""
     table = grid.texts(range(len(grid.names)))
     names = [" ".join(name.split()) for name in grid.names]
     used = [i for i, name in enumerate(names) if name or not missing_cells(table.iloc[:, i]).all()]
     table = table.iloc[:, used].set_axis([names[i] or f"column {i + 1}" for i in used], axis=1)
-    tidied = tidy(table, grid.origin, grid.cells.delimiter, decimal, not_missing)
-    note_missing(table, tidied, grid.origin, account)
-    return tidied
+    return tidy(table, grid.origin, file, account, grid.cells.delimiter)
 
 
 def tidy(
     table: pd.DataFrame,
     origin: str,
-    delimiter: str,
-    decimal: str | None = None,
-    not_missing: Collection[str] = (),
+    file: TableConfig | None = None,
+    account: Account | None = None,
+    delimiter: str = ",",
 ) -> pd.DataFrame:
-    """Cells of text, with NA for each spelling of a missing value, and numbers with a decimal point.
+    """Replace each spelling of a missing value with NA, and write numbers with a decimal point.
 
     The texts in `not_missing` are values. So are "-", "none" and "null", until the column's use shows otherwise.
     """
+    decimal, not_missing = (file.decimal, file.not_missing) if file else (None, [])
     spellings = [
         [text for text in column.unique() if not is_missing(text) or text in not_missing or text in in_use]
         for (_, column), in_use in zip(table.items(), spellings_in_use(table), strict=True)
@@ -105,19 +101,22 @@ def tidy(
             mark = decimal or marks[i] or (next(iter(shown)) if len(shown) == 1 else None)
             mark = mark or _unshown_mark(texts, delimiter, origin)
         columns[i] = table.iloc[:, i].map({text: respell(text, mark) if mark else text for text in texts})
-    return pd.DataFrame(columns, index=table.index, dtype=object).set_axis(table.columns, axis=1)
+    tidied = pd.DataFrame(columns, index=table.index, dtype=object).set_axis(table.columns, axis=1)
+    note_missing(table, tidied, origin, account)
+    return tidied
 
 
 def note_missing(written: pd.DataFrame, tidied: pd.DataFrame, origin: str, account: Account | None) -> None:
     """Name the texts that were taken as missing among words, where one such as NA could be a class."""
+    if account is None:
+        return
     found = []
     for (name, column), (_, values) in zip(written.items(), tidied.items(), strict=True):
         lost = column[values.isna().to_numpy() & (column != "").to_numpy()]
         if len(lost) and not is_numeric(values):
             found.append(f"{name} ({len(lost):,} x {' or '.join(lost.unique())})")
-    if account is not None:
-        reason = f"texts taken as missing in {origin}; list any that is a real value under `not_missing`"
-        account.note("columns", "mapped", found, reason)
+    reason = f"texts taken as missing in {origin}; list any that is a real value under `not_missing`"
+    account.note("columns", "mapped", found, reason)
 
 
 def without_repeated_columns(table: pd.DataFrame, origin: str) -> pd.DataFrame:

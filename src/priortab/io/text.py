@@ -77,7 +77,9 @@ class TextCells(Cells):
         cells = pa.concat_arrays([array for column in table.columns for array in column.chunks])
         lines = self._lines_read + 1 + np.arange(len(table))
         self._lines_read += len(table)
-        return Chunk(lines, pc.utf8_trim_whitespace(cells), np.arange(len(cells)).reshape(width, -1).T)
+        if not text.isascii() or any(space in text for space in {" ", "\t", '"'} - {self.delimiter}):
+            cells = pc.utf8_trim_whitespace(cells)
+        return Chunk(lines, cells, np.arange(len(cells)).reshape(width, -1).T)
 
     def _split(self, lines: Iterable[str]) -> Iterator[Row]:
         """Split lines of any length, such as titles, comments and damaged rows."""
@@ -172,6 +174,3 @@ def decoding(
 def _without_quotes(cell: str) -> str:
     cell = cell.strip()
     return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-
-
-split_text = TextCells

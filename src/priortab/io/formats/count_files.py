@@ -1,4 +1,4 @@
-"""Counts of one sample a file, as HTSeq, STAR, featureCounts, Salmon, kallisto, RSEM and nCounter write them."""
+"""Files and folders of counts, one sample a file, as HTSeq, STAR, Salmon, kallisto, RSEM and nCounter write them."""
 
 import re
 from pathlib import Path
@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import MatrixFile
-from priortab.errors import InputError, suggestion
+from priortab.errors import InputError, listing, suggestion
 from priortab.io.account import Account
-from priortab.io.formats.folders import count_files, named_like, sample_names
 from priortab.io.formats.gdc import check_manifest
-from priortab.io.formats.panels import is_rcc, read_rcc
+from priortab.io.formats.panels import RCC, is_rcc, read_rcc
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count
+from priortab.io.matching import sample_of_file
 from priortab.io.matrix import Matrix
 from priortab.io.notation import is_number
 from priortab.io.roles import has_role, is_summary
 from priortab.io.tables import read_cells
 from priortab.io.values import read_numbers
-from priortab.paths import locate
+from priortab.paths import READS, locate
 from priortab.progress import Progress
 
 STAR_COLUMNS = {"unstranded": "unstranded", "forward": "stranded_first", "reverse": "stranded_second"}
@@ -28,6 +28,29 @@ STAR_COLUMNS = {"unstranded": "unstranded", "forward": "stranded_first", "revers
 ESTIMATES = ["NumReads", "est_counts", "expected_count"]
 NAMES = ["Name", "target_id", "gene_id", "gene_name", "transcript_id"]
 GENCODE_GENE = r"^ENS\w+(?:\.\w+)?\|(ENS[^|]+)\|.*"
+UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+MERGED = r".*merged\.gene_counts\.tsv"
+# The names that tools give their files. A folder's first kind is read, so genes come before transcripts.
+KINDS = [
+    r"(.*[._-])?quant\.genes\.sf",
+    r".*genes\.results",
+    r".*\.sf",
+    r"(.*[._-])?abundance\.tsv",
+    r".*isoforms\.results",
+    r".*star_gene_counts\.tsv",
+    r".*ReadsPerGene.*\.tab",
+    rf"{UUID}.*htseq[._]counts(\.txt)?",
+    rf"{UUID}.*FPKM\.txt",
+    RCC,
+]
+# What tools and archives leave beside the counts.
+OTHER_FILES = (
+    r"(?i)(manifest|readme|annotations|gdc_(sample_sheet|manifest)).*|.*[._](summary|log|json|parcel|md5)"
+)
+TOOL_ENDING = (
+    r"([._-]|^)(quant(\.genes)?\.sf|abundance\.tsv|(rsem\.)?(genes|isoforms)\.results)(\.gz)?$"
+    r"|\.(sf|RCC|rcc)(\.gz)?$"
+)
 
 
 class SampleCounts(NamedTuple):
@@ -40,7 +63,7 @@ class SampleCounts(NamedTuple):
 
 
 def read_count_file(grid: Grid, file: MatrixFile) -> Matrix | None:
-    """The output of a tool that does not name its sample."""
+    """Read a tool's output for one sample, which only the file's name identifies."""
     path = Path(locate(file.path))
     if _is_of_one_sample(grid.names) or _is_headless(grid):
         return read_count_files([path], file, path.name)
@@ -48,8 +71,8 @@ def read_count_file(grid: Grid, file: MatrixFile) -> Matrix | None:
 
 
 def read_count_folder(folder: Path, files: list[Path], file: MatrixFile) -> Matrix:
-    """`files` are all that it holds, at any depth."""
-    paths, account = count_files(files, folder), Account()
+    """Read a folder with a file for each sample. `files` are all that it holds, at any depth."""
+    paths, account = _choose_files(files, folder), Account()
     for manifest in named_like(files, r"MANIFEST\.txt|gdc_manifest.*\.txt"):
         check_manifest(manifest, paths, account)
     others = [str(each.relative_to(folder)) for each in sorted(set(files) - set(paths))]
@@ -60,8 +83,8 @@ def read_count_folder(folder: Path, files: list[Path], file: MatrixFile) -> Matr
 
 
 def read_count_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix:
-    """One sample from each file, named after it. All must list the same genes, in any order."""
-    labels, counts, scale, annotation = _counts(paths[0], file)
+    """Read one sample from each file, named after it. All must list the same genes, in any order."""
+    labels, counts, scale, annotation = _read_sample(paths[0], file)
     annotations = [annotation]
     check_count(len(paths) * len(labels), DENSE_VALUES, "values", origin)
     genes = labels.iloc[:, 0].to_numpy()
@@ -71,18 +94,18 @@ def read_count_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix
     values, progress = np.empty((len(paths), kept.sum()), np.float32), Progress()
     values[0] = counts[order[kept]]
     for i, path in enumerate(paths[1:], 1):
-        own, counts, _, annotation = _counts(path, file)
+        file_labels, counts, _, annotation = _read_sample(path, file)
         annotations.append(annotation)
-        listed = own.iloc[:, 0].to_numpy()
-        own_order = order if np.array_equal(listed, genes) else np.argsort(listed, kind="stable")
-        if own_order is not order and not np.array_equal(listed[own_order], genes[order]):
+        listed = file_labels.iloc[:, 0].to_numpy()
+        file_order = order if np.array_equal(listed, genes) else np.argsort(listed, kind="stable")
+        if file_order is not order and not np.array_equal(listed[file_order], genes[order]):
             raise InputError(
                 f"{path.name} and {paths[0].name} in {origin} list different genes; "
                 "keep only count files there, all made with one annotation"
             )
-        values[i] = counts[own_order[kept]]
+        values[i] = counts[file_order[kept]]
         progress(f"{origin}: read {i + 1:,} of {len(paths):,} files")
-    samples, labels = sample_names(paths), labels.iloc[order[kept]].reset_index(drop=True)
+    samples, labels = _sample_names(paths), labels.iloc[order[kept]].reset_index(drop=True)
     names_genes = bool(labels.iloc[:, 0].str.match(GENCODE_GENE).any())  # as GENCODE's transcripts do
     if names_genes and not file.gene_map:
         labels.iloc[:, 0] = labels.iloc[:, 0].str.replace(GENCODE_GENE, r"\1", regex=True)
@@ -102,7 +125,7 @@ def read_count_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix
     return matrix
 
 
-def _counts(path: Path, file: MatrixFile) -> SampleCounts:
+def _read_sample(path: Path, file: MatrixFile) -> SampleCounts:
     if is_rcc(path):
         labels, counts, annotations = read_rcc(path, file.encoding)
         return SampleCounts(labels, counts, "counts", annotations)
@@ -133,7 +156,7 @@ def _is_of_one_sample(names: list[str]) -> bool:
 
 
 def _measure(grid: Grid, file: MatrixFile) -> str:
-    """The column of counts, or the one of TPM or FPKM that `layer` names."""
+    """Return the column of counts, or the one of TPM or FPKM that `layer` names."""
     if file.layer is None:
         return next((name for name in ESTIMATES if name in grid.names), STAR_COLUMNS[file.strand])
     layers = {name.lower().removesuffix("_unstranded"): name for name in grid.names}
@@ -149,3 +172,43 @@ def _is_headless(grid: Grid) -> bool:
         return name == "N_unmapped"
     is_value = len(counts) == 1 and (counts[0].isdigit() or (name.startswith("ENS") and is_number(counts[0])))
     return is_value and bool(name) and not has_role(name, "feature")
+
+
+def named_like(files: list[Path], pattern: str) -> list[Path]:
+    return [file for file in files if re.fullmatch(rf"(?:{pattern})(\.gz)?", file.name)]
+
+
+def merged_table(files: list[Path], folder: Path, layer: str | None) -> Path | None:
+    """Find nf-core/rnaseq's table of all samples."""
+    tables = named_like(files, MERGED.replace("counts", layer.lower()) if layer else MERGED)
+    if len(tables) > 1:
+        names = listing(table.relative_to(folder) for table in tables)
+        raise InputError(f"{folder.name} holds several merged tables ({names}); give the path of one")
+    return tables[0] if tables else None
+
+
+def _choose_files(files: list[Path], folder: Path) -> list[Path]:
+    """Return the files of the best kind or, if no name tells, all that lie highest in the folder."""
+    for kind in KINDS:
+        if found := named_like(files, kind):
+            return found
+    files = [file for file in files if not (re.fullmatch(OTHER_FILES, file.name) or READS.search(file.name))]
+    if not files:
+        raise InputError(f"{folder.name} is an empty folder; put one count file for each sample in it")
+    depth = min(len(file.parts) for file in files)
+    return [file for file in files if len(file.parts) == depth]
+
+
+def _sample_names(files: list[Path]) -> list[str]:
+    """Name samples after their files or, where those are alike, the nearest folders that differ."""
+    paths = [file.absolute() for file in files]
+    stems = [re.sub(TOOL_ENDING, "", path.name) for path in paths]
+    names = [
+        stem and sample_of_file(f"{path.parent.name}/{stem}") for stem, path in zip(stems, paths, strict=True)
+    ]
+    folders = [
+        [re.sub(r"[._-](quant|salmon|kallisto|rsem)$", "", name) for name in level]
+        for level in zip(*(reversed(path.parent.parts) for path in paths), strict=False)
+    ]
+    fitting = (each for each in (names, *folders) if all(each) and len(set(each)) == len(paths))
+    return next(fitting, [name or path.parent.name for name, path in zip(names, paths, strict=True)])

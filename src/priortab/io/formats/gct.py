@@ -11,7 +11,7 @@ from priortab.io.orientation import table_matrix
 
 
 def read_gct(cells: Cells, file: MatrixFile) -> Matrix | None:
-    """Without the version, the sizes, and version 1.3's descriptions of rows and columns."""
+    """Read a GCT file, without version 1.3's descriptions of rows and columns. Returns None for others."""
     head = cells.head()
     if len(head) < 3 or head[0][1][0] not in ("#1.2", "#1.3"):
         return None

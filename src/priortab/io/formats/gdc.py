@@ -70,7 +70,7 @@ def name_samples(matrix: Matrix, sheet: pd.DataFrame, origin: str) -> pd.DataFra
 
 
 def one_row_a_patient(sheet: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
-    """A clinical sheet repeats a patient for each diagnosis, treatment or visit."""
+    """Merge the rows that a clinical sheet has for each diagnosis, treatment or visit of a patient."""
     key = next(name for name in PATIENT_COLUMNS if name in sheet)
     patients, latest = sheet[key], {}
     for column in (optional_column(sheet, name) for name in ["days_to_death", *FOLLOW_UPS]):
@@ -94,7 +94,7 @@ def one_row_a_patient(sheet: pd.DataFrame, origin: str, account: Account) -> pd.
 
 
 def completed(samples: pd.DataFrame, by_patient: bool) -> pd.DataFrame:
-    """With the later of two sheets' last follow-ups and, where only barcodes tell it, the `Tissue Type`."""
+    """Add the later of two sheets' last follow-ups and, where only barcodes tell it, the `Tissue Type`."""
     days = [column for name in FOLLOW_UPS if (column := optional_column(samples, name)) is not None]
     if len(days) == 2:
         latest = pd.concat(days, axis=1).apply(pd.to_numeric, errors="coerce").max(axis=1)

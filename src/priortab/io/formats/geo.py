@@ -19,8 +19,8 @@ from priortab.io.formats.characteristics import SAMPLE_CHANNEL, by_key
 from priortab.io.layout import Grid, find_table
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import table_matrix
-from priortab.io.tables import is_text, note_missing, tidy
-from priortab.io.text import chunks, open_text, split_text
+from priortab.io.tables import is_text, tidy
+from priortab.io.text import TextCells, chunks, open_text
 
 FIRST_LINE = re.compile(r'\s*"?(!(Series|Sample|Platform)_|\^(DATABASE|DATASET|PLATFORM|SERIES|Annotation))')
 TABLE_END = re.compile(r'^"?!\w+_table_end', re.MULTILINE)
@@ -55,7 +55,7 @@ def open_soft(path: Path, encoding: str | None = None) -> Iterator[tuple[list[st
         texts = _until_end(file, path.name)
         # Empty lines keep the line numbers.
         first = "\n" * (len(lines) + 1) + next(texts)
-        cells = split_text(chain([first], texts), path.name, "\t", quoted=False)
+        cells = TextCells(chain([first], texts), path.name, "\t", quoted=False)
         yield lines, find_table(cells, len(lines) + 2)
 
 
@@ -141,12 +141,10 @@ def _samples(lines: list[str], file: TableConfig, origin: str, account: Account 
         raise InputError(
             f"{origin} describes a platform; give GSE..._series_matrix.txt.gz, with this file as its `gene_map`"
         )
-    tidied = tidy(table, origin, ",", file.decimal, file.not_missing)
-    note_missing(table, tidied, origin, account)
     if account and (escaped := [name for name in table if ESCAPE.search(" ".join([name, *table[name]]))]):
         warning = f"{origin} has bytes that are not text, shown as \\xNN; give its `encoding`, such as cp1252"
         account.note("warning", "kept", escaped, warning)
-    return tidied
+    return tidy(table, origin, file, account)
 
 
 def _of_series(lines: list[str], origin: str) -> pd.DataFrame:

@@ -40,7 +40,7 @@ def read_h5ad(path: Path, file: MatrixFile) -> Matrix:
 
 
 def anndata_matrix(data: Any, file: MatrixFile, origin: str) -> Matrix:
-    """An AnnData's `X` or layer, copied. Sparse stays sparse."""
+    """Copy an AnnData's `X` or layer. Sparse stays sparse."""
     _check_layer(file, [name for name in data.layers if name], origin)
     values = data.X if file.layer is None else data.layers[file.layer]
     if values is None:

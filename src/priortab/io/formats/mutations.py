@@ -22,17 +22,15 @@ PROTEIN_CHANGING = {
     "in_frame_ins",
     "splice_site",
     "translation_start_site",
-}
-UNCHANGING = {"silent", "intron", "3'utr", "5'utr", "3'flank", "5'flank", "igr", "rna", "splice_region"}
-UNCHANGING |= {"lincrna", "targeted_region", "fusion", "unknown", "na", ""}
-UNCHANGING |= {"de_novo_start_inframe", "de_novo_start_outofframe"}
-PROTEIN_CHANGING |= {
     "start_codon_snp",
     "start_codon_del",
     "start_codon_ins",
     "stop_codon_del",
     "stop_codon_ins",
 }
+UNCHANGING = {"silent", "intron", "3'utr", "5'utr", "3'flank", "5'flank", "igr", "rna", "splice_region"}
+UNCHANGING |= {"lincrna", "targeted_region", "fusion", "unknown", "na", ""}
+UNCHANGING |= {"de_novo_start_inframe", "de_novo_start_outofframe"}
 
 
 def is_maf(names: Iterable[object]) -> bool:
@@ -44,7 +42,7 @@ def read_maf_file(grid: Grid, file: MatrixFile) -> Matrix | None:
 
 
 def read_maf(grid: Grid, sequenced: Collection[str] = ()) -> Matrix:
-    """Its samples are those in the file, and those `sequenced`, which may have no mutation at all."""
+    """Read the mutations of the file's samples and of those `sequenced`, which may have none."""
     names = [name.casefold() for name in grid.names]
     if not {GENE, SAMPLE, EFFECT} <= set(names):
         raise InputError(

@@ -18,7 +18,7 @@ PARQUET = (".parquet", ".pq")
 
 @contextmanager
 def open_parquet(path: Path, most: int, what: str) -> Iterator[Any]:
-    """The file, unless it has more than `most` cells."""
+    """Open the file, unless it has more than `most` cells."""
     from pyarrow.parquet import ParquetFile
 
     try:
@@ -31,12 +31,12 @@ def open_parquet(path: Path, most: int, what: str) -> Iterator[Any]:
 
 
 def is_positional(index: pd.Index) -> bool:
-    """Whether this may be pandas' own numbering of rows."""
+    """Test whether an index may be pandas' own numbering of rows."""
     return index.name is None and pd.api.types.is_integer_dtype(index)
 
 
 def frame_cells(table: pd.DataFrame, origin: str) -> Cells:
-    """A typed table as it would be written."""
+    """Convert a DataFrame to the cells that a text file would hold."""
     if not is_positional(table.index):
         table = table.reset_index(names=[name or "" for name in table.index.names], allow_duplicates=True)
     rows = [list(map(as_text, table.columns)), *as_texts(table).to_numpy().tolist()]

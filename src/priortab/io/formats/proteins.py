@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pandas as pd
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError, suggestion
@@ -51,9 +50,10 @@ def read_proteins(grid: Grid, file: MatrixFile) -> Matrix | None:
     if not samples:
         return None
     names = (
-        list(dict.fromkeys(name for each in NAMES for name in _headed(grid.names, each))) or grid.names[:1]
+        list(dict.fromkeys(name for each in NAMES for name in _headings_like(grid.names, each)))
+        or grid.names[:1]
     )
-    flags = {name: reason for each, reason in FLAGS.items() for name in _headed(grid.names, each)}
+    flags = {name: reason for each, reason in FLAGS.items() for name in _headings_like(grid.names, each)}
     asked = [name for name in grid.names if name in (file.id_column, "Fasta headers") and name not in names]
     texts = [*names, *flags, *asked]
     columns = [*map(grid.names.index, texts), *samples]
@@ -74,7 +74,7 @@ def read_proteins(grid: Grid, file: MatrixFile) -> Matrix | None:
     others = [name for i, name in enumerate(grid.names) if name and i not in columns]
     matrix.account.note("columns", "dropped", others, f"not the samples' intensities in {grid.origin}")
     for name, reason in flags.items():
-        _drop(matrix, (matrix.labels[name] == "+").to_numpy(), reason)
+        matrix.drop_features((matrix.labels[name] == "+").to_numpy(), f"{reason} in {grid.origin}")
     matrix.labels = matrix.labels.drop(columns=list(flags))
     if "Fasta headers" in matrix.labels:
         symbols = matrix.labels.pop("Fasta headers").str.extract(r"\bGN=([^\s;]+)", expand=False).fillna("")
@@ -92,15 +92,12 @@ def is_protein_table(names: Iterable[object], file: MatrixFile, origin: str) -> 
 def drop_decoys(matrix: Matrix) -> None:
     """Leave out the groups whose leading protein is marked as a decoy or a contaminant."""
     for prefix, reason in PREFIXES.items():
-        _drop(
-            matrix,
-            matrix.labels.apply(lambda ids, p=prefix: ids.str.match(p, case=False)).any(axis=1),
-            reason,
-        )
+        is_marked = [ids.str.match(prefix, case=False) for _, ids in matrix.labels.items()]
+        matrix.drop_features(np.any(is_marked, axis=0), f"{reason} in {matrix.origin}")
 
 
 def _intensities(names: list[str], file: MatrixFile, origin: str) -> tuple[str, dict[int, str]]:
-    """The layout, and the sample of each column of intensities, by its position."""
+    """Return the table's format, and the sample of each column of intensities by its position."""
     if "Protein.Group" in names or (names[0] == "Genes" and RUN_FILE.search(names[-1])):
         if "Precursor.Id" in names:
             raise InputError(
@@ -110,9 +107,9 @@ def _intensities(names: list[str], file: MatrixFile, origin: str) -> tuple[str, 
         return "DIA-NN table", runs
     if "ReferenceIntensity" in names:
         return "TMT-Integrator table", dict(list(enumerate(names))[names.index("ReferenceIntensity") + 1 :])
-    if _headed(names, r"(Majority.)?protein.IDs|LFQ.intensity.+"):
+    if _headings_like(names, r"(Majority.)?protein.IDs|LFQ.intensity.+"):
         layout, measures = "MaxQuant table", MAXQUANT
-    elif _headed(names, "Protein.ID") and _headed(names, "Entry.Name|Protein"):
+    elif _headings_like(names, "Protein.ID") and _headings_like(names, "Entry.Name|Protein"):
         layout, measures = "FragPipe table", FRAGPIPE
     else:
         return "", {}
@@ -132,12 +129,5 @@ def _intensities(names: list[str], file: MatrixFile, origin: str) -> tuple[str, 
     return f"{layout} ({measure})", samples
 
 
-def _headed(names: Sequence[str], pattern: str) -> list[str]:
+def _headings_like(names: Sequence[str], pattern: str) -> list[str]:
     return [name for name in names if re.fullmatch(pattern, name, re.IGNORECASE)]
-
-
-def _drop(matrix: Matrix, unwanted: np.ndarray | pd.Series, reason: str) -> None:
-    unwanted = np.asarray(unwanted)
-    names = (next(filter(None, row), "").partition(";")[0] for row in matrix.labels[unwanted].to_numpy())
-    matrix.account.note("features", "dropped", list(names), f"{reason} in {matrix.origin}")
-    matrix.keep_features(~unwanted)

@@ -26,7 +26,7 @@ def read_workbook(path: Path, sheet: str | int | None) -> Cells:
 
 
 def _check_extent(path: Path) -> None:
-    """calamine fills the rectangle around a sheet's cells, so one far corner can take all the memory."""
+    """Refuse a sheet with a cell in a far corner, since calamine would fill the whole rectangle."""
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as book:  # calamine names any damage
         megabytes = sum(part.file_size for part in book.infolist()) // 10**6
         check_count(megabytes, UNPACKED_WORKBOOK_MEGABYTES, "MB when unpacked", path.name)
@@ -77,7 +77,7 @@ def _workbook_rows(path: Path, sheet: str | int | None) -> Iterator[Row]:
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    """A cell that is merged down a column, as a patient's over their samples, counts for each of its rows."""
+    """Yield rows of text. A cell that is merged down a column, as a patient's, counts for each of its rows."""
     if not sheet.height:
         return
     continued = defaultdict(list)

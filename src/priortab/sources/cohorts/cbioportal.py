@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from priortab.config.datasets import CbioportalDataset, MatrixFile, MemberConfig
+from priortab.config.datasets import CbioportalDataset, MatrixFile, MemberConfig, TableConfig
 from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
@@ -79,7 +79,9 @@ def _outer_join(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
 
 def _table(study: StudyFiles, name: str) -> pd.DataFrame:
     with study.table(name) as grid:
-        return without_repeated_columns(as_table(grid, decimal="."), name).drop_duplicates()
+        return without_repeated_columns(
+            as_table(grid, TableConfig(path=name, decimal=".")), name
+        ).drop_duplicates()
 
 
 def _indexed(table: pd.DataFrame, key: str, origin: str) -> pd.DataFrame:
