@@ -39,7 +39,7 @@ def simulate(scenario: str, rng: np.random.Generator) -> tuple[Cohort, dict]:
     if scenario == "shuffled_labels":
         outcome = rng.permutation(outcome)
     named = (rng.permutation(GENES) if scenario == "useless_prior" else np.arange(GENES)) < CAUSAL
-    knowledge = {
+    prior_arrays = {
         "membership": sparse.csr_array(named[:, None] & (rng.random((GENES, SETS)) < 0.5), dtype=np.uint8),
         "neighbours": sparse.csr_array(np.outer(named, named) & ~np.eye(GENES, dtype=bool), dtype=np.uint8),
         "embedding": (rng.normal(size=(GENES, 16)) / 2 + np.outer(named, rng.normal(0, 3, 16))).astype(
@@ -50,26 +50,30 @@ def simulate(scenario: str, rng: np.random.Generator) -> tuple[Cohort, dict]:
     rows, names = np.arange(2 * PATIENTS), [f"G{gene}" for gene in range(GENES)]
     table = {"sample": rows.astype(str), "position": rows, "group": rows // 2, "target": outcome.repeat(2)}
     features = pd.DataFrame({"feature": names, "gene": names, "modality": "expression"})
-    return Cohort("regression", (), {}, pd.DataFrame(table), features, matrix.astype(np.float32)), knowledge
+    return Cohort(
+        "regression", (), {}, pd.DataFrame(table), features, matrix.astype(np.float32)
+    ), prior_arrays
 
 
 def verdict(scenario: str, model: str, seed: int) -> tuple[str, str]:
     """The report's verdict, and that of the comparison with naive or with the shuffled control alone."""
-    cohort, knowledge = simulate(scenario, np.random.default_rng(seed))
+    cohort, prior_arrays = simulate(scenario, np.random.default_rng(seed))
     splits = split_cohort(cohort, SplitsConfig(seed=seed), "0")
     # Naive and ridge are in every default line-up, and bound the estimate of a prior's luck.
-    lineup = {("naive", "none"), ("ridge", "none")}
+    fitted = {("naive", "none"), ("ridge", "none")}
     if model != "ridge":
-        lineup |= {(model, "real")} | ({(model, "shuffled")} if scenario != "shuffled_labels" else set())
+        fitted |= {(model, "real")} | ({(model, "shuffled")} if scenario != "shuffled_labels" else set())
     without_prior = {model: "no_prior"} if model == "joint" and scenario != "shuffled_labels" else {}
     fitters = [
-        Fitter(cohort, name, Variant(model=name, **SETTINGS.get(name, {})), prior, knowledge)
-        for name, prior in sorted(lineup)
+        Fitter(cohort, name, Variant(model=name, **SETTINGS.get(name, {})), prior, prior_arrays)
+        for name, prior in sorted(fitted)
     ]
     fitters += [Fitter(cohort, name, Variant(model=model)) for name in without_prior.values()]
     fits = [fit for fitter in fitters for split in splits for fit in fitter.fit_split(split)]
     settings = ComparisonSettings(model, [model], without_prior)
-    tables = judge(cohort, splits, fits, Scorer(cohort, fits).metrics(), settings, lambda name: knowledge)[0]
+    tables = judge(cohort, splits, fits, Scorer(cohort, fits).metrics(), settings, lambda name: prior_arrays)[
+        0
+    ]
     paired = tables["comparison"].set_index(["model", "against"])["verdict"]
     if scenario == "shuffled_labels":
         return tables["signal"]["verdict"].item(), paired[model, "naive"]

@@ -74,10 +74,10 @@ def main() -> None:
     for task in tasks[:: arguments.every]:
         print(task.name, end=" ", file=sys.stderr, flush=True)
         cohort = shelf.cohort(task)
-        splits, knowledge = draw(cohort, arguments), cache(partial(shelf.knowledge, cohort))
+        splits, prior_arrays = draw(cohort, arguments), cache(partial(shelf.prior_arrays, cohort))
         fits, references = {}, cache(partial(references_of, shelf, task, cohort))
         for name, written in models.items():
-            fit = partial(fit_model, written, cohort, knowledge, references)
+            fit = partial(fit_model, written, cohort, prior_arrays, references)
             own = cached(fit, written, splits, shelf.folder / "fits" / task.name, arguments)
             fits[name] = [replace(each, model=name) for each in own]
         if arguments.ensemble:
@@ -109,13 +109,13 @@ def references_of(shelf: Shelf, task: Task, cohort: Cohort) -> list[Reference]:
     return [reference_from_cohort(name, other, cohort) for name, other in shelf.relatives(task).items()]
 
 
-def fit_model(written: dict, cohort: Cohort, knowledge, references, splits: list[Split]) -> list[Fit]:
+def fit_model(written: dict, cohort: Cohort, prior_arrays, references, splits: list[Split]) -> list[Fit]:
     """Besides a variant's keys, `written` may hold `prior` (real, shuffled or none) and `references`."""
     if written["model"] in RIVALS:
         return RIVALS[written["model"]](cohort, splits)
     prior = written.get("prior", "real")
     variant = Variant(**{key: value for key, value in written.items() if key not in ("prior", "references")})
-    known = knowledge() if MODELS[variant.model].priors and prior != "none" else {}
+    known = prior_arrays() if MODELS[variant.model].priors and prior != "none" else {}
     if way := written.get("references"):
         sign = -1 if way == "reversed" else 1
         known = known | {

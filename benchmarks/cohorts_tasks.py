@@ -118,7 +118,7 @@ class Shelf:
             and other.outcome["task"] == task.outcome["task"]
         ]
 
-    def knowledge(self, cohort: Cohort) -> dict[str, Any]:
+    def prior_arrays(self, cohort: Cohort) -> dict[str, Any]:
         """The core graph and the GO mask, as an experiment gets them by default."""
         if self.results is None:
             return {}

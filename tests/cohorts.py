@@ -20,8 +20,8 @@ def cohort_of(matrix, target, task="regression", **columns) -> Cohort:
     return Cohort(task, classes, {}, table, features, matrix.astype(np.float32))
 
 
-def fitter_of(cohort, model, knowledge=None, prior="real", **variant) -> Fitter:
-    return Fitter(cohort, model, Variant(model=model, **variant), prior, knowledge or {})
+def fitter_of(cohort, model, prior_arrays=None, prior="real", **variant) -> Fitter:
+    return Fitter(cohort, model, Variant(model=model, **variant), prior, prior_arrays or {})
 
 
 def cross_validate(fitter, folds=3, ranked=False):

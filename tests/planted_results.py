@@ -20,7 +20,7 @@ from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.verdicts import judge
 from priortab.io.account import Account
-from priortab.models import lineup
+from priortab.models import specs
 from priortab.models.settings import Settings
 from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
@@ -92,7 +92,7 @@ def _write_experiment(
         table["treatment"] = np.array(drugs)[drug]
     features = pd.DataFrame({"feature": genes, "gene": genes, "modality": "expression"})
     matrix = np.random.default_rng(1).normal(size=(samples, len(genes))).astype(np.float32)
-    is_seen = any(dict(skill).get(name, 0) > 0 for name in lineup.contenders(variants))
+    is_seen = any(dict(skill).get(name, 0) > 0 for name in specs.candidates(variants))
     if is_seen if has_signal is None else has_signal:
         matrix[sample, :5] += np.outer(effect, [3, 1.2, 0.7, 0.4, 0.3])
     cohort = Cohort(config.task, classes, {each: [each] for each in drugs}, table, features, matrix)
@@ -100,7 +100,7 @@ def _write_experiment(
     repeats = range(config.splits.repeats)
     splits = [split for repeat in repeats for split in split_cohort(cohort, config.splits, str(repeat))]
     extra = ["ensemble"] * ("ensemble" in config.models)
-    pairs = [(model, prior) for model, variant in variants.items() for prior in lineup.priors(variant)]
+    pairs = [(model, prior) for model, variant in variants.items() for prior in specs.fitted_priors(variant)]
     fits = []
     for model, prior in pairs + [(model, "none") for model in extra]:
         seen = dict(skill).get(f"{model}/shuffled" if prior == "shuffled" else model, 0)
@@ -114,7 +114,7 @@ def _write_experiment(
     given = arguments(STAGES["score"], Job(settings, name))
     scored = score(cohort, fits, splits, given["decisions"], given["ranks_only"])
     judging = comparison_settings(Job(settings, name))
-    metrics, ranked = scored["metrics"], lineup.ranked(config, variants)
+    metrics, ranked = scored["metrics"], specs.ranked(config, variants)
     verdicts, summary = judge(cohort, splits, fits, metrics, judging)
     account = Account()
     account.note("features", "dropped", dropped, "no node in the graph")

@@ -51,9 +51,9 @@ def planted(model, task="classification", is_sparse=False, **variant):
         sparse.csr_array(matrix) if is_sparse else matrix,
     )
     splits = split_cohort(cohort, HOLD_OUT, "0")
-    knowledge = walk_masks(cohort, splits, WalksMask()) if model == "stabnet" else {}
+    prior_arrays = walk_masks(cohort, splits, WalksMask()) if model == "stabnet" else {}
     variant = Variant(model=model, settings=SETTINGS.get(model, {}), **variant)
-    return Fitter(cohort, model, variant, knowledge=knowledge), splits
+    return Fitter(cohort, model, variant, prior_arrays=prior_arrays), splits
 
 
 def swept(model, config, mask=None):
@@ -167,11 +167,11 @@ def test_the_top_walk_is_the_planted_module_and_its_removal_misses_the_positives
 
 def test_a_feature_with_no_edge_is_the_top_walk_only_where_there_is_no_other():
     fitter, splits = planted("stabnet")
-    alone = replace(fitter, knowledge={"walks:0": sparse.eye_array(12, format="csr")})
+    alone = replace(fitter, prior_arrays={"walks:0": sparse.eye_array(12, format="csr")})
     joined = sparse.hstack([sparse.eye_array(12), np.isin(range(12), [0, 1])[:, None]], format="csr")
     config = TopWalkConfig(draws=0)
     assert set(study_top_walk(alone, splits, 1, config, WalksMask())["features"]["feature"]) < SIGNAL
-    found = study_top_walk(replace(fitter, knowledge={"walks:0": joined}), splits, 1, config, WalksMask())
+    found = study_top_walk(replace(fitter, prior_arrays={"walks:0": joined}), splits, 1, config, WalksMask())
     assert set(found["features"]["feature"]) == {"f0", "f1"}
 
 

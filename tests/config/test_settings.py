@@ -3,7 +3,7 @@ import yaml
 from snakemake.utils import update_config
 
 from priortab.errors import InputError
-from priortab.models import lineup
+from priortab.models import specs
 from priortab.paths import ROOT
 from priortab.stages.loading import load_settings
 
@@ -19,7 +19,9 @@ def variants(dataset=DATASET, **experiment):
 
 
 def test_naive_and_the_shuffled_controls_are_always_added():
-    priors = {name: lineup.priors(variant) for name, variant in variants(models=["plato", "ridge"]).items()}
+    priors = {
+        name: specs.fitted_priors(variant) for name, variant in variants(models=["plato", "ridge"]).items()
+    }
     assert priors == {"naive": ["none"], "plato": ["real", "shuffled"], "ridge": ["none"]}
 
 
@@ -29,7 +31,10 @@ def test_covariates_and_batch_are_also_fitted_alone():
 
 def test_scores_that_only_rank_stay_out_of_the_ensemble():
     models, target = ["ridge", "xgboost", "survival_svm", "ensemble"], {"time": "t", "event": "e"}
-    assert lineup.members(variants(task="survival", target=target, models=models)) == ["ridge", "xgboost"]
+    assert specs.ensemble_members(variants(task="survival", target=target, models=models)) == [
+        "ridge",
+        "xgboost",
+    ]
 
 
 def test_data_that_is_not_genes_gets_walks_and_no_graph():
@@ -77,6 +82,6 @@ def test_settings_under_a_misspelt_model_are_refused():
 
 def test_the_joint_model_gets_both_priors_and_needs_the_features():
     joint = variants()["joint"]
-    assert (joint.graph, joint.mask, lineup.priors(joint)) == ("core", "go", ["real", "shuffled"])
+    assert (joint.graph, joint.mask, specs.fitted_priors(joint)) == ("core", "go", ["real", "shuffled"])
     with pytest.raises(InputError, match="joint's prior needs the features"):
         variants(covariates=["age"], settings={"joint": {"inputs": "covariates"}})

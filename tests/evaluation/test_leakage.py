@@ -34,8 +34,8 @@ def simulated(task, seed):
 def fit_all(cohort, split, journals):
     known, fits = vars(module_prior(np.arange(3 * MODULE) // MODULE, 0, np.random.default_rng(0))), []
     for name, variant in VARIANTS.items():
-        knowledge = walk_masks(cohort, [split], WalksMask()) if name == "walks" else known
-        fitter = fitter_of(cohort, knowledge=knowledge, **variant)
+        prior_arrays = walk_masks(cohort, [split], WalksMask()) if name == "walks" else known
+        fitter = fitter_of(cohort, prior_arrays=prior_arrays, **variant)
         fitter = replace(fitter, name=name, search=SearchConfig(trials=2), journals=journals / name)
         fits += fitter.fit_split(split, ranked=True)
     return fits + ensemble_fits(cohort, fits)

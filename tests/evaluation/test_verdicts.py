@@ -103,10 +103,10 @@ def pathway_study(named):
     ],
 )
 def test_a_gain_over_no_prior_counts_only_if_shuffled_copies_fall_short(named, gain, verdict):
-    cohort, knowledge = pathway_study(named)
+    cohort, prior_arrays = pathway_study(named)
     paired = {("joint", "shuffled"): "unclear", ("joint", "plain"): gain}
     assert (
-        prior_verdicts(cohort, paired, {"joint": "plain"}, lambda model: knowledge)["verdict"].item()
+        prior_verdicts(cohort, paired, {"joint": "plain"}, lambda model: prior_arrays)["verdict"].item()
         == verdict
     )
 

@@ -31,8 +31,8 @@ COHORT, EARLIER = study(400, 0), study(300, 1)
 
 
 def fitted(*references, **variant):
-    knowledge = {key: array for each in references for key, array in each.arrays().items()}
-    return fitter_of(COHORT, "joint", knowledge, **variant).fit_split(SPLIT)[0]
+    prior_arrays = {key: array for each in references for key, array in each.arrays().items()}
+    return fitter_of(COHORT, "joint", prior_arrays, **variant).fit_split(SPLIT)[0]
 
 
 def auroc(fit):

@@ -24,7 +24,7 @@ from priortab.models.bundle import Bundle
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import MODELS
 from priortab.models.tasks import TASKS
-from priortab.priors.prior import Prior
+from priortab.priors.prior import Prior, PriorArrays
 from priortab.priors.references import references_in
 from priortab.progress import Progress
 
@@ -53,7 +53,7 @@ class Fitter:
     name: str
     variant: Variant
     prior: str = "none"  # real, shuffled or none
-    knowledge: dict[str, Any] = field(default_factory=dict)  # a Prior's arrays; walk masks as "walks:SPLIT"
+    prior_arrays: PriorArrays = field(default_factory=dict)
     search: SearchConfig = field(default_factory=SearchConfig)
     new_treatments: bool = False  # whether test rows hold treatments that training never saw
     source: Bundle | None = None  # the saved network that the variant starts from
@@ -100,8 +100,8 @@ class Fitter:
         recipe = self.recipe(split, 0)
         if self._has_search or self._needs_validation(recipe, split):
             recipe = self._best_recipe(self._choose(recipe, split, self._has_search)[0], split)
-        if "walks:all" in self.knowledge:
-            recipe = replace(recipe, prior=replace(recipe.prior, membership=self.knowledge["walks:all"]))
+        if "walks:all" in self.prior_arrays:
+            recipe = replace(recipe, prior=replace(recipe.prior, membership=self.prior_arrays["walks:all"]))
         log.info("fitting all %d rows with %s", len(self.rows), recipe.settings)
         return recipe.fit(self.rows, None, self._watch("all rows"))
 
@@ -158,7 +158,7 @@ class Fitter:
         return np.sort(rows), np.vstack(scores)[np.argsort(rows)]
 
     def _prior(self, split: Split) -> Prior:
-        known, kinds = self.knowledge, MODELS[self.variant.model].priors
+        known, kinds = self.prior_arrays, MODELS[self.variant.model].priors
         prior = replace(Prior.empty(self.rows.matrix.shape[1]), drug_embedding=known.get("drug_embedding"))
         if kinds:
             modality = pd.factorize(self.cohort.features["modality"])[0]

@@ -1,7 +1,5 @@
 """A prior against many shuffled copies, by how well a ridge that is given each explains the outcome."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
@@ -10,16 +8,18 @@ from priortab.data.cohort import Cohort
 from priortab.evaluation.samples import Samples
 from priortab.models.joint.kernel import NOISE_RATIOS
 from priortab.models.joint.views import Views
-from priortab.priors.prior import Prior
+from priortab.priors.prior import Prior, PriorArrays
 
 SHUFFLES = 79
 MAX_SAMPLES = 400
 
 
-def shuffles_as_good(cohort: Cohort, knowledge: dict[str, Any]) -> int | None:
+def shuffles_as_good(cohort: Cohort, prior_arrays: PriorArrays) -> int | None:
     """Count the shuffled copies of any embedding and gene sets that do as well as the real ones."""
     modality = pd.factorize(cohort.features["modality"])[0]
-    prior = Prior(cohort.genes[0], modality, knowledge.get("embedding"), None, knowledge.get("membership"))
+    prior = Prior(
+        cohort.genes[0], modality, prior_arrays.get("embedding"), None, prior_arrays.get("membership")
+    )
     if prior.embedding is None and prior.membership is None:
         return None
     samples, rng = Samples.of(cohort, MAX_SAMPLES), np.random.default_rng(0)

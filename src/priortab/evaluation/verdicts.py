@@ -26,6 +26,7 @@ from priortab.evaluation.metrics import WITHIN
 from priortab.evaluation.permutation import signal_p_value
 from priortab.evaluation.samples import Samples
 from priortab.evaluation.shuffles import SHUFFLES, shuffles_as_good
+from priortab.priors.prior import PriorArrays
 
 MAX_P_VALUE = 0.025  # one side of a 95% interval
 MAX_MODEL_P_VALUE = 0.005  # for a signal that only a fitted model finds
@@ -49,11 +50,11 @@ def judge(
     fits: list[Fit],
     metrics: pd.DataFrame,
     settings: ComparisonSettings,
-    knowledge: Callable[[str], dict[str, Any]] = lambda model: {},
+    prior_arrays: Callable[[str], PriorArrays] = lambda model: {},
 ) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
     """Return the tables of verdicts, by the names of their files, and the summary.
 
-    `knowledge` gives the prior that a model was fitted with.
+    `prior_arrays` gives the prior that a model was fitted with.
     """
     evidence, metric = Evidence.of(cohort, splits, settings.unit), primary_metric(metrics, cohort)
     # Pooled Pearson is what the drug-response literature reports, so it is compared beside the primary metric.
@@ -76,7 +77,7 @@ def judge(
         "comparison": comparison,
         "intervals": jackknife.table(),
         "signal": signal,
-        "priors": prior_verdicts(cohort, verdicts, settings.without_prior, knowledge),
+        "priors": prior_verdicts(cohort, verdicts, settings.without_prior, prior_arrays),
         "learning_curve": curve,
     }
     summary = {"metric": metric, "best": settings.best}
@@ -122,7 +123,7 @@ def prior_verdicts(
     cohort: Cohort,
     verdicts: dict[tuple[str, str], str],
     without_prior: dict[str, str],
-    knowledge: Callable[[str], dict[str, Any]],
+    prior_arrays: Callable[[str], PriorArrays],
 ) -> pd.DataFrame:
     """Judge each model that has a shuffled control. `without_prior` names its fit with none, if it can do without.
 
@@ -134,7 +135,7 @@ def prior_verdicts(
         verdict, plain, as_good = verdicts[model, "shuffled"], without_prior.get(model), None
         if plain:
             gain = verdicts[model, plain]
-            as_good = shuffles_as_good(cohort, knowledge(model)) if "better" in (gain, verdict) else None
+            as_good = shuffles_as_good(cohort, prior_arrays(model)) if "better" in (gain, verdict) else None
             is_real = verdict == "better" or (as_good is not None and _p_value(as_good) <= MAX_P_VALUE)
             verdict = "unclear" if gain == "better" and not is_real else gain
         shuffled = (0, np.nan, np.nan) if as_good is None else (SHUFFLES, as_good, _p_value(as_good))

@@ -10,8 +10,8 @@ from priortab.config.masks import GeneSetMask
 from priortab.config.section import require
 from priortab.config.settings import Config
 from priortab.config.variants import BUILT_IN_VARIANTS, Variant
-from priortab.models.lineup import line_up
 from priortab.models.registry import MODELS
+from priortab.models.specs import resolve_variants
 
 
 class Settings(Config):
@@ -35,7 +35,7 @@ class Settings(Config):
     @cached_property
     def variants(self) -> dict[str, dict[str, Variant]]:
         """For each experiment in use, what it fits."""
-        return {name: line_up(self, name) for name in self.used_experiments}
+        return {name: resolve_variants(self, name) for name in self.used_experiments}
 
     @property
     def missing(self) -> dict[str, str]:

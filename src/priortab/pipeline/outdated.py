@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from priortab.errors import InputError, listing
-from priortab.models import lineup
+from priortab.models import specs
 from priortab.models.settings import Settings
 from priortab.paths import OUTDATED, locate
 from priortab.pipeline import datasets
@@ -151,7 +151,7 @@ def _data_digest(settings: Settings, name: str) -> str | None:
 def _model_digests(settings: Settings, name: str) -> dict[str, str]:
     """Digest all that each model of an experiment is made from: the arguments of every stage on its way."""
     job, digests = Job(settings, name), {}
-    for model in (*job.variants, *job.ensemble, *lineup.signatures(job.config)):
+    for model in (*job.variants, *job.ensemble, *specs.signatures(job.config)):
         steps = upstream(job.bundle(model), job)
         digests[model] = digest_of(
             {path: repr(given) if given else _origin(settings, file) for path, (file, given) in steps.items()}

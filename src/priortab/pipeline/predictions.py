@@ -6,7 +6,7 @@ from pathlib import Path
 from priortab.config.experiments import ENSEMBLE
 from priortab.config.predictions import NewFiles, PredictionConfig
 from priortab.errors import suggestion
-from priortab.models import lineup
+from priortab.models import specs
 from priortab.models.registry import MODELS
 from priortab.models.settings import Settings
 from priortab.paths import files_at, locate
@@ -67,7 +67,7 @@ def problems(settings: Settings, pending: Collection[str] = ()) -> list[str]:
             models = list(settings.variants[config.experiment])
             if ENSEMBLE in settings.experiments[config.experiment].models:
                 models.append(ENSEMBLE)
-            models += lineup.signatures(settings.experiments[config.experiment])
+            models += specs.signatures(settings.experiments[config.experiment])
             if config.model not in models:
                 hint = suggestion(config.model, models)
                 found.append(f'{key}.model: {config.experiment} has no model "{config.model}"; {hint}')

@@ -3,12 +3,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from priortab.data.arrays import indicator, load_arrays, save_arrays
 from priortab.priors.references import Reference
+
+# A Prior's dense and sparse arrays by name, as they are stored. Each split's walks are under "walks:SPLIT".
+PriorArrays = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Reference:
         return PREFIX + self.name
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """Its entries in a Fitter's `knowledge`, which `references_in` reads back."""
+        """Its entries in a Fitter's `prior_arrays`, which `references_in` reads back."""
         return {self.key: self.effects, f"about {self.key}": np.array([self.strength, self.directed], float)}
 
     def shuffled(self, modality: np.ndarray, rng: np.random.Generator) -> "Reference":
@@ -44,12 +44,12 @@ class Reference:
         return replace(self, effects=self.effects[order])
 
 
-def references_in(knowledge: Mapping[str, Any]) -> tuple[Reference, ...]:
+def references_in(prior_arrays: Mapping[str, Any]) -> tuple[Reference, ...]:
     return tuple(
-        Reference(key.removeprefix(PREFIX), knowledge[key], float(strength), bool(directed))
-        for key in sorted(knowledge)
+        Reference(key.removeprefix(PREFIX), prior_arrays[key], float(strength), bool(directed))
+        for key in sorted(prior_arrays)
         if key.startswith(PREFIX)
-        for strength, directed in [knowledge[f"about {key}"]]
+        for strength, directed in [prior_arrays[f"about {key}"]]
     )
 
 

@@ -1,18 +1,16 @@
 """The stages that fit models on the splits."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from priortab.config.experiments import SearchConfig
 from priortab.config.variants import Variant
-from priortab.data.arrays import FloatMatrix
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
 from priortab.evaluation.ensemble import ensemble_fits
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.fitting import Fitter
 from priortab.models.bundle import Bundle
+from priortab.priors.prior import PriorArrays
 from priortab.stages.plan import Job
 from priortab.stages.stage import Outputs, stage
 
@@ -22,7 +20,7 @@ def make_fitter(
     name: str,
     variant: Variant,
     prior: str,
-    arrays: list[Mapping[str, FloatMatrix]],
+    arrays: list[PriorArrays],
     search: SearchConfig,
     new_treatments: bool,
     source: Bundle | None,

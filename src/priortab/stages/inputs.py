@@ -9,12 +9,13 @@ from priortab.config.training import TrainingConfig
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
 from priortab.errors import InputError, listing
-from priortab.models import lineup
+from priortab.models import specs
 from priortab.models.bundle import Bundle
 from priortab.prediction.references import AlignedReference
 from priortab.prediction.saved import SavedModel
 from priortab.prediction.seen import shared_samples
 from priortab.prediction.training import TrainingMetadata
+from priortab.priors.prior import PriorArrays
 from priortab.stages.fitting import make_fitter
 from priortab.stages.plan import Job
 from priortab.stages.sources import source_path
@@ -133,7 +134,7 @@ def fitter(job: Job) -> Call:
         name=job.variant,
         # Every key reaches the fit but these: a graph or mask comes as arrays, and a control is a job of its own.
         variant=variant.model_copy(update={"graph": None, "mask": None, "control": True}),
-        prior=job.prior or lineup.priors(variant)[0],
+        prior=job.prior or specs.fitted_priors(variant)[0],
         arrays=[job.prior_arrays, *reference_arrays],
         search=job.config.search if job.searches else SearchConfig(),
         new_treatments=job.config.splits.unit == "treatments",
@@ -174,7 +175,7 @@ def unseen_bundle(cohort: Cohort, model: SavedModel, path: str) -> Bundle:
     return model.bundle
 
 
-def arrays_of(reference: AlignedReference) -> object:
+def arrays_of(reference: AlignedReference) -> PriorArrays:
     return reference.reference.arrays()
 
 

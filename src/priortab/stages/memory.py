@@ -13,7 +13,6 @@ import numpy as np
 from priortab.config.experiments import ENSEMBLE
 from priortab.config.splits import SplitsConfig
 from priortab.config.variants import Variant
-from priortab.data.arrays import FloatMatrix
 from priortab.data.cohort import Cohort
 from priortab.data.rows import Rows
 from priortab.errors import InputError
@@ -24,6 +23,7 @@ from priortab.models.predictor import Recipe
 from priortab.models.registry import MODELS
 from priortab.priors.alignment import neighbours
 from priortab.priors.graph import Graph
+from priortab.priors.prior import PriorArrays
 from priortab.stages.plan import Job
 
 DRAWS = 100
@@ -61,7 +61,7 @@ def estimate_memory(
     estimates = Estimates(gb={}, refused={})
 
     @cache
-    def prior_arrays(name: str | None) -> dict[str, FloatMatrix]:
+    def prior_arrays(name: str | None) -> PriorArrays:
         folder = graph(name) if name else None
         return {"neighbours": neighbours(Graph.load(folder), cohort.genes[1])} if folder else {}
 

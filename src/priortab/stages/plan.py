@@ -12,7 +12,7 @@ from priortab.config.splits import SplitsConfig
 from priortab.config.variants import Variant
 from priortab.data.direction import is_lower_better
 from priortab.evaluation.design import FINAL
-from priortab.models import lineup
+from priortab.models import specs
 from priortab.models.ablated import studied
 from priortab.models.registry import MODELS
 from priortab.models.settings import Settings
@@ -94,23 +94,23 @@ class Job:
 
     @property
     def members(self) -> list[str]:
-        return lineup.members(self.variants)
+        return specs.ensemble_members(self.variants)
 
     @property
     def candidates(self) -> list[str]:
         """The models that can be the best."""
-        return lineup.contenders(self.variants) + self.ensemble
+        return specs.candidates(self.variants) + self.ensemble
 
     @property
     def ranked(self) -> list[str]:
-        return lineup.ranked(self.config, self.variants)
+        return specs.ranked(self.config, self.variants)
 
     @property
     def saved(self) -> list[str]:
         """The models that are fitted on all samples and kept, with the signature last."""
-        every = ["naive", *lineup.contenders(self.variants), *self.members, *self.ensemble]
+        every = ["naive", *specs.candidates(self.variants), *self.members, *self.ensemble]
         chosen = every if self.config.bundles is None else self.config.bundles
-        return [name for name in dict.fromkeys(chosen) if name != SIGNATURE] + lineup.signatures(self.config)
+        return [name for name in dict.fromkeys(chosen) if name != SIGNATURE] + specs.signatures(self.config)
 
     # Parts
 
@@ -154,7 +154,7 @@ class Job:
         folders = [
             self.file("fits", variant=name, prior=prior, part=part)
             for name in variants
-            for prior in lineup.priors(self.variants[name])
+            for prior in specs.fitted_priors(self.variants[name])
             if with_controls or prior != "shuffled"
             for part in self.parts()
         ]

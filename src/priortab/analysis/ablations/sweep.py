@@ -35,12 +35,12 @@ class Simulation:
         config = self.dataset.model_copy(update={"separation": separation, "noise": noise})
         dataset = simulation.read(config, {}, None)
         informative = dataset.features.pop("informative").to_numpy(bool)
-        cohort, knowledge = make_cohort(dataset, self.experiment, None, config.origin)[0], {}
+        cohort, prior_arrays = make_cohort(dataset, self.experiment, None, config.origin)[0], {}
         if isinstance(self.mask, WalksMask):
-            knowledge = walk_masks(cohort, splits, self.mask)
+            prior_arrays = walk_masks(cohort, splits, self.mask)
         elif self.mask:
-            knowledge = {"membership": fixed_mask(cohort, self.mask, {})[0]}
-        return replace(fitter, cohort=cohort, knowledge=knowledge), informative
+            prior_arrays = {"membership": fixed_mask(cohort, self.mask, {})[0]}
+        return replace(fitter, cohort=cohort, prior_arrays=prior_arrays), informative
 
 
 def sweep(

@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from priortab.api.estimators.knowledge import Knowledge
 from priortab.api.estimators.normaliser import Normaliser
+from priortab.api.estimators.priors import EstimatorPriors
 from priortab.config.section import explain
 from priortab.config.variants import Variant
 from priortab.data.arrays import FloatMatrix
@@ -27,7 +27,7 @@ from priortab.models.registry import MODELS
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class Estimator(BaseEstimator):
-    """A model's class says which `model` it is and gives `_knowledge`; a task's gives `task` and `_outcome`."""
+    """A model's class says which `model` it is and gives `_add_priors`; a task's gives `task` and `_outcome`."""
 
     model: ClassVar[str]
     task: ClassVar[str]
@@ -66,11 +66,11 @@ class Estimator(BaseEstimator):
             variant = self._variant()
             # Every use of chance in a fit starts from its split's number.
             split = replace(self._split(cohort, seed), number=seed)
-            knowledge = self._knowledge(Knowledge.start(cohort, self.identifiers), split)
+            priors = self._add_priors(EstimatorPriors.start(cohort, self.identifiers), split)
         except ValidationError as error:
             raise InputError(explain(error)) from None
         device = getattr(self, "device", "cpu")
-        fitter = Fitter(knowledge.cohort, self.model, variant, knowledge=knowledge.arrays, device=device)
+        fitter = Fitter(priors.cohort, self.model, variant, prior_arrays=priors.arrays, device=device)
         self.predictor_, self.columns_ = fitter.refit(split), np.arange(matrix.shape[1])
         importances = self._by_column(self.predictor_.importance(fitter.rows)["feature"])
         self.feature_importances_ = importances / (importances.sum() or 1.0)
@@ -80,7 +80,7 @@ class Estimator(BaseEstimator):
         """A cohort's columns `target` and, for survival, `event`."""
         raise NotImplementedError
 
-    def _knowledge(self, knowledge: Knowledge, split: Split) -> Knowledge:
+    def _add_priors(self, priors: EstimatorPriors, split: Split) -> EstimatorPriors:
         """With this model's priors added."""
         raise NotImplementedError
 

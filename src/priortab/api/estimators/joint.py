@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from priortab.api.estimators.base import Estimator
 from priortab.api.estimators.docstrings import documented
-from priortab.api.estimators.knowledge import GeneSetsLike, GraphLike, Knowledge
+from priortab.api.estimators.priors import EstimatorPriors, GeneSetsLike, GraphLike
 from priortab.api.estimators.tasks import Classifier, Regressor, SurvivalEstimator
 from priortab.api.studies import reference_entries
 from priortab.config.references import ReferenceConfig
@@ -24,16 +24,16 @@ class Joint(Estimator):
     gene_sets: GeneSetsLike | None = None
     mask: dict[str, Any] | None = None
 
-    def _knowledge(self, knowledge: Knowledge, split: Split) -> Knowledge:
+    def _add_priors(self, priors: EstimatorPriors, split: Split) -> EstimatorPriors:
         if self.graph is not None:
-            knowledge = knowledge.with_graph(self.graph)
+            priors = priors.with_graph(self.graph)
         if self.gene_sets is not None or self.mask is not None:
-            knowledge = knowledge.with_mask(self.gene_sets, self.mask, split)
+            priors = priors.with_mask(self.gene_sets, self.mask, split)
         entries, in_memory = reference_entries(self.references)
         for number, entry in enumerate(entries, 1):
             config = ReferenceConfig(**{"name": f"reference_{number}"} | entry)
-            knowledge = knowledge.with_reference(config, in_memory.get(str(config.path), config.path))
-        return knowledge
+            priors = priors.with_reference(config, in_memory.get(str(config.path), config.path))
+        return priors
 
     @property
     def coef_(self) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 
 from priortab.api.estimators.base import Estimator
 from priortab.api.estimators.docstrings import documented
-from priortab.api.estimators.knowledge import GeneSetsLike, GraphLike, Knowledge
+from priortab.api.estimators.priors import EstimatorPriors, GeneSetsLike, GraphLike
 from priortab.api.estimators.tasks import Classifier, Regressor, SurvivalEstimator
 from priortab.config.splits import SplitsConfig
 from priortab.config.variants import Variant
@@ -43,8 +43,8 @@ class Plato(NetworkEstimator):
     model = "plato"
     graph: GraphLike = "core"
 
-    def _knowledge(self, knowledge: Knowledge, split: Split) -> Knowledge:
-        return knowledge.with_graph(self.graph, self.device)
+    def _add_priors(self, priors: EstimatorPriors, split: Split) -> EstimatorPriors:
+        return priors.with_graph(self.graph, self.device)
 
 
 @dataclass(repr=False, eq=False)
@@ -53,8 +53,8 @@ class Stabnet(NetworkEstimator):
     gene_sets: GeneSetsLike | None = None
     mask: dict[str, Any] | None = None
 
-    def _knowledge(self, knowledge: Knowledge, split: Split) -> Knowledge:
-        return knowledge.with_mask(self.gene_sets, self.mask, split)
+    def _add_priors(self, priors: EstimatorPriors, split: Split) -> EstimatorPriors:
+        return priors.with_mask(self.gene_sets, self.mask, split)
 
 
 @documented

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from priortab.config.experiments import SIGNATURE
-from priortab.models.lineup import BUNDLE
+from priortab.models.specs import BUNDLE
 from priortab.report import gene_words, signal, words
 from priortab.report.blocks import Block, Command, Text
 from priortab.report.results import Experiment

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.decisions import DecisionsConfig
-from priortab.data.arrays import FloatMatrix
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
 from priortab.evaluation.decisions.rule import RuleMaker
@@ -14,8 +13,9 @@ from priortab.evaluation.decisions.tables import decision_tables
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.scoring import Scorer, settings_table
 from priortab.evaluation.verdicts import ComparisonSettings, judge
-from priortab.models import lineup
+from priortab.models import specs
 from priortab.models.registry import MODELS
+from priortab.priors.prior import PriorArrays
 from priortab.stages.plan import Job
 from priortab.stages.stage import Outputs, Tables, stage
 from priortab.stages.values import Call
@@ -50,9 +50,9 @@ def score(
 
 def comparison_settings(job: Job) -> ComparisonSettings:
     return ComparisonSettings(
-        best=lineup.leading(job.candidates),
+        best=specs.headline_model(job.candidates),
         candidates=job.candidates,
-        without_prior=lineup.without_prior(job.variants),
+        without_prior=specs.without_prior(job.variants),
         unit=job.config.splits.unit,
         by_batch=job.config.splits.method == "by_batch",
     )
@@ -60,9 +60,7 @@ def comparison_settings(job: Job) -> ComparisonSettings:
 
 def _judged_priors(job: Job) -> dict[str, Call]:
     """Return the prior of each model that is also fitted with none."""
-    return {
-        name: job.at(variant=name, repeat="0").prior_arrays for name in lineup.without_prior(job.variants)
-    }
+    return {name: job.at(variant=name, repeat="0").prior_arrays for name in specs.without_prior(job.variants)}
 
 
 @stage(
@@ -78,7 +76,7 @@ def compare(
     fits: list[Fit],
     metrics: pd.DataFrame,
     settings: ComparisonSettings,
-    prior_arrays: Mapping[str, dict[str, FloatMatrix]],
+    prior_arrays: Mapping[str, PriorArrays],
 ) -> Outputs:
     """Test for signal, and judge each model against the others and against its controls."""
     tables, summary = judge(cohort, splits, fits, metrics, settings, prior_arrays.__getitem__)

@@ -1,4 +1,4 @@
-"""An estimator's `graph`, `gene_sets`, `mask` and `references`, as a Fitter's knowledge."""
+"""An estimator's `graph`, `gene_sets`, `mask` and `references`, as prior arrays."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -24,23 +24,24 @@ from priortab.priors.effect_tables import reference_from_file, reference_from_ta
 from priortab.priors.embedding import Embedding
 from priortab.priors.gene_sets import read_gmt
 from priortab.priors.graph import Graph
+from priortab.priors.prior import PriorArrays
 from priortab.priors.wiring import fixed_mask, walk_masks
+from priortab.stages.graphs import EMBEDDING
 from priortab.stages.loading import load_settings
 from priortab.stages.shared import SharedInputs
 
 GraphLike = str | os.PathLike[str] | Mapping[str, Any]
 GeneSetsLike = str | os.PathLike[str] | Mapping[str, Iterable[str]]
 OWN = "own"  # the name, in a config, of a user's graph or gene sets
-EMBEDDING = "embedding.safetensors"
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class EstimatorPriors:
     """A cohort, and the priors that have been lined up with it so far."""
 
     cohort: Cohort
     identifiers: str
-    arrays: dict[str, Any] = field(default_factory=dict)
+    arrays: PriorArrays = field(default_factory=dict)
 
     @classmethod
     def start(cls, cohort: Cohort, identifiers: str) -> Self:
@@ -93,7 +94,7 @@ class Knowledge:
             read(config.name, source, self.cohort, genes, config.column, config.higher_in).arrays()
         )
 
-    def _with(self, arrays: dict[str, Any]) -> Self:
+    def _with(self, arrays: PriorArrays) -> Self:
         return replace(self, arrays=self.arrays | arrays)
 
     def _graph(self, given: GraphLike, device: str) -> tuple[Graph, Embedding]:

@@ -1,5 +1,6 @@
-"""Which variants an experiment fits, each with all its settings resolved."""
+"""Model specs: the variants that an experiment fits, each with all its settings resolved, and their roles."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -15,9 +16,11 @@ from priortab.models.registry import MODELS
 BUNDLE = "results/experiments/{experiment}/models/{variant}"
 LEADING = (ENSEMBLE, "joint", "ridge")
 
+VariantKeys = dict[str, dict[str, Any]]  # by name, as written in the config
 
-def line_up(settings: Config, name: str) -> dict[str, Variant]:
-    """The ensemble is not among them: it only weighs their scores."""
+
+def resolve_variants(settings: Config, name: str) -> dict[str, Variant]:
+    """Return the variants that an experiment fits. The ensemble is none of them: it only weighs their scores."""
     experiment, key = settings.experiments[name], f"experiments.{name}"
     names = ["naive", *experiment.models, *(experiment.transfer.models if experiment.transfer else [])]
     if experiment.covariates:
@@ -29,41 +32,41 @@ def line_up(settings: Config, name: str) -> dict[str, Variant]:
             f'{key}.models: "{SIGNATURE}" is made beside the models, as the key `signature` says; remove it from '
             "this list, or give your own model another name"
         )
-    for each in names:
-        require(f"{key}.models", each, [*MODELS, *BUILT_IN_VARIANTS, *settings.models, ENSEMBLE])
+    for model in names:
+        require(f"{key}.models", model, [*MODELS, *BUILT_IN_VARIANTS, *settings.models, ENSEMBLE])
     written = {
-        each: {"model": each} | BUILT_IN_VARIANTS.get(each, {}) | settings.models.get(each, {})
-        for each in names
-        if each != ENSEMBLE
+        model: {"model": model} | BUILT_IN_VARIANTS.get(model, {}) | settings.models.get(model, {})
+        for model in names
+        if model != ENSEMBLE
     }
-    written = {each: given | experiment.settings.get(each, {}) for each, given in written.items()}
+    written = {model: keys | experiment.settings.get(model, {}) for model, keys in written.items()}
     written |= _transfers(settings, name, written)
     contrasts = reference_contrasts(written, [reference.name for reference in experiment.references])
     if experiment.references and not contrasts:
         raise InputError(f"{key}.references: none of its models learns from references; add joint to models")
     written |= contrasts
-    variants = {each: _resolved(settings, name, each, given) for each, given in written.items()}
-    for each, plain in without_prior(variants).items():
+    variants = {model: _resolved(settings, name, model, keys) for model, keys in written.items()}
+    for model, plain in without_prior(variants).items():
         if plain in variants:
             raise InputError(
-                f'{key}.models: "{plain}" is the name of a control for "{each}"; rename that variant'
+                f'{key}.models: "{plain}" is the name of a control for "{model}"; rename that variant'
             )
-        variants[plain] = _resolved(settings, name, plain, written[each] | {"without_prior": True})
-    if ENSEMBLE in names and len(members(variants)) < 2:
+        variants[plain] = _resolved(settings, name, plain, written[model] | {"without_prior": True})
+    if ENSEMBLE in names and len(ensemble_members(variants)) < 2:
         raise InputError(f"{key}.models: an ensemble needs at least two other models; add one, or remove it")
     saved = [*names, *variants, *signatures(experiment)]
     for section in ("settings", "importance", "bundles"):
-        for each in getattr(experiment, section) or []:
-            require(f"{key}.{section}", each, saved if section == "bundles" else variants)
-    for each in experiment.importance or []:
-        if not MODELS[variants[each].model].importance:
-            raise InputError(f'{key}.importance: "{each}" gives no importances; remove it from this list')
+        for model in getattr(experiment, section) or []:
+            require(f"{key}.{section}", model, saved if section == "bundles" else variants)
+    for model in experiment.importance or []:
+        if not MODELS[variants[model].model].importance:
+            raise InputError(f'{key}.importance: "{model}" gives no importances; remove it from this list')
     check_studies(settings, name, variants)
     return variants
 
 
-def contenders(variants: dict[str, Variant]) -> list[str]:
-    """Those that can be the best model: they see the features, and all training rows."""
+def candidates(variants: dict[str, Variant]) -> list[str]:
+    """Return the variants that can be the best model: they see the features, and all training rows."""
     return [
         name
         for name, variant in variants.items()
@@ -74,27 +77,27 @@ def contenders(variants: dict[str, Variant]) -> list[str]:
     ]
 
 
-def leading(candidates: list[str]) -> str:
-    """The model of the headline, fixed before any score is seen: the first of LEADING, or else the first listed."""
+def headline_model(candidates: list[str]) -> str:
+    """Choose the headline's model before any score is seen: the first of LEADING, or else the first listed."""
     return next(name for name in (*LEADING, *candidates, "naive") if name in (*candidates, "naive"))
 
 
 def without_prior(variants: dict[str, Variant]) -> dict[str, str]:
-    """For each contender with a shuffled control that can also do without its prior, the name of that fit."""
+    """Name the fit with no prior, for each candidate that has a shuffled control and can do without its prior."""
     return {
         name: f"{name}_no_prior"
-        for name in contenders(variants)
-        if "shuffled" in priors(variants[name]) and not MODELS[variants[name].model].needs_priors
+        for name in candidates(variants)
+        if "shuffled" in fitted_priors(variants[name]) and not MODELS[variants[name].model].needs_priors
     }
 
 
-def members(variants: dict[str, Variant]) -> list[str]:
-    """Those that the ensemble weighs."""
-    summable = [name for name in contenders(variants) if not MODELS[variants[name].model].ranks_only]
+def ensemble_members(variants: dict[str, Variant]) -> list[str]:
+    """Return the variants that the ensemble weighs."""
+    summable = [name for name in candidates(variants) if not MODELS[variants[name].model].ranks_only]
     return summable + [name for name, variant in variants.items() if variant.inputs == "covariates"]
 
 
-def priors(variant: Variant) -> list[str]:
+def fitted_priors(variant: Variant) -> list[str]:
     entry = MODELS[variant.model]
     if not entry.priors or not (entry.needs_priors or variant.graph or variant.mask):
         return ["none"]
@@ -102,24 +105,20 @@ def priors(variant: Variant) -> list[str]:
 
 
 def ranked(experiment: ExperimentConfig, variants: dict[str, Variant]) -> list[str]:
-    """Those whose own rankings of the features are kept."""
+    """Return the variants whose own rankings of the features are kept."""
     if experiment.importance is not None:
         return experiment.importance
-    return [name for name in contenders(variants) if MODELS[variants[name].model].importance]
+    return [name for name in candidates(variants) if MODELS[variants[name].model].importance]
 
 
 def signatures(experiment: ExperimentConfig) -> list[str]:
-    """The signature's name among the saved models, if there is one. It is no variant."""
+    """Return the signature's name among the saved models, if there is one. It is no variant."""
     return [] if experiment.signature == "none" else [SIGNATURE]
 
 
-def reference_contrasts(
-    written: dict[str, dict[str, Any]], references: list[str]
-) -> dict[str, dict[str, Any]]:
-    """For each variant that takes references: the cohort alone, the references alone, and each one shuffled."""
-    ways: dict[str, dict[str, Any]] = {
-        f"{way}_alone": {"learn_from": way} for way in ("cohort", "references")
-    }
+def reference_contrasts(written: VariantKeys, references: list[str]) -> VariantKeys:
+    """Add to each variant that takes references: the cohort alone, the references alone, and each one shuffled."""
+    ways: VariantKeys = {f"{way}_alone": {"learn_from": way} for way in ("cohort", "references")}
     ways |= {f"shuffled_{each}": {"shuffled_references": [each]} for each in references}
     return {
         f"{name}_{way}": given | changed | {"control": False}
@@ -129,10 +128,10 @@ def reference_contrasts(
     }
 
 
-def _transfers(settings: Config, name: str, written: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    """For each network: its frozen trunk, fine-tuning, and both beside training from scratch on fewer rows."""
+def _transfers(settings: Config, name: str, written: VariantKeys) -> VariantKeys:
+    """Add to each network its frozen trunk and its fine-tuning, and all three on fewer training rows."""
     experiment = settings.experiments[name]
-    added: dict[str, dict[str, Any]] = {}
+    added: VariantKeys = {}
     if transfer := experiment.transfer:
         for network in transfer.models:
             if transfer.experiment:
@@ -157,13 +156,13 @@ def _transfers(settings: Config, name: str, written: dict[str, dict[str, Any]]) 
     return added
 
 
-def _resolved(settings: Config, name: str, variant_name: str, given: dict[str, Any]) -> Variant:
+def _resolved(settings: Config, name: str, variant_name: str, keys: Mapping[str, object]) -> Variant:
     experiment, key = settings.experiments[name], f"experiments.{name}.models"
-    own = f"experiments.{name}.settings" if variant_name in experiment.settings else "models"
-    own += f".{variant_name}"
+    section = f"experiments.{name}.settings" if variant_name in experiment.settings else "models"
+    place = f"{section}.{variant_name}"
     try:
-        variant = Variant.model_validate({"refit": experiment.splits.refit} | given)
-        require(f"{own}.model", variant.model, MODELS)
+        variant = Variant.model_validate({"refit": experiment.splits.refit, **keys})
+        require(f"{place}.model", variant.model, MODELS)
         entry = MODELS[variant.model]
         entry.require_libraries(variant.model, variant.settings)
         # Importing a model takes seconds, so it is done only where there are settings to check.
@@ -171,26 +170,26 @@ def _resolved(settings: Config, name: str, variant_name: str, given: dict[str, A
             entry.load().Settings(**variant.settings).plain(*variant.settings) if variant.settings else {}
         )
     except ValidationError as error:
-        raise InputError(explain(error, own)) from None
+        raise InputError(explain(error, place)) from None
     if experiment.task not in entry.tasks:
         raise InputError(
             f'{key}: "{variant_name}" does {" and ".join(entry.tasks)}, not {experiment.task}; remove it'
         )
     if entry.pretrained != bool(variant.start_from):
         raise InputError(
-            f"{own}: start_from, a bundle's folder, goes with model: frozen or fine_tuned, and only there"
+            f"{place}: start_from, a bundle's folder, goes with model: frozen or fine_tuned, and only there"
         )
     if entry.priors and not variant.sees_features:
         raise InputError(
-            f"{own}.inputs: {variant.model}'s prior needs the features; use a model such as ridge"
+            f"{place}.inputs: {variant.model}'s prior needs the features; use a model such as ridge"
         )
     if variant.without_prior and entry.needs_priors:
         raise InputError(
-            f"{own}.without_prior: only a model such as joint can do without its prior; remove it"
+            f"{place}.without_prior: only a model such as joint can do without its prior; remove it"
         )
     if entry.pretrained and variant.top_features:
         raise InputError(
-            f"{own}: a model that starts from a bundle keeps that bundle's features; remove top_features"
+            f"{place}: a model that starts from a bundle keeps that bundle's features; remove top_features"
         )
     has_drugs = settings.datasets[experiment.dataset].has_treatments and variant.model != "naive"
     graph = (variant.graph or experiment.graph) if "graph" in entry.priors or has_drugs else None
@@ -200,7 +199,7 @@ def _resolved(settings: Config, name: str, variant_name: str, given: dict[str, A
     elif "graph" in entry.priors and not graph:
         raise InputError(f'{key}: "{variant_name}" needs a graph; set experiments.{name}.graph, or remove it')
     if graph:
-        require(f"{own}.graph", graph, settings.graphs)
+        require(f"{place}.graph", graph, settings.graphs)
     if mask:
-        require(f"{own}.mask", mask, settings.masks)
+        require(f"{place}.mask", mask, settings.masks)
     return variant.model_copy(update={"settings": checked, "graph": graph, "mask": mask})
