@@ -63,7 +63,15 @@ def references_helped(experiment: Experiment) -> Answer | None:
         f"(difference {gap(comparison)}) and {number(scores[f'{model}_references_alone'])} from the references "
         f"alone. {words.unchecked_references(experiment)}"
     )
-    return _judge_gains("Did earlier studies help?", experiment, [comparison], text.strip())
+    answer = _judge_gains("Did earlier studies help?", experiment, [comparison], text.strip())
+    if (flawed := experiment.references.query("finding != ''")).empty:
+        return answer
+    backwards = flawed["name"][flawed["finding"] == "reversed_reference"]
+    short = "In doubt"
+    if len(backwards) == len(flawed):
+        short = f"{joined(backwards, 2)} {'points' if len(backwards) == 1 else 'point'} backwards"
+        short = f"Yes, but {short}" if answer.short == YES else short
+    return Answer(answer.question, short, "warning", f"{words.sentences(flawed['warning'])} {answer.text}")
 
 
 def transfer_helped(experiment: Experiment) -> Answer | None:

@@ -90,7 +90,10 @@ class Experiment:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return Account.from_table(self.account).findings
+        """What the checks found in the cohort and in its references."""
+        found = self.references.query("finding != ''").itertuples() if self.protocol["references"] else ()
+        of_references = [Finding(row.finding, row.warning, names=[row.name]) for row in found]
+        return [*Account.from_table(self.account).findings, *of_references]
 
     def best_rows(self, name: str) -> pd.DataFrame:
         """Return the headline model's rows of a table."""
@@ -212,10 +215,11 @@ class Experiment:
 
     @cached_property
     def references(self) -> pd.DataFrame:
-        """Each reference's `name`, `kind`, `samples` and `features`."""
+        """Each reference's `name`, `kind`, `samples` and `features`, and any `finding` with its `warning`."""
         names = [each["name"] for each in self.protocol["references"]]
         tables = [self.table(f"references/{name}/about").assign(name=name) for name in names]
-        return pd.concat(tables, ignore_index=True).astype({"samples": "Int64"})
+        table = pd.concat(tables, ignore_index=True).astype({"samples": "Int64"})
+        return table.assign(**table.reindex(columns=["finding", "warning"]).astype("string").fillna(""))
 
     @cached_property
     def genes(self) -> pd.DataFrame:

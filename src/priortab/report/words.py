@@ -150,8 +150,8 @@ def unchecked_references(experiment: Experiment) -> str:
     if not (names := about["name"][about["samples"].isna()].tolist()):
         return ""
     return (
-        f"It is assumed that no sample of this cohort went into {joined(names)}, as a table or list cannot show it. "
-        "If any did, these scores are too high."
+        f"It is assumed that no sample of this cohort went into {joined(names)}, as a table or list shows that only "
+        "where it rests largely on them. If any did, these scores are too high."
     )
 
 

@@ -14,7 +14,7 @@ from priortab.report.sections.scores import spreads
 def blocks(experiment: Experiment) -> Iterator[Block]:
     if not (model := experiment.referencing_model):
         return
-    about = experiment.references
+    about = experiment.references.drop(columns=["finding", "warning"])
     rows = {model: "The cohort and the references", f"{model}_cohort_alone": "The cohort alone"}
     rows[f"{model}_references_alone"] = "The references alone"
     rows |= {f"{model}_shuffled_{name}": f"Both, with the genes of {name} shuffled" for name in about["name"]}
