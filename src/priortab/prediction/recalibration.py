@@ -14,13 +14,14 @@ from scipy.special import expit, logit, softmax
 from priortab.config.predictions import AS_IN_TRAINING, PredictOptions
 from priortab.errors import InputError, listing, suggestion
 from priortab.evaluation.decisions.baseline import Baseline
+from priortab.evaluation.decisions.intervals import kaplan_meier
 from priortab.evaluation.decisions.rule import Rule, one_score
 from priortab.models.bundle import Bundle
 from priortab.models.tasks import Task
 from priortab.prediction.calibration import class_offsets
 from priortab.prediction.external import MIN_GROUPS, Labelled
 
-MIN_OF_A_CLASS, MIN_EVENTS = 2, 3
+MIN_OF_A_CLASS = 2
 MAX_CHANGE = 0.25  # standard deviations of the scores
 
 
@@ -58,8 +59,8 @@ def recalibrate(
         offset, rule = _match_shares(bundle, rule, labelled.scores, counts / counts.sum())
     elif task.name == "regression":
         offset = np.array([labelled.target.mean() - labelled.scores.mean()])
-    elif rule.baseline and (log_ratio := _log_event_ratio(rule.baseline, labelled)) is not None:
-        offset = np.array([log_ratio])
+    elif rule.baseline and (share := _share_with_event(labelled.target, rule.baseline.horizon)):
+        offset = _match_event_share(rule.baseline, labelled.scores, share)
     else:
         return None
     return Recalibration(offset, rule, f"the {len(labelled.target):,} labelled samples", uses_labels=True)
@@ -92,7 +93,10 @@ def what_to_supply(bundle: Bundle) -> str:
     if task.name == "regression":
         return f"give the cohort's mean outcome as --mean-outcome (`mean_outcome`), {labels}, or {same_mix}"
     if task.name == "survival":
-        share, labels = "the share with the event by the horizon", f"{labels} with {MIN_EVENTS} events"
+        share, labels = (
+            "the share with the event by the horizon",
+            f"{labels}, {MIN_OF_A_CLASS} with an event before it and {MIN_OF_A_CLASS} followed past it",
+        )
     else:
         share = (
             f'the share of "{task.classes[1]}"' if task.outputs == 2 else "each class's share, CLASS=SHARE,"
@@ -109,15 +113,8 @@ def _as_stated(bundle: Bundle, rule: Rule, scores: np.ndarray, options: PredictO
     if task.name == "regression" and mean is not None:
         return Recalibration(np.array([mean - scores.mean()]), rule, f"a stated mean outcome of {mean:g}")
     if rule.baseline and isinstance(prevalence, float):
-        from scipy.optimize import brentq
-
-        survival = rule.baseline.survival
-        if survival(np.array([np.inf])) > 1 - prevalence:
-            raise InputError("no training sample had the event by the horizon; give a later --horizon")
-        shift = brentq(lambda by: 1 - survival(scores[:, 0] + by).mean() - prevalence, -1e3, 1e3)
-        return Recalibration(
-            np.array([shift]), rule, f"a stated {prevalence:.1%} with the event by the horizon"
-        )
+        offset = _match_event_share(rule.baseline, scores, prevalence)
+        return Recalibration(offset, rule, f"a stated {prevalence:.1%} with the event by the horizon")
     if task.outputs == 2 and isinstance(prevalence, float):
         prevalence = {task.classes[1]: prevalence}
     if not task.classes or not isinstance(prevalence, dict):
@@ -156,11 +153,20 @@ def _match_shares(
     return class_offsets(scores, shares), rule
 
 
-def _log_event_ratio(baseline: Baseline, labelled: Labelled) -> float | None:
-    """Return the log of observed over expected events, up to the end of the baseline; None with too few."""
-    times, happened = labelled.target.T
-    events = happened[times <= baseline.times[-1]].sum()
-    expected = np.interp(times, baseline.times, baseline.hazard) @ np.exp(
-        labelled.scores[:, 0] - baseline.centre
-    )
-    return float(np.log(events / expected)) if events >= MIN_EVENTS and expected > 0 else None
+def _match_event_share(baseline: Baseline, risks: np.ndarray, share: float) -> np.ndarray:
+    """Return the offset at which the mean chance of the event by the horizon is this share."""
+    from scipy.optimize import brentq
+
+    if baseline.survival(np.array([np.inf])) > 1 - share:
+        raise InputError(
+            "no training sample had the event by the horizon; give a later --horizon (`horizon`)"
+        )
+    return np.array([brentq(lambda offset: 1 - baseline.survival(risks + offset).mean() - share, -1e3, 1e3)])
+
+
+def _share_with_event(target: np.ndarray, horizon: float) -> float | None:
+    """Return Kaplan-Meier's share with the event by the horizon, if enough had it and enough were followed past it."""
+    is_past = target[:, 0] > horizon
+    if min(is_past.sum(), target[~is_past, 1].sum()) < MIN_OF_A_CLASS:
+        return None
+    return 1 - kaplan_meier(target, np.array([horizon])).item()
