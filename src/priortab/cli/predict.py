@@ -4,12 +4,11 @@ import gc
 import re
 import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from priortab.cli.assignments import assign, kept_values, sheet_sections
-from priortab.cli.new_files import with_companions
 from priortab.errors import InputError, listing
 
 SHOWN = {
@@ -21,6 +20,7 @@ SHOWN = {
 
 
 def predict(
+    context: typer.Context,
     model_dir: Annotated[str, typer.Argument(help="A folder such as results/experiments/NAME/models/ridge.")],
     matrix: Annotated[
         list[str],
@@ -99,7 +99,7 @@ def predict(
             metavar="TIME", help="Give the probability of surviving to this time (the experiment's)."
         ),
     ] = None,
-    explained: Annotated[
+    explain: Annotated[
         bool, typer.Option("--explain", help="Say which genes moved each prediction, and by how much.")
     ] = False,
     top_genes: Annotated[
@@ -116,10 +116,8 @@ def predict(
 ) -> None:
     """Score a new cohort with a saved model. With labels, also report how well the model does."""
     gc.disable()  # imports make many objects and no garbage; searching them takes a tenth of the command
-    from pydantic import ValidationError
-
-    from priortab.config.predictions import NewFiles
-    from priortab.config.section import explain
+    from priortab.config.predictions import NewFiles, PredictOptions
+    from priortab.data.targets import validated
     from priortab.paths import locate
     from priortab.prediction.output import check_output, write_prediction
     from priortab.prediction.saved import load_model
@@ -143,29 +141,16 @@ def predict(
     assign(
         [*scales, *([f"matrix.gene_map={gene_map}"] if gene_map else []), *(settings or [])], sections, "FILE"
     )
-    cohort = with_companions(matrices, list(sheets.values()), target) | {"keep": kept_values(keep or [])}
-    options = {
-        "standardise": standardise,
+    cohort = _with_companions(matrices, list(sheets.values()), target) | {"keep": kept_values(keep or [])}
+    # The other options are named as in a config.
+    options = {key: value for key, value in context.params.items() if key in PredictOptions.model_fields}
+    options |= {
         "prevalence": _shares(prevalence or []),
-        "mean_outcome": mean_outcome,
-        "absent_features": absent_features,
-        "accept": accept,
-        "across_species": across_species,
-        "min_coverage": min_coverage,
-        "tolerance": tolerance,
-        "panel": panel,
-        "horizon": horizon,
-        "explain": explained,
-        "top_genes": top_genes,
         "target": {"time": target, "event": event} if event else target,
-        **tables,
     }
-    try:
-        files = NewFiles.model_validate(
-            cohort | {key: value for key, value in options.items() if value is not None}
-        )
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    files = validated(
+        NewFiles, cohort | tables | {key: value for key, value in options.items() if value is not None}
+    )
     inputs = [locate(path) for path in files.paths.values()]
     for path in inputs:
         if not Path(path).exists():
@@ -185,6 +170,27 @@ def predict(
             typer.echo(table.to_string(index=False, float_format="{:.3f}".format, na_rep="NA"))
     scored = prediction.account.query("what == 'samples' and action == 'kept'")["count"].iloc[-1]
     typer.echo(f"Samples scored: {scored:,}. Wrote {listing(written, 10)}.")
+
+
+def _with_companions(
+    matrices: dict[str, dict[str, Any]], sheets: list[dict[str, Any]], target: str | None
+) -> dict[str, Any]:
+    """Fetch any GEO series, find each matrix's companion files, and return a config's `matrices` and `samples`."""
+    from priortab.data.companions import add_companions
+
+    entry: dict[str, Any] = {"matrices": {}, "samples": sheets[0] if len(sheets) == 1 else sheets or None}
+    for name, keys in matrices.items():
+        if re.fullmatch(r"(?i)GSE\d+(-GPL\d+)?", keys["path"]) and not Path(keys["path"]).exists():
+            from priortab.sources.geo import fetch_series
+
+            series = fetch_series(keys.pop("path"), target)
+            typer.echo("\n".join(series.lines))
+            files = series.with_own({"matrix": keys, "samples": entry["samples"]})
+            keys, entry["samples"] = files["matrix"], files["samples"]
+        entry["matrices"][name] = keys
+    for line in add_companions(entry):
+        typer.echo(line)
+    return entry
 
 
 def _shares(arguments: list[str]) -> str | dict[str, str] | None:

@@ -1,22 +1,22 @@
 """Reading a new cohort from files, DataFrames or AnnData."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeVar
 
 import pandas as pd
 
-from priortab.config.datasets import FilesDataset, MatrixConfig, TableConfig, as_sheets
+from priortab.config.datasets import FilesDataset, TableConfig, as_sheets
 from priortab.config.predictions import NewFiles
 from priortab.data.companions import add_companions
 from priortab.data.outcomes import kept_rows
-from priortab.data.targets import validated
 from priortab.errors import InputError, listing
 from priortab.io.account import Account
 from priortab.io.files import read_contents
 from priortab.io.frames import InMemory
 from priortab.io.matrix import Matrix
+from priortab.models.bundle import Bundle
 from priortab.prediction.training import TrainingMetadata
 
 T = TypeVar("T")
@@ -34,75 +34,65 @@ class NewCohort:
     account: Account
 
 
-@dataclass(frozen=True)
-class CohortReader:
-    """Reads new cohorts for one model."""
+def name_inputs(
+    matrix: Any, samples: Any, responses: Any, scale: str | Mapping[str, str] | None, modality: str
+) -> tuple[dict[str, Any], InMemory]:
+    """Write the arguments of `SavedModel.evaluate` as the keys of `NewFiles`. A dict with a `path` holds a file's keys.
 
-    training: TrainingMetadata
-    not_missing: Sequence[str]  # the model's classes and levels, which are values even if spelt as NA is
+    Also return the tables in memory, by the path that stands for each. One matrix alone is of this `modality`.
+    """
+    in_memory: dict[str, Any] = {}
 
-    def from_files(self, files: NewFiles) -> NewCohort:
-        configs = _by_modality(files.matrices, self.training.platforms)
-        # Reading takes no notice of the scale, which is checked later.
-        unscaled = {
-            name: MatrixConfig(scale="as_is", **config.model_dump(exclude={"scale"}))
-            for name, config in configs.items()
+    def keys_of(data: Any, name: str) -> dict[str, Any]:
+        keys = dict(data) if isinstance(data, Mapping) and "path" in data else {"path": data}
+        if isinstance(keys["path"], str | PathLike):
+            return keys | {"path": str(keys["path"])}
+        in_memory[name] = keys["path"]
+        return keys | {"path": name}
+
+    matrices = matrix if isinstance(matrix, Mapping) and "path" not in matrix else {modality: matrix}
+    first = modality if modality in matrices else next(iter(matrices), modality)
+    scales = scale if isinstance(scale, Mapping) else {first: scale}
+    entry: dict[str, Any] = {"matrices": {}}
+    for name, data in matrices.items():
+        defaults = {
+            "scale": scales.get(name),
+            "samples_in": "rows" if isinstance(data, pd.DataFrame) else None,
         }
-        dataset = FilesDataset(matrices=unscaled, samples=files.samples, responses=files.responses)
-        cohort = self._read(dataset, {name: config.scale for name, config in configs.items()})
-        cohort.sheet = kept_rows(cohort.sheet, files.keep, cohort.origin, cohort.account)
-        return cohort
+        entry["matrices"][name] = defaults | keys_of(data, f"the {name} table")
+    if samples is not None:
+        sheets = enumerate(samples if isinstance(samples, list) else [samples], start=1)
+        entry["samples"] = [keys_of(sheet, f"`samples` {i}" if i > 1 else "`samples`") for i, sheet in sheets]
+    if responses is not None:
+        entry["responses"] = keys_of(responses, "`responses`")
+    add_companions(entry)
+    return entry, in_memory
 
-    def from_frames(
-        self, frames: Any, sheet: Any, responses: Any, scale: str | Mapping[str, str] | None
-    ) -> NewCohort:
-        """Read the arguments of `SavedModel.evaluate`. A dict with a `path` holds a file's keys."""
-        first = next(iter(self.training.platforms))
-        is_named = isinstance(frames, Mapping) and "path" not in frames
-        named = _by_modality(frames if is_named else {first: frames}, self.training.platforms)
-        in_memory: dict[str, Any] = {}
 
-        def keys_of(data: Any, name: str) -> dict[str, Any]:
-            keys = dict(data) if isinstance(data, Mapping) and "path" in data else {"path": data}
-            if isinstance(keys["path"], str | PathLike):
-                return keys | {"path": str(keys["path"])}
-            in_memory[name] = keys["path"]
-            return keys | {"path": name}
+def read_cohort(
+    files: NewFiles, in_memory: InMemory | None, bundle: Bundle, training: TrainingMetadata
+) -> NewCohort:
+    """Read a new cohort's matrices and annotations. The model's classes and levels are values, even if spelt as NA."""
+    levels = [level for encoding in bundle.covariates.values() for level in encoding.get("levels", ())]
+    levels += [*bundle.task.classes, *(training.labels or ())]
 
-        sheets = [] if sheet is None else sheet if isinstance(sheet, list) else [sheet]
-        entry = {
-            "matrices": {
-                name: {"scale": "as_is", "samples_in": "rows" if isinstance(data, pd.DataFrame) else None}
-                | keys_of(data, f"the {name} table")
-                for name, data in named.items()
-            },
-            "samples": [
-                keys_of(table, f"`samples`{f' {i + 1}' if i else ''}") for i, table in enumerate(sheets)
-            ]
-            or None,
-            "responses": None if responses is None else keys_of(responses, "`responses`"),
+    def keys_of(file: TableConfig) -> dict[str, Any]:
+        return file.model_dump() | {"not_missing": [*file.not_missing, *levels]}
+
+    matrices = _by_modality(files.matrices, training.platforms)
+    config = FilesDataset.model_validate(
+        {
+            # Reading takes no notice of the scale, which is checked later.
+            "matrices": {name: keys_of(file) | {"scale": "as_is"} for name, file in matrices.items()},
+            "samples": [keys_of(file) for file in as_sheets(files.samples)] or None,
+            "responses": files.responses and keys_of(files.responses),
         }
-        add_companions(entry)
-        scales = scale if isinstance(scale, Mapping) else {first: scale}
-        cohort = self._read(validated(FilesDataset, entry), scales, in_memory)
-        if sheet is None and in_memory:
-            cohort.origin = "`samples`"
-        return cohort
-
-    def _read(
-        self, config: FilesDataset, scales: Mapping[str, str | None], in_memory: InMemory | None = None
-    ) -> NewCohort:
-        def with_levels(file: TableConfig | None) -> TableConfig | None:
-            return file and file.model_copy(update={"not_missing": [*file.not_missing, *self.not_missing]})
-
-        files = {
-            "matrices": {name: with_levels(file) for name, file in config.matrices.items()},
-            "samples": [with_levels(file) for file in as_sheets(config.samples)] or None,
-            "responses": with_levels(config.responses),
-        }
-        account, nomenclature = Account(), self.training.genes or _FeatureNames(self.training)
-        found = read_contents(config.model_copy(update=files), nomenclature, account, in_memory)
-        return NewCohort(found.matrices, scales, found.annotations, found.responses, config.origin, account)
+    )
+    account, origin = Account(), "`samples`" if in_memory and not files.samples else config.origin
+    found = read_contents(config, training.genes or _FeatureNames(training), account, in_memory)
+    sheet = kept_rows(found.annotations, files.keep, origin, account)
+    scales = {name: file.scale for name, file in matrices.items()}
+    return NewCohort(found.matrices, scales, sheet, found.responses, origin, account)
 
 
 @dataclass(frozen=True)

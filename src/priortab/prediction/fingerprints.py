@@ -19,7 +19,7 @@ BITS_A_FEATURE = 4
 
 @dataclass(frozen=True)
 class Fingerprints:
-    """Of one cohort. Each array is sorted by itself, so that no ID is tied to a profile."""
+    """One cohort's fingerprints. Each array is sorted by itself, so that no ID is tied to a profile."""
 
     ids: np.ndarray  # (samples,) digests
     groups: np.ndarray  # (groups,) digests of the patients, where they are known
@@ -47,7 +47,7 @@ class Sketcher:
         self.projection = _projection(names, bits) if bits else None
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
-        """(samples, bytes) for (samples, features)."""
+        """Sketch (samples, features) z-scores as (samples, bytes)."""
         if self.projection is not None:
             return np.packbits(scores @ self.projection > 0, axis=1)
         rounded = np.round(scores * 100).astype("<i2")
@@ -55,20 +55,21 @@ class Sketcher:
 
 
 def patients_of(sheet: pd.DataFrame, column: str | None) -> pd.Series:
-    """Each sample's patient, from that column or else from a barcode in its ID; NA where neither says."""
+    """Return each sample's patient, from that column or else from a barcode in its ID; NA where neither says."""
     barcodes = sheet.index.to_series().str.extract(BARCODE, expand=False).astype(object)
     named = optional_column(sheet, column)
     return barcodes if named is None else as_classes(named).astype(object).where(named.notna(), barcodes)
 
 
 def bits_for(features: int) -> int:
+    """Return the length of a sketch of so many features, or 0 if they are too few for one."""
     bits = min(features // 16 * 8, MAX_BITS)
     return bits if bits >= MIN_BITS else 0
 
 
 def id_digests(ids: Iterable[str]) -> np.ndarray:
-    """(IDs,) numbers that ignore letter case and punctuation."""
-    return _digests((loose_id(each).encode() for each in ids), 8).view("<i8").ravel()
+    """Return a digest of each ID that ignores letter case and punctuation."""
+    return _digests((loose_id(name).encode() for name in ids), 8).view("<i8").ravel()
 
 
 def _projection(names: Sequence[str], bits: int) -> sparse.csr_array:

@@ -34,7 +34,7 @@ def find_overlap(
             np.isin(id_digests(groups.astype(str)), fingerprints.groups) & groups.notna().to_numpy()
         )
         sketch = Sketcher(platform.used_names, fingerprints.bits)
-        parts = [(sketch(platform.z_scores(each)), np.isfinite(each).mean(axis=1)) for each in values()]
+        parts = [(sketch(platform.z_scores(block)), np.isfinite(block).mean(axis=1)) for block in values()]
         sketches, coverage = map(np.concatenate, zip(*parts, strict=True))
         shared["profile"] |= (
             _is_near(sketches, coverage, fingerprints)
@@ -67,5 +67,5 @@ def _signs(sketches: np.ndarray) -> np.ndarray:
 
 
 def _differing(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    """(these, those): the share of bits that differ."""
+    """Return the (these, those) shares of bits that differ."""
     return (1 - these @ those.T / these.shape[1]) / 2

@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
-from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 
-from priortab.config.datasets import Scale
-from priortab.config.predictions import NewFiles, PredictOptions
-from priortab.config.section import explain
+from priortab.config.predictions import NewFiles
+from priortab.data.targets import validated
 from priortab.errors import InputError, suggestion
 from priortab.evaluation.decisions.rule import Rule
 from priortab.findings import Finding
+from priortab.io.frames import InMemory
 from priortab.models.bundle import Bundle
 from priortab.models.storage import OUTDATED, damaged, writing
-from priortab.prediction.cohort import CohortReader, NewCohort
+from priortab.prediction.cohort import name_inputs, read_cohort
 from priortab.prediction.scoring import NO_BASELINE, Prediction, Scorer
 from priortab.prediction.training import TrainingMetadata
 
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
 
 Table: TypeAlias = "pd.DataFrame | pd.Series | str | Path"
-Values: TypeAlias = "pd.DataFrame | AnnData | str | Path"
+Matrices: TypeAlias = "pd.DataFrame | AnnData | str | Path | Mapping[str, Any]"
 RULE = "decisions.json"
 
 
@@ -132,12 +131,7 @@ class SavedModel:
             f"{config.target_columns[0]}, trained on {self.training.samples:,} samples"
         )
 
-    def predict(
-        self,
-        matrix: "Values | Mapping[str, Values]",
-        samples: "Table | None" = None,
-        **options: Any,
-    ) -> pd.DataFrame:
+    def predict(self, matrix: Matrices, samples: "Table | None" = None, **options: Any) -> pd.DataFrame:
         """Predict a new cohort, and return the table that `priortab predict` writes.
 
         Parameters
@@ -155,15 +149,10 @@ class SavedModel:
         >>> load_model(folder).predict(counts)["probability_responder"].shape
         (60,)
         """
-        options.setdefault("resamples", 1)  # the intervals are not returned
-        return self._score_frames(matrix, samples, **options).predictions
+        options.update(resamples=1)  # the intervals are not returned
+        return self.evaluate(matrix, samples, **options).predictions
 
-    def explain(
-        self,
-        matrix: "Values | Mapping[str, Values]",
-        samples: "Table | None" = None,
-        **options: Any,
-    ) -> pd.DataFrame:
+    def explain(self, matrix: Matrices, samples: "Table | None" = None, **options: Any) -> pd.DataFrame:
         """Find the genes that moved each sample's prediction, and by how much.
 
         Parameters
@@ -183,13 +172,13 @@ class SavedModel:
         ['feature', 'feature', 'other features', 'baseline']
         """
         options.update(resamples=1, explain=True)
-        table = self._score_frames(matrix, samples, **options).explanations
+        table = self.evaluate(matrix, samples, **options).explanations
         assert table is not None
         return table
 
     def evaluate(
         self,
-        matrix: "Values | Mapping[str, Values]",
+        matrix: Matrices,
         samples: "Table | None" = None,
         *,
         responses: "Table | None" = None,
@@ -254,30 +243,20 @@ class SavedModel:
         >>> scores["metric"].tolist()[:3]
         ['auroc', 'auprc', 'accuracy']
         """
-        return self._score_frames(matrix, samples, responses, scale, **options)
-
-    def _score_frames(
-        self,
-        matrix: "Values | Mapping[str, Values]",
-        samples: "Table | None",
-        responses: "Table | None" = None,
-        scale: str | Mapping[str, str] | None = None,
-        **options: Any,
-    ) -> Prediction:
-        try:
-            settings = PredictOptions(**options)
-            for each in scale.values() if isinstance(scale, Mapping) else [scale]:
-                TypeAdapter(Scale | None).validate_python(each)
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
-        prediction = self._score(self._reader.from_frames(matrix, samples, responses, scale), settings)
+        entry, in_memory = name_inputs(matrix, samples, responses, scale, next(iter(self.training.platforms)))
+        prediction = self.score_files(validated(NewFiles, options | entry), in_memory)
         for text in prediction.warnings:
-            warnings.warn(text, stacklevel=3)
+            warnings.warn(text, stacklevel=2)
         return prediction
 
-    def score_files(self, files: NewFiles) -> Prediction:
+    def score_files(self, files: NewFiles, in_memory: InMemory | None = None) -> Prediction:
         """Score the files that the command or the workflow names."""
-        return self._score(self._reader.from_files(files), files)
+        cohort = read_cohort(files, in_memory, self.bundle, self.training)
+        if self.outdated:
+            cohort.account.report(Finding("older_model", _outdated_warning(self.outdated)))
+        if self.limitation:
+            cohort.account.note("columns", "dropped", 1, self.limitation)
+        return Scorer(self.bundle, self.training, self.rule, cohort, files).predict()
 
     @property
     def limitation(self) -> str | None:
@@ -289,22 +268,6 @@ class SavedModel:
                 "an older priortab saved this model, so it gives no `selectivity`; run its experiment again"
             )
         return None
-
-    @property
-    def _reader(self) -> CohortReader:
-        levels = [
-            level for encoding in self.bundle.covariates.values() for level in encoding.get("levels", ())
-        ]
-        return CohortReader(
-            self.training, [*self.bundle.task.classes, *(self.training.labels or ()), *levels]
-        )
-
-    def _score(self, cohort: NewCohort, options: PredictOptions) -> Prediction:
-        if self.outdated:
-            cohort.account.report(Finding("older_model", _outdated_warning(self.outdated)))
-        if self.limitation:
-            cohort.account.note("columns", "dropped", 1, self.limitation)
-        return Scorer(self.bundle, self.training, self.rule, cohort, options).predict()
 
 
 def load_model(folder: str | Path) -> SavedModel:

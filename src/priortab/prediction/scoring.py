@@ -232,14 +232,15 @@ class Scorer:
     def _find_level(self, scores: np.ndarray, use_labels: bool) -> Recalibration | None:
         """Find the level of a standardised cohort's scores, and report what it rests on."""
         labelled = self._labelled(scores) if use_labels and self.has_label.any() else None
+        standardised = [aligned for aligned in self.modalities if aligned.is_standardised]
         level = recalibrate(self.bundle, self.rule, scores, labelled, self.options)
-        if not level and all(is_same_platform(each) for each in self.modalities if each.is_standardised):
+        if not level and all(map(is_same_platform, standardised)):
             plain = self._scores([modality.unstandardised() for modality in self.modalities])
             if hardly_differ(scores, plain, self.treatment):
                 level = Recalibration.none(
                     self.bundle, self.rule, "the values as given, which score much the same"
                 )
-        read = (f"{each.matrix.origin} was read as `scale: {each.scale}`" for each in self.modalities)
+        read = (f"{aligned.matrix.origin} was read as `scale: {aligned.scale}`" for aligned in standardised)
         found = f"{', '.join(read)} and standardised by itself, so each score depends on the other samples"
         if level:
             self.report(Finding("case_mix", f"{found}. Their level rests on {level.basis}"))

@@ -25,6 +25,7 @@ from priortab.models.storage import read_table
 from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for, patients_of
 
 FOLDER = "training"
+NORMALISATION_KEYS = ("scale", "centre", "looks_like", "filler")
 PERCENTILES = np.arange(101)
 
 
@@ -105,11 +106,12 @@ class TrainingMetadata:
                     f"the {name} matrix was normalised by an older priortab, whose TMM reference is one patient's "
                     "profile, so no new bundle is written from it; train the model again from the original files"
                 )
-            modalities.append(
-                {"name": name, "scale": how.scale, "centre": how.centre, "looks_like": how.looks_like}
-                | {"reference_genes": isinstance(how, ReferenceGenes), "zero_share": platform.zero_share}
-                | {"filler": how.filler}
-            )
+            modality = {
+                "name": name,
+                "reference_genes": isinstance(how, ReferenceGenes),
+                "zero_share": platform.zero_share,
+            }
+            modalities.append(modality | {key: getattr(how, key) for key in NORMALISATION_KEYS})
             arrays = {"used": platform.used, "mean": platform.mean, "spread": platform.std}
             arrays |= {"distances": platform.distances, "present": platform.present}
             save_arrays(folder / f"modality_{number}.safetensors", arrays | {"reference": how.reference})
@@ -137,16 +139,10 @@ class TrainingMetadata:
         for number, modality in enumerate(about["modalities"]):
             arrays = load_arrays(folder / f"modality_{number}.safetensors")
             kind = ReferenceGenes if modality.get("reference_genes") else Normalisation
-            reference = arrays.pop("reference", None)
+            settings = {key: modality.get(key) for key in NORMALISATION_KEYS}
             arrays.setdefault("present", np.ones_like(arrays["mean"]))  # format 1 does not say
             platforms[modality["name"]] = Platform(
-                kind(
-                    modality["scale"],
-                    reference,
-                    modality["centre"],
-                    modality.get("looks_like"),
-                    modality.get("filler"),
-                ),
+                kind(reference=arrays.pop("reference", None), **settings),
                 read_table(folder / f"modality_{number}.parquet")["name"].tolist(),
                 std=arrays.pop("spread"),
                 samples=about["samples"],
