@@ -135,6 +135,8 @@ def test_another_scale_is_scored_only_when_standardised(command, bundle):
     assert names() == set()
     assert "case mix" in command(*arguments, "--standardise")[1]
     assert "case mix" in Path("out.account.tsv").read_text()
+    command(*arguments, "--standardise", "--mean-outcome", "-2", "--accept", "label_units")
+    assert pd.read_table("out.tsv")["predicted"].mean() == pytest.approx(-2, abs=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +155,7 @@ def test_another_scale_is_scored_only_when_standardised(command, bundle):
 )
 def test_mistakes_are_named(command, bundle, arguments, message):
     with pytest.raises(InputError, match=message):
-        command("predict", bundle, "-o", "out.tsv", *arguments)
+        command("predict", bundle, *arguments, *([] if "-o" in arguments else ["-o", "out.tsv"]))
 
 
 def test_a_folder_that_is_no_model_is_refused(command):

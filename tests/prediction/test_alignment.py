@@ -49,3 +49,31 @@ def test_features_that_are_not_genes_are_matched_by_name(tmp_path):
     scored = model.predict(table.iloc[48:, ::-1].rename(index=lambda name: f"new {name}"))
     np.testing.assert_allclose(scored[SCORE], model.predict(table[48:])[SCORE], atol=1e-6)
     assert scored["in_training"].tolist() == ["profile"] * 2 + ["no"] * 10
+
+
+@pytest.fixture(scope="module")
+def taxa(tmp_path_factory):
+    """A model of abundances, a quarter of which are 0, and ten new samples."""
+    rng, (_, sheet) = np.random.default_rng(0), tumours(70, 10)
+    values = rng.lognormal(3, 2, (70, 80)) * (rng.random((70, 80)) < 0.75)
+    table = pd.DataFrame(values, sheet.index).add_prefix("s__").rename_axis(index=None)
+    folder = tmp_path_factory.mktemp("taxa")
+    return load_model(fit_bundle(folder, {"taxa": (table[:60], "as_is")}, sheet, identifiers="none")), table[
+        60:
+    ]
+
+
+def test_the_models_features_tell_which_way_a_table_lies(taxa, tmp_path):
+    model, table = taxa
+    table.to_csv(tmp_path / "rows.csv")
+    table.T.to_csv(tmp_path / "columns.csv")
+    for name in ("rows.csv", "columns.csv"):
+        pd.testing.assert_frame_equal(model.predict(tmp_path / name), model.predict(table), atol=1e-5)
+
+
+def test_a_table_of_only_what_was_found_stops_until_the_rest_is_declared_zero(taxa):
+    model, whole = taxa[0], taxa[1][:1]
+    found = whole.loc[:, whole.iloc[0] > 0]
+    with pytest.raises(InputError, match="absent_features: zero"):
+        model.predict(found, min_coverage=0.5)
+    pd.testing.assert_frame_equal(model.predict(found, absent_features="zero"), model.predict(whole))

@@ -80,3 +80,16 @@ def test_log_ratios_in_another_base_and_raw_counts_are_refused(tmp_path):
 def test_a_mistyped_option_is_named(model, new):
     with pytest.raises(InputError, match='did you mean "standardise"'):
         model.predict(new[0], standardize=True)
+
+
+def test_one_sample_on_another_scale_does_not_stop_the_rest(model, new):
+    counts = new[0].astype(float)
+    counts.loc["N7"] = np.log2(counts.loc["N7"] + 0.7)
+    scored = model.predict(counts).set_index("sample")
+    assert scored.index[scored["unusual"]].tolist() == scored.index[scored[SCORE].isna()].tolist() == ["N7"]
+    np.testing.assert_allclose(scored[SCORE].drop("N7"), model.predict(new[0].drop("N7"))[SCORE], atol=1e-6)
+
+
+def test_an_accepted_finding_is_still_told(model, new):
+    result = model.evaluate((new[0] * gene_effects(1.2)).round(), accept=["other_platform"])
+    assert "another platform" in result.warnings[0] and result.predictions["unusual"].all()

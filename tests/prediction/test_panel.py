@@ -32,7 +32,7 @@ def model(tmp_path_factory):
 
 @pytest.fixture
 def predict(model, tmp_path):
-    def run(table, panel=None):
+    def run(table, panel=None, column="predicted"):
         calls = table.rename_axis(index="Tumor_Sample_Barcode", columns="Hugo_Symbol").stack()
         maf = calls[calls > 0].index.to_frame().assign(Variant_Classification="Missense_Mutation")
         maf.to_csv(tmp_path / "new.maf", sep="\t", index=False)
@@ -40,7 +40,7 @@ def predict(model, tmp_path):
             (tmp_path / "panel.txt").write_text("\n".join(["gene", *panel]))
             panel = str(tmp_path / "panel.txt")
         files = NewFiles(matrices={"dna": {"path": str(tmp_path / "new.maf")}}, panel=panel)
-        return model.score_files(files).predictions.set_index("sample")["predicted"]
+        return model.score_files(files).predictions.set_index("sample")[column]
 
     return run
 
@@ -58,7 +58,7 @@ def test_a_common_gene_that_goes_unnamed_stops_the_scoring(predict):
 
 def test_a_much_smaller_panel_stops_it_before_any_one_gene_would(predict):
     with pytest.raises(InputError, match=r"smaller panel.*--panel FILE"):
-        predict(NEW.loc[NEW["GENE1"] == 1, ["GENE0", "GENE1"]][:4])
+        predict(NEW.loc[NEW["GENE1"] == 1, ["GENE1"]][:3])
 
 
 def test_a_gene_outside_the_panel_is_missing_and_one_inside_is_unmutated(predict):
@@ -72,3 +72,15 @@ def test_a_gene_outside_the_panel_is_missing_and_one_inside_is_unmutated(predict
 def test_a_panel_without_the_models_main_gene_is_refused(predict):
     with pytest.raises(InputError, match=r"lacks GENE0\), which covers \d\.\d%"):
         predict(NEW.drop(columns="GENE0"), GENES[1:])
+
+
+@pytest.mark.parametrize("count", [6, 8])
+def test_a_few_samples_without_either_driver_stop_it(predict, count):
+    with pytest.raises(InputError, match=r"no mutation of GENE0, GENE1.* another panel.*--panel FILE"):
+        predict(NEW.drop(columns=["GENE0", "GENE1"])[:count])
+
+
+def test_a_gene_that_may_not_have_been_sequenced_is_not_covered(predict):
+    alone = NEW.drop(columns=["GENE0", "GENE1"])[:1]
+    assert predict(alone, column="coverage").item() < 0.1
+    assert predict(alone, "training", column="coverage").item() == 1
