@@ -92,6 +92,13 @@ def test_the_samples_of_a_distinct_class_are_not_repeats(rng):
     assert cohort.table["group"].is_unique and not found
 
 
+def test_samples_that_share_a_rare_mutation_are_not_repeats(rng):
+    mutations = 1.0 * (rng.random((120, 200)) < 0.02)
+    assert (
+        "correlated profiles" not in checked(mutations, rng.normal(size=120), scale="mutations")[0].grouped_by
+    )
+
+
 def test_repeats_that_cannot_be_kept_together_are_reported(rng):
     line = np.arange(24) // 6
     cohort, found = checked(5 * noise(rng, 4)[line] + noise(rng, 24), line - 1.5)
@@ -142,7 +149,7 @@ def test_a_column_that_explains_the_signal_is_named_whatever_its_heading(task, f
         "dates": ((pd.Timestamp("2020-06-01") + pd.to_timedelta((90 * cause).round(), "D")).date, cause),
     }[form]
     cohort, found = checked(noise(rng) + effect(rng, cause), risk, {"x": column}, task)
-    assert (found, cohort.confounders) == ({"other_explanation": ["x"]}, {})
+    assert (found, cohort.confounders) == ({"other_explanation": ["x"]}, {"x": False})
 
 
 @every_task
@@ -162,7 +169,7 @@ def test_a_signal_that_holds_within_batches_is_not_put_down_to_them(rng):
     risk = rng.normal(size=N)
     sheet = {"plate": np.where(risk + rng.normal(0, 0.7, N) > 0, "p", "q")}
     cohort, found = checked(noise(rng) + effect(rng, risk > 0), risk, sheet)
-    assert (found, cohort.confounders) == ({"related_column": ["plate"]}, {})
+    assert (found, cohort.confounders) == ({"related_column": ["plate"]}, {"plate": False})
 
 
 def test_a_column_that_settles_the_outcome_is_named_and_one_that_only_cases_have_is_not(rng):
@@ -217,7 +224,8 @@ def test_mixtures_of_samples_stop_the_run_and_are_named(scale, rng):
     assert found["synthetic_samples"] == [f"S{number}" for number in range(40, 52)]
 
 
-def test_technical_replicates_are_no_mixtures(rng):
+def test_technical_replicates_and_samples_in_a_plane_are_no_mixtures(rng):
+    assert "synthetic_samples" not in checked(noise(rng, width=2) @ noise(rng, 2), rng.normal(size=N))[1]
     patient = np.arange(N) // 3
     assert checked(noise(rng)[patient] + 0.01 * noise(rng), rng.normal(size=N)[patient])[1] == {}
 

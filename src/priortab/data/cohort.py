@@ -32,7 +32,8 @@ class Cohort:
     features: a line for each column of the matrix: `feature`, `gene` ("" if none), `modality`.
     treatments: each treatment's drugs, under one name for all doses and spellings.
     grouped_by: what showed, besides the config's `group`, that samples come from one patient.
-    confounders: the columns of the sheet that predict the outcome, and whether each looks like a batch.
+    confounders: the columns of the sheet that a finding names as going with the outcome, and whether each is a
+        batch that cannot be told apart from it.
     is_positive_assumed: whether the second of two classes is positive only because its name sorts last.
     """
 

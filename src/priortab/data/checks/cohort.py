@@ -70,7 +70,7 @@ def check_cohort(
     for finding in (*_leaks(dataset, sheet, matrix, outcome), *explanations):
         if finding:
             account.report(finding)
-    confounders = {name: True for each in explanations if each.kind == "batch" for name in each.names}
+    confounders = {name: each.kind == "batch" for each in explanations for name in each.names}
     return Checked(groups, grouped_by, confounders)
 
 

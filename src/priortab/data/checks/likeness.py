@@ -18,6 +18,7 @@ MIN_FEATURES_TO_INVERT, MAX_SAMPLES_TO_INVERT = 30, 2500
 WEAK_PARTIAL_CORRELATION, STRONG_PARTIAL_CORRELATION = 0.15, 0.3
 MOSTLY_REPEATED, SHARE_OF_USUAL_PARTNER = 2 / 3, 0.7
 MIN_RIDGE = 0.1
+MIN_SUPPORT = 5  # features
 FALSE_PAIRS = 0.01  # expected in a cohort of independent samples
 NO_PAIRS = np.empty((0, 2), int)
 
@@ -83,10 +84,16 @@ def _neighbours(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _correlated_pairs(residuals: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Find the pairs of samples whose partial correlation, given all other samples, is high and beyond chance."""
-    partial = _partial_correlations(residuals, classes)
+    unit = residuals / np.maximum(np.linalg.norm(residuals, axis=1, keepdims=True), 1e-12)
+    correlations = unit @ unit.T
+    partial = _partial_correlations(correlations, classes, ridge=max(MIN_RIDGE, len(unit) / unit.shape[1]))
     first, second = np.triu_indices(len(partial), 1)
+    spread = np.median(np.abs(partial[first, second] - np.median(partial[first, second]))) / ndtri(0.75)
+    # Two samples also correlate if they share one rare mutation. With products p of their values, the effective
+    # number of features behind a correlation is sum(p)² / sum(p²).
+    squares = np.square(unit)
+    partial[np.square(correlations) < MIN_SUPPORT * (squares @ squares.T)] = 0
     values = partial[first, second]
-    spread = np.median(np.abs(values - np.median(values))) / ndtri(0.75)
     by_chance = max(-ndtri(FALSE_PAIRS / len(values)) * spread, WEAK_PARTIAL_CORRELATION)
     threshold = max(by_chance, STRONG_PARTIAL_CORRELATION)
     # Among k repeats no partial correlation can pass 1 / (k - 1). So where most samples have a partner, the
@@ -99,12 +106,10 @@ def _correlated_pairs(residuals: np.ndarray, classes: np.ndarray) -> np.ndarray:
     return np.column_stack([first[found], second[found]])
 
 
-def _partial_correlations(residuals: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Invert the samples' correlation matrix, with a ridge that grows as features get scarce. The diagonal is -1."""
-    size, width = residuals.shape
-    unit = residuals / np.maximum(np.linalg.norm(residuals, axis=1, keepdims=True), 1e-12)
+def _partial_correlations(correlations: np.ndarray, classes: np.ndarray, ridge: float) -> np.ndarray:
+    """Invert the samples' correlation matrix, and scale it so that the diagonal is -1."""
     # Centring took out each class's mean direction, which would otherwise tie all its samples together.
     mean_directions = (classes[:, None] == classes) / np.bincount(classes)[classes]
-    precision = np.linalg.inv(unit @ unit.T + mean_directions + max(MIN_RIDGE, size / width) * np.eye(size))
+    precision = np.linalg.inv(correlations + mean_directions + ridge * np.eye(len(classes)))
     scale = np.sqrt(np.diag(precision))
     return -precision / scale / scale[:, None]

@@ -15,6 +15,7 @@ NEIGHBOURS = 10
 # rounding, and of its distance from the nearer one, which a mere repeat of that parent fails.
 MAX_OFF_LINE, MAX_OFF_NEARER = 0.02, 0.3
 MIN_WEIGHT = 1e-4
+MIN_SHARE_BEYOND_THREE = 0.02  # of the variance; in three dimensions, samples line up by chance
 MAX_NAMED = 200
 
 
@@ -27,6 +28,9 @@ def synthetic_samples(matrix: FloatMatrix, names: pd.Index, was_logged: bool) ->
         return None
     values = _compared_values(matrix, was_logged)
     if values.shape[1] < MIN_FEATURES:
+        return None
+    variances = np.linalg.eigvalsh(values.T @ values)
+    if variances[:-3].sum() < MIN_SHARE_BEYOND_THREE * variances.sum():
         return None
     found = names[_lies_between(values)]
     if len(found) < MIN_MIXTURES:
