@@ -1,12 +1,21 @@
 """Which edits to the source change a job's digest."""
 
+import sys
+from dataclasses import replace
+from functools import wraps
 from itertools import count
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import priortab
 from priortab.paths import PACKAGE, ROOT
-from priortab.runtime.code import package_graph, reached
+from priortab.pipeline import rules
+from priortab.runtime.code import CHANGE_NO_RESULT, package_graph, reached
 from priortab.stages.registry import STAGES
+from priortab.stages.registry import arguments as stage_arguments
+from priortab.stages.runner import Runner
 
 SOURCE = {
     "job.py": """
@@ -111,3 +120,42 @@ def test_the_reading_of_headings_counts_for_a_cohort_and_the_reading_of_text_doe
     assert "priortab.evaluation.fitting" in modules("fit")
     assert "priortab.priors.walks" not in modules("make_mask")  # whose stage stands beside that of walks
     assert "priortab.io.text" not in modules("fit")
+
+
+def unwatched_calls(monkeypatch, *arguments, **keys):
+    """Run a study, and return by stage the definitions that ran although the workflow's digest leaves them out."""
+    graph, run_stage, missed = package_graph(PACKAGE, ROOT / "resources"), Runner._run, {}
+    monkeypatch.setattr(rules, "fingerprint", lambda script, *roots: reached(graph, roots))
+
+    def traced(runner, stage, job):
+        runner.get(stage_arguments(stage, job))  # earlier stages
+        wildcards = {name: getattr(job, name) for name in rules.WILDCARDS}
+        watched, ran = rules.Plan(runner.settings).params(stage.name)(wildcards)["code"], set()
+
+        def call(values):
+            sys.settrace(
+                lambda frame, *_: ran.add((frame.f_globals.get("__name__"), frame.f_code.co_qualname))
+            )
+            try:
+                return stage.function(**values)
+            finally:
+                sys.settrace(None)
+
+        run_stage(runner, replace(stage, function=wraps(stage.function)(lambda **values: call(values))), job)
+        nodes = {f"{module}:{name.partition('.')[0]}" for module, name in ran} & graph.keys()
+        assert nodes
+        unwatched = {node for node in nodes - watched.keys() if not node.startswith(CHANGE_NO_RESULT)}
+        missed[stage.name] = missed.get(stage.name, set()) | unwatched
+
+    monkeypatch.setattr(Runner, "_run", traced)
+    dict(priortab.study(*arguments, **keys).tables)
+    return missed
+
+
+def test_every_function_that_a_stage_calls_is_in_its_digest(monkeypatch):
+    random = np.random.default_rng(0)
+    matrix = pd.DataFrame(random.normal(size=(30, 40))).add_prefix("x").add_prefix("s", axis=0)
+    sheet = pd.DataFrame({"y": ["case", "control"] * 15}, matrix.index)
+    missed = unwatched_calls(monkeypatch, matrix, sheet, target="y", models=["ridge"], graph=None)
+    assert {"make_cohort", "fit", "score"} <= missed.keys()
+    assert {stage: nodes for stage, nodes in missed.items() if nodes} == {}
