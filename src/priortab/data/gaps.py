@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from priortab.data.scales import likely_scale
 from priortab.findings import Finding
 from priortab.io.matrix import Matrix
 
@@ -16,6 +17,7 @@ MIN_DISTANCE = 4.0  # of a filler below its feature's mean, in standard deviatio
 MIN_SPREAD = (
     0.1  # the share of the highest features that fillers must reach. True absences, as of XIST, do not
 )
+MAX_FILLER_SHARE = 0.35  # single cells and microbiomes have more zeros, which are real
 MIN_LOG_INTENSITY = 12.0  # logged counts and TPM run down to 0; a mass spectrometer's values start above this
 
 
@@ -25,13 +27,13 @@ def blanks_mean_zero(values: np.ndarray, scale: str) -> bool:
     Shares that sum to the whole leave nothing for the blanks. Counts that come near 0 would also reach it, most
     often in the scarce features, whereas lost cells would strike all features alike.
     """
-    if scale not in (*COUNTED, "linear") or not has_blanks_and_no_zero(values):
+    if scale not in (*COUNTED, "linear", "log") or not has_blanks_and_no_zero(values):
         return False
     filled = values[~np.isnan(values).all(axis=1)]
     totals = np.nansum(filled, axis=1, dtype=float)
     if scale == "mutations" or any(np.median(np.abs(totals / whole - 1)) < 1e-3 for whole in (1, 100, 1e6)):
         return True
-    if scale == "linear" or np.count_nonzero(filled <= LOW_COUNT) < MIN_CELLS:
+    if scale not in COUNTED or np.count_nonzero(filled <= LOW_COUNT) < MIN_CELLS:
         return False
     features = pd.DataFrame(
         {"blank": np.isnan(filled).mean(axis=0), "highest": np.fmax.reduce(filled, axis=0)}
@@ -74,32 +76,10 @@ def find_filler(logs: np.ndarray) -> float | None:
     A true 0 is the low end of a feature that is low anyway. A filler lies far below its feature's other values, and
     strikes the highest features, and many samples, about as often as the rest.
     """
-    part = logs[:: len(logs) // MAX_SAMPLES + 1, :: logs.shape[1] // MAX_FEATURES + 1]
-    filler = float(np.fmin.reduce(part, axis=None, initial=np.inf))
-    is_filler = part == filler
-    if filler not in FILLERS or is_filler.sum() < MIN_CELLS or len(part) < MIN_SAMPLES:
-        return None
-    others = np.ma.masked_array(part, is_filler | np.isnan(part))
-    if not others.count() or (others == np.round(others)).mean() > 0.5:
-        return None
-    if np.percentile(others.compressed(), 0.1) - filler >= MIN_LOG_INTENSITY:
-        return filler
-
-    level, spread = others.mean(axis=0).filled(filler), others.std(axis=0).filled(np.inf)
-    is_judged = others.count(axis=0) >= MIN_SAMPLES / 2
-    if not is_judged.any():
-        return None
-    is_high = is_judged & (level >= np.quantile(level[is_judged], 0.75))
-    is_far = is_high & (level - filler > MIN_DISTANCE * spread)
-    struck = is_filler[:, is_far]
-    is_widespread = (
-        2 * is_far.sum() >= is_high.sum()
-        and struck.sum() >= MIN_CELLS
-        and struck.any(axis=0).mean() >= MIN_SPREAD
-        and struck.any(axis=1).mean() >= MIN_SPREAD
-    )
-    is_at_random = is_widespread and 2 * struck.mean() >= np.median(is_filler[:, is_judged].mean(axis=0))
-    return filler if is_at_random and _is_scattered(struck) else None
+    part = _part(logs)
+    lowest = float(np.fmin.reduce(part, axis=None, initial=np.inf))
+    candidates = (each for each in FILLERS if each in (0, lowest))  # log CPM and NPX run below 0
+    return next((each for each in candidates if _is_filler(part, each, MIN_LOG_INTENSITY)), None)
 
 
 def blank_filler(matrix: Matrix, filler: float) -> None:
@@ -112,13 +92,61 @@ def blank_filler(matrix: Matrix, filler: float) -> None:
     matrix.account.note("values", "dropped", int(is_filler.sum()), reason)
 
 
+def unexplained_zeros(matrix: Matrix, scale: str) -> Finding | None:
+    """Report unlogged values whose zeros strike abundant features at random. Scarce ones have true zeros too."""
+    if scale not in ("counts", "linear"):
+        return None
+    part = _part(matrix.values)
+    if not _is_filler(np.log2(1 + part.clip(0)), 0.0, np.inf) or likely_scale(part) == "intensity":
+        return None
+    return Finding(
+        "ambiguous_zeros",
+        f"{(part == 0).mean():.0%} of the values in {matrix.origin} are 0, also in features that are high in all "
+        "other samples, so 0 seems to stand for a missing value",
+        "leave such cells empty, or set `scale: intensity` if 0 means that a feature was not quantified",
+    )
+
+
+def _part(values: np.ndarray) -> np.ndarray:
+    return values[:: len(values) // MAX_SAMPLES + 1, :: values.shape[1] // MAX_FEATURES + 1]
+
+
+def _is_filler(part: np.ndarray, filler: float, sure_gap: float) -> bool:
+    """Test whether this number stands for a missing value. It does if all others lie `sure_gap` above it."""
+    is_filler = part == filler
+    if is_filler.sum() < MIN_CELLS or len(part) < MIN_SAMPLES:
+        return False
+    others = np.ma.masked_array(part, is_filler | np.isnan(part))
+    if not others.count() or (others == np.round(others)).mean() > 0.5:
+        return False
+    if np.percentile(others.compressed(), 0.1) - filler >= sure_gap:
+        return True
+    if is_filler.mean() > MAX_FILLER_SHARE:
+        return False
+
+    level, spread = others.mean(axis=0).filled(filler), others.std(axis=0).filled(np.inf)
+    is_judged = others.count(axis=0) >= MIN_SAMPLES / 2
+    if not is_judged.any():
+        return False
+    is_high = is_judged & (level >= np.quantile(level[is_judged], 0.75))
+    is_far = is_high & (level - filler > MIN_DISTANCE * spread)
+    struck = is_filler[:, is_far]
+    is_widespread = (
+        2 * is_far.sum() >= is_high.sum()
+        and struck.sum() >= MIN_CELLS
+        and struck.any(axis=0).mean() >= MIN_SPREAD
+        and struck.any(axis=1).mean() >= MIN_SPREAD
+    )
+    is_at_random = is_widespread and 2 * struck.mean() >= np.median(is_filler[:, is_judged].mean(axis=0))
+    return bool(is_at_random and _is_scattered(struck))
+
+
 def _is_scattered(is_filler: np.ndarray) -> bool:
     """Test that the fillers form no blocks, as the marker genes of different cell types or tissues do."""
     struck = is_filler.astype(np.float32)
-    struck = struck[:, struck.std(axis=0) > 0]
     struck -= struck.mean(axis=0)
     struck -= struck.mean(axis=1, keepdims=True)
     variances = np.linalg.svd(struck, compute_uv=False) ** 2
     rows, columns = struck.shape
     by_chance = (rows**0.5 + columns**0.5) ** 2 / (rows * columns)  # the largest share under independence
-    return bool(variances[0] <= 3 * by_chance * variances.sum())
+    return bool(variances[0] < 3 * by_chance * variances.sum())

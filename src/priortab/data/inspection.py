@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.data.checks.mixed_scales import find_mixed_scales
-from priortab.data.gaps import blanks_mean_zero
+from priortab.data.gaps import blanks_mean_zero, find_filler
 from priortab.data.genes import GeneTable
 from priortab.data.identifiers import MIN_RESOLVED, by_member, looks_like_another_species, naming_columns
 from priortab.data.logged_counts import logarithm_with_depth, shows_depth
@@ -45,7 +45,7 @@ def likely_identifiers(labels: pd.DataFrame, genes: GeneTable | None, assume_hum
 
 
 def priors_off(identifiers: str, names: pd.Index) -> str:
-    """Why a dataset without human or mouse genes has no built-in priors, and how it could have them."""
+    """Say why a dataset without human or mouse genes has no built-in priors, and how it could have them."""
     if names.str.match(r"ENS[A-Z]*T\d|[NX][MR]_\d").mean() > 0.5:
         remedy = "These are transcripts: give their tx2gene table or GTF file as --gene-map (`gene_map`)"
     else:
@@ -60,7 +60,7 @@ def priors_off(identifiers: str, names: pd.Index) -> str:
 
 
 def scale_of_samples(matrix: Matrix, is_sample: np.ndarray, identifiers: str) -> str:
-    """The likely scale of the rows that are samples. The others may be anything, such as a fold change."""
+    """Return the likely scale of the rows that are samples. The others may be anything, such as a fold change."""
     if matrix.layout == "MAF":
         return "mutations"
     if matrix.scale:
@@ -70,22 +70,24 @@ def scale_of_samples(matrix: Matrix, is_sample: np.ndarray, identifiers: str) ->
         names = np.array(matrix.samples)[is_sample].tolist()
         samples = Matrix(matrix.values[is_sample], names, matrix.labels, matrix.origin)
     scale = likely_scale(samples.values)
-    if identifiers == "none" and len(matrix.labels) < FEW_FEATURES and not _are_counts(samples, scale):
+    if identifiers == "none" and len(matrix.labels) < FEW_FEATURES and not _needs_its_scale(samples, scale):
         scale = "as_is"
     if scale == "as_is" and (mixed := find_mixed_scales(samples)):  # the dataset takes `as_is` unchecked
         matrix.account.report(mixed)
     return scale
 
 
-def _are_counts(matrix: Matrix, scale: str) -> bool:
-    """Test whether even a few features, such as genera, show each sample's depth or leave their zeros out."""
-    if scale == "log":
-        return logarithm_with_depth(matrix.values) is not None
-    return scale == "counts" and (shows_depth(matrix.values) or blanks_mean_zero(matrix.values, scale))
+def _needs_its_scale(matrix: Matrix, scale: str) -> bool:
+    """Test whether even a few features, such as genera, show each sample's depth or confuse zeros and gaps."""
+    if not isinstance(matrix.values, np.ndarray):
+        return False
+    if scale == "log" and (logarithm_with_depth(matrix.values) or find_filler(matrix.values) is not None):
+        return True
+    return (scale == "counts" and shows_depth(matrix.values)) or blanks_mean_zero(matrix.values, scale)
 
 
 def describe_matrix(matrix: Matrix, samples: int, identifiers: str) -> list[str]:
-    """For a matrix whose features have been named, and which had so many `samples` in its file."""
+    """Describe a matrix whose features have been named, and which had so many `samples` in its file."""
     kinds, resolved = matrix.labels["kind"], np.count_nonzero(matrix.labels["gene"])
     which = {"hgnc": "are human genes", "mouse": "have a human orthologue"}.get(identifiers)
     genes = f", of which {resolved:,} {which}" if which else ""

@@ -3,7 +3,14 @@
 import numpy as np
 
 from priortab.data.checks.mixed_scales import find_mixed_scales
-from priortab.data.gaps import blank_filler, blanks_mean_zero, fill_blanks, find_filler, unexplained_blanks
+from priortab.data.gaps import (
+    blank_filler,
+    blanks_mean_zero,
+    fill_blanks,
+    find_filler,
+    unexplained_blanks,
+    unexplained_zeros,
+)
 from priortab.data.logged_counts import logarithm_with_depth, undo_logarithm
 from priortab.data.normalisation import Normalisation
 from priortab.data.scales import check_scale, counts_scale
@@ -33,8 +40,8 @@ def settle_values(matrix: Matrix, scale: str) -> Normalisation:
 
     if is_dense and blanks_mean_zero(matrix.values, scale):
         fill_blanks(matrix)
-    elif is_dense and (blanks := unexplained_blanks(matrix, scale)):
-        matrix.account.report(blanks)
+    elif is_dense and (doubt := unexplained_blanks(matrix, scale) or unexplained_zeros(matrix, scale)):
+        matrix.account.report(doubt)
 
     try:
         check_scale(matrix, scale)

@@ -4,7 +4,16 @@ import numpy as np
 
 from priortab.config.predictions import PredictOptions
 from priortab.data.checks.mixed_scales import find_mixed_scales
-from priortab.data.gaps import MIN_DISTANCE, blank_filler, blanks_mean_zero, fill_blanks, find_filler
+from priortab.data.gaps import (
+    COUNTED,
+    MANY_BLANKS,
+    MIN_DISTANCE,
+    blank_filler,
+    blanks_mean_zero,
+    fill_blanks,
+    find_filler,
+    has_blanks_and_no_zero,
+)
 from priortab.data.logged_counts import find_logarithm, logarithm_with_depth, undo_logarithm
 from priortab.data.normalisation import TMM_SCALES, Normalisation
 from priortab.data.scales import check_scale, likely_scale
@@ -31,7 +40,7 @@ def settle_scale(matrix: Matrix, declared: str | None, platform: Platform, optio
     """
     trained, is_dense = platform.normalisation.scale, isinstance(matrix.values, np.ndarray)
     if not {declared, trained} & {"as_is", "mutations"}:
-        if is_dense and trained == "log" and (filler := _filler(matrix, platform)) is not None:
+        if is_dense and trained == "log" and (filler := _filler(matrix, platform, options)) is not None:
             blank_filler(matrix, filler)
         is_one_scale = _keep_one_scale(matrix, options)
         if is_one_scale and trained in ("counts", "cell_counts") and declared in (None, "log", trained):
@@ -40,8 +49,8 @@ def settle_scale(matrix: Matrix, declared: str | None, platform: Platform, optio
             if logarithm := find(matrix.values):
                 undo_logarithm(matrix, logarithm)
                 declared = declared and trained
-        if is_dense and platform.present.mean() >= MIN_PRESENT and blanks_mean_zero(matrix.values, trained):
-            fill_blanks(matrix)
+    if is_dense and declared != "as_is" and _blanks_mean_zero(matrix, platform):
+        fill_blanks(matrix)
     return _scale_of(matrix, declared, platform.normalisation, options.standardise)
 
 
@@ -61,11 +70,21 @@ def _keep_one_scale(matrix: Matrix, options: PredictOptions) -> bool:
     return False
 
 
-def _filler(matrix: Matrix, platform: Platform) -> float | None:
+def _blanks_mean_zero(matrix: Matrix, platform: Platform) -> bool:
+    """Judge as in training. Where the training counts were largely 0, even one sample with no 0 has left them out."""
+    scale = platform.normalisation.scale
+    if platform.present.mean() < MIN_PRESENT:
+        return False
+    is_sparse = scale in COUNTED and platform.zero_share > MANY_BLANKS
+    return (is_sparse and has_blanks_and_no_zero(matrix.values)) or blanks_mean_zero(matrix.values, scale)
+
+
+def _filler(matrix: Matrix, platform: Platform, options: PredictOptions) -> float | None:
     """Return training's filler, or else this cohort's, if the training samples never came near it."""
-    if platform.normalisation.filler is not None:
-        filler = platform.normalisation.filler
-        return filler if not (matrix.values < filler).any() else None
+    if (
+        platform.normalisation.filler is not None and not options.standardise
+    ):  # another platform's 0 may be real
+        return platform.normalisation.filler
     found = find_filler(matrix.values)
     if found is None:
         return None

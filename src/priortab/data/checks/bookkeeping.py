@@ -18,6 +18,7 @@ from priortab.io.roles import Role, has_role
 MIN_SAMPLES, MAX_SAMPLES = 10, 1000  # more are judged by the first thousand
 MAX_CHANCE = 1e-4  # that any measured feature counts up like a row number
 MAX_ODD_SHARE, MAX_ODD = 0.15, 30  # where more columns are coded, codes are what the matrix measures
+MOSTLY_CODED = 0.8
 MAX_STEP = 10  # between row numbers, on average, once samples have been left out
 TYPICAL_COLUMNS = 2000
 RARE_SHAPE_SHARE = 0.01
@@ -60,9 +61,14 @@ def find_bookkeeping(values: np.ndarray, names: pd.Series, genes: GeneTable | No
     serial = pd.Index(
         [j for j in found.index[found["is_serial"]] if _counts_up(values[:, j], len(found))], int
     )
+    if typical["is_levels"].mean() > MOSTLY_CODED:  # mutations or genotypes
+        coded = coded[:0]
     if coded.empty and serial.empty:
         return pd.Series(dtype=object)
-    coded, serial = (each[~_are_genes(names[each], genes)] for each in (coded, serial))
+    # TP53_mutated beside the genes' expression is a measurement too.
+    first_words = names[coded].str.extract(r"^([^_ :]*)", expand=False)
+    coded = coded[~(_are_genes(names[coded], genes) | _are_genes(first_words, genes))]
+    serial = serial[~_are_genes(names[serial], genes)]
     is_of_genes = _are_genes(names[:: len(names) // 200 + 1], genes).mean() > 0.5
 
     shapes = numbered.str.replace("[A-Z]+", "A", regex=True).str.replace("[a-z]+", "a", regex=True)
@@ -79,7 +85,7 @@ def find_bookkeeping(values: np.ndarray, names: pd.Series, genes: GeneTable | No
         is_word_among_genes = is_of_genes and has_rare_shape[column] and is_word
         if (stand_apart and is_assay) or is_word_among_genes:
             reasons[column] = "constants, flags or codes, unlike the other features"
-    for column in odd if coarse > len(coded) else coded:
+    for column in coded if coarse <= len(coded) <= MAX_ODD else odd:
         if has_role(names[column], *HANDLING):
             reasons[column] = "codes of how the samples were handled"
     return pd.Series(reasons | dict.fromkeys(serial, "row numbers"), dtype=object)
