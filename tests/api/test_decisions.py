@@ -206,3 +206,12 @@ def test_a_held_out_chance_of_survival_does_not_depend_on_other_held_out_samples
     chances = [each.set_index("sample")["survival_probability"] for each in (before, after)]
     assert chances[1][changed] < chances[0][changed]
     pd.testing.assert_series_equal(chances[0][others], chances[1][others])
+
+
+def test_models_joined_by_hand_keep_the_default_cut_off():
+    matrix, sheet = cohort(100)
+    sheet["status"] = np.where(sheet["activity"] > 1.2, "yes", "no")
+    result = study(matrix, sheet, target="status", models=["ridge", "joint"], signature="none")
+    members = [result.model(name) for name in ("ridge", "joint")]
+    joined = priortab.SavedModel.join(members, {"ridge": 0.5, "joint": 0.5})
+    assert joined.rule.cutoff("yes") == pytest.approx((sheet["status"] == "yes").mean(), abs=0.01)

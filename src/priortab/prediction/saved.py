@@ -64,8 +64,8 @@ class SavedModel:
     def join(cls, models: Iterable["SavedModel"], weights: Mapping[str, float]) -> "SavedModel":
         """Make an ensemble, whose scores are the weighted sum of its members'.
 
-        Their cut-offs and baseline hazards do not fit those scores, so it calls the likeliest class, and gives no
-        probability of survival. An experiment's ensemble has its own.
+        It keeps cut-offs that all members share, such as the default. Learned ones and baseline hazards do not fit
+        its scores, so it then calls the likeliest class, and gives no probability of survival.
 
         Parameters
         ----------
@@ -94,9 +94,9 @@ class SavedModel:
         members = {name: replace(available[name], weight=float(weight)) for name, weight in weights.items()}
         training = first.training.remembering(*(other.training for other in others))
         outdated = next((model.outdated for model in models if model.outdated), None)
-        return cls(
-            replace(first.bundle, members=members), training, outdated, Rule(potency=first.rule.potency)
-        )
+        is_shared = all(other.rule.cutoffs == first.rule.cutoffs for other in others)
+        rule = Rule(first.rule.cutoffs if is_shared else None, potency=first.rule.potency)
+        return cls(replace(first.bundle, members=members), training, outdated, rule)
 
     def save(self, folder: str | Path) -> None:
         """Write the model as a bundle, whole or not at all. Only an empty folder or a bundle is replaced.
