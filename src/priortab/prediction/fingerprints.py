@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from priortab.data.repeats import BARCODE
 from priortab.io.columns import as_classes, optional_column
-from priortab.io.matching import loose_id
+from priortab.io.matching import BARCODE, loose_id
 
 # A sketch has a bit for every two features at most. Too few bits would match by chance.
 MIN_BITS, MAX_BITS = 128, 512
