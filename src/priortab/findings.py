@@ -35,6 +35,7 @@ POLICY = {
     # Leaks
     "target_copy": Policy("stop", "the target is among the inputs"),
     "own_reference": Policy("stop", "a reference seems computed on this cohort"),
+    "reversed_reference": Policy("listed", "a reference points backwards"),
     "preselected_features": Policy("answer", "the features seem chosen by the outcome"),
     "synthetic_samples": Policy("stop", "some samples are mixtures of others"),
     "outcome_in_correction": Policy("answer", "the batch correction seems to have been given the outcome"),

@@ -103,3 +103,19 @@ def test_other_types_are_the_whole_screen_by_type_and_are_not_run():
     assert (reference.drop_shared, whole.batch) == (True, "cancer_type")
     assert settings.datasets[whole.dataset].cancer_type is None
     assert load_settings(settings.plain()).plain() == settings.plain()
+
+
+def test_a_table_computed_on_the_cohort_stops_the_run_unless_it_is_accepted():
+    own = SMALL[0].corrwith(SMALL[1])
+    with pytest.raises(InputError, match=r'"mine" seems computed on this cohort.*accept: \[own_reference\]'):
+        study(SMALL, references={"mine": own})
+    with pytest.warns(UserWarning, match="seems computed on this cohort"):
+        answers = study(SMALL, references={"mine": own}, accept=["own_reference"], signature="none").answers
+    assert "a reference seems computed on this cohort" in answers["answer"].iloc[0]
+    assert answers.loc["Did earlier studies help?", "answer"] == "In doubt"
+
+
+def test_a_reference_that_points_backwards_is_named():
+    with pytest.warns(UserWarning, match='"paper" points backwards'):
+        result = study(SMALL, references={"paper": -EFFECT}, signature="none")
+    assert result.answers.loc["Did earlier studies help?", "answer"] == "paper points backwards"

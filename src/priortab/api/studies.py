@@ -124,6 +124,7 @@ def study(
             for stage in (STAGES["make_cohort"], *analyses_of(job))
             for text in runner.warnings(stage, job)
         ]
+        found += [finding.text for each in runner.get(inputs.references(job)) for finding in each.findings]
     for text in (*found, *(f"{what} is left out: {why}" for what, why in job.settings.missing.items())):
         warnings.warn(text, stacklevel=2)
     return result

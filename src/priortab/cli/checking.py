@@ -104,6 +104,8 @@ class Checker:
                 self._tell(
                     [f"reference {about['name']}: a {about['kind']}, for {about['features']:,} features"]
                 )
+                for finding in reference.findings:
+                    self._warn(finding.text)
         runner.check_design(job)
         tested = [len(split.test) for split in runner.get(inputs.splits(job))]
         self._tell([f"{len(tested):,} splits, with {min(tested):,} test rows or more"])

@@ -1,6 +1,6 @@
 """An earlier study of any kind, aligned with a cohort's features."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from priortab.data.features import shown_names
 from priortab.data.genes import GeneTable
 from priortab.data.mouse import check_species
 from priortab.errors import InputError, listing
+from priortab.findings import Finding
 from priortab.models.references import reference_from_bundle, reference_from_cohort
 from priortab.prediction.saved import SavedModel, load_model
 from priortab.prediction.seen import shared_samples
@@ -42,10 +43,13 @@ class AlignedReference:
     kind: str
     samples: int | None = None
     training: TrainingMetadata | None = None
+    findings: Sequence[Finding] = ()  # at most one
 
     def table(self) -> pd.DataFrame:
         features = int(self.reference.effects.any(axis=1).sum())
         line = {"name": self.reference.name, "kind": self.kind, "samples": self.samples, "features": features}
+        for finding in self.findings:
+            line |= {"finding": finding.kind, "warning": finding.text}
         return pd.DataFrame([line])
 
     def save(self, folder: str | Path) -> None:
@@ -61,7 +65,8 @@ class AlignedReference:
         about = read_tsv(Path(folder, "about.tsv")).iloc[0]
         samples = None if pd.isna(about["samples"]) else int(about["samples"])
         training = TrainingMetadata.load(folder) if Path(folder, FOLDER).exists() else None
-        return cls(reference, about["kind"], samples, training)
+        findings = [Finding(about["finding"], about["warning"])] if "finding" in about else []
+        return cls(reference, about["kind"], samples, training, findings)
 
 
 def align_reference(

@@ -1,5 +1,6 @@
 """The stages that align graphs, gene sets and earlier studies with an experiment's features."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -11,6 +12,8 @@ from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.splits import Split
+from priortab.findings import enforce
+from priortab.models.reference_checks import check_reference
 from priortab.paths import locate
 from priortab.prediction.references import ReferenceCohort, align_reference
 from priortab.prediction.training import TrainingMetadata
@@ -92,6 +95,7 @@ def _reference_source(job: Job) -> Call | File:
     outputs=["reference"],
     inputs={"config": _reference_config, "source": _reference_source, "patient_keys": _patient_keys},
     models=["joint"],
+    warnings=lambda made: [finding.text for finding in made["reference"].findings],
 )
 def make_reference(
     cohort: Cohort,
@@ -101,6 +105,9 @@ def make_reference(
     source: object,
     patient_keys: TrainingConfig,
 ) -> Outputs:
-    """Align what an earlier study found with the cohort's features, unless they share samples."""
+    """Align what an earlier study found with the cohort's features, unless it knows the cohort's samples."""
     measure = partial(TrainingMetadata.of, dataset, cohort, patient_keys, None)
-    return {"reference": align_reference(config, source, cohort, measure, nomenclature)}
+    aligned = align_reference(config, source, cohort, measure, nomenclature)
+    findings = check_reference(aligned.reference, cohort, knows_samples=aligned.training is not None)
+    enforce(findings, patient_keys.accept)
+    return {"reference": replace(aligned, findings=findings)}

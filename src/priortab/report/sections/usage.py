@@ -20,10 +20,12 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     if not model and not has_panel:
         return
     option = "standardise=True" if experiment.is_in_memory else "--standardise"
-    text = (
-        f"Add {option} for samples from another platform. Give their table in the form that this cohort's had"
-    )
+    text = "Give the new table in the form that this cohort's had"
     text += f", and a sample sheet with {words.joined(covariates)}." if covariates else "."
+    text += (
+        f" Add {option} for samples from another platform; that gives only their order, unless some are labelled or "
+        "you give their case mix."
+    )
     if not experiment.is_in_memory:
         text += (
             " Paths start from the folder of the run; if that made only the report, “priortab run bundles” saves "
