@@ -112,6 +112,41 @@ def test_a_pair_that_a_long_table_lacks_is_missing(tmp_path):
     assert values.isna().sum().sum() == 1
 
 
+def test_counts_that_never_reach_zero_list_only_what_was_found(tmp_path):
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(2, PLAIN.shape), SAMPLES, SYMBOLS)
+    found = counts.stack().rename_axis(["sample", "taxon"]).rename("reads").reset_index().query("reads > 0")
+    found.to_csv(path := tmp_path / "long.csv", columns=["reads", "taxon", "sample"], index=False)
+    matrix = read_matrix(MatrixFile(path=str(path)))
+    assert len(found) < counts.size
+    np.testing.assert_array_equal(matrix.values, counts.loc[matrix.samples, matrix.labels["feature"]])
+
+
+def test_sample_ids_that_are_numbers_key_a_long_table(tmp_path):
+    table = LONG.assign(participant=LONG["who"].str[1:])
+    table.to_csv(path := tmp_path / "long.csv", columns=["what", "participant", "level"], index=False)
+    np.testing.assert_allclose(read_matrix(MatrixFile(path=str(path))).values, PLAIN, atol=1e-5)
+
+
+def test_a_row_of_classes_below_an_empty_corner_is_not_the_header(tmp_path):
+    rows = [["", *SAMPLES], ["arm", *CLASSES], *([gene, *values] for gene, values in PLAIN.items())]
+    dataset = read(write(tmp_path, "m.csv", text(rows)), sheet=False)
+    assert_plain(dataset)
+    assert dataset.samples["arm"].tolist() == CLASSES
+
+
+def test_a_header_may_end_with_the_names_of_the_label_columns(tmp_path):
+    rows = [
+        ["", "", "Sample ID", *SAMPLES],
+        ["", "", "Lane", *range(12)],
+        ["Code Class", "Name", "", *[""] * 12],
+    ]
+    rows += [
+        ["Positive", "POS_A", "", *[14] * 12],
+        *(["Endogenous", gene, "", *row] for gene, row in PLAIN.items()),
+    ]
+    assert_plain(read(write(tmp_path, "m.csv", text(rows))))
+
+
 def test_of_several_measures_the_user_names_one(tmp_path):
     LONG.assign(noise=np.arange(72) / 7).to_csv(path := tmp_path / "long.csv", index=False)
     with pytest.raises(InputError, match="set `layer` to one of level, noise"):

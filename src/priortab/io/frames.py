@@ -15,7 +15,7 @@ from priortab.io.limits import DENSE_VALUES, TABLE_CELLS, check_count
 from priortab.io.notation import as_text, as_texts
 from priortab.io.roles import has_role
 from priortab.io.tables import note_missing, tidy
-from priortab.io.values import Numbers, distinct
+from priortab.io.values import Numbers, distinct, is_id_heading
 
 # DataFrames, Series and AnnData, by the `path` that stands for each in a config.
 InMemory = Mapping[str, Any]
@@ -64,7 +64,10 @@ def frame_numbers(frame: Any, file: MatrixFile, origin: str, known: Collection[s
     check_count(frame.size, DENSE_VALUES, "values", origin)
     names, kinds = list(map(as_text, frame.columns)), frame.dtypes.tolist()
     text = {*file.exclude, *filter(None, [file.id_column])}
-    numeric = np.array([not (n in text or has_role(n, "row_name", "position")) for n in names], bool)
+    is_label = (
+        name in text or is_id_heading(name, len(names)) or has_role(name, "position") for name in names
+    )
+    numeric = ~np.fromiter(is_label, bool)
     if is_positional(frame.index) and names and frame.iloc[:, 0].is_unique:
         numeric[0] &= frame.iloc[:, 0].map(as_text).isin(known).mean() < MIN_KNOWN_SHARE
     written = {}

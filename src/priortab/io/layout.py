@@ -171,6 +171,8 @@ def _is_title(rows: list[Row]) -> bool:
     (line, row), (next_line, below), (_, data) = rows
     if _filled(row) >= _filled(below) or _has_number(below[1:]):
         return False
+    if not row[0] and len(set(row)) == len(row) == len(below) > 3:  # IDs beside an empty corner
+        return False
     return (
         next_line > line + 1
         or _has_number(data[1:])

@@ -13,16 +13,15 @@ from priortab.io.limits import DENSE_VALUES, check_count
 from priortab.io.matching import match_ids
 from priortab.io.notation import as_texts
 from priortab.io.roles import has_role
-from priortab.io.values import Numbers
+from priortab.io.values import NARROW_COLUMNS, Numbers
 
-MAX_NUMERIC_COLUMNS = 30
 # Of several measures, these are read unless `layer` names another. The first two are Olink's.
 USUAL_MEASURES = ("npx", "quantified_value", "value")
 
 
 def could_be_long(numbers: Numbers, file: MatrixFile, known: Collection[str]) -> bool:
     """Test whether a table has two columns of labels and a few of numbers, which are not headed by samples."""
-    is_narrow = numbers.labels.shape[1] >= 2 and len(numbers.columns) <= MAX_NUMERIC_COLUMNS
+    is_narrow = numbers.labels.shape[1] >= 2 and len(numbers.columns) <= NARROW_COLUMNS
     if not is_narrow or file.samples_in == "columns" or match_ids(numbers.columns, known):
         return False
     first = numbers.labels.iloc[:, 0]
@@ -69,7 +68,9 @@ def pivot(numbers: Numbers, samples: str | None, layer: str | None, origin: str)
         return None
     measure = find_column(numeric, layer, origin).name if layer else _usual_measure(measures, keys, origin)
     check_count(shape[0] * shape[1], DENSE_VALUES, "values", origin)
-    values = np.full(shape, np.nan, np.float32)
+    # Counts that go down to 1, and never to 0, list only what was found.
+    omits_zeros = numeric[measure].min() == 1 and (numeric[measure] % 1 == 0).all()
+    values = np.full(shape, 0 if omits_zeros else np.nan, np.float32)
     values[rows, columns] = numeric[measure]
 
     def labels(names: list[str], groups: np.ndarray) -> pd.DataFrame:
@@ -78,6 +79,7 @@ def pivot(numbers: Numbers, samples: str | None, layer: str | None, origin: str)
         return both[names].reset_index(drop=True)
 
     of_columns = [name for name in of_columns if name not in numeric]
+    measure += ", with 0 for the pairs that it lacks" if omits_zeros else ""
     return Numbers(values, labels(of_columns, columns), labels(of_rows, rows), numbers.delimiter, measure)
 
 

@@ -20,6 +20,7 @@ from priortab.io.roles import has_role
 from priortab.progress import Progress
 
 WORDS = dict.fromkeys(MISSING_NUMBER, np.nan) | {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf}
+NARROW_COLUMNS = 30
 SAMPLED_CELLS, MAX_HEADER_ROWS, MIN_WORDS = 50_000, 40, 3
 
 
@@ -60,7 +61,7 @@ def read_numbers(
         )
     if not is_plain:
         has_words = any(not is_missing_number(row[i]) for _, row in head[:n_headers] for i in numeric)
-        n_headers = max(n_headers if has_words else 0, _last_header(head, numeric))
+        n_headers = max(n_headers if has_words else 0, _count_headers(head, grid.names, numeric))
     word_rows = [(grid.line, grid.names), *head[:n_headers]]
     label_names = _label_names([row for _, row in word_rows], labelled)
     grid.cells.skip_to(head[n_headers][0])
@@ -95,11 +96,18 @@ def read_numbers(
     )
 
 
-def _last_header(head: list[Row], numeric: np.ndarray) -> int:
-    """Count the rows down to the last of varied words. Rows of numbers among those, such as ages, are headers too."""
+def _count_headers(head: list[Row], names: list[str], numeric: np.ndarray) -> int:
+    """Count the further header rows. Rows of numbers among those, such as ages, are headers too.
+
+    They end with the last row of varied words, or with one that only names the label columns that had no heading.
+    """
     rows = [row for _, row in head[: min(MAX_HEADER_ROWS, len(head) // 2)]]
-    is_varied = (_is_words(row, numeric) and len({row[i] for i in numeric} - {""}) > 1 for row in rows)
-    return max((i + 1 for i, is_header in enumerate(is_varied) if is_header), default=0)
+    is_header = [_is_words(row, numeric) and len({row[i] for i in numeric} - {""}) > 1 for row in rows]
+    unnamed = [i for i in range(numeric[0]) if not names[i]]
+    naming = next((position for position, row in enumerate(rows) if all(row[i] for i in unnamed)), 0)
+    if naming and not any(rows[naming][i] for i in numeric):
+        is_header[naming] = True
+    return max((position + 1 for position in np.flatnonzero(is_header)), default=0)
 
 
 def _is_words(row: list[str], numeric: np.ndarray) -> bool:
@@ -159,10 +167,18 @@ def _label_columns(names: list[str], head: list[list[str]], text: Collection[str
         words = 2 * sum(map(_is_value, cells)) < len(cells) or (i == 0 and not cells)
         if has_role(name, "position"):
             labelled.append(i)
-        elif words or name in text or has_role(name, "row_name"):
+        elif words or name in text or is_id_heading(name, len(names)):
             labelled.append(i)
             names_rows |= name not in text and 2 * len(set(cells)) > min(len(head), wanted)
-    return labelled if names_rows or 0 in labelled else [0, *labelled]
+    is_only_values = len(labelled) == len(names) - 1 > 1  # as in a long table that starts with its values
+    return labelled if names_rows or 0 in labelled or is_only_values else [0, *labelled]
+
+
+def is_id_heading(heading: str, n_columns: int) -> bool:
+    """Test whether a column holds IDs even if they are numbers. Among many columns, PAT may be a gene."""
+    return has_role(heading, "row_name") or (
+        n_columns <= NARROW_COLUMNS and has_role(heading, "sample", "patient")
+    )
 
 
 def _is_value(cell: str) -> bool:

@@ -25,7 +25,7 @@ CONTROL_FEATURES = {
     "olinkid": "",  # a wide export ends with columns of controls and deviations, which have none
     "assay": r"(incubation|amplification|extension) control.*|(inc|det|ext|amp) ctrl.*",
 }
-CONTROL_SAMPLES = r"(negative|plate|sample)_control"  # under Olink's SampleType
+CONTROL_SAMPLES = r"(negative|plate|sample)_control|calibrator|buffer"  # under the heading SampleType
 # Olink's names for its control wells, and the limits that it writes below the samples.
 NO_SAMPLES = re.compile(
     r"(?i)(control_sample|sample_control|neg_ctrl|plate_ctrl|negative_control|plate_control)\w*( \d+|-\d+)?"
