@@ -82,7 +82,7 @@ class MatrixFile(TableConfig):
     exclude: list[str] = Field(default=[])
     """Columns or rows to leave out, as the file names them."""
     layer: str | None = None
-    """Other values than the usual: an AnnData layer, an R list's element, or a tool's measure (`TPM`, `iBAQ`)."""
+    """Other values than the usual: a layer, an assay, a list's element, a long table's column, or a measure (`TPM`)."""
     gene_map: Annotated[GeneMapFile, BeforeValidator(_file)] | None = None
     """The gene of each probe or transcript: a GEO platform's table, a tx2gene table or a GTF file."""
     strand: Literal["unstranded", "forward", "reverse"] = "unstranded"
