@@ -268,3 +268,13 @@ def test_check_names_every_dead_address_and_keeps_nothing(server):
     with pytest.raises(InputError, match="dead addresses: page, gone;"):
         check([*sources, Source("local", path="a.tsv")])
     assert files() == []
+
+
+def test_a_damaged_download_in_the_cache_is_fetched_again(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRIORTAB_CACHE", str(tmp_path / "cache"))
+    source = Source("table", url=server.offer("/a.tsv", b"gene\n" * 100))
+    file = download.fetch_to_cache(source)
+    fetched = file.stat().st_ino
+    assert download.fetch_to_cache(source).stat().st_ino == fetched
+    file.write_bytes(bytes(500))
+    assert download.fetch_to_cache(source).read_bytes() == b"gene\n" * 100

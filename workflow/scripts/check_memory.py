@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from priortab.pipeline.estimates import check_estimates
 from priortab.pipeline.job import job
+from priortab.pipeline.resources import check_estimates
 
 with job(snakemake.log[0], snakemake.threads):
     settings = snakemake.params.settings

@@ -17,7 +17,7 @@ from priortab.models import specs
 from priortab.models.settings import Settings
 from priortab.paths import OUTDATED, locate
 from priortab.pipeline import datasets
-from priortab.pipeline.estimates import ESTIMATES
+from priortab.pipeline.resources import ESTIMATES
 from priortab.pipeline.triggers import contents
 from priortab.runtime.cache import digest_of
 from priortab.runtime.files import write_text

@@ -1,23 +1,27 @@
-"""What jobs ask the scheduler for, sized from their input."""
+"""What jobs ask the scheduler for, sized from their input and from each experiment's memory.json."""
 
 import json
+import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from priortab.config.variants import Variant
+from priortab.data.cohort import Cohort
 from priortab.models.registry import MODELS
-from priortab.pipeline.estimates import read_estimates
 from priortab.pipeline.internals import Host
 from priortab.pipeline.rules import Plan, Wildcards
+from priortab.runtime.cache import digest_of
+from priortab.runtime.files import atomic_write
 from priortab.runtime.gpus import fallback, may_use_gpu, probe
 from priortab.runtime.hardware import memory_limit
-from priortab.stages.memory import MemorySettings
+from priortab.stages.memory import MemorySettings, estimate_memory, refuse_too_large
 
 LONGEST_MINUTES = 48 * 60
+ESTIMATES = "memory.json"
 
 
 def megabytes(paths: Iterable[str]) -> float:
@@ -127,3 +131,28 @@ class Needs:
 def _size(cohort: str) -> dict[str, int]:
     path = Path(cohort, "size.json")
     return json.loads(path.read_bytes()) if path.is_file() else {"rows": 0, "samples": 0, "features": 0}
+
+
+def read_estimates(file: Path) -> Any:
+    return json.loads(file.read_bytes()) if file.is_file() else {"gb": {}, "refused": {}, "settings": None}
+
+
+def check_estimates(file: Path, settings: MemorySettings, variants: Collection[str]) -> None:
+    """Bring the file up to date for the cohort beside it, and refuse those of `variants` that are too large."""
+    saved = read_estimates(file)
+    if saved["settings"] == digest_of(repr(settings)) and not saved["refused"]:
+        return
+    estimates = estimate_memory(Cohort.load(file.with_name("cohort")), settings, _built_graph)
+    with atomic_write(file) as draft:
+        draft.write_text(
+            json.dumps({**estimates, "settings": digest_of(repr(settings))}, indent=2), encoding="utf-8"
+        )
+        if file.exists():  # with a new date, it would outdate the fits that are done
+            os.utime(draft, ns=(file.stat().st_atime_ns, file.stat().st_mtime_ns))
+    refuse_too_large(estimates, variants)
+
+
+def _built_graph(name: str) -> Path | None:
+    """Find a built graph. It is no input of the job, or a change to it would rerun the other variants."""
+    folder = Path("results/graphs", name)
+    return folder if (folder / "edges.parquet").is_file() else None

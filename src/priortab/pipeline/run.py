@@ -12,13 +12,12 @@ from priortab.models.registry import MODELS
 from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.pipeline import internals, predictions
-from priortab.pipeline.estimates import ESTIMATES, check_estimates
 from priortab.pipeline.internals import PlannedJob
 from priortab.pipeline.job import cause_in, clear_stale_lock
 from priortab.pipeline.outdated import mark_outdated, put_aside
 from priortab.pipeline.record import RunRecord
 from priortab.pipeline.report import report_the_finished
-from priortab.pipeline.resources import Needs
+from priortab.pipeline.resources import ESTIMATES, Needs, check_estimates
 from priortab.pipeline.rules import Plan
 from priortab.pipeline.warm import start_jobs_warm
 from priortab.runtime.gpus import may_use_gpu
@@ -36,8 +35,8 @@ def check(config: Mapping[str, Any], is_module: bool = False) -> Settings:
     pending = []
     if is_module:
         unchecked = load_settings(config)
-        cohorts = [*unchecked.datasets.values(), *unchecked.predictions.values()]
-        paths = [path for cohort in cohorts for path in cohort.paths.values()]
+        paths = [path for dataset in unchecked.datasets.values() for path in dataset.paths.values()]
+        paths += [path for cohort in unchecked.predictions.values() for path in cohort.paths.values()]
         pending = [path for path in paths if not Path(locate(path)).exists()]
     settings = validation.check(config, pending)
     validation.refuse(predictions.problems(settings, pending))

@@ -9,6 +9,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,6 +22,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_aft
 from priortab.errors import InputError
 from priortab.progress import Progress
 from priortab.progress import log as console
+from priortab.runtime.cache import cache_path, digest
 from priortab.runtime.files import sha256, write_text
 from priortab.sources.archives import GZIPPED, HEAD_BYTES, is_whole, wrong_kind
 from priortab.sources.catalogue import Source
@@ -160,6 +162,17 @@ def fetch(source: Source, target: Path, pause: float | None = None) -> None:
             part.discard()
 
 
+def fetch_to_cache(source: Source) -> Path:
+    """Return a source's file in the user's cache, fetching it if it is absent or damaged."""
+
+    def is_as_fetched(file: Path) -> bool:
+        return file.is_file() and _recorded_checksum(file) in (None, digest(file))
+
+    if not is_as_fetched(file := cache_path("downloads", Path(source.file).name, is_as_fetched)):
+        fetch(source, file)
+    return file
+
+
 def fetch_page(source: Source) -> bytes:
     """Return a web page, such as a folder's listing."""
     with TemporaryDirectory() as folder:
@@ -228,14 +241,20 @@ def _probe(source: Source) -> str | None:
         return wrong_kind(head, suffix, source.mentions)
 
 
+def _recorded_checksum(file: Path) -> str | None:
+    with suppress(OSError, ValueError):  # the record is absent or damaged
+        return str(json.loads(file.with_name(f"{file.name}.json").read_bytes())["sha256"])
+    return None
+
+
 def _record(source: Source, target: Path, checksum: str) -> None:
     """Write a file's checksum beside it, and warn if an earlier download of it had another."""
-    record = target.with_name(f"{target.name}.json")
-    earlier = json.loads(record.read_text())["sha256"] if record.is_file() else source.sha256
+    earlier = _recorded_checksum(target) or source.sha256
     if earlier not in (None, checksum):
         console.warning(
             "%s has changed upstream: SHA-256 was %s, and is now %s", source.name, earlier, checksum
         )
+    record = target.with_name(f"{target.name}.json")
     log.info("fetched %s, SHA-256 %s", source.url, checksum)
     fetched = datetime.now(UTC).isoformat(timespec="seconds")
     write_text(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from priortab.data.dataset import Dataset
 from priortab.models.settings import Settings
-from priortab.runtime.cache import cache_path
 from priortab.runtime.gpus import device_for, may_use_gpu
 from priortab.sources.cohorts.registry import build_dataset
 from priortab.stages import readings
@@ -28,11 +27,9 @@ class SharedInputs:
         source = source_of(self.settings, name)
         if not source.url or Path(source.file).exists():
             return source.file
-        if not (file := cache_path("downloads", Path(source.file).name)).exists():
-            from priortab.sources.download import fetch
+        from priortab.sources.download import fetch_to_cache
 
-            fetch(source, file)
-        return str(file)
+        return str(fetch_to_cache(source))
 
     def dataset(self, name: str) -> Dataset:
         if name not in self.datasets:

@@ -1,8 +1,12 @@
 """A cBioPortal study, as an archive or a folder whose meta files name its data."""
 
+import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import reduce
+from pathlib import PurePosixPath
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -11,26 +15,18 @@ from priortab.config.datasets import CbioportalDataset, MatrixFile, MemberConfig
 from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.errors import InputError
+from priortab.errors import InputError, suggestion
 from priortab.io.account import Account
 from priortab.io.columns import as_numbers, find_column, optional_column
 from priortab.io.formats.mutations import read_maf
+from priortab.io.layout import Grid, find_table
 from priortab.io.matching import refuse_repeats
 from priortab.io.matrices import cleaned
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import table_matrix
 from priortab.io.tables import as_table, without_repeated_columns
-from priortab.paths import locate
-import io
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import PurePosixPath
-from typing import IO
-
-from priortab.errors import InputError, suggestion
-from priortab.io.layout import Grid, find_table
 from priortab.io.text import TextCells, chunks, decoding
+from priortab.paths import locate
 from priortab.sources.archives import members, open_member, read_members
 
 # Meta files, case lists and gene panels, which are lines of `key: value`.
