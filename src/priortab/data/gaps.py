@@ -137,7 +137,7 @@ def _is_filler(part: np.ndarray, filler: float, sure_gap: float) -> bool:
         and struck.any(axis=0).mean() >= MIN_SPREAD
         and struck.any(axis=1).mean() >= MIN_SPREAD
     )
-    is_at_random = is_widespread and 2 * struck.mean() >= np.median(is_filler[:, is_judged].mean(axis=0))
+    is_at_random = is_widespread and 1.5 * struck.mean() >= np.median(is_filler[:, is_judged].mean(axis=0))
     return bool(is_at_random and _is_scattered(struck))
 
 

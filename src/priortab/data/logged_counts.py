@@ -21,6 +21,7 @@ LOW_COUNT, MIN_LOW_COUNTS = 30, 60  # a logarithm with two decimals still tells 
 MIN_WHOLENESS = 0.2  # RSEM and Salmon give whole numbers only for genes that share no reads
 ALL_WHOLE = 0.8
 MIN_FEATURES = 20
+READ_AS_COUNTS = "not yet normalised, so it is read as counts"
 # The standard deviation of log2 size factors. Scaled arrays, whose intensities may be whole too, stay below it.
 MIN_DEPTH_SPREAD = 0.2
 MIN_ZERO_SHARE = 0.01  # no array has so many zeros, so then half of that spread will do
@@ -86,7 +87,7 @@ def shows_depth(counts: Any, least: float = MIN_DEPTH_SPREAD) -> bool:
 def undo_logarithm(matrix: Matrix, logarithm: Logarithm) -> None:
     """Replace the matrix's values by the counts that they were made from."""
     matrix.values = counts_of(matrix.values, logarithm)
-    reason = f"{matrix.origin} holds {logarithm}, not yet normalised, so it is read as counts"
+    reason = f"{matrix.origin} holds {logarithm}, {READ_AS_COUNTS}"
     matrix.account.note("samples", "mapped", len(matrix.samples), reason)
 
 

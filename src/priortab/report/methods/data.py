@@ -1,8 +1,11 @@
 """The methods' sentences on the cohort, its normalisation, and what was left out."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
 
 from priortab.config.outcomes import as_list
+from priortab.data.logged_counts import READ_AS_COUNTS
 from priortab.data.profiles import CLIP
 from priortab.report import words
 from priortab.report.methods.citations import Citations
@@ -55,9 +58,11 @@ def _normalisation(experiment: Experiment, cite: Citations) -> Iterator[str]:
     elif data["reader"] == "tisch":
         matrices = {"expression": {"scale": "log"}}
     for name, matrix in matrices.items():
-        how = SCALES[matrix["scale"]]
+        was_unlogged = _was_unlogged(experiment, matrix)
+        how = SCALES["counts" if was_unlogged and matrix["scale"] == "log" else matrix["scale"]]
         how = how.format(tmm=cite("tmm")) if how == PER_MILLION else how
         combined = "combined by gene, and " if matrix.get("gene_map") else ""
+        combined = f"turned back from logarithms into counts, {combined}" if was_unlogged else combined
         values = f"the values of {name}" if len(matrices) > 1 else "values"
         yield f"{values} were {combined}{how}"
     nomenclature = [experiment.protocol["nomenclature"]]
@@ -86,3 +91,10 @@ def _features(experiment: Experiment) -> Iterator[str]:
         f"each {noun} was standardised on the training samples and clipped at {CLIP:g} standard deviations, and a "
         f"missing value became the mean{exception}"
     )
+
+
+def _was_unlogged(experiment: Experiment, matrix: dict[str, Any]) -> bool:
+    """Test whether the matrix turned out to hold logged counts, whatever its declared scale."""
+    reasons = experiment.account["reason"].fillna("").astype(str)
+    is_of_matrix = reasons.str.startswith(PurePath(matrix.get("path", "")).name)
+    return bool((is_of_matrix & reasons.str.endswith(READ_AS_COUNTS)).any())
