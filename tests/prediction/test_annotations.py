@@ -133,3 +133,5 @@ def test_times_in_another_unit_are_ranked_but_not_set_against_the_horizon(traine
     assert len(months.survival) and not months.warnings
     assert days.survival is None and "another unit" in days.warnings[0]
     assert days.scores["value"].tolist() == pytest.approx(months.scores["value"].tolist())
+    few = model.evaluate(new[0][:8], new[1].assign(months=new[1]["months"] * 30), resamples=2)
+    assert few.survival is None

@@ -31,7 +31,7 @@ from priortab.models.tasks import Task
 from priortab.prediction.cohort import NewCohort
 from priortab.prediction.covariates import MIN_SAMPLES, other_units
 
-MIN_TIMES, MAX_TIME_RATIO = 20, 6  # of two cohorts' longest times, in one unit
+MAX_TIME_RATIO = 6  # of two cohorts' longest times, in one unit
 
 
 def label_config(config: TrainingConfig, named: str | SurvivalTarget | None) -> TrainingConfig:
@@ -168,8 +168,8 @@ def check_label_units(
 
 def has_same_time_unit(times: pd.Series, longest: float, cohort: NewCohort) -> bool:
     """Test whether follow-up times are on the scale of training's, which reached `longest`, and report if not."""
-    late = times.nlargest(MIN_AT_RISK).min()  # as training's curve ends
-    if times.count() < MIN_TIMES or 1 / MAX_TIME_RATIO < late / longest < MAX_TIME_RATIO:
+    late = times.nlargest(min(MIN_AT_RISK, 1 + len(times) // 5)).min()  # as training's curve ends
+    if len(times) < MIN_SAMPLES or 1 / MAX_TIME_RATIO < late / longest < MAX_TIME_RATIO:
         return True
     found = (
         f"the times run to about {late:g}, and training's to {longest:g}, as if in another unit, so survival to "

@@ -21,6 +21,9 @@ from priortab.models.tasks import Task
 from priortab.prediction.calibration import class_offsets
 from priortab.prediction.external import MIN_GROUPS, Labelled
 
+# The metrics that depend only on the order and spread of the scores.
+LEVEL_FREE = ("auroc", "auprc", "c_index", "pearson", "pearson_within_treatment", "calibration_slope")
+LEVEL_FREE_TABLES = ("scores", "hazard_ratios", "explanations")
 MIN_OF_A_CLASS = 2
 MAX_CHANGE = 0.25  # standard deviations of the scores
 
@@ -31,38 +34,61 @@ class Recalibration:
 
     offset: np.ndarray  # (outputs,) to add to every row's scores
     rule: Rule  # for the shifted scores
-    basis: str  # where the level comes from, for messages
+    basis: str | None  # where the level comes from, for messages; None if nothing tells it
     uses_labels: bool = False
 
     @classmethod
-    def none(cls, bundle: Bundle, rule: Rule, basis: str = "") -> "Recalibration":
+    def none(
+        cls, bundle: Bundle, rule: Rule, basis: str | None = "the values as given, which score much the same"
+    ) -> "Recalibration":
         """Keep the scores as they are."""
         return cls(np.zeros(bundle.task.outputs), rule, basis)
+
+    @property
+    def is_known(self) -> bool:
+        return self.basis is not None
+
+    def withhold(
+        self, task: Task, predicted: pd.DataFrame, tables: dict[str, pd.DataFrame]
+    ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+        """Blank the columns and drop the tables that need an unknown level, and the figures that labels have set."""
+        if not self.is_known:
+            kept = ["horizon", "unit", "moved_by", *(["predicted"] if task.name == "survival" else [])]
+            predicted = predicted.filter(kept).reindex(columns=predicted.columns)
+            tables = {name: table for name, table in tables.items() if name in LEVEL_FREE_TABLES}
+            conditions = {"scores": f"metric in {LEVEL_FREE}"}
+        else:
+            conditions = (
+                {"scores": "metric != 'bias'", "survival": "bin != 'all'"} if self.uses_labels else {}
+            )
+        for name in conditions.keys() & tables.keys():
+            tables = tables | {name: tables[name].query(conditions[name]).reset_index(drop=True)}
+        return predicted, tables
 
 
 def recalibrate(
     bundle: Bundle, rule: Rule, scores: np.ndarray, labelled: Labelled | None, options: PredictOptions
-) -> Recalibration | None:
-    """Find the level of a cohort's (rows, outputs) scores: as stated, or else from labels. None if neither tells."""
-    task = bundle.task
+) -> Recalibration:
+    """Find the level of a cohort's (rows, outputs) scores: as stated, or else from labels, if either tells."""
+    task, unknown = bundle.task, Recalibration.none(bundle, rule, None)
     if options.prevalence == AS_IN_TRAINING:
         return Recalibration.none(bundle, rule, "a case mix that is stated to be training's")
     if options.prevalence is not None or options.mean_outcome is not None:
         return _as_stated(bundle, rule, scores, options)
     # In a screen, the case mix moves each treatment by another amount.
     if bundle.treatments or labelled is None or not labelled.is_scorable:
-        return None
+        return unknown
     if task.classes:
         counts = np.bincount(labelled.target, minlength=task.outputs)
         if counts.min() < MIN_OF_A_CLASS:
-            return None
+            return unknown
         offset, rule = _match_shares(bundle, rule, labelled.scores, counts / counts.sum())
     elif task.name == "regression":
         offset = np.array([labelled.target.mean() - labelled.scores.mean()])
     elif rule.baseline and (share := _share_with_event(labelled.target, rule.baseline.horizon)):
         offset = _match_event_share(rule.baseline, labelled.scores, share)
     else:
-        return None
+        return unknown
     return Recalibration(offset, rule, f"the {len(labelled.target):,} labelled samples", uses_labels=True)
 
 

@@ -19,7 +19,7 @@ from priortab.io.frames import InMemory
 from priortab.models.bundle import Bundle
 from priortab.models.storage import OUTDATED, damaged, writing
 from priortab.prediction.cohort import name_inputs, read_cohort
-from priortab.prediction.scoring import NO_BASELINE, Prediction, Scorer
+from priortab.prediction.scoring import NO_BASELINE, Prediction, score_cohort
 from priortab.prediction.training import TrainingMetadata
 
 if TYPE_CHECKING:
@@ -256,7 +256,7 @@ class SavedModel:
             cohort.account.report(Finding("older_model", _outdated_warning(self.outdated)))
         if self.limitation:
             cohort.account.note("columns", "dropped", 1, self.limitation)
-        return Scorer(self.bundle, self.training, self.rule, cohort, files).predict()
+        return score_cohort(self.bundle, self.training, self.rule, cohort, files)
 
     @property
     def limitation(self) -> str | None:
