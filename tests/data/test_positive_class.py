@@ -12,6 +12,7 @@ from priortab.errors import InputError
     [
         ("y", "case", "control"),
         ("y", "AD", "Control"),
+        ("control_status", "case", "control"),
         ("y", "covid", "healthy"),
         ("y", "R", "NR"),
         ("y", "Responder", "non-responder"),
@@ -45,7 +46,7 @@ def test_the_labels_or_their_heading_tell_the_positive_class(heading, positive, 
         ("y", ["1", "2"]),
         ("subtype", ["AML", "ALL"]),
         ("y", ["control", "placebo"]),
-        ("is_healthy", ["healthy", "sick"]),
+        ("subtype", ["luminal", "triple negative"]),
     ],
 )
 def test_labels_that_cannot_tell_give_no_positive_class(heading, labels):

@@ -93,7 +93,7 @@ class Result:
         return pd.DataFrame(lines, columns=["question", "answer", "explanation"]).set_index("question")
 
     def model(self, name: str | None = None) -> SavedModel:
-        """One of the fitted models.
+        """Return one of the fitted models.
 
         Parameters
         ----------
@@ -133,7 +133,7 @@ class Result:
     def explain(
         self, matrix: Any, samples: Any = None, *, model: str | None = None, **options: Any
     ) -> pd.DataFrame:
-        """The genes that moved each new sample's prediction, and by how much.
+        """List the genes that moved each new sample's prediction, and by how much.
 
         Parameters
         ----------

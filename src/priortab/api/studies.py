@@ -67,7 +67,7 @@ def study(
     treatments : path, optional
         A table of the drugs' synonyms and targets.
     verbose : bool, default True
-        Whether to show what was understood of the data, and the progress, on standard error.
+        Whether to show what was understood of the data, the progress and the headline, on standard error.
     **keys
         Any key of an experiment (``models``, ``covariates``, ``group``, ``splits``), of a dataset (``identifiers``,
         ``lower_is_better``), of a matrix (``scale``, ``layer``; with several matrices, a dict by name) or of the
@@ -125,6 +125,8 @@ def study(
             for text in runner.warnings(stage, job)
         ]
         found += [finding.text for each in runner.get(inputs.references(job)) for finding in each.findings]
+        if verbose:
+            log.info(result._headline)
     for text in (*found, *(f"{what} is left out: {why}" for what, why in job.settings.missing.items())):
         warnings.warn(text, stacklevel=2)
     return result

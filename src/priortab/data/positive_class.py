@@ -38,9 +38,9 @@ def positive_class(classes: Sequence[str], heading: str) -> str | None:
             return other if _meaning(label) < 0 else label
     by_words = _meaning(second) - _meaning(first)
     by_heading = _is_named(second, first, heading) - _is_named(first, second, heading)
-    if by_words * by_heading < 0 or not (by_words or by_heading):
+    if not (lead := by_words or by_heading):
         return None
-    return second if by_words + by_heading > 0 else first
+    return second if lead > 0 else first
 
 
 def is_positive_assumed(classes: Sequence[str], heading: str, positive: object) -> bool:
@@ -76,6 +76,8 @@ def _negates(label: str, other: str) -> bool:
 def _meaning(label: str) -> int:
     """Return -2 for a comparison group, -1 for a lesser degree, 1 for what is looked for, and otherwise 0."""
     words = heading_words(label)
+    if words[:1] in (["triple"], ["double"]):  # "triple negative" is the name of a subtype
+        return 0
     if len(words) > 1:  # "0.5" and "F0-1" deny nothing
         words = [word for word in words if len(word) > 1]
     if any(map(REFERENCE_WORDS.fullmatch, words)) or label.endswith(("-", "\N{MINUS SIGN}")) or label == "-1":

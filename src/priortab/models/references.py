@@ -23,7 +23,7 @@ MIN_STRENGTH = 0.35  # a small study cannot show that its signal is weaker than 
 
 
 def reference_from_cohort(name: str, other: Cohort, cohort: Cohort, memory_gb: float = 16.0) -> Reference:
-    """The weights of a joint model of `other`, on the features, classes and treatments that the two share.
+    """Fit a joint model to `other`, and take its weights for the features, classes and treatments that the two share.
 
     Each cohort is standardised by itself, so platforms may differ. So is each batch of `other`, such as a cancer type.
     """
@@ -37,7 +37,7 @@ def reference_from_cohort(name: str, other: Cohort, cohort: Cohort, memory_gb: f
     if other.classes:
         present = np.sort(classes[classes >= 0])
         kept &= np.isin(rows.target, present)
-        task = TASKS[other.task](tuple(other.classes[each] for each in present))
+        task = TASKS[other.task](tuple(other.classes[position] for position in present))
         rows, classes = replace(rows, target=np.searchsorted(present, rows.target)), _among(present, classes)
     rows = rows.take(np.flatnonzero(kept))
     modality = pd.factorize(other.features["modality"].iloc[shared])[0]
@@ -48,17 +48,17 @@ def reference_from_cohort(name: str, other: Cohort, cohort: Cohort, memory_gb: f
 
 
 def reference_from_bundle(name: str, bundle: Bundle, cohort: Cohort) -> Reference:
-    """A saved model's slope for each feature. Of an ensemble with linear members, only those count."""
+    """Take a saved model's slope for each feature. Of an ensemble with linear members, only those count."""
     classes = match_classes(name, cohort, bundle.task.name, bundle.task.classes)
     features = match_features(name, cohort, bundle.features)
     treatments = _match_treatments(name, cohort, bundle.treatments)
-    members = [each for each in bundle.members.values() if len(each.predictor.preprocessor.mean)]
-    linear = [each for each in members if isinstance(each.predictor.model, LinearModel)]
-    linear = [each for each in linear if each.predictor.recipe.source is None]
+    members = [member for member in bundle.members.values() if len(member.predictor.preprocessor.mean)]
+    linear = [member for member in members if isinstance(member.predictor.model, LinearModel)]
+    linear = [member for member in linear if member.predictor.recipe.source is None]
     if linear:
-        slopes = sum(each.weight * each.predictor.coefficients() for each in linear)
+        slopes = sum(member.weight * member.predictor.coefficients() for member in linear)
     elif members and not bundle.treatments:
-        slopes = sum(each.weight * _probed_slopes(each.predictor) for each in members)
+        slopes = sum(member.weight * _probed_slopes(member.predictor) for member in members)
     else:
         raise InputError(
             f'the reference "{name}" has no weights for the features; use its joint or ridge model'
@@ -67,7 +67,7 @@ def reference_from_bundle(name: str, bundle: Bundle, cohort: Cohort) -> Referenc
 
 
 def _match_treatments(name: str, cohort: Cohort, theirs: Mapping[str, list[str]]) -> np.ndarray:
-    """For each of the cohort's treatments, the reference's of the same name, or else of the same drugs, or -1."""
+    """Find each of the cohort's treatments among the reference's, by name or else by drugs, with -1 if absent."""
     if not cohort.treatments and not theirs:
         return np.zeros(1, int)
     by_name = {treatment.casefold(): index for index, treatment in enumerate(theirs)}
@@ -91,7 +91,7 @@ def _among(kept: np.ndarray, positions: np.ndarray) -> np.ndarray:
 def _lined_up(
     slopes: np.ndarray, features: np.ndarray, treatments: np.ndarray, classes: np.ndarray
 ) -> np.ndarray:
-    """A Reference's effects, from (features, treatments, outputs) slopes. Position -1 picks the padding."""
+    """Arrange (features, treatments, outputs) slopes as a Reference's effects. Position -1 picks the padding."""
     slopes = np.pad(slopes, (0, 1))[
         np.ix_(features, treatments, classes if len(classes) else np.zeros(1, int))
     ]
@@ -101,7 +101,7 @@ def _lined_up(
 
 
 def _strength(predictor: Predictor, rows: Rows) -> float:
-    """The correlation of its held-out scores with what the naive model leaves."""
+    """Correlate a model's held-out scores with the residuals of the naive model."""
     inputs, held_out = predictor.preprocessor.transform(rows), predictor.model.held_out_scores()
     if held_out is None:
         return MIN_STRENGTH
@@ -109,7 +109,7 @@ def _strength(predictor: Predictor, rows: Rows) -> float:
 
 
 def _probed_slopes(predictor: Predictor) -> np.ndarray:
-    """(features, 1, outputs): half the change in scores as each feature goes from 1 below its mean to 1 above."""
+    """Estimate (features, 1, outputs) slopes by central differences, one standard deviation from each mean."""
     mean, std, slopes = predictor.preprocessor.mean, predictor.preprocessor.spread, []
     for block in blocks(len(mean), 2 * len(mean)):
         features = np.arange(len(mean))[block]

@@ -25,6 +25,7 @@ MIN_GRAPH_COVERAGE = 0.1
 def make_cohort(
     dataset: Dataset, config: CohortConfig, graph: Graph | None, origin: str
 ) -> tuple[Cohort, Account]:
+    """Select an experiment's rows and check them. Returns the cohort, and the log of what was done and found."""
     enforce(dataset.account.findings, config.accept)
     account = Account()
     table, classes = labelled_rows(dataset, config, origin, account)
@@ -48,7 +49,7 @@ def make_cohort(
     account.note("samples", "kept", len(used))
     account.note("features", "kept", len(features))
     account.note("treatments", "kept", len(treatments))
-    treatments = _one_name_a_drug(treatments, graph, account)
+    treatments = _merge_drug_names(treatments, graph, account)
     is_assumed = not treatments and is_positive_assumed(classes, config.target_name, config.positive)
     cohort = Cohort(
         config.task,
@@ -86,9 +87,10 @@ def _check_graph_coverage(features: pd.DataFrame, graph: Graph, account: Account
     account.note("features", "kept", missing, "no node in the graph, so without its knowledge")
 
 
-def _one_name_a_drug(
+def _merge_drug_names(
     treatments: dict[str, list[str]], graph: Graph | None, account: Account
 ) -> dict[str, list[str]]:
+    """Give all spellings and doses of a drug the name of the first."""
     written = sorted({drug for drugs in treatments.values() for drug in drugs})
     nodes = np.full(len(written), -1) if graph is None else graph.find_drugs(written)
     first: dict[object, str] = {}

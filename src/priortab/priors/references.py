@@ -16,7 +16,8 @@ ASSUMED_STRENGTH = 0.5
 
 @dataclass(frozen=True)
 class Reference:
-    """
+    """An earlier study's effect for each of a cohort's features.
+
     effects: (features, treatments x columns), on any scale, with 0 where it says nothing. There is a column for
         each class if there are more than two, and otherwise one: for the positive class, the value or the hazard.
     strength: the correlation of its held-out scores with the outcome in its own study, or an assumed one.
@@ -33,14 +34,14 @@ class Reference:
         return PREFIX + self.name
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """Its entries in a Fitter's `prior_arrays`, which `references_in` reads back."""
+        """Return its entries in a Fitter's `prior_arrays`, which `references_in` reads back."""
         return {self.key: self.effects, f"about {self.key}": np.array([self.strength, self.directed], float)}
 
     def shuffled(self, modality: np.ndarray, rng: np.random.Generator) -> "Reference":
-        """The same effects, on other features of the same modality."""
+        """Move the effects at random to other features of the same modality."""
         order = np.arange(len(modality))
-        for each in np.unique(modality):
-            order[modality == each] = rng.permutation(order[modality == each])
+        for name in np.unique(modality):
+            order[modality == name] = rng.permutation(order[modality == name])
         return replace(self, effects=self.effects[order])
 
 
@@ -54,12 +55,12 @@ def references_in(prior_arrays: Mapping[str, Any]) -> tuple[Reference, ...]:
 
 
 def gene_names(features: pd.DataFrame) -> pd.Series:
-    """Each feature's gene. One with no gene stands for itself."""
+    """Return each feature's gene. One with no gene stands for itself."""
     return features["gene"].mask(features["gene"] == "", features["feature"])
 
 
 def match_features(name: str, cohort: Cohort, features: pd.DataFrame) -> np.ndarray:
-    """For each of the cohort's features, its position among a reference's `features`, or -1.
+    """Find each of the cohort's features among a reference's `features`, with -1 if it is absent.
 
     Modalities are paired by name. Where no name is shared, the first is paired with the first, as RNA with protein.
     """
@@ -76,14 +77,14 @@ def match_features(name: str, cohort: Cohort, features: pd.DataFrame) -> np.ndar
 
 
 def match_classes(name: str, cohort: Cohort, task: str, classes: Sequence[str]) -> np.ndarray:
-    """For each of the cohort's classes, its position among a reference's `classes`, or -1. Case is ignored."""
+    """Find each of the cohort's classes among a reference's `classes`, with -1 if it is absent. Case is ignored."""
     if task != cohort.task:
         raise InputError(
             f'the reference "{name}" is of {task}, and this experiment of {cohort.task}; '
             "use one with the same kind of outcome, or a table of its effects"
         )
-    lookup = {each.casefold(): index for index, each in enumerate(classes)}
-    found = np.array([lookup.get(each.casefold(), -1) for each in cohort.classes], int)
+    lookup = {label.casefold(): index for index, label in enumerate(classes)}
+    found = np.array([lookup.get(label.casefold(), -1) for label in cohort.classes], int)
     if len(found) == len(classes) == 2 and (found >= 0).sum() == 1:  # the other two can only be each other
         found[found < 0] = 1 - found.max()
     if cohort.classes and (found >= 0).sum() < 2:

@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from priortab import __version__
-from priortab.progress import Progress
+from priortab.progress import Progress, log
 from priortab.report import answers, drawing, overview, signal, words
 from priortab.report.blocks import Answer, Block, Figure
 from priortab.report.methods.text import write_methods
@@ -54,6 +54,8 @@ def write_report(results: Results, page: str | Path, figures: str | Path | None 
         )
     )
     Path(page).write_text(html, encoding="utf-8")
+    for chapter in chapters:
+        log.info("%s: %s", chapter.experiment.label, chapter.headline)
 
 
 def _chapter(experiment: Experiment, results: Results) -> Chapter:

@@ -12,7 +12,7 @@ Protocol = dict[str, Any]
 
 
 def protocols(settings: Settings) -> dict[str, Protocol]:
-    """For each experiment of the run, the resolved settings that its part of the report is written from."""
+    """Return, for each experiment of the run, the resolved settings that its part of the report is written from."""
     return {name: _protocol(settings, name) for name in settings.run}
 
 
@@ -40,7 +40,7 @@ def _protocol(settings: Settings, name: str) -> Protocol:
 
 
 def _origins(settings: Settings, experiment: str | None, path: str | None = None) -> dict[str, list[str]]:
-    """The user's files and the catalogue's sources behind an experiment, or else the one file."""
+    """List the user's files and the catalogue's sources behind an experiment, or else the one file."""
     if experiment is None:
         return {"files": [str(path)], "data_sources": []}
     dataset = settings.datasets[settings.experiments[experiment].dataset]
