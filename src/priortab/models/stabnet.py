@@ -14,7 +14,7 @@ from priortab.models.base import zero_or
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
-from priortab.models.networks.small_cohorts import SmallCohortNetwork, SmallCohortSettings
+from priortab.models.networks.small_cohorts import SmallCohortNetwork, SolvedSettings
 from priortab.models.networks.sparse import SparseLinear
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ SCORES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 }
 
 
-class StabnetSettings(LayerSettings, SmallCohortSettings):
+class StabnetSettings(LayerSettings, SolvedSettings):
     attention: Literal["tanh", "dot", "cosine", "scaled_dot", "none"] = "tanh"
     """The score by which features attend."""
     attention_epsilon: PositiveFloat = 1e-3
@@ -75,14 +75,28 @@ class MaskedEncoder(nn.Module):
         self.dense = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(units, settings.width))
 
     def forward(self, x: Tensor) -> Tensor:
+        return self.dense(self.unit_values(x))
+
+    def linear_terms(self, x: Tensor) -> list[tuple[Tensor, Tensor]]:
+        linear = self.dense.get_submodule("1")
+        weight, bias = linear.get_parameter("weight"), linear.get_parameter("bias")
+        return [(self.unit_values(x), weight.T), (x.new_ones(len(x), 1), bias[None])]
+
+    def unit_values(self, x: Tensor) -> Tensor:
+        """Return what each unit passes to the dense layer, (samples, units)."""
         # Sigmoid units rest at 0.5, and thousands of those would swamp the next layer.
         resting = self.units[1](x.new_zeros(()))
-        return self.dense(self.unit_attention(self.units(self.attention(x)) - resting))
+        return self.unit_attention(self.units(self.attention(x)) - resting)
 
 
 class Stabnet(SmallCohortNetwork[StabnetSettings], EncoderNetwork[StabnetSettings]):
     Settings = StabnetSettings
-    small_cohort: ClassVar = {"learning_rate": 3e-3, "noise": 0.0, "variance_weighting": True}
+    small_cohort: ClassVar = {
+        "learning_rate": 3e-3,
+        "noise": 0.0,
+        "variance_weighting": True,
+        "least_squares": 0.6,
+    }
 
     @staticmethod
     def space(trial: "Trial") -> dict[str, Any]:

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, softmax
+from sklearn.linear_model import RidgeCV
+from sklearn.metrics import roc_auc_score
 
 from planted import module_prior, planted
 from priortab.data.rows import Rows
@@ -58,6 +60,27 @@ def test_it_is_sure_of_a_strong_signal_and_not_of_noise(model):
     ]
     calibrated, raw = np.mean(losses, axis=0)
     assert calibrated < np.log(2) + 0.03 < raw
+
+
+@networks
+def test_classes_that_differ_in_directions_of_little_variance_are_told_apart_as_by_a_ridge(model):
+    rng, target = np.random.default_rng(0), np.arange(480) % 4
+    nuisance = rng.normal(size=(480, 12)) @ rng.normal(size=(12, FEATURES))
+    matrix = nuisance + rng.normal(size=(480, FEATURES)) + 0.35 * rng.normal(size=(4, FEATURES))[target]
+    rows = Rows.of_samples(matrix.astype(np.float32), target)
+    train, test = map(rows.take, np.split(np.arange(480), [TRAIN]))
+    recipe = Recipe(model, Classification(tuple("abcd")), module_prior(np.arange(FEATURES), 0, rng))
+
+    def auroc(scores):
+        return roc_auc_score(test.target, softmax(scores, axis=1), multi_class="ovr")
+
+    ridge = RidgeCV(np.logspace(0, 5, 11)).fit(matrix[:TRAIN], np.eye(4)[train.target])
+    solved, descended = (
+        auroc(recipe.with_settings(settings).fit(train, None).scores(test))
+        for settings in ({}, {"least_squares": 0})
+    )
+    assert solved > auroc(ridge.predict(matrix[TRAIN:])) - 0.03
+    assert descended < 0.8
 
 
 @networks

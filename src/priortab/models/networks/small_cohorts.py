@@ -5,16 +5,18 @@ So the network trains on all rows until it fits them, and its scores are tempere
 """
 
 from dataclasses import replace
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
 import torch
+from pydantic import Field
 
 from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.inputs import Inputs
 from priortab.models.networks.calibration import covariate_effects, fit_calibration, halves
 from priortab.models.networks.layers import Skeleton
+from priortab.models.networks.least_squares import can_solve, solve_units
 from priortab.models.networks.network import Network
 from priortab.models.networks.training import TrainingSettings, apply, batch_size, train_net
 
@@ -29,6 +31,12 @@ class SmallCohortSettings(TrainingSettings):
     calibration: bool | list[float] = False
     """Whether to fit the scores' scale and shift by training on each half of the rows and scoring the other.
     A list gives the scale and then each output's shift."""
+
+
+class SolvedSettings(SmallCohortSettings):
+    least_squares: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The share by which the trained scores are shrunk, before a few first-layer units are solved for what is left.
+    0 solves none. It needs `calibration`, one dense layer and no treatments."""
 
 
 C = TypeVar("C", bound=SmallCohortSettings)
@@ -113,6 +121,9 @@ class SmallCohortNetwork(Network[C]):
         effects = covariate_effects(train, self.context.task)
         train, validation = _adjusted(train, effects), validation and _adjusted(validation, effects)
         self.epochs = train_net(self.net, train, validation, settings, self.context, self.min_epochs)
+        share = settings.least_squares if isinstance(settings, SolvedSettings) else 0
+        if share and can_solve(self.net, train, self.context.task):
+            solve_units(self.net, train, self.context.task, share)
         scores = self._scores(train)
         scale = 1 / (np.sqrt(scores.var(axis=0).mean()) + 1e-6)
         self._rescale(scale, -scale * scores.mean(axis=0), np.zeros_like(effects))

@@ -27,13 +27,19 @@ class DirectFirstLayer(FirstLayer):
     sigma: Callable[[Tensor], Tensor] = staticmethod(lambda q: q)
 
     def predicted(self, x: Tensor) -> Tensor:
-        j, k = self.attention.edges.row, self.attention.edges.column
-        edge_index, gather, outputs = torch.stack([k, j]), WeightedSum(), []
-        for values in x:
-            pairs = torch.stack([values[j], values[k]], dim=1)
-            attention = softmax(self.attention.score(torch.relu(self.attention.hidden(pairs))), j)  # 3d
-            q = self.embedding  # 3a
-            for _ in range(self.rounds):
-                q = self.sigma(self.beta * gather(edge_index, q, attention) + (1 - self.beta) * q)  # 3b
-            outputs.append(values @ self.predictor(q))  # 4
+        outputs = [values @ self.predictor(self._propagated(values)) for values in x]  # 4
         return torch.stack(outputs) / x.shape[1] ** 0.5
+
+    def pool(self, x: Tensor) -> Tensor:
+        return torch.stack([values @ self.predictor[:-1](self._propagated(values)) for values in x])
+
+    def _propagated(self, values: Tensor) -> Tensor:
+        """Compute Q, (features, dimensions), for one sample's `values`."""
+        j, k = self.attention.edges.row, self.attention.edges.column
+        edge_index, gather = torch.stack([k, j]), WeightedSum()
+        pairs = torch.stack([values[j], values[k]], dim=1)
+        attention = softmax(self.attention.score(torch.relu(self.attention.hidden(pairs))), j)  # 3d
+        q = self.embedding  # 3a
+        for _ in range(self.rounds):
+            q = self.sigma(self.beta * gather(edge_index, q, attention) + (1 - self.beta) * q)  # 3b
+        return q

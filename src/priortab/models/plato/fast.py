@@ -40,11 +40,25 @@ class FirstLayer(nn.Module):
         return self.predicted(x) + self.waves(x, fixed) if self.waves else self.predicted(x)
 
     def predicted(self, x: Tensor) -> Tensor:
-        pooled = self._pool_embeddings(x) if len(self.predictor) == 1 else self._pool_hidden(x)
-        last = self.predictor[-1]
+        """Apply the weights that P predicts, (samples, features) -> (samples, width)."""
+        (pooled, weight), (total, bias) = self._predictor_terms(x)
+        return pooled @ weight + total @ bias
+
+    def linear_terms(self, x: Tensor) -> list[tuple[Tensor, Tensor]]:
+        terms = self._predictor_terms(x)
+        if self.waves:
+            terms.append((x @ self.waves.table * self.waves.scale, self.waves.weight))
+        return terms
+
+    def pool(self, x: Tensor) -> Tensor:
+        """Sum the input of P's last linear map over the features, weighted by their values."""
+        return self._pool_embeddings(x) if len(self.predictor) == 1 else self._pool_hidden(x)
+
+    def _predictor_terms(self, x: Tensor) -> list[tuple[Tensor, Tensor]]:
+        """Pair P's last weights and bias with their inputs. That map commutes with the sum over features."""
+        last, root = self.predictor[-1], x.shape[1] ** 0.5
         assert isinstance(last, nn.Linear)
-        # P's last linear map commutes with the sum over features.
-        return (pooled @ last.weight.T + x.sum(dim=1, keepdim=True) * last.bias) / x.shape[1] ** 0.5
+        return [(self.pool(x) / root, last.weight.T), (x.sum(dim=1, keepdim=True) / root, last.bias[None])]
 
     def _pool_embeddings(self, x: Tensor) -> Tensor:
         """With a one-layer P, x' S^R M = ((S')^R x)' M: a single column is propagated."""

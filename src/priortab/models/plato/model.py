@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from priortab.models.base import Size, zero_or
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
-from priortab.models.networks.small_cohorts import SmallCohortNetwork, SmallCohortSettings
+from priortab.models.networks.small_cohorts import SmallCohortNetwork, SolvedSettings
 from priortab.models.networks.training import default_batch_size
 from priortab.models.plato.fast import FirstLayer
 from priortab.models.plato.waves import Waves
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from optuna import Trial
 
 
-class PlatoSettings(LayerSettings, SmallCohortSettings):
+class PlatoSettings(LayerSettings, SolvedSettings):
     noise: NonNegativeFloat = 1.5
     warm_up: NonNegativeInt = 32
     patience: PositiveInt | None = 10
@@ -74,7 +74,12 @@ class DrugWeights(nn.Module):
 
 class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
     Settings = PlatoSettings
-    small_cohort: ClassVar = {"learning_rate": 4e-3, "noise": 0.0, "variance_weighting": True}
+    small_cohort: ClassVar = {
+        "learning_rate": 4e-3,
+        "noise": 0.0,
+        "variance_weighting": True,
+        "least_squares": 0.85,
+    }
 
     @staticmethod
     def space(trial: "Trial", paper: bool = False) -> dict[str, Any]:
