@@ -11,6 +11,7 @@ import priortab
 from priortab import InputError
 from priortab.data.export import read_tsv
 from priortab.prediction.output import write_prediction
+from priortab.prediction.saved import SavedModel
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SURVIVAL = {"target": "months", "event": "died"}
@@ -213,5 +214,5 @@ def test_models_joined_by_hand_keep_the_default_cut_off():
     sheet["status"] = np.where(sheet["activity"] > 1.2, "yes", "no")
     result = study(matrix, sheet, target="status", models=["ridge", "joint"], signature="none")
     members = [result.model(name) for name in ("ridge", "joint")]
-    joined = priortab.SavedModel.join(members, {"ridge": 0.5, "joint": 0.5})
+    joined = SavedModel.join(members, {"ridge": 0.5, "joint": 0.5})
     assert joined.rule.cutoff("yes") == pytest.approx((sheet["status"] == "yes").mean(), abs=0.01)

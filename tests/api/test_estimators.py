@@ -144,7 +144,7 @@ def test_an_estimator_fits_the_model_that_a_study_saves(tmp_path):
         **shared,
     )
     fitted = JointRegressor(mask={"kind": "random"}, **shared).fit(X[:60], y[:60])
-    assert fitted.columns_.tolist() == list(range(20))
+    assert fitted.columns_.tolist() == list(range(X.shape[1]))  # four of them have no node
     np.testing.assert_allclose(
         fitted.predict(X[60:]), result.predict(X[60:], model="joint")["predicted"], atol=1e-4
     )

@@ -68,6 +68,17 @@ def test_the_hazard_ratio_of_noise_is_centred_on_one_and_covers_it(design):
     assert abs(np.log(lines["hazard_ratio"]).mean()) < 0.13
 
 
+def test_on_noise_those_given_higher_chances_survive_neither_more_nor_less():
+    """Pooled over splits, the highest chances would go to the split that holds the early deaths."""
+    gaps = []
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        cohort = cohort_of(rng.normal(size=(60, 30)), followed(np.zeros(60), rng), "survival")
+        observed = decided(cohort, cross_validate(fitter_of(cohort, "ridge"), 5))["survival"]["observed"]
+        gaps.append(observed.iloc[-1] - observed.iloc[1])
+    assert abs(np.mean(gaps)) < 0.08
+
+
 def test_the_score_and_a_covariate_each_keep_their_own_hazard_ratio():
     rng = np.random.default_rng(0)
     matrix, is_late = rng.normal(size=(600, 5)), rng.random(600) < 0.4

@@ -36,14 +36,14 @@ def associations(
 ) -> Iterator[Association]:
     """Test the pairs of a contrast and a feature that `is_wanted` marks, a block of features at a time."""
     for place, values, gaps in units.values():
-        for number in np.flatnonzero(is_wanted[:, place].any(axis=1)):
+        for number in np.flatnonzero(is_wanted[:, place].any(axis=1)).tolist():
             (comparison, column), wanted = contrasts[number], np.flatnonzero(is_wanted[number, place])
             cells = np.ix_(comparison.units, wanted)
             measured = None if gaps is None else ~gaps[cells]
             results = _associate(
                 units, comparison, column, values[cells].astype(float), measured, with_effects
             )
-            yield Association(int(number), wanted + (place.start or 0), *results)
+            yield Association(number, wanted + (place.start or 0), *results)
 
 
 def _associate(

@@ -39,7 +39,9 @@ def survival_calibration(table: pd.DataFrame) -> pd.DataFrame:
     predicted, horizon = table["survival_probability"].to_numpy(), table["horizon"].iloc[0]
     target, group = table[["observed", "event"]].to_numpy(float), table["group"].to_numpy()
     count = int(np.clip(len(table) // MIN_BIN_ROWS, 2, MAX_BINS))
-    bins = np.searchsorted(np.sort(predicted), predicted) * count // len(table)
+    # A split that holds out the early events trains without them, and gives all its rows high chances.
+    by_split = table["survival_probability"].groupby(table.get("split", np.zeros(len(table))))
+    bins = ((by_split.rank(method="min") - 1) * count // by_split.transform("size")).to_numpy()
     parts = {"all": bins >= 0} | {str(n): bins == label for n, label in enumerate(np.unique(bins), start=1)}
     happened = (target[:, 1] > 0) & (target[:, 0] <= horizon)
     lines = [
