@@ -83,11 +83,12 @@ def test_a_leak_changes_the_first_answer_and_withdraws_the_advice(real):
 
 def test_another_explanation_is_named_and_a_lesser_finding_is_only_listed(real):
     explained = Finding("other_explanation", "the signal is gone within its levels", names=["preservation"])
-    first, amiss, *_ = answers.answers(
+    first, amiss, *others = answers.answers(
         with_findings(real, explained, Finding("unusual_samples", "s3 is odd"))._experiment
     )
     assert (first.short, first.tone) == ("Yes, but preservation may explain it", "warning")
     assert (amiss.text, "s3" in first.text) == ("s3 is odd.", False)
+    assert all("preservation" in answer.text for answer in others)
 
 
 def test_genes_get_no_credit_for_what_a_covariate_gives():

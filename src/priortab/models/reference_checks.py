@@ -58,7 +58,7 @@ class Evidence:
         effects, outcome = _contrast(reference, cohort)
         outcome = np.bincount(sample, outcome) / np.bincount(sample)
         outcome -= outcome.mean()
-        outcome /= max(np.linalg.norm(outcome), 1e-12)
+        outcome /= np.linalg.norm(outcome).clip(min=1e-12)
 
         mean, std = moments(cohort.matrix, samples)
         columns = _some_columns(effects, std > 0, max(MAX_VALUES // len(samples), MIN_FEATURES))

@@ -8,7 +8,7 @@ from priortab.evaluation.decisions.hazards import SCORE
 from priortab.report import words
 from priortab.report.blocks import MISSING, Answer, number
 from priortab.report.results import Experiment
-from priortab.report.signal import YES, why_unusable
+from priortab.report.signal import YES, advice, why_unusable
 from priortab.report.words import TOO_FEW, UNCLEAR
 
 
@@ -65,7 +65,7 @@ def calls_right(experiment: Experiment) -> Answer | None:
         "others (its specificity). The ranges are 95% intervals."
     )
     short = f"Sensitivity {percent(line['sensitivity']['value'])}, specificity {percent(line['specificity']['value'])}"
-    return Answer(question, short, "plain", text)
+    return advice(experiment, question, short, text)
 
 
 def risks_differ(experiment: Experiment) -> Answer | None:
@@ -92,7 +92,7 @@ def risks_differ(experiment: Experiment) -> Answer | None:
         return Answer(question, UNCLEAR, "unclear", text)
     short = f"Hazard ratio {figures(ratio['hazard_ratio'])}"
     short += ", beyond the covariates" if len(ratios) > 1 else ""
-    return Answer(question, short, "plain", text)
+    return advice(experiment, question, short, text)
 
 
 def picks_gain(experiment: Experiment) -> Answer | None:

@@ -94,7 +94,7 @@ def small_panel(experiment: Experiment) -> Answer | None:
     if "covariates_only" in scores:
         text += f" and {number(scores['covariates_only'])} for the covariates alone"
     score = f"{words.metric_name(experiment.metric)} {number(_saved_signature(experiment)['score'])}"
-    return Answer(question, f"{panel}: {score}", "plain", f"{text}.")
+    return signal.advice(experiment, question, f"{panel}: {score}", f"{text}.")
 
 
 def direction(experiment: Experiment) -> str:

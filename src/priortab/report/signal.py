@@ -57,6 +57,14 @@ def other_explanations(experiment: Experiment) -> list[str]:
     return [name for each in experiment.findings if each.kind == OTHER_EXPLANATION for name in each.names]
 
 
+def advice(experiment: Experiment, question: str, short: str, text: str) -> Answer:
+    """Make an answer about a model's use, which is a warning if a column of the sheet may explain its score."""
+    if not (columns := other_explanations(experiment)):
+        return Answer(question, short, "plain", text)
+    caveat = f"This may only reflect {joined(columns, 3, 'or')}; rule that out before you use it."
+    return Answer(question, short, "warning", f"{text} {caveat}")
+
+
 def why_unusable(experiment: Experiment) -> str:
     """Return a clause that says why no model, cut-off or panel is recommended, or "" if they may be."""
     result = signal_verdict(experiment)
@@ -274,8 +282,8 @@ def _describe_test(test: pd.Series, subject: str, fitted: str) -> str:
 
 def _to_settle(experiment: Experiment, baseline: str) -> str:
     """Say how many samples would settle the test against a baseline, or else the comparison with it."""
-    test = experiment.signal.loc[baseline]
-    evidence = test if pd.notna(test["p_value"]) else experiment.versus(experiment.best, baseline)
+    test, comparison = experiment.signal.loc[baseline], experiment.versus(experiment.best, baseline)
+    evidence = test if pd.notna(test["p_value"]) or comparison is None else comparison
     return words.to_settle(experiment, evidence["samples_needed"])
 
 
