@@ -26,7 +26,7 @@ from priortab.io.limits import LINE_CHARACTERS, UNPACKED_MEGABYTES, check_count
 from priortab.io.notation import as_seen
 
 OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-CHUNK_CHARACTERS, SAMPLED_LINES, MAX_QUOTED_LINES = 2_000_000, 60, 200
+CHUNK_CHARACTERS, SAMPLED_LINES, MAX_QUOTED_LINES = 4_000_000, 60, 200
 # pyarrow has a cost for each column of each chunk, so `csv` is the faster for wider tables.
 MAX_ARROW_COLUMNS = 5000
 # The end of a row, with any empty rows below it: a spreadsheet may add a million of them.
