@@ -16,7 +16,7 @@ from priortab.stages.loading import load_settings
 from priortab.stages.plan import Job
 from priortab.stages.stage import STAGES, Stage
 
-X = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 6)), [f"s{i}" for i in range(40)]).add_prefix("f")
+X = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 6)), [f"s{i}" for i in range(40)]).add_prefix("x")
 CONFIG = {
     "datasets": {"simulated": {"reader": "simulation"}},
     "experiments": {"mine": {"dataset": "simulated", "task": "classification", "target": "label"}},
@@ -42,7 +42,7 @@ def test_a_new_table_is_on_the_result_among_the_files_and_in_the_reports_inputs(
         monkeypatch, Stage("count", count, ["counts"], inputs={"folds": lambda job: job.config.splits.folds})
     )
     result = priortab.study(
-        X, X["f0"].rename("y") + X["f1"], models=["ridge"], splits={"folds": 3}, verbose=False
+        X, X["x0"] + X["x1"], models=["ridge"], splits={"folds": 3}, verbose=False
     )
     assert "counts" in dir(result) and not calls
     result.genes.drop(index=0, inplace=True)
