@@ -41,9 +41,7 @@ def test_a_new_table_is_on_the_result_among_the_files_and_in_the_reports_inputs(
     declare(
         monkeypatch, Stage("count", count, ["counts"], inputs={"folds": lambda job: job.config.splits.folds})
     )
-    result = priortab.study(
-        X, X["x0"] + X["x1"], models=["ridge"], splits={"folds": 3}, verbose=False
-    )
+    result = priortab.study(X, X["x0"] + X["x1"], models=["ridge"], splits={"folds": 3}, verbose=False)
     assert "counts" in dir(result) and not calls
     result.genes.drop(index=0, inplace=True)
     assert result.counts.to_numpy().tolist() == [[40, 6, 3]]

@@ -32,9 +32,7 @@ class Arguments:
     dataset: dict[str, Any] = field(default_factory=dict)
     experiment: dict[str, Any] = field(default_factory=dict)
     top: dict[str, Any] = field(default_factory=dict)
-    given: dict[str, Any] = field(
-        default_factory=dict
-    )  # the tables in memory, by the path that stands for each
+    given: dict[str, object] = field(default_factory=dict)  # tables in memory, by the paths that stand for them
 
     @classmethod
     def of(cls, matrix: Any, samples: Any, responses: Any, keywords: Mapping[str, Any]) -> "Arguments":
@@ -59,24 +57,14 @@ class Arguments:
         self._name_variants_and_priors()
         return self
 
-    def _add_tables(self, matrix: Any, samples: Any, responses: Any, matrix_keys: dict[str, Any]) -> None:
+    def _add_tables(self, matrix: Any, samples: Any, responses: Any, matrix_keys: Mapping[str, object]) -> None:
         if isinstance(matrix, Mapping) and "path" not in matrix:
             self.dataset["matrices"] = {
-                name: self._file(each, f"the {name} matrix")
-                | {
-                    key: value[name]
-                    for key, value in matrix_keys.items()
-                    if isinstance(value, Mapping) and name in value
-                }
-                | {
-                    key: value
-                    for key, value in matrix_keys.items()
-                    if not (position or isinstance(value, Mapping))
-                }
-                for position, (name, each) in enumerate(matrix.items())
+                name: self._file(table, f"the {name} matrix") | _keys_of(name, position == 0, matrix_keys)
+                for position, (name, table) in enumerate(matrix.items())
             }
         else:
-            self.dataset["matrix"] = self._file(matrix, "the matrix") | matrix_keys
+            self.dataset["matrix"] = {**self._file(matrix, "the matrix"), **matrix_keys}
         tables = pd.DataFrame | Mapping | os.PathLike
         if isinstance(samples, list) and all(
             isinstance(each, tables) or (isinstance(each, str) and Path(each).is_file()) for each in samples
@@ -111,7 +99,7 @@ class Arguments:
         return keys | {"path": name}
 
     def _name_variants_and_priors(self) -> None:
-        """A config would define these in sections of their own, and the experiment would name them."""
+        """Move variants, graphs and gene sets to sections of their own, and name them in the experiment."""
         experiment = self.experiment
         if isinstance(variants := experiment.get("models"), dict):
             self.top["models"] = {name: settings for name, settings in variants.items() if settings}
@@ -124,12 +112,19 @@ class Arguments:
             if _is_file(library):
                 experiment["enrichment"][position] = self._define("gene_sets", {"path": library})
 
-    def _define(self, section: str, entry: dict[str, Any]) -> str:
+    def _define(self, section: str, entry: dict[str, object]) -> str:
         entry |= {"identifiers": "as_is"} if self.dataset.get("identifiers") == "as_is" else {}
         entries = self.top.setdefault(section, {})
         name = next((name for name, each in entries.items() if each == entry), f"own_{len(entries) + 1}")
         entries[name] = entry
         return name
+
+
+def _keys_of(matrix: str, is_first: bool, keys: Mapping[str, object]) -> dict[str, object]:
+    """Pick one matrix's keys. A value that is not given by name is for the first matrix."""
+    by_name = {key: value for key, value in keys.items() if isinstance(value, Mapping)}
+    bare = {key: value for key, value in keys.items() if is_first and key not in by_name}
+    return {key: value[matrix] for key, value in by_name.items() if matrix in value} | bare
 
 
 def _other_keyword(key: str) -> str:
@@ -139,7 +134,7 @@ def _other_keyword(key: str) -> str:
 
 
 def _as_in_a_config(key: str, value: Any) -> Any:
-    """Refuses the forms that a config cannot hold, by saying what to give."""
+    """Convert a keyword's value to what a config would hold, or refuse it and say what to give."""
     if key in ("graph", "mask") and isinstance(value, Mapping | pd.DataFrame):
         raise InputError(
             f"{key}: give a name, or the path of {'an edge list' if key == 'graph' else 'a GMT file'}; "
@@ -163,7 +158,7 @@ def _as_in_a_config(key: str, value: Any) -> Any:
 
 
 def _by_position(outcomes: Any, matrix: Any) -> pd.Series:
-    """Outcomes with no IDs follow the matrix's rows, as in scikit-learn."""
+    """Match outcomes that have no IDs to the matrix's rows, as scikit-learn does."""
     ids = matrix.index if isinstance(matrix, pd.DataFrame) else getattr(matrix, "obs_names", None)
     if ids is None or np.shape(outcomes) != (len(ids),):
         raise InputError(
@@ -174,12 +169,12 @@ def _by_position(outcomes: Any, matrix: Any) -> pd.Series:
 
 
 def _is_file(value: Any) -> bool:
-    """A name in a config has no full stop or slash."""
+    """Tell a path from a name, which has no full stop or slash."""
     return isinstance(value, str) and (bool(Path(value).suffix) or os.sep in value)
 
 
 def _plain(value: Any) -> Any:
-    """A copy, with paths as text."""
+    """Copy a value, with its paths as text."""
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):

@@ -91,7 +91,7 @@ class StudiesConfig(Section):
     """Which neighbourhood of the feature graph sTabNet relies on. `true` takes the defaults."""
 
     @property
-    def chosen(self) -> dict[str, Any]:
+    def chosen(self) -> dict[str, AblationConfig]:
         """The studies that are switched on."""
         return {name: study for name, study in self if study is not None}
 

@@ -19,7 +19,7 @@ from priortab.data.rows import Rows
 from priortab.data.splits import Split, draw_batch_folds, thin
 from priortab.evaluation.design import design_of
 from priortab.evaluation.fits import VALIDATED, Fit
-from priortab.models.base import Diverged
+from priortab.models.base import Diverged, Hyperparameters
 from priortab.models.bundle import Bundle
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import MODELS
@@ -42,7 +42,7 @@ class SplitModel:
     rows: np.ndarray  # those that it learned from
     validation_rows: np.ndarray  # those that a fit on the way scored without having learned from them
     validation_scores: np.ndarray
-    searched: dict[str, Any]  # the given settings, and the best trial's
+    searched: Hyperparameters  # the given settings, and the best trial's
     trials: list[dict[str, Any]]
     is_validated: bool = False  # whether its penalty or stopping point was chosen on the validation rows
 

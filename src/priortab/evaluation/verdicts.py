@@ -51,7 +51,7 @@ def judge(
     metrics: pd.DataFrame,
     settings: ComparisonSettings,
     prior_arrays: Callable[[str], PriorArrays] = lambda model: {},
-) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+) -> tuple[dict[str, pd.DataFrame], dict[str, object]]:
     """Return the tables of verdicts, by the names of their files, and the summary.
 
     `prior_arrays` gives the prior that a model was fitted with.
@@ -80,7 +80,7 @@ def judge(
         "priors": prior_verdicts(cohort, verdicts, settings.without_prior, prior_arrays),
         "learning_curve": curve,
     }
-    summary = {"metric": metric, "best": settings.best}
+    summary: dict[str, object] = {"metric": metric, "best": settings.best}
     for name, value in zip(("score", "low", "high"), jackknife.interval(settings.best), strict=True):
         summary[name] = None if np.isnan(value) else float(f"{value:.6g}")
     summary |= {"signal": bool(len(signal) and (signal["verdict"] == "better").all())}

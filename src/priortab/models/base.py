@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from priortab.models.predictor import Predictor
 
 S = TypeVar("S", bound=Section)
+Hyperparameters = dict[
+    str, float | str | None
+]  # some of a model's Settings, as a search or a fit chooses them
 
 
 class Diverged(InputError):
@@ -93,12 +96,12 @@ class Model(ABC, Generic[S]):
         self.context = context
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         """Draw settings for one trial of a search."""
         return {}
 
     @classmethod
-    def draw(cls, trial: "Trial", fixed: dict[str, Any]) -> dict[str, Any]:
+    def draw(cls, trial: "Trial", fixed: Hyperparameters) -> Hyperparameters:
         """As `space`, for a model whose ranges depend on the settings that are `fixed`."""
         return cls.space(trial)
 
@@ -127,7 +130,7 @@ class Model(ABC, Generic[S]):
     def predict(self, inputs: Inputs) -> np.ndarray:
         """Scores, (rows, outputs), offset included."""
 
-    def settled(self) -> dict[str, Any]:
+    def settled(self) -> Hyperparameters:
         """What `fit` chose on the validation rows, as settings that repeat the fit without them."""
         return {}
 

@@ -12,7 +12,7 @@ from priortab.config.section import Section
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
-from priortab.models.base import Model, Size
+from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
 from priortab.models.newton import SmoothFit, by_output, contrasts
 from priortab.models.solver import Block, principal_axes, solve
@@ -110,7 +110,7 @@ class LinearModel(Model[S]):
     """Feature and covariate weights have a column for each output, or for each treatment and output."""
 
     weights: dict[str, np.ndarray]
-    choice: dict[str, Any]
+    choice: Hyperparameters
     held_out: np.ndarray | None = None
 
     @classmethod
@@ -131,7 +131,7 @@ class LinearModel(Model[S]):
     def held_out_scores(self) -> np.ndarray | None:
         return self.held_out
 
-    def settled(self) -> dict[str, Any]:
+    def settled(self) -> Hyperparameters:
         return self.choice
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
@@ -170,7 +170,7 @@ class PathModel(LinearModel[S]):
     """
 
     @abstractmethod
-    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
         """Each step's settings and feature weights. Settings that fix the step give a path of one."""
 
     @classmethod

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.profiles import Profiles, moments
 from priortab.errors import InputError
-from priortab.models.base import Context, Size
+from priortab.models.base import Context, Hyperparameters, Size
 from priortab.models.baselines.linear import PenaltySettings, Ridge
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import Skeleton, TreatmentTable
@@ -70,7 +70,7 @@ class FineTuned(SmallCohortNetwork[FineTunedSettings]):
     small_cohort: ClassVar = {"learning_rate": 3e-3, "averaging": True}
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {"learning_rate": trial.suggest_float("learning_rate", 1e-5, 1e-2, log=True)}
 
     def build(self) -> Skeleton:

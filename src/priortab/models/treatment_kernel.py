@@ -1,11 +1,12 @@
 """How far treatments share their weights on the features."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
 from priortab.config.section import Section
+from priortab.models.base import Hyperparameters
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -20,7 +21,7 @@ class KernelSettings(Section):
     """Of the rest, the share of embedding similarity against identity."""
 
 
-def kernel_space(trial: "Trial") -> dict[str, Any]:
+def kernel_space(trial: "Trial") -> Hyperparameters:
     return {name: trial.suggest_float(name, 0, 1) for name in ("shared", "similar")}
 
 

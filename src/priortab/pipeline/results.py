@@ -21,14 +21,14 @@ CHUNK_ROWS = 200_000
 def load_results(
     root: str | Path, names: Iterable[str] | None = None, sources: pd.DataFrame | None = None
 ) -> Results:
-    """The named experiments, or all current ones that a report has covered, in the order of their config."""
+    """Load the named experiments, or all current ones that a report has covered, in the order of their config."""
     root = Path(root)
     if names is None:
         found = (path.parent for path in sorted(root.glob("experiments/*/protocol.json")))
         names = [
-            each.name
-            for each in found
-            if (each / "summary.json").is_file() and not (each / OUTDATED).exists()
+            folder.name
+            for folder in found
+            if (folder / "summary.json").is_file() and not (folder / OUTDATED).exists()
         ]
     experiments = [_Folder(root / "experiments" / name).experiment() for name in names]
     if not experiments:
@@ -37,11 +37,11 @@ def load_results(
         )
     experiments.sort(key=lambda experiment: experiment.protocol["position"])
     sources = read_tsv(root / "sources.tsv", TEXT_COLUMNS) if sources is None else sources
-    return Results({each.name: each for each in experiments}, sources)
+    return Results({experiment.name: experiment for experiment in experiments}, sources)
 
 
 def save_protocols(root: str | Path, protocols: Mapping[str, Protocol]) -> None:
-    """With these, a results folder can be read without its config."""
+    """Write each experiment's settings, so that a results folder can be read without its config."""
     for name, protocol in protocols.items():
         Path(root, "experiments", name, "protocol.json").write_text(
             json.dumps(protocol, indent=1), encoding="utf-8"
@@ -75,7 +75,7 @@ class _Folder:
         return read_tsv(self.path / f"{name}.tsv", (*TEXT_COLUMNS, "class", "bin", "term", *self._classes))
 
     def predictions(self, model: str) -> pd.DataFrame:
-        """The file can hold millions of rows, so it is read in pieces."""
+        """Read one model's predictions in pieces, as the file can hold millions of rows."""
         text = ["model", "sample", "treatment", *self._classes]
         path, types = self.path / "predictions.tsv", dict.fromkeys(text, str)
         with pd.read_csv(path, sep="\t", dtype=types, na_filter=False, chunksize=CHUNK_ROWS) as pieces:

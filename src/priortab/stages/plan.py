@@ -9,6 +9,7 @@ from priortab.config.masks import WalksMask
 from priortab.config.outcomes import CohortConfig
 from priortab.config.references import ReferenceConfig
 from priortab.config.splits import SplitsConfig
+from priortab.config.studies import RepeatedAblationConfig
 from priortab.config.variants import Variant
 from priortab.data.direction import is_lower_better
 from priortab.evaluation.design import FINAL
@@ -133,7 +134,8 @@ class Job:
     @property
     def split_limit(self) -> int | None:
         """How many of the experiment's splits this job's ablation uses; None for all."""
-        return 1 if self.study == "umap" else self.config.studies.chosen[self.study].splits
+        study = self.config.studies.chosen[self.study]
+        return study.splits if isinstance(study, RepeatedAblationConfig) else 1
 
     # Files
 

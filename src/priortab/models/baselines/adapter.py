@@ -11,7 +11,7 @@ import numpy as np
 from priortab.config.section import Section
 from priortab.data.arrays import FloatMatrix, indicator, load_arrays, save_arrays
 from priortab.data.profiles import blocks
-from priortab.models.base import Model, Size
+from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
 
 S = TypeVar("S", bound=Section)
@@ -24,10 +24,10 @@ class Adapter(Model[S]):
     patience: ClassVar[int] = 3  # candidates in a row that may fail to improve
     estimator: Any
     basis: FloatMatrix  # (features, columns)
-    choice: dict[str, Any]
+    choice: Hyperparameters
 
     @abstractmethod
-    def candidates(self, train: Inputs) -> Iterator[tuple[dict[str, Any], Any]]:
+    def candidates(self, train: Inputs) -> Iterator[tuple[Hyperparameters, Any]]:
         """Settings and their estimator, from simple to complex. One estimator may return, to warm-start."""
 
     @classmethod
@@ -90,7 +90,7 @@ class Adapter(Model[S]):
         shares[:, estimator.classes_] = estimator.predict_proba(table)
         return np.log(np.maximum(shares, 1e-9))
 
-    def settled(self) -> dict[str, Any]:
+    def settled(self) -> Hyperparameters:
         return self.choice
 
     def save(self, folder: Path) -> None:

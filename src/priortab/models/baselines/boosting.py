@@ -10,7 +10,7 @@ from scipy import sparse
 
 from priortab.config.section import Section
 from priortab.data.profiles import dense
-from priortab.models.base import Model, Size, zero_or
+from priortab.models.base import Hyperparameters, Model, Size, zero_or
 from priortab.models.inputs import Inputs
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Xgboost(Model[XgboostSettings]):
     booster: xgboost.Booster
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "max_depth": trial.suggest_int("max_depth", 2, 10, log=True),
             "min_child_weight": trial.suggest_float("min_child_weight", 0.1, 100, log=True),
@@ -148,7 +148,7 @@ class Xgboost(Model[XgboostSettings]):
             margin = np.diff(margin, axis=1)
         return xgboost.DMatrix(table, label, base_margin=margin)
 
-    def settled(self) -> dict[str, Any]:
+    def settled(self) -> Hyperparameters:
         return {"rounds": self.booster.num_boosted_rounds(), "patience": None}
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:

@@ -1,11 +1,11 @@
 """A one-dimensional convolutional network over the features, in the order of the table."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic import PositiveInt
 from torch import nn
 
-from priortab.models.base import Size, zero_or
+from priortab.models.base import Hyperparameters, Size, zero_or
 from priortab.models.baselines.mlp import RivalSettings, WideLinear
 from priortab.models.networks.layers import ACTIVATIONS
 from priortab.models.networks.network import EncoderNetwork
@@ -31,7 +31,7 @@ class Cnn(EncoderNetwork[CnnSettings]):
     Settings = CnnSettings
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "convolutions": trial.suggest_int("convolutions", 1, 3),
             "channels": trial.suggest_int("channels", 4, 16, log=True),

@@ -1,6 +1,6 @@
 """Diet Networks (Romero et al. 2017): the first layer's weights are predicted from the data's own features."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import torch
@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from priortab.data.arrays import indicator
-from priortab.models.base import Size, zero_or
+from priortab.models.base import Hyperparameters, Size, zero_or
 from priortab.models.baselines.mlp import RivalSettings
 from priortab.models.inputs import Inputs
 from priortab.models.networks.network import EncoderNetwork
@@ -63,7 +63,7 @@ class Diet(EncoderNetwork[DietSettings]):
     train: Inputs | None = None  # only while fitting; a saved model holds its embedding among its weights
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "embedding": trial.suggest_categorical("embedding", ["principal", "random", "histogram"]),
             "layers": trial.suggest_int("layers", 1, 8, log=True),

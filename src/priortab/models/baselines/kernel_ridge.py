@@ -1,13 +1,12 @@
 """Each treatment's mean plus a ridge on the residuals, with a sample kernel times a treatment kernel."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from priortab.data.arrays import load_arrays, save_arrays
-from priortab.models.base import Model, Size
+from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
 from priortab.models.treatment_kernel import KernelSettings, kernel_factor, kernel_space
 
@@ -69,7 +68,7 @@ class KernelRidge(Model[KernelSettings]):
         profiles = inputs.profiles[inputs.samples] / max(inputs.profiles.width, 1) ** 0.5
         return np.hstack([profiles, np.ones((len(profiles), 1), np.float32)])
 
-    def settled(self) -> dict[str, Any]:
+    def settled(self) -> Hyperparameters:
         return {"penalty": self.penalty}
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:

@@ -1,13 +1,14 @@
 """The task's linear model with an L2 penalty."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import PositiveFloat
 from scipy.special import softmax
 
 from priortab.config.section import Section
+from priortab.models.base import Hyperparameters
 from priortab.models.blending import rescale, without_covariates
 from priortab.models.inputs import Inputs
 from priortab.models.newton import SmoothFit, contrasts
@@ -29,10 +30,10 @@ class Ridge(PathModel[PenaltySettings]):
     Settings = PenaltySettings
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {"penalty": trial.suggest_float("penalty", 1e-4, 1e6, log=True)}
 
-    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
         axes, components = problem.principal
         weights = np.zeros((axes.shape[1], problem.task.outputs))
         for penalty in [self.settings.penalty] if self.settings.penalty else max(len(axes), 1) * PENALTIES:

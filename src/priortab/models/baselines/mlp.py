@@ -1,11 +1,11 @@
 """A multilayer perceptron, and the first layer that the other baseline networks share with it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from priortab.models.base import zero_or
+from priortab.models.base import Hyperparameters, zero_or
 from priortab.models.networks.layers import Activation
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.networks.training import Fraction
@@ -49,7 +49,7 @@ class Mlp(EncoderNetwork[RivalSettings]):
     Settings = RivalSettings
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "layers": trial.suggest_int("layers", 1, 8, log=True),
             "width": trial.suggest_int("width", 8, 512, log=True),

@@ -8,7 +8,7 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from priortab.models.base import Size
+from priortab.models.base import Hyperparameters, Size
 from priortab.models.baselines.mlp import RivalSettings, WideLinear
 from priortab.models.inputs import Inputs
 from priortab.models.networks.network import EncoderNetwork
@@ -65,7 +65,7 @@ class Node(EncoderNetwork[NodeSettings]):
     train: Inputs | None = None  # only while fitting
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-1, log=True),
             "tree_layers": trial.suggest_int("tree_layers", 1, 3, log=True),

@@ -1,12 +1,13 @@
 """The task's linear model (least squares, logistic or Cox) on few features or components: `lasso` and `pca`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
 from priortab.config.section import Section
+from priortab.models.base import Hyperparameters
 from priortab.models.baselines.linear import PenaltySettings
 from priortab.models.penalised import PathModel, Problem
 
@@ -23,10 +24,10 @@ class Lasso(PathModel[LassoSettings]):
     Settings = LassoSettings
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {"penalty": trial.suggest_float("penalty", 1e-4, 10, log=True)}
 
-    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
         weights = np.zeros((problem.profiles.shape[1], problem.task.outputs))
         ratio = self.settings.l1_ratio
         grid = np.abs(problem.gradient(weights)).max(initial=1e-9) / ratio * np.logspace(-0.1, -3, 18)
@@ -56,10 +57,10 @@ class Pca(PathModel[PcaSettings]):
     Settings = PcaSettings
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {"components": trial.suggest_int("components", 1, 1000, log=True)}
 
-    def path(self, problem: Problem) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
         axes, components = problem.principal
         grid = [self.settings.components] if self.settings.components else 2 ** np.arange(11)
         for count in np.unique(np.minimum(grid, axes.shape[1])):

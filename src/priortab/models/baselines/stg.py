@@ -1,11 +1,12 @@
 """Stochastic gates (Yamada et al. 2020): a perceptron that learns which features to switch off."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 
+from priortab.models.base import Hyperparameters
 from priortab.models.baselines.mlp import RivalSettings, WideLinear
 from priortab.models.networks.layers import Skeleton
 from priortab.models.networks.network import EncoderNetwork
@@ -50,7 +51,7 @@ class Stg(EncoderNetwork[StgSettings]):
     Settings = StgSettings
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "width": trial.suggest_int("width", 10, 500, log=True),
             "layers": trial.suggest_int("layers", 1, 5),

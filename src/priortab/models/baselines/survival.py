@@ -15,7 +15,7 @@ from sksurv.svm import FastSurvivalSVM
 from priortab.config.section import Section
 from priortab.data.arrays import FloatMatrix, indicator
 from priortab.errors import InputError
-from priortab.models.base import Size
+from priortab.models.base import Hyperparameters, Size
 from priortab.models.baselines.adapter import Adapter
 from priortab.models.concordance import ranking_loss
 from priortab.models.inputs import Inputs
@@ -61,7 +61,7 @@ class Boosting(Adapter[B]):
         kept = most_associated(train, self.context.task, self.settings.screened)
         return indicator(kept, train.profiles.width).T.tocsr()
 
-    def candidates(self, train: Inputs) -> Iterator[tuple[dict[str, Any], Any]]:
+    def candidates(self, train: Inputs) -> Iterator[tuple[Hyperparameters, Any]]:
         booster = self.booster().set_params(
             learning_rate=self.settings.learning_rate,
             subsample=self.settings.subsample,
@@ -93,7 +93,7 @@ class SurvivalBoosting(Boosting[TreeSettings]):
     )
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "learning_rate": trial.suggest_float("learning_rate", 0.03, 1, log=True),
             "subsample": trial.suggest_float("subsample", 0.5, 1),
@@ -131,7 +131,7 @@ class ComponentwiseBoosting(Boosting[BoostingSettings]):
     )
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "learning_rate": trial.suggest_float("learning_rate", 0.05, 1, log=True),
             "subsample": trial.suggest_float("subsample", 0.5, 1),
@@ -157,7 +157,7 @@ class SurvivalSvm(Adapter[SvmSettings]):
     trusted = ("sksurv.svm.survival_svm.FastSurvivalSVM",)
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {"penalty": trial.suggest_float("penalty", 1e-5, 10, log=True)}
 
     @classmethod
@@ -172,7 +172,7 @@ class SurvivalSvm(Adapter[SvmSettings]):
         """All principal axes, on which the fit is exact, scaled so that a profile weighs as one covariate."""
         return principal_axes(train.profiles[train.samples]) / max(train.profiles.width, 1) ** 0.5
 
-    def candidates(self, train: Inputs) -> Iterator[tuple[dict[str, Any], Any]]:
+    def candidates(self, train: Inputs) -> Iterator[tuple[Hyperparameters, Any]]:
         pairs = len(train) * train.target[:, 1].sum() / 2  # about; the library sums its loss over them
         for penalty in [self.settings.penalty] if self.settings.penalty else np.logspace(0, -4, 9):
             machine = FastSurvivalSVM(1 / (penalty * max(pairs, 1)), random_state=self.context.seed)

@@ -1,11 +1,11 @@
 """TabNet (Arik and Pfister 2021), by pytorch-frame, as the encoder of each sample's profile."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from priortab.models.base import Size
+from priortab.models.base import Hyperparameters, Size
 from priortab.models.baselines.mlp import RivalSettings, WideLinear
 from priortab.models.networks.layers import Skeleton
 from priortab.models.networks.network import EncoderNetwork
@@ -83,7 +83,7 @@ class Tabnet(EncoderNetwork[TabnetSettings]):
     Settings = TabnetSettings
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "steps": trial.suggest_int("steps", 3, 10, log=True),
             "step_width": trial.suggest_categorical("step_width", [2, 4, 8, 16, 32, 64]),

@@ -5,13 +5,13 @@ straight to the perceptron; on omics it would be just that perceptron. Here nume
 They are too many to be a token each, so each run of neighbouring columns is mapped linearly to one token.
 """
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import torch
 from pydantic import PositiveInt, model_validator
 from torch import Tensor, nn
 
-from priortab.models.base import Size
+from priortab.models.base import Hyperparameters, Size
 from priortab.models.baselines.mlp import FULL_SPEED_INPUTS, RivalSettings, WideLinear
 from priortab.models.networks.layers import ACTIVATIONS, Activation
 from priortab.models.networks.network import EncoderNetwork
@@ -86,7 +86,7 @@ class TabTransformer(EncoderNetwork[TabTransformerSettings]):
     Settings = TabTransformerSettings
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         dimensions = trial.suggest_categorical("dimensions", [4, 8, 16, 32, 64, 128])
         activations = ["tanh", "relu", "leaky_relu"]
         return {

@@ -1,14 +1,14 @@
 """Ridges on several views of the profile, and the references' own scores, blended into one linear model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from priortab.data.arrays import load_arrays
 from priortab.data.rows import Rows
 from priortab.errors import InputError
-from priortab.models.base import Size
+from priortab.models.base import Hyperparameters, Size
 from priortab.models.blending import Blend, blend, with_fixed, without_covariates
 from priortab.models.inputs import Inputs
 from priortab.models.joint.format_1 import SetUnits, unfold
@@ -39,7 +39,7 @@ class Joint(LinearModel[JointSettings]):
     shares: dict[str, float]
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {"attention": trial.suggest_float("attention", 0, 2)} | kernel_space(trial)
 
     @classmethod
@@ -51,7 +51,7 @@ class Joint(LinearModel[JointSettings]):
         return size.features * (20.0 * size.samples + 64.0 * size.treatments * size.outputs)
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        choices: list[dict[str, Any]] = [{}]
+        choices: list[Hyperparameters] = [{}]
         if validation and not self.settings.penalty and np.isin(validation.samples, train.samples).any():
             # Inner folds ask about new samples. For new treatments of known ones, a closer fit may be better.
             choices += [{"penalty": ratio / len(train.samples), "calibrate": False} for ratio in (1, 0.03)]

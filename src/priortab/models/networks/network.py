@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from torch import nn
 
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.rows import Rows
-from priortab.models.base import Model, Size
+from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import (
     Activation,
@@ -66,7 +66,7 @@ class Network(Model[T]):
     def predict(self, inputs: Inputs) -> np.ndarray:
         return apply(self.net, inputs, batch_size(self.settings, inputs), self.context.device) + inputs.offset
 
-    def settled(self) -> dict[str, Any]:
+    def settled(self) -> Hyperparameters:
         return {"epochs": self.epochs, "patience": None}
 
     def save(self, folder: Path) -> None:
