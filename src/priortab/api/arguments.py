@@ -32,7 +32,9 @@ class Arguments:
     dataset: dict[str, Any] = field(default_factory=dict)
     experiment: dict[str, Any] = field(default_factory=dict)
     top: dict[str, Any] = field(default_factory=dict)
-    given: dict[str, object] = field(default_factory=dict)  # tables in memory, by the paths that stand for them
+    given: dict[str, object] = field(
+        default_factory=dict
+    )  # tables in memory, by the paths that stand for them
 
     @classmethod
     def of(cls, matrix: Any, samples: Any, responses: Any, keywords: Mapping[str, Any]) -> "Arguments":
@@ -57,7 +59,9 @@ class Arguments:
         self._name_variants_and_priors()
         return self
 
-    def _add_tables(self, matrix: Any, samples: Any, responses: Any, matrix_keys: Mapping[str, object]) -> None:
+    def _add_tables(
+        self, matrix: Any, samples: Any, responses: Any, matrix_keys: Mapping[str, object]
+    ) -> None:
         if isinstance(matrix, Mapping) and "path" not in matrix:
             self.dataset["matrices"] = {
                 name: self._file(table, f"the {name} matrix") | _keys_of(name, position == 0, matrix_keys)

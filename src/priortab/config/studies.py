@@ -1,6 +1,6 @@
 """An experiment's `studies` section: analyses that refit its models on its splits."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     BeforeValidator,
