@@ -10,6 +10,7 @@ from priortab.io.matrix import Matrix
 COUNTED = ("counts", "cell_counts", "mutations")
 FILLERS = (0.0, -1.0, -9.0, -10.0)  # larger codes, such as -999, are refused wherever they stand apart
 MAX_SAMPLES, MAX_FEATURES = 500, 4000  # larger matrices are judged by a part
+MAX_VALUES = 10_000_000
 MIN_SAMPLES, MIN_CELLS = 8, 5
 LOW_COUNT, MANY_BLANKS = 20, 0.3
 MIN_SCARCITY_CORRELATION = 0.3  # between a feature's highest count and how often it has one
@@ -29,7 +30,8 @@ def blanks_mean_zero(values: np.ndarray, scale: str) -> bool:
     """
     if scale not in (*COUNTED, "linear", "log") or not has_blanks_and_no_zero(values):
         return False
-    filled = values[~np.isnan(values).all(axis=1)]
+    with_values = np.flatnonzero(~np.isnan(np.fmax.reduce(values, axis=1)))
+    filled = values[with_values[:: values.size // MAX_VALUES + 1]]
     totals = np.nansum(filled, axis=1, dtype=float)
     if scale == "mutations" or any(np.median(np.abs(totals / whole - 1)) < 1e-3 for whole in (1, 100, 1e6)):
         return True
@@ -43,8 +45,9 @@ def blanks_mean_zero(values: np.ndarray, scale: str) -> bool:
 
 def has_blanks_and_no_zero(values: np.ndarray) -> bool:
     """Test whether all values are positive, and some sample has both values and empty cells."""
-    blank = np.isnan(values)
-    return bool((blank.any(axis=1) & ~blank.all(axis=1)).any() and not (values <= 0).any())
+    lowest = np.fmin.reduce(values, axis=1, initial=np.inf)  # passes over NaN, as `min` does not
+    has_both = np.isfinite(lowest) & np.isnan(values.min(axis=1, initial=np.inf))
+    return bool(has_both.any() and lowest.min() > 0)
 
 
 def unexplained_blanks(matrix: Matrix, scale: str) -> Finding | None:

@@ -9,7 +9,7 @@ USUALLY = 0.5  # the share of samples that a protein is quantified in
 
 
 def fit_intensities(values: np.ndarray) -> np.ndarray:
-    """(3, features): each feature's level, the value that stands for a gap, and how often it was quantified."""
+    """Return (3, features): each feature's level, the value that fills its gaps, and how often it was quantified."""
     logs = pd.DataFrame(_logged(values)).dropna(how="all")
     logs = logs.sub((logs - logs.median()).median(axis=1), axis=0)
     level, count = logs.mean(), logs.count()
@@ -30,7 +30,7 @@ def fit_intensities(values: np.ndarray) -> np.ndarray:
 
 
 def normalise_intensities(values: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    """Each sample by itself. 0 is a gap. NaN is a feature that the table lacks, a gap only if it is a rare one."""
+    """Normalise each sample by itself. 0 is a gap; NaN, a feature that the table lacks, is one only if it is rare."""
     (level, fill, quantified), logs = fitted, _logged(values)
     shift = pd.DataFrame(logs - level).median(axis=1).to_numpy()[:, None]
     is_gap = ((values == 0) | (np.isnan(values) & (quantified <= USUALLY))) & ~np.isnan(shift)

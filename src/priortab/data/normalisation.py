@@ -34,7 +34,7 @@ class Normalisation:
 
     @classmethod
     def fit(cls, matrix: Any, scale: str, reference: np.ndarray | None = None) -> "Normalisation":
-        """`reference` stands in for the pooled one, as edgeR's `refColumn` does."""
+        """Learn from the training samples. `reference` replaces the pooled one, as edgeR's `refColumn` does."""
         if scale == "intensity":
             return cls(scale, fit_intensities(matrix), looks_like=scale)
         if scale not in TMM_SCALES:
@@ -49,7 +49,7 @@ class Normalisation:
         return cls(scale, reference, float(np.exp(np.log(factors).mean())), looks_like)
 
     def factors(self, matrix: Any) -> np.ndarray:
-        """Each sample's TMM factor, as edgeR's calcNormFactors gives it."""
+        """Return each sample's TMM factor, as edgeR's calcNormFactors gives it."""
         return np.array([self._library(_row(matrix, i))[1] for i in range(matrix.shape[0])])
 
     def apply(self, matrix: Any, copy: bool = True) -> Any:
@@ -74,7 +74,7 @@ class Normalisation:
         return matrix
 
     def to_plain(self) -> dict[str, Any]:
-        """Values that JSON can hold."""
+        """Return values that JSON can hold."""
         values = None if self.reference is None else _with_none(self.reference)
         return {
             "scale": self.scale,
@@ -90,13 +90,13 @@ class Normalisation:
         return cls(plain["scale"], reference, plain["centre"], plain.get("looks_like"), plain.get("filler"))
 
     def _without_gaps(self, matrix: Any) -> Any:
-        """Intensities that are declared `linear` go through TMM, but their zeros are no values either."""
+        """Make the zeros missing among intensities that are declared `linear`, and so go through TMM."""
         if (self.scale, self.looks_like) != ("linear", "intensity") or sparse.issparse(matrix):
             return matrix
         return np.where(matrix == 0, np.float32("nan"), matrix)
 
     def _library(self, sample: np.ndarray) -> tuple[float, float]:
-        """A sample's library size and factor. Features that it lacks count for their share of the reference."""
+        """Return a sample's library size and factor. Features that it lacks count for their share of the reference."""
         assert self.reference is not None, "TMM needs Normalisation.fit"
         shared = ~np.isnan(sample) & ~np.isnan(self.reference)
         sample, reference = sample[shared], self.reference[shared]
@@ -115,7 +115,7 @@ def _row(matrix: Any, i: int) -> np.ndarray:
 
 
 def _pooled(matrix: Any) -> np.ndarray:
-    """Each feature's mean share of a library, at the median depth. No deep sample outweighs the others."""
+    """Return each feature's mean share of a library, at the median depth. No deep sample outweighs the others."""
     shares, seen = np.zeros((2, matrix.shape[1]))
     depths = np.empty(matrix.shape[0])
     for i in range(matrix.shape[0]):
@@ -127,7 +127,7 @@ def _pooled(matrix: Any) -> np.ndarray:
 
 
 def _tmm_factor(sample: np.ndarray, reference: np.ndarray) -> float:
-    """The trimmed mean of M-values (Robinson and Oshlack 2010), weighted by their inverse variances."""
+    """Return the trimmed mean of M-values (Robinson and Oshlack 2010), weighted by their inverse variances."""
     both = (sample > 0) & (reference > 0)
     if not both.any():
         return 1.0
@@ -141,7 +141,7 @@ def _tmm_factor(sample: np.ndarray, reference: np.ndarray) -> float:
 
 
 def _is_inside(values: np.ndarray, trim: float) -> np.ndarray:
-    """Whether a value outlasts trimming that share from each end. Ties go together, by their mean rank."""
+    """Mark the values that outlast trimming that share from each end. Ties go together, by their mean rank."""
     cut = int(len(values) * trim)
     low, high = np.sort(values)[[cut, -1 - cut]]
     inside = (values > low) & (values < high)

@@ -163,7 +163,8 @@ def _check_finite(matrix: Matrix, scale: str) -> None:
     is_sparse = sparse.issparse(matrix.values)
     stored = matrix.values.data if is_sparse else matrix.values
     step = BLOCK if is_sparse else BLOCK // max(stored.shape[1], 1) + 1
-    count, places = 0, []
+    count = 0
+    places: list[tuple[str, str]] = []
     for start in range(0, len(stored), step):
         block = stored[start : start + step]
         infinite = np.isinf(block)
