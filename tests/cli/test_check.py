@@ -42,6 +42,9 @@ def test_the_target_among_the_features_fails_under_any_name(study, command):
     counts.loc["score"] = np.where(study["response"] == "yes", 7, 3)
     counts.to_csv("counts.csv")
     configure(scale="as_is")
+    config = yaml.safe_load(Path("config.yaml").read_text())
+    config["datasets"]["study"]["matrices"]["expression"]["include"] = ["score"]
+    Path("config.yaml").write_text(yaml.safe_dump(config))
     code, said = command("check")
     assert code == 1
     assert "the target is among the features, as score" in said

@@ -141,7 +141,7 @@ def test_set_takes_an_empty_list_and_a_key_inside_another(study, command):
     assert experiment.ordered == {"grade": ["low", "high"]}
 
 
-def test_it_names_patients_that_it_found_and_refuses_a_copy_of_the_target(study, command):
+def test_it_names_patients_that_it_found_and_drops_a_flag_that_copies_the_target(study, command):
     counts = pd.read_csv("counts.csv", index_col=0)
     barcodes = [f"TCGA-AB-{number // 2:04}-0{1 + 5 * (number % 2)}" for number in range(len(study))]
     study.assign(barcode_of_tumour=barcodes).drop(columns="Patient ID").to_csv("clinical.csv", index=False)
@@ -149,5 +149,4 @@ def test_it_names_patients_that_it_found_and_refuses_a_copy_of_the_target(study,
     assert "by the barcodes, stay on one side of each split (15 groups)" in command("init", *files)[1]
     counts.loc["score"] = np.where(study["response"] == "yes", 7, 3)
     counts.to_csv("counts.csv")
-    with pytest.raises(InputError, match="the target is among the features, as score"):
-        command("init", *files)
+    assert "under the matrix's `include` (score)" in " ".join(command("init", *files)[1].split())
