@@ -103,6 +103,16 @@ def test_a_genes_effect_is_for_its_deviation_within_batches_whatever_their_level
     assert top["gene"] == "G0" and top["effect"] == pytest.approx(0.5, abs=0.07)
 
 
+def test_noise_gives_no_gene_where_only_the_noisier_batch_has_cases():
+    rng = np.random.default_rng(0)
+    is_noisy = np.arange(120) < 40
+    matrix = rng.normal(size=(120, 2000)) * np.where(is_noisy, 3, 1)[:, None]
+    genes = gene_tables(
+        cohort_of(matrix, (np.arange(120) < 20).astype(int), "classification", batch=is_noisy)
+    )["genes"]
+    assert (genes["p_value"] < 0.05).mean() == pytest.approx(0.05, abs=0.02) and genes["fdr"].min() > 0.05
+
+
 def test_the_default_cut_off_finds_a_rare_class():
     rng = np.random.default_rng(0)
     is_case = np.arange(600) < 30

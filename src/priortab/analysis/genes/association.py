@@ -12,6 +12,7 @@ from priortab.data.profiles import blocks
 from priortab.evaluation.samples import centre_within
 
 MAX_SHAPE = 0.1  # the skewness or excess kurtosis of a statistic, beyond which its tail is not Student's
+MAX_INFLATION = 1.15  # of a statistic's variance; equal batches reach this by chance
 CHECKED_BELOW = 0.1
 CHERNOFF_STEPS = (0.15, 0.3, 0.6, 1.0, 1.6)
 MAX_STEPS, TOLERANCE = 12, 0.01  # convergence is quadratic, so the last step leaves far less than it took
@@ -76,22 +77,31 @@ def _associate(
     else:
         effect = correlation * np.nan
     groups = units.group[comparison.units] if units.within else None
-    p_value = _p_values(values, response, comparison.df_resid, groups)
+    p_value = _p_values(values, response, comparison.df_resid, batch, groups)
     return p_value, (correlation / np.sqrt(coverage)).clip(-1, 1), effect
 
 
 def _p_values(
-    values: np.ndarray, response: np.ndarray, df_resid: int, groups: np.ndarray | None
+    values: np.ndarray, response: np.ndarray, df_resid: int, batch: np.ndarray, groups: np.ndarray | None
 ) -> np.ndarray:
-    """Run t-tests, with two checks that can only raise p. `values` and `response` are adjusted, with unit length."""
+    """Run t-tests, with checks that can only raise p. `values` and `response` are adjusted, with unit length."""
     correlation = response @ values
-    p = _two_sided(correlation * np.sqrt(df_resid / np.maximum(1 - correlation**2, 1e-12)), df_resid)
+    t = correlation * np.sqrt(df_resid / np.maximum(1 - correlation**2, 1e-12))
+    p = _two_sided(t / np.sqrt(_variance_inflation(values, response, batch)), df_resid)
     if groups is not None:
         p = np.maximum(p, _across_groups(values * np.sign(correlation), response, groups))
     small = np.flatnonzero(p < CHECKED_BELOW)
     if len(small := small[_is_lopsided(values[:, small], response)]):
         p[small] = np.maximum(p[small], _tail_bound(values[:, small], response))
     return p
+
+
+def _variance_inflation(values: np.ndarray, response: np.ndarray, batch: np.ndarray) -> np.ndarray:
+    """Return how far the t-test understates each variance, where gene and outcome vary most in the same batches."""
+    members = indicator(batch, batch.max() + 1).T
+    df = (members.sum(axis=1) - 1).clip(0)
+    inflation = df.sum() * (members @ response**2 / df.clip(1)) @ (members @ values**2)
+    return np.where(inflation > MAX_INFLATION, inflation, 1.0)
 
 
 def _across_groups(values: np.ndarray, response: np.ndarray, groups: np.ndarray) -> np.ndarray:
