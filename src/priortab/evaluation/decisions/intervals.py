@@ -33,15 +33,19 @@ def share(is_hit: np.ndarray, group: np.ndarray) -> Estimate:
     return wilson(value, min(count, value * (1 - value) / (variance + 1e-300)))
 
 
-def mean(values: np.ndarray, group: np.ndarray) -> Estimate:
-    """Estimate a mean, with Student's interval from the sandwich variance over groups."""
+def mean(values: np.ndarray, group: np.ndarray, inflation: float = 1.0) -> Estimate:
+    """Estimate a mean, with Student's interval from the sandwich variance over groups, times `inflation`."""
     if not len(values):
         return Estimate()
     value = float(values.mean())
     totals = _sum_by_group(values - value, group)
     if (groups := len(totals)) < 2:
         return Estimate(value)
-    half = stdtrit(groups - 1, 0.975) * np.sqrt(totals @ totals * groups / (groups - 1)) / len(values)
+    half = (
+        stdtrit(groups - 1, 0.975)
+        * np.sqrt(inflation * totals @ totals * groups / (groups - 1))
+        / len(values)
+    )
     return Estimate(value, value - half, value + half)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.evaluation.decisions.intervals import influence, mean, share
+from priortab.evaluation.intervals import DEPENDENCE
 from priortab.models.tasks import Task
 
 COLUMNS = ["measure", "samples", "value", "baseline", "gain", "low", "high"]
@@ -45,6 +46,7 @@ def picks(table: pd.DataFrame, sign: int, has_order: bool) -> pd.DataFrame:
     def is_highest(values: pd.Series) -> pd.Series:
         return values == values.groupby(rows["choice"]).transform("max")
 
+    inflation = DEPENDENCE if table["split"].nunique() > 1 else 1.0  # splits share training rows
     measures = {"outcome": (rows["outcome"], sign)}
     if has_order:
         measures["best_treatment"] = is_highest(sign * rows["outcome"]).astype(float), 1
@@ -55,14 +57,14 @@ def picks(table: pd.DataFrame, sign: int, has_order: bool) -> pd.DataFrame:
             values[is_highest(merit)].groupby(rows["choice"]).mean().to_numpy()
             for merit in (-rows["rank"], rows["potency"])
         )
-        gain = mean(direction * (picked - potent) + 0.0, group)
+        gain = mean(direction * (picked - potent) + 0.0, group, inflation)
         if gain.low == gain.high and name == "best_treatment":  # no pick differed, but a later one may
             most = share(np.zeros(len(group)), group).high
             gain = gain._replace(low=max(gain.value - most, -1), high=min(gain.value + most, 1))
         lines.append((name, rows["sample"].nunique(), picked.mean(), potent.mean(), *gain))
     top = selective(table).query("rank == 1").dropna(subset="observed_selectivity")
     if len(top):
-        gain = mean(top["observed_selectivity"].to_numpy(), table["group"][top.index].to_numpy())
+        gain = mean(top["observed_selectivity"].to_numpy(), table["group"][top.index].to_numpy(), inflation)
         lines.append(("selectivity", len(top), gain.value, 0.0, *gain))
     return pd.DataFrame(lines, columns=COLUMNS)
 
