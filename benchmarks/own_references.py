@@ -32,7 +32,8 @@ def published_forms(source: Cohort) -> dict[str, pd.DataFrame]:
 
 def refusals(cohort: Cohort, source: Cohort) -> dict[str, bool]:
     references = {
-        name: reference_from_table(name, table, cohort) for name, table in published_forms(source).items()
+        name: reference_from_table(name, table, cohort, across_species=True)
+        for name, table in published_forms(source).items()
     }
     return {
         name: any(finding.kind == "own_reference" for finding in check_reference(reference, cohort))

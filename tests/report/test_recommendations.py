@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+from collections import ChainMap
 from dataclasses import replace
 
 import numpy as np
@@ -38,7 +39,7 @@ def with_findings(result, *findings):
     account = Account()
     for finding in findings:
         account.report(finding)
-    return replace(result, tables=result.tables | {"account": account.table()})
+    return replace(result, tables=ChainMap({"account": account.table()}, result.tables))
 
 
 @pytest.fixture(scope="module")
