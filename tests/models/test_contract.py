@@ -102,9 +102,9 @@ def test_a_prediction_does_not_depend_on_its_batch(case):
 
 
 @cases()
-def test_settled_settings_repeat_the_fit_without_validation_rows(case):
+def test_best_params_repeat_the_fit_without_validation_rows(case):
     fitted = fit(*case)
-    refitted = fitted.predictor.settled().fit(fitted.cohort.train, None)
+    refitted = fitted.predictor.best_recipe().fit(fitted.cohort.train, None)
     # Iterative solvers reach the same optimum from another start, to within their tolerance.
     np.testing.assert_allclose(refitted.scores(fitted.cohort.test), fitted.scores, rtol=0.01, atol=0.02)
 

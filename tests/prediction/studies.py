@@ -86,7 +86,9 @@ def fit_bundle(folder, matrices, sheet, responses=None, model="ridge", settings=
     if source:
         recipe = replace(recipe, source=Bundle.load(source).as_source(cohort.features))
     held_out = rows.sample % 4 == 0
-    recipe = recipe.fit(rows.take(np.flatnonzero(~held_out)), rows.take(np.flatnonzero(held_out))).settled()
+    recipe = recipe.fit(
+        rows.take(np.flatnonzero(~held_out)), rows.take(np.flatnonzero(held_out))
+    ).best_recipe()
     about = asked.plain("description", *CohortConfig.model_fields) | {"experiment": "study"}
     about |= config.plain("identifiers", "assume_human", "lower_is_better")
     training = TrainingMetadata.of(

@@ -82,7 +82,7 @@ class Fitter:
                 arrays["test_feature_scores"] = predictor.scores(test.with_average_covariates())
             if not all(np.isfinite(array).all() for array in arrays.values()):
                 raise Diverged(f"{self.name} gave predictions that are not finite; lower its learning_rate")
-            best_params = predictor.settled().settings
+            best_params = predictor.best_recipe().settings
             if ranked:
                 arrays |= self._importance(
                     predictor, self.rows.take(trained.rows), _stream(NULL, split, seed)
@@ -190,7 +190,7 @@ class Fitter:
 
     def _best_recipe(self, chooser: Predictor, split: Split) -> Recipe:
         """Return the recipe to refit. A model that can choose from all rows keeps only what a search drew."""
-        return chooser.settled() if self._needs_validation(chooser.recipe, split) else chooser.recipe
+        return chooser.best_recipe() if self._needs_validation(chooser.recipe, split) else chooser.recipe
 
     def _choose(
         self, recipe: Recipe, split: Split, with_search: bool
@@ -224,7 +224,7 @@ class Fitter:
             return arrays
         if "mask" in entry.priors:
             shuffled = train.with_shuffled_profiles(rng)
-            null = predictor.settled().fit(shuffled, None, self._watch("shuffled labels"))
+            null = predictor.best_recipe().fit(shuffled, None, self._watch("shuffled labels"))
             arrays |= {f"{kind}_null": values for kind, values in null.importance(shuffled).items()}
         if prior.membership is not None:
             mask = prior.mask()

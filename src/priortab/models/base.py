@@ -113,7 +113,7 @@ class Model(ABC, Generic[S]):
     def needs_validation(cls, settings: S, train: Rows) -> bool:
         """Whether these settings and training rows leave something, such as epochs, to choose on validation rows.
 
-        If so, the model is fitted twice: with validation rows, and then on all rows with what it `settled` on.
+        If so, the model is fitted twice: with validation rows, and then on all rows with its `best_params`.
         """
         return True
 
@@ -130,8 +130,8 @@ class Model(ABC, Generic[S]):
     def predict(self, inputs: Inputs) -> np.ndarray:
         """Scores, (rows, outputs), offset included."""
 
-    def settled(self) -> Hyperparameters:
-        """What `fit` chose on the validation rows, as settings that repeat the fit without them."""
+    def best_params(self) -> Hyperparameters:
+        """Return what `fit` chose on the validation rows, as settings that repeat the fit without them."""
         return {}
 
     def learned(self) -> dict[str, float]:

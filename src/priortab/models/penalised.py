@@ -131,7 +131,7 @@ class LinearModel(Model[S]):
     def held_out_scores(self) -> np.ndarray | None:
         return self.held_out
 
-    def settled(self) -> Hyperparameters:
+    def best_params(self) -> Hyperparameters:
         return self.choice
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:

@@ -134,9 +134,9 @@ class Predictor:
         everywhere[self.preprocessor.columns] = own * self.preprocessor.target_scale[1]
         return everywhere
 
-    def settled(self) -> Recipe:
+    def best_recipe(self) -> Recipe:
         """The recipe that repeats this fit with no validation rows."""
-        return self.recipe.with_settings(self.model.settled())
+        return self.recipe.with_settings(self.model.best_params())
 
     def save(self, folder: Path) -> None:
         recipe = self.recipe

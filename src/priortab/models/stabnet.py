@@ -1,7 +1,7 @@
 """sTabNet: attention over features, then a layer with one unit for each gene set or walk."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from priortab.data.arrays import indicator
-from priortab.models.base import zero_or
+from priortab.models.base import Hyperparameters, zero_or
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
@@ -99,7 +99,7 @@ class Stabnet(SmallCohortNetwork[StabnetSettings], EncoderNetwork[StabnetSetting
     }
 
     @staticmethod
-    def space(trial: "Trial") -> dict[str, Any]:
+    def space(trial: "Trial") -> Hyperparameters:
         return {
             "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-2, log=True),
             "weight_decay": zero_or(trial, "weight_decay", 1e-5, 1e-2),

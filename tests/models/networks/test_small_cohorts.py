@@ -84,11 +84,11 @@ def test_classes_that_differ_in_directions_of_little_variance_are_told_apart_as_
 
 
 @networks
-def test_the_fit_is_repeated_by_its_settled_settings_and_by_its_saved_copy(model, tmp_path):
+def test_the_fit_is_repeated_by_its_best_params_and_by_its_saved_copy(model, tmp_path):
     prior, train, test = cohort(0.5)
     fitted = Recipe(model, CLASSES, prior).fit(train, None)
     fitted.save(tmp_path)
-    for again in fitted.settled().fit(train, None), Predictor.load(tmp_path):
+    for again in fitted.best_recipe().fit(train, None), Predictor.load(tmp_path):
         np.testing.assert_allclose(again.scores(test), fitted.scores(test), atol=1e-5)
 
 

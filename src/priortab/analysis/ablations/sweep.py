@@ -56,7 +56,7 @@ def sweep(
                 refitter, split, seed, **({"epochs": epochs, "patience": None} if epochs else {})
             )
             accuracy = METRICS["accuracy"].compute(held_out(refitter, split, predictor))
-            trained = {"epochs": predictor.model.settled().get("epochs", np.nan), "accuracy": accuracy}
+            trained = {"epochs": predictor.model.best_params().get("epochs", np.nan), "accuracy": accuracy}
             for ranking, values in rankings(predictor, refitter.rows.take(split.train)).items():
                 keys = point | {
                     "model": refitter.name,

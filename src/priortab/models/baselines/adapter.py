@@ -90,7 +90,7 @@ class Adapter(Model[S]):
         shares[:, estimator.classes_] = estimator.predict_proba(table)
         return np.log(np.maximum(shares, 1e-9))
 
-    def settled(self) -> Hyperparameters:
+    def best_params(self) -> Hyperparameters:
         return self.choice
 
     def save(self, folder: Path) -> None:

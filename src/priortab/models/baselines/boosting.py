@@ -148,7 +148,7 @@ class Xgboost(Model[XgboostSettings]):
             margin = np.diff(margin, axis=1)
         return xgboost.DMatrix(table, label, base_margin=margin)
 
-    def settled(self) -> Hyperparameters:
+    def best_params(self) -> Hyperparameters:
         return {"rounds": self.booster.num_boosted_rounds(), "patience": None}
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:

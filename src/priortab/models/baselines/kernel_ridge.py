@@ -68,7 +68,7 @@ class KernelRidge(Model[KernelSettings]):
         profiles = inputs.profiles[inputs.samples] / max(inputs.profiles.width, 1) ** 0.5
         return np.hstack([profiles, np.ones((len(profiles), 1), np.float32)])
 
-    def settled(self) -> Hyperparameters:
+    def best_params(self) -> Hyperparameters:
         return {"penalty": self.penalty}
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:

@@ -66,7 +66,7 @@ class Network(Model[T]):
     def predict(self, inputs: Inputs) -> np.ndarray:
         return apply(self.net, inputs, batch_size(self.settings, inputs), self.context.device) + inputs.offset
 
-    def settled(self) -> Hyperparameters:
+    def best_params(self) -> Hyperparameters:
         return {"epochs": self.epochs, "patience": None}
 
     def save(self, folder: Path) -> None:

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from priortab.data.rows import Rows
 from priortab.errors import InputError
+from priortab.models.base import Hyperparameters
 from priortab.models.inputs import Inputs
 from priortab.models.networks.calibration import covariate_effects, fit_calibration, halves
 from priortab.models.networks.layers import Skeleton
@@ -76,9 +77,9 @@ class SmallCohortNetwork(Network[C]):
         if self.min_epochs:
             self.settings = self.settings.model_copy(update={"epochs": self.epochs})
 
-    def settled(self) -> dict[str, Any]:
+    def best_params(self) -> Hyperparameters:
         given = self.settings.model_fields_set & {*self.small_cohort, "calibration"}
-        return {name: getattr(self.settings, name) for name in sorted(given)} | super().settled()
+        return {name: getattr(self.settings, name) for name in sorted(given)} | super().best_params()
 
     def held_out_scores(self) -> np.ndarray | None:
         return self.held_out

@@ -7,7 +7,7 @@ import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 from torch import Tensor, nn
 
-from priortab.models.base import Size, zero_or
+from priortab.models.base import Hyperparameters, Size, zero_or
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.networks.small_cohorts import SmallCohortNetwork, SolvedSettings
@@ -82,7 +82,7 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
     }
 
     @staticmethod
-    def space(trial: "Trial", paper: bool = False) -> dict[str, Any]:
+    def space(trial: "Trial", paper: bool = False) -> Hyperparameters:
         drawn = {
             "learning_rate": trial.suggest_float("learning_rate", 1e-4, 5e-3, log=True),
             "batch_size": trial.suggest_categorical(
@@ -100,7 +100,7 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
         return drawn
 
     @classmethod
-    def draw(cls, trial: "Trial", fixed: dict[str, Any]) -> dict[str, Any]:
+    def draw(cls, trial: "Trial", fixed: Hyperparameters) -> dict[str, Any]:
         return cls.space(trial, paper=fixed.get("search_space") == "paper")
 
     def encoder(self) -> FirstLayer:
