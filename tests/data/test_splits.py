@@ -82,3 +82,12 @@ def test_a_class_is_counted_in_groups_where_samples_repeat():
     target, group = (np.arange(50) < 8).astype(int), (np.arange(50) // 4).astype(str)
     with pytest.raises(InputError, match='class "b" has 2 groups'):
         split_cohort(cohort_of(np.zeros((50, 2)), target, "classification", group=group), SplitsConfig(), "0")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_validation_rows_get_an_event_where_each_shares_its_group_with_censored_rows(seed):
+    rows = np.arange(36)
+    target = np.column_stack([rows + 1, (rows % 2 == 0) & (rows < 14)])
+    cohort = cohort_of(np.zeros((36, 2)), target, "survival", group=rows // 2)
+    (split,) = split_cohort(cohort, SplitsConfig(seed=seed, validation=0.1), "final")
+    assert target[split.validation, 1].any()

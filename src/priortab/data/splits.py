@@ -146,7 +146,12 @@ def _cut(
     _require(count, 2, unit)
     size = _part(count, share)
     evenly_spaced = ((np.arange(size) + 0.5) * count / size).astype(int)
-    return rows[np.isin(units, _stratified_order(units, design.stratum[rows], rng)[evenly_spaced])]
+    stratum = design.stratum[rows]
+    order = _stratified_order(units, stratum, rng)
+    chosen, with_event = order[evenly_spaced], order[np.isin(order, units[stratum == 1])]
+    if stratum.max() == 1 and len(with_event) > 1 and not np.isin(chosen, with_event).any():
+        chosen[-1] = with_event[-1]  # an even pick can miss rare events, or the positive class
+    return rows[np.isin(units, chosen)]
 
 
 def _stratified_order(units: np.ndarray, stratum: np.ndarray, rng: np.random.Generator) -> np.ndarray:
