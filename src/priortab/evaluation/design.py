@@ -34,7 +34,7 @@ def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Spli
     )
     for split in splits:
         if cohort.task == "survival":
-            _check_events(design, split)
+            _check_events(design, split, config)
         if cohort.classes and len(np.unique(design.stratum[split.train])) < 2:
             raise InputError(
                 f"split {split.number} has one class alone to train on, because the classes follow the groups or "
@@ -59,11 +59,15 @@ def _check_classes(cohort: Cohort, design: SplitGroups, config: SplitsConfig) ->
             )
 
 
-def _check_events(design: SplitGroups, split: Split) -> None:
+def _check_events(design: SplitGroups, split: Split, config: SplitsConfig) -> None:
+    total, remedy = design.stratum.sum(), "add patients, or use an endpoint with more events"
+    folds = min(total // MIN_EVENTS["test"], 5)
+    if config.method == "cross_validation" and total >= sum(MIN_EVENTS.values()) and folds != config.folds:
+        remedy = f"{'lower' if folds < config.folds else 'raise'} splits.folds to {folds}, or {remedy}"
     for part, least in MIN_EVENTS.items():
         rows = getattr(split, part)
         if len(rows) and (events := design.stratum[rows].sum()) < least:
             raise InputError(
                 f"split {split.number} has {events} events among its {part} rows, and needs {least} "
-                f"(the cohort has {design.stratum.sum()}); lower splits.folds, or use an endpoint with more events"
+                f"(the cohort has {total}); {remedy}"
             )
