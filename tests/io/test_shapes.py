@@ -175,6 +175,12 @@ def test_a_long_olink_table_gives_npx_without_its_controls(tmp_path, sheet):
     assert_plain(read(tmp_path / "npx.csv", sheet))
 
 
+def test_a_negative_control_of_another_experiment_is_a_sample(tmp_path):
+    table = PLAIN.rename({"P1": "negative_control_1"}).assign(SampleType=["negative_control", "siRNA"] * 6)
+    table.to_csv(path := tmp_path / "m.csv")
+    assert read(path, sheet=False).matrix.shape == PLAIN.shape
+
+
 def test_visits_of_patients_are_no_long_table(tmp_path):
     table = PLAIN.assign(patient=np.repeat(list("ABCDEF"), 2), visit=["pre", "post"] * 6)
     table.to_csv(path := tmp_path / "m.csv", index=False, columns=["patient", "visit", *SYMBOLS])

@@ -85,8 +85,8 @@ class TextCells(Cells):
         """Split lines of any length, such as titles, comments and damaged rows."""
         if self.delimiter == " ":
             lines = (line.strip() + "\n" for line in lines)
-        quoting = csv.QUOTE_MINIMAL if self._quoted else csv.QUOTE_NONE
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, quoting=quoting)
+        quote = '"' if self._quoted else None
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, quotechar=quote)
         start = self._lines_read
         try:
             for cells in reader:

@@ -107,7 +107,7 @@ def _count_headers(head: list[Row], names: list[str], numeric: np.ndarray) -> in
     naming = next((position for position, row in enumerate(rows) if all(row[i] for i in unnamed)), 0)
     if naming and not any(rows[naming][i] for i in numeric):
         is_header[naming] = True
-    return max((position + 1 for position in np.flatnonzero(is_header)), default=0)
+    return max((position + 1 for position in np.flatnonzero(is_header).tolist()), default=0)
 
 
 def _is_words(row: list[str], numeric: np.ndarray) -> bool:

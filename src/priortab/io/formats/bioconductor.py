@@ -30,7 +30,7 @@ def experiment_matrix(stored: Any, file: MatrixFile, origin: str) -> Matrix:
     if hasattr(assay, "coords"):  # it has names of its own, which the container may lack
         assay = assay.to_pandas()
         features = features.set_axis(assay.index) if is_positional(features.index) else features
-    values = np.ma.asarray(assay).astype(np.float32).filled(np.nan)
+    values = np.ma.filled(np.ma.asarray(assay, np.float32), np.nan)
     samples_in_rows = file.model_copy(update={"samples_in": "rows"})
     matrix = annotated_matrix(values.T, samples, features, samples_in_rows, origin)
     matrix.layout, matrix.samples_in = f'{getattr(stored, "class")[0]} (assay "{name}")', "columns"

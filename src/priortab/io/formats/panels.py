@@ -18,19 +18,16 @@ RCC_ANNOTATIONS = {
     ("<Sample_Attributes>", "ID"): "RCC ID",
     ("<Lane_Attributes>", "CartridgeID"): "Cartridge batch",
 }
-# The labels of control features and control samples, by their column's heading in lower-case letters.
-CONTROL_FEATURES = {
-    "codeclass|classname": r"positive\d*|negative|ligation|spikein|purification|binding|protein_neg",
+NANOSTRING_CONTROLS = r"positive\d*|negative|ligation|spikein|purification|binding|protein_neg"
+# The labels of Olink's control features, by their column's heading in lower-case letters.
+OLINK_CONTROLS = {
     "assaytype": r"\w+_ctrl",
     "olinkid": "",  # a wide export ends with columns of controls and deviations, which have none
     "assay": r"(incubation|amplification|extension) control.*|(inc|det|ext|amp) ctrl.*",
 }
-CONTROL_SAMPLES = r"(negative|plate|sample)_control|calibrator|buffer"  # under the heading SampleType
-# Olink's names for its control wells, and the limits that it writes below the samples.
-NO_SAMPLES = re.compile(
-    r"(?i)(control_sample|sample_control|neg_ctrl|plate_ctrl|negative_control|plate_control)\w*( \d+|-\d+)?"
-    r"|((max|plate)[ _]?)?(lod|lql)|[lu]loq|missing data freq.*|lowest quantifiable level|assay warning"
-)
+OLINK_WELLS = r"(control_sample|(sample|negative|plate)_control|(neg|plate)_ctrl).*"
+# What a table has below its samples.
+LIMITS = r"((max|plate)[ _]?)?(lod|lql)|[lu]loq|missing data freq.*|lowest quantifiable level"
 
 
 def is_rcc(path: Path) -> bool:
@@ -66,20 +63,29 @@ def read_rcc(path: Path, encoding: str | None) -> tuple[pd.DataFrame, np.ndarray
 
 
 def drop_controls(matrix: Matrix) -> None:
-    """Leave out control probes, control wells, and rows of detection limits."""
-    features = _labelled_as(matrix.labels, CONTROL_FEATURES)
-    if not features.all():
-        matrix.drop_features(features, f"controls in {matrix.origin}")
-    samples = np.array([bool(NO_SAMPLES.fullmatch(sample)) for sample in matrix.samples], bool)
-    if matrix.annotations is not None:
-        samples |= _labelled_as(matrix.annotations, {"sampletype": CONTROL_SAMPLES})
-    matrix.drop_samples(samples, f"controls or detection limits in {matrix.origin}")
+    """Leave out control probes, control wells, and rows of detection limits.
+
+    Outside these platforms' tables, a "negative control" may well be one of the classes, so it stays.
+    """
+    labels, samples = _by_plain_heading(matrix.labels), pd.Series(matrix.samples, dtype=object)
+    features, wells = np.zeros(len(matrix.labels), bool), _matches(samples, LIMITS)
+    classes = labels.get("codeclass", labels.get("classname"))
+    if classes is not None and _matches(classes, "endogenous.*").any():
+        features = _matches(classes, NANOSTRING_CONTROLS)
+    if "olinkid" in labels:
+        for heading in OLINK_CONTROLS.keys() & labels.keys():
+            features |= _matches(labels[heading], OLINK_CONTROLS[heading])
+        annotations = {} if matrix.annotations is None else _by_plain_heading(matrix.annotations)
+        wells |= _matches(samples, OLINK_WELLS) | _matches(
+            annotations.get("sampletype", samples), OLINK_WELLS
+        )
+    matrix.drop_features(features, f"controls in {matrix.origin}")
+    matrix.drop_samples(wells, f"controls or detection limits in {matrix.origin}")
 
 
-def _labelled_as(table: pd.DataFrame, patterns: dict[str, str]) -> np.ndarray:
-    found = np.zeros(len(table), bool)
-    for name, column in table.items():
-        for heading, pattern in patterns.items():
-            if re.fullmatch(heading, "".join(heading_words(name))):
-                found |= column.astype(str).str.fullmatch(pattern, case=False).to_numpy(bool)
-    return found
+def _by_plain_heading(table: pd.DataFrame) -> dict[str, pd.Series]:
+    return {"".join(heading_words(name)): column for name, column in table.items()}
+
+
+def _matches(texts: pd.Series, pattern: str) -> np.ndarray:
+    return texts.astype(str).str.fullmatch(pattern, case=False).to_numpy(bool, copy=True)
