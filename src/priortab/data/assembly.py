@@ -60,12 +60,12 @@ def assemble(
         account.note("samples", "read", len(matrix.samples), matrix.origin)
 
     everyone = list(first.samples)
-    _keep(first, pd.Index(everyone).isin(samples.index), unlisted or f"not in {config.origin}")
+    first.drop_samples(~pd.Index(everyone).isin(samples.index), unlisted or f"not in {config.origin}")
     if not first.samples:
         raise no_samples_in_common(first.origin, everyone, config.origin, samples.index)
     account.note("samples", "dropped", samples.index.difference(everyone), f"not in {first.origin}")
     if responses is not None:
-        _keep(first, pd.Index(first.samples).isin(responses["sample"]), "no response")
+        first.drop_samples(~pd.Index(first.samples).isin(responses["sample"]), "no response")
 
     blocks, normalisation = [], {}
     for name, modality in modalities.items():
@@ -119,11 +119,6 @@ def assemble_files(
     return assemble(modalities, found.annotations.loc[found.listed], found.responses, config, genes, account)
 
 
-def _keep(matrix: Matrix, kept: np.ndarray, reason: str) -> None:
-    matrix.account.note("samples", "dropped", pd.Index(matrix.samples)[~kept], reason)
-    matrix.keep_samples(kept)
-
-
 def _align_ids(matrix: Matrix, first: Matrix) -> None:
     ids = matched(pd.Series(matrix.samples), first.samples, matrix.origin, matrix.account)
     if ids.isna().all():
@@ -138,12 +133,12 @@ def _drop_empty(modality: Modality) -> None:
     if cells:
         min_genes = max(modality.min_genes, 1)
         reason = f"fewer than {min_genes} genes detected (`min_genes`) in {matrix.origin}"
-        _keep(matrix, cells_with(matrix.values, min_genes), reason)
+        matrix.drop_samples(~cells_with(matrix.values, min_genes), reason)
     elif modality.scale in UNLOGGED:
         detected = np.asarray((matrix.values > 0).sum(axis=1)).ravel()
-        _keep(matrix, detected > 0, f"all values are 0 or missing in {matrix.origin}")
+        matrix.drop_samples(detected == 0, f"all values are 0 or missing in {matrix.origin}")
     elif not sparse.issparse(matrix.values):
-        _keep(matrix, ~np.isnan(matrix.values).all(axis=1), f"all values are missing in {matrix.origin}")
+        matrix.drop_samples(np.isnan(matrix.values).all(axis=1), f"all values are missing in {matrix.origin}")
     if not matrix.samples:
         raise InputError(
             f"{matrix.origin}: no sample is left, as {matrix.account.entries[-1][3]}; check the file and its settings"
