@@ -49,7 +49,7 @@ def test_as_many_samples_pass_that_check_and_so_do_empty_rows(tmp_path):
 def test_a_small_archive_of_endless_text_is_refused(tmp_path, monkeypatch, limit, most, content, message):
     monkeypatch.setattr(text, limit, most)
     with pytest.raises(InputError, match=message):
-        read(write(tmp_path, "bomb.tsv.gz", gzip.compress(content * 4_000_000)))
+        read(write(tmp_path, "bomb.tsv.gz", gzip.compress(content * 5_000_000)))
 
 
 def test_parquet_is_judged_by_its_footer(tmp_path, monkeypatch):

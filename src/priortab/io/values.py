@@ -75,7 +75,8 @@ def read_numbers(
             mark = likely_mark(cells.unique().tolist(), grid.cells.delimiter, place, counts=True)
         values, unread = (each.reshape(-1, len(numeric)) for each in _convert(cells, mark or "."))
         if unread.any():
-            is_words = np.array([not is_plain and _is_words(row, numeric) for _, row in chunk.rows()])
+            has_words = unread.sum(axis=1) >= max(MIN_WORDS, len(numeric) / 2)
+            is_words = has_words & np.isnan(values).all(axis=1) & (not is_plain)
             if (unread := unread & ~is_words[:, None]).any():
                 raise _not_a_number(grid.select(numeric.tolist()), chunk.select(numeric), unread, mark)
             word_rows += chunk.take(is_words).rows()
