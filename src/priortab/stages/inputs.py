@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from priortab.config.decisions import DecisionsConfig
-from priortab.config.experiments import SearchConfig
+from priortab.config.experiments import SearchConfig, TransferFromStudy
 from priortab.config.training import TrainingConfig
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
@@ -138,7 +138,7 @@ def fitter(job: Job) -> Call:
         arrays=[job.prior_arrays, *reference_arrays],
         search=job.config.search if job.searches else SearchConfig(),
         new_treatments=job.config.splits.unit == "treatments",
-        source=source and SharedCall(unseen_bundle, cohort=cohort(job), model=source, path=source.path),
+        source=source and SharedCall(unseen_bundle, cohort=cohort(job), model=source, name=_source_name(job)),
     )
 
 
@@ -158,17 +158,23 @@ def _source_model(job: Job) -> File | None:
     return job.file("user_model", path=path) if path else None
 
 
+def _source_name(job: Job) -> str | None:
+    """Name the network to start from in a message. That of an earlier `study` has no folder."""
+    is_in_memory = isinstance(job.config.transfer, TransferFromStudy)
+    return "the earlier study's network" if is_in_memory else job.variant_config.start_from
+
+
 def select_splits(splits: list[Split], fold: int | None, limit: int | None) -> list[Split]:
     """Keep one fold of a repeat, or all, among the experiment's first `limit` splits."""
     chosen = splits if fold is None else [splits[fold]]
     return [split for split in chosen if limit is None or split.number < limit]
 
 
-def unseen_bundle(cohort: Cohort, model: SavedModel, path: str) -> Bundle:
+def unseen_bundle(cohort: Cohort, model: SavedModel, name: str) -> Bundle:
     """Return the network to start from, unless it was trained on samples of this cohort."""
     if len(seen := shared_samples(cohort, model.training)):
         raise InputError(
-            f"{path} was trained on {len(seen):,} of these samples ({listing(seen.index, 3)}; the first by its "
+            f"{name} was trained on {len(seen):,} of these samples ({listing(seen.index, 3)}; the first by its "
             f"{seen.iloc[0]}), which would inflate the scores; remove them from one cohort, or rename them if "
             "different patients only share an ID"
         )

@@ -106,7 +106,7 @@ class LazyTables(Mapping[str, pd.DataFrame]):
         self._runner, self._described = runner, experiment_tables(job)
         self._made: dict[str, pd.DataFrame] = {}
         # The user's files are read now, as they or the working directory may change before a table is used.
-        for file, _ in upstream(self._described, job).values():
+        for file, _ in upstream([outputs(stage, job) for stage in analyses_of(job)], job).values():
             if file.name in ("gene_sets", "nomenclature"):
                 runner.get(file)
         for stage in analyses_of(job):
