@@ -250,7 +250,7 @@ class SavedModel:
         return prediction
 
     def score_files(self, files: NewFiles, in_memory: InMemory | None = None) -> Prediction:
-        """Score the files that the command or the workflow names."""
+        # The command and the workflow call this. A docstring would put it in the reference.
         cohort = read_cohort(files, in_memory, self.bundle, self.training)
         if self.outdated:
             cohort.account.report(Finding("older_model", _outdated_warning(self.outdated)))

@@ -7,6 +7,7 @@ from priortab.data.checks.mixed_scales import find_mixed_scales
 from priortab.data.gaps import (
     COUNTED,
     MANY_BLANKS,
+    MIN_CELLS,
     MIN_DISTANCE,
     blank_filler,
     blanks_mean_zero,
@@ -75,8 +76,11 @@ def _blanks_mean_zero(matrix: Matrix, platform: Platform) -> bool:
     scale = platform.normalisation.scale
     if platform.present.mean() < MIN_PRESENT:
         return False
-    is_sparse = scale in COUNTED and platform.zero_share > MANY_BLANKS
-    return (is_sparse and has_blanks_and_no_zero(matrix.values)) or blanks_mean_zero(matrix.values, scale)
+    if scale in COUNTED and platform.zero_share > MANY_BLANKS:
+        return has_blanks_and_no_zero(matrix.values)
+    # In a small panel, a lost cell or two can fall on the scarcest gene by chance.
+    is_few = scale in COUNTED and np.isnan(matrix.values).sum() < MIN_CELLS
+    return not is_few and blanks_mean_zero(matrix.values, scale)
 
 
 def _filler(matrix: Matrix, platform: Platform, options: PredictOptions) -> float | None:
