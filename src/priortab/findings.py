@@ -39,6 +39,7 @@ POLICY = {
     "preselected_features": Policy("answer", "the features seem chosen by the outcome"),
     "synthetic_samples": Policy("stop", "some samples are mixtures of others"),
     "outcome_in_correction": Policy("answer", "the batch correction seems to have been given the outcome"),
+    "shared_patients": Policy("stop", "some patients seem to be in two cohorts"),
     "straddling_repeats": Policy("answer", "near-identical samples straddle the splits"),
     # Other explanations
     "batch": Policy("answer", "it cannot be told apart from batch"),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priortab.config.cohorts import CohortOverrides
 from priortab.config.datasets import FilesDataset, MatrixConfig
 from priortab.config.experiments import ExperimentConfig
 from priortab.config.splits import SplitsConfig
@@ -20,8 +21,15 @@ SECTIONS = {
     **dict.fromkeys(Settings.model_fields.keys() - {"run", "datasets", "experiments", "predictions"}, "top"),
     **dict.fromkeys(MatrixConfig.model_fields.keys() - {"path"}, "matrix"),
     **dict.fromkeys(FilesDataset.model_fields.keys() - {"reader", "matrices"}, "dataset"),
-    **dict.fromkeys((ExperimentConfig.model_fields.keys() - {"dataset"}) | {"event"}, "experiment"),
+    **dict.fromkeys(
+        (ExperimentConfig.model_fields.keys() - {"dataset", "cohorts"}) | {"event"}, "experiment"
+    ),
 }
+OVERRIDES = {*CohortOverrides.model_fields, "event"}
+COHORT_KEYS = {"matrix", *OVERRIDES, *(key for key in SECTIONS if SECTIONS[key] in ("matrix", "dataset"))} - {
+    "responses"
+}
+COHORTS_EXAMPLE = '{"first": {"matrix": ..., "samples": ...}, "second": {...}}'
 LISTS = ("models", "covariates", "enrichment", "importance", "bundles", "exclude", "references")
 # Elsewhere, None leaves a key at its default.
 NOTHING = {"graph": "none", "mask": "none", "enrichment": []}
@@ -30,6 +38,10 @@ NOTHING = {"graph": "none", "mask": "none", "enrichment": []}
 @dataclass
 class Arguments:
     dataset: dict[str, Any] = field(default_factory=dict)
+    cohorts: dict[str, dict[str, Any]] = field(
+        default_factory=dict
+    )  # datasets by name, in place of `dataset`
+    owner: str = ""  # what tells one cohort's tables in memory from another's
     experiment: dict[str, Any] = field(default_factory=dict)
     top: dict[str, Any] = field(default_factory=dict)
     given: dict[str, object] = field(
@@ -37,8 +49,11 @@ class Arguments:
     )  # tables in memory, by the paths that stand for them
 
     @classmethod
-    def of(cls, matrix: Any, samples: Any, responses: Any, keywords: Mapping[str, Any]) -> "Arguments":
-        self, matrix_keys = cls(), dict[str, Any]()
+    def of(
+        cls, matrix: Any, samples: Any, responses: Any, keywords: Mapping[str, Any], owner: str = ""
+    ) -> "Arguments":
+        """Sort the arguments for one dataset into sections."""
+        self, matrix_keys = cls(owner=owner), dict[str, Any]()
         sections = {
             "top": self.top,
             "matrix": matrix_keys,
@@ -57,6 +72,32 @@ class Arguments:
                 self.experiment[key] = _plain(NOTHING[key])
         self._add_tables(matrix, samples, responses, matrix_keys)
         self._name_variants_and_priors()
+        return self
+
+    @classmethod
+    def of_cohorts(cls, cohorts: Any, keywords: Mapping[str, Any]) -> "Arguments":
+        """Sort the arguments for several cohorts. A dataset's or a matrix's key among `keywords` holds for all."""
+        if not isinstance(cohorts, Mapping) or len(cohorts) < 2:
+            raise InputError(f"cohorts: give two or more by name, as {COHORTS_EXAMPLE}")
+        self, overrides = cls(), {}
+        for name, own in cohorts.items():
+            if not isinstance(own, Mapping) or own.get("matrix") is None:
+                raise InputError(f'cohorts: "{name}" needs a dict with a `matrix`, as in {COHORTS_EXAMPLE}')
+            for key in own.keys() - COHORT_KEYS:
+                raise InputError(
+                    f'cohorts: "{name}" has no key "{key}"; {suggestion(key, sorted(COHORT_KEYS))}'
+                )
+            overrides[name] = {key: _plain(own[key]) for key in own if key in OVERRIDES - {"target", "event"}}
+            keys = {key: own[key] for key in own.keys() - {"matrix", "samples", *overrides[name]}}
+            one = cls.of(own["matrix"], own.get("samples"), None, {**keywords, **keys}, f" of {name}")
+            outcome = {key: one.experiment.pop(key) for key in ("target", "event") if key in one.experiment}
+            overrides[name] |= outcome
+            self.cohorts[name], self.experiment, self.top = one.dataset, one.experiment, one.top
+            self.given |= one.given
+        shared = {
+            key: keywords[key] for key in ("target", "event") if isinstance(keywords.get(key), str | dict)
+        }
+        self.experiment |= {**shared, "cohorts": overrides}
         return self
 
     def _add_tables(
@@ -99,8 +140,8 @@ class Arguments:
         keys = dict(table) if isinstance(table, Mapping) else {"path": table}
         if isinstance(keys.get("path"), str | os.PathLike):
             return _plain(keys)
-        self.given[name] = keys.get("path")
-        return keys | {"path": name}
+        self.given[name + self.owner] = keys.get("path")
+        return keys | {"path": name + self.owner}
 
     def _name_variants_and_priors(self) -> None:
         """Move variants, graphs and gene sets to sections of their own, and name them in the experiment."""

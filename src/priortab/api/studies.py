@@ -14,7 +14,6 @@ from priortab.api.arguments import Arguments
 from priortab.api.result import Result
 from priortab.config.experiments import TransferFromStudy
 from priortab.config.section import explain
-from priortab.data.assembly import normalise
 from priortab.errors import InputError
 from priortab.prediction.references import ReferenceCohort
 from priortab.prediction.saved import SavedModel
@@ -23,7 +22,7 @@ from priortab.report.protocol import protocols
 from priortab.runtime.hardware import limited
 from priortab.stages import inputs
 from priortab.stages.plan import Job
-from priortab.stages.proposal import propose
+from priortab.stages.proposal import propose, propose_cohorts
 from priortab.stages.readings import needed_sources
 from priortab.stages.registry import analyses_of
 from priortab.stages.runner import LazyTables, Runner
@@ -36,9 +35,10 @@ SOURCE = "earlier_study"  # what the report calls the study that a transfer star
 
 
 def study(
-    matrix: Any,
+    matrix: Any = None,
     samples: Any = None,
     *,
+    cohorts: Mapping[str, Mapping[str, Any]] | None = None,
     target: str | dict[str, str] | None = None,
     event: str | None = None,
     responses: Any = None,
@@ -53,11 +53,14 @@ def study(
 
     Parameters
     ----------
-    matrix : DataFrame, AnnData, path or dict
+    matrix : DataFrame, AnnData, path or dict, optional
         The features, not normalised. A DataFrame has samples in rows. Give several modalities as a dict by name, and
         a file with its own keys as ``{"path": "counts.xlsx", "sheet": "RNA"}``.
     samples : DataFrame, Series, path or dict, optional
         The sample sheet. A Series is the target itself. An AnnData's ``obs`` serves without it.
+    cohorts : dict, optional
+        In place of those, several cohorts by name, which are left out in turn. Each is a dict with its ``matrix`` and
+        ``samples``, and any keys of its own, such as ``scale``, ``target``, ``labels`` or ``time_unit``.
     target : str, optional
         The column to predict; for survival, the time. A screen with one outcome needs none.
     event : str, optional
@@ -105,18 +108,31 @@ def study(
     'Yes'
     """
     entries, in_memory = reference_entries(keys.pop("references", None))
-    arguments = Arguments.of(matrix, samples, responses, {"target": target, "event": event, **keys})
+    keys = {"target": target, "event": event, **keys}
+    if cohorts is None and matrix is not None:
+        arguments = Arguments.of(matrix, samples, responses, keys)
+    elif cohorts is not None and all(table is None for table in (matrix, samples, responses, treatments)):
+        arguments = Arguments.of_cohorts(cohorts, keys)
+    else:
+        raise InputError(
+            "give either a matrix with its tables, or `cohorts`, each with its own matrix and samples"
+        )
     arguments.experiment["references"] = entries
     earlier = _take_source(arguments.experiment)
     with _progress_shown(verbose), limited(1):
         table = os.fspath(treatments) if treatments else None
-        proposal = propose(arguments.dataset, arguments.experiment, table, arguments.top, arguments.given)
+        if arguments.cohorts:
+            proposal = propose_cohorts(
+                arguments.cohorts, arguments.experiment, arguments.top, arguments.given
+            )
+        else:
+            proposal = propose(arguments.dataset, arguments.experiment, table, arguments.top, arguments.given)
         log.info("\n".join(proposal.understood))
         ((name, entry),) = proposal.config["experiments"].items()
         if earlier:
             entry["transfer"] = _checked_transfer(entry["transfer"])
         job = Job(check(proposal.config | {"run": [name]}, arguments.given | in_memory), name)
-        shared = SharedInputs(job.settings, {entry["dataset"]: normalise(proposal.dataset)})
+        shared = SharedInputs(job.settings, proposal.normalised())
         runner = Runner(shared, in_memory | _source_files(job, earlier))
         result = _run(runner, job)
         found = [

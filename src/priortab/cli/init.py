@@ -80,7 +80,6 @@ def init(
     if treatments and not responses:
         raise InputError("--treatments describes the drugs of a screen; add --responses FILE")
     from priortab.cli.config_text import config_text
-    from priortab.data.assembly import normalise
     from priortab.data.summaries import leak_notes
     from priortab.stages.plan import Job
     from priortab.stages.proposal import propose
@@ -115,7 +114,7 @@ def init(
         checked = check(proposal.config)
         (name,) = checked.run
         job = Job(checked, name)
-        runner = Runner(SharedInputs(checked, {job.config.dataset: normalise(proposal.dataset)}))
+        runner = Runner(SharedInputs(checked, proposal.normalised()))
         leaks = leak_notes(runner.cohort(job, with_graph=False), runner.cohort_account(job))
     except InputError as error:
         if "`" not in str(error):

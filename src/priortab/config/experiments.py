@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_validator, model_validator
 
+from priortab.config.cohorts import CohortOverrides, TimeUnit
 from priortab.config.decisions import CutoffConfig, Time
 from priortab.config.outcomes import CohortConfig
 from priortab.config.references import ReferenceConfig
-from priortab.config.section import Name, Section
+from priortab.config.section import Name, Section, explain, require
 from priortab.config.splits import SplitsConfig
 from priortab.config.studies import StudiesConfig
 
@@ -48,8 +49,12 @@ class TransferFromStudy(TransferConfig):
 
 
 class ExperimentConfig(CohortConfig):
-    dataset: Name
-    """One of `datasets`."""
+    dataset: Name | Annotated[list[Name], Field(min_length=2)]
+    """One of `datasets`, or a list of them: cohorts that are learned from together, and left out in turn."""
+    cohorts: dict[Name, CohortOverrides] = Field(default={})
+    """For a name in that list, its own columns, labels and units."""
+    time_unit: TimeUnit | None = None
+    """For several cohorts' survival: the unit of `horizon` and the results. By default, the first that is known."""
     description: str = ""
     """Shown in the report."""
     development: bool = False
@@ -91,6 +96,32 @@ class ExperimentConfig(CohortConfig):
     threads: PositiveInt = 1
     """Threads for each fit job."""
 
+    @property
+    def datasets(self) -> list[str]:
+        return [self.dataset] if isinstance(self.dataset, str) else self.dataset
+
+    @property
+    def has_cohorts(self) -> bool:
+        """Whether it joins several datasets."""
+        return len(self.datasets) > 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leave_cohorts_out(cls, given: Any) -> Any:
+        """Take a list of one dataset as that dataset, and make `by_batch` the default for a longer one."""
+        if not (isinstance(given, dict) and isinstance(names := given.get("dataset"), list | tuple)):
+            return given
+        if len(names) == 1:
+            return given | {"dataset": names[0]}
+        if isinstance(splits := given.get("splits", {}), dict) and "method" not in splits:
+            if unused := sorted(splits.keys() & {"folds", "repeats", "test"}):
+                raise ValueError(
+                    f"splits.{unused[0]}: each cohort is left out once; remove this key, or set "
+                    "splits.method: cross_validation to test on samples of known cohorts"
+                )
+            return given | {"splits": {"method": "by_batch", **splits}}
+        return given
+
     @field_validator("signature", mode="before")
     @classmethod
     def _yes_or_no(cls, given: Any) -> Any:
@@ -98,7 +129,7 @@ class ExperimentConfig(CohortConfig):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.splits.method == "by_batch" and not self.batch:
+        if self.splits.method == "by_batch" and not (self.batch or self.has_cohorts):
             raise ValueError("splits.method: by_batch needs to know the batches; add batch: COLUMN")
         if self.splits.method == "by_batch" and self.job_per_split:
             raise ValueError("the number of batches is not known before the run; remove job_per_split")
@@ -108,4 +139,24 @@ class ExperimentConfig(CohortConfig):
             raise ValueError("horizon is for survival; remove it")
         if len({each.name for each in self.references}) < len(self.references):
             raise ValueError("two references have the same name; write one as {path: FILE, name: NAME}")
+        return self
+
+    @model_validator(mode="after")
+    def _cohorts_fit(self) -> Self:
+        if len(set(self.datasets)) < len(self.datasets):
+            raise ValueError("dataset: a name is listed twice; list each cohort once")
+        if (self.cohorts or self.time_unit) and not self.has_cohorts:
+            raise ValueError("cohorts and time_unit are for a list of datasets; remove them")
+        for name, own in self.cohorts.items():
+            require("cohorts", name, self.datasets)
+            try:
+                CohortConfig(**self.plain(*CohortConfig.model_fields) | own.given)
+            except ValidationError as error:
+                raise ValueError(explain(error, "cohorts", name)) from None
+            if own.labels and self.task != "classification":
+                raise ValueError(f"cohorts.{name}.labels is for classification; remove it")
+        if self.task != "survival" and (
+            self.time_unit or any(own.time_unit for own in self.cohorts.values())
+        ):
+            raise ValueError("time_unit is for survival; remove it")
         return self

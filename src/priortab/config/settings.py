@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from priortab.config.datasets import DatasetConfig
+from priortab.config.datasets import AnyDataset, DatasetConfig
 from priortab.config.experiments import ExperimentConfig
 from priortab.config.masks import GeneSetMask, MaskConfig, RandomMask, WalksMask
 from priortab.config.predictions import PredictionConfig
@@ -69,8 +69,14 @@ class Config(Section):
         return self
 
     def _completed(self, key: str, experiment: ExperimentConfig) -> ExperimentConfig:
-        require(f"{key}.dataset", experiment.dataset, self.datasets)
-        dataset, given = self.datasets[experiment.dataset], experiment.model_fields_set
+        for name in experiment.datasets:
+            require(f"{key}.dataset", name, self.datasets)
+            if experiment.has_cohorts and self.datasets[name].has_treatments:
+                raise ValueError(
+                    f'{key}.dataset: "{name}" is a screen, and screens cannot be joined; study one, and name an '
+                    "experiment on the other under `references`"
+                )
+        dataset, given = self.dataset_of(experiment), experiment.model_fields_set
         filled = (
             {"graph": "core", "mask": "go", "enrichment": ["go", "reactome"]} if dataset.has_genes else {}
         )
@@ -97,12 +103,17 @@ class Config(Section):
                 require(f"{key}.references", reference.experiment, self.experiments)
         if experiment.transfer and experiment.transfer.experiment:
             require(f"{key}.transfer.source", experiment.transfer.source, self.experiments)
-            if self.experiments[experiment.transfer.source].dataset == experiment.dataset:
+            if set(self.experiments[experiment.transfer.source].datasets) & set(experiment.datasets):
                 raise ValueError(
                     f"{key}.transfer.source: its models have seen this dataset's test samples; "
                     "name an experiment on another dataset"
                 )
         return experiment
+
+    def dataset_of(self, experiment: ExperimentConfig) -> AnyDataset:
+        """Return an experiment's dataset. Of several, the first with human genes, or else any genes, speaks for all."""
+        datasets = [self.datasets[name] for name in experiment.datasets]
+        return min(datasets, key=lambda dataset: (dataset.identifiers != "hgnc", not dataset.has_genes))
 
     @property
     def skipped_sources(self) -> set[str]:
@@ -124,4 +135,6 @@ class Config(Section):
 
     @property
     def used_datasets(self) -> list[str]:
-        return sorted({self.experiments[name].dataset for name in self.used_experiments})
+        return sorted(
+            {dataset for name in self.used_experiments for dataset in self.experiments[name].datasets}
+        )

@@ -11,7 +11,7 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 
 class SplitsConfig(Section):
     method: Literal["cross_validation", "hold_out", "by_batch"] = "cross_validation"
-    """`hold_out` draws independent random splits. `by_batch` holds out each batch in turn."""
+    """`hold_out` draws independent splits. `by_batch` holds out each batch or, by default with several, each cohort."""
     unit: Literal["samples", "treatments", "pairs"] = "samples"
     """What is new in the test rows: whole samples (or groups), whole drugs, or pairs of a sample and a treatment."""
     folds: PositiveInt = 5

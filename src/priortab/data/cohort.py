@@ -28,13 +28,15 @@ def _drugs(treatments: dict[str, list[str]]) -> list[str]:
 class Cohort:
     """
     table: a line for each row: `sample`, `position` (in the matrix), `group`, `target`, and where they apply
-        `event`, `treatment`, `batch` and "covariate:NAME".
+        `event`, `treatment`, `batch`, `cohort` and "covariate:NAME". With `cohort`, no batch spans two cohorts.
     features: a line for each column of the matrix: `feature`, `gene` ("" if none), `modality`.
     treatments: each treatment's drugs, under one name for all doses and spellings.
     grouped_by: what showed, besides the config's `group`, that samples come from one patient.
     confounders: the columns of the sheet that a finding names as going with the outcome, and whether each is a
         batch that cannot be told apart from it.
     is_positive_assumed: whether the second of two classes is positive only because its name sorts last.
+    cohorts: if it joins several cohorts, the `samples`, `features`, `scales` and `labels` of each. The matrix then
+        holds z-scores within each cohort, and NaN for the features that a cohort lacks.
     """
 
     task: str
@@ -46,11 +48,12 @@ class Cohort:
     grouped_by: list[str] = field(default_factory=list)
     confounders: dict[str, bool] = field(default_factory=dict)
     is_positive_assumed: bool = False
+    cohorts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def about(self) -> dict[str, Any]:
         """Its fields apart from the tables and the matrix, as plain values."""
-        names = ("task", "treatments", "grouped_by", "confounders", "is_positive_assumed")
+        names = ("task", "treatments", "grouped_by", "confounders", "is_positive_assumed", "cohorts")
         return {"classes": list(self.classes)} | {name: getattr(self, name) for name in names}
 
     @property
@@ -68,6 +71,11 @@ class Cohort:
         if not self.treatments:
             return np.zeros(len(self.table), int)
         return pd.Index(list(self.treatments)).get_indexer(self.table["treatment"])
+
+    @property
+    def cohort_numbers(self) -> np.ndarray | None:
+        """(rows,) the number of each row's cohort, by the sorted names; None unless it joins several."""
+        return pd.factorize(self.table["cohort"], sort=True)[0] if "cohort" in self.table else None
 
     @property
     def drugs(self) -> list[str]:
@@ -98,6 +106,7 @@ class Cohort:
             self.table[names].rename(columns=lambda name: name.removeprefix(COVARIATE)),
             self.target,
             pd.factorize(self.table["group"])[0],
+            self.cohort_numbers,
         )
 
     def save(self, folder: str | Path) -> None:

@@ -21,6 +21,7 @@ class Rows:
     group: np.ndarray | None = (
         None  # (rows,) numbers of the patients or the like; None: each sample is its own
     )
+    cohort: np.ndarray | None = None  # (rows,) numbers, where an experiment joins several cohorts
 
     @classmethod
     def of_samples(cls, matrix: FloatMatrix, target: np.ndarray) -> "Rows":
@@ -40,6 +41,7 @@ class Rows:
             covariates=self.covariates.iloc[rows],
             target=self.target[rows],
             group=None if self.group is None else self.group[rows],
+            cohort=None if self.cohort is None else self.cohort[rows],
         )
 
     def with_average_covariates(self) -> "Rows":
@@ -47,6 +49,11 @@ class Rows:
         return replace(self, covariates=pd.DataFrame(np.nan, self.covariates.index, self.covariates.columns))
 
     def with_shuffled_profiles(self, rng: np.random.Generator) -> "Rows":
-        """Each sample's labels paired with another sample's profile: the shuffled-label null."""
+        """Pair each sample's labels with another profile of its cohort: the shuffled-label null."""
+        if self.cohort is not None:
+            sample = self.sample.copy()
+            for number in np.unique(self.cohort):
+                sample[self.cohort == number] = rng.permutation(sample[self.cohort == number])
+            return replace(self, sample=sample)
         samples, position = np.unique(self.sample, return_inverse=True)
         return replace(self, sample=rng.permutation(samples)[position])

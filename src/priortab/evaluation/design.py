@@ -16,7 +16,8 @@ MIN_EVENTS = {"train": 3, "validation": 1, "test": 2}
 def design_of(cohort: Cohort) -> SplitGroups:
     """Collect what the splitter needs to know about the cohort's rows."""
     strata = TASKS[cohort.task](cohort.classes).strata(cohort.target)
-    batch = cohort.table["batch"].to_numpy() if "batch" in cohort.table else None
+    held_out = "cohort" if "cohort" in cohort.table else "batch"
+    batch = cohort.table[held_out].to_numpy() if held_out in cohort.table else None
     return SplitGroups(pd.factorize(cohort.table["group"])[0], strata, cohort.treatment, cohort.agents, batch)
 
 

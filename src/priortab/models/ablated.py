@@ -37,9 +37,9 @@ def studied(settings: Config, name: str, study: str, variants: dict[str, Variant
 def check_studies(settings: Config, name: str, variants: dict[str, Variant]) -> None:
     """Refuse a study that does not suit the experiment's dataset, task or models."""
     experiment, key = settings.experiments[name], f"experiments.{name}.studies"
-    dataset, sweep = settings.datasets[experiment.dataset], experiment.studies.sweep
+    dataset, sweep = settings.dataset_of(experiment), experiment.studies.sweep
     if sweep:
-        if not isinstance(dataset, SimulationDataset):
+        if experiment.has_cohorts or not isinstance(dataset, SimulationDataset):
             raise InputError(
                 f'{key}.sweep: the informative features of "{experiment.dataset}" are not known; '
                 "use a dataset with reader: simulation, or remove the sweep"

@@ -82,7 +82,12 @@ class TrainingMetadata:
         sketch = Sketcher(first.used_names, bits_for(len(first.used)))
         profiles = [sketch(first.z_scores(block)) for block in _blocks(cohort, np.arange(len(first.used)))]
         sheet = dataset.samples.loc[cohort.table["sample"].unique()]
-        labels = seen_labels(dataset, config.plain())
+        if cohort.cohorts:
+            labels = sorted(
+                {*cohort.classes, *(label for own in cohort.cohorts.values() for label in own["labels"])}
+            )
+        else:
+            labels = seen_labels(dataset, config.plain())
         group = config.group or next((name for name in sheet if f'"{name}"' in cohort.grouped_by), None)
         fingerprints = Fingerprints.of(sheet.index, patients_of(sheet, group).dropna(), np.vstack(profiles))
         config = config.model_copy(update={"group": group})
@@ -176,7 +181,7 @@ def _platform(dataset: Dataset, cohort: Cohort, modality: str, mean: np.ndarray,
     for block in _blocks(cohort, columns):
         distances = np.append(distances, platform.distance(block))
         seen += (~np.isnan(block)).sum(axis=0)
-        zeros += np.count_nonzero(block == 0)
+        zeros += int(np.count_nonzero(block == 0))
     if np.isfinite(distances).any():
         platform.distances[:] = np.nanpercentile(distances, PERCENTILES)
         platform.present[:] = seen / np.isfinite(distances).sum()

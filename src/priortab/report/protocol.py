@@ -26,7 +26,7 @@ def _protocol(settings: Settings, name: str) -> Protocol:
     ]
     return experiment.plain() | {
         "position": list(settings.experiments).index(name),
-        "data": settings.datasets[experiment.dataset].plain(),
+        "data": settings.dataset_of(experiment).plain(),
         "variants": {each: variant.plain() for each, variant in variants.items()},
         "graphs": {graph: settings.graphs[graph].plain() for graph in graphs if graph},
         "masks": masks,
@@ -43,6 +43,9 @@ def _origins(settings: Settings, experiment: str | None, path: str | None = None
     """List the user's files and the catalogue's sources behind an experiment, or else the one file."""
     if experiment is None:
         return {"files": [str(path)], "data_sources": []}
-    dataset = settings.datasets[settings.experiments[experiment].dataset]
-    matrices_first = sorted(dataset.paths, key=lambda key: not key.startswith("matrices"))
-    return {"files": [dataset.paths[key] for key in matrices_first], "data_sources": dataset.source_names}
+    files, sources = [], []
+    for dataset in (settings.datasets[name] for name in settings.experiments[experiment].datasets):
+        matrices_first = sorted(dataset.paths, key=lambda key: not key.startswith("matrices"))
+        files += [dataset.paths[key] for key in matrices_first]
+        sources += dataset.source_names
+    return {"files": files, "data_sources": list(dict.fromkeys(sources))}

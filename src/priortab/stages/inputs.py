@@ -15,6 +15,7 @@ from priortab.prediction.references import AlignedReference
 from priortab.prediction.saved import SavedModel
 from priortab.prediction.seen import shared_samples
 from priortab.prediction.training import TrainingMetadata
+from priortab.priors.pooling import pooled_dataset
 from priortab.priors.prior import PriorArrays
 from priortab.stages.fitting import make_fitter
 from priortab.stages.plan import Job
@@ -31,9 +32,11 @@ def stage_input(function: Input) -> Input:
 
 
 @stage_input
-def dataset(job: Job) -> File:
-    """Dataset: all samples and features, normalised, with the whole sample sheet."""
-    return job.file("dataset", dataset=job.config.dataset)
+def dataset(job: Job) -> File | Call:
+    """Dataset: all samples and features, normalised, with the whole sheet; of several cohorts, only the joined rows."""
+    if job.config.has_cohorts:
+        return Call(pooled_dataset, cohort=cohort(job))
+    return job.file("dataset", dataset=job.config.datasets[0])
 
 
 @stage_input
@@ -45,7 +48,7 @@ def cohort(job: Job) -> File:
 @stage_input
 def nomenclature(job: Job) -> File | None:
     """GeneTable, or None if the features are no genes."""
-    if not job.settings.datasets[job.config.dataset].has_genes:
+    if not job.dataset_config.has_genes:
         return None
     return job.file("nomenclature", path=source_path(job.settings, job.settings.nomenclature))
 
@@ -86,7 +89,7 @@ def training(job: Job) -> SharedCall:
     """TrainingMetadata: what a saved model records of the cohort."""
     config = TrainingConfig(
         **job.cohort_config.plain(),
-        **job.settings.datasets[job.config.dataset].plain("identifiers", "assume_human"),
+        **job.dataset_config.plain("identifiers", "assume_human"),
         experiment=job.experiment,
         description=job.config.description,
         lower_is_better=job.lower_is_better,

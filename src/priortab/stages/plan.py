@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from string import Formatter
 
+from priortab.config.cohorts import CohortOverrides, CohortSettings
+from priortab.config.datasets import AnyDataset
 from priortab.config.decisions import DecisionsConfig
 from priortab.config.experiments import ENSEMBLE, SIGNATURE, ExperimentConfig
 from priortab.config.masks import WalksMask
@@ -54,6 +56,24 @@ class Job:
         return self.variants[self.variant]
 
     @property
+    def dataset_config(self) -> AnyDataset:
+        return self.settings.dataset_of(self.config)
+
+    @property
+    def cohort_settings(self) -> dict[str, CohortSettings]:
+        """How each of several cohorts differs from the experiment."""
+        settings = {}
+        for name in self.config.datasets:
+            dataset, own = self.settings.datasets[name], self.config.cohorts.get(name, CohortOverrides())
+            settings[name] = CohortSettings(
+                origin=dataset.origin,
+                identifiers=dataset.identifiers,
+                overrides=own.given,
+                translation=own.translation,
+            )
+        return settings
+
+    @property
     def cohort_config(self) -> CohortConfig:
         return CohortConfig(**self.config.plain(*CohortConfig.model_fields))
 
@@ -71,7 +91,7 @@ class Job:
 
     @property
     def lower_is_better(self) -> bool:
-        return is_lower_better(self.settings.datasets[self.config.dataset], self.config)
+        return is_lower_better(self.dataset_config, self.config)
 
     @property
     def decides_from_fits(self) -> bool:

@@ -22,6 +22,7 @@ from priortab.priors.embedding import Embedding
 from priortab.priors.gene_sets import Library
 from priortab.priors.graph import Graph
 from priortab.priors.wiring import fixed_mask, walk_masks
+from priortab.stages import inputs
 from priortab.stages.plan import Job
 from priortab.stages.stage import Outputs, stage
 from priortab.stages.values import Call, File
@@ -87,7 +88,7 @@ def _reference_source(job: Job) -> Call | File:
     if not config.experiment:
         return job.file("user_file", path=locate(str(config.path)))
     other = Job(job.settings, config.experiment)
-    dataset = other.file("dataset", dataset=other.config.dataset)
+    dataset = inputs.dataset(other)
     return Call(reference_cohort, dataset=dataset, cohort=other.file("cohort"), config=_patient_keys(other))
 
 

@@ -5,12 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from priortab.data.assembly import normalise
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.inference import infer, unscaled
+from priortab.data.pooling.inference import infer_cohorts
+from priortab.data.pooling.sheets import naming_cohort
 from priortab.data.targets import DATASET
 from priortab.errors import InputError
 from priortab.io.frames import InMemory
+from priortab.models.settings import Settings
 from priortab.stages.loading import load_settings
 from priortab.stages.shared import SharedInputs
 from priortab.stages.validation import dataset_problems, refuse
@@ -18,9 +22,12 @@ from priortab.stages.validation import dataset_problems, refuse
 
 @dataclass(frozen=True)
 class Proposal:
-    config: dict[str, Any]  # with one dataset and one experiment
-    dataset: Dataset  # as it was read, before normalisation
+    config: dict[str, Any]  # with one experiment
+    datasets: dict[str, Dataset]  # as they were read, before normalisation
     understood: list[str]
+
+    def normalised(self) -> dict[str, Dataset]:
+        return {name: normalise(dataset) for name, dataset in self.datasets.items()}
 
 
 def propose(
@@ -32,10 +39,7 @@ def propose(
 ) -> Proposal:
     """Complete a config from the data. `sections` are its top-level keys besides the dataset and the experiment."""
     config = dict(sections or {})
-    named = {"matrices": {"matrix": dataset["matrix"]}} if "matrix" in dataset else {}
-    files = unscaled({key: value for key, value in dataset.items() if key != "matrix"} | named)
-    settings = load_settings(config | {"datasets": {DATASET: files.plain()}})
-    refuse([problem.partition(": ")[2] for problem in dataset_problems(settings, [DATASET], given or ())])
+    settings = _check_files(dataset, config, given)
 
     # References are resolved against the whole config, so they wait for it.
     keys = {key: value for key, value in experiment.items() if key != "references"}
@@ -51,7 +55,34 @@ def propose(
             )
         graphs, graph = config.get("graphs", {}), found.experiment_entry.get("graph", "core")
         config["graphs"] = graphs | {graph: graphs.get(graph, {}) | {"drug_tables": [treatments]}}
-    return Proposal(config, found.dataset, found.understood)
+    return Proposal(config, {DATASET: found.dataset}, found.understood)
+
+
+def propose_cohorts(
+    datasets: Mapping[str, Mapping[str, Any]],
+    experiment: Mapping[str, Any],
+    sections: Mapping[str, Any] | None = None,
+    given: InMemory | None = None,
+) -> Proposal:
+    """Complete the config of an experiment on several cohorts. Their own keys are under the experiment's `cohorts`."""
+    config = dict(sections or {})
+    for name, dataset in datasets.items():
+        with naming_cohort(name):
+            settings = _check_files(dataset, config, given)
+    genes = GeneTable.read(SharedInputs(settings).source(settings.nomenclature))
+    found = infer_cohorts(datasets, experiment, genes, given)
+    config["datasets"] = found.dataset_entries
+    config["experiments"] = {_name(found.experiment_entry): found.experiment_entry}
+    return Proposal(config, found.datasets, found.understood)
+
+
+def _check_files(dataset: Mapping[str, Any], sections: Mapping[str, Any], given: InMemory | None) -> Settings:
+    """Refuse a dataset whose keys are wrong or whose files are missing, and return the settings of `sections`."""
+    named = {"matrices": {"matrix": dataset["matrix"]}} if "matrix" in dataset else {}
+    files = unscaled({key: value for key, value in dataset.items() if key != "matrix"} | named)
+    settings = load_settings({**sections, "datasets": {DATASET: files.plain()}})
+    refuse([problem.partition(": ")[2] for problem in dataset_problems(settings, [DATASET], given or ())])
+    return settings
 
 
 def _name(experiment: Mapping[str, object]) -> str:

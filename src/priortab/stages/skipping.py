@@ -50,10 +50,12 @@ def without_skipped(settings: Settings) -> Settings:
 def _lacks(settings: Settings, name: str) -> str | None:
     """Say why an experiment cannot run, if so."""
     experiment, variants = settings.experiments[name], settings.variants[name].values()
-    dataset = settings.datasets[experiment.dataset]
-    if why := _first_skipped(settings, dataset.source_names):
-        return f"the dataset {experiment.dataset} cannot be read, as {why}"
-    if dataset.has_genes and (why := _first_skipped(settings, [settings.nomenclature])):
+    for dataset in experiment.datasets:
+        if why := _first_skipped(settings, settings.datasets[dataset].source_names):
+            return f"the dataset {dataset} cannot be read, as {why}"
+    if settings.dataset_of(experiment).has_genes and (
+        why := _first_skipped(settings, [settings.nomenclature])
+    ):
         return f"genes cannot be named, as {why}; `nomenclature: example_hgnc` needs no download"
     for graph in filter(None, [experiment.graph, *(variant.graph for variant in variants)]):
         if not graph_readings(settings, graph) and (reasons := left_out(settings, graph)):

@@ -38,7 +38,7 @@ def check(config: Mapping[str, Any], in_memory: Collection[str] = ()) -> Setting
             if not Path(locate(path)).exists()
         ]
         try:
-            is_lower_better(settings.datasets[settings.experiments[name].dataset], settings.experiments[name])
+            is_lower_better(settings.dataset_of(settings.experiments[name]), settings.experiments[name])
         except InputError as error:
             problems.append(f"experiments.{name}: {error}")
     refuse(problems)

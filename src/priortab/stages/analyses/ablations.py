@@ -35,7 +35,7 @@ def _ablation_config(job: Job) -> AblationConfig:
     inputs={
         "config": _ablation_config,
         "mask_config": lambda job: job.settings.masks.get(job.variant_config.mask or ""),
-        "simulation": lambda job: job.settings.datasets[job.config.dataset] if job.study == "sweep" else None,
+        "simulation": lambda job: job.dataset_config if job.study == "sweep" else None,
         "cohort_config": lambda job: job.cohort_config,
     },
     progress=lambda job: f"running the {job.study} study",

@@ -1,0 +1,1 @@
+"""Joining the cohorts of one experiment, which differ in platform, genes, labels and units."""
