@@ -42,7 +42,7 @@ def plain_ridge(cohort: Cohort, splits: list[Split]) -> list[Fit]:
 def glmnet(cohort: Cohort, splits: list[Split]) -> list[Fit]:
     """R's cv.glmnet at alpha 0.5, with five stratified inner folds and the penalty of least deviance."""
     families = {"regression": "gaussian", "survival": "cox", "classification": "binomial"}
-    family = "multinomial" if len(cohort.classes) > 2 else families[cohort.task]
+    family = "multinomial" if len(cohort.classes) > 2 else families[cohort.task.name]
     target = cohort.target.reshape(len(cohort.table), -1)
     roles, rng = np.zeros((len(target), len(splits)), int), np.random.default_rng(0)
     for role, split in zip(roles.T, splits, strict=True):
@@ -67,7 +67,7 @@ RIVALS = {"plain_ridge": plain_ridge, "glmnet": glmnet}
 
 def _as_numbers(cohort: Cohort, rows: np.ndarray) -> np.ndarray:
     target = cohort.target[rows]
-    if cohort.task == "survival":
+    if cohort.task.is_censored:
         earlier = target[:, 0] <= target[:, :1]  # [i, j]: j's time is not after i's
         return (target[:, 1] - earlier @ (target[:, 1] / earlier.sum(axis=0)))[:, None]
     return np.eye(len(cohort.classes))[target] if cohort.classes else target[:, None]

@@ -8,7 +8,7 @@ from scipy.special import expit, log_softmax
 
 from priortab.data.cohort import Cohort
 from priortab.evaluation.fits import Fit
-from priortab.models.concordance import c_index
+from priortab.tasks.concordance import c_index
 
 DRAWS = 2000
 
@@ -20,7 +20,7 @@ def measure(cohort: Cohort, fits: list[Fit]) -> dict[str, float]:
     scores = [
         _within_pearson(target[rows], own[:, 0], treatment[rows])
         if cohort.treatments
-        else _concordance(cohort.task, target[rows], own)
+        else _concordance(cohort.task.name, target[rows], own)
         for rows, own in held_out
     ]
     found = {"score": np.nanmean(scores), "cpu": np.mean([fit.record.get("cpu", 0) for fit in fits])}

@@ -22,8 +22,8 @@ from priortab.data.cohort import Cohort
 from priortab.data.normalisation import Normalisation
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.scoring import Scorer
-from priortab.models.tasks import Survival
 from priortab.paths import ROOT
+from priortab.tasks import Survival
 
 TOP = 200
 
@@ -31,7 +31,7 @@ TOP = 200
 def correlations(cohort: Cohort) -> pd.Series:
     """Pearson's, which orders genes as a t-test does. Survival is taken as martingale residuals."""
     outcome = cohort.target
-    if cohort.task == "survival":
+    if cohort.task.is_censored:
         outcome = -Survival().loss(np.zeros((len(outcome), 1)), outcome)[1][:, 0]
     values = cohort.rows().matrix[cohort.table["position"]]
     values = np.nan_to_num(values - np.nanmean(values, axis=0))
@@ -63,7 +63,9 @@ def null(shelf: Shelf, tasks: list[Task], shuffles: int) -> pd.DataFrame:
         for _ in range(shuffles):
             genes = gene_tables(replace(cohort, matrix=rng.permutation(cohort.rows().matrix)))["genes"]
             found = {"runs with an FDR under 5%": (genes["fdr"] <= 0.05).any()}
-            lines.append({"task": cohort.task, "p under 0.001": (genes["p_value"] < 1e-3).mean()} | found)
+            lines.append(
+                {"task": cohort.task.name, "p under 0.001": (genes["p_value"] < 1e-3).mean()} | found
+            )
     table = pd.DataFrame(lines)
     return pd.concat([table, table.assign(task="all")]).groupby("task", sort=False).mean()
 

@@ -12,8 +12,8 @@ import synthetic
 from priortab.config.priors import EmbeddingConfig
 from priortab.models.networks.training import train_net
 from priortab.models.predictor import Recipe
-from priortab.models.tasks import Regression
 from priortab.priors.complex import Trainer
+from priortab.tasks import Regression
 
 NODES, EDGES, RELATIONS = 113_000, 1_200_000, 59  # the size of `biomedical`
 

@@ -22,7 +22,7 @@ from priortab.models.plato import kernels
 from priortab.models.plato.attention import Attention
 from priortab.models.plato.compiled import LANES, Block
 from priortab.models.predictor import Recipe
-from priortab.models.tasks import Regression
+from priortab.tasks import Regression
 
 ONE_EPOCH = {"epochs": 1, "patience": None}
 TWO_LAYERS = ONE_EPOCH | {"rounds": 2, "predictor_layers": 2, "waves": 0}  # the paper's layer alone

@@ -6,7 +6,7 @@ import synthetic
 from measuring import peak_mb, seconds
 from priortab.models.networks.training import train_net
 from priortab.models.predictor import Recipe
-from priortab.models.tasks import Regression
+from priortab.tasks import Regression
 
 EPOCHS = 4  # as few as a fit takes; they share the work that it does only once
 

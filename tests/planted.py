@@ -8,8 +8,8 @@ from scipy import sparse
 
 from priortab.data.rows import Rows
 from priortab.models.predictor import Recipe
-from priortab.models.tasks import TASKS, Task
 from priortab.priors.prior import Prior
+from priortab.tasks import TASKS, Task
 
 MODULE = 6  # genes that vary together, are neighbours in the graph and form a gene set
 

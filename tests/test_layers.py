@@ -3,11 +3,13 @@
 import ast
 from graphlib import TopologicalSorter
 
+from priortab.models.registry import MODELS
 from priortab.paths import PACKAGE
+from priortab.tasks import TASKS
 
 # A package may import those before it.
 LAYERS = [
-    *("errors", "findings", "extras", "paths", "progress", "runtime"),
+    *("errors", "findings", "extras", "paths", "progress", "runtime", "tasks"),
     *(
         "config",
         "io",
@@ -68,3 +70,23 @@ def test_the_report_reads_no_results_folder():
     assert {module for module in readers if module.startswith("report.")} <= {
         "report.paper"
     }  # published figures
+
+
+def name_comparisons(source):
+    """Find where code branches on the name of a task or of a kind of model."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Compare):
+            words = {part.value for part in ast.walk(node) if isinstance(part, ast.Constant)}
+            sides = [ast.unparse(side) for side in (node.left, *node.comparators)]
+            is_task = any(side.endswith(("task", "task.name", "task_name", "['task']")) for side in sides)
+            is_model = any(side.endswith(".model") for side in sides)
+            if (is_task and words & TASKS.keys()) or (is_model and words & MODELS.keys()):
+                yield ast.unparse(node)
+
+
+def test_facts_about_tasks_and_models_are_asked_of_them_and_not_of_their_names():
+    planted = 'a.task == "survival"; task.name in ("regression",); recipe.model != "naive"; task.is_censored'
+    assert len(list(name_comparisons(planted))) == 3
+    assert [
+        (module, found) for module, path in FILES.items() for found in name_comparisons(path.read_bytes())
+    ] == []

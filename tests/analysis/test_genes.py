@@ -248,6 +248,6 @@ def test_a_screen_of_survival_times_finds_the_gene_that_one_drug_depends_on(rng)
     matrix = rng.normal(size=(80, 30))
     risk = np.arange(4.0) - 1.5 * np.outer(matrix[:, 3], [0, 0, 1, 0])
     cohort = screen_of(matrix, rng.exponential(np.exp(-risk)))
-    genes = gene_tables(replace(cohort, task="survival", table=cohort.table.assign(event=1)))["genes"]
+    genes = gene_tables(replace(cohort, task_name="survival", table=cohort.table.assign(event=1)))["genes"]
     assert genes.loc[0, ["gene", "contrast", "direction"]].tolist() == ["G3", "drug 2", "lower"]
     assert genes["hazard_ratio"][0] < 0.5

@@ -4,7 +4,7 @@ import pytest
 
 from priortab.evaluation.comparison import Evidence, compare, interval, samples_needed
 from priortab.evaluation.ensemble import stack
-from priortab.models.tasks import Regression
+from priortab.tasks import Regression
 
 ENOUGH = Evidence(splits=5, held_out=100, test_to_train=0.25)
 

@@ -17,9 +17,9 @@ from priortab.evaluation.decisions.baseline import Baseline, follow_up
 from priortab.evaluation.decisions.hazards import CoxTable
 from priortab.evaluation.decisions.rule import Rule, choose_cutoff
 from priortab.evaluation.design import split_cohort
-from priortab.models.tasks import Classification, Regression, Survival
 from priortab.stages.analyses.scores import score as score_stage
 from priortab.stages.fitting import fit as fit_stage
+from priortab.tasks import Classification, Regression, Survival
 
 RATIO = ["hazard_ratio", "low", "high", "p_value"]
 

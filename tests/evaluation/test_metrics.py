@@ -3,8 +3,8 @@ import pytest
 from sksurv.metrics import concordance_index_censored
 
 from priortab.evaluation.metrics import Outcomes, score
-from priortab.models.concordance import c_index
-from priortab.models.tasks import Classification, Regression
+from priortab.tasks import Classification, Regression
+from priortab.tasks.concordance import c_index
 
 
 @pytest.mark.parametrize("seed", range(10))

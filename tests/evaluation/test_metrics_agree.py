@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics
 
 from priortab.evaluation.metrics import Outcomes, score
-from priortab.models.tasks import Classification, Regression
+from priortab.tasks import Classification, Regression
 
 
 @pytest.mark.parametrize("seed", range(4))

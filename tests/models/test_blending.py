@@ -7,7 +7,7 @@ from scipy.special import softmax
 from priortab.data.rows import Rows
 from priortab.models import blending
 from priortab.models.preprocessing import Preprocessor
-from priortab.models.tasks import Classification
+from priortab.tasks import Classification
 
 
 @pytest.mark.parametrize("classes", [4, 20])

@@ -11,10 +11,11 @@ import pytest
 from planted import MODULE, Planted, planted
 from priortab.errors import InputError
 from priortab.models.base import Pretrained
-from priortab.models.concordance import c_index
 from priortab.models.predictor import Predictor, Recipe
-from priortab.models.registry import ALL_TASKS, MODELS
+from priortab.models.registry import MODELS
 from priortab.stages.loading import load_settings
+from priortab.tasks import TASKS
+from priortab.tasks.concordance import c_index
 
 # Between them, a task's layouts hold every kind of input; the kinds pair up differently in each task.
 LAYOUTS = {
@@ -143,7 +144,7 @@ def test_draws_from_the_search_space_are_valid_and_fit(model):
 
 @pytest.mark.parametrize(
     ("model", "task"),
-    [(model, task) for model in MODELS for task in ALL_TASKS if task not in MODELS[model].tasks],
+    [(model, task) for model in MODELS for task in TASKS if task not in MODELS[model].tasks],
 )
 def test_an_unsupported_task_is_a_config_error(model, task):
     target = {"time": "months", "event": "died"} if task == "survival" else "outcome"

@@ -14,8 +14,8 @@ from priortab.data.rows import Rows
 from priortab.data.splits import Split
 from priortab.models.joint import views
 from priortab.models.predictor import Recipe
-from priortab.models.tasks import Classification, Regression, Survival
 from priortab.priors.prior import Prior
+from priortab.tasks import Classification, Regression, Survival
 
 PLAIN = {"attention": 0, "graph_share": 0, "set_share": 0, "variance": 0, "calibrate": False}
 MODULES = np.arange(600) // 30

@@ -8,7 +8,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from planted import planted
 from priortab.models import newton, solver
 from priortab.models.newton import SmoothFit, by_output, contrasts
-from priortab.models.tasks import Classification, Regression
+from priortab.tasks import Classification, Regression
 
 
 @pytest.mark.parametrize("task", ["regression", "classification", "survival"])

@@ -5,7 +5,7 @@ from sklearn.metrics import log_loss
 from sksurv.linear_model.coxph import CoxPHOptimizer
 
 from planted import outcome
-from priortab.models.tasks import Classification, Regression, Survival
+from priortab.tasks import Classification, Regression, Survival
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -15,7 +15,6 @@ from priortab.data.genes import COLUMNS, GeneTable
 from priortab.models.bundle import Bundle
 from priortab.models.predictor import Recipe
 from priortab.models.registry import MODELS
-from priortab.models.tasks import TASKS
 from priortab.prediction.saved import SavedModel
 from priortab.prediction.training import TrainingMetadata
 from priortab.priors.cohorts import make_cohort
@@ -80,9 +79,7 @@ def fit_bundle(folder, matrices, sheet, responses=None, model="ridge", settings=
     cohort, _ = make_cohort(dataset, asked, None, config.origin)
 
     rows, width = cohort.rows(), len(cohort.features)
-    recipe = Recipe(
-        model, TASKS[cohort.task](cohort.classes), prior or prior_for(model, width), settings or {}
-    )
+    recipe = Recipe(model, cohort.task, prior or prior_for(model, width), settings or {})
     if source:
         recipe = replace(recipe, source=Bundle.load(source).as_source(cohort.features))
     held_out = rows.sample % 4 == 0

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from priortab.models.tasks import Classification, Regression, Survival
 from priortab.prediction.calibration import calibration_slope, calibration_table
+from priortab.tasks import Classification, Regression, Survival
 
 RNG = np.random.default_rng(0)
 SCORES = RNG.normal(size=(30, 3))

@@ -9,9 +9,9 @@ from sksurv.util import Surv
 
 from prediction.studies import fit_bundle
 from priortab import InputError, load_model
-from priortab.models.tasks import Classification, Regression
 from priortab.prediction.calibration import calibration_table
 from priortab.prediction.external import Labelled, metric_intervals
+from priortab.tasks import Classification, Regression
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from priortab.models.tasks import Classification, Regression, Survival
 from priortab.prediction.calibration import calibration_slope, calibration_table
 from priortab.prediction.external import Labelled, metric_intervals
+from priortab.tasks import Classification, Regression, Survival
 
 TWO = Classification(("no", "yes"))
 

@@ -9,7 +9,7 @@ from priortab.data.rows import Rows
 from priortab.models.base import Pretrained
 from priortab.models.predictor import Recipe
 from priortab.models.reliance import reliance
-from priortab.models.tasks import Regression, Survival
+from priortab.tasks import Regression, Survival
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "bundles" / "format_1"
 NETWORK = {"width": 8, "epochs": 60, "patience": None, "learning_rate": 0.01}

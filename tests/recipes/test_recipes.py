@@ -127,7 +127,7 @@ def test_a_recipe_leads_to_a_cohort_with_the_planted_genes(word, command, geo):
     dataset = runner.settings.datasets["cohort"]
     assert (dataset.matrices["expression"].scale, dataset.identifiers) == (scale, identifiers)
     assert len(cohort.table) == 24
-    responds = cohort.table["event" if cohort.task == "survival" else "target"].to_numpy() == 1
+    responds = cohort.table["event" if cohort.task.is_censored else "target"].to_numpy() == 1
     values = cohort.matrix[cohort.table["position"]]
     differences = pd.Series(
         values[responds].mean(axis=0) - values[~responds].mean(axis=0), cohort.features["gene"]

@@ -133,10 +133,6 @@ class ExperimentConfig(CohortConfig):
             raise ValueError("splits.method: by_batch needs to know the batches; add batch: COLUMN")
         if self.splits.method == "by_batch" and self.job_per_split:
             raise ValueError("the number of batches is not known before the run; remove job_per_split")
-        if self.cutoff != CutoffConfig() and self.task != "classification":
-            raise ValueError("cutoff is for classification; remove it")
-        if self.horizon and self.task != "survival":
-            raise ValueError("horizon is for survival; remove it")
         if len({each.name for each in self.references}) < len(self.references):
             raise ValueError("two references have the same name; write one as {path: FILE, name: NAME}")
         return self
@@ -153,9 +149,9 @@ class ExperimentConfig(CohortConfig):
                 CohortConfig(**self.plain(*CohortConfig.model_fields) | own.given)
             except ValidationError as error:
                 raise ValueError(explain(error, "cohorts", name)) from None
-            if own.labels and self.task != "classification":
+            if own.labels and not self.task_type.has_classes:
                 raise ValueError(f"cohorts.{name}.labels is for classification; remove it")
-        if self.task != "survival" and (
+        if not self.task_type.is_censored and (
             self.time_unit or any(own.time_unit for own in self.cohorts.values())
         ):
             raise ValueError("time_unit is for survival; remove it")

@@ -5,16 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from priortab.config.section import AcceptedKinds, Section
+from priortab.tasks import TASKS, Task
 
 # YAML reads yes, no, true and false as booleans, but here they are labels.
 Label = Annotated[
     str, BeforeValidator(lambda given: str(given).lower() if isinstance(given, bool) else given)
 ]
-TASK_KEYS = {
-    "classification": ("positive", "classes", "min_class_size"),
-    "regression": ("transform",),
-    "survival": ("event_value", "follow_up", "uncensored"),
-}
 
 
 class SurvivalTarget(Section):
@@ -58,17 +54,16 @@ class CohortConfig(Section):
 
     @model_validator(mode="after")
     def _fits_its_task(self) -> Self:
-        if self.task == "survival" and isinstance(self.target, str):
+        if self.task_type.is_censored and isinstance(self.target, str):
             raise ValueError("survival needs two columns; write target: {time: COLUMN, event: COLUMN}")
-        if self.task != "survival" and not isinstance(self.target, str):
+        if not self.task_type.is_censored and not isinstance(self.target, str):
             raise ValueError(f"{self.task} needs one column; write target: COLUMN, or task: survival")
-        for task, keys in TASK_KEYS.items():
-            for key in keys:
-                if task != self.task and getattr(self, key) not in (
-                    [],
-                    CohortConfig.model_fields[key].default,
-                ):
-                    raise ValueError(f"{key} is for {task}; remove it")
+        fields = type(self).model_fields
+        for task in TASKS.values():
+            for key in task.config_keys:
+                is_set = key in fields and getattr(self, key) not in ([], fields[key].default)
+                if is_set and task is not self.task_type:
+                    raise ValueError(f"{key} is for {task.name}; remove it")
         return self
 
     @model_validator(mode="after")
@@ -81,6 +76,10 @@ class CohortConfig(Section):
             else:
                 self.covariates.append(name)
         return self
+
+    @property
+    def task_type(self) -> type[Task]:
+        return TASKS[self.task]
 
     @property
     def target_columns(self) -> list[str]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from priortab.data.arrays import FloatMatrix, load_arrays, save_arrays
 from priortab.data.rows import Rows
+from priortab.tasks import TASKS, Task
 
 COVARIATE = "covariate:"
 
@@ -39,7 +40,7 @@ class Cohort:
         holds z-scores within each cohort, and NaN for the features that a cohort lacks.
     """
 
-    task: str
+    task_name: str
     classes: tuple[str, ...]
     treatments: dict[str, list[str]]
     table: pd.DataFrame
@@ -51,10 +52,15 @@ class Cohort:
     cohorts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
+    def task(self) -> Task:
+        return TASKS[self.task_name](self.classes)
+
+    @property
     def about(self) -> dict[str, Any]:
         """Its fields apart from the tables and the matrix, as plain values."""
-        names = ("task", "treatments", "grouped_by", "confounders", "is_positive_assumed", "cohorts")
-        return {"classes": list(self.classes)} | {name: getattr(self, name) for name in names}
+        names = ("treatments", "grouped_by", "confounders", "is_positive_assumed", "cohorts")
+        task = {"classes": list(self.classes), "task": self.task_name}
+        return task | {name: getattr(self, name) for name in names}
 
     @property
     def size(self) -> dict[str, int]:
@@ -63,7 +69,7 @@ class Cohort:
 
     @property
     def target(self) -> np.ndarray:
-        return self.table[["target", "event"] if self.task == "survival" else "target"].to_numpy()
+        return self.table[["target", "event"] if self.task.is_censored else "target"].to_numpy()
 
     @property
     def treatment(self) -> np.ndarray:
@@ -123,7 +129,9 @@ class Cohort:
         folder = Path(folder)
         about = json.loads((folder / "about.json").read_bytes())
         return cls(
-            **about | {"classes": tuple(about["classes"])},
+            about.pop("task"),
+            tuple(about.pop("classes")),
+            **about,
             table=pd.read_parquet(folder / "rows.parquet"),
             features=pd.read_parquet(folder / "features.parquet"),
             matrix=load_arrays(folder / "matrix.safetensors", mapped=True)["matrix"] if with_matrix else None,

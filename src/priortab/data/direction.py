@@ -10,7 +10,9 @@ def is_lower_better(dataset: AnyDataset, experiment: CohortConfig) -> bool:
     """Test whether the best treatment is the one with the lowest value, as it is in all the public screens."""
     if dataset.lower_is_better is not None:
         return dataset.lower_is_better
-    if not (isinstance(dataset, FilesDataset) and dataset.has_treatments and experiment.task == "regression"):
+    if not (
+        isinstance(dataset, FilesDataset) and dataset.has_treatments and experiment.task_type.is_continuous
+    ):
         return True
     target = experiment.target_columns[0]
     if (is_lower := lower_is_better(target)) is None:

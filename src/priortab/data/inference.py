@@ -104,7 +104,7 @@ def infer(
     completed, settings, lines = infer_experiment(read, experiment, config.origin)
     enforce(read.account.findings, settings.accept)
     understood += lines
-    if read.responses is not None and settings.task == "regression":
+    if read.responses is not None and settings.task_type.is_continuous:
         # A wide table does not name its outcome, but the user may have.
         named = roles.lower_is_better(str(experiment.get("target") or ""))
         if config.lower_is_better is not None or named is None:

@@ -28,7 +28,7 @@ def labelled_rows(
     """A Cohort's table, without `position`, and its class names."""
     known = annotated_rows(dataset, config, origin, account)
     targets = [find_column(known, name, origin) for name in config.target_columns]
-    names = call_names(dataset.account, str(targets[0].name)) if config.task == "classification" else {}
+    names = call_names(dataset.account, str(targets[0].name)) if config.task_type.has_classes else {}
     config = _with_coded_classes(config) if names else config
     table = known[["sample", *(["treatment"] if dataset.responses is not None else [])]].copy()
     table[["target", "event"][: len(targets)]] = _read_target(known, config, origin)
@@ -39,11 +39,11 @@ def labelled_rows(
         raise InputError(
             f'{origin}, column "{targets[0].name}" has fewer than two values; name another target'
         )
-    if config.task == "survival":
+    if config.task_type.is_censored:
         check_censoring(table["event"], targets[1], config, origin)
-    elif config.task == "regression" and config.transform is None:
+    elif config.task_type.is_continuous and config.transform is None:
         check_range(table["target"].rename(targets[0].name), origin)
-    elif config.task == "classification" and "treatment" in table:
+    elif config.task_type.has_classes and "treatment" in table:
         _check_good_class(table["target"], names, config, origin)
 
     table["group"] = table["sample"]
@@ -65,7 +65,7 @@ def labelled_rows(
             few = f'the covariate "{name}" has a value in only {values.count():,} of {len(values):,} rows'
             account.note("warning", "kept", 1, few)
     table = table.reset_index(drop=True)
-    if config.task != "classification":
+    if not config.task_type.has_classes:
         return table, ()
     table, classes = number_classes(table, config, origin, account)
     return table, tuple(names.get(code, code) for code in classes)
@@ -106,7 +106,7 @@ def seen_labels(dataset: Dataset, about: Mapping[str, Any]) -> list[str]:
     config = CohortConfig.model_validate(
         {key: about[key] for key in CohortConfig.model_fields if key in about}
     )
-    if config.task == "regression":
+    if config.task_type.is_continuous:
         return []
     column = find_column(annotated_rows(dataset, config, "", Account()), config.target_columns[-1], "")
     return sorted(set(map(plain_label, column.dropna())))
@@ -114,10 +114,10 @@ def seen_labels(dataset: Dataset, about: Mapping[str, Any]) -> list[str]:
 
 def _read_target(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.DataFrame:
     """Class names, values, or time and event; missing stays missing."""
-    if config.task == "survival":
+    if config.task_type.is_censored:
         return read_survival(table, config, origin)
     column = find_column(table, config.target_columns[0], origin)
-    if config.task == "classification":
+    if config.task_type.has_classes:
         return read_classes(column, config, origin).to_frame()
     return transformed(as_numbers(column, origin), config.transform, origin).to_frame()
 

@@ -20,12 +20,12 @@ def merge_replicates(
 ) -> pd.DataFrame:
     """Values take their mean, on the scale that is predicted, and classes their majority. Survival times stay."""
     target = optional_column(responses, config.target_columns[0])
-    if target is not None and config.task == "survival":
+    if target is not None and config.task_type.is_censored:
         return responses
     if target is not None:
         _refuse_conditions(responses, target, origin)
     merged, rule = responses.groupby(KEYS).mean(), "took the mean"
-    if target is not None and config.task == "classification":
+    if target is not None and config.task_type.has_classes:
         merged[target.name] = _majority(responses, str(target.name))
         rule = "took the majority, and a tie has no class"
     elif target is not None and config.transform in TRANSFORMS:

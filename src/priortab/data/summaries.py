@@ -52,7 +52,7 @@ def outcome(config: CohortConfig, table: pd.DataFrame, classes: tuple[str, ...])
             is_screen = "treatment" in table  # whose positive class is the good outcome
             is_assumed = not is_screen and is_positive_assumed(classes, config.target_name, config.positive)
             values += f". {describe_positive(classes, is_assumed)}"
-    elif config.task == "survival":
+    elif config.task_type.is_censored:
         values = f"{table['event'].sum():,.0f} events, followed up to {target.max():g}"
     else:
         values = f"from {target.min():g} to {target.max():g}"

@@ -53,10 +53,10 @@ def infer_experiment(
     if group := repeated_patients(dataset.samples, [column.name]):
         entry["group"] = group
     entry |= said
-    if entry["task"] == "survival" and event and "follow_up" not in entry:
+    if event and "follow_up" not in entry:
         entry |= _follow_up(dataset.samples, column)
     if "keep" not in entry and dataset.responses is None:
-        entry |= _tumours(dataset.samples, column, entry["task"])
+        entry |= _tumours(dataset.samples, column, bool(event))
     config, account = validated(ExperimentConfig, entry), Account()
     table, classes = labelled_rows(dataset, config, origin, account)
 
@@ -65,7 +65,7 @@ def infer_experiment(
         annotated_rows(dataset, config, origin, Account()), config.target_columns[-1], origin
     )
     labels = as_classes(written)
-    if config.task == "survival":
+    if config.task_type.is_censored:
         if "event_value" not in entry:
             happened = sorted(labels[(as_events(written, origin) == 1).to_numpy()].unique())
             entry["event_value"] = happened[0] if len(happened) == 1 else happened
@@ -74,9 +74,9 @@ def infer_experiment(
         events = as_events(written, origin, as_list(config.event_value))
         if len(censored := sorted(labels[(events == 0).to_numpy()].unique())) > 1:
             lines.append(f"All of {listing(censored, 20)} count as censored")
-    elif config.task == "classification" and labels.count() < written.count():
+    elif config.task_type.has_classes and labels.count() < written.count():
         entry.setdefault("classes", sorted(labels.dropna().unique()))
-    elif config.task == "regression" and "treatment" not in table and has_role(column.name, "time"):
+    elif config.task_type.is_continuous and "treatment" not in table and has_role(column.name, "time"):
         lines.append("If this is a time to an event, name the column of its status with --event (`event`)")
     if config.follow_up:
         lines.append(f'The censored that have no "{column.name}" take "{config.follow_up}" (`follow_up`)')
@@ -132,7 +132,7 @@ def _follow_up(samples: pd.DataFrame, time: pd.Series) -> dict[str, str]:
     return {"follow_up": filling[0]} if len(filling) == 1 else {}
 
 
-def _tumours(samples: pd.DataFrame, target: pd.Series, task: str) -> dict[str, Any]:
+def _tumours(samples: pd.DataFrame, target: pd.Series, is_censored: bool) -> dict[str, Any]:
     """A consortium's normal tissue carries its patient's outcome, and would be learned from as a tumour."""
     name = tissue_column(samples)
     if name is None or not (
@@ -142,7 +142,7 @@ def _tumours(samples: pd.DataFrame, target: pd.Series, task: str) -> dict[str, A
     is_normal = samples[name].str.contains("normal", case=False, na=False)
     tumours = sorted(samples.loc[~is_normal, name].dropna().unique())
     # An outcome that tells normal tissue from tumours needs both.
-    is_shared = task == "survival" or target[is_normal].dropna().isin(target[~is_normal]).any()
+    is_shared = is_censored or target[is_normal].dropna().isin(target[~is_normal]).any()
     return {"keep": {name: tumours}} if is_normal.any() and tumours and is_shared else {}
 
 

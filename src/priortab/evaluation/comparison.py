@@ -11,7 +11,6 @@ from scipy.special import ndtri, stdtrit
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
 from priortab.evaluation.metrics import METRICS, metric_names
-from priortab.models.tasks import TASKS
 
 LEVEL = 0.95
 MIN_HELD_OUT = 10
@@ -78,7 +77,7 @@ def control_variance(model: str, real: pd.DataFrame, shuffled: pd.Series, seeds:
 
 def primary_metric(metrics: pd.DataFrame, cohort: Cohort) -> str:
     """Return the first of the task's metrics that most splits could compute."""
-    names = metric_names(TASKS[cohort.task](cohort.classes), bool(cohort.treatments))
+    names = metric_names(cohort.task, bool(cohort.treatments))
     computed = metrics["value"].notna().groupby(metrics["metric"]).mean()
     return next((name for name in names if computed[name] > 0.5), names[-1])
 

@@ -7,7 +7,6 @@ from priortab.config.splits import SplitsConfig
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split, SplitGroups, draw_final_split, draw_splits
 from priortab.errors import InputError
-from priortab.models.tasks import TASKS
 
 FINAL = "final"
 MIN_EVENTS = {"train": 3, "validation": 1, "test": 2}
@@ -15,7 +14,7 @@ MIN_EVENTS = {"train": 3, "validation": 1, "test": 2}
 
 def design_of(cohort: Cohort) -> SplitGroups:
     """Collect what the splitter needs to know about the cohort's rows."""
-    strata = TASKS[cohort.task](cohort.classes).strata(cohort.target)
+    strata = cohort.task.strata(cohort.target)
     held_out = "cohort" if "cohort" in cohort.table else "batch"
     batch = cohort.table[held_out].to_numpy() if held_out in cohort.table else None
     return SplitGroups(pd.factorize(cohort.table["group"])[0], strata, cohort.treatment, cohort.agents, batch)
@@ -34,7 +33,7 @@ def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Spli
         [draw_final_split(design, config)] if repeat == FINAL else draw_splits(design, config, int(repeat))
     )
     for split in splits:
-        if cohort.task == "survival":
+        if cohort.task.is_censored:
             _check_events(design, split, config)
         if cohort.classes and len(np.unique(design.stratum[split.train])) < 2:
             raise InputError(

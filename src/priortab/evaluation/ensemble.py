@@ -10,7 +10,7 @@ from priortab.data.cohort import Cohort
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.metrics import WITHIN, metric_names
 from priortab.evaluation.samples import centre_within
-from priortab.models.tasks import TASKS, Task
+from priortab.tasks import Task
 
 # Of the prior at the members' votes, in units of log likelihood. Stacking 20 samples freely fits their noise.
 PRIOR_STRENGTH = 4.0
@@ -43,7 +43,7 @@ def _member_weights(cohort: Cohort, fits: list[Fit]) -> np.ndarray:
     members = [fits[index].arrays for index in judged]
     rows = reduce(np.intersect1d, [member["validation_rows"] for member in members])
     scores = [member["validation_scores"][np.isin(member["validation_rows"], rows)] for member in members]
-    task, target = TASKS[cohort.task](cohort.classes), cohort.target[rows]
+    task, target = cohort.task, cohort.target[rows]
     if WITHIN in metric_names(task, bool(cohort.treatments)):
         # A screen is scored within each treatment. Lucky guesses of a few new drugs' potency must not decide.
         treatment = cohort.treatment[rows]
@@ -61,9 +61,7 @@ def stack(
     """Fit the weights of `scores`, (models, rows, outputs), by the task's loss under a Dirichlet prior."""
     from scipy.optimize import minimize  # slow to import
 
-    noise = 1.0
-    if task.name == "regression":  # over the residual variance, its loss is a log likelihood like the others
-        noise = 2 * min(task.loss(member, target)[0] for member in scores) + 1e-12
+    noise = min(task.dispersion(member, target) for member in scores)
     prior = np.full(len(scores), 1 / len(scores)) if votes is None else votes / votes.sum()
     strength = PRIOR_STRENGTH / samples
 

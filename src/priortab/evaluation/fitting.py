@@ -23,7 +23,6 @@ from priortab.models.base import Diverged, Hyperparameters
 from priortab.models.bundle import Bundle
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import MODELS
-from priortab.models.tasks import TASKS
 from priortab.priors.prior import Prior, PriorArrays
 from priortab.priors.references import references_in
 from priortab.progress import Progress
@@ -78,7 +77,7 @@ class Fitter:
             arrays = {"validation_rows": rows, "validation_scores": scores}
             test = self.rows.take(split.test)
             arrays |= {"test_rows": split.test, "test_scores": predictor.scores(test)}
-            if self.cohort.task == "survival" and not test.covariates.empty:
+            if self.cohort.task.is_censored and not test.covariates.empty:
                 arrays["test_feature_scores"] = predictor.scores(test.with_average_covariates())
             if not all(np.isfinite(array).all() for array in arrays.values()):
                 raise Diverged(f"{self.name} gave predictions that are not finite; lower its learning_rate")
@@ -129,7 +128,7 @@ class Fitter:
         prior = self._prior(split).with_shuffled_references(self.variant.shuffled_references, rng)
         return Recipe(
             self.variant.model,
-            TASKS[self.cohort.task](self.cohort.classes),
+            self.cohort.task,
             prior.shuffled(_stream(SHUFFLE, split, seed)) if self.prior == "shuffled" else prior,
             self.variant.settings,
             self.variant.top_features,
@@ -146,7 +145,7 @@ class Fitter:
         An ensemble's weights and a cut-off are chosen on these. Held-out rows of known batches would favour a model
         that has learned to tell the batches apart.
         """
-        is_control = self.prior == "shuffled" or self.variant.model == "naive"
+        is_control = self.prior == "shuffled" or not MODELS[self.variant.model].uses_features
         if is_control or not (folds := draw_batch_folds(design_of(self.cohort), split, trained.rows)):
             return trained.validation_rows, trained.validation_scores
         recipe = self._best_recipe(trained.predictor, split)

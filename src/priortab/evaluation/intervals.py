@@ -12,7 +12,7 @@ from priortab.evaluation.comparison import LEVEL, Evidence, held_out_units
 from priortab.evaluation.decisions.intervals import Z, wilson
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.metrics import METRICS, WITHIN, Outcomes
-from priortab.models.tasks import TASKS
+from priortab.tasks import Task
 
 BLOCKS = 10  # of a split's held-out units, each left out in turn
 MAX_SPLITS = 10  # that the variance is estimated from
@@ -36,7 +36,7 @@ class Jackknife:
     def of(
         cls, cohort: Cohort, fits: list[Fit], metric: str, evidence: Evidence, unit: str, by_batch: bool
     ) -> "Jackknife":
-        task, compute = TASKS[cohort.task](cohort.classes), METRICS[metric].compute
+        task, compute = cohort.task, METRICS[metric].compute
         target, treatment, units = cohort.target, cohort.treatment, held_out_units(cohort, unit)
         strata, first = task.strata(target), sorted({fit.split for fit in fits})[:MAX_SPLITS]
         found: dict[str, dict[int, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
@@ -117,10 +117,10 @@ def _blocks(units: np.ndarray, strata: np.ndarray) -> np.ndarray:
     return np.argsort(np.argsort(strata[first], kind="stable"))[position] % BLOCKS
 
 
-def _cases(units: np.ndarray, strata: np.ndarray, task: str) -> float:
+def _cases(units: np.ndarray, strata: np.ndarray, task: Task) -> float:
     """Count the coin tosses whose share of heads varies as much as the AUROC or C-index of a random guess."""
     counts = np.bincount(np.unique(np.column_stack([units, strata]), axis=0)[:, 1])
-    if task == "survival":
+    if task.is_censored:
         return 3.0 * max(counts[1:].sum(), 1)
     counts = counts[counts > 0]
     by_class = 3 * counts * np.maximum(counts.sum() - counts, 1) / counts.sum()

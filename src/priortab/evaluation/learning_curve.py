@@ -51,5 +51,5 @@ def _held_out(samples: Samples, kernel: Kernel, rows: np.ndarray, test: np.ndarr
     change = fitted[inputs.position[test], tested.treatment]
     scores = naive[tested.treatment] + (np.c_[-change, change] * 2 if task.outputs == 2 else change)
     restore = samples.preprocessor.restore
-    observed = restore(tested.target) if task.name == "regression" else tested.target
+    observed = restore(tested.target) if task.is_continuous else tested.target
     return Outcomes(observed, task.predictions(restore(scores)), tested.treatment)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priortab.models.concordance import c_index
-from priortab.models.tasks import Task
+from priortab.tasks import Task
+from priortab.tasks.concordance import c_index
 
 MIN_SAMPLES = 3
 WITHIN = "pearson_within_treatment"
@@ -133,7 +133,7 @@ METRICS = {
 
 def metric_names(task: Task, has_treatments: bool) -> list[str]:
     """List the task's metrics in order of preference: the first that can be computed is the primary one."""
-    return [WITHIN, *task.metrics] if has_treatments and task.name == "regression" else list(task.metrics)
+    return [WITHIN, *task.metrics] if has_treatments and task.is_continuous else list(task.metrics)
 
 
 def score(task: Task, outcomes: Outcomes, has_treatments: bool) -> dict[str, float]:

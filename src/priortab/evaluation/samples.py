@@ -12,7 +12,7 @@ from priortab.data.rows import Rows
 from priortab.models.inputs import Inputs
 from priortab.models.newton import SmoothFit, by_output, contrasts
 from priortab.models.preprocessing import Preprocessor
-from priortab.models.tasks import TASKS, Task
+from priortab.tasks import Task
 
 # The cost grows with the cube of the smaller side of the matrix, so a larger cohort is sampled.
 MAX_SIDE, MAX_SAMPLES = 1500, 20_000
@@ -30,7 +30,7 @@ class Samples:
 
     @classmethod
     def of(cls, cohort: Cohort, most: int | None = None) -> "Samples":
-        task, everything = TASKS[cohort.task](cohort.classes), cohort.rows()
+        task, everything = cohort.task, cohort.rows()
         rows = _sampled(everything, most or (MAX_SAMPLES if len(cohort.features) <= MAX_SIDE else MAX_SIDE))
         preprocessor = Preprocessor.fit(everything.take(rows), task, None, True)
         inputs = preprocessor.transform(everything.take(rows))

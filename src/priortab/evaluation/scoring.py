@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from priortab.data.cohort import Cohort
-from priortab.evaluation.decisions.rule import Rule, better
+from priortab.evaluation.decisions.rule import Rule
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.metrics import Outcomes, by_treatment, score
-from priortab.models.tasks import TASKS, Task
+from priortab.tasks import Task
 
 KEYS = ["model", "prior", "split", "seed"]
 
 
 class Scorer:
     def __init__(self, cohort: Cohort, fits: list[Fit]) -> None:
-        self.cohort, self.task = cohort, TASKS[cohort.task](cohort.classes)
+        self.cohort, self.task = cohort, cohort.task
         target, treatment = cohort.target, cohort.treatment
         self.held_out = [
             (fit, Outcomes(target[rows], self.task.predictions(fit.arrays["test_scores"]), treatment[rows]))
@@ -53,7 +53,7 @@ class Scorer:
     def treatments(self) -> pd.DataFrame:
         """Score each treatment, averaged over splits and seeds. Empty unless a regression has treatments."""
         columns = ["model", "prior", "treatment", "samples", "pearson", "rmse"]
-        if not self.cohort.treatments or self.task.name != "regression":
+        if not self.cohort.treatments or not self.task.is_continuous:
             return pd.DataFrame(columns=columns)
         table = pd.concat(
             pd.DataFrame(by_treatment(outcomes) | _keys(fit)) for fit, outcomes in self.held_out
@@ -64,7 +64,7 @@ class Scorer:
 
 def rank_treatments(task: Task, sample: pd.Series, predicted: np.ndarray, lower_is_better: bool) -> pd.Series:
     """Rank each sample's treatments: 1 has the best value, the lowest risk or the likeliest positive class."""
-    lower_first = better(task, lower_is_better) < 0
+    lower_first = task.benefit_sign(lower_is_better) < 0
     values = pd.Series(predicted[:, -1], index=sample.index)
     return values.groupby(sample).rank(method="dense", ascending=lower_first).astype(int)
 

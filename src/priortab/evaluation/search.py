@@ -14,7 +14,6 @@ from priortab.config.experiments import SearchConfig
 from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.base import Diverged, TooLarge
-from priortab.models.concordance import ranking_loss
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import MODELS
 
@@ -92,13 +91,11 @@ def search(
 
 
 def selection_loss(predictor: Predictor, validation: Rows) -> float:
-    """Return the task's loss. In survival it is minus the C-index, because some models' risks only rank."""
+    """Return the task's loss on the validation rows, by which settings are chosen."""
     scores, task = predictor.scores(validation), predictor.recipe.task
     if not np.isfinite(scores).all():
         raise Diverged("its predictions are not finite")
-    if task.name == "survival":
-        return ranking_loss(validation.target, scores[:, 0])
-    return task.loss(scores, validation.target)[0]
+    return task.selection_loss(scores, validation.target)
 
 
 def _open(journal: Path | None, config: SearchConfig) -> optuna.Study:

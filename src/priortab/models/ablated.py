@@ -44,7 +44,7 @@ def check_studies(settings: Config, name: str, variants: dict[str, Variant]) -> 
                 f'{key}.sweep: the informative features of "{experiment.dataset}" are not known; '
                 "use a dataset with reader: simulation, or remove the sweep"
             )
-        if experiment.task != "classification" or experiment.min_class_size > 1 or experiment.graph:
+        if not experiment.task_type.has_classes or experiment.min_class_size > 1 or experiment.graph:
             raise InputError(
                 f"{key}.sweep: it classifies every simulated sample by every feature; "
                 "set task: classification, and remove min_class_size and graph"
@@ -69,7 +69,7 @@ def _unsuitable(settings: Config, study: AblationConfig, variant: Variant) -> st
     if isinstance(study, UmapConfig):
         return "" if variant.model in NETWORKS else "has no hidden layer to show"
     if isinstance(study, TopWalkConfig):
-        has_walks = variant.model == "stabnet" and isinstance(mask, WalksMask)
+        has_walks = MODELS[variant.model].wired_by_mask and isinstance(mask, WalksMask)
         return "" if has_walks else "is not stabnet with mask: walks"
     if not MODELS[variant.model].importance:
         return "gives no importances"

@@ -12,6 +12,7 @@ from priortab.errors import InputError
 from priortab.models.inputs import Inputs
 from priortab.models.penalised import LinearModel
 from priortab.models.predictor import Predictor
+from priortab.models.registry import MODELS
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -26,7 +27,7 @@ def contributions(predictor: Predictor, rows: Rows, direction: np.ndarray) -> np
     """(rows, all features), to each row's scores times its `direction`, which is (rows, outputs)."""
     preprocessor = predictor.preprocessor
     moved = np.zeros((len(rows), len(preprocessor.mean)))
-    if len(preprocessor.columns) and predictor.recipe.model != "naive":
+    if len(preprocessor.columns) and MODELS[predictor.recipe.model].uses_features:
         own = _method(predictor)(predictor.model, preprocessor.transform(rows), direction)
         moved[:, preprocessor.columns] = own * preprocessor.target_scale[1]
     return moved
@@ -38,9 +39,8 @@ def _method(predictor: Predictor) -> Callable[[Any, Inputs, np.ndarray], np.ndar
         return _network
     if isinstance(model, LinearModel):
         return _frozen if predictor.recipe.source else _linear
-    named = {"kernel_ridge": _kernel_ridge, "xgboost": _tree_shap, "survival_boosting": _tree_paths}
-    if predictor.recipe.model in named:
-        return named[predictor.recipe.model]
+    if method := MODELS[predictor.recipe.model].attribution:
+        return {"kernel_slopes": _kernel_ridge, "tree_shap": _tree_shap, "tree_paths": _tree_paths}[method]
     if hasattr(estimator, "coef_") and not predictor.recipe.task.classes:
         return _linear_estimator
     raise InputError(

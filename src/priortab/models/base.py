@@ -13,8 +13,8 @@ from priortab.config.section import Section
 from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.inputs import Inputs
-from priortab.models.tasks import Task
 from priortab.priors.prior import Prior
+from priortab.tasks import Task
 
 if TYPE_CHECKING:
     from optuna import Trial

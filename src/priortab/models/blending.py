@@ -6,7 +6,7 @@ import numpy as np
 
 from priortab.models.inputs import Inputs
 from priortab.models.newton import SmoothFit, by_output, contrasts
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 MAX_DESIGN_VALUES = 2e7
 CROSS_CLASS_STD = 0.25  # of the weight that one class's score may get in another's
@@ -76,8 +76,7 @@ def blend(
         )
         problem = SmoothFit(task, train.target, train.offset, design, *terms)
         weights = problem.solve(np.r_[start, 0 * l2])
-        if task.name == "regression":
-            noise = max(2 * task.loss(problem.scores(weights), train.target)[0], 1e-4)
+        noise = max(task.dispersion(problem.scores(weights), train.target), 1e-4)
         return weights[: len(start)], weights[len(start) :].reshape(-1, axes.shape[1]) @ axes.T, noise
 
     one, mixed = np.ones(1), parts @ expected

@@ -19,13 +19,13 @@ from priortab.errors import InputError
 from priortab.models.base import Pretrained
 from priortab.models.predictor import Predictor
 from priortab.models.preprocessing import Preprocessor
+from priortab.models.registry import MODELS
 from priortab.models.reliance import reliance
 from priortab.models.storage import CHECKSUMS, MANIFEST, damaged, read_table, verify
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 FORMAT_VERSION = 2
 MIN_COVERAGE = 0.05  # of a source's features, for transfer
-DENSE = ("ridge", "pca", "kernel_ridge", "joint")  # every feature that varies gets a weight
 MIN_HOLE = 32  # features in a row
 
 
@@ -148,7 +148,7 @@ class Bundle:
 
 def _has_hole(predictor: Predictor) -> bool:
     """Format 1 has no checksums. But a broken copy leaves zeros, and a dense model never gives a run of them."""
-    if predictor.recipe.model not in DENSE:
+    if not MODELS[predictor.recipe.model].dense:
         return False
     shares = reliance(predictor)[predictor.preprocessor.columns]
     is_zero = shares[predictor.preprocessor.spread[predictor.preprocessor.columns] > 0] == 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 MAX_STEPS = 100
 JITTER = 1e-10  # keeps the Hessian invertible where columns repeat

@@ -54,7 +54,7 @@ class Problem:
         """Weights for the columns of `values`, (samples, count). The side weights are fitted along, and kept."""
         count, side = len(start), len(self.side_weights)
         self._blocks = [Block(values.astype(np.float64), self.train.position), *self.side]
-        intercept = 1.0 if self.task.name == "survival" else 0.0  # Cox's loss does not see one
+        intercept = 1.0 if self.task.is_censored else 0.0  # Cox's loss does not see one
         self._l1 = np.r_[np.full(count, l1), np.zeros(side)]
         self._l2 = np.r_[np.full(count, l2), np.full(side - 1, 1 / len(self.train.samples)), intercept]
         weights = np.vstack([start, self.side_weights])

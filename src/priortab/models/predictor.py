@@ -17,8 +17,8 @@ from priortab.models.base import Context, Model, Pretrained, Size, TooLarge
 from priortab.models.penalised import LinearModel
 from priortab.models.preprocessing import Preprocessor
 from priortab.models.registry import MODELS
-from priortab.models.tasks import TASKS, Task
 from priortab.priors.prior import Prior
+from priortab.tasks import TASKS, Task
 
 
 @dataclass(frozen=True)

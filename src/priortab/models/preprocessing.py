@@ -12,7 +12,7 @@ from priortab.data.arrays import indicator, load_arrays, save_arrays
 from priortab.data.profiles import CLIP, Profiles, blocks, moments
 from priortab.data.rows import Rows
 from priortab.models.inputs import Inputs
-from priortab.models.tasks import Regression, Task
+from priortab.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Preprocessor:
     def fit(cls, train: Rows, task: Task, top_features: int | None, treatment_means: bool) -> "Preprocessor":
         """Without `treatment_means`, all treatments start from the overall mean, as one never seen must."""
         target, target_scale = train.target, np.array([0.0, 1.0])
-        if isinstance(task, Regression):
+        if task.is_continuous:
             target_scale = np.array([target.mean(), target.std() or 1.0])
             target = (target - target_scale[0]) / target_scale[1]
         if treatment_means:

@@ -16,7 +16,6 @@ from priortab.data.cohort import Cohort
 from priortab.data.profiles import Profiles, moments
 from priortab.errors import listing
 from priortab.findings import Finding
-from priortab.models.tasks import TASKS
 from priortab.priors.references import Reference
 
 MAX_VALUES = 2**24  # of the matrix that are looked at
@@ -179,7 +178,7 @@ def _contrast(reference: Reference, cohort: Cohort) -> tuple[np.ndarray, np.ndar
 
     A table of several classes or treatments has one direction, such as one class against the rest.
     """
-    task, treatment = TASKS[cohort.task](cohort.classes), cohort.treatment
+    task, treatment = cohort.task, cohort.treatment
     naive = task.naive_scores(cohort.target, treatment, max(len(cohort.treatments), 1))[treatment]
     residuals, effects = task.residuals(naive, cohort.target), reference.effects.astype(float)
     if not reference.directed:

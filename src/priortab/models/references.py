@@ -14,7 +14,6 @@ from priortab.models.blending import explained
 from priortab.models.bundle import Bundle
 from priortab.models.penalised import LinearModel
 from priortab.models.predictor import Predictor, Recipe
-from priortab.models.tasks import TASKS
 from priortab.priors.drugs import drug_key
 from priortab.priors.prior import Prior
 from priortab.priors.references import Reference, match_classes, match_features
@@ -27,17 +26,17 @@ def reference_from_cohort(name: str, other: Cohort, cohort: Cohort, memory_gb: f
 
     Each cohort is standardised by itself, so platforms may differ. So is each batch of `other`, such as a cancer type.
     """
-    classes = match_classes(name, cohort, other.task, other.classes)
+    classes = match_classes(name, cohort, other.task)
     features = match_features(name, cohort, other.features)
     treatments = _match_treatments(name, cohort, other.treatments)
     shared, rows = np.unique(features[features >= 0]), other.rows("omics")
     rows = replace(rows, matrix=rows.matrix[:, shared], covariates=other.table.filter(["batch"]))
     kept = np.isin(rows.treatment, treatments)
-    task = TASKS[other.task](other.classes)
+    task = other.task
     if other.classes:
         present = np.sort(classes[classes >= 0])
         kept &= np.isin(rows.target, present)
-        task = TASKS[other.task](tuple(other.classes[position] for position in present))
+        task = replace(task, classes=tuple(other.classes[position] for position in present))
         rows, classes = replace(rows, target=np.searchsorted(present, rows.target)), _among(present, classes)
     rows = rows.take(np.flatnonzero(kept))
     modality = pd.factorize(other.features["modality"].iloc[shared])[0]
@@ -49,7 +48,7 @@ def reference_from_cohort(name: str, other: Cohort, cohort: Cohort, memory_gb: f
 
 def reference_from_bundle(name: str, bundle: Bundle, cohort: Cohort) -> Reference:
     """Take a saved model's slope for each feature. Of an ensemble with linear members, only those count."""
-    classes = match_classes(name, cohort, bundle.task.name, bundle.task.classes)
+    classes = match_classes(name, cohort, bundle.task)
     features = match_features(name, cohort, bundle.features)
     treatments = _match_treatments(name, cohort, bundle.treatments)
     members = [member for member in bundle.members.values() if len(member.predictor.preprocessor.mean)]

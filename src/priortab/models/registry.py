@@ -6,21 +6,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 from priortab.extras import require_installed
+from priortab.tasks import TASKS
 
 if TYPE_CHECKING:
     from priortab.models.base import Model
-
-ALL_TASKS = ("regression", "classification", "survival")
 
 
 @dataclass(frozen=True)
 class Entry:
     path: str  # module and class, under priortab.models
-    tasks: tuple[str, ...] = ALL_TASKS
+    tasks: tuple[str, ...] = tuple(TASKS)
     priors: tuple[Literal["graph", "mask"], ...] = ()  # a model with any gets a shuffled control
     needs_priors: bool = True  # whether it cannot do without them
     references: bool = False  # whether it learns from earlier studies
+    uses_features: bool = True
     importance: bool = False
+    importance_is_gain: bool = False  # a gain is already a sum of squares
+    # How predictions are explained, unless it is a network or a linear model.
+    attribution: Literal["kernel_slopes", "tree_shap", "tree_paths"] | None = None
+    slopes_by_treatment: bool = False  # whether its reliance on a feature sums each treatment's squared slope
+    dense: bool = False  # whether every feature that varies gets a weight
+    tunes_itself: bool = False  # whether it chooses its own penalty or size when there is no search
     votes: float = 1.0  # its weight in an ensemble before any data
     selects: bool = False  # whether it applies `top_features` itself, anew in each inner fold
     network: bool = False  # whether it trains in epochs and has a hidden layer to show
@@ -35,6 +41,11 @@ class Entry:
     @property
     def module(self) -> str:
         return f"priortab.models.{self.path.split(':')[0]}"
+
+    @property
+    def wired_by_mask(self) -> bool:
+        """Whether it is a network whose first layer follows a mask, with attention over the features."""
+        return self.network and "mask" in self.priors
 
     def require_libraries(self, name: str, settings: Mapping[str, Any]) -> None:
         user = f'model "{name}"'
@@ -69,15 +80,30 @@ MODELS = {
         needs_priors=False,
         references=True,
         importance=True,
+        slopes_by_treatment=True,
+        dense=True,
         selects=True,
         votes=5.0,  # it is already a blend of five models or more
     ),
-    "naive": Entry("baselines.naive:Naive"),
-    "ridge": Entry("baselines.linear:Ridge", importance=True),
-    "lasso": Entry("baselines.reduced:Lasso", importance=True),
-    "pca": Entry("baselines.reduced:Pca", importance=True),
-    "kernel_ridge": Entry("baselines.kernel_ridge:KernelRidge", ("regression",), importance=True),
-    "xgboost": Entry("baselines.boosting:Xgboost", importance=True, gpu="xgboost", expands_rows=True),
+    "naive": Entry("baselines.naive:Naive", uses_features=False),
+    "ridge": Entry("baselines.linear:Ridge", importance=True, dense=True, tunes_itself=True),
+    "lasso": Entry("baselines.reduced:Lasso", importance=True, tunes_itself=True),
+    "pca": Entry("baselines.reduced:Pca", importance=True, dense=True, tunes_itself=True),
+    "kernel_ridge": Entry(
+        "baselines.kernel_ridge:KernelRidge",
+        ("regression",),
+        importance=True,
+        attribution="kernel_slopes",
+        dense=True,
+    ),
+    "xgboost": Entry(
+        "baselines.boosting:Xgboost",
+        importance=True,
+        importance_is_gain=True,
+        attribution="tree_shap",
+        gpu="xgboost",
+        expands_rows=True,
+    ),
     "mlp": Entry("baselines.mlp:Mlp", importance=True, network=True, gpu="torch", transfers=True),
     "stg": Entry("baselines.stg:Stg", importance=True, network=True, gpu="torch"),
     "diet": Entry("baselines.diet:Diet", importance=True, network=True, gpu="torch"),
@@ -95,6 +121,8 @@ MODELS = {
         "baselines.survival:SurvivalBoosting",
         ("survival",),
         importance=True,
+        importance_is_gain=True,
+        attribution="tree_paths",
         expands_rows=True,
         libraries=("sksurv", "skops"),
     ),

@@ -11,7 +11,6 @@ from priortab.models.predictor import Predictor
 from priortab.models.registry import MODELS
 
 PROBES = 32  # simulated samples, at which a network's gradients are taken
-TREES = ("xgboost", "survival_boosting")  # their importance is a gain, which is already a sum of squares
 
 
 def reliance(predictor: Predictor) -> np.ndarray:
@@ -30,18 +29,19 @@ def reliance(predictor: Predictor) -> np.ndarray:
 def _variances(predictor: Predictor) -> np.ndarray:
     """For the features in use, in any unit."""
     model: Any = predictor.model
-    name, source, width = predictor.recipe.model, predictor.recipe.source, len(predictor.preprocessor.columns)
+    entry, source = MODELS[predictor.recipe.model], predictor.recipe.source
+    width = len(predictor.preprocessor.columns)
     if hasattr(model, "attribution"):
         return np.square(model.attribution(_probes(predictor), None), dtype=float)
     if source:  # a frozen trunk reads the features as its source did
         found = source.columns >= 0
         return np.bincount(source.columns[found], _variances(source.predictor)[found], width)
-    if name == "joint":
+    if entry.slopes_by_treatment:
         return np.square(model.coefficients(), dtype=float).sum(axis=(1, 2))
-    if not MODELS[name].importance:
+    if not entry.importance:
         return np.zeros(width)
     importance = model.importance(_probes(predictor))["feature"]
-    return importance if name in TREES else np.square(importance, dtype=float)
+    return importance if entry.importance_is_gain else np.square(importance, dtype=float)
 
 
 def _probes(predictor: Predictor) -> Inputs:
@@ -58,6 +58,6 @@ def _probes(predictor: Predictor) -> Inputs:
         rng.integers(len(agents), size=PROBES),
         agents,
         pd.DataFrame(np.nan, range(PROBES), list(preprocessor.covariates)),
-        np.zeros((PROBES, 2) if predictor.recipe.task.name == "survival" else PROBES, int),
+        predictor.recipe.task.empty_target(PROBES),
     )
     return preprocessor.transform(rows)

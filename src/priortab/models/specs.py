@@ -70,7 +70,7 @@ def candidates(variants: dict[str, Variant]) -> list[str]:
     return [
         name
         for name, variant in variants.items()
-        if variant.model != "naive"
+        if MODELS[variant.model].uses_features
         and variant.sees_features
         and variant.train_share == 1
         and not variant.is_contrast
@@ -191,7 +191,7 @@ def _resolved(settings: Config, name: str, variant_name: str, keys: Mapping[str,
         raise InputError(
             f"{place}: a model that starts from a bundle keeps that bundle's features; remove top_features"
         )
-    has_drugs = settings.dataset_of(experiment).has_treatments and variant.model != "naive"
+    has_drugs = settings.dataset_of(experiment).has_treatments and MODELS[variant.model].uses_features
     graph = (variant.graph or experiment.graph) if "graph" in entry.priors or has_drugs else None
     mask = (variant.mask or experiment.mask) if "mask" in entry.priors else None
     if not entry.needs_priors:

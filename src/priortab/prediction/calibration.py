@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from priortab.evaluation.decisions.intervals import Estimate, mean, share
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 COLUMNS = ["class", "bin", "rows", "predicted", "observed", "low", "high"]
 MAX_BINS, MIN_ROWS = 10, 20
@@ -16,7 +16,7 @@ MIN_LOSS = 1e-3  # where the outcome is separated perfectly, the loss falls for 
 def calibration_scores(task: Task, scores: np.ndarray, target: np.ndarray) -> dict[str, float]:
     """Return `bias`, the mean prediction less the mean outcome, and `brier`, where the task has them."""
     found, predicted = {}, task.predictions(scores)
-    if task.name == "regression" or task.outputs == 2:
+    if task.is_continuous or task.outputs == 2:
         found["bias"] = float((predicted[:, -1] - target).sum() / len(target))
     if task.classes:
         errors = predicted - np.eye(task.outputs)[target]
@@ -46,7 +46,7 @@ def calibration_slope(task: Task, scores: np.ndarray, target: np.ndarray, group:
     centred, groups = scores - scores.mean(axis=0), len(np.unique(group))
     if centred.std() < 1e-9 or np.ptp(target) == 0 or groups < 3:
         return Estimate()
-    is_regression = task.name == "regression"
+    is_regression = task.is_continuous
     limit = MAX_EFFECT * (target.std() if is_regression else 1) / centred.std()
 
     def fit(slope: float) -> tuple[float, np.ndarray]:
@@ -89,7 +89,7 @@ def calibration_table(task: Task, scores: np.ndarray, target: np.ndarray, group:
         for number, rows in enumerate((bins == label for label in np.unique(bins)), start=1):
             if task.classes:
                 compared = column[rows].mean(), *share(target[rows] == output, group[rows])
-            elif task.name == "regression":
+            elif task.is_continuous:
                 compared = column[rows].mean(), *mean(target[rows], group[rows])
             else:
                 compared = _events(target[rows, 1], task.residuals(scores, target)[rows, 0])

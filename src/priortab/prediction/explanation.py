@@ -10,8 +10,8 @@ from priortab.data.profiles import dense
 from priortab.data.rows import Rows
 from priortab.models.attribution import contributions
 from priortab.models.bundle import Bundle
-from priortab.models.tasks import Task
 from priortab.prediction.training import TrainingMetadata
+from priortab.tasks import Task
 
 COLUMNS = ["kind", "feature", "gene", "modality", "z_score", "contribution"]
 MAX_TREATMENTS = 5  # of a sample's best, and as many of its most selective

@@ -14,8 +14,8 @@ from priortab.evaluation.decisions.intervals import Z, mean, share
 from priortab.evaluation.decisions.outcomes import calls, survival_calibration
 from priortab.evaluation.decisions.rule import Rule
 from priortab.evaluation.metrics import Outcomes, pearson, score
-from priortab.models.tasks import Task
 from priortab.prediction.calibration import calibration_scores, calibration_slope, calibration_table
+from priortab.tasks import Task
 
 MIN_GROUPS = 5
 RANDOM_GUESSES = 1.5  # for each class; with two classes, about the z squared that Wilson's interval adds
@@ -85,7 +85,7 @@ def external_tables(
             found["calls"][subset] = calls(predictions, task, rule)
         if rule.baseline:
             found["survival"][subset] = survival_calibration(predictions)
-        if task.name == "survival":
+        if task.is_censored:
             cox = CoxTable(predictions, covariates[chosen])
             found["hazard_ratios"][subset] = cox.with_score(predictions["feature_score"].to_numpy())
     return {
@@ -114,7 +114,7 @@ def metric_intervals(labelled: Labelled, resamples: int) -> pd.DataFrame:
             copy = np.repeat(np.arange(groups), [len(part) for part in rows])
             resample = replace(labelled.take(np.concatenate(rows)), group=copy)
             plain.append(resample.metrics())
-            if labelled.task.name != "regression":
+            if not labelled.task.is_continuous:
                 guessed.append(_with_random_guesses(resample, rng).metrics())
     second = pd.DataFrame(guessed).quantile([0.025, 0.975]) if guessed else _normal_bounds(labelled, values)
     bounds = pd.concat([values.to_frame().T, pd.DataFrame(plain).quantile([tail, 1 - tail]), second])

@@ -27,9 +27,9 @@ from priortab.io.columns import (
 from priortab.io.events import is_among
 from priortab.io.responses import call_codes
 from priortab.models.bundle import Bundle
-from priortab.models.tasks import Task
 from priortab.prediction.cohort import NewCohort
 from priortab.prediction.covariates import MIN_SAMPLES, other_units
+from priortab.tasks import Task
 
 MAX_TIME_RATIO = 6  # of two cohorts' longest times, in one unit
 
@@ -38,8 +38,8 @@ def label_config(config: TrainingConfig, named: str | SurvivalTarget | None) -> 
     """Point training's settings at the columns of labels that the user `named`, if any."""
     if not named:
         return config
-    if isinstance(named, str) == (config.task == "survival"):
-        wanted = "--target and --event" if config.task == "survival" else "--target alone"
+    if isinstance(named, str) == config.task_type.is_censored:
+        wanted = "--target and --event" if config.task_type.is_censored else "--target alone"
         raise InputError(f"the model's task is {config.task}; name its labels with {wanted}")
     if isinstance(named, SurvivalTarget) and label_key(named.event) != label_key(config.target_columns[-1]):
         config = config.model_copy(update={"event_value": None})  # it describes training's column
@@ -92,7 +92,7 @@ def read_labels(
     column = find_column(table, config.target_columns[-1], cohort.origin)
     if task.classes:
         return _read_classes(column, task.classes, config, seen, cohort).to_frame("observed")
-    if task.name == "regression":
+    if task.is_continuous:
         values = as_numbers(column, cohort.origin)
         if config.transform is None:  # as in training
             refuse_missing_codes(values, cohort.origin)

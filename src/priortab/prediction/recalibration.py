@@ -17,9 +17,9 @@ from priortab.evaluation.decisions.baseline import Baseline
 from priortab.evaluation.decisions.intervals import kaplan_meier
 from priortab.evaluation.decisions.rule import Rule, one_score
 from priortab.models.bundle import Bundle
-from priortab.models.tasks import Task
 from priortab.prediction.calibration import class_offsets
 from priortab.prediction.external import MIN_GROUPS, Labelled
+from priortab.tasks import Task
 
 # The metrics that depend only on the order and spread of the scores.
 LEVEL_FREE = ("auroc", "auprc", "c_index", "pearson", "pearson_within_treatment", "calibration_slope")
@@ -53,7 +53,7 @@ class Recalibration:
     ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
         """Blank the columns and drop the tables that need an unknown level, and the figures that labels have set."""
         if not self.is_known:
-            kept = ["horizon", "unit", "moved_by", *(["predicted"] if task.name == "survival" else [])]
+            kept = ["horizon", "unit", "moved_by", *(["predicted"] if task.is_censored else [])]
             predicted = predicted.filter(kept).reindex(columns=predicted.columns)
             tables = {name: table for name, table in tables.items() if name in LEVEL_FREE_TABLES}
             conditions = {"scores": f"metric in {LEVEL_FREE}"}
@@ -83,7 +83,7 @@ def recalibrate(
         if counts.min() < MIN_OF_A_CLASS:
             return unknown
         offset, rule = _match_shares(bundle, rule, labelled.scores, counts / counts.sum())
-    elif task.name == "regression":
+    elif task.is_continuous:
         offset = np.array([labelled.target.mean() - labelled.scores.mean()])
     elif rule.baseline and (share := _share_with_event(labelled.target, rule.baseline.horizon)):
         offset = _match_event_share(rule.baseline, labelled.scores, share)
@@ -116,9 +116,9 @@ def what_to_supply(bundle: Bundle) -> str:
     if bundle.treatments:
         return same_mix
     task, labels = bundle.task, f"label at least {MIN_GROUPS} typical samples"
-    if task.name == "regression":
+    if task.is_continuous:
         return f"give the cohort's mean outcome as --mean-outcome (`mean_outcome`), {labels}, or {same_mix}"
-    if task.name == "survival":
+    if task.is_censored:
         share, labels = (
             "the share with the event by the horizon",
             f"{labels}, {MIN_OF_A_CLASS} with an event before it and {MIN_OF_A_CLASS} followed past it",
@@ -136,7 +136,7 @@ def _as_stated(bundle: Bundle, rule: Rule, scores: np.ndarray, options: PredictO
     task, prevalence, mean = bundle.task, options.prevalence, options.mean_outcome
     if bundle.treatments:
         raise InputError(f"one figure cannot describe a screen's case mix; {what_to_supply(bundle)}")
-    if task.name == "regression" and mean is not None:
+    if task.is_continuous and mean is not None:
         return Recalibration(np.array([mean - scores.mean()]), rule, f"a stated mean outcome of {mean:g}")
     if rule.baseline and isinstance(prevalence, float):
         offset = _match_event_share(rule.baseline, scores, prevalence)

@@ -91,7 +91,7 @@ class NewRows:
     def blocks(self, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, Rows]]:
         """Yield the `chosen` rows, a few samples at a time: their positions, and the model's inputs."""
         agents, sample = agent_matrix(self.bundle.treatments), self.scored["position"].to_numpy()
-        no_target = np.zeros((len(sample), 2)) if self.config.task == "survival" else np.zeros_like(sample)
+        no_target = self.bundle.task.empty_target(len(sample))
         width = sum(len(modality.columns) for modality in self.modalities)
         for block in blocks(len(self.modalities[0].rows), width * len(agents)):
             if len(part := chosen[(block.start <= sample[chosen]) & (sample[chosen] < block.stop)]):

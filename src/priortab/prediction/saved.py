@@ -261,7 +261,7 @@ class SavedModel:
     @property
     def limitation(self) -> str | None:
         """What the model cannot give that others of its task can, and why."""
-        if self.bundle.task.name == "survival" and not self.rule.baseline:
+        if self.bundle.task.is_censored and not self.rule.baseline:
             return NO_BASELINE
         if self.bundle.treatments and self.bundle.task.outputs <= 2 and not self.rule.potency:
             return (

@@ -136,7 +136,7 @@ def _check_units(
     if not rows.has_label.any():
         return True
     observed = rows.scored[rows.has_label].set_index("sample")["observed"]
-    if rows.config.task == "regression":
+    if rows.config.task_type.is_continuous:
         check_label_units(observed, scores[rows.has_label], rows.bundle, cohort, options.tolerance)
         enforce(cohort.account.findings, options.accept)
     return not rule.baseline or has_same_time_unit(observed, rule.baseline.times[-1], cohort)
@@ -184,7 +184,7 @@ def _validate(
     """Compare the predictions with the labels."""
     table = rows.scored.join(predicted)
     clinical = rows.covariates.drop(columns=["batch"] if rows.config.batch else [], errors="ignore")
-    if rows.config.task == "survival":  # a missing covariate stands for the training average
+    if rows.config.task_type.is_censored:  # a missing covariate stands for the training average
         blank = pd.DataFrame(np.nan, rows.covariates.index, rows.covariates.columns)
         table["feature_score"] = (replace(rows, covariates=blank).scores() if blank.size else scores)[:, 0]
     table = table[rows.has_label]
@@ -201,7 +201,7 @@ def _at_horizon(rule: Rule, bundle: Bundle, horizon: float | None) -> Rule:
     """Return the rule for the horizon that the user asks for, if any."""
     if horizon is None:
         return rule
-    if bundle.task.name != "survival":
+    if not bundle.task.is_censored:
         raise InputError(
             f"--horizon (`horizon`) is for survival, and the model's task is {bundle.task.name}; leave it out"
         )

@@ -55,7 +55,7 @@ def pool_cohorts(
             for heading in members[name].config.target_columns:
                 find_column(members[name].kept, heading, own.origin)
             labels[name] = seen_labels(dataset, keys)
-    if shared.task == "classification":
+    if shared.task_type.has_classes:
         classes = _match_classes(members, shared, account)
         members = {name: _with_classes(member, classes.labels[name]) for name, member in members.items()}
 
@@ -154,7 +154,7 @@ def _match_units(
 ) -> None:
     """Convert the times in `tables` to one unit and spell levels alike, in place, and report what does not match."""
     targets, findings = {name: table["target"] for name, table in tables.items()}, []
-    if shared.task == "survival":
+    if shared.task_type.is_censored:
         stated = {
             name: member.settings.translation.time_unit
             or units.unit_in_heading(member.config.target_columns[0])
@@ -169,7 +169,7 @@ def _match_units(
                 account.note(
                     "times", "mapped", len(targets[name]), f"from {stated[name]} to {unit} (cohort {name})"
                 )
-    elif shared.task == "regression":
+    elif shared.task_type.is_continuous:
         findings += units.other_units("label_units", f'"{shared.target_name}"', targets)
     for covariate in shared.covariates:
         column = COVARIATE + covariate

@@ -1,6 +1,6 @@
 """What an earlier study found about the same outcome, lined up with a cohort's features."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from priortab.data.cohort import Cohort
 from priortab.errors import InputError
+from priortab.tasks import Task
 
 PREFIX = "reference:"
 ASSUMED_STRENGTH = 0.5
@@ -76,11 +77,12 @@ def match_features(name: str, cohort: Cohort, features: pd.DataFrame) -> np.ndar
     return found
 
 
-def match_classes(name: str, cohort: Cohort, task: str, classes: Sequence[str]) -> np.ndarray:
-    """Find each of the cohort's classes among a reference's `classes`, with -1 if it is absent. Case is ignored."""
-    if task != cohort.task:
+def match_classes(name: str, cohort: Cohort, task: Task) -> np.ndarray:
+    """Find each of the cohort's classes among those of a reference's task, with -1 if it is absent. Case is ignored."""
+    classes = task.classes
+    if type(task) is not type(cohort.task):
         raise InputError(
-            f'the reference "{name}" is of {task}, and this experiment of {cohort.task}; '
+            f'the reference "{name}" is of {task.name}, and this experiment of {cohort.task.name}; '
             "use one with the same kind of outcome, or a table of its effects"
         )
     lookup = {label.casefold(): index for index, label in enumerate(classes)}

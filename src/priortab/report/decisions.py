@@ -101,7 +101,7 @@ def picks_gain(experiment: Experiment) -> Answer | None:
     lines = dict(experiment.best_rows("picks").set_index("measure").iterrows())
     if "outcome" not in lines:
         return None
-    line, form = lines["outcome"], figures if experiment.task == "regression" else points
+    line, form = lines["outcome"], figures if experiment.task.is_continuous else points
     level = figures if form is figures else percent
     text = (
         f"Under each held-out sample's top pick by {experiment.best}, {pick_outcome(experiment)} was "
@@ -111,7 +111,7 @@ def picks_gain(experiment: Experiment) -> Answer | None:
     if experiment.too_few:
         return Answer(question, TOO_FEW, "unclear", text.strip())
     text += f"The gain, with its 95% interval, is {with_interval(line, 'gain', form)}."
-    if (best := lines.get("best_treatment")) is not None and experiment.task == "regression":
+    if (best := lines.get("best_treatment")) is not None and experiment.task.is_continuous:
         text += (
             f" The pick was the sample's best treatment {best['value']:.1%} of the time, against "
             f"{best['baseline']:.1%}."
@@ -132,7 +132,7 @@ def points(share: float) -> str:
 def pick_outcome(experiment: Experiment) -> str:
     if classes := experiment.classes:
         return f'the share of "{classes[1]}"'
-    if experiment.task == "regression":
+    if experiment.task.is_continuous:
         return f"the mean {words.outcome(experiment)}"
     times = experiment.table("survival")["horizon"]
     return f"the share that reached {horizon(experiment, times.iloc[0]) if len(times) else 'the horizon'} with no event"

@@ -104,9 +104,7 @@ def direction(experiment: Experiment) -> str:
     if experiment.classes:
         return f"where {words.outcome(experiment)} is {experiment.classes[1]}"
     return (
-        "with a higher risk"
-        if experiment.task == "survival"
-        else f"with a higher {words.outcome(experiment)}"
+        "with a higher risk" if experiment.task.is_censored else f"with a higher {words.outcome(experiment)}"
     )
 
 
@@ -114,9 +112,9 @@ def effect(experiment: Experiment) -> tuple[str, str]:
     """Return the heading of a gene's effect, and what it means."""
     noun = words.feature_noun(experiment)
     per_deviation = f"for each standard deviation of the {noun}"
-    if experiment.task == "survival":
+    if experiment.task.is_censored:
         return "Hazard ratio", f"the factor by which the risk changes {per_deviation}"
-    if experiment.task == "regression":
+    if experiment.task.is_continuous:
         return "Change per SD", f"the change in {words.outcome(experiment)} {per_deviation}"
     scales = {matrix["scale"] for matrix in experiment.matrices.values()}
     is_logged = noun == "gene" and scales and scales <= {"log", *UNLOGGED}

@@ -16,6 +16,7 @@ from priortab.evaluation.metrics import METRICS
 from priortab.findings import Finding
 from priortab.io.account import Account
 from priortab.report.protocol import Protocol
+from priortab.tasks import TASKS, WORDING, Task, Wording
 
 
 def _cached_table(name: str, index: str | None = None) -> "cached_property[pd.DataFrame]":
@@ -68,8 +69,12 @@ class Experiment:
         return self.summary["best"]
 
     @property
-    def task(self) -> str:
-        return self.protocol["task"]
+    def task(self) -> Task:
+        return TASKS[self.protocol["task"]](tuple(self.classes))
+
+    @property
+    def wording(self) -> Wording:
+        return WORDING[self.protocol["task"]]
 
     @property
     def classes(self) -> list[str]:

@@ -35,11 +35,6 @@ METRIC_WORDS = {
     "macro_f1": ("macro F1", "a balance of finding each class and being right about it; 1 is perfect"),
     "c_index": ("C-index", "how often the earlier event gets the higher risk; 0.5 is chance, 1 is perfect"),
 }
-NAIVE = {
-    "regression": "the training mean",
-    "classification": "the class frequencies",
-    "survival": "equal risk for all",
-}
 
 
 def metric_name(metric: str) -> str:
@@ -114,7 +109,7 @@ def outcome(experiment: Experiment) -> str:
     name = CohortConfig(
         **{key: experiment.protocol[key] for key in ("task", "target", "transform")}
     ).target_name
-    return f"survival ({name})" if experiment.task == "survival" else name
+    return f"survival ({name})" if experiment.task.is_censored else name
 
 
 def positive_class(experiment: Experiment) -> str:
@@ -126,10 +121,7 @@ def positive_class(experiment: Experiment) -> str:
 
 def naive_guess(experiment: Experiment) -> str:
     knows_drugs = experiment.summary["treatments"] and experiment.protocol["splits"]["unit"] != "treatments"
-    task = experiment.task
-    if knows_drugs and task == "survival":
-        return "the risk of each treatment"
-    return f"{NAIVE[task]} of each treatment" if knows_drugs else NAIVE[task]
+    return experiment.wording.naive_by_treatment if knows_drugs else experiment.wording.naive
 
 
 def held_out_unit(experiment: Experiment) -> str:

@@ -96,11 +96,15 @@ class Job:
     @property
     def decides_from_fits(self) -> bool:
         """Whether a saved model's cut-off or baseline hazard is made from its held-out scores."""
-        return self.config.task == "survival" or self.config.cutoff.is_learned
+        return self.config.task_type.is_censored or self.config.cutoff.is_learned
 
     @property
     def searches(self) -> bool:
-        return self.config.search.trials > 1 and self.variant_config.model != "naive" and not self.study
+        return (
+            self.config.search.trials > 1
+            and MODELS[self.variant_config.model].uses_features
+            and not self.study
+        )
 
     @property
     def references(self) -> list[ReferenceConfig]:

@@ -18,6 +18,7 @@ from priortab.models.settings import Settings
 from priortab.stages.loading import load_settings
 from priortab.stages.shared import SharedInputs
 from priortab.stages.validation import dataset_problems, refuse
+from priortab.tasks import TASKS
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,6 @@ def _check_files(dataset: Mapping[str, Any], sections: Mapping[str, Any], given:
 
 
 def _name(experiment: Mapping[str, object]) -> str:
-    if experiment["task"] == "survival":
+    if TASKS[str(experiment["task"])].is_censored:
         return "survival"
     return "_".join(re.findall(r"[a-z0-9]+", str(experiment["target"]).lower()))[:64] or "outcome"

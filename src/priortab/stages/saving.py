@@ -33,7 +33,7 @@ def refit(
     (split,) = part_splits
     training = training.remembering(*filter(None, earlier_training))
     predictor, cohort, centre = fitter.refit(split), fitter.cohort, None
-    if cohort.task == "survival" and not MODELS[fitter.variant.model].ranks_only:
+    if cohort.task.is_censored and not MODELS[fitter.variant.model].ranks_only:
         centre = float(predictor.scores(fitter.rows).mean())
     rule = RuleMaker(cohort, decisions).of_all_rows(fits, centre)
     return {"bundle": SavedModel(Bundle.of(fitter.name, predictor, cohort), training, rule=rule)}
@@ -51,7 +51,7 @@ def bundle_ensemble(
 ) -> Outputs:
     """Join the members' saved models, with their mean weights."""
     weights, centre = mean_weights(fits), None
-    if cohort.task == "survival":
+    if cohort.task.is_censored:
         centre = sum(
             weights.get(name, 0.0) * member.rule.baseline.centre
             for member in members

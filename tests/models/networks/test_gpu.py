@@ -9,9 +9,10 @@ import torch
 from planted import planted
 from priortab.config.priors import EmbeddingConfig
 from priortab.models.predictor import Predictor
-from priortab.models.registry import ALL_TASKS, MODELS
+from priortab.models.registry import MODELS
 from priortab.priors.complex import Trainer
 from priortab.runtime.gpus import device_for, probe
+from priortab.tasks import TASKS
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 # Dropout and noise draw differently on each device.
@@ -36,7 +37,7 @@ def test_training_gives_the_same_predictions(model, settings):
     np.testing.assert_allclose(on_gpu.scores(cohort.test), on_cpu.scores(cohort.test), atol=0.02)
 
 
-@pytest.mark.parametrize("task", ALL_TASKS)
+@pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("model", [name for name, entry in MODELS.items() if entry.network and entry.gpu])
 def test_a_network_trained_on_a_gpu_opens_on_a_cpu(model, task, tmp_path):
     cohort = planted(task, treatments=3, covariates=True)

@@ -16,8 +16,8 @@ from priortab.models.plato.direct import DirectFirstLayer
 from priortab.models.plato.fast import FirstLayer
 from priortab.models.plato.waves import Waves
 from priortab.models.predictor import Recipe
-from priortab.models.tasks import Regression
 from priortab.priors.prior import Prior
+from priortab.tasks import Regression
 
 FEATURES, DIMENSIONS = 60, 7
 

@@ -15,7 +15,7 @@ from priortab.models.base import Pretrained
 from priortab.models.networks.calibration import fit_calibration
 from priortab.models.networks.layers import FeatureScale
 from priortab.models.predictor import Predictor, Recipe
-from priortab.models.tasks import Classification, Regression
+from priortab.tasks import Classification, Regression
 
 FEATURES, TRAIN = 1000, 80
 CLASSES = Classification(("no", "yes"))

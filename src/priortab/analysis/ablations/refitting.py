@@ -12,6 +12,7 @@ from priortab.data.splits import Split
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.metrics import Outcomes
 from priortab.models.predictor import Predictor
+from priortab.models.registry import MODELS
 
 # Streams of chance, numbered apart from those of the fits.
 TIES, SUBSAMPLE, DRAWS = range(100, 103)
@@ -47,7 +48,7 @@ def rankings(predictor: Predictor, train: Rows) -> dict[str, np.ndarray]:
         shap = np.zeros_like(importance)
         shap[predictor.preprocessor.columns] = model.shap(predictor.preprocessor.transform(train))
         found = {"gain": importance, "shap": shap}
-    elif predictor.recipe.model == "stabnet" and model.settings.attention != "none":
+    elif MODELS[predictor.recipe.model].wired_by_mask and model.settings.attention != "none":
         found = {"attention": importance}
     else:
         found = {"importance": importance}

@@ -13,8 +13,8 @@ from priortab.errors import InputError
 from priortab.evaluation.fitting import Fitter
 from priortab.evaluation.metrics import Outcomes, score
 from priortab.models.predictor import Predictor
-from priortab.models.tasks import Task
 from priortab.priors.walks import feature_graph
+from priortab.tasks import Task
 
 SECOND_LAYER = {"unit_attention": True}
 MAX_NODES = 100  # a picture of more cannot be read

@@ -70,7 +70,7 @@ def _associate(
     correlation = response @ values
     if units.task.classes:
         effect = correlation * length / norm / coverage
-    elif units.task.name == "regression":
+    elif units.task.is_continuous:
         effect = correlation * norm / length * std
     elif with_effects:  # a hazard ratio takes a fit
         effect = _log_hazard_ratios(units, comparison, values * (length / std))

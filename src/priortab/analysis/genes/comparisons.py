@@ -15,7 +15,6 @@ from priortab.evaluation.decisions.rule import judged_classes
 from priortab.evaluation.samples import centre_within, group_means
 from priortab.models.newton import SmoothFit
 from priortab.models.preprocessing import Preprocessor
-from priortab.models.tasks import TASKS
 
 # So little of each covariate is left in place that an outcome which follows from them still orders the genes,
 # though none can be significant.
@@ -45,7 +44,7 @@ class Units:
     """
 
     def __init__(self, cohort: Cohort) -> None:
-        self.cohort, self.task = cohort, TASKS[cohort.task](cohort.classes)
+        self.cohort, self.task = cohort, cohort.task
         rows, batch = cohort.rows("covariates"), cohort.table.filter(["batch"]).astype(str)
         self.rows = rows = replace(rows, covariates=rows.covariates.join(batch.add_prefix("\t")))
         self.inputs = inputs = Preprocessor.fit(rows, self.task, None, True).transform(rows)
@@ -73,7 +72,7 @@ class Units:
         """Set up the comparisons among these rows, which must be whole groups. A screen adds one a treatment."""
         target, treatment = self.rows.target[rows], self.rows.treatment[rows]
         baseline = self.task.naive_scores(target, treatment, len(self.rows.agents))[treatment]
-        if self.task.name == "survival" and self.covariates.shape[1]:
+        if self.task.is_censored and self.covariates.shape[1]:
             slight = np.full(self.covariates.shape[1], 0.01 / len(rows))
             cox = SmoothFit(self.task, target, baseline, self.covariates[rows, None], slight)
             baseline = cox.scores(cox.solve(np.zeros(len(slight))))

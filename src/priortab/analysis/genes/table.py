@@ -18,7 +18,6 @@ MIN_HALVES, MAX_HALVES = 10, 50
 MAX_WORK = 2e10  # multiplications for the halves, unless that leaves too few
 OVERHEAD = 1e7  # of setting up one comparison, in multiplications
 MAPPED_GENES, MAPPED_SAMPLES = 30, 300
-BESIDE = {"regression": ["correlation"], "survival": ["hazard_ratio"]}
 
 
 def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
@@ -40,7 +39,7 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
         hazard_ratio=lambda table: np.exp(table["effect"].clip(upper=100)),
     )
     columns = ["gene", "rank", "direction", "effect", "stability", "fdr", "p_value"]
-    columns += [*BESIDE.get(cohort.task, []), "contrast", "modality", "feature"]
+    columns += [*cohort.task.effect_columns, "contrast", "modality", "feature"]
     if ((table["human_gene"] != "") & (table["human_gene"] != table["gene"])).any():
         columns.append("human_gene")
     design = "within groups" if units.within else "group means" if units.is_averaged else "samples"
@@ -92,7 +91,7 @@ def _top_values(units: Units, ranking: Ranking, order: np.ndarray) -> pd.DataFra
     top = ranking.top_in_turns(MAPPED_GENES) if task.outputs > 2 else order[:MAPPED_GENES]
     assert cohort.matrix is not None
     outcome = rows.target
-    if cohort.treatments or task.name == "survival":
+    if cohort.treatments or task.is_censored:
         outcome = task.residuals(ranking.comparisons[0].baseline, rows.target)[:, -1]
     lines = cohort.table.assign(outcome=outcome).groupby(["position", "sample"])["outcome"].mean()
     lines = lines.reset_index().sort_values("outcome", kind="stable")

@@ -21,8 +21,8 @@ from priortab.models.joint.responses import adjust_for_covariates, inner_folds, 
 from priortab.models.penalised import LinearModel, Problem
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.preprocessing import Preprocessor
-from priortab.models.tasks import Task
 from priortab.priors.prior import Prior
+from priortab.tasks import Task
 
 SIZES = (5, 10, 20, 50, 100)
 MAX_LOSS = 1.0  # in log likelihood: a smaller panel that is this near the best one is as good
@@ -144,7 +144,6 @@ def _fit_sizes(
     count = np.sqrt(len(train) * len(np.unique(train.group)))  # rows of a group are partly alike
     for size in sizes:
         found, scores = rescale(task, bare, held_out[size])
-        loss = task.loss(scores, train.target)[0]
         feature = (weights[size] @ found.mixing).astype(np.float32)
         coefficients = {
             "feature": feature,
@@ -154,7 +153,7 @@ def _fit_sizes(
         fitted[size] = PanelFit(
             _predictor(task, preprocessor, rows.agents, plain | coefficients),
             np.sort(orders[-1][:size]),
-            -count * (np.log(loss + 1e-12) / 2 if task.name == "regression" else loss),
+            count * task.log_likelihood(scores, train.target),
         )
     return fitted
 

@@ -51,7 +51,7 @@ class Joint(Estimator):
 
     def _by_output(self, values: np.ndarray) -> np.ndarray:
         """From (outputs, ...) to the shapes of scikit-learn's linear models."""
-        if self.task != "classification":
+        if not self.predictor_.recipe.task.has_classes:
             return values[0]
         return values[1:] - values[:1] if len(values) == 2 else values
 

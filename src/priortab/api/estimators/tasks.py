@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 
 from priortab.api.estimators.base import Estimator
 from priortab.errors import InputError
-from priortab.models.concordance import c_index
+from priortab.tasks.concordance import c_index
 
 
 class Classifier(ClassifierMixin, Estimator):

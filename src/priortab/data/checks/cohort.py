@@ -54,7 +54,7 @@ def check_cohort(
         return [str(column.name) for name in names if (column := optional_column(samples, name)) is not None]
 
     sheet = samples.drop(columns=headings(*config.target_columns, config.follow_up))
-    outcome, profiles = Outcome.of(table, config.task), variable_profiles(matrix)
+    outcome, profiles = Outcome.of(table, config.task_type), variable_profiles(matrix)
 
     groups, grouped_by = table["group"], list[str]()
     if config.group != EACH_ALONE:

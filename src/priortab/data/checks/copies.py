@@ -33,7 +33,7 @@ def find_copies(dataset: Dataset, table: pd.DataFrame, config: CohortConfig) -> 
     yield from _among_features(dataset, table, config)
     for name in table.columns[table.columns.str.startswith(COVARIATE)]:
         for part, written in zip(table.filter(["target", "event"]), config.target_columns, strict=True):
-            if is_copy(table[name], table[part], config.task == "classification" or part == "event"):
+            if is_copy(table[name], table[part], config.task_type.has_classes or part == "event"):
                 covariate = name.removeprefix(COVARIATE)
                 measured = (
                     f'covariates: "{covariate}" is a copy of the target "{written}", as one follows from the '
@@ -45,7 +45,7 @@ def find_copies(dataset: Dataset, table: pd.DataFrame, config: CohortConfig) -> 
 def _among_features(dataset: Dataset, table: pd.DataFrame, config: CohortConfig) -> Iterator[Finding]:
     """Compare names, and values as they were read: normalisation disguises a copy, and leaves it as telling."""
     names, is_gene = dataset.features.index, (dataset.features["gene"] != "").to_numpy()
-    is_classes = config.task == "classification"
+    is_classes = config.task_type.has_classes
     is_copied = names.str.casefold().isin([name.casefold() for name in config.target_columns])
     if is_classes:  # a gene's status, such as TP53's, is not its expression
         is_copied &= ~is_gene

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from priortab.tasks import Task
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -18,18 +20,18 @@ class Outcome:
     classes: np.ndarray
 
     @classmethod
-    def of(cls, table: pd.DataFrame, task: str) -> "Outcome":
+    def of(cls, table: pd.DataFrame, task: Task | type[Task]) -> "Outcome":
         """Read it from a Cohort's table. Samples come in the order of their `position`."""
         target, position = table["target"], table["position"]
-        if task == "classification":
+        if task.has_classes:
             values = pd.get_dummies(target, dtype=float)
-        elif task == "regression":
+        elif task.is_continuous:
             values = target.rank(pct=True).to_frame()
         else:
             values = _martingale_residuals(target, table["event"]).to_frame()
         values -= values.groupby(table.get("treatment", np.zeros(len(table)))).transform("mean")
         classes = np.zeros(position.nunique(), int)
-        if task == "classification" and "treatment" not in table:
+        if task.has_classes and "treatment" not in table:
             classes[position] = pd.factorize(target, sort=True)[0]
         return cls(values.groupby(position).mean().to_numpy(), classes)
 

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from priortab.evaluation.decisions.intervals import share, surviving
 from priortab.evaluation.decisions.rule import Rule, is_called, judged_classes
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 CALLS = ["class", "cutoff", "measure", "right", "rows", "value", "low", "high"]
 SURVIVAL = ["horizon", "bin", "rows", "events", "predicted", "observed", "low", "high"]
@@ -64,7 +64,7 @@ def mistakes(table: pd.DataFrame, task: Task) -> pd.DataFrame:
         confidence = chances.max(axis=1)
         is_wrong = (chances.argmax(axis=1) != observed) & (table["predicted"] != table["observed"])
         is_wrong &= confidence >= CONFIDENT
-    elif task.name == "survival":
+    elif task.is_censored:
         table = table.reindex(columns=table.columns.union(["horizon", "survival_probability"], sort=False))
         chance, time = table["survival_probability"], table["observed"]
         happened = (table["event"] > 0) & (time <= table["horizon"])

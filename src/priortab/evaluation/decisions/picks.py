@@ -5,7 +5,7 @@ import pandas as pd
 
 from priortab.evaluation.decisions.intervals import influence, mean, share
 from priortab.evaluation.intervals import DEPENDENCE
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 COLUMNS = ["measure", "samples", "value", "baseline", "gain", "low", "high"]
 SELECTIVE = ["sample", "rank", "treatment", "predicted", "selectivity", "observed", "observed_selectivity"]

@@ -12,7 +12,7 @@ from priortab.data.cohort import Cohort
 from priortab.data.positive_class import check_cutoff_class
 from priortab.evaluation.decisions.baseline import Baseline, follow_up
 from priortab.evaluation.fits import Fit
-from priortab.models.tasks import TASKS, Task
+from priortab.tasks import Task
 
 DEFAULT_CUTOFF = 0.5  # of a rule that names none, as in bundles that were saved before 0.3
 PRIOR_ROWS = 3  # a treatment's variance is drawn towards that of all treatments, as by this many rows
@@ -29,7 +29,7 @@ class Potency:
     def fit(cls, task: Task, target: np.ndarray, treatment: np.ndarray, treatments: int) -> "Potency":
         counts, std = np.bincount(treatment, minlength=treatments), np.ones(treatments)
         typical = one_score(task.naive_scores(target, treatment, treatments))
-        if task.name == "regression":
+        if task.is_continuous:
             squares = np.bincount(treatment, (target - typical[treatment]) ** 2, treatments)
             df_resid = np.maximum(counts - 1, 0)
             pooled = squares.sum() / max(df_resid.sum(), 1) or 1.0
@@ -75,18 +75,13 @@ class Rule:
             columns["survival_probability"] = self.baseline.survival(scores[:, 0])
         if self.potency:
             above = self.potency.above_typical(one_score(scores), treatment)
-            columns["selectivity"] = better(task, lower_is_better) * above
+            columns["selectivity"] = task.benefit_sign(lower_is_better) * above
         return columns
 
 
 def one_score(scores: np.ndarray) -> np.ndarray:
     """Return the value, the log relative hazard, or the log odds of the positive class."""
     return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores[:, 0]
-
-
-def better(task: Task, lower_is_better: bool) -> int:
-    """Return the sign of a change in score that is good for the patient."""
-    return -1 if task.name == "survival" or (task.name == "regression" and lower_is_better) else 1
 
 
 def judged_classes(task: Task) -> tuple[str, ...]:
@@ -120,9 +115,9 @@ class RuleMaker:
 
     def __init__(self, cohort: Cohort, config: DecisionsConfig) -> None:
         check_cutoff_class(config.cutoff, cohort.classes, cohort.is_positive_assumed)
-        self.task, self.config = TASKS[cohort.task](cohort.classes), config
+        self.task, self.config = cohort.task, config
         self.target, self.treatment, self.treatments = cohort.target, cohort.treatment, len(cohort.treatments)
-        self.follow_up = follow_up(self.target, config.horizon) if cohort.task == "survival" else None
+        self.follow_up = follow_up(self.target, config.horizon) if cohort.task.is_censored else None
 
     def of_fit(self, fit: Fit, train: np.ndarray, others: Sequence[Fit], is_hazard: bool) -> Rule:
         """Make a fit's rule from its training rows' labels alone. An ensemble's members are among the `others`."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from priortab.data.cohort import COVARIATE, Cohort
 from priortab.evaluation.decisions import hazards, outcomes, picks
-from priortab.evaluation.decisions.rule import Rule, RuleMaker, better
+from priortab.evaluation.decisions.rule import Rule, RuleMaker
 from priortab.evaluation.fits import Fit
 
 COLUMNS = {
@@ -78,7 +78,7 @@ def _screen_tables(table: pd.DataFrame, maker: RuleMaker, rules: dict[int, Rule]
     """Judge a model's picks among treatments. `rules` are by the number in the column `fit`."""
     task, treatment = maker.task, maker.treatment[table["row"]]
     outcome = picks.outcome(table, task, maker.follow_up and maker.follow_up[0])
-    sign, is_value = better(task, maker.config.lower_is_better), task.name == "regression"
+    sign, is_value = task.benefit_sign(maker.config.lower_is_better), task.is_continuous
     potency, selectivity = np.full((2, len(table)), np.nan)
     for number, rows in table.groupby("fit").indices.items():
         trained = rules[number].potency

@@ -72,7 +72,7 @@ class Adapter(Model[S]):
         return np.hstack([by_sample[inputs.position], side], dtype=np.float64)
 
     def _labels(self, train: Inputs) -> np.ndarray:
-        if self.context.task.name == "survival":
+        if self.context.task.is_censored:
             # Only the order of the times counts, and some estimators refuse a time of 0.
             rank = np.unique(train.target[:, 0], return_inverse=True)[1] + 1.0
             return np.fromiter(
@@ -82,9 +82,9 @@ class Adapter(Model[S]):
 
     def _scores(self, estimator: Any, table: np.ndarray, offset: np.ndarray) -> np.ndarray:
         """Only in regression is an estimator fitted to what the offset leaves."""
-        if self.context.task.name == "regression":
+        if self.context.task.is_continuous:
             return offset + estimator.predict(table)[:, None]
-        if self.context.task.name == "survival":
+        if self.context.task.is_censored:
             return estimator.predict(table)[:, None]
         shares = np.zeros(offset.shape)  # a class may be absent from the training rows
         shares[:, estimator.classes_] = estimator.predict_proba(table)

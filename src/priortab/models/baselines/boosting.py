@@ -124,12 +124,7 @@ class Xgboost(Model[XgboostSettings]):
         task = self.context.task
         if task.outputs > 2:
             return {"objective": "multi:softprob", "num_class": task.outputs}
-        objectives = {
-            "regression": "reg:squarederror",
-            "classification": "binary:logistic",
-            "survival": "survival:cox",
-        }
-        return {"objective": objectives[task.name]}
+        return {"objective": task.xgboost_objective}
 
     def _data(self, inputs: Inputs, as_sparse: bool) -> xgboost.DMatrix:
         """Trees get raw values, a row each. XGBoost reads a sparse zero as missing, so the layout must not change."""
@@ -140,7 +135,7 @@ class Xgboost(Model[XgboostSettings]):
         else:
             table = np.hstack([dense(values)[inputs.position], side])
         label, margin = inputs.target, inputs.offset
-        if self.context.task.name == "survival":
+        if self.context.task.is_censored:
             # XGBoost marks censoring by a negative time, so time must not be 0.
             rank = np.unique(label[:, 0], return_inverse=True)[1] + 1
             label = np.where(label[:, 1] > 0, rank, -rank)

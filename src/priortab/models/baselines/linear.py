@@ -13,7 +13,7 @@ from priortab.models.blending import rescale, without_covariates
 from priortab.models.inputs import Inputs
 from priortab.models.newton import SmoothFit, contrasts
 from priortab.models.penalised import PathModel, Problem
-from priortab.models.tasks import Regression
+from priortab.tasks import Regression
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -68,7 +68,7 @@ def _newton_step(problem: Problem, base: np.ndarray) -> tuple[float, np.ndarray,
     """
     train, axes, components = problem.train, contrasts(problem.task.outputs), problem.principal[1]
     residuals = -len(train) * problem.task.loss(base, train.target)[1] @ axes
-    curvature = 1.0 if problem.task.name == "regression" else max(residuals.var(), 1e-3)
+    curvature = problem.task.mean_curvature(residuals)
     side = np.hstack([block.values[block.index] for block in problem.side])
     side_l2 = np.r_[np.full(side.shape[1] - 1, 1 / len(train.samples)), 0]
 

@@ -17,10 +17,10 @@ from priortab.data.arrays import FloatMatrix, indicator
 from priortab.errors import InputError
 from priortab.models.base import Hyperparameters, Size
 from priortab.models.baselines.adapter import Adapter
-from priortab.models.concordance import ranking_loss
 from priortab.models.inputs import Inputs
 from priortab.models.preprocessing import most_associated
 from priortab.models.solver import principal_axes
+from priortab.tasks.concordance import ranking_loss
 
 if TYPE_CHECKING:
     from optuna import Trial

@@ -67,7 +67,7 @@ class Joint(LinearModel[JointSettings]):
         weights, base = problem.without_features()
         residuals = task.residuals(base, train.target)
         to_scores = newton_step(task, residuals)
-        if task.name == "regression":
+        if task.is_continuous:
             residuals = residuals.clip(-MAX_RESIDUAL * residuals.std(), MAX_RESIDUAL * residuals.std())
         factor = kernel_factor(context.treatment_features, settings)
         table = response_table(train, residuals, factor @ factor.T)

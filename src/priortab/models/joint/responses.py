@@ -4,7 +4,7 @@ import numpy as np
 
 from priortab.data.arrays import indicator
 from priortab.models.inputs import Inputs
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 NOISE = 1 / 3  # the variance of one measurement, beside a treatment kernel whose diagonal is 1
 MAX_SAMPLES_FOR_FIVE_FOLDS = 500
@@ -31,7 +31,7 @@ def response_table(train: Inputs, residuals: np.ndarray, treatment_kernel: np.nd
 def newton_step(task: Task, residuals: np.ndarray) -> np.ndarray:
     """(columns, outputs): it turns fitted `residuals` into changes of values, logits or log hazards."""
     axes = np.array([[-0.5, 0.5]]) if task.outputs == 2 else np.eye(task.outputs)
-    return axes if task.name == "regression" else axes / max(residuals.var(), 1e-3)
+    return axes / task.mean_curvature(residuals)
 
 
 def sample_covariates(train: Inputs) -> np.ndarray:

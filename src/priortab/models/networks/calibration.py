@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from priortab.models.inputs import Inputs
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 LOG_SCALE_STD = 1.5  # of the scale's prior, which keeps it positive, and finite where classes separate
 

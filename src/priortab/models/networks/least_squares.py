@@ -13,7 +13,7 @@ from torch import Tensor
 
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import Skeleton
-from priortab.models.tasks import Task
+from priortab.tasks import Task
 
 PENALTIES = np.logspace(-3, 2, 16)  # relative to the inputs' total variance
 UNIT_SCALE = 0.5  # small enough that tanh and sigmoid are nearly linear

@@ -38,7 +38,7 @@ def _cohort(experiment: Experiment, cite: Citations) -> Iterator[str]:
     origin = f"was read from {joined(origins)}" if origins else "was simulated"
     yield f"the cohort{description} {origin}, and gave {words.size(experiment)}"
     outcome = f"the outcome was {words.outcome(experiment)}"
-    if experiment.task == "survival":
+    if experiment.task.is_censored:
         yield "the outcome was survival, with times in {time} and events in {event}".format(
             **protocol["target"]
         )

@@ -89,7 +89,7 @@ def _decisions(experiment: Experiment) -> Iterator[str]:
             "hazard ratios came from Cox regression on the features' part of the held-out risks, stratified by any "
             f"batch, with Breslow's ties{grouped} and the score's variance doubled for shared training rows"
         )
-    if experiment.task == "survival":
+    if experiment.task.is_censored:
         yield "held-out risks were halved at each split's median, and compared by the log-rank test"
     if len(experiment.best_rows("picks")):
         yield (

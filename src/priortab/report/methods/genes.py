@@ -10,8 +10,6 @@ from priortab.report.methods.citations import Citations
 from priortab.report.methods.priors import gene_sets
 from priortab.report.results import Experiment
 
-OUTCOMES = {"survival": "martingale residuals", "regression": "the outcome", "classification": "the class"}
-
 
 def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
     """Yield the sentences of the paragraph on ranking."""
@@ -29,7 +27,7 @@ def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
 def _gene_tests(experiment: Experiment, cite: Citations) -> Iterator[str]:
     noun = words.feature_noun(experiment)
     statistic = f"the moderated t statistic of SAM{cite('sam')}" if noun == "gene" else "the t statistic"
-    text = f"{noun}s were ranked by {statistic} in a linear model on {OUTCOMES[experiment.task]}"
+    text = f"{noun}s were ranked by {statistic} in a linear model on {experiment.wording.tested_outcome}"
     text += gene_words.design(experiment)
     if experiment.gene_tests["contrasts"] > 1:
         tried = (
@@ -38,7 +36,7 @@ def _gene_tests(experiment: Experiment, cite: Citations) -> Iterator[str]:
             else "each class against the rest"
         )
         text += f", taking the strongest of {tried} with Bonferroni correction"
-    if experiment.task == "survival":
+    if experiment.task.is_censored:
         text += f"; hazard ratios are from a Cox model for each {noun}"
     yield text
     yield (

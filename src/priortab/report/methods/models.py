@@ -12,13 +12,6 @@ from priortab.report.results import Experiment
 from priortab.report.terms import MODEL_NAMES
 from priortab.report.words import counted, joined
 
-LOSSES = {
-    "classification": "cross-entropy",
-    "regression": "squared error",
-    "survival": "Cox's partial likelihood",
-}
-PENALISED = ("ridge", "lasso", "pca")
-
 
 def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
     """Yield the sentences of the paragraph on models."""
@@ -62,7 +55,7 @@ def _models(experiment: Experiment, cite: Citations) -> Iterator[str]:
         yield (
             f"the joint model blends ridge regressions that weigh {words.feature_noun(experiment)}s {weights}; the "
             f"blend was fitted to their predictions in inner folds of the training samples, under "
-            f"{LOSSES[experiment.task]}"
+            f"{experiment.wording.loss}"
         )
     if any(each.settings.get("waves", 1) for each in _of_kind(experiment, "plato")):
         yield "beyond the published method, PLATO's first layer also used random Fourier features of the embedding"
@@ -74,7 +67,7 @@ def _tuning(experiment: Experiment) -> Iterator[str]:
     self_tuned = [
         name
         for name, variant in experiment.variants.items()
-        if variant.model in PENALISED and variant.sees_features and name not in validated
+        if MODELS[variant.model].tunes_itself and variant.sees_features and name not in validated
         if not variant.settings.keys() & {"penalty", "components"}
     ]
     if self_tuned and search["trials"] <= 1:

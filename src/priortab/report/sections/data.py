@@ -12,11 +12,6 @@ from priortab.report.words import account_line, capital, counted, joined
 
 NAMES_SHOWN = 8
 MAX_ROWS, MAX_NAMED, MAX_DROPPED = 100, 12, 20_000
-MEANINGS = {
-    "classification": f"the model gave a wrong class a chance of {CONFIDENT:.0%} or more",
-    "survival": f"the model gave a chance of {CONFIDENT:.0%} or more to being on the other side of the horizon",
-    "regression": f"the model's error was {MIN_ERROR} or more times the usual size",
-}
 
 
 def processing_log(experiment: Experiment) -> Iterator[Block]:
@@ -43,24 +38,24 @@ def _first_names(names: str) -> str:
 
 
 def mistakes(experiment: Experiment) -> Iterator[Block]:
-    task = experiment.task
-    if why_unusable(experiment) or (task == "survival" and experiment.best_rows("survival").empty):
+    task, meaning = experiment.task, experiment.wording.mistake.format(chance=CONFIDENT, errors=MIN_ERROR)
+    if why_unusable(experiment) or (task.is_censored and experiment.best_rows("survival").empty):
         return
     if (table := experiment.best_rows("mistakes").drop(columns="model")).empty:
-        yield Text(f"No held-out sample. One would count if {MEANINGS[task]}.")
+        yield Text(f"No held-out sample. One would count if {meaning}.")
         return
     samples = table["sample"].unique()
     responses = f"{counted(len(table), 'response')} of " if experiment.is_screen else ""
     yield Text(f"{responses}{counted(len(samples), 'held-out sample')}: {joined(samples, MAX_NAMED)}.")
     yield Text(
-        f"That is, {MEANINGS[task]}. Chance alone gives some. Check them for a swapped label or "
+        f"That is, {meaning}. Chance alone gives some. Check them for a swapped label or "
         "a failed assay, but do not drop one for being here: that would flatter the scores.",
         "note",
     )
     names = {}
-    if task == "survival":
+    if task.is_censored:
         names = {"observed": "Observed time", "predicted": "Predicted chance of no event"}
-    frame = table.head(MAX_ROWS).drop(columns=[] if task == "classification" else "confidence")
+    frame = table.head(MAX_ROWS).drop(columns=[] if task.has_classes else "confidence")
     note = f"The worst first. All {len(table):,} are in {experiment.place.format('mistakes')}."
     frame = frame.rename(columns=lambda name: names.get(name, name.capitalize()))
     yield Table("mistakes", "What was observed and predicted", frame, note, folded=True)

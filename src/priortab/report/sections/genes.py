@@ -90,12 +90,12 @@ def _heat_map(experiment: Experiment) -> Figure:
         if np.diff(edges).min() < len(outcome) / 6:
             axes.tick_params(axis="x", labelrotation=30, labelrotation_mode="xtick")
         axes.vlines(edges[1:-1] - 0.5, -0.5, len(genes) - 0.5, drawing.INK, linewidth=1.2)
-    elif experiment.task == "regression" and not experiment.is_screen:
+    elif experiment.task.is_continuous and not experiment.is_screen:
         places = np.linspace(0, len(outcome) - 1, 7).round().astype(int)
         axes.set_xticks(places, [f"{float(each):.3g}" for each in outcome[places]])
     else:
         axes.set_xticks([])
-        is_survival = experiment.task == "survival"
+        is_survival = experiment.task.is_censored
         label = "Samples, from the longest without an event to the earliest event" if is_survival else label
         label += ", averaged over treatments" if experiment.is_screen else ""
     axes.set_xlabel(label)

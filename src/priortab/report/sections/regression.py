@@ -16,7 +16,7 @@ DENSITY = LinearSegmentedColormap.from_list("density", ["#bcdcf0", BLUE, drawing
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if experiment.task != "regression":
+    if not experiment.task.is_continuous:
         return
     model, table = experiment.best, experiment.predictions(experiment.best)
     target, once = short(words.outcome(experiment), 44), first_held_out(table)

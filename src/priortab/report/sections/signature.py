@@ -11,10 +11,6 @@ from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.results import Experiment
 
 HEADINGS = {"std": "SD"}
-LINKS = {
-    "regression": "The score is the predicted value.",
-    "survival": "The score is a log relative risk: exp(score) is the hazard relative to an average training sample's.",
-}
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -61,9 +57,7 @@ def _formula(experiment: Experiment, table: pd.DataFrame) -> str:
         text += "A covariate's level has the value 1 or 0. "
     if len(classes := experiment.classes) > 2:
         return f"{text}Each class has its own score, and its probability is exp(score) over the sum of those."
-    if classes:
-        return f"{text}The probability of {classes[1]} is 1 / (1 + exp(\N{MINUS SIGN}score))."
-    return text + LINKS[experiment.task]
+    return text + experiment.wording.score.format(positive=classes[1] if classes else "")
 
 
 def _normalisation(experiment: Experiment, table: pd.DataFrame) -> str:

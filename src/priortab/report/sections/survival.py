@@ -17,7 +17,7 @@ GROUPS = {False: ("Lower risk", BLUE, "-"), True: ("Higher risk", VERMILION, "--
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if experiment.task != "survival":
+    if not experiment.task.is_censored:
         return
     if len(ratios := experiment.best_rows("hazard_ratios")):
         yield _hazard_ratios(ratios, experiment.best)

@@ -39,7 +39,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         yield _picks(picks, experiment)
     if scored["pearson"].notna().any():
         yield _correlations(scored.dropna(subset="pearson"), model)
-    if experiment.task == "regression":
+    if experiment.task.is_continuous:
         yield _one_sample(predictions, outcome(experiment))
         naive = scores[scores["model"] == "naive"].set_index("treatment")["rmse"]
         frame = scored[["treatment", "samples", "pearson", "rmse"]].assign(
@@ -66,8 +66,9 @@ def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
         names = top[top["direction"] == direction].groupby("treatment")["gene"].agg(", ".join)
         frame[direction.capitalize()] = names.reindex(frame.index)
     classes, noun = experiment.classes, feature_noun(experiment)
-    where = "with risk" if experiment.task == "survival" else f"as {outcome(experiment)} rises"
-    where = f'in "{classes[1]}"' if classes else where
+    where = experiment.wording.rising.format(
+        outcome=outcome(experiment), positive=classes[1] if classes else ""
+    )
     surviving = genes["treatment"][genes["fdr_overall"] < MAX_FDR].nunique()
     note = (
         f"Each {noun} is higher or lower {where}, and was found at a false discovery rate (FDR) of {MAX_FDR:.0%}: "
@@ -83,7 +84,7 @@ def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
 
 
 def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:
-    is_value = experiment.task == "regression"
+    is_value = experiment.task.is_continuous
     measures = {
         "outcome": (
             capital(pick_outcome(experiment)),
@@ -110,10 +111,9 @@ def _selective(table: pd.DataFrame, experiment: Experiment) -> Table:
     firsts = table[table["rank"] == 1].nlargest(MAX_ROWS, "selectivity")
     frame = firsts[["sample", "treatment", "selectivity", "observed_selectivity"]].dropna(axis=1, how="all")
     frame = frame.rename(columns={"selectivity": "predicted", "observed_selectivity": "observed"})
-    units = {"regression": "standard deviations", "classification": "log odds", "survival": "log hazard"}
     note = (
         "How much better the treatment does for this sample than for the average training sample, in "
-        f"{units[experiment.task]}. A weak or toxic drug can stand out so, as its potency is taken away. "
+        f"{experiment.wording.selectivity_unit}. A weak or toxic drug can stand out so, as its potency is taken away. "
     )
     for _, line in experiment.best_rows("picks").query("measure == 'selectivity'").iterrows():
         seen = with_interval(line, "gain", figures)

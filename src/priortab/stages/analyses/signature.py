@@ -57,7 +57,7 @@ def fit_signature(
     platforms = {name: platforms[name] for name in training.platforms if name in platforms}
     first = next(iter(platforms))
     seen = replace(training.fingerprints[0], profiles=_profiles(platforms[first], values[first]))
-    centre = float(signature.predictor.scores(panel.rows()).mean()) if cohort.task == "survival" else None
+    centre = float(signature.predictor.scores(panel.rows()).mean()) if cohort.task.is_censored else None
     model = SavedModel(
         Bundle.of(SIGNATURE, signature.predictor, panel),
         replace(training, platforms=platforms, fingerprints=[seen]),

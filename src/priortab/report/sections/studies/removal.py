@@ -49,7 +49,7 @@ def tables(experiment: Experiment) -> Iterator[Table]:
 
 def _scores(experiment: Experiment) -> tuple[pd.DataFrame, str]:
     """Return the scores and the name of their metric: accuracy, as in the paper, or else the primary one."""
-    metric = "accuracy" if experiment.task == "classification" else experiment.metric
+    metric = "accuracy" if experiment.task.has_classes else experiment.metric
     scores = experiment.table("studies/removal")
     scores = scores[scores["metric"] == metric]
     return scores.assign(name=ranking_names(scores)), words.metric_title(metric)

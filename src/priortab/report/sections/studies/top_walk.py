@@ -52,7 +52,7 @@ def tables(experiment: Experiment) -> Iterator[Table]:
 
 def _scores(experiment: Experiment) -> pd.DataFrame:
     """Return the scores that are shown, under their display names."""
-    main = "accuracy" if experiment.task == "classification" else experiment.metric
+    main = "accuracy" if experiment.task.has_classes else experiment.metric
     names = {main: words.metric_title(main)} | ERRORS
     scores = experiment.table("studies/top_walk_removal")
     scores = scores[scores["metric"].isin(names)]

@@ -11,7 +11,7 @@ MAX_PAIRS = 2**19  # compared at once
 
 
 def c_index(target: np.ndarray, risk: np.ndarray) -> float:
-    """The share of comparable pairs in which the earlier event has the higher risk; tied risks count half.
+    """Return the share of comparable pairs in which the earlier event has the higher risk. Ties count half.
 
     An event is comparable with every later time, and with a censoring at the same time.
     """
@@ -26,5 +26,5 @@ def c_index(target: np.ndarray, risk: np.ndarray) -> float:
 
 
 def ranking_loss(target: np.ndarray, risk: np.ndarray) -> float:
-    """Minus the C-index. With no comparable pair, all rankings are as good as chance."""
+    """Return minus the C-index. With no comparable pair, all rankings are as good as chance."""
     return -float(np.nan_to_num(c_index(target, risk), nan=0.5))
