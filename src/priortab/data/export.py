@@ -1,6 +1,7 @@
 """Result tables, which people open in spreadsheets."""
 
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
@@ -12,11 +13,11 @@ TEXT_COLUMNS = (
     *("model", "against", "feature", "other_feature", "gene", "modality", "gene_set", "genes", "library"),
     *("sample", "group", "batch", "treatment", "reason", "names", "settings", "relation"),
     *("source", "version", "licence", "citation", "without_prior"),
-    *("contrast", "human_gene", "outcome", "term", "level"),
+    *("contrast", "human_gene", "outcome", "term", "level", "cohort", "column"),
 )
 
 
-def write_tsv(table: pd.DataFrame, path: str | Path) -> None:
+def write_tsv(table: pd.DataFrame, path: str | Path | TextIO) -> None:
     """Write a table whose text cells cannot run as formulas."""
     _replace(table, FORMULA, "'").to_csv(path, sep="\t", index=False, float_format="%.6g", na_rep="NA")
 
