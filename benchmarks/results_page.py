@@ -17,7 +17,7 @@ from priortab.report import gains, overview, paper, words
 from priortab.report.blocks import Block, Cell, MeanStd, Table, Text, number
 from priortab.report.results import Experiment, Results
 from priortab.report.sections import transfer
-from priortab.report.sections.scores import spreads
+from priortab.report.sections.scores import means_and_stds
 from priortab.report.sections.studies import removal, sweep, top_walk
 
 INTRODUCTION = (
@@ -58,7 +58,7 @@ def scores(experiments: list[Experiment]) -> Table:
     for each in experiments:
         helped = gains.prior_helped(each)
         about = [*(each.summary[key] for key in ("samples", "features", "splits")), helped and helped.short]
-        columns[each.label] = [*spreads(each, each.metric, models), *about]
+        columns[each.label] = [*means_and_stds(each, each.metric, models), *about]
     return Table("scores", "", pd.DataFrame(columns))
 
 

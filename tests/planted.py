@@ -57,10 +57,10 @@ def planted(
         effect += (age[sample] - 60) / 20 + 0.5 * (site[sample] == "lung")
         age[rng.random(samples) < 0.05 * missing] = np.nan
         table = pd.DataFrame({"age": age[sample], "site": site[sample]})
-    agents = np.eye(treatments, dtype=np.float32) if treatments else np.zeros((1, 0))
+    treatment_drugs = np.eye(treatments, dtype=np.float32) if treatments else np.zeros((1, 0))
     if treatments > 2:
-        agents[-1, 0] = 1  # a combination
-    rows = Rows(matrix, sample, treatment, agents, table, outcome(task, effect, classes, rng))
+        treatment_drugs[-1, 0] = 1  # a combination
+    rows = Rows(matrix, sample, treatment, treatment_drugs, table, outcome(task, effect, classes, rng))
     part = np.digitize(sample, [0.5 * samples, 0.7 * samples])
     names = tuple("abcdefgh"[:classes]) if task == "classification" else ()
     parts = (rows.take(np.flatnonzero(part == each)) for each in range(3))

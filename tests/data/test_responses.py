@@ -5,7 +5,7 @@ from priortab.config.experiments import ExperimentConfig
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
 from priortab.io.account import Account
-from priortab.io.responses import agents_of
+from priortab.io.responses import drugs_of
 
 SCREEN = [["S1", "5-FU", 0.5], ["S1", "Erlotinib", 2], ["S2", "5-FU", -1.5]]
 
@@ -57,7 +57,7 @@ def test_a_screen_that_could_be_misread_is_refused(tmp_path, table, message):
     [("a + b + c", ["a", "b", "c"]), ("a+b", ["a", "b"]), ("(+)-JQ1", ["(+)-JQ1"]), ("NAD+", ["NAD+"])],
 )
 def test_only_a_plus_between_drugs_makes_a_combination(treatment, drugs):
-    assert agents_of(treatment) == drugs
+    assert drugs_of(treatment) == drugs
 
 
 def labelled(folder, responses, **experiment):

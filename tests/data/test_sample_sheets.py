@@ -91,7 +91,7 @@ def test_a_saved_dataset_keeps_odd_names_and_missing_values(tmp_path):
         "S2": "missing",
         "007": "007",
     }
-    assert loaded.agents == {"5-FU": ["5-FU"], "a + b": ["a", "b"]}
+    assert loaded.treatments == {"5-FU": ["5-FU"], "a + b": ["a", "b"]}
     pd.testing.assert_frame_equal(loaded.responses, dataset.responses)
     np.testing.assert_array_equal(loaded.matrix, dataset.matrix)
 

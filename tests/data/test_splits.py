@@ -14,9 +14,9 @@ def parts(split):
 
 def screen():
     """20 samples x 14 treatments: ten drugs, two second doses and two combinations."""
-    agents = np.vstack([np.eye(10), np.eye(10)[:2], np.eye(10)[2:4] + np.eye(10)[4:6]])
+    treatment_drugs = np.vstack([np.eye(10), np.eye(10)[:2], np.eye(10)[2:4] + np.eye(10)[4:6]])
     group, treatment = np.divmod(np.arange(20 * 14), 14)
-    return SplitGroups(group, np.zeros(len(group), int), treatment, agents)
+    return SplitGroups(group, np.zeros(len(group), int), treatment, treatment_drugs)
 
 
 @pytest.mark.parametrize("method", ["cross_validation", "hold_out"])

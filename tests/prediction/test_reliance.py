@@ -27,7 +27,7 @@ def fit(model, settings, values=VALUES, task=Regression(), **recipe):  # noqa: B
 
 def by_knockout(predictor):
     """Each feature's share of the squared change in the scores when it alone is missing."""
-    mean, std = predictor.preprocessor.mean, predictor.preprocessor.spread
+    mean, std = predictor.preprocessor.mean, predictor.preprocessor.std
     values = (mean + std * np.random.default_rng(1).normal(size=(400, len(mean)))).astype(np.float32)
     target = np.zeros((400, 2)) if predictor.recipe.task.name == "survival" else np.zeros(400, int)
     whole, changes = predictor.scores(Rows.of_samples(values, target)), []

@@ -67,9 +67,9 @@ def test_the_screens_add_targets_and_no_response(graph):
 
 def test_pdxe_agents_have_targets(graph, settings):
     rows = pd.read_excel(source_path(settings, "pdxe"), "PCT curve metrics", engine="calamine")
-    agents = rows.loc[rows["Treatment type"] == "single", "Treatment"].unique()
-    assert len(agents) == 38
-    assert sum(map(bool, targets_of(graph, agents))) >= 0.9 * 38
+    drugs = rows.loc[rows["Treatment type"] == "single", "Treatment"].unique()
+    assert len(drugs) == 38
+    assert sum(map(bool, targets_of(graph, drugs))) >= 0.9 * 38
 
 
 def test_gdsc_drugs_have_targets_and_none_through_an_alias(graph, settings):

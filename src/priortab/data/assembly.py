@@ -24,7 +24,7 @@ from priortab.io.account import Account
 from priortab.io.files import Contents
 from priortab.io.matching import check_overlap, matched, no_samples_in_common
 from priortab.io.matrix import Matrix
-from priortab.io.responses import agents_of
+from priortab.io.responses import drugs_of
 
 
 @dataclass
@@ -100,9 +100,9 @@ def assemble(
         samples=samples.loc[first.samples].rename_axis("sample"),
         features=features,
         responses=responses,
-        agents={}
+        treatments={}
         if responses is None
-        else {name: agents_of(name) for name in sorted(set(responses["treatment"]))},
+        else {name: drugs_of(name) for name in sorted(set(responses["treatment"]))},
         normalisation=normalisation,
         account=account,
     )

@@ -15,7 +15,7 @@ from priortab.tasks import TASKS, Task
 COVARIATE = "covariate:"
 
 
-def agent_matrix(treatments: dict[str, list[str]]) -> np.ndarray:
+def treatment_drug_matrix(treatments: dict[str, list[str]]) -> np.ndarray:
     """(treatments, drugs), as in Rows."""
     drugs = _drugs(treatments)
     return np.array([np.isin(drugs, own) for own in list(treatments.values()) or [[]]], np.float32)
@@ -88,8 +88,10 @@ class Cohort:
         return _drugs(self.treatments)
 
     @property
-    def agents(self) -> np.ndarray:
-        return agent_matrix(self.treatments)
+    def treatment_drugs(self) -> np.ndarray:
+        return treatment_drug_matrix(self.treatments)
+
+    agents = treatment_drugs
 
     @property
     def genes(self) -> tuple[np.ndarray, list[str]]:
@@ -108,7 +110,7 @@ class Cohort:
             self.matrix if inputs in ("all", "omics") else np.zeros((self.matrix.shape[0], 0), np.float32),
             self.table["position"].to_numpy(),
             self.treatment,
-            self.agents,
+            self.treatment_drugs,
             self.table[names].rename(columns=lambda name: name.removeprefix(COVARIATE)),
             self.target,
             pd.factorize(self.table["group"])[0],

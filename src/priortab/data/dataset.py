@@ -26,7 +26,7 @@ class Dataset:
     samples: indexed by sample ID; annotations as text, NA where missing.
     features: indexed by a unique name; `gene` ("" if none) and `modality`. Each modality is one block.
     responses: `sample`, `treatment`, then numeric outcomes; replicates are rows of their own.
-    agents: each treatment's drugs, as written.
+    treatments: each treatment's drugs, as written.
     normalisation: for each modality.
     totals: for each unlogged modality of a dense matrix, each sample's sum as it was read.
     """
@@ -35,7 +35,7 @@ class Dataset:
     samples: pd.DataFrame
     features: pd.DataFrame
     responses: pd.DataFrame | None = None
-    agents: dict[str, list[str]] = field(default_factory=dict)
+    treatments: dict[str, list[str]] = field(default_factory=dict)
     normalisation: dict[str, Normalisation] = field(default_factory=dict)
     account: Account = field(default_factory=Account)
     totals: dict[str, list[float]] | None = None
@@ -77,7 +77,7 @@ class Dataset:
         import anndata
 
         notes = {
-            "agents": self.agents,
+            "agents": self.treatments,
             "normalisation": {modality: each.to_plain() for modality, each in self.normalisation.items()},
             "account": self.account.entries,
             "totals": self.totals or {},
@@ -99,7 +99,7 @@ class Dataset:
             samples=_restored(data.obs).rename_axis("sample"),
             features=_restored(data.var).rename_axis("feature"),
             responses=_restored(data.uns["responses"]) if "responses" in data.uns else None,
-            agents=notes["agents"],
+            treatments=notes["agents"],
             normalisation={
                 name: Normalisation.from_plain(each) for name, each in notes["normalisation"].items()
             },

@@ -14,8 +14,8 @@ class Rows:
 
     matrix: FloatMatrix  # (samples, features)
     sample: np.ndarray  # (rows,) positions in the matrix
-    treatment: np.ndarray  # (rows,) positions in `agents`; all 0 without treatments
-    agents: np.ndarray  # (treatments, drugs), 1 where a treatment holds a drug; (1, 0) without treatments
+    treatment: np.ndarray  # (rows,) positions in `treatment_drugs`; all 0 without treatments
+    treatment_drugs: np.ndarray  # (treatments, drugs) indicators; (1, 0) without treatments
     covariates: pd.DataFrame  # (rows, covariates), numbers or text
     target: np.ndarray  # (rows,) values or class numbers, or (rows, 2) time and event
     group: np.ndarray | None = (

@@ -17,7 +17,9 @@ def design_of(cohort: Cohort) -> SplitGroups:
     strata = cohort.task.strata(cohort.target)
     held_out = "cohort" if "cohort" in cohort.table else "batch"
     batch = cohort.table[held_out].to_numpy() if held_out in cohort.table else None
-    return SplitGroups(pd.factorize(cohort.table["group"])[0], strata, cohort.treatment, cohort.agents, batch)
+    return SplitGroups(
+        pd.factorize(cohort.table["group"])[0], strata, cohort.treatment, cohort.treatment_drugs, batch
+    )
 
 
 def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Split]:

@@ -27,7 +27,7 @@ def shuffles_as_good(cohort: Cohort, prior_arrays: PriorArrays) -> int | None:
     residuals, plain = residuals - residuals.mean(axis=0), _kernel(samples.profiles)
 
     def evidence(candidate: Prior) -> float:
-        views = Views(samples.profiles, samples.preprocessor.spread, candidate, 0, 0).fixed(True, True)
+        views = Views(samples.profiles, samples.preprocessor.std, candidate, 0, 0).fixed(True, True)
         kernels = [_kernel(views[name].kernel.values) for name in ("graph", "sets") if name in views]
         return float(logsumexp([_log_likelihoods((plain + kernel) / 2, residuals) for kernel in kernels]))
 

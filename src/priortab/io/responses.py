@@ -32,7 +32,7 @@ WIDE_OUTCOME = "response"
 KEYS = ["sample", "treatment"]
 
 
-def agents_of(treatment: str) -> list[str]:
+def drugs_of(treatment: str) -> list[str]:
     """Split "a + b" or "a+b" into its drugs. The plus of "(+)-JQ1" or "NAD+" joins nothing."""
     return [agent.strip() for agent in re.split(r"\s+\+\s+|(?<=[\w)])\s*\+\s*(?=\w)", treatment)]
 

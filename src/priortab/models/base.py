@@ -70,7 +70,7 @@ class Context:
 
     task: Task
     prior: Prior
-    agents: np.ndarray  # (treatments, drugs)
+    treatment_drugs: np.ndarray  # (treatments, drugs)
     covariates: int  # encoded columns
     seed: int = 0
     device: str = "cpu"
@@ -85,7 +85,7 @@ class Context:
 
     @cached_property
     def treatment_features(self) -> np.ndarray:
-        return self.prior.treatment_features(self.agents)
+        return self.prior.treatment_features(self.treatment_drugs)
 
 
 class Model(ABC, Generic[S]):

@@ -151,7 +151,7 @@ def _has_hole(predictor: Predictor) -> bool:
     if not MODELS[predictor.recipe.model].dense:
         return False
     shares = reliance(predictor)[predictor.preprocessor.columns]
-    is_zero = shares[predictor.preprocessor.spread[predictor.preprocessor.columns] > 0] == 0
+    is_zero = shares[predictor.preprocessor.std[predictor.preprocessor.columns] > 0] == 0
     return bool(shares.any() and np.diff(np.flatnonzero(np.r_[True, ~is_zero, True])).max() > MIN_HOLE)
 
 

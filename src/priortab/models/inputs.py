@@ -12,7 +12,7 @@ from priortab.data.profiles import Profiles
 class Inputs:
     profiles: Profiles
     sample: np.ndarray  # (rows,) positions in `profiles`
-    treatment: np.ndarray  # (rows,) positions in the context's `agents`
+    treatment: np.ndarray  # (rows,) positions in the context's `treatment_drugs`
     covariates: np.ndarray  # (rows, encoded covariates)
     offset: np.ndarray  # (rows, outputs): the naive model's scores, which every model starts from
     target: np.ndarray  # as in Rows; standardised in regression

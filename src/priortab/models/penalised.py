@@ -15,7 +15,7 @@ from priortab.data.rows import Rows
 from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
 from priortab.models.newton import SmoothFit, by_output, contrasts
-from priortab.models.solver import Block, principal_axes, solve
+from priortab.models.solver import SharedColumns, principal_axes, solve
 
 S = TypeVar("S", bound=Section)
 MAX_NEWTON_WORK = 4e8  # multiplications in one Hessian
@@ -36,8 +36,8 @@ class Problem:
         treatments = context.treatment_features.astype(np.float64)
         self.treatment_axes = principal_axes(treatments)
         self.side = [
-            Block(treatments @ self.treatment_axes, train.treatment),
-            Block(np.column_stack([train.covariates, np.ones(len(train))]), np.arange(len(train))),
+            SharedColumns(treatments @ self.treatment_axes, train.treatment),
+            SharedColumns(np.column_stack([train.covariates, np.ones(len(train))]), np.arange(len(train))),
         ]
         self.side_weights = np.zeros((sum(block.values.shape[1] for block in self.side), self.task.outputs))
 
@@ -53,7 +53,7 @@ class Problem:
     def solve(self, values: np.ndarray, start: np.ndarray, l1: float = 0.0, l2: float = 0.0) -> np.ndarray:
         """Weights for the columns of `values`, (samples, count). The side weights are fitted along, and kept."""
         count, side = len(start), len(self.side_weights)
-        self._blocks = [Block(values.astype(np.float64), self.train.position), *self.side]
+        self._blocks = [SharedColumns(values.astype(np.float64), self.train.position), *self.side]
         intercept = 1.0 if self.task.is_censored else 0.0  # Cox's loss does not see one
         self._l1 = np.r_[np.full(count, l1), np.zeros(side)]
         self._l2 = np.r_[np.full(count, l2), np.full(side - 1, 1 / len(self.train.samples)), intercept]
@@ -84,7 +84,7 @@ class Problem:
 
     def gradient(self, weights: np.ndarray) -> np.ndarray:
         """Of the loss, for every feature."""
-        design = Block(self.profiles, self.train.position)
+        design = SharedColumns(self.profiles, self.train.position)
         return design.transposed_times(self.loss(design.times(weights) + self._side_scores())[1])
 
     def coefficients(self, weights: np.ndarray) -> dict[str, np.ndarray]:
@@ -125,7 +125,7 @@ class LinearModel(Model[S]):
 
     def coefficients(self) -> np.ndarray:
         """(features, treatments, outputs): the change in each score for one standard deviation of a feature."""
-        shape = len(self.weights["feature"]), len(self.context.agents), self.context.task.outputs
+        shape = len(self.weights["feature"]), len(self.context.treatment_drugs), self.context.task.outputs
         return self._by_treatment(self.weights["feature"]) if shape[0] else np.zeros(shape, np.float32)
 
     def held_out_scores(self) -> np.ndarray | None:
@@ -160,7 +160,7 @@ class LinearModel(Model[S]):
     def _by_treatment(self, table: np.ndarray) -> np.ndarray:
         outputs = self.context.task.outputs
         own = table.reshape(len(table), table.shape[1] // outputs, outputs)
-        return np.broadcast_to(own, (len(table), len(self.context.agents), outputs))
+        return np.broadcast_to(own, (len(table), len(self.context.treatment_drugs), outputs))
 
 
 class PathModel(LinearModel[S]):
@@ -199,6 +199,6 @@ class PathModel(LinearModel[S]):
 
 def _can_leave_out(train: Rows) -> bool:
     outputs = train.target.max() + 1 if np.issubdtype(train.target.dtype, np.integer) else 1
-    columns = min(len(np.unique(train.sample)), train.matrix.shape[1]) + len(train.agents)
+    columns = min(len(np.unique(train.sample)), train.matrix.shape[1]) + len(train.treatment_drugs)
     largest = np.bincount(train.sample if train.group is None else train.group).max()
     return is_small(len(train), columns + train.covariates.shape[1], outputs) and largest <= MAX_GROUP_ROWS

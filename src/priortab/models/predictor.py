@@ -53,8 +53,8 @@ class Recipe:
         return Size(
             len(train),
             len(np.unique(train.sample)),
-            len(train.agents),
-            prior.treatment_features(train.agents).shape[1] + train.covariates.shape[1],
+            len(train.treatment_drugs),
+            prior.treatment_features(train.treatment_drugs).shape[1] + train.covariates.shape[1],
             self.task.outputs,
             matrix.size / max(np.prod(matrix.shape), 1) if sparse.issparse(matrix) else None,
             prior,
@@ -82,19 +82,19 @@ class Recipe:
         self.memory(self.size(train))
         top_features = None if MODELS[self.model].selects else self.top_features
         preprocessor = Preprocessor.fit(train, self.task, top_features, self.treatment_means)
-        model = self.build(preprocessor, train.agents, watch)
+        model = self.build(preprocessor, train.treatment_drugs, watch)
         model.fit(preprocessor.transform(train), preprocessor.transform(validation) if validation else None)
         return Predictor(self, preprocessor, model)
 
     def build(
         self,
         preprocessor: Preprocessor,
-        agents: np.ndarray,
+        treatment_drugs: np.ndarray,
         watch: Callable[[int, float], None] = lambda epoch, loss: None,
     ) -> Model[Any]:
         prior, covariates = self.prior.select(preprocessor.columns), preprocessor.covariate_width
         running = self.seed, self.device, self.source, self.top_features, watch
-        context = Context(self.task, prior, agents, covariates, *running)
+        context = Context(self.task, prior, treatment_drugs, covariates, *running)
         MODELS[self.model].require_libraries(self.model, self.settings)
         kind = MODELS[self.model].load()
         return kind(kind.Settings(**self.settings), context)
@@ -147,7 +147,8 @@ class Predictor:
         (folder / "model.json").write_text(json.dumps(described, indent=2), encoding="utf-8")
         columns = recipe.source.columns if recipe.source else None
         save_arrays(
-            folder / "layout.safetensors", {"agents": self.model.context.agents, "source_columns": columns}
+            folder / "layout.safetensors",
+            {"agents": self.model.context.treatment_drugs, "source_columns": columns},
         )
         if recipe.source:
             recipe.source.predictor.save(folder / "source")

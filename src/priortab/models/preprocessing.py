@@ -19,7 +19,7 @@ from priortab.tasks import Task
 class Preprocessor:
     columns: np.ndarray  # the features in use
     mean: np.ndarray  # (all features,)
-    spread: np.ndarray  # (all features,) standard deviations, under the name that bundles store
+    std: np.ndarray  # (all features,); bundles store it as "spread"
     offsets: np.ndarray  # (treatments, outputs)
     target_scale: np.ndarray  # mean and standard deviation; 0 and 1 outside regression
     covariates: dict[str, dict[str, Any]]  # name -> {"levels": [...]} or {"mean": ..., "spread": ...}
@@ -32,10 +32,10 @@ class Preprocessor:
             target_scale = np.array([target.mean(), target.std() or 1.0])
             target = (target - target_scale[0]) / target_scale[1]
         if treatment_means:
-            offsets = task.naive_scores(target, train.treatment, len(train.agents))
+            offsets = task.naive_scores(target, train.treatment, len(train.treatment_drugs))
         else:
             offsets = task.naive_scores(target, np.zeros(len(train), int), 1).repeat(
-                len(train.agents), axis=0
+                len(train.treatment_drugs), axis=0
             )
         mean, std = moments(train.matrix, np.unique(train.sample))
         covariates = {str(name): _encoding(column) for name, column in train.covariates.items()}
@@ -48,7 +48,7 @@ class Preprocessor:
         encoded = [_encode(rows.covariates[name], **how) for name, how in self.covariates.items()]
         centre, std = self.target_scale
         return Inputs(
-            Profiles(rows.matrix, self.columns, self.mean[self.columns], self.spread[self.columns]),
+            Profiles(rows.matrix, self.columns, self.mean[self.columns], self.std[self.columns]),
             rows.sample,
             rows.treatment,
             np.hstack([np.zeros((len(rows), 0)), *encoded]).astype(np.float32),
@@ -67,13 +67,15 @@ class Preprocessor:
 
     def save(self, folder: Path) -> None:
         arrays = vars(self).copy()
+        arrays["spread"] = arrays.pop("std")
         (folder / "covariates.json").write_text(json.dumps(arrays.pop("covariates")), encoding="utf-8")
         save_arrays(folder / "preprocessing.safetensors", arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "Preprocessor":
         covariates = json.loads((folder / "covariates.json").read_bytes())
-        return cls(**load_arrays(folder / "preprocessing.safetensors"), covariates=covariates)
+        arrays = load_arrays(folder / "preprocessing.safetensors")
+        return cls(std=arrays.pop("spread"), covariates=covariates, **arrays)
 
 
 def _encoding(column: pd.Series) -> dict[str, Any]:

@@ -109,7 +109,7 @@ def _strength(predictor: Predictor, rows: Rows) -> float:
 
 def _probed_slopes(predictor: Predictor) -> np.ndarray:
     """Estimate (features, 1, outputs) slopes by central differences, one standard deviation from each mean."""
-    mean, std, slopes = predictor.preprocessor.mean, predictor.preprocessor.spread, []
+    mean, std, slopes = predictor.preprocessor.mean, predictor.preprocessor.std, []
     for block in blocks(len(mean), 2 * len(mean)):
         features = np.arange(len(mean))[block]
         steps = np.zeros((len(features), len(mean)), np.float32)

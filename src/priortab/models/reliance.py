@@ -22,7 +22,7 @@ def reliance(predictor: Predictor) -> np.ndarray:
     shares = np.zeros(len(preprocessor.mean))
     if len(preprocessor.columns):
         shares[preprocessor.columns] = _variances(predictor)
-    shares[preprocessor.spread == 0] = 0
+    shares[preprocessor.std == 0] = 0
     return shares / (shares.sum() or 1.0)
 
 
@@ -46,17 +46,14 @@ def _variances(predictor: Predictor) -> np.ndarray:
 
 def _probes(predictor: Predictor) -> Inputs:
     """Normal draws with the training means and standard deviations, under random treatments."""
-    preprocessor, agents, rng = (
-        predictor.preprocessor,
-        predictor.model.context.agents,
-        np.random.default_rng(0),
-    )
+    preprocessor, treatment_drugs = predictor.preprocessor, predictor.model.context.treatment_drugs
+    rng = np.random.default_rng(0)
     draws = rng.standard_normal((PROBES, len(preprocessor.mean)), np.float32)
     rows = Rows(
-        preprocessor.mean + preprocessor.spread * draws,
+        preprocessor.mean + preprocessor.std * draws,
         np.arange(PROBES),
-        rng.integers(len(agents), size=PROBES),
-        agents,
+        rng.integers(len(treatment_drugs), size=PROBES),
+        treatment_drugs,
         pd.DataFrame(np.nan, range(PROBES), list(preprocessor.covariates)),
         predictor.recipe.task.empty_target(PROBES),
     )

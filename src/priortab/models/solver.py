@@ -12,7 +12,7 @@ Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
 @dataclass(frozen=True)
-class Block:
+class SharedColumns:
     """Columns that many rows share: row i of the design holds values[index[i]]."""
 
     values: np.ndarray  # (distinct rows, columns)
@@ -42,7 +42,9 @@ def principal_axes(values: np.ndarray) -> np.ndarray:
     )
 
 
-def solve(loss: Loss, blocks: list[Block], l1: np.ndarray, l2: np.ndarray, start: np.ndarray) -> np.ndarray:
+def solve(
+    loss: Loss, blocks: list[SharedColumns], l1: np.ndarray, l2: np.ndarray, start: np.ndarray
+) -> np.ndarray:
     """Minimise loss(design @ w) + sum(l1 |w| + l2 w^2 / 2) by accelerated proximal gradient with restarts.
 
     `l1` and `l2` have one value a column, and `start` is (columns, outputs).

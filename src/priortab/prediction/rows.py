@@ -9,7 +9,7 @@ import pandas as pd
 
 from priortab.config.predictions import PredictOptions
 from priortab.config.training import TrainingConfig
-from priortab.data.cohort import agent_matrix
+from priortab.data.cohort import treatment_drug_matrix
 from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
 from priortab.errors import listing
@@ -90,13 +90,16 @@ class NewRows:
 
     def blocks(self, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, Rows]]:
         """Yield the `chosen` rows, a few samples at a time: their positions, and the model's inputs."""
-        agents, sample = agent_matrix(self.bundle.treatments), self.scored["position"].to_numpy()
+        treatment_drugs = treatment_drug_matrix(self.bundle.treatments)
+        sample = self.scored["position"].to_numpy()
         no_target = self.bundle.task.empty_target(len(sample))
         width = sum(len(modality.columns) for modality in self.modalities)
-        for block in blocks(len(self.modalities[0].rows), width * len(agents)):
+        for block in blocks(len(self.modalities[0].rows), width * len(treatment_drugs)):
             if len(part := chosen[(block.start <= sample[chosen]) & (sample[chosen] < block.stop)]):
                 matrix = np.hstack([modality[block] for modality in self.modalities])
-                rows = Rows(matrix, sample - block.start, self.treatment, agents, self.covariates, no_target)
+                rows = Rows(
+                    matrix, sample - block.start, self.treatment, treatment_drugs, self.covariates, no_target
+                )
                 yield part, rows.take(part)
 
     def scores(self) -> np.ndarray:

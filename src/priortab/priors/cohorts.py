@@ -45,7 +45,7 @@ def make_cohort(
     table["group"] = checked.groups
     enforce(account.findings, config.accept)
 
-    treatments = {name: dataset.agents[name] for name in sorted(set(table.get("treatment", [])))}
+    treatments = {name: dataset.treatments[name] for name in sorted(set(table.get("treatment", [])))}
     account.note("samples", "kept", len(used))
     account.note("features", "kept", len(features))
     account.note("treatments", "kept", len(treatments))

@@ -91,11 +91,13 @@ class Prior:
         assert self.membership is not None
         return _pattern(self.membership[self.gene].T)
 
-    def treatment_features(self, agents: np.ndarray) -> np.ndarray:
+    def treatment_features(self, treatment_drugs: np.ndarray) -> np.ndarray:
         """(treatments, columns): drug embeddings summed over a combination, then a 0/1 for each drug without one."""
-        drugs = np.zeros((agents.shape[1], 0)) if self.drug_embedding is None else self.drug_embedding
-        embedded = agents @ drugs / np.sqrt(max(drugs.shape[1], 1))
-        return np.hstack([embedded, agents[:, ~drugs.any(axis=1)]]).astype(np.float32)
+        drugs = (
+            np.zeros((treatment_drugs.shape[1], 0)) if self.drug_embedding is None else self.drug_embedding
+        )
+        embedded = treatment_drugs @ drugs / np.sqrt(max(drugs.shape[1], 1))
+        return np.hstack([embedded, treatment_drugs[:, ~drugs.any(axis=1)]]).astype(np.float32)
 
 
 def _pattern(matrix: sparse.sparray) -> sparse.csr_array:

@@ -9,7 +9,7 @@ from priortab.report import words
 from priortab.report.blocks import Block, MeanStd, Table, Text
 from priortab.report.protocol import PAPER_FIGURES
 from priortab.report.results import Experiment, Results
-from priortab.report.sections.scores import spreads
+from priortab.report.sections.scores import means_and_stds
 
 ABLATIONS = {
     2: (
@@ -61,9 +61,9 @@ def main_tables(results: Results, number: int) -> Iterator[Table]:
     ranks: dict[str, list] = {"Model": ["naive", *theirs]}
     for each in experiments:
         paper = figures.loc[each.name].reindex(models)
-        pooled[each.label] = spreads(each, "pearson", models)
+        pooled[each.label] = means_and_stds(each, "pearson", models)
         pooled[f"{each.name}, paper"] = list(paper["pearson"])
-        within[each.label] = spreads(each, WITHIN, run)
+        within[each.label] = means_and_stds(each, WITHIN, run)
         ranks[each.label], ranks[f"{each.name}, paper"] = (
             _ranks(each, theirs),
             list(paper["rank"][ranks["Model"]]),
@@ -92,9 +92,9 @@ def ablations(results: Results) -> Iterator[Table]:
                 {
                     "Configuration": [*rows.values(), "Naive"],
                     "Model": models,
-                    "Pooled Pearson": spreads(each, "pearson", models),
+                    "Pooled Pearson": means_and_stds(each, "pearson", models),
                     "Paper": [MeanStd(line.pearson, line.sd) for line in paper.itertuples()],
-                    "Within-treatment Pearson": spreads(each, WITHIN, models),
+                    "Within-treatment Pearson": means_and_stds(each, WITHIN, models),
                     "plato against it": [
                         words.verdict(each, each.versus("plato", model)) for model in models
                     ],

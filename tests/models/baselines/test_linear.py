@@ -111,7 +111,7 @@ def test_ridge_on_shared_samples_equals_ridge_on_expanded_rows():
     cohort = planted("regression", samples=60, features=48, treatments=4)
     cohort = replace(cohort, train=cohort.train.take(np.arange(90)))  # samples now differ in their rows
     train, test = tables(cohort)
-    drugs, rows = cohort.prior.treatment_features(cohort.train.agents), cohort.train
+    drugs, rows = cohort.prior.treatment_features(cohort.train.treatment_drugs), cohort.train
     # A treatment column has the penalty 1 / samples, which this scale turns into the features' 0.3.
     drugs = drugs * np.sqrt(0.3 * len(np.unique(rows.sample)))
     means = np.bincount(rows.treatment, rows.target) / np.bincount(rows.treatment)
@@ -126,7 +126,7 @@ def test_kernel_ridge_equals_the_explicit_product_kernel():
     cohort = planted("regression", samples=60, features=48, treatments=4)
     cohort = replace(cohort, train=cohort.train.take(np.arange(90)))
     (train, test), rows = tables(cohort), cohort.train
-    drugs = cohort.prior.treatment_features(rows.agents)
+    drugs = cohort.prior.treatment_features(rows.treatment_drugs)
     drugs /= np.linalg.norm(drugs, axis=1, keepdims=True)
     by_treatment = 0.2 + 0.8 * (0.75 * drugs @ drugs.T + 0.25 * np.eye(4))
 

@@ -14,7 +14,7 @@ from priortab.models.networks.training import batches
 from priortab.models.plato import attention as attention_module
 from priortab.models.plato.direct import DirectFirstLayer
 from priortab.models.plato.fast import FirstLayer
-from priortab.models.plato.waves import Waves
+from priortab.models.plato.fourier import FourierFeatures
 from priortab.models.predictor import Recipe
 from priortab.priors.prior import Prior
 from priortab.tasks import Regression
@@ -95,7 +95,7 @@ def test_whole_network_equals_the_direct_one_with_combinations_and_covariates(de
     fast, direct = predictor.model.net, deepcopy(predictor.model.net)
     direct.encoder.__class__ = DirectFirstLayer
     batch = next(batches(predictor.preprocessor.transform(cohort.test), 64, "cpu"))
-    assert cohort.test.agents[batch.treatment].sum(axis=1).max() == 2
+    assert cohort.test.treatment_drugs[batch.treatment].sum(axis=1).max() == 2
     results = [
         (out, torch.autograd.grad(out.square().sum(), list(net.parameters()), materialize_grads=True))
         for net in (fast, direct)
@@ -163,7 +163,7 @@ def test_waves_find_a_signal_that_the_embedding_cannot_express():
 
 def test_saved_waves_do_not_depend_on_the_random_generator():
     embedding, x = np.random.default_rng(0).normal(size=(30, 8)).astype(np.float32), torch.randn(4, 30)
-    saved, opened = Waves(embedding, 16, 5), Waves(embedding, 16, 5)
+    saved, opened = FourierFeatures(embedding, 16, 5), FourierFeatures(embedding, 16, 5)
     torch.nn.init.normal_(saved.weight)
     opened.load_state_dict(saved.state_dict())
     torch.testing.assert_close(opened(x), saved(x))

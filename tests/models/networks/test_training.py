@@ -36,7 +36,7 @@ def test_averaging_keeps_a_weighted_mean_of_the_unaveraged_path():
 def test_drugs_that_training_never_saw_and_the_graph_lacks_are_scored_alike():
     cohort = planted("regression", treatments=4)
     cohort = replace(cohort, prior=replace(cohort.prior, drug_embedding=None))
-    rows = replace(cohort.train, agents=np.eye(4, dtype=np.float32))
+    rows = replace(cohort.train, treatment_drugs=np.eye(4, dtype=np.float32))
     fitted = cohort.recipe("mlp", epochs=3).fit(rows.take(np.flatnonzero(rows.treatment < 2)), None)
     third, fourth = (fitted.scores(replace(rows, treatment=np.full(len(rows), each))) for each in (2, 3))
     np.testing.assert_array_equal(third, fourth)

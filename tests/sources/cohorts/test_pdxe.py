@@ -45,5 +45,5 @@ def test_a_tumour_type_gets_its_treated_models(tmp_path):
         ["X-1468", "binimetinib", 20],
         ["X-1468", "binimetinib-3.5mpk", 40],
     ]
-    assert dataset.agents["figitumumab + binimetinib"] == ["figitumumab", "binimetinib"]
+    assert dataset.treatments["figitumumab + binimetinib"] == ["figitumumab", "binimetinib"]
     assert noted(dataset, "dropped", "no tumour type") == (1, "X-2220")

@@ -71,7 +71,7 @@ class Units:
     def comparisons(self, rows: np.ndarray) -> list[Comparison]:
         """Set up the comparisons among these rows, which must be whole groups. A screen adds one a treatment."""
         target, treatment = self.rows.target[rows], self.rows.treatment[rows]
-        baseline = self.task.naive_scores(target, treatment, len(self.rows.agents))[treatment]
+        baseline = self.task.naive_scores(target, treatment, len(self.rows.treatment_drugs))[treatment]
         if self.task.is_censored and self.covariates.shape[1]:
             slight = np.full(self.covariates.shape[1], 0.01 / len(rows))
             cox = SmoothFit(self.task, target, baseline, self.covariates[rows, None], slight)

@@ -41,10 +41,10 @@ class PanelFit:
         whole, model, genes = self.predictor.preprocessor, self.predictor.model, self.columns
         assert isinstance(model, LinearModel)
         preprocessor = replace(
-            whole, columns=np.arange(len(genes)), mean=whole.mean[genes], spread=whole.spread[genes]
+            whole, columns=np.arange(len(genes)), mean=whole.mean[genes], std=whole.std[genes]
         )
         weights = model.weights | {"feature": model.weights["feature"][genes]}
-        return _predictor(model.context.task, preprocessor, model.context.agents, weights)
+        return _predictor(model.context.task, preprocessor, model.context.treatment_drugs, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +133,7 @@ def _fit_sizes(
     """Fit a ridge of each size. `orders` ranks the features without each of the `folds`, and last on all rows."""
     preprocessor = Preprocessor.fit(rows, task, None, True)
     train = preprocessor.transform(rows)
-    problem = Problem(_predictor(task, preprocessor, rows.agents, {}).model, train)
+    problem = Problem(_predictor(task, preprocessor, rows.treatment_drugs, {}).model, train)
     plain, base = problem.without_features()
     residuals = task.residuals(base, train.target)
     profiles = problem.profiles[train.position]
@@ -151,7 +151,7 @@ def _fit_sizes(
             "intercept": found.intercept,
         }
         fitted[size] = PanelFit(
-            _predictor(task, preprocessor, rows.agents, plain | coefficients),
+            _predictor(task, preprocessor, rows.treatment_drugs, plain | coefficients),
             np.sort(orders[-1][:size]),
             count * task.log_likelihood(scores, train.target),
         )
@@ -178,10 +178,10 @@ def _ridges(
 
 
 def _predictor(
-    task: Task, preprocessor: Preprocessor, agents: np.ndarray, weights: dict[str, np.ndarray]
+    task: Task, preprocessor: Preprocessor, treatment_drugs: np.ndarray, weights: dict[str, np.ndarray]
 ) -> Predictor:
     recipe = Recipe("ridge", task, Prior.empty(len(preprocessor.mean)))
-    model = recipe.build(preprocessor, agents)
+    model = recipe.build(preprocessor, treatment_drugs)
     assert isinstance(model, LinearModel)
     model.weights, model.choice = weights, {}
     return Predictor(recipe, preprocessor, model)

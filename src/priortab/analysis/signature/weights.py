@@ -29,7 +29,7 @@ def weights_table(signature: Signature, panels: Panels) -> pd.DataFrame:
         chosen = features.iloc[columns]
         return {"gene": shown_names(chosen).to_numpy(), "modality": chosen["modality"].to_numpy()}
 
-    std = np.where(fitted.spread > 0, fitted.spread, 1.0)  # a constant weighs 0
+    std = np.where(fitted.std > 0, fitted.std, 1.0)  # a constant weighs 0
     genes = lines("gene", model.weights["feature"], mean=fitted.mean, std=std, **named(signature.columns))
     parts = [genes.iloc[np.argsort(-np.linalg.norm(genes[names], axis=1), kind="stable")]]
     references = np.flatnonzero(np.isfinite(panels.levels) & features["modality"].isin(genes["modality"]))

@@ -38,7 +38,7 @@ class Joint(Estimator):
     @property
     def coef_(self) -> np.ndarray:
         check_is_fitted(self)
-        std = self.predictor_.preprocessor.spread[:, None]
+        std = self.predictor_.preprocessor.std[:, None]
         slopes = self.predictor_.coefficients()[:, 0] / np.where(std > 0, std, np.inf)
         return self._by_output(self._by_column(slopes).T)
 

@@ -35,9 +35,9 @@ class Lasso(PathModel[LassoSettings]):
             active = np.count_nonzero(weights, axis=1) > 0
             # Solve on a working set, and add the features that then break the optimality conditions.
             for attempt in range(20):
-                pull = np.where(active, 0, np.abs(problem.gradient(weights)).max(axis=1))
-                strongest = np.argsort(-pull)[: max(50, active.sum())]
-                entering = strongest[pull[strongest] > penalty * ratio * 1.001]
+                gradient = np.where(active, 0, np.abs(problem.gradient(weights)).max(axis=1))
+                strongest = np.argsort(-gradient)[: max(50, active.sum())]
+                entering = strongest[gradient[strongest] > penalty * ratio * 1.001]
                 if attempt and not len(entering):
                     break
                 active[entering] = True

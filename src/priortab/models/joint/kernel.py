@@ -62,9 +62,9 @@ class Kernel:
         return (self.values @ self.values.T).astype(np.float64)
 
 
-def _likelihoods(spectrum: np.ndarray, explained: np.ndarray, total: float, freedom: int) -> np.ndarray:
+def _likelihoods(spectrum: np.ndarray, explained: np.ndarray, total: float, df_resid: int) -> np.ndarray:
     """The posterior over NOISE_RATIOS under a Gaussian process, with the overall variance integrated out."""
     variances = spectrum[:, None] + NOISE_RATIOS
     misfit = explained @ (1 / variances) + max(total - explained.sum(), 0) / NOISE_RATIOS
-    volume = np.log(variances).sum(axis=0) + (freedom - len(spectrum)) * np.log(NOISE_RATIOS)
-    return softmax(-(freedom * np.log(misfit + 1e-300) + volume) / 2)
+    volume = np.log(variances).sum(axis=0) + (df_resid - len(spectrum)) * np.log(NOISE_RATIOS)
+    return softmax(-(df_resid * np.log(misfit + 1e-300) + volume) / 2)

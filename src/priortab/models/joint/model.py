@@ -62,7 +62,7 @@ class Joint(LinearModel[JointSettings]):
     def _fitted(
         self, train: Inputs, settings: JointSettings
     ) -> tuple[dict[str, np.ndarray], np.ndarray | None, dict[str, float]]:
-        context, task, treatments = self.context, self.context.task, len(self.context.agents)
+        context, task, treatments = self.context, self.context.task, len(self.context.treatment_drugs)
         problem = Problem(self, train)
         weights, base = problem.without_features()
         residuals = task.residuals(base, train.target)
@@ -115,7 +115,9 @@ class Joint(LinearModel[JointSettings]):
 
         A weight alone would rank a gene highly for the genes that it is grouped with.
         """
-        table = np.zeros((len(train.samples), len(self.context.agents), train.offset.shape[1]), np.float32)
+        table = np.zeros(
+            (len(train.samples), len(self.context.treatment_drugs), train.offset.shape[1]), np.float32
+        )
         np.add.at(
             table, (train.position, train.treatment), -self.context.task.loss(train.offset, train.target)[1]
         )

@@ -17,7 +17,7 @@ LANES = 16
 _SPARE: weakref.WeakKeyDictionary[Pattern, dict[np.dtype, np.ndarray]] = weakref.WeakKeyDictionary()
 
 
-class Block:
+class SampleLanes:
     """The attention of as many samples as there are lanes. Its arrays are (features or edges, lanes)."""
 
     def __init__(self, edges: Pattern, x: Tensor, network: Tensor) -> None:
@@ -66,7 +66,7 @@ class CompiledAttention(torch.autograd.Function):
         parts, out, ctx.blocks = x.split(LANES), _new(x, len(edges)), {}
 
         def one_block(i: int) -> None:
-            block = ctx.blocks[i] = Block(edges, parts[i], network)
+            block = ctx.blocks[i] = SampleLanes(edges, parts[i], network)
             block.unpack(block.attention, out.detach().split(LANES)[i])
 
         for_each(len(parts), one_block)
@@ -95,7 +95,7 @@ class CompiledSpread(torch.autograd.Function):
         parts, out, ctx.blocks, ctx.beta = x.split(LANES), _new(x, x.shape[1]), {}, beta
 
         def one_block(i: int) -> None:
-            block = Block(edges, parts[i], network)
+            block = SampleLanes(edges, parts[i], network)
             values = block.empty(rounds + 1, x.shape[1])
             values["lanes"][0] = block.x["lanes"]
             for r in range(rounds):

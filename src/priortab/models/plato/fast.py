@@ -6,7 +6,7 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from priortab.models.plato.attention import Attention
-from priortab.models.plato.waves import Waves
+from priortab.models.plato.fourier import FourierFeatures
 
 CACHED_FEATURES = 16384
 
@@ -24,7 +24,7 @@ class FirstLayer(nn.Module):
         hidden: int,
         rounds: int,
         beta: float,
-        waves: Waves | None = None,
+        waves: FourierFeatures | None = None,
     ) -> None:
         """`predictor` is P; it starts and ends with a linear map. `hidden` is the attention network's width."""
         super().__init__()

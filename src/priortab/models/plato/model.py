@@ -13,7 +13,7 @@ from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.networks.small_cohorts import SmallCohortNetwork, SolvedSettings
 from priortab.models.networks.training import default_batch_size
 from priortab.models.plato.fast import FirstLayer
-from priortab.models.plato.waves import Waves
+from priortab.models.plato.fourier import FourierFeatures
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -55,21 +55,23 @@ class PlatoSettings(LayerSettings, SolvedSettings):
 class DrugWeights(nn.Module):
     """Drugs are features too: P predicts their weights. One with no node gets a learned vector."""
 
-    agents: Tensor
+    treatment_drugs: Tensor
     embedding: Tensor
 
     def __init__(
-        self, predictor: nn.Sequential, agents: np.ndarray, embedding: np.ndarray, width: int
+        self, predictor: nn.Sequential, treatment_drugs: np.ndarray, embedding: np.ndarray, width: int
     ) -> None:
         super().__init__()
         self.predictor = predictor
-        self.register_buffer("agents", torch.as_tensor(agents, dtype=torch.float32), persistent=False)
+        self.register_buffer(
+            "treatment_drugs", torch.as_tensor(treatment_drugs, dtype=torch.float32), persistent=False
+        )
         self.register_buffer("embedding", torch.as_tensor(embedding), persistent=False)
         self.learned = nn.Parameter(torch.zeros(len(embedding), width))
 
     def forward(self) -> Tensor:
         has_node = self.embedding.any(dim=1, keepdim=True)
-        return self.agents @ torch.where(has_node, self.predictor(self.embedding), self.learned)
+        return self.treatment_drugs @ torch.where(has_node, self.predictor(self.embedding), self.learned)
 
 
 class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
@@ -110,7 +112,7 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
         neighbours, predictor = prior.feature_neighbours(), self.predictor(embedding.shape[1])
         if settings.small_start:
             quiet(predictor[-1])
-        waves = Waves(embedding, settings.waves, settings.width) if settings.waves else None
+        waves = FourierFeatures(embedding, settings.waves, settings.width) if settings.waves else None
         parts = (
             embedding,
             neighbours,
@@ -149,7 +151,7 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
             return super().treatments(encoder)
         assert isinstance(encoder, FirstLayer)
         predictor = encoder.predictor if self.settings.shared_predictor else self.predictor(drugs.shape[1])
-        return DrugWeights(predictor, self.context.agents, drugs, self.settings.width)
+        return DrugWeights(predictor, self.context.treatment_drugs, drugs, self.settings.width)
 
     def predictor(self, dimensions: int) -> nn.Sequential:
         """P, from an embedding to a node's weights in the first layer."""

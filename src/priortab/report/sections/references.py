@@ -8,7 +8,7 @@ import pandas as pd
 from priortab.report import words
 from priortab.report.blocks import Block, Table, Text
 from priortab.report.results import Experiment
-from priortab.report.sections.scores import spreads
+from priortab.report.sections.scores import means_and_stds
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -21,7 +21,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     lines = [experiment.versus(model, name) for name in rows]
     frame = {
         "Learned from": list(rows.values()),
-        words.metric_title(experiment.metric): spreads(experiment, experiment.metric, list(rows)),
+        words.metric_title(experiment.metric): means_and_stds(experiment, experiment.metric, list(rows)),
         "Both, less this": [None if line is None else words.gap(line) for line in lines],
         "Both are": [words.verdict(experiment, line) for line in lines],
     }

@@ -40,7 +40,7 @@ def score_table(experiment: Experiment) -> Table:
     """Tabulate every metric of every model, best first."""
     models = experiment.full_models
     metrics = {
-        words.metric_title(each): spreads(experiment, each, models) for each in experiment.metric_names
+        words.metric_title(each): means_and_stds(experiment, each, models) for each in experiment.metric_names
     }
     primary = words.metric_title(experiment.metric)
     columns: dict[str, list] = {"Model": models, primary: metrics[primary]}
@@ -64,7 +64,7 @@ def score_table(experiment: Experiment) -> Table:
     )
 
 
-def spreads(experiment: Experiment, metric: str, models: list[str]) -> list[MeanStd]:
+def means_and_stds(experiment: Experiment, metric: str, models: list[str]) -> list[MeanStd]:
     """Return each model's mean and standard deviation, which are missing if it was not run."""
     splits = experiment.by_split(metric).reindex(columns=models)
     means, deviations = splits.mean(), splits.std()

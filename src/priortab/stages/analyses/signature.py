@@ -48,7 +48,7 @@ def fit_signature(
     for name, own in panel.features.groupby("modality", sort=False).indices.items():
         whole, values[name] = training.platforms[name], dense(panel.matrix[:, own])
         places = np.searchsorted(panels.columns_of(name), signature.columns[own])
-        platform = replace(whole, used=whole.used[places], mean=fitted.mean[own], std=fitted.spread[own])
+        platform = replace(whole, used=whole.used[places], mean=fitted.mean[own], std=fitted.std[own])
         if how := panels.reference_genes.get(name):
             levels = np.full(len(whole.names), np.nan)
             levels[whole.used] = how.reference

@@ -22,7 +22,7 @@ def over_splits(table: pd.DataFrame) -> str:
     return f"mean ± standard deviation over {count} splits" if count > 1 else "one split"
 
 
-def spreads(table: pd.DataFrame, rows: str | list[str], columns: str, value: str) -> pd.DataFrame:
+def means_and_stds(table: pd.DataFrame, rows: str | list[str], columns: str, value: str) -> pd.DataFrame:
     """Tabulate means and standard deviations over splits, after averaging within each split."""
     keys = [*([rows] if isinstance(rows, str) else rows), columns]
     grouped = table.groupby([*keys, "split"], sort=False)[value].mean().groupby(keys, sort=False)
@@ -65,7 +65,7 @@ def agreement_table(table: pd.DataFrame, name: str, by: str | None = None) -> Ta
     table = table.assign(Rankings=ranking_names(table) + " and " + ranking_names(table, "other_"))
     keys = ["Rankings", *([by] if by else [])]
     table = table.sort_values("Rankings", kind="stable").melt([*keys, "split"], ["spearman", "top_overlap"])
-    frame = spreads(table, keys, "variable", "value").reset_index()
+    frame = means_and_stds(table, keys, "variable", "value").reset_index()
     frame = frame.rename(columns={"spearman": "Spearman", "top_overlap": "Top ten shared"})
     note = (
         f"Agreement of rankings, {over_splits(table)}. Spearman's correlation is over all features, so where most "

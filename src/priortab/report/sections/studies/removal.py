@@ -10,9 +10,9 @@ from priortab.report.results import Experiment
 from priortab.report.sections.studies.curves import (
     agreement_table,
     curves,
+    means_and_stds,
     over_splits,
     ranking_names,
-    spreads,
 )
 
 ORDERS = {"morf": ("MoRF", "Most relevant first"), "lerf": ("LeRF", "Least relevant first")}
@@ -39,7 +39,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
 def tables(experiment: Experiment) -> Iterator[Table]:
     scores, metric = _scores(experiment)
     scores["Order"] = scores["order"].map(lambda order: ORDERS[order][0])
-    frame = spreads(scores, ["Order", "removed"], "name", "value").reset_index()
+    frame = means_and_stds(scores, ["Order", "removed"], "name", "value").reset_index()
     note = f"{metric} after removing features, {over_splits(scores)}. {READING}"
     frame = frame.rename(columns={"removed": "Features removed"})
     yield Table("removal", "MoRF and LeRF", frame, note, folded=True)

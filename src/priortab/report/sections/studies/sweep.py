@@ -11,9 +11,9 @@ from priortab.report.sections.studies.curves import (
     agreement_table,
     curves,
     log_axis,
+    means_and_stds,
     over_splits,
     ranking_names,
-    spreads,
 )
 
 SETTINGS = {"separation": "Separation", "noise": "Noise features"}
@@ -38,8 +38,8 @@ def tables(experiment: Experiment) -> Iterator[Table]:
     for setting, rows in scores.groupby("setting", sort=False):
         keys = [str(setting)] if setting in SETTINGS else ["separation", "epochs"]
         rows = rows.assign(column="Accuracy, " + rows["model"], epochs=rows["epochs"].astype("Int64"))
-        frame = spreads(rows, keys, "column", "accuracy").join(
-            spreads(rows, keys, "name", "importance_auroc")
+        frame = means_and_stds(rows, keys, "column", "accuracy").join(
+            means_and_stds(rows, keys, "name", "importance_auroc")
         )
         frame = frame.reset_index().rename(columns=SETTINGS | {"epochs": "Epochs"})
         varied = SETTINGS.get(str(setting), "training epochs").lower()

@@ -9,7 +9,7 @@ import pandas as pd
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.results import Experiment
-from priortab.report.sections.studies.curves import over_splits, spreads
+from priortab.report.sections.studies.curves import means_and_stds, over_splits
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -36,7 +36,7 @@ def tables(experiment: Experiment) -> Iterator[Table]:
     scores = _scores(experiment)
     for model, walks in experiment.table("studies/top_walk").groupby("model", sort=False):
         model_scores, (counts, fits) = scores[scores["model"] == model], _presence(walks)
-        frame = spreads(model_scores, "Removed", "metric", "value")
+        frame = means_and_stds(model_scores, "Removed", "metric", "value")
         frame.insert(
             0, "Features", model_scores.groupby("Removed")["features"].mean().round(1).map("{:g}".format)
         )

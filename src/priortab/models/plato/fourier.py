@@ -7,7 +7,7 @@ from torch import Tensor, nn
 FREQUENCY = 3.0  # high enough that only genes with nearly the same embedding get the same waves
 
 
-class Waves(nn.Module):
+class FourierFeatures(nn.Module):
     """sum_j x_j W sin(Omega M_j) / sqrt(features), with Omega fixed.
 
     A linear P sees a profile only through the embedding's 200 dimensions, and loses signal that ridge finds.
@@ -27,7 +27,7 @@ class Waves(nn.Module):
         self.register_buffer("directions", directions, persistent=False)
         self.register_buffer("frequencies", FREQUENCY * torch.randn(embedding.shape[1], count))
         self.tabulate()
-        self.register_load_state_dict_post_hook(Waves.tabulate)
+        self.register_load_state_dict_post_hook(FourierFeatures.tabulate)
 
     def tabulate(self, *_: object) -> None:
         self.register_buffer("table", (self.directions @ self.frequencies).sin_(), persistent=False)
