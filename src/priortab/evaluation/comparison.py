@@ -1,6 +1,6 @@
 """Paired comparisons between models: better, worse or unclear, how large a gain could be, and what would settle it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -20,6 +20,9 @@ COLUMNS += ["gain_at_most", "negligible", "samples_needed"]
 # The least gain that matters: in AUROC, C-index or Pearson, and as a share of the naive guess's RMSE.
 MIN_GAIN, MIN_ERROR_SHARE = 0.02, 0.01
 POWER = 0.8
+
+# Given a metric, a model and what it is compared with: the difference, its standard error and degrees of freedom.
+Summariser = Callable[[str, str, str], tuple[float, float, float]]
 
 
 @dataclass(frozen=True)
@@ -95,8 +98,13 @@ def samples_needed(held_out: int, gain: float, half_width: float, least: float) 
     return float(f"{held_out * max((half_width / wanted) ** 2, 1.5):.2g}") if half_width >= 0 else np.nan
 
 
-def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> pd.DataFrame:
-    """Compare each model with every other, and with its shuffled control, on each of the named metrics."""
+def compare(
+    metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence, summarise: Summariser | None = None
+) -> pd.DataFrame:
+    """Compare each model with every other, and with its shuffled control, on each of the named metrics.
+
+    Splits count equally, unless `summarise` combines them.
+    """
     lines, seeds = [], metrics["seed"].nunique()
     for name in names:
         by_split = (
@@ -117,17 +125,23 @@ def compare(metrics: pd.DataFrame, names: Iterable[str], evidence: Evidence) -> 
             if model != "naive"
         ]
         least = min_gain(name, real.get("naive", real.stack()).mean())
-        lines += [
-            (model, against, name, *_judged(gaps.dropna().to_numpy(), name, evidence, shared, least))
-            for model, against, gaps, shared in pairs
-        ]
+        for model, against, gaps, shared in pairs:
+            if summarise:
+                difference, error, df = summarise(name, model, against)
+                half = stdtrit(df, (1 + LEVEL) / 2) * np.sqrt(error**2 + shared)
+                bounds = difference - half, difference + half
+            else:
+                difference = gaps.mean()
+                bounds = interval(gaps.dropna().to_numpy(), evidence.test_to_train, shared)
+            lines.append((model, against, name, *_judged(difference, bounds, name, evidence, least)))
     return pd.DataFrame(lines, columns=COLUMNS)
 
 
-def _judged(gaps: np.ndarray, metric: str, evidence: Evidence, shared: float, least: float) -> tuple:
+def _judged(
+    difference: float, bounds: tuple[float, float], metric: str, evidence: Evidence, least: float
+) -> tuple:
     """Return a line of the comparison, from `difference` on. A gain is a difference in the good direction."""
-    difference = gaps.mean() if len(gaps) else np.nan
-    low, high = (np.nan, np.nan) if evidence.too_little else interval(gaps, evidence.test_to_train, shared)
+    low, high = (np.nan, np.nan) if evidence.too_little else bounds
     worst, gain, best = (
         (low, difference, high) if METRICS[metric].higher_is_better else (-high, -difference, -low)
     )

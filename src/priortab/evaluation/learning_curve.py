@@ -5,8 +5,7 @@ import pandas as pd
 
 from priortab.data.splits import Split, SplitGroups, thin
 from priortab.evaluation.metrics import METRICS, Outcomes
-from priortab.evaluation.samples import Samples, components, residual_table
-from priortab.models.joint.kernel import Kernel
+from priortab.evaluation.samples import Samples, residual_table
 
 SHARES = (0.25, 0.5, 0.75, 1.0)  # of each split's training groups
 MIN_GROUPS = 6
@@ -17,19 +16,16 @@ CURVE_COLUMNS = ["samples", "metric", "score", "std"]
 
 def learning_curve(samples: Samples, splits: list[Split], metric: str) -> pd.DataFrame:
     """Return a line for each size: the mean number of training samples, and the score's mean and std over splits."""
-    axes, spectrum = components(samples.profiles)
-    kernel, inputs = Kernel(axes * np.sqrt(spectrum, dtype=np.float32)), samples.inputs
+    inputs, (count, rank) = samples.inputs, samples.kernel.values.shape
     design = SplitGroups(inputs.group, samples.task.strata(inputs.target), inputs.treatment, np.zeros((1, 0)))
-    lines, draws = [], DRAWS if len(axes) <= MAX_SAMPLES_TO_REDRAW else 1
+    lines, draws = [], DRAWS if count <= MAX_SAMPLES_TO_REDRAW else 1
     for split in splits[:MAX_SPLITS]:
         test = np.flatnonzero(np.isin(samples.rows, split.test))
         train = np.flatnonzero(np.isin(samples.rows, np.r_[split.train, split.validation]))
         rng, groups = np.random.default_rng(split.number), len(np.unique(inputs.group[train]))
-        for share in (
-            share for share in SHARES if share * groups >= MIN_GROUPS and len(test) and len(spectrum)
-        ):
+        for share in (share for share in SHARES if share * groups >= MIN_GROUPS and len(test) and rank):
             for rows in [train] if share == 1 else [thin(design, train, share, rng) for _ in range(draws)]:
-                score = METRICS[metric].compute(_held_out(samples, kernel, rows, test))
+                score = METRICS[metric].compute(ridge_outcomes(samples, rows, test))
                 lines.append((share, split.number, len(np.unique(inputs.sample[rows])), score))
     if not lines:
         return pd.DataFrame(columns=CURVE_COLUMNS)
@@ -39,9 +35,9 @@ def learning_curve(samples: Samples, splits: list[Split], metric: str) -> pd.Dat
     return curve.astype({"samples": int})[CURVE_COLUMNS].reset_index(drop=True)
 
 
-def _held_out(samples: Samples, kernel: Kernel, rows: np.ndarray, test: np.ndarray) -> Outcomes:
-    """Fit the naive guess's residuals on `rows`, and predict `test`."""
-    task, inputs = samples.task, samples.inputs
+def ridge_outcomes(samples: Samples, rows: np.ndarray, test: np.ndarray) -> Outcomes:
+    """Fit a ridge to the naive guess's residuals on `rows`, and predict `test`."""
+    task, inputs, kernel = samples.task, samples.inputs, samples.kernel
     train, tested = inputs.take(rows), inputs.take(test)
     naive = task.naive_scores(train.target, train.treatment, samples.treatments)
     table = residual_table(task, train, naive[train.treatment], samples.treatments)[0]

@@ -10,6 +10,7 @@ from priortab.data.arrays import indicator
 from priortab.data.cohort import Cohort
 from priortab.data.rows import Rows
 from priortab.models.inputs import Inputs
+from priortab.models.joint.kernel import Kernel
 from priortab.models.newton import SmoothFit, by_output, contrasts
 from priortab.models.preprocessing import Preprocessor
 from priortab.tasks import Task
@@ -43,6 +44,12 @@ class Samples:
     def profiles(self) -> np.ndarray:
         """(samples, features) z-scores."""
         return self.inputs.profiles[self.inputs.samples]
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        """The profiles' linear kernel, with no more columns than samples."""
+        axes, spectrum = components(self.profiles)
+        return Kernel(axes * np.sqrt(spectrum, dtype=np.float32))
 
     @cached_property
     def group(self) -> np.ndarray:

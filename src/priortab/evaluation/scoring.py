@@ -40,7 +40,9 @@ class Scorer:
         for (fit, outcomes), rule in zip(self.held_out, rules or repeat(Rule()), strict=False):
             rows = self.cohort.table.iloc[fit.arrays["test_rows"]]
             observed = np.array(self.task.classes)[rows["target"]] if self.task.classes else rows["target"]
-            columns = _keys(fit) | dict(rows.filter(["sample", "treatment"])) | {"observed": observed}
+            columns = (
+                _keys(fit) | dict(rows.filter(["sample", "cohort", "treatment"])) | {"observed": observed}
+            )
             columns |= dict(rows.filter(["event"]))
             columns |= rule.columns(self.task, fit.arrays["test_scores"], outcomes.treatment, lower_is_better)
             if self.cohort.treatments and self.task.outputs <= 2:

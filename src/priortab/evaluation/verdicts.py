@@ -1,7 +1,7 @@
 """All that an experiment's fits can tell: the headline, its interval, the signal, and each comparison."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from scipy.special import stdtr, stdtrit
 
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
+from priortab.evaluation.cohort_scores import cohort_scores, cross_cohort, heterogeneity
 from priortab.evaluation.comparison import (
     FEATURELESS,
     LEVEL,
@@ -19,7 +20,7 @@ from priortab.evaluation.comparison import (
     samples_needed,
 )
 from priortab.evaluation.fits import Fit
-from priortab.evaluation.intervals import DEPENDENCE, Jackknife
+from priortab.evaluation.intervals import CONTROL, DEPENDENCE, BatchJackknife, Jackknife
 from priortab.evaluation.learning_curve import CURVE_COLUMNS, learning_curve
 from priortab.evaluation.metrics import WITHIN
 from priortab.evaluation.permutation import signal_p_value
@@ -40,7 +41,8 @@ class ComparisonSettings:
     candidates: list[str]  # the models that could have been it
     without_prior: dict[str, str] = field(default_factory=dict)  # each model's fit with no prior
     unit: str = "samples"  # what is new in the test rows
-    by_batch: bool = False
+    by_batch: bool = False  # whether each split holds out a batch or a cohort
+    has_cohorts: bool = False
 
 
 def judge(
@@ -58,10 +60,15 @@ def judge(
     evidence, metric = Evidence.of(cohort, splits, settings.unit), primary_metric(metrics, cohort)
     # Pooled Pearson is what the drug-response literature reports, so it is compared beside the primary metric.
     names = [metric, "pearson"] if WITHIN in set(metrics["metric"]) else [metric]
-    comparison = compare(metrics, names, evidence)
+    jackknives = _jackknives(cohort, fits, metric, evidence, settings)
+    jackknife = jackknives[metric]
+
+    def summarise(name: str, model: str, against: str) -> tuple[float, float, float]:
+        return jackknives[name].difference(model, model + CONTROL if against == "shuffled" else against)
+
+    comparison = compare(metrics, names, evidence, summarise if settings.by_batch else None)
     is_primary = comparison["metric"] == metric
     verdicts = comparison[is_primary].set_index(["model", "against"])["verdict"].to_dict()
-    jackknife = Jackknife.of(cohort, fits, metric, evidence, settings.unit, settings.by_batch)
     # Where drugs or pairs are held out, no sample is new, so shuffling samples would answer another question.
     is_testable = settings.candidates and settings.unit == "samples" and not evidence.too_little
     samples = Samples.of(cohort) if is_testable else None
@@ -78,13 +85,32 @@ def judge(
         "signal": signal,
         "priors": prior_verdicts(cohort, verdicts, settings.without_prior, prior_arrays),
         "learning_curve": curve,
+        "cohorts": cohort_scores(cohort, splits, fits, list(jackknives.values()), settings.unit),
+        "heterogeneity": heterogeneity(list(jackknives.values())),
+        "cross_cohort": cross_cohort(cohort, samples, "pearson" if cohort.task.is_continuous else metric),
     }
     summary: dict[str, object] = {"metric": metric, "best": settings.best}
     for name, value in zip(("score", "low", "high"), jackknife.interval(settings.best), strict=True):
         summary[name] = None if np.isnan(value) else float(f"{value:.6g}")
+    if isinstance(jackknife, BatchJackknife):
+        summary["split_weights"] = jackknife.weights.round(9).tolist()
     summary |= {"signal": bool(len(signal) and (signal["verdict"] == "better").all())}
     summary |= {"contenders": settings.candidates, "too_little_to_judge": evidence.too_little}
     return tables, summary | {key: getattr(evidence, key) for key in ("splits", "held_out", "test_to_train")}
+
+
+def _jackknives(
+    cohort: Cohort, fits: list[Fit], metric: str, evidence: Evidence, settings: ComparisonSettings
+) -> dict[str, Jackknife]:
+    """Score the primary metric. Values get Pearson too in each batch or cohort, as its level may be unlike the rest."""
+    design = evidence, settings.unit, settings.by_batch, settings.best
+    jackknives = {metric: (primary := Jackknife.of(cohort, fits, metric, *design))}
+    if cohort.task.is_continuous and (settings.by_batch or settings.has_cohorts):
+        pearson = Jackknife.of(cohort, fits, "pearson", *design)
+        if isinstance(pearson, BatchJackknife) and isinstance(primary, BatchJackknife):
+            pearson = replace(pearson, weights=primary.weights)
+        jackknives["pearson"] = pearson
+    return jackknives
 
 
 def signal_tests(
@@ -96,7 +122,8 @@ def signal_tests(
     """Test against each featureless model. A signal beyond batch or covariates counts only if there is one at all.
 
     The permutation test is linear, so a model's clear lead also counts. It does not against the covariates, as a
-    flexible model can gain by making better use of those alone.
+    flexible model can gain by making better use of those alone. Nor does it where splits mix cohorts, as a model
+    can then gain by telling those apart.
     """
     best, candidates, lines = settings.best, settings.candidates, []
     for against in (name for name in FEATURELESS if candidates and name in jackknife.whole):
@@ -106,11 +133,12 @@ def signal_tests(
             found = verdicts[best, against] == "better"
             lines.append([against, np.nan, best, np.nan, "better" if found else "unclear", np.nan])
             continue
-        beyond_batch = settings.by_batch or against != "naive"
+        beyond_batch = settings.by_batch or settings.has_cohorts or against != "naive"
         p_value = signal_p_value(samples, beyond_batch, against == "covariates_only")
         chances = {name: _lead_p_value(jackknife, name, against) for name in [best, *candidates]}
         model = min(chances, key=chances.__getitem__)
-        model_p_value = min(len(chances) * chances[model], 1.0) if against != "covariates_only" else np.nan
+        lead_counts = against != "covariates_only" and (settings.by_batch or not settings.has_cohorts)
+        model_p_value = min(len(chances) * chances[model], 1.0) if lead_counts else np.nan
         found = p_value <= MAX_P_VALUE or model_p_value <= MAX_MODEL_P_VALUE
         found = found and (against == "naive" or lines[0][SIGNAL_COLUMNS.index("verdict")] == "better")
         needed = np.nan if found else _samples_needed(jackknife, best, against)

@@ -89,6 +89,16 @@ class Experiment:
         return self.protocol["splits"]["method"] == "by_batch"
 
     @property
+    def cohorts(self) -> dict[str, dict[str, Any]]:
+        """The `samples`, `features` and `scales` of each cohort, if it joins several."""
+        return self.summary.get("cohorts", {})
+
+    @property
+    def batch_noun(self) -> str:
+        """What `by_batch` holds out."""
+        return "cohort" if self.cohorts else "batch"
+
+    @property
     def matrices(self) -> dict[str, dict[str, Any]]:
         """The settings of the user's matrices, by modality."""
         return self.protocol["data"].get("matrices") or {}
@@ -134,9 +144,17 @@ class Experiment:
         return {key: rows.groupby(["split", "model"])["value"].mean().unstack() for key, rows in groups}
 
     def scores(self, metric: str | None = None, shuffled: bool = False) -> pd.Series:
-        """Return each model's mean over the splits, best first."""
+        """Return each model's mean over the splits, best first. Held-out batches have random-effects weights."""
         lower_first = not METRICS[metric or self.metric].higher_is_better
-        return self.by_split(metric, shuffled).mean().sort_values(ascending=lower_first, kind="stable")
+        return self.average(self.by_split(metric, shuffled)).sort_values(ascending=lower_first, kind="stable")
+
+    def average(self, by_split: pd.DataFrame) -> pd.Series:
+        """Average each column over the splits that have a value, with their weights."""
+        if "split_weights" not in self.summary or by_split.empty:
+            return by_split.mean()
+        weights = pd.Series(self.summary["split_weights"])
+        means = by_split.mul(weights, axis=0).sum() / by_split.notna().mul(weights, axis=0).sum()
+        return means.clip(by_split.min(), by_split.max())  # rounding must not move a constant
 
     @cached_property
     def variants(self) -> dict[str, Variant]:

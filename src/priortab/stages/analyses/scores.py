@@ -55,6 +55,7 @@ def comparison_settings(job: Job) -> ComparisonSettings:
         without_prior=specs.without_prior(job.variants),
         unit=job.config.splits.unit,
         by_batch=job.config.splits.method == "by_batch",
+        has_cohorts=len(job.config.datasets) > 1,
     )
 
 
@@ -64,7 +65,10 @@ def _judged_priors(job: Job) -> dict[str, Call]:
 
 
 @stage(
-    tables=["comparison", "intervals", "signal", "priors", "learning_curve"],
+    tables=[
+        *("comparison", "intervals", "signal", "priors", "learning_curve"),
+        *("cohorts", "heterogeneity", "cross_cohort"),
+    ],
     outputs=["summary"],
     inputs={"settings": comparison_settings, "prior_arrays": _judged_priors},
     memory_mb=(1500, 20),
