@@ -77,6 +77,14 @@ reactome:
   version: "97"
   licence: CC0
   citation: *reactome
+hallmark:
+  title: MSigDB Hallmark
+  url: https://data.broadinstitute.org/gsea-msigdb/msigdb/release/2024.1.Hs/h.all.v2024.1.Hs.symbols.gmt
+  version: 2024.1.Hs
+  sha256: ee2463540042078bfa3f67828e1e223bb354446d9fbb4d22845866835ba5c772
+  mentions: HALLMARK_
+  licence: CC BY 4.0
+  citation: Liberzon et al. 2015, Cell Systems 1:417
 enrichr_disgenet:
   title: Enrichr's DisGeNET library
   url: https://maayanlab.cloud/Enrichr/geneSetLibrary?mode=text&libraryName=DisGeNET

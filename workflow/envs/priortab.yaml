@@ -39,6 +39,7 @@ dependencies:
       - gitpython==3.2.1
       - google-crc32c==1.9.1
       - greenlet==3.5.6
+      - gseapy==1.3.1
       - h5py==3.16.0
       - humanfriendly==10.1
       - idna==3.22

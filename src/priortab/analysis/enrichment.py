@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from priortab.analysis.importance import top_size
+from priortab.analysis.pathways.sets import MAX_SIZE, MIN_SIZE, gseapy_ids
 from priortab.analysis.significance import MAX_FDR, false_discovery_rate
 from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
 from priortab.priors.masks import measured_sets
 
-MIN_SIZE, MAX_SIZE = 5, 500
 GENE_LIST = "genes.tsv"  # in the column `model`, where no model can have this name
 COLUMNS = ["model", "library", "gene_set", "size", "overlap", "p_value", "adjusted_p_value", "genes"]
 
@@ -55,18 +55,24 @@ def enrich_lists(
 
 
 def enrich(top: Sequence[str], background: list[str], sets: Mapping[str, list[int]]) -> pd.DataFrame:
-    """Run hypergeometric tests of the sets with a top gene, corrected over all. Sets hold positions in `background`."""
-    from scipy.stats import hypergeom  # slow to import
-
+    """Run gseapy's hypergeometric test of each set with a top gene. Sets hold positions in `background`."""
     chosen = set(np.flatnonzero(pd.Index(background).isin(top)).tolist())
     hits = {name: found for name, genes in sets.items() if (found := sorted(chosen.intersection(genes)))}
     if not hits:
         return pd.DataFrame(columns=COLUMNS[2:])
-    size, overlap = np.array([(len(sets[name]), len(found)) for name, found in hits.items()]).T
-    p_value = hypergeom.sf(overlap - 1, len(background), size, len(chosen))
-    table = pd.DataFrame({"gene_set": list(hits), "size": size, "overlap": overlap, "p_value": p_value})
+    import gseapy  # slow to import
+
+    tests = gseapy.enrich(
+        gseapy_ids(sorted(chosen)),
+        {name: gseapy_ids(sets[name]) for name in hits},
+        background=gseapy_ids(range(len(background))),
+        no_plot=True,
+    )
+    p_values = tests.res2d.set_index("Term").loc[list(hits), "P-value"].to_numpy()
+    # gseapy corrects for the sets with a top gene alone, but all of them were tried.
+    adjusted = false_discovery_rate(np.r_[p_values, np.ones(len(sets) - len(hits))])[: len(hits)]
+    table = pd.DataFrame({"gene_set": list(hits), "p_value": p_values, "adjusted_p_value": adjusted})
+    table["size"] = [len(sets[name]) for name in hits]
+    table["overlap"] = [len(found) for found in hits.values()]
     table["genes"] = [", ".join(background[gene] for gene in found) for found in hits.values()]
-    table["adjusted_p_value"] = false_discovery_rate(np.r_[p_value, np.ones(len(sets) - len(hits))])[
-        : len(hits)
-    ]
     return table.sort_values(["p_value", "gene_set"], ignore_index=True)[COLUMNS[2:]]

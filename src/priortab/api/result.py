@@ -13,8 +13,9 @@ import pandas as pd
 
 from priortab.errors import InputError, suggestion
 from priortab.prediction.references import ReferenceCohort
-from priortab.prediction.saved import SavedModel
+from priortab.prediction.saved import Pathways, SavedModel
 from priortab.prediction.scoring import Prediction
+from priortab.priors.gene_sets import Library
 from priortab.report.protocol import Protocol
 from priortab.report.results import Experiment, Results, first_seed
 from priortab.stages.graphs import graph_table
@@ -26,7 +27,8 @@ class Result:
 
     Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
     ``comparison``, ``intervals``, ``signal``, ``priors``, ``learning_curve``, ``genes``, ``signature``,
-    ``signature_scores``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``treatments``,
+    ``signature_scores``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``pathways``,
+    ``pathway_activity``, ``treatments``,
     ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``treatment_genes``,
     ``mistakes``, ``settings`` and
     ``account``.
@@ -70,6 +72,7 @@ class Result:
     _graph_folders: dict[str, dict[str, Path]]
     _as_reference: ReferenceCohort  # for a later study that takes this one as a reference
     _missing: dict[str, str]  # what a skipped source left out, and why
+    _libraries: Mapping[str, Library]  # the gene sets of `enrichment`
 
     @property
     def best(self) -> str:
@@ -148,6 +151,24 @@ class Result:
         """
         return self.model(model).explain(matrix, samples, **options)
 
+    def score_pathways(
+        self, matrix: Any, pathways: Pathways | None = None, samples: Any = None, **options: Any
+    ) -> pd.DataFrame:
+        """Score the activity of gene sets in new samples, on the scale of `pathway_activity`.
+
+        Parameters
+        ----------
+        matrix, samples, **options
+            As for `SavedModel.score_pathways`.
+        pathways : str, path or a list of these, optional
+            By default the study's own libraries.
+
+        Returns
+        -------
+        DataFrame
+        """
+        return self.model().score_pathways(matrix, pathways or self._libraries, samples, **options)
+
     def evaluate(
         self, matrix: Any, samples: Any = None, *, model: str | None = None, **options: Any
     ) -> Prediction:
@@ -209,6 +230,10 @@ class Result:
         if name not in vars(self).get("tables", ()):
             if name.startswith("signature"):
                 raise AttributeError("this study has no signature: it is of a screen, or `signature` is none")
+            if name in ("pathways", "pathway_activity"):
+                raise AttributeError(
+                    'this study has no gene sets; give `enrichment`, such as "hallmark" or a GMT file'
+                )
             raise AttributeError(f"Result has no attribute or table {name!r}")
         return self.tables[name]
 

@@ -163,7 +163,16 @@ def _run(runner: Runner, job: Job) -> Result:
     sources = describe_sources([source_of(settings, source) for source in used], map(shared.source, used))
     protocol, reference = protocols(settings)[job.experiment], ReferenceCohort(cohort, training)
     return Result(
-        job.experiment, protocol, summary, tables, models, sources, graphs, reference, settings.missing
+        job.experiment,
+        protocol,
+        summary,
+        tables,
+        models,
+        sources,
+        graphs,
+        reference,
+        settings.missing,
+        runner.get(inputs.libraries(job)),
     )
 
 

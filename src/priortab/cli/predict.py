@@ -105,6 +105,12 @@ def predict(
     top_genes: Annotated[
         int | None, typer.Option(metavar="N", help="How many genes an explanation names (10).")
     ] = None,
+    pathways: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME|FILE", help="Also score these gene sets: hallmark, go, reactome or a GMT file."
+        ),
+    ] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option(

@@ -64,7 +64,7 @@ class ExperimentConfig(CohortConfig):
     mask: Name = "walks"
     """One of `gene_sets` or `masks`, `walks`, `random`, or for `joint` `none`. With human genes the default is `go`."""
     enrichment: list[Name] = Field(default=[])
-    """Gene sets to test the top genes against. With human genes the default is `[go, reactome]`."""
+    """Gene sets to test and score, such as `hallmark`. With human genes the default is `[go, reactome]`."""
     models: list[Name] = Field(default=DEFAULT_MODELS)
     """Models or variants. The default drops what needs a missing graph. `naive` and controls are always added."""
     settings: dict[Name, dict[str, Any]] = Field(default={})

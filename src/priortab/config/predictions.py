@@ -1,5 +1,6 @@
 """The `predictions` section: new cohorts, and the saved models that score them."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -19,6 +20,11 @@ from priortab.config.section import AcceptedKinds, Name, Section
 
 AS_IN_TRAINING = "training"
 Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+def is_gmt_path(entry: str) -> bool:
+    """Test whether an entry of `pathways` is a file's path, and not a collection's name."""
+    return not re.fullmatch(r"[\w-]+", entry)
 
 
 def _one_message(prevalence: object, validate: ValidatorFunctionWrapHandler) -> object:
@@ -67,6 +73,8 @@ class PredictOptions(Section):
     """Whether to say which genes moved each prediction, and by how much."""
     top_genes: PositiveInt = 10
     """How many genes an explanation names. The others are summed."""
+    pathways: list[str] = Field(default=[])
+    """Gene sets to score in each sample: GMT files, or names such as `hallmark` or those under `gene_sets`."""
     accept: AcceptedKinds = Field(default=[])
     """Kinds of finding that do not stop the run, as the message names them. They are still reported."""
 
@@ -95,7 +103,8 @@ class NewFiles(PredictOptions):
     @property
     def paths(self) -> dict[str, str]:
         panel = {"panel": self.panel} if self.panel and self.panel != AS_IN_TRAINING else {}
-        return paths_by_key(self.matrices, self.samples, self.responses) | panel
+        sets = {f"pathways.{place}": entry for place, entry in enumerate(self.pathways) if is_gmt_path(entry)}
+        return paths_by_key(self.matrices, self.samples, self.responses) | panel | sets
 
 
 class PredictionConfig(NewFiles):

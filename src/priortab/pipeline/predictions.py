@@ -4,13 +4,14 @@ from collections.abc import Collection
 from pathlib import Path
 
 from priortab.config.experiments import ENSEMBLE
-from priortab.config.predictions import NewFiles, PredictionConfig
+from priortab.config.predictions import NewFiles, PredictionConfig, is_gmt_path
 from priortab.errors import suggestion
 from priortab.models import specs
 from priortab.models.registry import MODELS
 from priortab.models.settings import Settings
 from priortab.paths import files_at, locate
 from priortab.pipeline.triggers import fingerprint
+from priortab.stages.files import FILES
 
 OUTPUT = "results/predictions/{prediction}"
 
@@ -24,7 +25,16 @@ def wanted(settings: Settings) -> list[str]:
 
 def inputs(config: PredictionConfig) -> dict[str, list[str]]:
     files = [file for path in (*config.paths.values(), config.bundle) if path for file in files_at(path)]
-    return {"bundle": [] if config.bundle else [bundle_folder(config)], "files": files}
+    gene_sets = [_gene_set_file(entry) for entry in config.pathways if not is_gmt_path(entry)]
+    return {
+        "bundle": [] if config.bundle else [bundle_folder(config)],
+        "files": files,
+        "gene_sets": gene_sets,
+    }
+
+
+def _gene_set_file(entry: str) -> str:
+    return entry if is_gmt_path(entry) else FILES["gene_sets"].pattern.format(gene_sets=entry)
 
 
 def bundle_folder(config: PredictionConfig) -> str:
@@ -32,7 +42,8 @@ def bundle_folder(config: PredictionConfig) -> str:
 
 
 def plain(config: PredictionConfig) -> dict[str, object]:
-    return {"bundle": bundle_folder(config), "cohort": config.plain(*NewFiles.model_fields)}
+    pathways = {"pathways": [_gene_set_file(entry) for entry in config.pathways]}
+    return {"bundle": bundle_folder(config), "cohort": config.plain(*NewFiles.model_fields) | pathways}
 
 
 def code() -> str:
@@ -54,6 +65,11 @@ def problems(settings: Settings, pending: Collection[str] = ()) -> list[str]:
             f"{key}.{place}: {path} does not exist; correct the path, which is relative to {Path.cwd()}"
             for place, path in config.paths.items()
             if path not in pending and not Path(locate(path)).exists()
+        ]
+        found += [
+            f'{key}.pathways: "{entry}" is not defined; {suggestion(entry, settings.gene_sets)}'
+            for entry in config.pathways
+            if not is_gmt_path(entry) and entry not in settings.gene_sets
         ]
         replaced = Path(OUTPUT.format(prediction=name)).resolve()
         found += [

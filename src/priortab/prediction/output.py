@@ -21,6 +21,7 @@ HEADERS = {
     "survival": r"\t".join(["subset", *SURVIVAL]),
     "hazard_ratios": r"\t".join(["subset", *hazards.COLUMNS]),
     "explanations": r"sample(\ttreatment)?(\tclass)?\t" + r"\t".join(explanation.COLUMNS),
+    "pathway_activity": r"library\tgene_set\t.+",
     "account": r"what\taction\tcount\treason\tnames",
     "predictions": r"sample(\t(treatment|predicted|unit|(probability|called|score)_[^\t]*|score|horizon"
     r"|survival_probability|selectivity|rank|moved_by|observed|event))+\tcoverage\tunusual\tin_training",

@@ -19,6 +19,7 @@ from priortab.io.frames import InMemory
 from priortab.models.bundle import Bundle
 from priortab.models.storage import OUTDATED, damaged, writing
 from priortab.prediction.cohort import name_inputs, read_cohort
+from priortab.prediction.pathways import read_libraries
 from priortab.prediction.scoring import NO_BASELINE, Prediction, score_cohort
 from priortab.prediction.training import TrainingMetadata
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = "pd.DataFrame | pd.Series | str | Path"
 Matrices: TypeAlias = "pd.DataFrame | AnnData | str | Path | Mapping[str, Any]"
+Pathways: TypeAlias = str | Path | Iterable[str | Path]
 RULE = "decisions.json"
 
 
@@ -176,6 +178,33 @@ class SavedModel:
         assert table is not None
         return table
 
+    def score_pathways(
+        self, matrix: Matrices, pathways: Pathways, samples: "Table | None" = None, **options: Any
+    ) -> pd.DataFrame:
+        """Score the activity of gene sets in each new sample, as `pathway_activity` does for the training samples.
+
+        Parameters
+        ----------
+        matrix, pathways, samples, **options
+            As for `evaluate`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each set: its `library`, its `gene_set`, and its ssGSEA score in each sample's column.
+
+        Examples
+        --------
+        >>> _ = Path("mine.gmt").write_text("\\t".join(["first", "ten genes", *counts.columns[:10]]))
+        >>> load_model(folder).score_pathways(counts[:1], "mine.gmt").columns.tolist()
+        ['library', 'gene_set', 'N0']
+        """
+        options.update(resamples=1)
+        table = self.evaluate(matrix, samples, pathways=pathways, **options).pathway_activity
+        if table is None:
+            raise InputError('pathways: name the gene sets to score, such as "hallmark" or a GMT file')
+        return table
+
     def evaluate(
         self,
         matrix: Matrices,
@@ -183,6 +212,7 @@ class SavedModel:
         *,
         responses: "Table | None" = None,
         scale: str | Mapping[str, str] | None = None,
+        pathways: Pathways = (),
         **options: Any,
     ) -> Prediction:
         """Predict a new cohort and, where there are labels, judge the predictions.
@@ -225,6 +255,8 @@ class SavedModel:
             Whether to say which genes moved each prediction, and by how much.
         top_genes : int, default 10
             How many genes an explanation names.
+        pathways : str, path or a list of these, optional
+            Gene sets to score in each sample: GMT files, or built-in collections such as "hallmark".
         accept : list of str, optional
             Kinds of finding that do not stop the scoring, as the message names them.
 
@@ -244,6 +276,10 @@ class SavedModel:
         ['auroc', 'auprc', 'accuracy']
         """
         entry, in_memory = name_inputs(matrix, samples, responses, scale, next(iter(self.training.platforms)))
+        if isinstance(pathways, Mapping):  # a study's libraries, which it has read already
+            in_memory = {**in_memory, **pathways}
+        listed = [pathways] if isinstance(pathways, str | Path) else pathways
+        entry["pathways"] = [str(each) for each in listed or ()]
         prediction = self.score_files(validated(NewFiles, options | entry), in_memory)
         for text in prediction.warnings:
             warnings.warn(text, stacklevel=2)
@@ -256,7 +292,8 @@ class SavedModel:
             cohort.account.report(Finding("older_model", _outdated_warning(self.outdated)))
         if self.limitation:
             cohort.account.note("columns", "dropped", 1, self.limitation)
-        return score_cohort(self.bundle, self.training, self.rule, cohort, files)
+        libraries = read_libraries(files.pathways, self.training.genes, in_memory)
+        return score_cohort(self.bundle, self.training, self.rule, cohort, files, libraries)
 
     @property
     def limitation(self) -> str | None:

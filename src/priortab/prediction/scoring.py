@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from priortab.analysis.pathways.sets import Libraries
 from priortab.config.predictions import PredictOptions
 from priortab.errors import InputError
 from priortab.evaluation.decisions.baseline import check_horizon
@@ -21,6 +22,7 @@ from priortab.prediction.labels import (
     check_label_units,
     has_same_time_unit,
 )
+from priortab.prediction.pathways import new_activity
 from priortab.prediction.recalibration import (
     Recalibration,
     hardly_differ,
@@ -64,6 +66,8 @@ class Prediction:
         For labelled survival: of the risk and the covariates.
     explanations : DataFrame or None
         With `explain`: what moved each prediction, and by how much.
+    pathway_activity : DataFrame or None
+        With `pathways`: a row for each gene set, with its ssGSEA score in each sample's column.
 
     Examples
     --------
@@ -85,10 +89,16 @@ class Prediction:
     survival: pd.DataFrame | None = None
     hazard_ratios: pd.DataFrame | None = None
     explanations: pd.DataFrame | None = None
+    pathway_activity: pd.DataFrame | None = None
 
 
 def score_cohort(
-    bundle: Bundle, training: TrainingMetadata, rule: Rule, cohort: NewCohort, options: PredictOptions
+    bundle: Bundle,
+    training: TrainingMetadata,
+    rule: Rule,
+    cohort: NewCohort,
+    options: PredictOptions,
+    libraries: Libraries,
 ) -> Prediction:
     """Score a new cohort, and judge the scores if it has labels."""
     account, rule = cohort.account, _at_horizon(rule, bundle, options.horizon)
@@ -114,6 +124,8 @@ def score_cohort(
         judged_rule = level.rule if has_same_unit else Rule()
         tables |= _validate(rows, scores + level.offset, predicted, judged_rule, options.resamples, account)
     predicted, tables = level.withhold(bundle.task, predicted, tables)
+    if libraries:
+        tables["pathway_activity"] = new_activity(rows, libraries)
     if is_standardised:
         predicted = predicted.join(
             relative_scores(bundle.task, scores, rows.treatment).set_axis(predicted.index)

@@ -39,5 +39,6 @@ GENE_SET_SOURCES = {
     "reactome": Reader("gene_sets", ("example_reactome",), "read_reactome"),
     "go_current": Reader("gene_sets", ("go", "goa"), "read_go"),
     "reactome_current": Reader("gene_sets", ("reactome",), "read_reactome"),
+    "hallmark": Reader("gene_sets", ("hallmark",), "read_library"),
     "disgenet": Reader("gene_sets", ("enrichr_disgenet",), "read_library"),
 }

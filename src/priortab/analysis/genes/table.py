@@ -28,7 +28,7 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     chosen = np.zeros(len(cohort.features))
     for half in rankings(units, halves):
         chosen[half.top(top_size(len(chosen)))] += 1
-    table = _tests(units, ranking).join(cohort.features[["modality", "feature"]])
+    table = strongest_tests(units, ranking).join(cohort.features[["modality", "feature"]])
     order = _order(units, ranking, table["p_value"].to_numpy())
     table = table.assign(gene=shown_names(cohort.features), human_gene=cohort.features["gene"])
     table = table.assign(stability=chosen / len(halves)).iloc[order]
@@ -68,7 +68,7 @@ def _halves(units: Units, ranking: Ranking) -> list[np.ndarray]:
     return [thin(design, ranking.comparisons[0].rows, 0.5, rng) for _ in range(count)]
 
 
-def _tests(units: Units, ranking: Ranking) -> pd.DataFrame:
+def strongest_tests(units: Units, ranking: Ranking) -> pd.DataFrame:
     """Find each feature's strongest `contrast`, with its `effect`, `correlation` and corrected `p_value`."""
     contrasts, strongest = ranking.contrasts, ranking.evidence.argmax(axis=0)
     is_wanted = (np.arange(len(contrasts))[:, None] == strongest) & np.isfinite(ranking.evidence)

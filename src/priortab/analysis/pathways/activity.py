@@ -1,0 +1,75 @@
+"""Each gene set's activity in each sample, by ssGSEA (Barbie et al. 2009).
+
+It rests on the order of the genes within one sample, so a sample gets the same score alone as in any cohort.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from priortab.analysis.pathways.sets import KEYS, MeasuredSets, gseapy_ids
+from priortab.data.cohort import Cohort
+from priortab.data.profiles import blocks, dense, moments
+
+WEIGHT = 0.25  # the power of a gene's rank
+MIN_MEASURED = 0.5  # the share of a set's genes that a sample must have values for
+MAX_GSEAPY_WORK = 3e8  # samples x sets x genes; about two seconds
+SETS_PER_SORT = 100  # gseapy's sorting of one sample costs as much as this many sets
+
+
+def activity_table(
+    read: Callable[[slice], np.ndarray], samples: Sequence[str], typical: np.ndarray, sets: MeasuredSets
+) -> pd.DataFrame:
+    """Return a row for each set, with its `library`, its `gene_set` and a column for each sample.
+
+    `read` gives some of the samples' values, (samples, genes). A gap is ranked at the gene's `typical` value.
+    """
+    scores = np.empty((len(sets), len(samples)))
+    work = len(samples) * (len(sets) + SETS_PER_SORT) * len(typical)
+    ssgsea = ssgsea_by_gseapy if work <= MAX_GSEAPY_WORK else ssgsea_by_sums
+    for block in blocks(len(samples), 4 * max(len(typical), len(sets))) if len(sets) else ():
+        values = read(block)
+        gaps = np.isnan(values)
+        part = ssgsea(np.where(gaps, typical, values).astype(float), sets) / len(typical)
+        if gaps.any():
+            measured = sets.sums((~gaps).astype(np.float32)) / sets.table["size"].to_numpy()
+            part[measured < MIN_MEASURED] = np.nan
+        scores[:, block] = part.T
+    return pd.concat([sets.table[KEYS], pd.DataFrame(scores.round(5), columns=list(samples))], axis=1)
+
+
+def cohort_activity(cohort: Cohort, sets: MeasuredSets, samples: Sequence[str] | None = None) -> pd.DataFrame:
+    """Score the sets in some of a cohort's samples, or in all."""
+    matrix = cohort.matrix
+    assert matrix is not None
+    positions = cohort.table.drop_duplicates("sample").set_index("sample")["position"]
+    positions = positions if samples is None else positions[list(samples)]
+    typical, rows = moments(matrix, np.arange(matrix.shape[0]))[0][sets.columns], positions.to_numpy()
+    return activity_table(
+        lambda block: dense(matrix[rows[block]][:, sets.columns]), positions.index.tolist(), typical, sets
+    )
+
+
+def ssgsea_by_gseapy(values: np.ndarray, sets: MeasuredSets) -> np.ndarray:
+    """Return the (samples, sets) enrichment scores of (samples, genes) values."""
+    import gseapy  # slow to import
+
+    samples = [f"sample {number}" for number in range(len(values))]
+    frame = pd.DataFrame(values.T, gseapy_ids(np.arange(values.shape[1])), samples)
+    members = {f"set {row}": gseapy_ids(sets.members(row)) for row in range(len(sets))}
+    result = gseapy.ssgsea(frame, members, min_size=1, max_size=len(frame), weight=WEIGHT, threads=1).res2d
+    return result.pivot(index="Name", columns="Term", values="ES").loc[samples, list(members)].to_numpy(float)
+
+
+def ssgsea_by_sums(values: np.ndarray, sets: MeasuredSets) -> np.ndarray:
+    """Return the same scores without walking through all genes for each set, which for GO takes gseapy minutes.
+
+    The area under the running sum is the members' weighted mean rank, less the other genes' mean rank.
+    """
+    from scipy.stats import rankdata  # slow to import
+
+    weights, ranks = rankdata(values, axis=1) ** WEIGHT, rankdata(values, "ordinal", axis=1).astype(float)
+    count = values.shape[1]
+    outside = (count * (count + 1) / 2 - sets.sums(ranks)) / (count - sets.table["size"].to_numpy())
+    return sets.sums(weights * ranks) / sets.sums(weights) - outside
