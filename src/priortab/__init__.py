@@ -44,7 +44,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """Names are imported on first use, as every job and command imports this package."""
+    """Import a public name on first use, as every job and command imports this package."""
     if name not in __all__:
         raise AttributeError(f"module 'priortab' has no attribute {name!r}")
     return getattr(import_module(f"priortab.{_HOMES.get(name, 'api.estimators.networks')}"), name)

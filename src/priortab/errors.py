@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """The end of an error message: the nearest known name, or else the choices."""
+    """Suggest the nearest known name, or else the choices, to end an error message."""
     by_case = {choice.casefold(): choice for choice in known}
     if close := get_close_matches(name.casefold(), by_case, n=1):
         return f'did you mean "{by_case[close[0]]}"?'
@@ -17,7 +17,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def listing(names: Iterable[object], most: int = 5) -> str:
-    """A few names for a message: 'a, b and 7 more'."""
+    """Join a few names for a message: 'a, b and 7 more'."""
     texts = [str(name) for name in names]
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest

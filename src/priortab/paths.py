@@ -13,12 +13,12 @@ READS = re.compile(r"\.(ba[mi]|csi|cra[mi]|sam|bigwig|bw|f(ast)?q)(\.gz)?$", re.
 
 
 def locate(path: str) -> str:
-    """A path from the config. It is relative to the working directory, unless it names an example file."""
+    """Resolve a path from the config. It is relative to the working directory, unless it names an example file."""
     return str(ROOT / path) if path.startswith(EXAMPLE) else str(Path(path).expanduser())
 
 
 def files_at(path: str) -> list[str]:
-    """A folder counts as its files, because editing one of them leaves the folder's own date as it was."""
+    """List a file, or a folder's files, because editing one of them leaves the folder's own date as it was."""
     located = Path(locate(path))
     if not located.is_dir():
         return [str(located)]
@@ -26,9 +26,9 @@ def files_at(path: str) -> list[str]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """All files at any depth, also in linked folders, without hidden ones."""
+    """List all files at any depth, also in linked folders, without hidden ones."""
     found = []
-    for each in sorted(folder.iterdir()):
-        if not each.name.startswith((".", "__MACOSX")) and each.exists():
-            found += files_in(each) if each.is_dir() else [each]
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith((".", "__MACOSX")) and path.exists():
+            found += files_in(path) if path.is_dir() else [path]
     return found

@@ -8,9 +8,10 @@ from priortab.errors import InputError, listing
 
 
 def assign(assignments: Iterable[str], sections: dict[str, dict[str, Any]], word: str) -> None:
-    """`word` is what the command's help calls a section. Values stay text, and a list is written [a, b].
+    """Write SECTION.KEY=VALUE assignments into `sections`. Values stay text, and a list is written [a, b].
 
-    A key with a dot is one inside another, as in experiment.splits.folds=3.
+    A key with a dot is one inside another, as in experiment.splits.folds=3. `word` is what the command's help
+    calls a section.
     """
     for assignment in assignments:
         parts = re.fullmatch(r"([\w-]+)\.([^=]+)=(.+)", assignment)
@@ -27,12 +28,12 @@ def assign(assignments: Iterable[str], sections: dict[str, dict[str, Any]], word
 
 
 def sheet_sections(paths: list[str]) -> dict[str, dict[str, Any]]:
-    """Each sample sheet's keys, under samples, samples2 and so on."""
+    """Make a section for each sample sheet, named samples, samples2 and so on."""
     return {f"samples{i if i > 1 else ''}": {"path": path} for i, path in enumerate(paths, 1)}
 
 
 def kept_values(pairs: Iterable[str]) -> dict[str, list[str]]:
-    """`--keep COLUMN=VALUE`, as the key `keep`."""
+    """Convert `--keep COLUMN=VALUE` pairs to the key `keep`."""
     keep: dict[str, list[str]] = {}
     for pair in pairs:
         column, _, value = pair.partition("=")
@@ -45,4 +46,4 @@ def kept_values(pairs: Iterable[str]) -> dict[str, list[str]]:
 def _value(text: str) -> str | list[str]:
     if not (text.startswith("[") and text.endswith("]")):
         return text
-    return [each.strip() for each in text[1:-1].split(",") if each.strip()]
+    return [part.strip() for part in text[1:-1].split(",") if part.strip()]

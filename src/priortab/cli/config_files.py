@@ -13,20 +13,20 @@ CONFIG = "config.yaml"
 
 
 def packaged(argument: str) -> str:
-    """A path such as config/full.yaml or profiles/slurm means priortab's own, unless there is one here."""
+    """Resolve a path such as config/full.yaml or profiles/slurm to priortab's own, unless there is one here."""
     is_ours = argument.startswith(("config/", "profiles/")) and (ROOT / argument).exists()
     return str(ROOT / argument) if is_ours and not Path(argument).exists() else argument
 
 
-def config_files(given: Sequence[str], folder: str = ".") -> list[str]:
-    """The `given` files go on top of the folder's config.yaml, or replace it if they have their own `datasets`."""
-    files = [packaged(file) for file in given]
+def config_files(overlays: Sequence[str], folder: str = ".") -> list[str]:
+    """List the folder's config.yaml and then the `overlays`, or only those if they have their own `datasets`."""
+    files = [packaged(file) for file in overlays]
     contents = [read_config(file) for file in files]
-    own = [file for file in (Path(folder, CONFIG), Path(folder, "config.yml")) if file.exists()]
-    if not own or any("datasets" in content for content in contents):
+    local = [file for file in (Path(folder, CONFIG), Path(folder, "config.yml")) if file.exists()]
+    if not local or any("datasets" in content for content in contents):
         return files
-    read_config(own[0])
-    return [str(own[0]), *files]
+    read_config(local[0])
+    return [str(local[0]), *files]
 
 
 def read_config(path: str | Path) -> dict[str, Any]:

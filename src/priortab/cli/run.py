@@ -34,19 +34,19 @@ def run(context: typer.Context) -> None:
 
 
 def snakemake_arguments(typed: list[str]) -> tuple[list[str], list[str]]:
-    """What was typed with the defaults added, and the config files among it."""
+    """Add the defaults to what was typed. Also return the config files among it."""
     end = typed.index("--") if "--" in typed else len(typed)
     options, targets = [packaged(argument) for argument in typed[:end]], typed[end:]
-    given = _given(options)
-    files = config_files(given.configfile, given.directory)
+    parsed = _parse(options)
+    files = config_files(parsed.configfile, parsed.directory)
     before, after = ["--snakefile", str(ROOT / "Snakefile")], ["--configfile", *files] if files else []
-    if not given.profile and given.executor == "local" and not given.jobs:  # a profile states its own limits
+    if not parsed.profile and parsed.executor == "local" and not parsed.jobs:  # a profile has its limits
         before += ["--cores", "all"]
     # Of a repeated option, Snakemake takes the last.
     return [*before, *options, *after, *targets], files
 
 
-def _given(options: list[str]) -> argparse.Namespace:
+def _parse(options: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("priortab run", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
     parser.add_argument("--directory", "-d", default=".")

@@ -20,13 +20,13 @@ class CutoffConfig(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _a_number_is_a_probability(cls, given: Any) -> Any:
-        return {"probability": given} if isinstance(given, int | float | str) else given
+    def _a_number_is_a_probability(cls, written: Any) -> Any:
+        return {"probability": written} if isinstance(written, int | float | str) else written
 
     @model_validator(mode="after")
     def _asks_for_one(self) -> Self:
-        if len(given := [name for name, value in self if value]) > 1:
-            raise ValueError(f"{' and '.join(given)} each decide the cut-off; keep one")
+        if len(stated := [name for name, value in self if value]) > 1:
+            raise ValueError(f"{' and '.join(stated)} each decide the cut-off; keep one")
         return self
 
     @property

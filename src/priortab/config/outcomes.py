@@ -9,7 +9,7 @@ from priortab.tasks import TASKS, Task
 
 # YAML reads yes, no, true and false as booleans, but here they are labels.
 Label = Annotated[
-    str, BeforeValidator(lambda given: str(given).lower() if isinstance(given, bool) else given)
+    str, BeforeValidator(lambda label: str(label).lower() if isinstance(label, bool) else label)
 ]
 
 
@@ -71,7 +71,7 @@ class CohortConfig(Section):
         for name, levels in self.ordered.items():
             if len(levels) < 2 or len({level.casefold() for level in levels}) < len(levels):
                 raise ValueError(f"ordered.{name}: list two or more levels, each once")
-            if name.casefold() in (listed := [each.casefold() for each in self.covariates]):
+            if name.casefold() in (listed := [covariate.casefold() for covariate in self.covariates]):
                 self.covariates[listed.index(name.casefold())] = name
             else:
                 self.covariates.append(name)

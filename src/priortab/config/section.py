@@ -20,7 +20,7 @@ from priortab.findings import check_accepted
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 AcceptedKinds = Annotated[
     list[str],
-    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    BeforeValidator(lambda written: [written] if isinstance(written, str) else written),
     AfterValidator(check_accepted),
 ]
 
@@ -32,15 +32,15 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_the_nearest_key(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            for key in given:
+    def _name_the_nearest_key(cls, written: Any) -> Any:
+        if isinstance(written, dict):
+            for key in written:
                 if key not in cls.model_fields:
                     raise ValueError(f'unknown key "{key}"; {suggestion(str(key), cls.model_fields)}')
-        return given
+        return written
 
     def plain(self, *keys: str) -> dict[str, Any]:
-        """The settings (all, or those named) as key-sorted plain values, which is what rules compare."""
+        """Return the settings (all, or those named) as key-sorted plain values, which is what rules compare."""
         return dict(sorted(self.model_dump(mode="json", include=set(keys) or None).items()))
 
 
@@ -50,7 +50,7 @@ def require(key: str, name: str, known: Collection[str]) -> None:
 
 
 def explain(error: ValidationError, *parents: str) -> str:
-    """A line for each mistake, starting with its key."""
+    """Write a line for each mistake, starting with its key."""
     lines = []
     for mistake in error.errors():
         key = ".".join(

@@ -49,8 +49,8 @@ class Config(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_references(cls, given: Any) -> Any:
-        return with_references_named(given) if isinstance(given, dict) else given
+    def _name_references(cls, written: Any) -> Any:
+        return with_references_named(written) if isinstance(written, dict) else written
 
     @model_validator(mode="after")
     def _fill_in(self) -> Self:
@@ -76,11 +76,11 @@ class Config(Section):
                     f'{key}.dataset: "{name}" is a screen, and screens cannot be joined; study one, and name an '
                     "experiment on the other under `references`"
                 )
-        dataset, given = self.dataset_of(experiment), experiment.model_fields_set
+        dataset, stated = self.dataset_of(experiment), experiment.model_fields_set
         filled = (
             {"graph": "core", "mask": "go", "enrichment": ["go", "reactome"]} if dataset.has_genes else {}
         )
-        experiment = experiment.model_copy(update={name: filled[name] for name in filled.keys() - given})
+        experiment = experiment.model_copy(update={name: filled[name] for name in filled.keys() - stated})
         if experiment.graph == "none":
             experiment = experiment.model_copy(update={"graph": None})
         if experiment.splits.unit != "samples" and not dataset.has_treatments:
@@ -124,13 +124,13 @@ class Config(Section):
         return self.with_earlier(self.run)
 
     def with_earlier(self, experiments: Iterable[str]) -> list[str]:
-        """These, and those whose saved models or cohorts they learn from."""
+        """List these experiments, and those whose saved models or cohorts they learn from."""
         names = list(experiments)
         for name in names:
             experiment = self.experiments[name]
             earlier = [experiment.transfer.experiment if experiment.transfer else None]
             earlier += [reference.experiment for reference in experiment.references]
-            names += [each for each in dict.fromkeys(earlier) if each and each not in names]
+            names += [other for other in dict.fromkeys(earlier) if other and other not in names]
         return names
 
     @property

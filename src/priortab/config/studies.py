@@ -77,7 +77,7 @@ class TopWalkConfig(RepeatedAblationConfig):
 
 
 # `true` switches a study on with its defaults; `false` or null lets an overlay switch it off.
-Switch = BeforeValidator(lambda given: ({} if given else None) if isinstance(given, bool) else given)
+Switch = BeforeValidator(lambda switch: ({} if switch else None) if isinstance(switch, bool) else switch)
 
 
 class StudiesConfig(Section):

@@ -50,12 +50,12 @@ class Variant(Section):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _gather_settings(cls, given: Any, build: Any) -> "Variant":
-        if isinstance(given, dict):
-            own = {key: value for key, value in given.items() if key not in cls.model_fields}
-            given = {key: value for key, value in given.items() if key not in own}
-            given["settings"] = given.get("settings", {}) | own
-        return build(given)
+    def _gather_settings(cls, keys: Any, build: Any) -> "Variant":
+        if isinstance(keys, dict):
+            settings = {key: value for key, value in keys.items() if key not in cls.model_fields}
+            keys = {key: value for key, value in keys.items() if key not in settings}
+            keys["settings"] = keys.get("settings", {}) | settings
+        return build(keys)
 
 
 # These are added to an experiment by what it has, and can be adjusted under `models` like any other.

@@ -16,7 +16,7 @@ SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
 def save_arrays(path: str | Path, arrays: Mapping[str, FloatMatrix | None]) -> None:
-    """Arrays that are None are left out."""
+    """Write dense and sparse arrays to a safetensors file, leaving out those that are None."""
     flat: dict[str, Any] = {}
     for name, array in arrays.items():
         if sparse.issparse(array):
@@ -30,7 +30,7 @@ def save_arrays(path: str | Path, arrays: Mapping[str, FloatMatrix | None]) -> N
 
 
 def load_arrays(path: str | Path, mapped: bool = False) -> dict[str, Any]:
-    """`mapped` arrays are read as they are used, and processes that open one file share its memory."""
+    """Read a file of arrays. If `mapped`, they are read as they are used, and processes share their memory."""
     arrays: dict[str, Any] = _map_file(path) if mapped else load_file(path)
     for name in [key.removesuffix("/indptr") for key in arrays if key.endswith("/indptr")]:
         data, indices, indptr, shape = (arrays.pop(f"{name}/{part}") for part in SPARSE_PARTS)
@@ -39,7 +39,7 @@ def load_arrays(path: str | Path, mapped: bool = False) -> dict[str, Any]:
 
 
 def _map_file(path: str | Path) -> dict[str, np.ndarray]:
-    """safetensors copies every NumPy array. Its file is a length, a JSON header of that length, and the bytes."""
+    """Map a safetensors file, which that library would copy. It holds a length, a JSON header, and the bytes."""
     with Path(path).open("rb") as file:
         content = mmap.mmap(
             file.fileno(), 0, access=mmap.ACCESS_COPY
@@ -54,6 +54,6 @@ def _map_file(path: str | Path) -> dict[str, np.ndarray]:
 
 
 def indicator(index: np.ndarray, size: int) -> sparse.csr_array:
-    """One-hot rows, (len(index), size); a row is empty where the index is -1."""
+    """Return one-hot rows, (len(index), size). A row is empty where the index is -1."""
     rows = np.flatnonzero(index >= 0)
     return sparse.csr_array((np.ones(len(rows), np.float32), (rows, index[rows])), shape=(len(index), size))

@@ -75,7 +75,7 @@ def number_classes(
             classes.reverse()
         return table.assign(target=pd.Index(classes).get_indexer(table["target"])), tuple(classes)
     positives = _as_written(as_list(config.positive), table["target"], "positive")
-    others, name = [each for each in classes if each not in positives], " or ".join(positives)
+    others, name = [label for label in classes if label not in positives], " or ".join(positives)
     if not others or not positives:
         raise InputError("positive must name some of the classes, and not all of them")
     table = table.assign(target=table["target"].isin(positives).astype(int))

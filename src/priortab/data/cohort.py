@@ -16,9 +16,9 @@ COVARIATE = "covariate:"
 
 
 def treatment_drug_matrix(treatments: dict[str, list[str]]) -> np.ndarray:
-    """(treatments, drugs), as in Rows."""
+    """Return (treatments, drugs) indicators, as in Rows."""
     drugs = _drugs(treatments)
-    return np.array([np.isin(drugs, own) for own in list(treatments.values()) or [[]]], np.float32)
+    return np.array([np.isin(drugs, members) for members in list(treatments.values()) or [[]]], np.float32)
 
 
 def _drugs(treatments: dict[str, list[str]]) -> list[str]:
@@ -102,7 +102,7 @@ class Cohort:
         return position, list(genes)
 
     def rows(self, inputs: str = "all") -> Rows:
-        """With "all" that is known, or only its "omics", "covariates" or "batch"."""
+        """Return the rows with "all" that is known, or only their "omics", "covariates" or "batch"."""
         assert self.matrix is not None
         covariates = [name for name in self.table if name.startswith(COVARIATE)]
         names = {"omics": [], "batch": ["batch"]}.get(inputs, covariates)

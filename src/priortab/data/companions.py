@@ -28,9 +28,9 @@ def add_companions(entry: dict[str, Any]) -> list[str]:
             keys["gene_map"] = {"path": str(found)}
             lines.append(f"{found} gives the genes of {path.name} (`gene_map`)")
         sheets = as_sheets(entry.get("samples"))
-        if _is_gdc_folder(path) and not any(_is_gdc_sheet(Path(locate(each["path"]))) for each in sheets):
-            beside = (each for each in _near(path) if each.suffix in (".tsv", ".txt") and _is_gdc_sheet(each))
-            if found := next((each for each in beside if _lists_files_of(each, path)), None):
+        if _is_gdc_folder(path) and not any(_is_gdc_sheet(Path(locate(sheet["path"]))) for sheet in sheets):
+            beside = (file for file in _near(path) if file.suffix in (".tsv", ".txt") and _is_gdc_sheet(file))
+            if found := next((file for file in beside if _lists_files_of(file, path)), None):
                 entry["samples"] = [{"path": str(found)}, *sheets] if sheets else {"path": str(found)}
                 lines.append(f"{found} names the samples of {path.name} (`samples`)")
     return lines
@@ -51,11 +51,11 @@ def _gene_map(path: Path, encoding: str | None) -> Path | None:
 
 
 def _near(folder: Path) -> list[Path]:
-    return [each for place in (folder, folder.parent) for each in sorted(place.iterdir()) if each.is_file()]
+    return [file for place in (folder, folder.parent) for file in sorted(place.iterdir()) if file.is_file()]
 
 
 def _is_gdc_folder(path: Path) -> bool:
-    return path.is_dir() and any(re.match(UUID, each.name) for each in path.iterdir())
+    return path.is_dir() and any(re.match(UUID, file.name) for file in path.iterdir())
 
 
 def _is_gdc_sheet(path: Path) -> bool:
@@ -67,4 +67,4 @@ def _is_gdc_sheet(path: Path) -> bool:
 
 def _lists_files_of(sheet: Path, folder: Path) -> bool:
     text = sheet.read_bytes()
-    return any(each.name.encode() in text for each in folder.iterdir() if re.match(UUID, each.name))
+    return any(file.name.encode() in text for file in folder.iterdir() if re.match(UUID, file.name))

@@ -44,8 +44,8 @@ class Dataset:
         if self.totals is None and isinstance(self.matrix, np.ndarray):
             self.totals = {
                 name: np.nansum(self.matrix[:, self._block(name)], axis=1, dtype=float).tolist()
-                for name, each in self.normalisation.items()
-                if each.scale in TMM_SCALES
+                for name, how in self.normalisation.items()
+                if how.scale in TMM_SCALES
             }
 
     def blocks_as_read(self, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
@@ -78,7 +78,7 @@ class Dataset:
 
         notes = {
             "agents": self.treatments,
-            "normalisation": {modality: each.to_plain() for modality, each in self.normalisation.items()},
+            "normalisation": {modality: how.to_plain() for modality, how in self.normalisation.items()},
             "account": self.account.entries,
             "totals": self.totals or {},
         }
@@ -101,7 +101,7 @@ class Dataset:
             responses=_restored(data.uns["responses"]) if "responses" in data.uns else None,
             treatments=notes["agents"],
             normalisation={
-                name: Normalisation.from_plain(each) for name, each in notes["normalisation"].items()
+                name: Normalisation.from_plain(how) for name, how in notes["normalisation"].items()
             },
             account=Account([tuple(entry) for entry in notes["account"]]),
             totals=notes.get("totals", {}),
@@ -109,7 +109,7 @@ class Dataset:
 
 
 def _stored(table: pd.DataFrame) -> pd.DataFrame:
-    """Text as categories, which can hold NA, under column names that HDF5 and AnnData accept."""
+    """Convert text to categories, which can hold NA, under column names that HDF5 and AnnData accept."""
     table = table.astype({name: "category" for name in table if table[name].dtype == np.dtype(object)})
     names = [name.replace("%", "%25").replace("/", "%2F") for name in table]
     reserved = {"_index": "%5Findex", ".": "%2E"}

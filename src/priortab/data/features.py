@@ -90,12 +90,12 @@ def name_features(
 
 
 def name_across(matrix: Matrix, scale: str, identifiers: str, genes: GeneTable | None) -> None:
-    """As `name_features`, for a matrix of either species, whose genes take their orthologues' names if need be."""
+    """Name the features of a matrix of either species. Genes take their orthologues' names if need be."""
     columns = naming_columns(matrix.labels)
     is_mouse = any(species_of(matrix.labels[name].str.partition(";")[0]) == "mouse" for name in columns)
-    own = "mouse" if is_mouse else "hgnc"
-    name_features(matrix, scale, own, genes)
-    if own != identifiers:
+    its_identifiers = "mouse" if is_mouse else "hgnc"
+    name_features(matrix, scale, its_identifiers, genes)
+    if its_identifiers != identifiers:
         human, symbols = matrix.labels["gene"], orthologues().drop_duplicates("human").set_index("human")
         names = (human if is_mouse else human.map(symbols["symbol"])).where(human != "")
         matrix.account.note(
@@ -106,7 +106,7 @@ def name_across(matrix: Matrix, scale: str, identifiers: str, genes: GeneTable |
 
 
 def shown_names(features: pd.DataFrame) -> pd.Series:
-    """Each feature's name without its modality. For the mouse, this is not its `gene`."""
+    """Return each feature's name without its modality. For the mouse, this is not its `gene`."""
     pairs = zip(features["feature"], features["modality"], strict=True)
     return pd.Series([name.removesuffix(f":{modality}") for name, modality in pairs], features.index, object)
 

@@ -81,8 +81,8 @@ def find_filler(logs: np.ndarray) -> float | None:
     """
     part = _part(logs)
     lowest = float(np.fmin.reduce(part, axis=None, initial=np.inf))
-    candidates = (each for each in FILLERS if each in (0, lowest))  # log CPM and NPX run below 0
-    return next((each for each in candidates if _is_filler(part, each, MIN_LOG_INTENSITY)), None)
+    candidates = (value for value in FILLERS if value in (0, lowest))  # log CPM and NPX run below 0
+    return next((value for value in candidates if _is_filler(part, value, MIN_LOG_INTENSITY)), None)
 
 
 def blank_filler(matrix: Matrix, filler: float) -> None:

@@ -58,7 +58,7 @@ class GeneTable:
 
     @classmethod
     def read(cls, path: str | Path) -> "GeneTable":
-        """A file is read once in a process, and again if it changes. Leave the result as it is."""
+        """Read a table, once in a process and again if its file changes. Leave the result as it is."""
         stat = Path(path).stat()
         return _read(Path(path).absolute(), (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
 
@@ -67,7 +67,7 @@ class GeneTable:
         return set(self.table.loc[self.table["locus_group"] == "protein-coding gene", "symbol"])
 
     def symbols(self, ids: Iterable[object], aliases: bool = True) -> pd.Series:
-        """Approved symbols first, then previous ones, then aliases. Letter case matters."""
+        """Look up approved symbols first, then previous ones, then aliases. Letter case matters."""
         keys = _texts(ids)
         weakest = self._lookup("alias_symbol", keys) if aliases else {}
         return _map(keys, weakest | self._current(keys, upper=False))
@@ -85,11 +85,11 @@ class GeneTable:
         return self._accessions(_texts(ids).str.replace(r"^(?=\d)", "HGNC:", regex=True), "hgnc_id", HGNC)
 
     def resolve(self, ids: Iterable[object]) -> pd.Series:
-        """Identifiers of any kind and letter case, as found in users' files."""
+        """Convert identifiers of any kind and letter case, as found in users' files, to approved symbols."""
         return self.explain(ids)["gene"]
 
     def explain(self, ids: Iterable[object]) -> pd.DataFrame:
-        """As `resolve`: a column `gene`, and a column `kind` that says how each was recognised."""
+        """Resolve identifiers to a column `gene`, with a column `kind` that says how each was recognised."""
         written = _texts(ids)
         upper = written.str.upper()
         approved, previous, aliases = (
@@ -148,7 +148,7 @@ class GeneTable:
         return _map(keys, self._lookup(column, keys))
 
     def _lookup(self, column: str, keys: Iterable[str], upper: bool = False) -> Lookup:
-        """The genes of those `keys` that are in a column. A dictionary of all its names would take longer."""
+        """Find the genes of those `keys` that are in a column. A dictionary of all its names would take longer."""
         if (column, upper) not in self._columns:
             cells = pa.array(self.table[column], pa.string())
             lists = pc.split_pattern(pc.utf8_upper(cells) if upper else cells, "|")
@@ -178,7 +178,7 @@ def _unambiguous(pairs: Iterable[tuple[str, str | None]]) -> Lookup:
 
 
 def mangled_date(identifier: str) -> str:
-    """The day and month, as in "2-SEP", if a spreadsheet has turned this symbol into a date; else ""."""
+    """Return the day and month, as in "2-SEP", if a spreadsheet has turned this symbol into a date; else ""."""
     identifier = identifier.upper()
     for pattern in MANGLED:
         if match := pattern.fullmatch(identifier):
@@ -190,7 +190,7 @@ def mangled_date(identifier: str) -> str:
 
 
 def _accession(pattern: str, identifier: str) -> str:
-    """The accession of this kind that an identifier is or holds, or ""."""
+    """Return the accession of this kind that an identifier is or holds, or ""."""
     if compound := COMPOUND.fullmatch(identifier):
         identifier = next(filter(None, compound.groups()))
     match = re.fullmatch(pattern, identifier)

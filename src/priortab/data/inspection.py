@@ -29,7 +29,7 @@ def likely_identifiers(labels: pd.DataFrame, genes: GeneTable | None, assume_hum
         for column, grouped in zip(columns, has_groups, strict=True)
     ]
     # Short names such as "f5" or "age" are often some gene's alias or symbol, so half must be genes.
-    human = max(each["gene"].where(each["kind"] != "aliases").notna().mean() for each in found)
+    human = max(explained["gene"].where(explained["kind"] != "aliases").notna().mean() for explained in found)
     needed = 0.5 if len(labels) < 1000 else MIN_RESOLVED
     if assume_human:
         return "hgnc" if human >= needed else "none"

@@ -14,13 +14,13 @@ MIN_SHARE = 0.1
 
 @cache
 def orthologues() -> pd.DataFrame:
-    """`symbol`, `entrez`, `ensembl`, and `human`, which is "" for a gene with no one-to-one orthologue."""
+    """Read the table of `symbol`, `entrez`, `ensembl`, and `human`, which is "" with no one-to-one orthologue."""
     path = ROOT / "resources" / "mouse_orthologues.tsv.gz"
     return pd.read_csv(path, sep="\t", comment="#", dtype=str, na_filter=False)
 
 
 def explain_mouse(ids: pd.Series) -> pd.DataFrame:
-    """For each identifier, the mouse's `symbol`, the human `gene` and its `kind`; NA where it is not known."""
+    """Find each identifier's mouse `symbol`, human `gene` and `kind`, with NA where it is not known."""
     table, found = orthologues(), pd.DataFrame(np.nan, ids.index, ["symbol", "gene", "kind"], object)
     tiers = [
         ("mouse symbols", "symbol", ids),
@@ -40,13 +40,13 @@ def explain_mouse(ids: pd.Series) -> pd.DataFrame:
 
 
 def mouse_share(ids: pd.Series) -> float:
-    """The share that can only be the mouse's. C3 is the human gene's symbol too."""
+    """Return the share of identifiers that can only be the mouse's. C3 is the human gene's symbol too."""
     is_shared = ids.isin(orthologues()["human"])
     return float(((explain_mouse(ids)["kind"].notna() & ~is_shared) | ids.str.contains("ENSMUSG")).mean())
 
 
 def species_of(names: pd.Series) -> str:
-    """Either "mouse", for names that are more often the mouse's than human, or "human"."""
+    """Return "mouse" for names that are more often the mouse's than human, and otherwise "human"."""
     names = names.dropna().astype(str)
     human = (names.isin(orthologues()["human"]) | names.str.startswith("ENSG")).mean()
     return "mouse" if mouse_share(names) > max(human, MIN_SHARE) else "human"

@@ -25,7 +25,7 @@ from priortab.io.roles import has_role, lower_is_better
 def labelled_rows(
     dataset: Dataset, config: CohortConfig, origin: str, account: Account
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """A Cohort's table, without `position`, and its class names."""
+    """Build a Cohort's table, without `position`, and return it with the class names."""
     known = annotated_rows(dataset, config, origin, account)
     targets = [find_column(known, name, origin) for name in config.target_columns]
     names = call_names(dataset.account, str(targets[0].name)) if config.task_type.has_classes else {}
@@ -72,7 +72,7 @@ def labelled_rows(
 
 
 def annotated_rows(dataset: Dataset, config: CohortConfig, origin: str, account: Account) -> pd.DataFrame:
-    """All that is known of each sample, or of each sample under each treatment. Indexed by sample."""
+    """Join all that is known of each sample, or of each sample under each treatment. The index holds the samples."""
     known = dataset.samples.rename(columns={"sample": "sample (samples)"}).reset_index()
     if dataset.responses is not None:
         responses = merge_replicates(dataset.responses, config, origin, account)
@@ -83,7 +83,7 @@ def annotated_rows(dataset: Dataset, config: CohortConfig, origin: str, account:
 def kept_rows(
     table: pd.DataFrame, keep: Mapping[str, str | list[str]], origin: str, account: Account
 ) -> pd.DataFrame:
-    """The rows that have one of the wanted values in each of these columns. The index holds their samples."""
+    """Select the rows that have one of the wanted values in each of these columns. The index holds their samples."""
     kept = np.ones(len(table), bool)
     for name, wanted in keep.items():
         column = find_column(table, name, origin)
@@ -102,7 +102,7 @@ def kept_rows(
 
 
 def seen_labels(dataset: Dataset, about: Mapping[str, Any]) -> list[str]:
-    """The class labels or statuses that training met, by which a saved model knows those of a new cohort."""
+    """List the class labels or statuses that training met, by which a saved model knows those of a new cohort."""
     config = CohortConfig.model_validate(
         {key: about[key] for key in CohortConfig.model_fields if key in about}
     )
@@ -113,7 +113,7 @@ def seen_labels(dataset: Dataset, about: Mapping[str, Any]) -> list[str]:
 
 
 def _read_target(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.DataFrame:
-    """Class names, values, or time and event; missing stays missing."""
+    """Read class names, values, or time and event. What is missing stays missing."""
     if config.task_type.is_censored:
         return read_survival(table, config, origin)
     column = find_column(table, config.target_columns[0], origin)

@@ -69,7 +69,7 @@ def check_cutoff_class(cutoff: CutoffConfig, classes: Sequence[str], is_assumed:
 
 def _negates(label: str, other: str) -> bool:
     """Test whether a label is the other with a negation, as "NR" is of "R", and "unmethylated" of "methylated"."""
-    negated, plain = ("".join(heading_words(each)) for each in (label, other))
+    negated, plain = ("".join(heading_words(text)) for text in (label, other))
     return bool(plain) and any(negated == prefix + plain for prefix in NEGATING_PREFIXES)
 
 

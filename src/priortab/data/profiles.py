@@ -24,12 +24,12 @@ class Profiles:
         return len(self.columns)
 
     def raw(self, samples: np.ndarray) -> FloatMatrix:
-        """Values as stored: sparse stays sparse, and missing stays missing."""
+        """Return the values as stored: sparse stays sparse, and missing stays missing."""
         values = self.matrix[samples]
         return values if self.width == self.matrix.shape[1] else values[:, self.columns]
 
     def __getitem__(self, samples: np.ndarray) -> np.ndarray:
-        """(samples, columns) z-scores, clipped. A missing value gets the training mean."""
+        """Return (samples, columns) z-scores, clipped. A missing value gets the training mean."""
         values = dense(self.raw(samples))
         values -= self.mean
         values *= np.divide(1, self.std, out=np.zeros_like(self.std), where=self.std > 0)
@@ -42,13 +42,13 @@ def dense(values: FloatMatrix) -> np.ndarray:
 
 
 def blocks(count: int, width: int) -> Iterator[slice]:
-    """Slices of `count` rows that are each small enough to hold densely."""
+    """Cut `count` rows into slices that are each small enough to hold densely."""
     step = max(1, BLOCK_VALUES // max(width, 1))
     return (slice(start, start + step) for start in range(0, count, step))
 
 
 def moments(matrix: FloatMatrix, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's mean and standard deviation over `samples`, leaving out missing values."""
+    """Compute each feature's mean and standard deviation over `samples`, leaving out missing values."""
     seen, total, squares = np.zeros((3, matrix.shape[1]))
     for block in blocks(len(samples), matrix.shape[1]):
         values = matrix[samples[block]].astype(np.float64)

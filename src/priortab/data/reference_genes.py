@@ -23,7 +23,7 @@ class ReferenceGenes(Normalisation):
 
     @classmethod
     def choose(cls, matrix: Any, columns: np.ndarray, whole: Normalisation) -> "ReferenceGenes":
-        """Of these `columns`, normalised by `whole`, those with the least coefficient of variation and no gaps."""
+        """Choose the `columns` with no gaps and the least coefficient of variation, once normalised by `whole`."""
         base, (total, squares, seen) = _log_base(whole.scale), np.zeros((3, len(columns)))
         for block in blocks(*matrix.shape):
             values = np.expm1(dense(matrix[block][:, columns]) * np.float32(base))
@@ -38,7 +38,7 @@ class ReferenceGenes(Normalisation):
         return cls(whole.scale, levels, looks_like=whole.looks_like or whole.scale)
 
     def apply(self, matrix: Any, copy: bool = True) -> np.ndarray:
-        """Dense (samples, features). A sample with no reads in the reference genes gets NaN."""
+        """Normalise to dense (samples, features). A sample with no reads in the reference genes gets NaN."""
         values, genes = dense(matrix), np.isfinite(self.reference)
         ratios = values[:, genes] / self.reference[genes]
         total = np.nansum(ratios, axis=1)
@@ -46,10 +46,10 @@ class ReferenceGenes(Normalisation):
         return np.log1p(values * inverse[:, None].astype(np.float32)) / np.float32(_log_base(self.scale))
 
     def renormalise(self, normalised: Any) -> np.ndarray:
-        """As `apply`, for values that were normalised by the whole library."""
+        """Normalise as `apply` does, starting from values that were normalised by the whole library."""
         return self.apply(np.expm1(dense(normalised) * np.float32(_log_base(self.scale))))
 
 
 def _log_base(scale: str) -> float:
-    """The natural logarithm of the base that this scale is logged to."""
+    """Return the natural logarithm of the base that this scale is logged to."""
     return 1.0 if scale == "cell_counts" else float(np.log(2))

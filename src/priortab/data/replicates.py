@@ -18,7 +18,7 @@ MIN_PAIRS = 20
 def merge_replicates(
     responses: pd.DataFrame, config: CohortConfig, origin: str, account: Account
 ) -> pd.DataFrame:
-    """Values take their mean, on the scale that is predicted, and classes their majority. Survival times stay."""
+    """Average replicate values, on the scale that is predicted, and take classes' majority. Survival times stay."""
     target = optional_column(responses, config.target_columns[0])
     if target is not None and config.task_type.is_censored:
         return responses
@@ -37,7 +37,7 @@ def merge_replicates(
 
 
 def _refuse_conditions(responses: pd.DataFrame, target: pd.Series, origin: str) -> None:
-    """Rows are no replicates if they go through a few doses or times, under any heading, which move the response."""
+    """Refuse rows that are no replicates, as they go through a few doses or times that move the response."""
     pairs = responses.groupby(KEYS).ngroup()
     if not MIN_PAIRS <= pairs.nunique() <= len(pairs) / 1.5:
         return
@@ -51,7 +51,7 @@ def _refuse_conditions(responses: pd.DataFrame, target: pd.Series, origin: str) 
         is_design = (column.groupby(pairs).nunique() > 1).mean() > 0.8
         explained = np.square(residuals.groupby(column).transform("mean")).sum()
         if is_design and explained > MIN_EXPLAINED * np.square(residuals).sum():
-            values = listing(f"{each:g}" for each in levels)
+            values = listing(f"{level:g}" for level in levels)
             raise InputError(
                 f'{origin}: "{target.name}" depends on "{name}" ({values}), so '
                 "the rows of one sample and treatment are not replicates; give one summary of each, such as its "

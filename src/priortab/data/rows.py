@@ -25,7 +25,7 @@ class Rows:
 
     @classmethod
     def of_samples(cls, matrix: FloatMatrix, target: np.ndarray) -> "Rows":
-        """One row a sample, with no treatments or covariates."""
+        """Make one row a sample, with no treatments or covariates."""
         count = matrix.shape[0]
         no_covariates = pd.DataFrame(index=range(count))
         return cls(matrix, np.arange(count), np.zeros(count, int), np.zeros((1, 0)), no_covariates, target)

@@ -144,7 +144,7 @@ def _extremes(values: Any) -> tuple[float, float]:
 def _check_codes(matrix: Matrix, extremes: tuple[float, float]) -> None:
     """Refuse a number such as -999 that recurs, with no other value anywhere near it."""
     stored = matrix.values.data if sparse.issparse(matrix.values) else matrix.values
-    for code in (each for each in extremes if each in MISSING_CODES and abs(each) >= 99):
+    for code in (value for value in extremes if value in MISSING_CODES and abs(value) >= 99):
         beyond = stored[stored > code / 2] if code > 0 else stored[stored < code / 2]
         if len(beyond) >= 3 and (beyond == code).all():
             raise InputError(

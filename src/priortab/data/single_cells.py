@@ -15,14 +15,14 @@ BLOCK_VALUES = 1_000_000
 
 
 def cells_with(matrix: Any, min_genes: int) -> np.ndarray:
-    """Whether each cell (row) has at least so many genes detected."""
+    """Mark the cells (rows) that have at least so many genes detected."""
     from scanpy.preprocessing import filter_cells
 
     return np.concatenate([filter_cells(matrix[rows], min_genes=min_genes)[0] for rows in _blocks(matrix)])
 
 
 def genes_in(matrix: Any, min_cells: int) -> np.ndarray:
-    """Whether each gene (column) is detected in at least so many cells."""
+    """Mark the genes (columns) that are detected in at least so many cells."""
     from scanpy.preprocessing import filter_genes
 
     cells = sum(filter_genes(matrix[rows], min_cells=0)[1] for rows in _blocks(matrix))

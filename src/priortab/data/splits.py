@@ -69,7 +69,7 @@ def draw_final_split(design: SplitGroups, config: SplitsConfig) -> Split:
 def draw_batch_folds(
     design: SplitGroups, split: Split, rows: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """If a split tests on new batches, cut its training `rows` likewise: into pairs of training and held-out rows.
+    """Cut a split's training `rows` by batch into pairs of training and held-out rows, if it tests on new batches.
 
     Returns none for other splits, or where too few batches have enough of each outcome to train on.
     """

@@ -14,7 +14,7 @@ MAX_NAMES, MAX_CLASSES = 5, 6
 
 
 def losses(account: Account) -> list[str]:
-    """Whatever was not taken just as it was written, with a few names."""
+    """Describe whatever was not taken just as it was written, with a few names."""
     lines = []
     for what, action, count, reason, names in account.entries:
         if what == "warning":
@@ -27,7 +27,7 @@ def losses(account: Account) -> list[str]:
 
 
 def possible_targets(samples: pd.DataFrame) -> list[str]:
-    """A line for each column that varies, and holds numbers or a few classes that repeat."""
+    """Describe each column that varies, and holds numbers or a few classes that repeat."""
     lines = []
     for name, column in samples.items():
         counts = as_classes(column).value_counts().sort_index()

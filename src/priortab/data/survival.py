@@ -55,28 +55,28 @@ def _refuse_negative(time: pd.Series, origin: str) -> None:
 
 
 def _has_no_time(time: pd.Series, event: pd.Series) -> pd.Series:
-    """A sample that is censored at 0 is never at risk, so it counts for as little as one with an empty cell."""
+    """Mark the samples with no time. One that is censored at 0 is never at risk, so it counts as such."""
     return time.isna() | ((time == 0) & (event == 0))
 
 
 def _check_losses(table: pd.DataFrame, time: pd.Series, event: pd.Series, origin: str) -> None:
-    """Leaving out most of the censored, or of the events, would leave another cohort than the one studied."""
+    """Refuse to leave out most of the censored, or of the events, which would leave another cohort."""
     has_none = _has_no_time(time, event)
     for value, who in ((0, "censored samples"), (1, "samples with the event")):
-        own, others = (has_none[event == each] for each in (value, 1 - value))
-        is_many = own.sum() >= MIN_LOST or own.all()
-        if not (is_many and own.mean() - others.mean() > MAX_LOSS_DIFFERENCE):
+        among, others = (has_none[event == status] for status in (value, 1 - value))
+        is_many = among.sum() >= MIN_LOST or among.all()
+        if not (is_many and among.mean() - others.mean() > MAX_LOSS_DIFFERENCE):
             continue
         remedy, zero = "fill it in", " or 0" if time[has_none & (event == value)].count() else ""
         if value == 0:
             lost = table[(has_none & (event == 0)).to_numpy()].drop(columns=[time.name, event.name])
             filled = [
-                name for name, each in lost.items() if each.count() > len(lost) / 2 and is_numeric(each)
+                name for name, cells in lost.items() if cells.count() > len(lost) / 2 and is_numeric(cells)
             ]
             remedy = "set `follow_up` to the column that holds their last follow-up"
             remedy += f" (they have numbers in {listing(filled, 8)})" if filled else ""
         raise InputError(
-            f'{origin}, column "{time.name}": {own.sum():,} of the {len(own):,} {who} have no time{zero} '
-            f"({listing(own.index[own], 3)}), and the rest would be a biased cohort; {remedy}, or leave their "
+            f'{origin}, column "{time.name}": {among.sum():,} of the {len(among):,} {who} have no time{zero} '
+            f"({listing(among.index[among], 3)}), and the rest would be a biased cohort; {remedy}, or leave their "
             "status empty to go on without them"
         )

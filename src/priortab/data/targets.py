@@ -38,7 +38,7 @@ Settings = TypeVar("Settings", bound=Section)
 def infer_experiment(
     dataset: Dataset, said: Mapping[str, Any], origin: str
 ) -> tuple[dict[str, Any], ExperimentConfig, list[str]]:
-    """The entry with each decision written in, its settings, and lines for the user."""
+    """Complete an experiment's entry from the data. Return it, its settings, and lines for the user."""
     said = {key: value for key, value in said.items() if value is not None}
     target, event = said.pop("target", None), said.pop("event", None)
     if isinstance(target, Mapping):
@@ -119,7 +119,7 @@ def _target_column(dataset: Dataset, target: str | None, origin: str) -> pd.Seri
 
 
 def _follow_up(samples: pd.DataFrame, time: pd.Series) -> dict[str, str]:
-    """The one column of last follow-ups, in the unit of a time to death that the living therefore lack."""
+    """Find the one column of last follow-ups, in the unit of a time to death that the living lack."""
     unit = re.search(UNIT, str(time.name).lower())
     if not unit or "death" not in str(time.name).lower() or time.name not in samples:
         return {}
@@ -133,7 +133,7 @@ def _follow_up(samples: pd.DataFrame, time: pd.Series) -> dict[str, str]:
 
 
 def _tumours(samples: pd.DataFrame, target: pd.Series, is_censored: bool) -> dict[str, Any]:
-    """A consortium's normal tissue carries its patient's outcome, and would be learned from as a tumour."""
+    """Keep only a consortium's tumours. Its normal tissue carries the patient's outcome, and would be learned from."""
     name = tissue_column(samples)
     if name is None or not (
         is_sample_sheet(samples.columns) or barcode_patients(samples.index.to_series()).any()
@@ -147,7 +147,7 @@ def _tumours(samples: pd.DataFrame, target: pd.Series, is_censored: bool) -> dic
 
 
 def _task(column: pd.Series, said: Mapping[str, Any], origin: str) -> str:
-    """Words, two values and a few whole numbers are classes, unless another key says otherwise."""
+    """Guess the task. Words, two values and a few whole numbers are classes, unless another key says otherwise."""
     if "transform" in said:
         return "regression"
     if "positive" in said or "classes" in said or not is_numeric(column):

@@ -50,7 +50,7 @@ def is_among(label: str, others: Sequence[str]) -> bool:
 
 
 def _check_censored(censored: pd.Series, statuses: list[str], origin: str) -> None:
-    """A status that is not the declared event counts as censored, unless it stands out from the others."""
+    """Refuse a status that would count as censored, but stands out from the others."""
     kinds = censored.unique()
     if len(kinds) < 2:
         return

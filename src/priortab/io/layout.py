@@ -62,7 +62,7 @@ class Grid:
     def texts(self, columns: Sequence[int]) -> pd.DataFrame:
         """Return these columns as they are written, indexed by line."""
         table = self.select(columns)
-        parts = [pd.DataFrame(each.texts(), each.lines) for each in table.chunks(TABLE_CELLS, "cells")]
+        parts = [pd.DataFrame(chunk.texts(), chunk.lines) for chunk in table.chunks(TABLE_CELLS, "cells")]
         if not parts:
             raise InputError(f"{self.origin} has a header and no rows; check that the file is complete")
         return pd.concat(parts).set_axis(table.names, axis=1).rename_axis("line")
@@ -92,7 +92,7 @@ class Grid:
             return False
         first = chunk.select([self.margin]).flat()
         doubts = (pc.starts_with(first, "#"), pc.starts_with(first, "!"), pc.equal(first, self.header[0]))
-        return not any(each.true_count for each in doubts)
+        return not any(doubt.true_count for doubt in doubts)
 
     def _is_aside(self, row: list[str]) -> bool:
         """Test whether a row is empty, a comment or a repeat of the header."""
@@ -159,7 +159,7 @@ def _is_header(rows: list[Row], widest: int) -> bool:
         return False
     if len(row) == 1 and widest == 2 and below and below[0][0] == line + 1:
         # R heads a single column with one name. Below a title, the next row would hold headings, not values.
-        value, *later = (each[-1] for _, each in below)
+        value, *later = (cells[-1] for _, cells in below)
         return len(below[0][1]) == 2 and (is_number(value) or value in later)
     return 2 * (_filled(row) + (not row[0])) > widest and not _is_title(rows[:3])
 

@@ -58,7 +58,7 @@ def loose_id(sample: str) -> str:
 def match_ids(ids: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     """Map each ID to itself among `known`, or else to a looser match that is the only one on both sides."""
     ids, known = set(ids), set(known)
-    matches = {each: each for each in ids & known}
+    matches = {name: name for name in ids & known}
     if len(matches) in (len(ids), len(known)):
         return matches
     loose = _pairs(ids - known, known - ids, loose_id)
@@ -86,16 +86,16 @@ def _compact_id(sample: str) -> str:
 
 
 def _have_opposite_signs(one: str, other: str) -> bool:
-    marks = (re.findall(r"[\W_]", each.translate(MINUS)) for each in (one, other))
+    marks = (re.findall(r"[\W_]", name.translate(MINUS)) for name in (one, other))
     return any({a, b} == {"+", "-"} for a, b in zip(*marks, strict=False))
 
 
 def _pairs(ids: set[str], known: set[str], key: Callable[[str], str]) -> dict[str, str]:
     """Pair the IDs whose key is that of exactly one ID on each side."""
-    left, right = ({each: key(each) for each in side} for side in (ids, known))
+    left, right = ({name: key(name) for name in side} for side in (ids, known))
     lefts, rights = Counter(left.values()), Counter(right.values())
-    by_key = {key: each for each, key in right.items() if key and rights[key] == 1 == lefts[key]}
-    return {each: by_key[key] for each, key in left.items() if key in by_key}
+    by_key = {key: name for name, key in right.items() if key and rights[key] == 1 == lefts[key]}
+    return {name: by_key[key] for name, key in left.items() if key in by_key}
 
 
 def check_overlap(
@@ -131,31 +131,31 @@ def _near_matches(left: list[str], right: list[str]) -> list[str]:
     """Find IDs that differ by a prefix, a suffix or padded numbers, such as A375_SKIN and A375."""
     if not left or not right:
         return []
-    parts = {each: tuple(re.findall(r"[^\W\d_]+|[1-9]\d*", each.casefold())) for each in (*left, *right)}
+    parts = {name: tuple(re.findall(r"[^\W\d_]+|[1-9]\d*", name.casefold())) for name in (*left, *right)}
     pairs = {}
     for short, long in ((left, right), (right, left)):
-        by_parts = {parts[each]: each for each in short}
-        for each in long:
-            words = parts[each]
+        by_parts = {parts[name]: name for name in short}
+        for name in long:
+            words = parts[name]
             runs = (words[start:end] for start in range(len(words)) for end in range(len(words), start, -1))
             if (other := next((by_parts[run] for run in runs if run in by_parts), None)) is not None:
-                pairs[frozenset((other, each))] = f'"{other}" and "{each}"'
+                pairs[frozenset((other, name))] = f'"{other}" and "{name}"'
     return list(pairs.values())
 
 
 def matched(ids: pd.Series, known: Iterable[str], origin: str, account: Account) -> pd.Series:
     """Respell a column of IDs as `known` does, with NA for those that are not among them."""
     matches = match_ids(ids.dropna(), known)
-    respelt = sorted(f"{each} = {match}" for each, match in matches.items() if each != match)
+    respelt = sorted(f"{written} = {match}" for written, match in matches.items() if written != match)
     account.note("sample IDs", "mapped", respelt, f"spelt a little differently in {origin}")
     return ids.map(matches).astype(object)
 
 
 def id_column(
-    table: pd.DataFrame, samples: Sequence[str], given: str | None, origin: str, matrix: str
+    table: pd.DataFrame, samples: Sequence[str], stated: str | None, origin: str, matrix: str
 ) -> str:
     """Find the column that holds the matrix's sample IDs."""
-    names = list(table) if given is None else [find_column(table, given, origin).name]
+    names = list(table) if stated is None else [find_column(table, stated, origin).name]
     matches = {name: match_ids(table[name].dropna(), samples) for name in names}
     most = max(map(len, matches.values()))
     if not most:

@@ -64,7 +64,7 @@ def read_matrix(
     if file.gene_map:
         with_genes(matrix, file.gene_map, genes)
         matrix.has_gene_map = True
-    spellings = ([each.get(sample, sample) for sample in matrix.samples] for each in matrix.spellings)
+    spellings = ([spelling.get(sample, sample) for sample in matrix.samples] for spelling in matrix.spellings)
     if usable := [samples for samples in spellings if len(set(samples)) == len(samples)]:
         matrix.samples = max([matrix.samples, *usable], key=lambda samples: len(match_ids(samples, known)))
     return matrix

@@ -99,7 +99,7 @@ def is_missing_code(label: str, labels: Collection[str]) -> bool:
     if not _CODE.fullmatch(label):
         return False
     code = int(label)
-    others = [int(each) for each in labels if re.fullmatch(r"-?\d+", each) and not _CODE.fullmatch(each)]
+    others = [int(text) for text in labels if re.fullmatch(r"-?\d+", text) and not _CODE.fullmatch(text)]
     if not others:
         return True
     gap = min(abs(code - other) for other in others)

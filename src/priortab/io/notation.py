@@ -27,12 +27,12 @@ RESPELL = {
 
 
 def is_number(text: str) -> bool:
-    """Whether this is a number under either decimal mark."""
+    """Test whether this is a number under either decimal mark."""
     return bool(NUMBER["."].fullmatch(text) or NUMBER[","].fullmatch(text))
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
-    """The mark of the first number that can be read in one way only; None if all are like 12 or 1,234."""
+    """Return the mark of the first number that can be read in one way only; None if all are like 12 or 1,234."""
     for text in texts:
         point, comma = NUMBER["."].fullmatch(text), NUMBER[","].fullmatch(text)
         if bool(point) != bool(comma):
@@ -41,7 +41,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 
 def likely_mark(texts: Collection[str], delimiter: str, place: str, counts: bool = False) -> str | None:
-    """As `decimal_mark`, but where every number could be read both ways, the delimiter may settle it.
+    """Find the decimal mark. Where every number could be read both ways, the delimiter may settle it.
 
     Where the numbers may be `counts`, thousands are likely, and only a comma as the delimiter settles it.
     """
@@ -66,12 +66,12 @@ def likely_mark(texts: Collection[str], delimiter: str, place: str, counts: bool
 
 
 def respell(text: str, mark: str) -> str:
-    """A number with a decimal point and no grouping. Anything else stays as it is."""
+    """Write a number with a decimal point and no grouping. Anything else stays as it is."""
     return text.translate(RESPELL[mark]) if NUMBER[mark].fullmatch(text) else text
 
 
 def as_texts(table: pd.DataFrame) -> pd.DataFrame:
-    """Typed cells as a file would hold them, with "" for missing values."""
+    """Write typed cells as a file would hold them, with "" for missing values."""
     # As an object, a float32 would gain digits that nobody wrote.
     narrow = {name: str for name, kind in table.dtypes.items() if kind == "float32"}
     cells = table.astype(narrow).astype(dict.fromkeys(narrow, float)) if narrow else table
@@ -79,7 +79,7 @@ def as_texts(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_text(cell: Any) -> str:
-    """A typed cell as it would be written: a workbook stores the ID 5637 as the number 5637.0."""
+    """Write a typed cell as it was typed: a workbook stores the ID 5637 as the number 5637.0."""
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
@@ -88,7 +88,7 @@ def as_text(cell: Any) -> str:
 
 
 def as_seen(text: str) -> str:
-    """Texts that look the same become the same: accents are composed, and invisible characters go."""
+    """Make texts that look the same equal: compose accents, and remove invisible characters."""
     if text.isascii() and "\0" not in text:
         return text
     return unicodedata.normalize("NFC", INVISIBLE.sub("", text))

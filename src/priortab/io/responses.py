@@ -169,14 +169,16 @@ def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account
                 "treatment's name"
             )
     outcomes = _outcomes(others.drop(columns=doses), origin, account)
-    return pd.concat([long, *(_coded(each, account) for each in outcomes if each.name not in KEYS)], axis=1)
+    return pd.concat(
+        [long, *(_coded(cells, account) for cells in outcomes if cells.name not in KEYS)], axis=1
+    )
 
 
 def _melted(table: pd.DataFrame, key: str, origin: str, account: Account) -> pd.DataFrame:
     """Reshape a wide table to `key`, `column` and the outcome. Columns of one name are replicates."""
     keys = table.loc[:, table.columns == key].iloc[:, 0]
     outcomes = _outcomes(table.loc[:, table.columns != key], origin, account)
-    blocks = [pd.DataFrame({"key": keys, "column": each.name, WIDE_OUTCOME: each}) for each in outcomes]
+    blocks = [pd.DataFrame({"key": keys, "column": cells.name, WIDE_OUTCOME: cells}) for cells in outcomes]
     long = pd.concat(blocks, ignore_index=True)
     return long.assign(**{WIDE_OUTCOME: _coded(long[WIDE_OUTCOME], account)})
 

@@ -48,11 +48,11 @@ def join_sheets(
     listed, by_patient = pd.DataFrame(index=pd.Index([], dtype=object)), False
     while waiting:
         # Sheets of samples come first, since they may name the patients.
-        sheet = next((each for each in waiting[:-1] if _sample_columns(each, matrix)), waiting[-1])
+        sheet = next((other for other in waiting[:-1] if _sample_columns(other, matrix)), waiting[-1])
         keys = all_annotations(listed, matrix)
         keys[BARCODES] = barcode_patients(keys.index.to_series())
         if len(waiting) > 1 and not _sample_columns(sheet, matrix):
-            sheet = next((each for each in waiting if _link(each, keys, matrix)), sheet)
+            sheet = next((other for other in waiting if _link(other, keys, matrix)), sheet)
         waiting.remove(sheet)
         if link := _link(sheet, keys, matrix):
             rows, by_patient = _by_link(sheet, link[0], keys[link[1]], account), True
@@ -115,13 +115,13 @@ def all_annotations(listed: pd.DataFrame, matrix: Matrix) -> pd.DataFrame:
 
 def _link(sheet: Sheet, keys: pd.DataFrame, matrix: Matrix) -> tuple[str, str] | None:
     """Find the sheet's column, and the key, by which most samples get a row. Returns None if it names samples."""
-    table, given = sheet.table, sheet.file.id_column
-    names = [str(find_column(table, given, sheet.origin).name)] if given else list(table)
+    table, stated = sheet.table, sheet.file.id_column
+    names = [str(find_column(table, stated, sheet.origin).name)] if stated else list(table)
     reach = {
         (name, key): keys[key].isin(match_ids(table[name].dropna(), keys[key].dropna()).values()).sum()
         for key in keys.columns[keys.notna().any()]
         for name in names
-        if _may_link(table[name], key, bool(given))
+        if _may_link(table[name], key, bool(stated))
     }
     if not any(reach.values()):
         return None
@@ -130,7 +130,8 @@ def _link(sheet: Sheet, keys: pd.DataFrame, matrix: Matrix) -> tuple[str, str] |
     if direct.keys() - {name} or direct.get(name, 0) >= reach[name, key]:
         return None
     if table.drop_duplicates()[name].dropna().duplicated().any():  # so its rows are not patients
-        return None if any(match_ids(table[each].dropna(), matrix.samples) for each in names) else (name, key)
+        names_samples = any(match_ids(table[heading].dropna(), matrix.samples) for heading in names)
+        return None if names_samples else (name, key)
     return name, key
 
 
@@ -147,8 +148,8 @@ def _may_link(column: pd.Series, key: str, is_named: bool) -> bool:
 
 def _sample_columns(sheet: Sheet, matrix: Matrix) -> dict[str, int]:
     """Count the sample IDs in each column that holds any."""
-    given = sheet.file.id_column
-    table = find_column(sheet.table, given, sheet.origin).to_frame() if given else sheet.table
+    stated = sheet.file.id_column
+    table = find_column(sheet.table, stated, sheet.origin).to_frame() if stated else sheet.table
     names = [name for name in table if has_role(name, "sample") or not _is_numbers(table[name])]
     counts = {name: len(match_ids(table[name].dropna(), matrix.samples)) for name in names}
     return {name: count for name, count in counts.items() if count}
@@ -164,7 +165,7 @@ def _merge_sheets(listed: pd.DataFrame, rows: pd.DataFrame, origin: str, account
         return rows
     listed, rows = listed.align(rows, axis=0)
     shared = rows.columns.intersection(listed.columns)
-    earlier, later = (each[shared].map(label_key, na_action="ignore") for each in (listed, rows))
+    earlier, later = (part[shared].map(label_key, na_action="ignore") for part in (listed, rows))
     clashing = shared[(earlier.notna() & later.notna() & (earlier != later)).any()]
     if len(clashing):
         warning = f"{origin} disagrees with an earlier sheet in {listing(clashing)}"

@@ -73,7 +73,7 @@ def read_numbers(
         if mark is None and (_holds(cells, ".") or _holds(cells, ",")):
             place = f"{grid.origin}, from line {chunk.lines[0]}"
             mark = likely_mark(cells.unique().tolist(), grid.cells.delimiter, place, counts=True)
-        values, unread = (each.reshape(-1, len(numeric)) for each in _convert(cells, mark or "."))
+        values, unread = (array.reshape(-1, len(numeric)) for array in _convert(cells, mark or "."))
         if unread.any():
             has_words = unread.sum(axis=1) >= max(MIN_WORDS, len(numeric) / 2)
             is_words = has_words & np.isnan(values).all(axis=1) & (not is_plain)

@@ -1,1 +1,1 @@
-"""Tasks, networks, baselines and model bundles."""
+"""Preprocessing, networks, baselines and model bundles."""

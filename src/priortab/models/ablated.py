@@ -14,23 +14,23 @@ COMPARED = ("stabnet", "xgboost")
 
 
 def studied(settings: Config, name: str, study: str, variants: dict[str, Variant]) -> list[str]:
-    """The variants that a study refits. By default: sTabNet and XGBoost, or the first that suits."""
+    """Choose the variants that a study refits. By default: sTabNet and XGBoost, or the first that suits."""
     experiment, key = settings.experiments[name], f"experiments.{name}.studies.{study}"
     config = experiment.studies.chosen[study]
-    faults = {each: _unsuitable(settings, config, variant) for each, variant in variants.items()}
+    faults = {model: _unsuitable(settings, config, variant) for model, variant in variants.items()}
     if (named := config.models) is not None:
-        for each in named:
-            require(f"{key}.models", each, variants)
-            if faults[each]:
-                raise InputError(f'{key}.models: "{each}" {faults[each]}; name another model')
+        for model in named:
+            require(f"{key}.models", model, variants)
+            if faults[model]:
+                raise InputError(f'{key}.models: "{model}" {faults[model]}; name another model')
         return list(dict.fromkeys(named))
-    suitable = [each for each in variants if not faults[each]]
+    suitable = [model for model in variants if not faults[model]]
     if not suitable:
-        reasons = "".join(f', "{each}" {fault}' for each, fault in faults.items() if each != "naive")
+        reasons = "".join(f', "{model}" {fault}' for model, fault in faults.items() if model != "naive")
         raise InputError(f"{key}: no model suits this study{reasons}; add one that does, or remove the study")
-    usual = [each for each in COMPARED if each in suitable] or suitable[:1]
+    usual = [model for model in COMPARED if model in suitable] or suitable[:1]
     return (
-        usual if study in ("sweep", "removal") else sorted(suitable, key=lambda each: each != "stabnet")[:1]
+        usual if study in ("sweep", "removal") else sorted(suitable, key=lambda model: model != "stabnet")[:1]
     )
 
 
@@ -55,14 +55,14 @@ def check_studies(settings: Config, name: str, variants: dict[str, Variant]) -> 
                 f"raise datasets.{experiment.dataset}.noise"
             )
     chosen = {study: studied(settings, name, study, variants) for study in experiment.studies.chosen}
-    if sweep and sweep.epochs and not any(variants[each].model in NETWORKS for each in chosen["sweep"]):
+    if sweep and sweep.epochs and not any(variants[model].model in NETWORKS for model in chosen["sweep"]):
         raise InputError(
             f"{key}.sweep.epochs: none of its models trains by epochs; add stabnet, or remove epochs"
         )
 
 
 def _unsuitable(settings: Config, study: AblationConfig, variant: Variant) -> str:
-    """Why a study cannot use a variant, or nothing."""
+    """Say why a study cannot use a variant, or return ""."""
     mask = settings.masks[variant.mask] if variant.mask else None
     if not variant.sees_features or variant.train_share < 1:
         return "does not see all features and training rows"

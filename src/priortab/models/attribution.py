@@ -24,12 +24,12 @@ BATCH_ROWS = 64
 
 
 def contributions(predictor: Predictor, rows: Rows, direction: np.ndarray) -> np.ndarray:
-    """(rows, all features), to each row's scores times its `direction`, which is (rows, outputs)."""
+    """Attribute each row's score along its `direction`, (rows, outputs), to the features: (rows, all features)."""
     preprocessor = predictor.preprocessor
     moved = np.zeros((len(rows), len(preprocessor.mean)))
     if len(preprocessor.columns) and MODELS[predictor.recipe.model].uses_features:
-        own = _method(predictor)(predictor.model, preprocessor.transform(rows), direction)
-        moved[:, preprocessor.columns] = own * preprocessor.target_scale[1]
+        by_column = _method(predictor)(predictor.model, preprocessor.transform(rows), direction)
+        moved[:, preprocessor.columns] = by_column * preprocessor.target_scale[1]
     return moved
 
 
@@ -49,7 +49,7 @@ def _method(predictor: Predictor) -> Callable[[Any, Inputs, np.ndarray], np.ndar
 
 
 def _slopes(coefficients: np.ndarray, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
-    """(rows, columns), from (columns, treatments, outputs)."""
+    """Project (columns, treatments, outputs) coefficients on each row's direction, giving (rows, columns)."""
     slopes = np.zeros((len(inputs), len(coefficients)))
     for treatment in np.unique(inputs.treatment):
         rows = inputs.treatment == treatment
@@ -75,9 +75,8 @@ def _kernel_ridge(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarr
 
 def _linear_estimator(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
     width = model.estimator.n_features_in_
-    scores = model.estimator.predict(
-        np.eye(width + 1, width)
-    )  # libraries lay out and sign `coef_` as they like
+    # Libraries lay out and sign `coef_` as they like, so the weights are read from predictions.
+    scores = model.estimator.predict(np.eye(width + 1, width))
     weights = scores[:-1] - scores[-1]
     return direction * (model.basis @ weights[: model.basis.shape[1]]) * inputs.profiles[inputs.sample]
 
@@ -92,7 +91,7 @@ def _tree_shap(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
 
 
 def _tree_paths(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
-    """Each step down a tree changes the score, and the change goes to the feature that decided the step."""
+    """Credit each step down a tree, and its change in the score, to the feature that decided the step."""
     table = model._table(inputs).astype(np.float32)
     moved = np.zeros(table.shape)
     for tree in (stage.tree_ for stage in model.estimator.estimators_.ravel()):
@@ -117,9 +116,8 @@ def _frozen(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
 
     def standardised(batch: "Batch") -> "Tensor":
         hidden = model.trunk.body(model.trunk.encoder(batch.profiles))
-        return ((hidden - hidden.new_tensor(mean)) / hidden.new_tensor(np.where(std, std, np.inf))).clip(
-            -CLIP, CLIP
-        )
+        z_scores = (hidden - hidden.new_tensor(mean)) / hidden.new_tensor(np.where(std, std, np.inf))
+        return z_scores.clip(-CLIP, CLIP)
 
     slopes = _slopes(model.coefficients(), inputs, direction)
     return _integrated_gradients(standardised, inputs, slopes, model.context.device)
@@ -128,7 +126,7 @@ def _frozen(model: Any, inputs: Inputs, direction: np.ndarray) -> np.ndarray:
 def _integrated_gradients(
     function: Callable[["Batch"], "Tensor"], inputs: Inputs, direction: np.ndarray, device: str
 ) -> np.ndarray:
-    """Each z-score times the mean slope on the straight path to it from the average profile, which is all 0."""
+    """Multiply each z-score by the mean slope on the straight path to it from the average profile, 0."""
     import torch
 
     from priortab.models.networks.layers import Batch

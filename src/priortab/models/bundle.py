@@ -84,20 +84,20 @@ class Bundle:
         )
 
     def scores(self, rows: Rows) -> np.ndarray:
-        """(rows, outputs), for normalised values in the order of `features`."""
+        """Score rows of normalised values in the order of `features`. Returns (rows, outputs)."""
         total = np.zeros((len(rows), self.task.outputs))
         for member in self.members.values():
             uses_features = len(member.predictor.preprocessor.mean) > 0
-            own = (
+            seen = (
                 rows
                 if uses_features
                 else replace(rows, matrix=np.zeros((rows.matrix.shape[0], 0), np.float32))
             )
-            total += member.weight * member.predictor.scores(own)
+            total += member.weight * member.predictor.scores(seen)
         return total
 
     def as_source(self, features: pd.DataFrame) -> Pretrained:
-        """This network as the start of one on other `features`, aligned by gene and modality."""
+        """Align this network with other `features`, by gene and modality, as the start of a new one."""
         if len(self.members) > 1:
             raise InputError("an ensemble has no trunk to transfer; start from one network's bundle")
         (member,) = self.members.values()
@@ -112,7 +112,7 @@ class Bundle:
         return Pretrained(member.predictor, columns)
 
     def write(self, folder: Path) -> None:
-        """This part of a bundle's files. `SavedModel.save` writes the whole."""
+        """Write the members and the manifest. `SavedModel.save` writes the whole bundle."""
         for name, member in self.members.items():
             member.predictor.save(folder / "members" / name)
         self.features.to_parquet(folder / "features.parquet", index=False)
@@ -140,14 +140,17 @@ class Bundle:
             for name, weight in manifest["weights"].items()
         }
         if manifest["format_version"] == 1 and (
-            holed := [n for n, each in members.items() if _has_hole(each.predictor)]
+            holed := [name for name, member in members.items() if _has_hole(member.predictor)]
         ):
             raise damaged(folder, f"a stretch of the weights of {holed[0]} is zero")
         return cls(members, read_table(folder / "features.parquet"), manifest["treatments"])
 
 
 def _has_hole(predictor: Predictor) -> bool:
-    """Format 1 has no checksums. But a broken copy leaves zeros, and a dense model never gives a run of them."""
+    """Test for a run of zero weights, which a broken copy leaves and a dense model never gives.
+
+    Format 1 has no checksums to show the damage.
+    """
     if not MODELS[predictor.recipe.model].dense:
         return False
     shares = reliance(predictor)[predictor.preprocessor.columns]

@@ -23,7 +23,7 @@ MAX_GROUP_ROWS = 200  # leaving out a group inverts a matrix of this size
 
 
 def is_small(rows: int, columns: int, outputs: int) -> bool:
-    """Whether Newton's method, and with it leave-one-out, is affordable."""
+    """Test whether Newton's method, and with it leave-one-out, is affordable."""
     return rows * outputs * (columns * max(outputs - 1, 1)) ** 2 <= MAX_NEWTON_WORK
 
 
@@ -51,7 +51,7 @@ class Problem:
         return self.task.loss(scores + self.train.offset, self.train.target)
 
     def solve(self, values: np.ndarray, start: np.ndarray, l1: float = 0.0, l2: float = 0.0) -> np.ndarray:
-        """Weights for the columns of `values`, (samples, count). The side weights are fitted along, and kept."""
+        """Fit weights for the columns of `values`, (samples, count). The side weights are fitted too, and kept."""
         count, side = len(start), len(self.side_weights)
         self._blocks = [SharedColumns(values.astype(np.float64), self.train.position), *self.side]
         intercept = 1.0 if self.task.is_censored else 0.0  # Cox's loss does not see one
@@ -68,7 +68,7 @@ class Problem:
         return self._weights[:count]
 
     def left_out_scores(self) -> np.ndarray:
-        """Of the last fit, by group. Under an L1 penalty, the weights that are 0 are taken to stay so."""
+        """Return the last fit's leave-one-group-out scores. Under an L1 penalty, weights of 0 are taken to stay 0."""
         if not self._l1.any():
             axes = contrasts(self.task.outputs)
             return self._smooth(axes).left_out_scores((self._weights @ axes).ravel(), self.train.group)
@@ -77,13 +77,13 @@ class Problem:
         return fit.left_out_scores(self._weights.ravel()[active], self.train.group)
 
     def without_features(self) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        """The coefficients of the side columns alone, and the training rows' scores under them."""
+        """Fit the side columns alone, and return their coefficients and the training rows' scores."""
         none = np.zeros((0, self.task.outputs))
         self.solve(np.zeros((len(self.profiles), 0)), none)
         return self.coefficients(none), self.train.offset + self._side_scores()
 
     def gradient(self, weights: np.ndarray) -> np.ndarray:
-        """Of the loss, for every feature."""
+        """Return the gradient of the loss for every feature."""
         design = SharedColumns(self.profiles, self.train.position)
         return design.transposed_times(self.loss(design.times(weights) + self._side_scores())[1])
 
@@ -124,7 +124,7 @@ class LinearModel(Model[S]):
         return profiles @ weights
 
     def coefficients(self) -> np.ndarray:
-        """(features, treatments, outputs): the change in each score for one standard deviation of a feature."""
+        """Return each score's change for one standard deviation of a feature, (features, treatments, outputs)."""
         shape = len(self.weights["feature"]), len(self.context.treatment_drugs), self.context.task.outputs
         return self._by_treatment(self.weights["feature"]) if shape[0] else np.zeros(shape, np.float32)
 
@@ -149,8 +149,8 @@ class LinearModel(Model[S]):
             [self.profile_scores(inputs.profiles[chunk], weights["feature"]) for chunk in chunks]
         )
         scores = inputs.offset + self._by_treatment(table)[inputs.position, inputs.treatment]
-        for column, own in zip(inputs.covariates.T, self._by_treatment(weights["covariate"]), strict=True):
-            scores += column[:, None] * own[inputs.treatment]
+        for column, slopes in zip(inputs.covariates.T, self._by_treatment(weights["covariate"]), strict=True):
+            scores += column[:, None] * slopes[inputs.treatment]
         by_treatment = self.context.treatment_features @ weights["treatment"] + weights["intercept"]
         return scores + by_treatment[inputs.treatment]
 
@@ -159,8 +159,8 @@ class LinearModel(Model[S]):
 
     def _by_treatment(self, table: np.ndarray) -> np.ndarray:
         outputs = self.context.task.outputs
-        own = table.reshape(len(table), table.shape[1] // outputs, outputs)
-        return np.broadcast_to(own, (len(table), len(self.context.treatment_drugs), outputs))
+        split = table.reshape(len(table), table.shape[1] // outputs, outputs)
+        return np.broadcast_to(split, (len(table), len(self.context.treatment_drugs), outputs))
 
 
 class PathModel(LinearModel[S]):
@@ -171,11 +171,11 @@ class PathModel(LinearModel[S]):
 
     @abstractmethod
     def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
-        """Each step's settings and feature weights. Settings that fix the step give a path of one."""
+        """Yield each step's settings and feature weights. Settings that fix the step give a path of one."""
 
     @classmethod
     def needs_validation(cls, settings: S, train: Rows) -> bool:
-        """Only where leave-one-out would be slow, and there validation rows are plentiful."""
+        """Ask for validation rows only where leave-one-out would be slow, and there they are plentiful."""
         return cls._chooses(settings) and not _can_leave_out(train)
 
     @staticmethod

@@ -96,7 +96,9 @@ def _lined_up(
     ]
     if len(classes):
         slopes = (slopes - slopes[:, :, classes >= 0].mean(axis=2, keepdims=True)) * (classes >= 0)
-    return slopes[:, :, int(len(classes) == 2) :].reshape(len(features), -1).astype(np.float32)
+    if len(classes) == 2:
+        slopes = slopes[:, :, 1:]
+    return slopes.reshape(len(features), -1).astype(np.float32)
 
 
 def _strength(predictor: Predictor, rows: Rows) -> float:

@@ -14,7 +14,7 @@ PROBES = 32  # simulated samples, at which a network's gradients are taken
 
 
 def reliance(predictor: Predictor) -> np.ndarray:
-    """(all features,) each one's share of the variance of the scores, if features varied independently.
+    """Return each feature's share of the variance of the scores, if features varied independently.
 
     All are 0 for a model that ignores the features.
     """
@@ -27,7 +27,7 @@ def reliance(predictor: Predictor) -> np.ndarray:
 
 
 def _variances(predictor: Predictor) -> np.ndarray:
-    """For the features in use, in any unit."""
+    """Estimate the variance that each feature in use adds to the scores, in any unit."""
     model: Any = predictor.model
     entry, source = MODELS[predictor.recipe.model], predictor.recipe.source
     width = len(predictor.preprocessor.columns)
@@ -45,7 +45,7 @@ def _variances(predictor: Predictor) -> np.ndarray:
 
 
 def _probes(predictor: Predictor) -> Inputs:
-    """Normal draws with the training means and standard deviations, under random treatments."""
+    """Draw normal profiles with the training means and standard deviations, under random treatments."""
     preprocessor, treatment_drugs = predictor.preprocessor, predictor.model.context.treatment_drugs
     rng = np.random.default_rng(0)
     draws = rng.standard_normal((PROBES, len(preprocessor.mean)), np.float32)

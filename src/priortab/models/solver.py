@@ -31,7 +31,7 @@ class SharedColumns:
 
 
 def principal_axes(values: np.ndarray) -> np.ndarray:
-    """(columns, rank) orthonormal axes of the rows, largest first. A ridge fit on them is exact."""
+    """Return the rows' orthonormal axes, (columns, rank), largest first. A ridge fit on them is exact."""
     wide = values.shape[1] > len(values)
     variances, vectors = np.linalg.eigh((values @ values.T if wide else values.T @ values).astype(np.float64))
     keep = np.flatnonzero(variances > 1e-6 * variances.max(initial=0))[::-1]

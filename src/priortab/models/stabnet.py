@@ -114,7 +114,7 @@ class Stabnet(SmallCohortNetwork[StabnetSettings], EncoderNetwork[StabnetSetting
         return MaskedEncoder(connect_all(mask) if self.settings.own_units else mask, self.settings)
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
-        """|w| where there is attention, and gradient x value where there is none."""
+        """Return |w| where there is attention, and gradient x value where there is none."""
         encoder = self.net.encoder
         assert isinstance(encoder, MaskedEncoder)
         sets = self.context.prior.mask().shape[0]
@@ -130,6 +130,6 @@ class Stabnet(SmallCohortNetwork[StabnetSettings], EncoderNetwork[StabnetSetting
 
 
 def connect_all(mask: sparse.csr_array) -> sparse.csr_array:
-    """The mask, (units, features), with a unit of its own for each feature that is in no set."""
+    """Add a unit to the mask, (units, features), for each feature that is in no set."""
     alone = np.flatnonzero(mask.sum(axis=0) == 0)
     return sparse.vstack([mask, indicator(alone, mask.shape[1])], format="csr")

@@ -18,7 +18,7 @@ FORMAT_1_ENTRIES = {MANIFEST, "features.parquet", "members", "training"}
 
 @contextmanager
 def writing(folder: str | Path) -> Iterator[Path]:
-    """An empty folder to fill. It then gets its checksums, and takes the place of `folder`."""
+    """Yield an empty folder to fill. It then gets its checksums, and takes the place of `folder`."""
     try:
         _check_replaceable(Path(folder))
         with atomic_write(Path(folder).resolve()) as new:
@@ -49,7 +49,7 @@ def verify(folder: Path) -> None:
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    """As `pd.read_parquet`, which first imports pyarrow's engine for datasets."""
+    """Read a Parquet file without `pd.read_parquet`, which first imports pyarrow's engine for datasets."""
     with parquet.ParquetFile(path) as file:
         return file.read(use_threads=False).to_pandas(use_threads=False, deduplicate_objects=False)
 
@@ -68,7 +68,7 @@ def _checksums(folder: Path) -> dict[str, str]:
 
 
 def _files(folder: Path) -> list[str]:
-    """Those that checksums cover. File managers and Snakemake leave dot-files anywhere."""
+    """List the files that checksums cover. File managers and Snakemake leave dot-files anywhere."""
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     shown = {path.as_posix() for path in paths if not any(part.startswith(".") for part in path.parts)}
     return sorted(shown - {CHECKSUMS, OUTDATED})

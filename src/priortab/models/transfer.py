@@ -33,7 +33,7 @@ class Align(nn.Module):
     columns: Tensor
 
     def __init__(self, columns: np.ndarray, scale: nn.Module) -> None:
-        """`scale` is what the source did to its features before it encoded them."""
+        """Keep the alignment, and the `scale` that the source applied to its features before encoding them."""
         super().__init__()
         self.scale = scale
         self.register_buffer("columns", torch.as_tensor(columns), persistent=False)
@@ -43,17 +43,13 @@ class Align(nn.Module):
 
 
 def borrowed_net(context: Context) -> Skeleton:
-    """The source's encoder and dense layers, with a new head, and new weights for treatments and covariates."""
+    """Copy the source's encoder and dense layers, and add a new head, treatment weights and covariate weights."""
     assert context.source is not None
     source = context.source.predictor.model
     if not isinstance(source, EncoderNetwork):
         raise InputError("start_from names a model with no trunk; start from stabnet, plato or mlp")
-    encoder, width = (
-        nn.Sequential(
-            Align(context.source.columns, deepcopy(source.net.input_scale)), deepcopy(source.net.encoder)
-        ),
-        source.settings.width,
-    )
+    align = Align(context.source.columns, deepcopy(source.net.input_scale))
+    encoder, width = nn.Sequential(align, deepcopy(source.net.encoder)), source.settings.width
     treatments = TreatmentTable(context.treatment_features, width)
     return Skeleton(
         encoder, treatments, context.covariates, width, deepcopy(source.net.body), context.task.outputs
@@ -92,7 +88,7 @@ class Frozen(Ridge):
 
     @classmethod
     def memory(cls, settings: PenaltySettings, size: Size) -> float:
-        """It reads the features a batch at a time."""
+        """Return 0, as the features are read a batch at a time."""
         return 0.0
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:

@@ -26,7 +26,7 @@ def kernel_space(trial: "Trial") -> Hyperparameters:
 
 
 def kernel_factor(features: np.ndarray, settings: KernelSettings) -> np.ndarray:
-    """(treatments, columns), whose product with its transpose is the kernel."""
+    """Return a (treatments, columns) matrix whose product with its transpose is the kernel."""
     count, rest = len(features), 1 - settings.shared
     if count == 1:
         return np.ones((1, 1))

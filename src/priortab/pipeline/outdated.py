@@ -76,8 +76,8 @@ def mark_outdated(settings: Settings) -> None:
         current = _model_digests(settings, name) if name in settings.used_experiments else stamp["models"]
         for bundle in folder.glob("models/[!.]*"):
             is_same = stamp["models"].get(bundle.name) == current.get(bundle.name)
-            own = NOT_ASKED if bundle.name not in current else None if is_same else OTHER_SETTINGS
-            _mark(bundle, reason or own)
+            model_reason = NOT_ASKED if bundle.name not in current else None if is_same else OTHER_SETTINGS
+            _mark(bundle, reason or model_reason)
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class _Archive:
     )
 
     def take(self, path: Path, reason: str) -> None:
-        is_needed = any(each == str(path) or each.startswith(f"{path}/") for each in self.kept)
+        is_needed = any(kept == str(path) or kept.startswith(f"{path}/") for kept in self.kept)
         if path.exists() and not is_needed:
             target = self.folder / path.relative_to(RESULTS)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -154,7 +154,7 @@ def _model_digests(settings: Settings, name: str) -> dict[str, str]:
     for model in (*job.variants, *job.ensemble, *specs.signatures(job.config)):
         steps = upstream(job.bundle(model), job)
         digests[model] = digest_of(
-            {path: repr(given) if given else _origin(settings, file) for path, (file, given) in steps.items()}
+            {path: repr(taken) if taken else _origin(settings, file) for path, (file, taken) in steps.items()}
         )
     return digests
 

@@ -19,7 +19,7 @@ OUTPUT = "results/predictions/{prediction}"
 def wanted(settings: Settings) -> list[str]:
     """Return the predictions, except those whose experiment is left out of the run."""
     return [
-        name for name, each in settings.predictions.items() if each.bundle or each.experiment in settings.run
+        name for name, new in settings.predictions.items() if new.bundle or new.experiment in settings.run
     ]
 
 

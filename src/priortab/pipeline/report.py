@@ -74,6 +74,7 @@ def _write(settings: Settings) -> None:
 
     sources = [source_of(settings, name) for name in needed_sources(settings)]
     save_protocols(RESULTS, protocols(settings))
-    results = load_results(RESULTS, settings.run, describe_sources(sources, [each.file for each in sources]))
+    described = describe_sources(sources, [source.file for source in sources])
+    results = load_results(RESULTS, settings.run, described)
     put_report_aside()
     write_report(replace(results, missing=settings.missing), PAGE)

@@ -25,13 +25,13 @@ ESTIMATES = "memory.json"
 
 
 def megabytes(paths: Iterable[str]) -> float:
-    """On disk, folders included. What is not made yet counts as nothing, as in a dry run."""
+    """Sum the sizes on disk, folders included. What is not made yet counts as nothing, as in a dry run."""
     files = (file for path in map(Path, paths) for file in (path, *path.rglob("*")))
     return sum(file.stat().st_size for file in files if file.is_file()) / 1e6
 
 
 def sized(base: float, per_input_mb: float) -> Callable[..., int]:
-    """Megabytes or minutes that grow with the input, and with each attempt."""
+    """Return a function for megabytes or minutes that grow with the input, and with each attempt."""
     return lambda wildcards, input, attempt: int((base + per_input_mb * megabytes(input)) * attempt)
 
 
@@ -45,8 +45,8 @@ class Needs:
         """For each library that the run could use on a GPU, how many cards it has. A cluster has enough."""
         settings, host = self.plan.settings, self.host
         variants = [variant for variants in settings.variants.values() for variant in variants.values()]
-        libraries = {library for each in variants if (library := MODELS[each.model].gpu)}
-        if any(each.graph for each in variants):  # for its embedding
+        libraries = {library for fitted in variants if (library := MODELS[fitted.model].gpu)}
+        if any(fitted.graph for fitted in variants):  # for its embedding
             libraries.add("torch")
         wanted = tuple(sorted(libraries))
         # Such jobs have other libraries than this process, so there is nothing to try here.
@@ -70,7 +70,7 @@ class Needs:
         """A pattern for `experiment` that matches only in the paths of variants that use a GPU."""
         patterns = []
         for experiment, variants in self.plan.settings.variants.items():
-            if names := "|".join(name for name, each in variants.items() if self._uses_gpu(each)):
+            if names := "|".join(name for name, fitted in variants.items() if self._uses_gpu(fitted)):
                 patterns.append(rf"{experiment}(?=/(?:fits|models|studies/parts/\w+)/(?:{names})(?:/|$))")
         return "|".join(patterns) or "(?!)"
 
@@ -83,7 +83,7 @@ class Needs:
         return max(round(memory_limit(limit)), 1) if self.host.is_local else limit
 
     def memory_settings(self, wildcards: Wildcards, input: Any = None) -> MemorySettings:
-        """Snakemake reruns nothing for a param that takes `input`. A change of these must not rerun every fit."""
+        """Return the memory limits, as a param that takes `input`, so that changing them reruns no fit."""
         return MemorySettings.of(self.plan.job(wildcards), self.limit_gb)
 
     def threads(self, wildcards: Wildcards) -> int:
@@ -93,7 +93,7 @@ class Needs:
         return self.plan.job(wildcards).file("cohort").path
 
     def fit_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
-        """The cohort's matrix is mapped, so jobs on one host share it, and only a cluster counts it for each."""
+        """Estimate a fit's memory. Jobs on one host share the mapped matrix, so only a cluster counts it for each."""
         model = 1000 * read_estimates(Path(input.memory))["gb"].get(wildcards.variant, 1)  # 1 if unknown
         cohort = megabytes([self._cohort(wildcards)])
         matrix = min(cohort, 1000) + (0 if self.host.is_local else cohort)
@@ -112,7 +112,7 @@ class Needs:
         )
 
     def ablation_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
-        """With room for the copies of the matrix that lack the removed features."""
+        """Estimate an ablation's memory, with room for the copies of the matrix that lack the removed features."""
         return 2 * (
             self.fit_memory(wildcards, input, attempt) + int(megabytes([self._cohort(wildcards)])) * attempt
         )

@@ -42,20 +42,20 @@ class Plan:
         }
 
     def params(self, name: str) -> Callable[[Wildcards], dict[str, object]]:
-        """All that the script needs. Snakemake reruns a job when the text of this changes."""
+        """Describe all that the script needs. Snakemake reruns a job when the text of this changes."""
 
         def describe(wildcards: Wildcards) -> dict[str, object]:
             job, stage = self.job(wildcards), STAGES[name]
-            given, made = arguments(stage, job), outputs(stage, job)
-            functions = [stage.function, *functions_in(given), *(file.stored.save for file in made.values())]
+            taken, made = arguments(stage, job), outputs(stage, job)
+            functions = [stage.function, *functions_in(taken), *(file.stored.save for file in made.values())]
             models = [*stage.models, *([job.variant_config.model] if job.variant else [])]
             code = {*map(_definition, filter(None, functions)), *(MODELS[model].module for model in models)}
             return {
                 "stage": name,
-                "arguments": given,
+                "arguments": taken,
                 "outputs": made,
                 "code": fingerprint("run_stage", *sorted(code)),
-                "contents": contents(file.path for file in files_in(given) if file.name.startswith("user_")),
+                "contents": contents(file.path for file in files_in(taken) if file.name.startswith("user_")),
             }
 
         return describe

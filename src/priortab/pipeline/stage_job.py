@@ -13,7 +13,7 @@ from priortab.stages.values import Call, File, files_in, resolve
 
 
 def run_stage(params: Mapping[str, Any], resources: Any) -> None:
-    """`params` are those of `Plan.params`."""
+    """Load a stage's arguments, call it, and save its outputs. `params` are those of `Plan.params`."""
     stage, values = STAGES[params["stage"]], resolve(params["arguments"], File.load, {})
     if fitter := values.get("fitter"):
         values["fitter"] = replace(
@@ -30,9 +30,9 @@ def run_stage(params: Mapping[str, Any], resources: Any) -> None:
 
 def _journals(fitter: Call, code: str) -> Path | None:
     """Name a search's journals, so that trials are reused until the data, code or fixed settings change."""
-    given: Mapping[str, Any] = fitter.arguments
-    if given["search"].trials == 1:
+    arguments: Mapping[str, Any] = fitter.arguments
+    if arguments["search"].trials == 1:
         return None
-    settings = {**given, "search": given["search"].model_copy(update={"trials": None})}
+    settings = {**arguments, "search": arguments["search"].model_copy(update={"trials": None})}
     key = digest_of([repr(settings), code, [digest(file.path) for file in files_in(fitter)]])
-    return Path(given["cohort"].path).with_name("search") / given["name"] / given["prior"] / key
+    return Path(arguments["cohort"].path).with_name("search") / arguments["name"] / arguments["prior"] / key

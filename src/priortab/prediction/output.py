@@ -38,11 +38,11 @@ def output_paths(output: str | Path) -> dict[str, Path]:
 
 def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
     """Refuse an output that would replace one of the `inputs`, which are files or folders, or a user's file."""
-    inputs = [Path(each) for each in inputs if Path(each).exists()]
+    inputs = [Path(file) for file in inputs if Path(file).exists()]
     for path in output_paths(output).values():
-        for each in inputs:
-            if path.resolve().is_relative_to(each.resolve()) or (path.exists() and path.samefile(each)):
-                raise InputError(f"writing {path} would change the input {each}; choose another name for -o")
+        for file in inputs:
+            if path.resolve().is_relative_to(file.resolve()) or (path.exists() and path.samefile(file)):
+                raise InputError(f"writing {path} would change the input {file}; choose another name for -o")
         if path.exists() and not path.is_file():
             raise InputError(
                 f"{path} is not an ordinary file; give -o a file's name, such as predictions.tsv"

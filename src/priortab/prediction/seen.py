@@ -13,12 +13,12 @@ from priortab.prediction.training import TrainingMetadata
 
 
 def shared_samples(cohort: Cohort, training: TrainingMetadata) -> pd.Series:
-    """What each shared sample has in common with one of `training`. The cohort is standardised by itself first."""
+    """Say what each shared sample has in common with one of `training`, after standardising the cohort."""
     matrix = cohort.matrix
     assert matrix is not None
     platform = next(iter(training.platforms.values()))
     columns = pd.Index(cohort.features["feature"]).get_indexer(platform.used_names)
-    mean, std = (each[columns] for each in moments(matrix, np.arange(matrix.shape[0])))
+    mean, std = (moment[columns] for moment in moments(matrix, np.arange(matrix.shape[0])))
     std = np.where((columns >= 0) & (std > 0), std, np.nan)
 
     def values() -> Iterator[np.ndarray]:

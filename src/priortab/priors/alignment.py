@@ -13,7 +13,7 @@ from priortab.priors.graph import Graph
 def align_graph(
     graph: Graph, embedding: Embedding, genes: list[str], drugs: list[str]
 ) -> dict[str, FloatMatrix]:
-    """A Prior's `embedding`, `neighbours` and `drug_embedding`, for these genes and drugs in this order."""
+    """Return a Prior's `embedding`, `neighbours` and `drug_embedding`, for these genes and drugs in this order."""
     return {
         "embedding": gene_vectors(graph, embedding, genes),
         "neighbours": neighbours(graph, genes),
@@ -38,7 +38,7 @@ def gene_vectors(graph: Graph, embedding: Embedding, genes: list[str]) -> np.nda
 
 
 def neighbours(graph: Graph, genes: list[str]) -> sparse.csr_array:
-    """(genes, genes): 1 where an edge joins two of them, in either direction."""
+    """Return the (genes, genes) adjacency matrix: 1 where an edge joins two of them, in either direction."""
     count = len(graph.nodes)
     edges = graph.edges[graph.edges["head"] != graph.edges["tail"]]
     joined = sparse.csr_array(
@@ -49,7 +49,7 @@ def neighbours(graph: Graph, genes: list[str]) -> sparse.csr_array:
 
 
 def whitened(vectors: np.ndarray) -> np.ndarray:
-    """With every direction given about the same variance; otherwise a few would carry all of PLATO's first layer.
+    """Give every direction about the same variance; otherwise a few would carry all of PLATO's first layer.
 
     The fewer the genes, the less is done, since whitening as few genes as dimensions would erase their likeness.
     """

@@ -14,7 +14,7 @@ from priortab.priors.graph import Graph
 
 
 def read_synonyms(path: str | Path) -> pd.DataFrame:
-    """The table of drug synonyms, with a row for each `drug` and `synonym`."""
+    """Read the table of drug synonyms, with a row for each `drug` and `synonym`."""
     table = pd.read_csv(path, sep="\t", comment="#", dtype=str, na_filter=False)
     if not {"drug", "synonyms"} <= set(table):
         raise InputError(f'{path} needs the tab-separated columns "drug" and "synonyms"; mend its header')
@@ -28,7 +28,7 @@ def assemble(
     node_types: Collection[str] | None = None,
     left_out: Mapping[str, str] | None = None,
 ) -> tuple[Graph, Account]:
-    """One graph from `parts`, by source. An edge that several sources give is credited to the first.
+    """Join `parts`, by source, into one graph. An edge that several sources give is credited to the first.
 
     `left_out` says why each other source that was asked for is not among them.
     """
@@ -83,10 +83,10 @@ def _numbered(edges: pd.DataFrame, renamed: dict[str, str], ids: pd.Index) -> pd
 
 
 def _nodes(ids: pd.Index, facts: pd.DataFrame, same: dict[str, str], drugs: Drugs) -> pd.DataFrame:
-    """A node takes its own name, or else that of a node merged into it, or else its identifier."""
+    """Tabulate the nodes. Each takes its own name, or else that of a node merged into it, or else its identifier."""
     named = facts[(facts["kind"] == "name") & ~facts["node"].str.startswith("drug:")].drop_duplicates("node")
-    own = dict(named[["node", "value"]].to_numpy())
-    names = {same[node]: name for node, name in own.items() if node in same} | own | drugs.names
+    stated = dict(named[["node", "value"]].to_numpy())
+    names = {same[node]: name for node, name in stated.items() if node in same} | stated | drugs.names
     rows = [(node, kind, names.get(node, rest)) for node in ids for kind, rest in [node.split(":", 1)]]
     return pd.DataFrame(rows, columns=["id", "type", "name"])
 

@@ -21,7 +21,7 @@ PENALTY = 0.005
 def embed(
     graph: Graph, config: EmbeddingConfig, device: str = "cpu"
 ) -> tuple[Embedding, dict[str, np.ndarray]]:
-    """The embedding, and for `quality` a checkpoint from before the held-out edges, which are learned last."""
+    """Learn the embedding. Also return, for `quality`, a checkpoint from before the held-out edges were learned."""
     triples, directed = triples_of(graph)
     held_out = hold_out(triples, config.seed)
     trainer, progress = Trainer(len(graph.nodes), int(triples[:, 1].max()) + 1, config, device), Progress()
@@ -37,13 +37,13 @@ def embed(
 
 def quality(graph: Graph, checkpoint: dict[str, np.ndarray]) -> dict[str, float]:
     nodes, relations, held_out = (
-        torch.as_tensor(checkpoint[each]) for each in ("nodes", "relations", "held_out")
+        torch.as_tensor(checkpoint[name]) for name in ("nodes", "relations", "held_out")
     )
     return evaluate(nodes, relations, held_out, known_triples(*triples_of(graph)))
 
 
 def triples_of(graph: Graph) -> tuple[Tensor, Tensor]:
-    """(edges, 3) head, relation and tail numbers, and which edges are directed."""
+    """Return (edges, 3) head, relation and tail numbers, and which edges are directed."""
     edges = graph.edges.drop_duplicates(["head", "relation", "tail"])
     relation = np.unique(edges["relation"].to_numpy(str), return_inverse=True)[1]
     triples = np.column_stack([edges["head"], relation, edges["tail"]])
@@ -55,7 +55,7 @@ def known_triples(triples: Tensor, directed: Tensor) -> Tensor:
 
 
 def hold_out(triples: Tensor, seed: int) -> Tensor:
-    """A random few edges, among those whose ends both have other edges to learn from."""
+    """Draw a few edges, among those whose ends both have other edges to learn from."""
     ends = triples[:, [0, 2]]
     eligible = torch.nonzero((torch.bincount(ends.ravel())[ends] > 1).all(dim=1))[:, 0]
     order = torch.randperm(len(eligible), generator=torch.Generator().manual_seed(seed))
@@ -64,7 +64,7 @@ def hold_out(triples: Tensor, seed: int) -> Tensor:
 
 
 def evaluate(nodes: Tensor, relations: Tensor, held_out: Tensor, known: Tensor) -> dict[str, float]:
-    """Filtered ranks of tails and heads among all nodes. PyKEEN's evaluator agrees, but takes ten times as long."""
+    """Score the filtered ranks of tails and heads. PyKEEN's evaluator agrees, but takes ten times as long."""
     if not len(held_out):
         return {"held_out_edges": 0, "mrr": np.nan, "hits_at_10": np.nan}
     backwards = _conjugate(relations)
@@ -79,20 +79,20 @@ def evaluate(nodes: Tensor, relations: Tensor, held_out: Tensor, known: Tensor) 
 
 
 def _tail_ranks(nodes: Tensor, relations: Tensor, held_out: Tensor, known: Tensor) -> Tensor:
-    """Other known tails do not compete, and a tie counts as a half."""
-    pairs, asked = ((each[:, 0] * len(relations) + each[:, 1]).numpy() for each in (known, held_out))
+    """Rank each true tail among all nodes. Other known tails do not compete, and a tie counts as a half."""
+    pairs, asked = ((triples[:, 0] * len(relations) + triples[:, 1]).numpy() for triples in (known, held_out))
     size = len(nodes) * len(relations), len(nodes)
     tails = sparse.csr_array((np.ones(len(known), bool), (pairs, known[:, 2].numpy())), size)[asked]
     ranks = []
     for start in range(0, len(held_out), RANKED_AT_ONCE):
         head, relation, tail = held_out[start : start + RANKED_AT_ONCE].T
         scores = _real(_complex(nodes[head]) * _complex(relations[relation])) @ nodes.T
-        own, rivals = scores.gather(1, tail[:, None]).numpy(), scores.numpy()
+        true_scores, rivals = scores.gather(1, tail[:, None]).numpy(), scores.numpy()
         rivals[tails[start : start + RANKED_AT_ONCE].nonzero()] = -np.inf
         rivals[np.arange(len(tail)), tail.numpy()] = -np.inf
         ranks += [
             1 + (np.count_nonzero(row > at) + np.count_nonzero(row >= at)) / 2
-            for row, at in zip(rivals, own, strict=True)
+            for row, at in zip(rivals, true_scores, strict=True)
         ]
     return torch.tensor(ranks, dtype=torch.float64)
 
@@ -112,7 +112,7 @@ class Trainer:
         self.node_history, self.relation_history = (torch.zeros(n, device=device) for n in (nodes, relations))
 
     def epoch(self, triples: Tensor, directed: Tensor) -> Iterator[float]:
-        """One pass, yielding the share done. Each edge predicts one of its ends, drawn at random."""
+        """Train for one pass, yielding the share done. Each edge predicts one of its ends, drawn at random."""
         order = torch.randperm(len(triples), generator=self.generator)
         backwards = torch.rand(len(triples), generator=self.generator) < 0.5
         triples = torch.where(backwards[:, None], triples.flip(1), triples)[order].to(self.nodes.device)
@@ -129,10 +129,8 @@ class Trainer:
         vectors = self.nodes.index_select(0, rows)
         head, tail, wrong = vectors.split(sizes)
         # Each relation and then each one's conjugate, so that a lookup does the conjugating.
-        both, kinds = (
-            torch.cat([self.relations, _conjugate(self.relations)]),
-            batch[:, 1] + conjugate * len(self.relations),
-        )
+        both = torch.cat([self.relations, _conjugate(self.relations)])
+        kinds = batch[:, 1] + conjugate * len(self.relations)
         relation = both.index_select(0, kinds)
         query = _real(_complex(head) * _complex(relation))
         errors = torch.cat([torch.linalg.vecdot(query, tail)[:, None], query @ wrong.T], dim=1).softmax(dim=1)

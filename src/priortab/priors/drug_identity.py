@@ -39,7 +39,7 @@ class _Groups:
         self.named_by[self[one]] = sources
 
     def join_unless_told_apart(self, one: Member, other: Member) -> bool:
-        """A source that lists both as separate drugs outweighs a shared accession or a synonym."""
+        """Join two members, unless a source lists both as separate drugs. Return whether they are joined."""
         if self[one] != self[other] and self.named_by[self[one]] & self.named_by[self[other]]:
             return False
         self.join(one, other)
@@ -89,7 +89,7 @@ def _stated(facts: pd.DataFrame, kind: str) -> Iterator[tuple[Record, str]]:
 
 
 def _join_by_accession(groups: _Groups, facts: pd.DataFrame, kind: str) -> dict[str, Record]:
-    """Returns a record for each accession. One that a source gives to several drugs is no evidence."""
+    """Join records by accession, and return one for each. An accession given to several drugs is no evidence."""
     claims: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for record, accession in _stated(facts, kind):
         claims[record[0], accession].append(record)

@@ -22,7 +22,7 @@ GREEK = str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta"
 
 
 def drug_key(name: str) -> str:
-    """The same key for every spelling of a name: letter case, punctuation, dose and salt do not count.
+    """Return one key for every spelling of a name: letter case, punctuation, dose and salt do not count.
 
     >>> drug_key("Erlotinib HCl (10 uM)"), drug_key("BYL-719")
     ('erlotinib', 'byl719')

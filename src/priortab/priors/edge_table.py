@@ -40,13 +40,13 @@ class EdgeTable:
         self.facts = _extended(self.facts, node=nodes, kind=kind, value=values)
 
     def genes(self, written: pd.Series, symbols: pd.Series) -> pd.Series:
-        """Node IDs for `symbols`. Identifiers that gave no symbol are recorded as they were `written`."""
+        """Return node IDs for `symbols`. Identifiers that gave no symbol are recorded as they were `written`."""
         unresolved = written[symbols.isna().to_numpy()].dropna()
         self.account.note("gene identifiers", "dropped", sorted(set(unresolved)), "no one approved gene fits")
         return "gene:" + symbols.astype(object)
 
     def keep(self, rows: pd.DataFrame, wanted: pd.Series, reason: str) -> pd.DataFrame:
-        """The `wanted` rows. The others are counted under `reason`."""
+        """Select the `wanted` rows, and count the others under `reason`."""
         self.account.note("rows", "dropped", int((~wanted).sum()), reason)
         return rows[wanted]
 

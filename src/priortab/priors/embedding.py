@@ -28,7 +28,7 @@ class Embedding:
         return cls(json.loads(saved["nodes"].tobytes()), saved["vectors"])
 
     def standardised(self, positions: np.ndarray) -> np.ndarray:
-        """These nodes' vectors, centred among themselves, with a mean square of 1; 0 where the position is -1."""
+        """Return these nodes' vectors, centred among themselves, with a mean square of 1; 0 for position -1."""
         found = positions >= 0
         vectors = np.zeros((len(positions), self.vectors.shape[1]), np.float32)
         if found.sum() > 1:

@@ -47,7 +47,7 @@ def parse_gmt(stream: IO[bytes], origin: str | Path) -> list[GeneSet]:
 
 
 def unique_names(sets: Iterable[GeneSet]) -> list[GeneSet]:
-    """Sets that share a name are told apart by their IDs, or else by a number."""
+    """Tell apart sets that share a name by their IDs, or else by a number."""
     sets = list(sets)
     names = Counter(one.name for one in sets)
     labels = Counter((one.name, one.id) for one in sets)
@@ -90,7 +90,7 @@ class Library(Mapping[str, list[str]]):
 
 
 def read_gmt(path: str | Path) -> Library:
-    """A file that `write_gmt` wrote."""
+    """Read a file that `write_gmt` wrote."""
     lines = pc.split_pattern(pa.array(Path(path).read_bytes().splitlines(), pa.string()), "\t")
     return Library(pc.list_element(lines, 0).to_pylist(), pc.list_slice(lines, 2))
 

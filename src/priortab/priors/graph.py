@@ -38,16 +38,16 @@ class Graph:
             getattr(self, name).to_parquet(Path(folder, f"{name}.parquet"), index=False)
 
     def find_genes(self, symbols: Iterable[str]) -> np.ndarray:
-        """The position of each gene's node, or -1."""
+        """Find the position of each gene's node, or -1."""
         return pd.Index(self.nodes["id"]).get_indexer([f"gene:{symbol}" for symbol in symbols])
 
     def find_drugs(self, names: Iterable[str]) -> np.ndarray:
-        """The position of each drug's node, or -1. Any known code, synonym, dose or salt finds it."""
+        """Find the position of each drug's node, or -1. Any known code, synonym, dose or salt finds it."""
         nodes = dict(zip(self.drug_names["key"], self.drug_names["node"], strict=True))
         return np.array([nodes.get(drug_key(name), -1) for name in names], dtype=np.intp)
 
     def summary(self) -> pd.DataFrame:
-        """The number of edges of each kind from each source."""
+        """Count the edges of each kind from each source."""
         types = self.nodes["type"].to_numpy()
         kinds = self.edges.assign(head_type=types[self.edges["head"]], tail_type=types[self.edges["tail"]])
         return (

@@ -15,7 +15,7 @@ from priortab.priors.gene_sets import Library
 def measured_sets(
     gene_sets: Mapping[str, Sequence[str]], genes: Sequence[str], min_size: int, max_size: int
 ) -> dict[str, list[int]]:
-    """Each set's positions in `genes`. Sizes count measured genes, and identical sets merge under the first name."""
+    """Find each set's positions in `genes`. Sizes count measured genes, and equal sets take the first name."""
     library = Library.of(gene_sets)
     position = {gene: index for index, gene in enumerate(genes)}
     columns = np.array([position.get(gene, -1) for gene in library.genes], int)
@@ -28,13 +28,13 @@ def measured_sets(
     members, starts = measured.indices.tolist(), measured.indptr.tolist()
     for row, start, end in zip(kept, starts, starts[1:], strict=False):
         distinct.setdefault(tuple(members[start:end]), names[row])
-    return {name: list(each) for each, name in distinct.items()}
+    return {name: list(positions) for positions, name in distinct.items()}
 
 
 def gene_set_mask(
     gene_sets: Mapping[str, Sequence[str]], genes: Sequence[str], min_size: int, max_size: int
 ) -> tuple[sparse.csr_array, list[str], Account]:
-    """Membership, (genes, sets), with the sets' names and an account of the genes that are in none."""
+    """Return the (genes, sets) membership, the sets' names, and a log of the genes that are in none."""
     sets = measured_sets(gene_sets, genes, min_size, max_size)
     if not sets:
         raise InputError(
@@ -50,7 +50,7 @@ def gene_set_mask(
 
 
 def random_mask(genes: int, units: int, units_per_gene: int, seed: int) -> sparse.csr_array:
-    """Membership that knows nothing about the genes: each joins the same number of units."""
+    """Draw a membership that knows nothing about the genes: each joins the same number of units."""
     chosen = np.random.default_rng(seed).random((genes, units)).argsort(axis=1)[:, :units_per_gene]
     return sparse.csr_array(membership_of(chosen.tolist(), units).T)
 

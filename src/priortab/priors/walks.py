@@ -14,7 +14,7 @@ MAX_VALUES = 2**27
 def walk_mask(
     matrix: FloatMatrix, samples: np.ndarray, config: WalksMask, rng: np.random.Generator
 ) -> sparse.csr_array:
-    """Membership, (features, distinct walks), from the training `samples` alone."""
+    """Build the (features, distinct walks) membership from the training `samples` alone."""
     graph = feature_graph(matrix, samples, config.threshold, rng)
     walks = np.sort(walk(graph, np.arange(graph.shape[0]).repeat(config.walks), config, rng), axis=1)
     # Blank out revisits, so that walks over the same features become one unit.
@@ -29,7 +29,7 @@ def walk_mask(
 def feature_graph(
     matrix: FloatMatrix, samples: np.ndarray, threshold: float, rng: np.random.Generator
 ) -> sparse.csr_array:
-    """Joins features whose standardised values have |cosine| > threshold. Half the pairs are computed, in blocks."""
+    """Join features whose standardised values have |cosine| > threshold. Half the pairs are computed, in blocks."""
     count = matrix.shape[1]
     if len(samples) * count > MAX_VALUES:
         samples = np.sort(rng.choice(samples, MAX_VALUES // count, replace=False))
@@ -51,7 +51,7 @@ def feature_graph(
 def walk(
     graph: sparse.csr_array, starts: np.ndarray, config: WalksMask, rng: np.random.Generator
 ) -> np.ndarray:
-    """(starts, steps + 1) second-order walks, drawn by rejection. One from an isolated node stays there."""
+    """Draw (starts, steps + 1) second-order walks by rejection. One from an isolated node stays there."""
     degree = np.diff(graph.indptr)
     walks = starts[:, None].repeat(config.steps + 1, axis=1)
     largest = max(1 / config.p, 1, 1 / config.q)

@@ -36,9 +36,9 @@ def paper_experiments(results: Results, table: int) -> list[Experiment]:
     figures = published()
     named = results.named(figures["experiment"][figures["table"] == table].unique())
     return [
-        each
-        for each in named
-        if each.protocol["data"]["reader"] in ("pdxe", "gdsc") and WITHIN in each.metric_names
+        experiment
+        for experiment in named
+        if experiment.protocol["data"]["reader"] in ("pdxe", "gdsc") and WITHIN in experiment.metric_names
     ]
 
 
@@ -53,23 +53,24 @@ def main_tables(results: Results, number: int) -> Iterator[Table]:
     figures = published().query(f"table == {number}").set_index(["experiment", "model"])
     theirs = list(figures.index.unique("model"))
     ablated = {"plato_no_messages", "plato_features_only"}
-    ours = [model for each in experiments for model in each.summary["contenders"] if model not in ablated]
+    candidates = (model for experiment in experiments for model in experiment.summary["contenders"])
+    ours = [model for model in candidates if model not in ablated]
     models = list(dict.fromkeys(["naive", *theirs, *ours]))
     pooled: dict[str, list] = {"Model": models}
-    run = [model for model in models if any(model in each.full_models for each in experiments)]
+    run = [model for model in models if any(model in experiment.full_models for experiment in experiments)]
     within: dict[str, list] = {"Model": run}
     ranks: dict[str, list] = {"Model": ["naive", *theirs]}
-    for each in experiments:
-        paper = figures.loc[each.name].reindex(models)
-        pooled[each.label] = means_and_stds(each, "pearson", models)
-        pooled[f"{each.name}, paper"] = list(paper["pearson"])
-        within[each.label] = means_and_stds(each, WITHIN, run)
-        ranks[each.label], ranks[f"{each.name}, paper"] = (
-            _ranks(each, theirs),
+    for experiment in experiments:
+        paper = figures.loc[experiment.name].reindex(models)
+        pooled[experiment.label] = means_and_stds(experiment, "pearson", models)
+        pooled[f"{experiment.name}, paper"] = list(paper["pearson"])
+        within[experiment.label] = means_and_stds(experiment, WITHIN, run)
+        ranks[experiment.label], ranks[f"{experiment.name}, paper"] = (
+            _ranks(experiment, theirs),
             list(paper["rank"][ranks["Model"]]),
         )
     title, spread = f"Table {number}", "Mean ± standard deviation over splits; our best is in bold."
-    if few := [each.name for each in experiments if each.too_few]:
+    if few := [experiment.name for experiment in experiments if experiment.too_few]:
         spread += f" Too few samples are held out to judge {words.joined(few)}."
     note = f"{spread} A dash is a model that was not run, or a figure that the paper's text does not give."
     yield Table(f"table_{number}", f"{title}: pooled Pearson, {REGIMES[number]}", pd.DataFrame(pooled), note)
@@ -83,8 +84,8 @@ def main_tables(results: Results, number: int) -> Iterator[Table]:
 
 def ablations(results: Results) -> Iterator[Table]:
     for number, (subject, rows) in ABLATIONS.items():
-        for each in paper_experiments(results, number):
-            if list(rows)[1] not in each.full_models:
+        for experiment in paper_experiments(results, number):
+            if list(rows)[1] not in experiment.full_models:
                 continue
             models = [*rows, "naive"]
             paper = published().query(f"table == {number}").set_index("model").reindex(models)
@@ -92,16 +93,18 @@ def ablations(results: Results) -> Iterator[Table]:
                 {
                     "Configuration": [*rows.values(), "Naive"],
                     "Model": models,
-                    "Pooled Pearson": means_and_stds(each, "pearson", models),
+                    "Pooled Pearson": means_and_stds(experiment, "pearson", models),
                     "Paper": [MeanStd(line.pearson, line.sd) for line in paper.itertuples()],
-                    "Within-treatment Pearson": means_and_stds(each, WITHIN, models),
+                    "Within-treatment Pearson": means_and_stds(experiment, WITHIN, models),
                     "plato against it": [
-                        words.verdict(each, each.versus("plato", model)) for model in models
+                        words.verdict(experiment, experiment.versus("plato", model)) for model in models
                     ],
                 }
             )
-            note = f"Verdicts are on {words.metric_name(each.metric)}."
-            yield Table(f"table_{number}", f"Table {number}: ablating {subject}, {each.label}", frame, note)
+            note = f"Verdicts are on {words.metric_name(experiment.metric)}."
+            yield Table(
+                f"table_{number}", f"Table {number}: ablating {subject}, {experiment.label}", frame, note
+            )
 
 
 def _ranks(experiment: Experiment, models: list[str]) -> list[int | None]:

@@ -159,13 +159,13 @@ class Experiment:
     @cached_property
     def variants(self) -> dict[str, Variant]:
         """The model specs, apart from points of a learning curve and contrasts of priors or references."""
-        every = {name: Variant(**each) for name, each in self.protocol["variants"].items()}
-        return {name: each for name, each in every.items() if each.train_share == 1 and not each.is_contrast}
+        every = {name: Variant(**keys) for name, keys in self.protocol["variants"].items()}
+        return {name: spec for name, spec in every.items() if spec.train_share == 1 and not spec.is_contrast}
 
     @property
     def kinds(self) -> list[str]:
         """The registered models behind the variants that see the features."""
-        kinds = (each.model for each in self.variants.values() if each.sees_features)
+        kinds = (variant.model for variant in self.variants.values() if variant.sees_features)
         return [kind for kind in dict.fromkeys(kinds) if kind != "naive"]
 
     @cached_property
@@ -239,7 +239,7 @@ class Experiment:
     @cached_property
     def references(self) -> pd.DataFrame:
         """Each reference's `name`, `kind`, `samples` and `features`, and any `finding` with its `warning`."""
-        names = [each["name"] for each in self.protocol["references"]]
+        names = [entry["name"] for entry in self.protocol["references"]]
         tables = [self.table(f"references/{name}/about").assign(name=name) for name in names]
         table = pd.concat(tables, ignore_index=True).astype({"samples": "Int64"})
         return table.assign(**table.reindex(columns=["finding", "warning"]).astype("string").fillna(""))

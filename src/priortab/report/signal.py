@@ -48,13 +48,13 @@ def doubts(experiment: Experiment) -> list[Finding]:
     The user has vouched for an accepted finding, and a column that explains a signal may be its true cause.
     """
     return [
-        each for each in _caveats(experiment) if each.level == "answer" and each.kind != OTHER_EXPLANATION
+        found for found in _caveats(experiment) if found.level == "answer" and found.kind != OTHER_EXPLANATION
     ]
 
 
 def other_explanations(experiment: Experiment) -> list[str]:
     """Return the columns of the sample sheet within whose levels the signal was not found."""
-    return [name for each in experiment.findings if each.kind == OTHER_EXPLANATION for name in each.names]
+    return [name for found in experiment.findings if found.kind == OTHER_EXPLANATION for name in found.names]
 
 
 def advice(experiment: Experiment, question: str, short: str, text: str) -> Answer:
@@ -116,7 +116,7 @@ def headline(experiment: Experiment) -> str:
 def predictable(experiment: Experiment) -> Answer:
     """Answer whether the outcome can be predicted. What the checks found in the data comes first."""
     question, result = "Can the outcome be predicted?", signal_verdict(experiment)
-    remarks = [each.text for each in experiment.findings if each.in_first_answer and not each.title]
+    remarks = [found.text for found in experiment.findings if found.in_first_answer and not found.title]
     text = " ".join(filter(None, [*_explain_result(experiment, result), words.sentences(remarks)]))
     if findings := _caveats(experiment):
         if result not in SIGNALS:
@@ -125,7 +125,9 @@ def predictable(experiment: Experiment) -> Answer:
             short = (
                 f"In doubt: {_titles(findings)}" if doubts(experiment) else f"Yes, but {_titles(findings)}"
             )
-        return Answer(question, short, "warning", f"{words.sentences(each.text for each in findings)} {text}")
+        return Answer(
+            question, short, "warning", f"{words.sentences(found.text for found in findings)} {text}"
+        )
     tones: dict[str, Tone] = {CONFOUNDED: "warning", WORSE: "worse"}
     if result == YES and _is_useful(experiment):
         return Answer(question, result, "better", text)
@@ -134,7 +136,7 @@ def predictable(experiment: Experiment) -> Answer:
 
 def input_warnings(experiment: Experiment) -> Answer | None:
     """List the warnings that do not stand in the first answer."""
-    answered = [each.text for each in experiment.findings if each.in_first_answer]
+    answered = [found.text for found in experiment.findings if found.in_first_answer]
     warnings = experiment.account.query("what == 'warning'")["reason"]
     text = words.sentences(warnings[~warnings.isin(answered)])
     return Answer("Is anything amiss in the data?", "Take care", "warning", text) if text else None
@@ -290,14 +292,16 @@ def _to_settle(experiment: Experiment, baseline: str) -> str:
 def _caveats(experiment: Experiment) -> list[Finding]:
     """Return the findings that change the first answer. A batch is left to `signal_verdict`, which knows the splits."""
     return [
-        each for each in experiment.findings if each.in_first_answer and each.title and each.kind != "batch"
+        found
+        for found in experiment.findings
+        if found.in_first_answer and found.title and found.kind != "batch"
     ]
 
 
 def _titles(findings: list[Finding]) -> str:
     """Join the findings' titles into one clause, which names any columns that may explain the signal."""
-    titles = [each.title for each in findings if each.kind != OTHER_EXPLANATION]
-    if columns := [name for each in findings if each.kind == OTHER_EXPLANATION for name in each.names]:
+    titles = [found.title for found in findings if found.kind != OTHER_EXPLANATION]
+    if columns := [name for found in findings if found.kind == OTHER_EXPLANATION for name in found.names]:
         titles.append(f"{joined(columns, 3, 'or')} may explain it")
     return joined(dict.fromkeys(titles))
 

@@ -31,7 +31,7 @@ def make_fitter(
 
 
 def _needs_inner_fits(job: Job) -> bool:
-    """With its settings given or searched, a model makes no inner fits by itself."""
+    """Test whether inner fits must be added. With its settings given or searched, a model makes none itself."""
     return job.decides_from_fits and bool(job.variant_config.settings or job.searches)
 
 

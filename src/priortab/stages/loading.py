@@ -13,7 +13,7 @@ from priortab.paths import ROOT
 
 
 def load_settings(written: Mapping[str, Any]) -> Settings:
-    """A config with no `datasets` of its own adjusts the embedded example; any other stands alone."""
+    """Validate a config. One with no `datasets` adjusts the embedded example; any other stands alone."""
     merged = dict(written)
     if "datasets" not in written:
         from snakemake.utils import update_config

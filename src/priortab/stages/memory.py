@@ -57,7 +57,7 @@ def estimate_memory(
 ) -> Estimates:
     """Estimate each variant's largest fit. `graph` gives a graph's folder; one not yet built counts no edges."""
     splits = split_cohort(cohort, settings.splits, "0")
-    split = max(splits, key=lambda each: len(each.train) + len(each.validation))
+    split = max(splits, key=lambda candidate: len(candidate.train) + len(candidate.validation))
     estimates = Estimates(gb={}, refused={})
 
     @cache

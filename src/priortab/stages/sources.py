@@ -17,9 +17,9 @@ from priortab.sources.catalogue import Source, catalogue
 def all_sources(settings: Settings) -> dict[str, Source]:
     known = catalogue()
     return known | {
-        name: known.get(name, Source(name)).overridden(given)
-        for name, given in settings.sources.items()
-        if name in known or given.path or given.url
+        name: known.get(name, Source(name)).overridden(config)
+        for name, config in settings.sources.items()
+        if name in known or config.path or config.url
     }
 
 

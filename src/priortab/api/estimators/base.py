@@ -77,11 +77,11 @@ class Estimator(BaseEstimator):
         return self
 
     def _outcome(self, y: Any) -> pd.DataFrame:
-        """A cohort's columns `target` and, for survival, `event`."""
+        """Convert `y` to a cohort's columns `target` and, for survival, `event`."""
         raise NotImplementedError
 
     def _add_priors(self, priors: EstimatorPriors, split: Split) -> EstimatorPriors:
-        """With this model's priors added."""
+        """Add this model's priors."""
         raise NotImplementedError
 
     def _cohort(self, matrix: FloatMatrix, outcome: pd.DataFrame, groups: Any) -> Cohort:
@@ -114,7 +114,7 @@ class Estimator(BaseEstimator):
         return Split(0, rows, rows[:0], rows[:0])
 
     def _by_column(self, values: np.ndarray) -> np.ndarray:
-        """Values of the columns in use, with 0 for the others."""
+        """Spread values of the columns in use over all columns, with 0 for the others."""
         everywhere = np.zeros((self.n_features_in_, *values.shape[1:]))
         everywhere[self.columns_] = values
         return everywhere

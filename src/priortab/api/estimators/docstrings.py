@@ -78,6 +78,6 @@ classes_ : ndarray of shape (n_classes,)
 
 
 def documented(cls: T) -> T:
-    """Fills the `{parts}` of a class's docstring. Under `python -OO` there is none."""
+    """Fill the `{parts}` of a class's docstring. Under `python -OO` there is none."""
     cls.__doc__ = inspect.cleandoc(cls.__doc__ or "").format_map(PARTS)
     return cls

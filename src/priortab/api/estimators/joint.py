@@ -50,7 +50,7 @@ class Joint(Estimator):
         return self._by_output(at_mean) - self.coef_ @ self._by_column(mean)
 
     def _by_output(self, values: np.ndarray) -> np.ndarray:
-        """From (outputs, ...) to the shapes of scikit-learn's linear models."""
+        """Reshape (outputs, ...) as scikit-learn's linear models do."""
         if not self.predictor_.recipe.task.has_classes:
             return values[0]
         return values[1:] - values[:1] if len(values) == 2 else values

@@ -50,9 +50,9 @@ class EstimatorPriors:
         features = cohort.features.assign(gene=_genes_of(cohort.features["feature"], identifiers))
         return cls(replace(cohort, features=features), identifiers)
 
-    def with_graph(self, given: GraphLike, device: str = "cpu") -> Self:
+    def with_graph(self, source: GraphLike, device: str = "cpu") -> Self:
         """Add the embedding and the edges of the columns' genes."""
-        graph, embedding = self._graph(given, device)
+        graph, embedding = self._graph(source, device)
         features = self.cohort.features
         found = graph.find_genes(features["gene"]) >= 0
         if found.mean() < MIN_GRAPH_COVERAGE:
@@ -63,7 +63,7 @@ class EstimatorPriors:
         return self._with(align_graph(graph, embedding, self.cohort.genes[1], []))
 
     def with_mask(self, gene_sets: GeneSetsLike | None, mask: Mapping[str, Any] | None, split: Split) -> Self:
-        """Without gene sets, the mask is of walks unless it names another `kind`."""
+        """Add a mask. Without gene sets, it is of walks unless it names another `kind`."""
         usual: dict[str, Any] = {"kind": "walks", "seed": split.number}
         if gene_sets is not None:
             usual = {"kind": "gene_sets", "gene_sets": OWN}
@@ -97,29 +97,29 @@ class EstimatorPriors:
     def _with(self, arrays: PriorArrays) -> Self:
         return replace(self, arrays=self.arrays | arrays)
 
-    def _graph(self, given: GraphLike, device: str) -> tuple[Graph, Embedding]:
-        if isinstance(given, str | os.PathLike) and (file := Path(given, EMBEDDING).expanduser()).is_file():
+    def _graph(self, source: GraphLike, device: str) -> tuple[Graph, Embedding]:
+        if isinstance(source, str | os.PathLike) and (file := Path(source, EMBEDDING).expanduser()).is_file():
             return Graph.load(file.parent), Embedding.load(file)
-        own: dict[str, Any] = {"identifiers": self.identifiers}
-        if isinstance(given, Mapping):
-            own = dict(given) if given.get("sources") else own | dict(given)
-        elif not _is_built_in(given, BUILT_IN_GRAPHS):
+        keys: dict[str, Any] = {"identifiers": self.identifiers}
+        if isinstance(source, Mapping):
+            keys = dict(source) if source.get("sources") else keys | dict(source)
+        elif not _is_built_in(source, BUILT_IN_GRAPHS):
             forms = "an edge list, or a folder that `priortab run embeddings` made"
-            own["edge_lists"] = [_file("graph", given, BUILT_IN_GRAPHS, forms)]
-        name = str(given) if _is_built_in(given, BUILT_IN_GRAPHS) else OWN
-        inputs = _inputs(graphs={OWN: own}, device="cpu" if device == "cpu" else "cuda")
+            keys["edge_lists"] = [_file("graph", source, BUILT_IN_GRAPHS, forms)]
+        name = str(source) if _is_built_in(source, BUILT_IN_GRAPHS) else OWN
+        inputs = _inputs(graphs={OWN: keys}, device="cpu" if device == "cpu" else "cuda")
         return Graph.load(inputs.graph(name)), Embedding.load(inputs.embedding(name) / EMBEDDING)
 
-    def _library(self, given: GeneSetsLike) -> Mapping[str, list[str]]:
-        if isinstance(given, Mapping):
-            members = {name: list(map(str, each)) for name, each in given.items()}
-            written = sorted({gene for each in members.values() for gene in each})
+    def _library(self, source: GeneSetsLike) -> Mapping[str, list[str]]:
+        if isinstance(source, Mapping):
+            members = {name: list(map(str, genes)) for name, genes in source.items()}
+            written = sorted({gene for genes in members.values() for gene in genes})
             symbol = dict(zip(written, _genes_of(written, self.identifiers), strict=True))
-            return {name: [symbol[gene] for gene in each] for name, each in members.items()}
-        if _is_built_in(given, BUILT_IN_GENE_SETS):
-            return read_gmt(_inputs().gene_sets(str(given)))
-        own = {"path": _file("gene_sets", given, BUILT_IN_GENE_SETS, "a GMT file, or a dict")}
-        return read_gmt(_inputs(gene_sets={OWN: own | {"identifiers": self.identifiers}}).gene_sets(OWN))
+            return {name: [symbol[gene] for gene in genes] for name, genes in members.items()}
+        if _is_built_in(source, BUILT_IN_GENE_SETS):
+            return read_gmt(_inputs().gene_sets(str(source)))
+        keys = {"path": _file("gene_sets", source, BUILT_IN_GENE_SETS, "a GMT file, or a dict")}
+        return read_gmt(_inputs(gene_sets={OWN: keys | {"identifiers": self.identifiers}}).gene_sets(OWN))
 
     def _how_to_name(self, model: str) -> str:
         if self.cohort.features["feature"].str.fullmatch(r"x\d+").all():
@@ -136,22 +136,22 @@ def _inputs(**sections: Any) -> SharedInputs:
     return SharedInputs(load_settings({"datasets": {}, **sections}))
 
 
-def _is_built_in(given: Any, built_in: Mapping[str, Any]) -> bool:
-    return isinstance(given, str) and given in built_in
+def _is_built_in(source: Any, built_in: Mapping[str, Any]) -> bool:
+    return isinstance(source, str) and source in built_in
 
 
-def _file(key: str, given: Any, built_in: Iterable[str], forms: str) -> str:
-    if isinstance(given, str | os.PathLike):
-        if (file := Path(locate(os.fspath(given)))).is_file():
+def _file(key: str, source: Any, built_in: Iterable[str], forms: str) -> str:
+    if isinstance(source, str | os.PathLike):
+        if (file := Path(locate(os.fspath(source)))).is_file():
             return str(file)
-        fault = f"{given} {'is not a file' if file.exists() else 'does not exist'}"
+        fault = f"{source} {'is not a file' if file.exists() else 'does not exist'}"
     else:
-        fault = f"cannot take a {type(given).__name__}"
+        fault = f"cannot take a {type(source).__name__}"
     raise InputError(f"{key}: {fault}; give a built-in name ({', '.join(built_in)}), {forms}")
 
 
 def _genes_of(names: Iterable[str], identifiers: str) -> list[str]:
-    """With "hgnc", approved symbols where a gene fits."""
+    """Convert names to genes: with "hgnc", to approved symbols where a gene fits."""
     written = pd.Series(list(names), dtype=object)
     symbols = _nomenclature().resolve(written) if identifiers == "hgnc" else written
     return symbols.where(symbols.notna(), written).tolist()

@@ -27,7 +27,7 @@ class Classifier(ClassifierMixin, Estimator):
         return pd.DataFrame({"target": target})
 
     def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class of each sample.
+        """Predict the likeliest class of each sample.
 
         Parameters
         ----------
@@ -42,7 +42,7 @@ class Classifier(ClassifierMixin, Estimator):
         return self.classes_[likeliest]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class.
+        """Predict the probability of each class.
 
         Parameters
         ----------
@@ -57,7 +57,7 @@ class Classifier(ClassifierMixin, Estimator):
         return self.predictor_.recipe.task.predictions(scores)
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """The logits.
+        """Return the logits.
 
         Parameters
         ----------
@@ -80,7 +80,7 @@ class Regressor(RegressorMixin, Estimator):
         return pd.DataFrame({"target": target})
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each sample's value, in the units of `y`.
+        """Predict each sample's value, in the units of `y`.
 
         Parameters
         ----------
@@ -106,7 +106,7 @@ class SurvivalEstimator(Estimator):
         return outcome
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each sample's risk: its log relative hazard, so higher means an earlier event.
+        """Predict each sample's risk: its log relative hazard, so higher means an earlier event.
 
         Parameters
         ----------
@@ -120,7 +120,7 @@ class SurvivalEstimator(Estimator):
         return self._scores(X)[:, 0]
 
     def score(self, X: Any, y: Any) -> float:
-        """Harrell's concordance index.
+        """Compute Harrell's concordance index.
 
         Parameters
         ----------
@@ -136,7 +136,7 @@ class SurvivalEstimator(Estimator):
 
 
 def _time_and_event(y: Any) -> np.ndarray:
-    """(samples, 2), from those two columns or from scikit-survival's structured array, which has event first."""
+    """Convert two columns, or scikit-survival's structured array with event first, to (samples, 2)."""
     table = pd.DataFrame(y)
     if table.shape[1] == 2 and table.dtypes.iloc[0] == np.dtype(bool):
         table = table.iloc[:, ::-1]

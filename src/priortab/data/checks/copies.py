@@ -110,7 +110,7 @@ def _rescaled_values(values: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 def _cut_chances(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Return `_log_chance_of_no_overlap` for the columns whose classes do not overlap, and NaN for the others."""
-    groups = [values[classes == each] for each in np.unique(classes)]
+    groups = [values[classes == label] for label in np.unique(classes)]
     lows, highs = (np.array([end.reduce(group, axis=0) for group in groups]) for end in (np.fmin, np.fmax))
     order = np.argsort(lows + highs, axis=0)
     lows, highs = np.take_along_axis(lows, order, axis=0), np.take_along_axis(highs, order, axis=0)
@@ -118,8 +118,8 @@ def _cut_chances(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
     is_apart = (lows[1:] >= highs[:-1]).all(axis=0) & (highs[1:] > highs[:-1]).all(axis=0)
     chances = np.full(values.shape[1], np.nan)
     for column in np.flatnonzero(is_apart):
-        ranges = [groups[each][:, column] for each in order[:, column]]
-        ranges = [each[~np.isnan(each)] for each in ranges]
+        ranges = [groups[label][:, column] for label in order[:, column]]
+        ranges = [group[~np.isnan(group)] for group in ranges]
         ties = sum(np.isin(upper, lower).sum() for lower, upper in pairwise(ranges))
         if min(map(len, ranges)) >= MIN_CLASS_TO_CUT and ties <= 0.05 * len(values) + 1:
             chances[column] = sum(_log_chance_of_no_overlap(*pair) for pair in pairwise(ranges))
@@ -140,7 +140,7 @@ def _log_chance_of_no_overlap(lower: np.ndarray, upper: np.ndarray) -> float:
         cut = (low.max() + high.min()) / 2
         least = 1e-3 * (high.mean() - low.mean())
         # The slope of the log odds between the two normal distributions, at the cut.
-        slope = sum(abs(each.mean() - cut) / max(each.std(), least) ** 2 for each in (low, high))
+        slope = sum(abs(side.mean() - cut) / max(side.std(), least) ** 2 for side in (low, high))
         chances.append(log_expit(slope * np.abs(np.r_[low, high] - cut)).sum())
     return float(max(chances))
 
@@ -164,7 +164,7 @@ def _explained_by(classes: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return the share of each column's variance that lies between the classes."""
     centred = _filled(values)
     centred = centred - centred.mean(axis=0)
-    groups = [centred[classes == each] for each in np.unique(classes)]
+    groups = [centred[classes == label] for label in np.unique(classes)]
     return sum(len(group) * group.mean(axis=0) ** 2 for group in groups) / np.square(centred).sum(axis=0)
 
 

@@ -36,7 +36,7 @@ def find_mixed_scales(matrix: Matrix) -> Finding | None:
         return None
     for groups in _candidates(samples):
         if groups.first.any() and groups.second.any() and (groups.first | groups.second).mean() >= 0.95:
-            first, second = ([matrix.samples[i] for i in samples.index[each]] for each in groups[:2])
+            first, second = ([matrix.samples[i] for i in samples.index[group]] for group in groups[:2])
             return Finding(
                 "mixed_scales",
                 f"{matrix.origin} has samples on two scales: {len(first):,} {groups.first_are} "
@@ -105,7 +105,7 @@ def _two_bases(samples: pd.DataFrame) -> TwoScales | None:
         level <= ordered[np.argmax(total**2 / below / below[::-1])]
     )  # the cut with the least squared error
 
-    level_ratio, spread_ratio = (each[is_low].median() - each[~is_low].median() for each in (level, spread))
+    level_ratio, spread_ratio = (logs[is_low].median() - logs[~is_low].median() for logs in (level, spread))
     within = (level - level.groupby(is_low).transform("median")).abs().quantile(0.68)
     # One or two samples could be so far out by chance, so they must fit more closely.
     closeness = 1 if min(is_low.sum(), (~is_low).sum()) > 2 else 0.5

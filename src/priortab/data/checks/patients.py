@@ -90,7 +90,7 @@ def likely_patients(
             # A patient's ID is coarser than a biopsy's, but finer than an age.
             count = -len(sizes) if candidate.is_identifier else len(sizes)
             ranked.append(((alike > 0, candidate.is_identifier, round(alike, 1), count), candidate))
-    return [candidate for _, candidate in sorted(ranked, key=lambda each: each[0], reverse=True)]
+    return [candidate for _, candidate in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
 
 
 def _candidates(samples: pd.DataFrame) -> Iterator[Candidate]:

@@ -19,7 +19,7 @@ USUAL_ASSAYS = ("counts", "raw_counts", "unstranded", "exprs")
 def experiment_matrix(stored: Any, file: MatrixFile, origin: str) -> Matrix:
     """Read one assay, with the table of samples as its annotations and the table of features as its labels."""
     assays = _assays(stored)
-    name = file.layer or next((each for each in (*USUAL_ASSAYS, *assays) if each in assays), None)
+    name = file.layer or next((key for key in (*USUAL_ASSAYS, *assays) if key in assays), None)
     if name is not None and name not in assays:
         raise InputError(f'{origin} has no assay "{name}" (`layer`); {suggestion(name, assays)}')
     if name is None or getattr(assays[name], "ndim", 0) != 2:
@@ -34,7 +34,7 @@ def experiment_matrix(stored: Any, file: MatrixFile, origin: str) -> Matrix:
     samples_in_rows = file.model_copy(update={"samples_in": "rows"})
     matrix = annotated_matrix(values.T, samples, features, samples_in_rows, origin)
     matrix.layout, matrix.samples_in = f'{getattr(stored, "class")[0]} (assay "{name}")', "columns"
-    if others := [each for each in assays if each != name]:
+    if others := [key for key in assays if key != name]:
         matrix.account.note("assays", "kept", [name], f"in {origin}; `layer` can name {listing(others)}")
     return matrix
 

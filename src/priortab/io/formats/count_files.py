@@ -75,7 +75,7 @@ def read_count_folder(folder: Path, files: list[Path], file: MatrixFile) -> Matr
     paths, account = _choose_files(files, folder), Account()
     for manifest in named_like(files, r"MANIFEST\.txt|gdc_manifest.*\.txt"):
         check_manifest(manifest, paths, account)
-    others = [str(each.relative_to(folder)) for each in sorted(set(files) - set(paths))]
+    others = [str(other.relative_to(folder)) for other in sorted(set(files) - set(paths))]
     account.note("files", "dropped", others, f"not of the kind of {paths[0].name}, in {folder.name}")
     matrix = read_count_files(paths, file, folder.name)
     matrix.account.entries += account.entries
@@ -210,5 +210,5 @@ def _sample_names(files: list[Path]) -> list[str]:
         [re.sub(r"[._-](quant|salmon|kallisto|rsem)$", "", name) for name in level]
         for level in zip(*(reversed(path.parent.parts) for path in paths), strict=False)
     ]
-    fitting = (each for each in (names, *folders) if all(each) and len(set(each)) == len(paths))
+    fitting = (ids for ids in (names, *folders) if all(ids) and len(set(ids)) == len(paths))
     return next(fitting, [name or path.parent.name for name, path in zip(names, paths, strict=True)])

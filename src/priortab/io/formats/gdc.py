@@ -54,7 +54,7 @@ def name_samples(matrix: Matrix, sheet: pd.DataFrame, origin: str) -> pd.DataFra
     row_of = {key: row for column in keys for row, key in column.items() if pd.notna(ids[row])}
     rows = pd.Series([row_of.get(sample) for sample in matrix.samples], dtype=object)
     if rows.isna().all():
-        return sheet.drop(columns=[names[each] for each in FILE_COLUMNS if each in names])
+        return sheet.drop(columns=[names[heading] for heading in FILE_COLUMNS if heading in names])
     samples = rows.map(ids).fillna(pd.Series(matrix.samples))
     repeated = samples[np.argsort(-np.nansum(matrix.values, axis=1), kind="stable")].duplicated().sort_index()
     matrix.account.note(

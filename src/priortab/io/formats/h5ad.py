@@ -33,7 +33,7 @@ def read_h5ad(path: Path, file: MatrixFile) -> Matrix:
             n_samples, n_features = shape[:: -1 if file.samples_in == "columns" else 1]
             check_count(n_features, FEATURES, "features", path.name)
             check_count(n_samples, TABLE_CELLS, "samples", path.name)
-            values, samples, features = (read_elem(each) for each in (node, stored["obs"], stored["var"]))
+            values, samples, features = map(read_elem, (node, stored["obs"], stored["var"]))
     except (OSError, KeyError) as error:
         raise InputError(f"{path.name} is not a readable AnnData file ({error}); export it again") from error
     return annotated_matrix(values, samples, features, file, path.name)

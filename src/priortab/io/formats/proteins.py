@@ -50,10 +50,10 @@ def read_proteins(grid: Grid, file: MatrixFile) -> Matrix | None:
     if not samples:
         return None
     names = (
-        list(dict.fromkeys(name for each in NAMES for name in _headings_like(grid.names, each)))
+        list(dict.fromkeys(name for words in NAMES for name in _headings_like(grid.names, words)))
         or grid.names[:1]
     )
-    flags = {name: reason for each, reason in FLAGS.items() for name in _headings_like(grid.names, each)}
+    flags = {name: reason for words, reason in FLAGS.items() for name in _headings_like(grid.names, words)}
     asked = [name for name in grid.names if name in (file.id_column, "Fasta headers") and name not in names]
     texts = [*names, *flags, *asked]
     columns = [*map(grid.names.index, texts), *samples]

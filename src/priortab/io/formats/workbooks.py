@@ -55,8 +55,8 @@ def _workbook_rows(path: Path, sheet: str | int | None) -> Iterator[Row]:
         book = CalamineWorkbook.from_path(path)
         load = partial(book.get_sheet_by_name, load_merged_cells=path.suffix.lower() != ".ods")
         if sheet is None:
-            shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-            tables = {name: each for name in shown if (each := load(name)).width > 1}
+            shown = [tab.name for tab in book.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
+            tables = {name: table for name in shown if (table := load(name)).width > 1}
             if len(tables) > 1:
                 raise InputError(
                     f"{path.name} has tables on several sheets; set `sheet` to one of {listing(tables, 20)}"

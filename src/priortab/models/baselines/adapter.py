@@ -28,11 +28,11 @@ class Adapter(Model[S]):
 
     @abstractmethod
     def candidates(self, train: Inputs) -> Iterator[tuple[Hyperparameters, Any]]:
-        """Settings and their estimator, from simple to complex. One estimator may return, to warm-start."""
+        """Yield settings and their estimator, from simple to complex. One estimator may return, to warm-start."""
 
     @classmethod
     def columns(cls, settings: S, size: Size) -> int:
-        """Of the basis."""
+        """Count the columns of the basis."""
         return size.features
 
     @classmethod
@@ -43,7 +43,7 @@ class Adapter(Model[S]):
         return indicator(np.arange(self.context.features), self.context.features)
 
     def loss(self, scores: np.ndarray, target: np.ndarray) -> float:
-        """What the validation rows judge a candidate by."""
+        """Return the loss by which the validation rows judge a candidate."""
         return self.context.task.loss(scores, target)[0]
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
@@ -81,7 +81,7 @@ class Adapter(Model[S]):
         return train.target if self.context.task.classes else train.target - train.offset[:, 0]
 
     def _scores(self, estimator: Any, table: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        """Only in regression is an estimator fitted to what the offset leaves."""
+        """Convert an estimator's predictions to scores. Only in regression was it fitted to what the offset leaves."""
         if self.context.task.is_continuous:
             return offset + estimator.predict(table)[:, None]
         if self.context.task.is_censored:

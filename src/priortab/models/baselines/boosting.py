@@ -80,7 +80,7 @@ class Xgboost(Model[XgboostSettings]):
 
     @classmethod
     def memory(cls, settings: XgboostSettings, size: Size) -> float:
-        """Each row gets a copy of its sample's profile."""
+        """Estimate the memory, given that each row gets a copy of its sample's profile."""
         if size.density is None:
             return 16.0 * size.rows * (size.features + size.side)
         return 24.0 * size.rows * (size.density * size.features + size.side)
@@ -109,7 +109,7 @@ class Xgboost(Model[XgboostSettings]):
         return np.hstack([-margin, margin]) / 2 if self.context.task.outputs == 2 else margin
 
     def _draw_columns(self, data: xgboost.DMatrix) -> dict[str, Any]:
-        """The share of columns that a tree sees, and the method that is quickest at that share."""
+        """Choose the share of columns that a tree sees, and the method that is quickest at that share."""
         columns, features = data.num_col(), self.context.features
         share = min(self.settings.colsample_bytree, (self.settings.max_columns or columns) / columns)
         if share < self.settings.colsample_bytree and features < columns:
@@ -127,7 +127,7 @@ class Xgboost(Model[XgboostSettings]):
         return {"objective": task.xgboost_objective}
 
     def _data(self, inputs: Inputs, as_sparse: bool) -> xgboost.DMatrix:
-        """Trees get raw values, a row each. XGBoost reads a sparse zero as missing, so the layout must not change."""
+        """Build the table of raw values. XGBoost reads a sparse zero as missing, so the layout must not change."""
         values, side = inputs.profiles.raw(inputs.samples), inputs.side(self.context.treatment_features)
         if as_sparse:
             values = sparse.csr_array(values)
@@ -153,7 +153,7 @@ class Xgboost(Model[XgboostSettings]):
         }
 
     def shap(self, inputs: Inputs) -> np.ndarray:
-        """Each feature's mean absolute TreeSHAP value."""
+        """Return each feature's mean absolute TreeSHAP value."""
         values = self.booster.predict(
             self._data(inputs, self.booster.attr("sparse") == "1"), pred_contribs=True
         )

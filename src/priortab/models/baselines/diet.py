@@ -45,7 +45,7 @@ class PredictedLinear(nn.Module):
 
     @torch.no_grad()
     def adopt(self, embedding: np.ndarray, profiles: np.ndarray) -> None:
-        """The scale gives the training profiles' sums over features unit size, however the features correlate."""
+        """Take an embedding, and scale so that the training profiles' sums over features have unit size."""
         if embedding.any():  # it is empty where no feature varies
             self.embedding[:, : embedding.shape[1]] = torch.as_tensor(
                 embedding / np.mean(embedding**2) ** 0.5
@@ -80,7 +80,7 @@ class Diet(EncoderNetwork[DietSettings]):
 
     @classmethod
     def encoder_weights(cls, settings: DietSettings, size: Size) -> float:
-        """It trains few. The features' embedding takes half as much for each value as a weight does."""
+        """Count the embedding, whose values take half the memory of a weight. Few weights are trained."""
         return size.features * (settings.dimensions + settings.predictor_width + EMBEDDING_SAMPLES) / 2
 
     def encoder(self) -> PredictedLinear:
@@ -95,14 +95,14 @@ class Diet(EncoderNetwork[DietSettings]):
         return layer
 
     def _embed(self, profiles: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """(features, at most dimensions), from training profiles and their (samples, groups) memberships."""
+        """Embed the features, from training profiles and their (samples, groups) memberships."""
         if self.settings.embedding == "random":
             return profiles.T @ rng.standard_normal((len(profiles), self.settings.dimensions), np.float32)
         if self.settings.embedding == "principal":
             axes = principal_axes(profiles)[:, : self.settings.dimensions]
             return axes * np.linalg.norm(profiles @ axes, axis=0)
         level = np.digitize(profiles, TERCILES)
-        shares = [(level == each).T @ groups / np.maximum(groups.sum(axis=0), 1e-9) for each in range(3)]
+        shares = [(level == third).T @ groups / np.maximum(groups.sum(axis=0), 1e-9) for third in range(3)]
         return np.hstack([share - share.mean(axis=1, keepdims=True) for share in shares])
 
     @property
@@ -110,7 +110,7 @@ class Diet(EncoderNetwork[DietSettings]):
         return len(self.context.task.classes) or 3
 
     def _groups(self, train: Inputs) -> np.ndarray:
-        """(samples, groups): each sample's classes, or else its tercile of the naive model's residuals."""
+        """Return (samples, groups) indicators of each sample's classes, or else of its tercile of the residuals."""
         rows_of = indicator(train.position, len(train.samples)).T
         if self.context.task.classes:
             return (rows_of @ indicator(train.target, self._group_count)).toarray()

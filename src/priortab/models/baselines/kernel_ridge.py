@@ -64,7 +64,7 @@ class KernelRidge(Model[KernelSettings]):
         return inputs.offset + (residuals + inputs.covariates @ weights["covariate"])[:, None]
 
     def _sample_features(self, inputs: Inputs) -> np.ndarray:
-        """Their products are the linear kernel. The constant lets similar drugs share their potency."""
+        """Return features whose products are the linear kernel. A constant lets similar drugs share their potency."""
         profiles = inputs.profiles[inputs.samples] / max(inputs.profiles.width, 1) ** 0.5
         return np.hstack([profiles, np.ones((len(profiles), 1), np.float32)])
 

@@ -41,7 +41,7 @@ class Ridge(PathModel[PenaltySettings]):
             yield {"penalty": float(penalty)}, axes @ weights.astype(axes.dtype)
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        """Left to choose from the training rows, it takes one Newton step, for which leave-one-out is exact.
+        """Fit along the path or, with no penalty or validation rows, by one Newton step with exact leave-one-out.
 
         The task's own likelihood of the left-out scores then sets the length of that step.
         """
@@ -62,7 +62,7 @@ class Ridge(PathModel[PenaltySettings]):
 
 
 def _newton_step(problem: Problem, base: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """From the scores `base`: the penalty, the weights of components and side columns, and their left-out scores.
+    """Take one step from the scores `base`. Return the penalty, the weights, and their left-out scores.
 
     The error is flat near its least value, so log penalties are averaged by their likelihood.
     """
@@ -77,9 +77,9 @@ def _newton_step(problem: Problem, base: np.ndarray) -> tuple[float, np.ndarray,
         noise = penalty / (penalty + np.square(columns).sum() / len(train) ** 2)
         design = np.hstack([columns, side])[:, None, :]
         l2 = np.r_[np.full(columns.shape[1], penalty), noise * side_l2]
-        fits = [SmoothFit(Regression(), each, np.zeros((len(train), 1)), design, l2) for each in residuals.T]
-        weights = [each.solve(np.zeros(len(l2))) for each in fits]
-        left_out = [each.left_out_scores(own, train.group) for each, own in zip(fits, weights, strict=True)]
+        fits = [SmoothFit(Regression(), y, np.zeros((len(train), 1)), design, l2) for y in residuals.T]
+        weights = [ridge.solve(np.zeros(len(l2))) for ridge in fits]
+        left_out = [ridge.left_out_scores(w, train.group) for ridge, w in zip(fits, weights, strict=True)]
         return np.column_stack(weights), np.hstack(left_out)
 
     columns, grid = components[train.position], problem.profiles.shape[1] * PENALTIES

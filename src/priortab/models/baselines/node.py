@@ -80,7 +80,7 @@ class Node(EncoderNetwork[NodeSettings]):
 
     @classmethod
     def encoder_weights(cls, settings: NodeSettings, size: Size) -> float:
-        """Each split weighs every column, which entmax copies; and each sample meets every leaf."""
+        """Count the values held: each split weighs every column, twice, and each sample meets every leaf."""
         trees = settings.trees * settings.tree_layers
         per_split = 2 * (size.features + trees * LEAF_VALUES) + THRESHOLD_SAMPLES * 2**settings.depth / 2
         return trees * settings.depth * per_split
@@ -110,7 +110,7 @@ class Node(EncoderNetwork[NodeSettings]):
 
     @torch.no_grad()
     def _place_thresholds(self, forest: nn.Module, train: Inputs) -> None:
-        """The library does so on its first call, drawing from NumPy's global generator."""
+        """Start the splits at training quantiles, as the library does on its first call from NumPy's global seed."""
         chosen = np.random.default_rng(self.context.seed).permutation(train.samples)[:THRESHOLD_SAMPLES]
         state = np.random.get_state()  # noqa: NPY002
         np.random.seed(self.context.seed % 2**32)  # noqa: NPY002

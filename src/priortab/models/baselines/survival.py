@@ -57,7 +57,7 @@ class Boosting(Adapter[B]):
         return min(settings.screened, size.features)
 
     def choose_basis(self, train: Inputs) -> FloatMatrix:
-        """The features with the largest Cox score statistic on the training rows."""
+        """Select the features with the largest Cox score statistic on the training rows."""
         kept = most_associated(train, self.context.task, self.settings.screened)
         return indicator(kept, train.profiles.width).T.tocsr()
 
@@ -111,7 +111,7 @@ class SurvivalBoosting(Boosting[TreeSettings]):
         return {"feature": self.basis @ self.estimator.feature_importances_[: self.basis.shape[1]]}
 
     def load(self, folder: Path) -> None:
-        """scikit-learn follows a tree's indices unchecked, so a damaged file could crash the process."""
+        """Load and check the trees. scikit-learn follows their indices unchecked, so damage could crash it."""
         super().load(folder)
         for tree in (stage.tree_ for stage in self.estimator.estimators_.ravel()):
             inner = np.flatnonzero(tree.children_left != -1)
@@ -169,7 +169,7 @@ class SurvivalSvm(Adapter[SvmSettings]):
         return 12.0 * size.samples * size.features + super().memory(settings, size)
 
     def choose_basis(self, train: Inputs) -> FloatMatrix:
-        """All principal axes, on which the fit is exact, scaled so that a profile weighs as one covariate."""
+        """Take all principal axes, on which the fit is exact, scaled so that a profile weighs as one covariate."""
         return principal_axes(train.profiles[train.samples]) / max(train.profiles.width, 1) ** 0.5
 
     def candidates(self, train: Inputs) -> Iterator[tuple[Hyperparameters, Any]]:

@@ -23,9 +23,9 @@ class SetUnits:
 def unfold(
     prior: Prior, weights: np.ndarray, attention: np.ndarray, unit_scale: np.ndarray, view_scale: np.ndarray
 ) -> tuple[np.ndarray, SetUnits]:
-    """Each feature's slope and the units, from weights on the features, their embedding and their sets."""
+    """Convert weights on the features, their embedding and their sets into each feature's slope and the units."""
     embedding = prior.feature_embedding()
     parts = np.split(weights, np.cumsum(embedding.shape))
-    own, graph, units = (part * scale for part, scale in zip(parts, view_scale, strict=True))
+    direct, graph, units = (part * scale for part, scale in zip(parts, view_scale, strict=True))
     sums = (prior.mask() * unit_scale[:, None] * attention).tocsr()
-    return attention[:, None] * (own + embedding @ graph) + sums.T @ units, SetUnits(sums, units)
+    return attention[:, None] * (direct + embedding @ graph) + sums.T @ units, SetUnits(sums, units)

@@ -18,7 +18,7 @@ class Kernel:
     def weights(
         self, samples: np.ndarray, response: np.ndarray, penalty: float | None, side: np.ndarray | None = None
     ) -> np.ndarray:
-        """(columns, responses), for the `response` of these `samples`, beside what `side` explains.
+        """Fit (columns, responses) weights to the `response` of these `samples`, beside what `side` explains.
 
         `side`, (samples, count), has orthonormal columns, and is by default an intercept.
         With no `penalty`, the weights are averaged over penalties by their marginal likelihood.
@@ -63,7 +63,7 @@ class Kernel:
 
 
 def _likelihoods(spectrum: np.ndarray, explained: np.ndarray, total: float, df_resid: int) -> np.ndarray:
-    """The posterior over NOISE_RATIOS under a Gaussian process, with the overall variance integrated out."""
+    """Return the posterior over NOISE_RATIOS under a Gaussian process, with the overall variance integrated out."""
     variances = spectrum[:, None] + NOISE_RATIOS
     misfit = explained @ (1 / variances) + max(total - explained.sum(), 0) / NOISE_RATIOS
     volume = np.log(variances).sum(axis=0) + (df_resid - len(spectrum)) * np.log(NOISE_RATIOS)

@@ -11,14 +11,14 @@ LOG_SCALE_STD = 1.5  # of the scale's prior, which keeps it positive, and finite
 
 
 def halves(train: Inputs, rng: np.random.Generator) -> np.ndarray:
-    """(rows,) 0 or 1. Groups stay whole, and are dealt in turn in the order of their outcomes."""
+    """Assign each row to half 0 or 1. Groups stay whole, and are dealt in turn in the order of their outcomes."""
     _, first, group = np.unique(train.group, return_index=True, return_inverse=True)
     outcome = train.target[first].reshape(len(first), -1)
     return np.argsort(np.lexsort((rng.random(len(first)), *outcome.T)))[group] % 2
 
 
 def covariate_effects(train: Inputs, task: Task) -> np.ndarray:
-    """(covariates, outputs): the task's linear model of the covariates alone, under a standard normal prior."""
+    """Fit the task's linear model of the covariates alone, (covariates, outputs), under a standard normal prior."""
     shape = train.covariates.shape[1], task.outputs
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -29,27 +29,27 @@ def covariate_effects(train: Inputs, task: Task) -> np.ndarray:
 
 
 def fit_calibration(scores: np.ndarray, offset: np.ndarray, target: np.ndarray, task: Task) -> list[float]:
-    """The scale, and then a shift for each output, at which `offset + scale * scores + shift` is most likely."""
+    """Fit the scale, and then a shift for each output, that make `offset + scale * scores + shift` most likely."""
 
-    def objective(given: np.ndarray) -> tuple[float, np.ndarray]:
-        scaled = np.exp(given[0]) * scores
-        loss, gradient = task.loss(offset + scaled + given[1:], target)
+    def objective(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        scaled = np.exp(parameters[0]) * scores
+        loss, gradient = task.loss(offset + scaled + parameters[1:], target)
         return len(target) * loss, len(target) * np.r_[(gradient * scaled).sum(), gradient.sum(axis=0)]
 
     found = _posterior_mode(objective, np.r_[LOG_SCALE_STD, np.ones(task.outputs)])
-    return [float(f"{each:.4g}") for each in (np.exp(found[0]), *found[1:])]
+    return [float(f"{number:.4g}") for number in (np.exp(found[0]), *found[1:])]
 
 
 def _posterior_mode(
     objective: Callable[[np.ndarray], tuple[float, np.ndarray]], std: np.ndarray
 ) -> np.ndarray:
-    """`objective` gives a negative log likelihood and its gradient. The prior is normal, with mean 0."""
+    """Minimise `objective`, a negative log likelihood with its gradient, under a normal prior with mean 0."""
     if not len(std):
         return std
     from scipy.optimize import minimize
 
-    def with_prior(given: np.ndarray) -> tuple[float, np.ndarray]:
-        loss, gradient = objective(given)
-        return loss + np.sum((given / std) ** 2) / 2, gradient + given / std**2
+    def with_prior(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        loss, gradient = objective(parameters)
+        return loss + np.sum((parameters / std) ** 2) / 2, gradient + parameters / std**2
 
     return minimize(with_prior, np.zeros(len(std)), jac=True, bounds=np.outer(std, [-6, 6])).x

@@ -18,7 +18,7 @@ AHEAD = 16  # edges; their column numbers are padded with as many, so that prefe
 
 
 def for_each(count: int, work: Callable[[int], None]) -> None:
-    """Pieces of work are spread over threads whole, so results do not depend on the number of threads."""
+    """Run whole pieces of work on threads, so that results do not depend on the number of threads."""
     threads = min(torch.get_num_threads(), count)
     if threads <= 1:
         for index in range(count):
@@ -37,7 +37,7 @@ def multiply(
     keep: float,
     out: np.ndarray,
 ) -> None:
-    """out = (1 - keep) S right + keep right."""
+    """Compute out = (1 - keep) S right + keep right."""
     blocks = right.shape[1]
     for row in range(len(out)):
         for block in range(blocks):
@@ -61,16 +61,14 @@ def multiply_backward(
     by_values: np.ndarray,
     by_right: np.ndarray,
 ) -> None:
-    """Adds to both gradients of `multiply`'s sparse term, in one pass over the edges."""
+    """Add to both gradients of `multiply`'s sparse term, in one pass over the edges."""
     blocks = right.shape[1]
     for row in range(len(gradient)):
         for block in range(blocks):
             incoming = (1 - keep) * get(gradient, row * blocks + block)
             for edge in range(indptr[row], indptr[row + 1]):
-                later, source = (
-                    column[edge + np.uint32(AHEAD)] * blocks + block,
-                    column[edge] * blocks + block,
-                )
+                later = column[edge + np.uint32(AHEAD)] * blocks + block
+                source = column[edge] * blocks + block
                 prefetch(right, later)
                 prefetch(by_right, later)
                 by_values[edge] += total(incoming * get(right, source))

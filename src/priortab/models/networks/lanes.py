@@ -23,7 +23,7 @@ intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 
 def empty(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
-    """An array that starts on a cache line, so that no item spans more lines than it must."""
+    """Allocate an array that starts on a cache line, so that no item spans more lines than it must."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
@@ -31,7 +31,7 @@ def empty(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
 
 
 def as_lanes(array: np.ndarray) -> np.ndarray:
-    """A view of a contiguous array, with its last axis as the lanes."""
+    """View a contiguous array with its last axis as the lanes."""
     return array.view([("lanes", array.dtype, array.shape[-1:])])[..., 0]
 
 
@@ -61,7 +61,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @intrinsic
 def get(_: Any, array: Any, index: Any) -> Any:
-    """The item at a position in the flattened array."""
+    """Load the item at a position in the flattened array."""
     return Vector.of(array)(array, index), lambda *call: call[1].load(_address(*call), align=4)
 
 
@@ -76,7 +76,7 @@ def put(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Starts to bring an item into the cache, so that a later `get` need not wait for it."""
+    """Start to bring an item into the cache, so that a later `get` need not wait for it."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         start = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
@@ -102,13 +102,13 @@ def absolute(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def zero(_: Any, array: Any) -> Any:
-    """Zeros, as many as an item of the array has."""
+    """Return as many zeros as an item of the array has lanes."""
     return Vector.of(array)(array), lambda *_: ir.Constant(Vector.of(array).llvm, None)
 
 
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
-    """The sum of the lanes, whose count is a power of two."""
+    """Sum the lanes, whose count is a power of two."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (value,) = values
@@ -139,8 +139,8 @@ def _lanewise(build: Callable[[Any, Any, Any], Any]) -> Any:
         vector = left if isinstance(left, Vector) else right
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            given = zip(values, signature.args, strict=True)
-            return build(builder, *(_broadcast(context, builder, vector, *each) for each in given))
+            operands = zip(values, signature.args, strict=True)
+            return build(builder, *(_broadcast(context, builder, vector, *operand) for operand in operands))
 
         return vector(left, right), generate
 
@@ -153,8 +153,8 @@ def _define(instruction: str, *operators: Callable[..., Any]) -> None:
     def choose(a: Any, b: Any) -> Any:
         return (lambda a, b: function(a, b)) if isinstance(a, Vector) or isinstance(b, Vector) else None
 
-    for each in operators:
-        overload(each, strict=False)(choose)
+    for operation in operators:
+        overload(operation, strict=False)(choose)
 
 
 _define("fadd", operator.add, operator.iadd)
@@ -170,7 +170,7 @@ if_positive = _lanewise(
 
 @intrinsic
 def exp(_: Any, vector: Any) -> Any:
-    """Of numbers that are at most 0, to within rounding: 2^n times a Taylor series of what is left."""
+    """Exponentiate numbers that are at most 0, to within rounding: 2^n times a Taylor series of what is left."""
     bits = vector.dtype.bitwidth
     about, integers = np.finfo(f"float{bits}"), ir.VectorType(ir.IntType(bits), vector.count)
 

@@ -28,20 +28,18 @@ class Batch:
     position: Tensor  # (rows,) positions in `profiles`
     treatment: Tensor  # (rows,)
     covariates: Tensor  # (rows, covariates)
-    fixed: Tensor | None = (
-        None  # (samples, columns): the net's `fixed_part` of the profiles, where it was kept
-    )
+    fixed: Tensor | None = None  # (samples, columns): the net's `fixed_part`, where it was kept
 
 
 class Net(nn.Module):
     """What the training loop trains. `forward` gives (rows, outputs), to be added to the naive scores."""
 
     def penalty(self) -> Tensor | None:
-        """A term added to the loss of the batch just seen."""
+        """Return a term to add to the loss of the batch just seen, if any."""
         return None
 
     def fixed_part(self, profiles: Tensor) -> Tensor | None:
-        """Costly work that no weight affects, which training need do only once for each sample."""
+        """Do any costly work that no weight affects, which training needs only once for each sample."""
         return None
 
 
@@ -56,10 +54,10 @@ class FeatureScale(nn.Module):
 
     def fit(self, std: np.ndarray, modality: np.ndarray) -> None:
         ratio = np.ones(len(std))
-        for each in np.unique(modality[std > 0]):
-            own = (modality == each) & (std > 0)
-            ratio[own] = (std[own] / np.median(std[own])).clip(1 / MAX_STD_RATIO, MAX_STD_RATIO)
-            ratio[own] /= np.sqrt(np.mean(ratio[own] ** 2))
+        for number in np.unique(modality[std > 0]):
+            part = (modality == number) & (std > 0)
+            ratio[part] = (std[part] / np.median(std[part])).clip(1 / MAX_STD_RATIO, MAX_STD_RATIO)
+            ratio[part] /= np.sqrt(np.mean(ratio[part] ** 2))
         self.scale.copy_(torch.as_tensor(ratio))
 
     def forward(self, x: Tensor) -> Tensor:
@@ -77,7 +75,7 @@ class TreatmentTable(nn.Module):
         self.weight = nn.Parameter(torch.randn(features.shape[1], width) * 0.5)
 
     def forget_all_but(self, treatments: np.ndarray) -> None:
-        """A column that none of them has is never trained, and its random start would be pure noise."""
+        """Zero the weights of columns that none of these treatments has: untrained, they would be pure noise."""
         self.weight.data[~self.features[treatments].any(dim=0)] = 0
 
     def forward(self) -> Tensor:
@@ -94,7 +92,7 @@ class Skeleton(Net):
         body: nn.Module,
         outputs: int,
     ) -> None:
-        """`encoder` maps (samples, features), and `treatments` nothing, to the first layer's `width`."""
+        """Join the layers. `encoder` maps (samples, features), and `treatments` nothing, to the first `width`."""
         super().__init__()
         self.encoder, self.treatments, self.body = encoder, treatments, body
         self.input_scale: nn.Module = nn.Identity()
@@ -105,9 +103,9 @@ class Skeleton(Net):
         nn.init.zeros_(self.head.bias)
 
     def fixed_part(self, profiles: Tensor) -> Tensor | None:
-        """An encoder that has one takes it back as its second argument."""
-        own = getattr(self.encoder, "fixed_part", None)
-        return own(self.input_scale(profiles)) if own else None
+        """Return the encoder's fixed part, if it has one. It takes that back as its second argument."""
+        compute = getattr(self.encoder, "fixed_part", None)
+        return compute(self.input_scale(profiles)) if compute else None
 
     def represent(self, batch: Batch) -> Tensor:
         x = self.input_scale(batch.profiles)
@@ -121,14 +119,14 @@ class Skeleton(Net):
 
 
 def quiet(layer: nn.Module) -> nn.Module:
-    """Starts ten times smaller than usual, so that what is learned soon outweighs the random draw."""
+    """Shrink a layer's starting weights tenfold, so that what is learned soon outweighs the random draw."""
     for parameter in layer.parameters():
         parameter.data *= 0.1
     return layer
 
 
 def dense_layers(width: int, layers: int, activation: str, dropout: float) -> nn.Sequential:
-    """The activation of a first hidden layer, and the `layers` - 1 that follow it."""
+    """Build the activation of a first hidden layer, and the `layers` - 1 that follow it."""
     stack = nn.Sequential(ACTIVATIONS[activation](), nn.Dropout(dropout))
     for _ in range(layers - 1):
         stack.extend([nn.Linear(width, width), ACTIVATIONS[activation](), nn.Dropout(dropout)])

@@ -51,8 +51,8 @@ def solve_units(net: Skeleton, train: Inputs, task: Task, share: float) -> None:
     if task.classes:  # a shift that all classes share changes nothing
         trained -= trained.mean(axis=1, keepdims=True)
     residuals = -task.loss(train.offset, train.target)[1]
-    residuals /= _spread(residuals)
-    shrinkage = (1 - share) / _spread(trained)
+    residuals /= _std(residuals)
+    shrinkage = (1 - share) / _std(trained)
     head *= shrinkage
 
     # By leave-one-out: the marginal likelihood takes an outcome that avoids the leading components for noise.
@@ -67,7 +67,7 @@ def solve_units(net: Skeleton, train: Inputs, task: Task, share: float) -> None:
     head[:, minus] = -head[:, plus]
 
 
-def _spread(scores: np.ndarray) -> float:
+def _std(scores: np.ndarray) -> float:
     return float(np.sqrt(scores.var(axis=0).mean())) + 1e-12
 
 

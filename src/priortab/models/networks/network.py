@@ -41,7 +41,7 @@ class Network(Model[T]):
 
     @abstractmethod
     def build(self) -> Net:
-        """Fresh layers, from the settings and the context alone."""
+        """Build fresh layers, from the settings and the context alone."""
 
     def start(self) -> None:
         torch.manual_seed(self.context.seed)
@@ -53,7 +53,7 @@ class Network(Model[T]):
         return settings.patience is not None
 
     def prepare(self, train: Inputs) -> None:
-        """Fresh layers, suited to these rows."""
+        """Build fresh layers, and suit them to these rows."""
         self.start()
         for module in self.net.modules():
             if isinstance(module, TreatmentTable):
@@ -102,11 +102,11 @@ class EncoderNetwork(Network[L]):
 
     @abstractmethod
     def encoder(self) -> nn.Module:
-        """Maps (samples, features) to (samples, width)."""
+        """Build the layers that map (samples, features) to (samples, width)."""
 
     @classmethod
     def encoder_weights(cls, settings: L, size: Size) -> float:
-        """About how many the encoder trains."""
+        """Estimate how many weights the encoder trains."""
         return size.features * settings.width
 
     @classmethod
@@ -139,7 +139,7 @@ class EncoderNetwork(Network[L]):
         return {"feature": self.attribution(train, None)}
 
     def attribution(self, train: Inputs, layer: nn.Module | None) -> np.ndarray:
-        """Root mean square of gradient x value, for the profiles or for the output of a `layer` of the encoder."""
+        """Return the root mean square of gradient x value, for the profiles or for the output of a `layer`."""
         seen: list[torch.Tensor] = []
         hook = layer.register_forward_hook(lambda module, args, out: seen.append(out)) if layer else None
         squares, count = torch.zeros((), device=self.context.device), 0

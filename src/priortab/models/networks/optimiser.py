@@ -33,9 +33,9 @@ class Adam:
 
     @torch.no_grad()
     def step(self) -> None:
-        """Uses up the gradients."""
+        """Update the weights, and clear their gradients."""
         for epsilon, group in self.groups.items():
-            moving = [(each[0].grad, *each) for each in group if each[0].grad is not None and each[0].numel()]
+            moving = [(slot[0].grad, *slot) for slot in group if slot[0].grad is not None and slot[0].numel()]
             if moving:
                 gradients, weights, means, squares, steps = map(list, zip(*moving, strict=True))
                 options: dict[str, Any] = {"fused": True, "amsgrad": False, "maximize": False, "eps": epsilon}

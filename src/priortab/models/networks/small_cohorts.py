@@ -78,24 +78,24 @@ class SmallCohortNetwork(Network[C]):
             self.settings = self.settings.model_copy(update={"epochs": self.epochs})
 
     def best_params(self) -> Hyperparameters:
-        given = self.settings.model_fields_set & {*self.small_cohort, "calibration"}
-        return {name: getattr(self.settings, name) for name in sorted(given)} | super().best_params()
+        names = self.settings.model_fields_set & {*self.small_cohort, "calibration"}
+        return {name: getattr(self.settings, name) for name in sorted(names)} | super().best_params()
 
     def held_out_scores(self) -> np.ndarray | None:
         return self.held_out
 
     def _fit_calibrated(self, train: Inputs, validation: Inputs | None) -> None:
-        given = self.settings.calibration
-        if isinstance(given, list) and len(given) != (count := 1 + self.context.task.outputs):
+        stated = self.settings.calibration
+        if isinstance(stated, list) and len(stated) != (count := 1 + self.context.task.outputs):
             raise InputError(
                 f"calibration: a list needs {count} numbers, the scale and the shifts; or write true"
             )
-        scale, *shift = calibration = given if isinstance(given, list) else self._cross_fit(train)
+        scale, *shift = calibration = stated if isinstance(stated, list) else self._cross_fit(train)
         self.settings = self.settings.model_copy(update={"calibration": calibration})
         self._rescale(scale, np.array(shift), self._train_standardised(train, validation, self.settings))
 
     def _cross_fit(self, train: Inputs) -> list[float]:
-        """Both halves and the whole start from the same weights and random state."""
+        """Fit the calibration by training on each half and scoring the other, from the whole fit's starting state."""
         task, start = self.context.task, [weight.detach().clone() for weight in self.net.parameters()]
         half = halves(train, np.random.default_rng(self.context.seed))
         if not half.any():
@@ -103,11 +103,11 @@ class SmallCohortNetwork(Network[C]):
         scores, offset = np.zeros(train.offset.shape), train.offset.copy()
         # Half as many steps, each twice as long, go as far.
         settings = self.settings.model_copy(update={"learning_rate": 2 * self.settings.learning_rate})
-        for own in half == 0, half == 1:
-            seen, unseen = train.take(np.flatnonzero(~own)), train.take(np.flatnonzero(own))
+        for is_held_out in half == 0, half == 1:
+            seen, unseen = train.take(np.flatnonzero(~is_held_out)), train.take(np.flatnonzero(is_held_out))
             with torch.random.fork_rng([] if self.context.device == "cpu" else [self.context.device]):
-                offset[own] += unseen.covariates @ self._train_standardised(seen, None, settings)
-            scores[own] = self._scores(unseen)
+                offset[is_held_out] += unseen.covariates @ self._train_standardised(seen, None, settings)
+            scores[is_held_out] = self._scores(unseen)
             for weight, value in zip(self.net.parameters(), start, strict=True):
                 weight.data.copy_(value)
         scale, *shift = calibration = fit_calibration(scores, offset, train.target, task)
@@ -135,7 +135,7 @@ class SmallCohortNetwork(Network[C]):
 
     @torch.no_grad()
     def _rescale(self, scale: float, shift: np.ndarray, effects: np.ndarray) -> None:
-        """The head takes it all in, so a saved network needs nothing more."""
+        """Fold a scale, shifts and covariate effects into the head, so that a saved network needs nothing more."""
         head = self.net.head
         head.bias.mul_(scale).add_(head.bias.new_tensor(shift))
         head.weight.mul_(scale)[:, head.in_features - len(effects) :] += head.weight.new_tensor(effects.T)
@@ -146,6 +146,6 @@ def _adjusted(inputs: Inputs, effects: np.ndarray) -> Inputs:
 
 
 def _is_small(settings: TrainingSettings, sample: np.ndarray, features: int) -> bool:
-    """A screen, with several rows a sample, learns its treatments' interactions slowly, and is not."""
+    """Test for a small, wide cohort. A screen is none, as it learns its treatments' interactions slowly."""
     is_wide = len(np.unique(sample)) == len(sample) <= MAX_SAMPLES and features >= MIN_FEATURES
     return is_wide and "patience" not in settings.model_fields_set

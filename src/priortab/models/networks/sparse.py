@@ -35,7 +35,7 @@ class Pattern(nn.Module):
         return len(self.row)
 
     def forward(self, values: Tensor, right: Tensor, keep: float = 0.0) -> Tensor:
-        """A product for each of a batch: (batch, edges) and (batch or 1, columns, k) give (batch, rows, k).
+        """Multiply for each of a batch: (batch, edges) and (batch or 1, columns, k) give (batch, rows, k).
 
         A square matrix S may `keep` a share of `right`, as (1 - keep) S + keep I does.
         """
@@ -79,8 +79,8 @@ class CompiledProduct(torch.autograd.Function):
         by_right = ctx.keep * gradient if ctx.keep else right.new_zeros(right.shape)
 
         def one_product(i: int) -> None:
-            given = *ctx.pattern.compressed, weights[i], _blocks(right[i]), ctx.keep, _blocks(gradient[i])
-            multiply_backward(*given, by_values.numpy()[i], _blocks(by_right[i]))
+            inputs = *ctx.pattern.compressed, weights[i], _blocks(right[i]), ctx.keep, _blocks(gradient[i])
+            multiply_backward(*inputs, by_values.numpy()[i], _blocks(by_right[i]))
 
         for_each(len(values), one_product)
         return None, by_values, by_right, None

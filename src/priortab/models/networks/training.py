@@ -44,12 +44,12 @@ def batch_size(settings: TrainingSettings, train: Inputs) -> int:
 
 
 def default_batch_size(samples: int, rows: int) -> int:
-    """One that gives small cohorts several steps an epoch, and large ones efficient steps."""
+    """Choose a size that gives small cohorts several steps an epoch, and large ones efficient steps."""
     return int(np.clip(samples // 16, 16 if rows == samples else 8, 256))
 
 
 def noise_level(settings: TrainingSettings, train: Inputs) -> float:
-    """Noise acts as a ridge penalty. It fades where samples are over twice as many as features."""
+    """Return the input noise, which acts as a ridge penalty. It fades where samples are over twice the features."""
     return settings.noise * min(1.0, 2 * train.profiles.width / len(train.samples))
 
 
@@ -60,12 +60,12 @@ def batches(
     rng: np.random.Generator | None = None,
     fixed: torch.Tensor | None = None,
 ) -> Iterator[Batch]:
-    """Batches of nearly equal size, at most `size` samples each; shuffled if `rng` is given."""
+    """Yield batches of nearly equal size, at most `size` samples each; shuffled if `rng` is given."""
     count = len(inputs.samples)
     rows_of = indicator(inputs.position, count).T.tocsr()
     for chosen in np.array_split(rng.permutation(count) if rng else np.arange(count), -(-count // size)):
-        own = rows_of[chosen]
-        rows, position = own.indices, np.repeat(np.arange(len(chosen)), np.diff(own.indptr))
+        members = rows_of[chosen]
+        rows, position = members.indices, np.repeat(np.arange(len(chosen)), np.diff(members.indptr))
         arrays = (
             inputs.profiles[inputs.samples[chosen]],
             position,
@@ -77,7 +77,7 @@ def batches(
 
 
 def fixed_parts(net: Net, train: Inputs, device: str) -> torch.Tensor | None:
-    """The net's `fixed_part` for every sample, if it has one and they are few enough to keep."""
+    """Compute the net's `fixed_part` for every sample, if it has one and they are few enough to keep."""
     if len(train.samples) > MAX_KEPT_SAMPLES:
         return None
     parts = []
@@ -90,7 +90,7 @@ def fixed_parts(net: Net, train: Inputs, device: str) -> torch.Tensor | None:
 
 @torch.no_grad()
 def apply(function: Callable[[Batch], torch.Tensor], inputs: Inputs, size: int, device: str) -> np.ndarray:
-    """`function` of every row, in the order of the rows."""
+    """Apply `function` in batches, and return its values in the order of the rows."""
     values = np.empty(0)
     for batch in batches(inputs, size, device):
         part = function(batch).cpu().numpy()
@@ -101,7 +101,7 @@ def apply(function: Callable[[Batch], torch.Tensor], inputs: Inputs, size: int, 
 
 
 def step(net: Net, optimiser: Adam, batch: Batch, train: Inputs, context: Context) -> float:
-    """Returns the batch's loss before the step."""
+    """Take one step of gradient descent, and return the batch's loss before it."""
     scores = net(batch)
     loss, gradient = context.task.loss(
         scores.detach().cpu().numpy() + train.offset[batch.rows], train.target[batch.rows]

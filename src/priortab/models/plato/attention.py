@@ -13,33 +13,33 @@ MAX_HIDDEN_VALUES = 2**26  # of the attention network, held at once on a GPU
 
 class Attention(nn.Module):
     def __init__(self, neighbours: sparse.csr_array, hidden: int) -> None:
-        """`neighbours` is (features, features) and has an entry in every row."""
+        """Build the attention network. `neighbours` is (features, features) and has an entry in every row."""
         super().__init__()
         self.edges = Pattern(neighbours)
         self.hidden = nn.Linear(2, hidden)
         self.score = nn.Linear(hidden, 1, bias=False)  # a bias would cancel in the softmax
 
     def stacked(self) -> Tensor:
-        """(hidden, 4): each unit's weights for x_j and x_k, its bias, and its weight in the score."""
+        """Return (hidden, 4): each unit's weights for x_j and x_k, its bias, and its weight in the score."""
         return torch.cat([self.hidden.weight, self.hidden.bias[:, None], self.score.weight.T], dim=1)
 
     def forward(self, x: Tensor) -> Tensor:
-        """(samples, features) -> (samples, edges); the edges into each feature sum to 1."""
+        """Map (samples, features) to (samples, edges). The edges into each feature sum to 1."""
         attend = CompiledAttention.apply if x.is_cpu else torch_attention
         return attend(self.edges, x, self.stacked())
 
     def spread(self, x: Tensor, beta: float, rounds: int) -> Tensor:
-        """(S')^rounds x for each sample, (samples, features), where S = beta A + (1 - beta) I."""
+        """Compute (S')^rounds x for each sample, (samples, features), where S = beta A + (1 - beta) I."""
         spread = CompiledSpread.apply if x.is_cpu else torch_spread
         return spread(self.edges, x, self.stacked(), beta, rounds)
 
 
 def torch_attention(edges: Pattern, x: Tensor, network: Tensor) -> Tensor:
-    """For a GPU. The hidden layer is made a chunk of edges at a time, and made again in the backward pass."""
+    """Compute the attention on a GPU, a chunk of edges at a time, and again in the backward pass."""
     size = max(1, MAX_HIDDEN_VALUES // (len(x) * len(network)))
     chunks = zip(edges.row.split(size), edges.column.split(size), strict=True)
     scores = torch.cat(
-        [checkpoint(_scores, x, network, *each, use_reentrant=False) for each in chunks], dim=1
+        [checkpoint(_scores, x, network, *chunk, use_reentrant=False) for chunk in chunks], dim=1
     )
     index = edges.row.expand_as(scores)
     largest = torch.full_like(x, -torch.inf).scatter_reduce(1, index, scores.detach(), "amax")

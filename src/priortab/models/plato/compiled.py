@@ -43,10 +43,10 @@ class SampleLanes:
     def backward(
         self, by_edge: np.ndarray, by_row: np.ndarray, by_column: np.ndarray, by_x: np.ndarray
     ) -> Tensor:
-        """The network's gradient. The arguments are those of `kernels.attend_backward`."""
+        """Return the network's gradient. The arguments are those of `kernels.attend_backward`."""
         sums = np.zeros((len(self.network), 3, self.lanes), self.dtype)
-        given = self.x, self.network, self.attention, by_edge, by_row, by_column
-        kernels.attend_backward(*self.edges, *given, as_lanes(sums), by_x)
+        arrays = self.x, self.network, self.attention, by_edge, by_row, by_column
+        kernels.attend_backward(*self.edges, *arrays, as_lanes(sums), by_x)
         sums, inputs, outputs = sums.sum(axis=2), self.network[:, :3], self.network[:, 3:]
         return torch.from_numpy(np.column_stack([outputs * sums, (inputs * sums).sum(axis=1)]))
 
@@ -56,7 +56,7 @@ def _new(x: Tensor, width: int) -> Tensor:
 
 
 def _total(by_block: dict[int, Tensor]) -> Tensor:
-    """In the blocks' order, whichever thread finished first."""
+    """Sum in the blocks' order, whichever thread finished first."""
     return torch.stack([by_block[i] for i in sorted(by_block)]).sum(dim=0)
 
 

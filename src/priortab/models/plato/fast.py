@@ -26,7 +26,7 @@ class FirstLayer(nn.Module):
         beta: float,
         waves: FourierFeatures | None = None,
     ) -> None:
-        """`predictor` is P; it starts and ends with a linear map. `hidden` is the attention network's width."""
+        """Build the layer. `predictor` is P, with a linear map at both ends; `hidden` is the attention's width."""
         super().__init__()
         self.predictor, self.rounds, self.beta, self.waves = predictor, rounds, beta, waves
         self.attention = Attention(neighbours, hidden)
@@ -36,7 +36,7 @@ class FirstLayer(nn.Module):
         return x @ self.waves.table if self.waves else None
 
     def forward(self, x: Tensor, fixed: Tensor | None = None) -> Tensor:
-        """(samples, features) -> (samples, width)."""
+        """Map (samples, features) to (samples, width)."""
         return self.predicted(x) + self.waves(x, fixed) if self.waves else self.predicted(x)
 
     def predicted(self, x: Tensor) -> Tensor:
@@ -61,18 +61,18 @@ class FirstLayer(nn.Module):
         return [(self.pool(x) / root, last.weight.T), (x.sum(dim=1, keepdim=True) / root, last.bias[None])]
 
     def _pool_embeddings(self, x: Tensor) -> Tensor:
-        """With a one-layer P, x' S^R M = ((S')^R x)' M: a single column is propagated."""
+        """Pool for a one-layer P, where x' S^R M = ((S')^R x)' M, so that a single column is propagated."""
         return (self.attention.spread(x, self.beta, self.rounds) if self.rounds else x) @ self.embedding
 
     def _pool_hidden(self, x: Tensor) -> Tensor:
-        """P's first linear map commutes with S, whose rows sum to 1: its few columns are propagated."""
+        """Pool for a deeper P. Its first linear map commutes with S, so only its few columns are propagated."""
         projected, middle = self.predictor[0](self.embedding), self.predictor[1:-1]
         if not self.rounds:
             return x @ middle(projected)
         # On a CPU, as few samples at a time as keep its threads busy, so that their columns stay in its cache.
         size = max(torch.get_num_threads(), CACHED_FEATURES // x.shape[1]) if x.is_cpu else len(x)
         parts = zip(x.split(size), self.attention(x).split(size), strict=True)
-        pooled = [part[:, None] @ middle(self._propagate(each, projected[None])) for part, each in parts]
+        pooled = [part[:, None] @ middle(self._propagate(edges, projected[None])) for part, edges in parts]
         return torch.cat(pooled)[:, 0]
 
     def _propagate(self, attention: Tensor, columns: Tensor) -> Tensor:

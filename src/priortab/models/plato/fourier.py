@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-FREQUENCY = 3.0  # high enough that only genes with nearly the same embedding get the same waves
+FREQUENCY = 3.0  # high enough that only genes with nearly the same embedding get the same features
 
 
 class FourierFeatures(nn.Module):
@@ -15,12 +15,12 @@ class FourierFeatures(nn.Module):
     """
 
     directions: Tensor  # (features, dimensions), of length 1
-    frequencies: Tensor  # Omega, (dimensions, waves)
-    table: Tensor  # (features, waves)
+    frequencies: Tensor  # Omega, (dimensions, count)
+    table: Tensor  # (features, count)
 
     def __init__(self, embedding: np.ndarray, count: int, width: int) -> None:
         super().__init__()
-        # Adam moves all weights alike. At this scale, the waves together learn twice as fast as P does.
+        # Adam moves all weights alike. At this scale, these weights together learn twice as fast as P does.
         self.scale = 2 * np.count_nonzero(embedding, axis=1).max() / count * (2 / len(embedding)) ** 0.5
         self.weight = nn.Parameter(torch.zeros(count, width))
         directions = nn.functional.normalize(torch.as_tensor(embedding), dim=1)
@@ -33,5 +33,5 @@ class FourierFeatures(nn.Module):
         self.register_buffer("table", (self.directions @ self.frequencies).sin_(), persistent=False)
 
     def forward(self, x: Tensor, pooled: Tensor | None = None) -> Tensor:
-        """`pooled` is x @ table, where that is already known."""
+        """Map (samples, features) to (samples, width). `pooled` is x @ table, where that is already known."""
         return (x @ self.table if pooled is None else pooled) @ self.weight * self.scale

@@ -16,8 +16,11 @@ TILE = 256  # items that are transposed at a time, within the first-level cache
 def attend(
     indptr: np.ndarray, column: np.ndarray, x: np.ndarray, network: np.ndarray, out: np.ndarray
 ) -> None:
-    """relu(z) is taken as (z + |z|) / 2, which is faster. Of z, only b x_k does not cancel in the softmax."""
-    own, slope = np.empty(len(network), x.dtype), 0.0
+    """Compute every edge's attention.
+
+    relu(z) is taken as (z + |z|) / 2, which is faster. Of z, only b x_k does not cancel in the softmax.
+    """
+    of_row, slope = np.empty(len(network), x.dtype), 0.0
     for h in range(len(network)):
         slope += network[h, 1] * network[h, 3]
     for row in range(len(x)):
@@ -26,7 +29,7 @@ def attend(
             put(out, start, 1)
             continue
         for h in range(len(network)):
-            put(own, h, network[h, 0] * get(x, row) + network[h, 2])
+            put(of_row, h, network[h, 0] * get(x, row) + network[h, 2])
         largest = zero(x) - np.inf
         for first in range(start, stop, 2):  # two edges at a time, so that neither waits for its own sum
             second = first + 1 if first + 1 < stop else first
@@ -37,8 +40,8 @@ def attend(
             one, two = get(x, column[first]), get(x, column[second])
             score_one, score_two = slope * one, slope * two
             for h in range(len(network)):
-                score_one += network[h, 3] * absolute(get(own, h) + network[h, 1] * one)
-                score_two += network[h, 3] * absolute(get(own, h) + network[h, 1] * two)
+                score_one += network[h, 3] * absolute(get(of_row, h) + network[h, 1] * one)
+                score_two += network[h, 3] * absolute(get(of_row, h) + network[h, 1] * two)
             put(out, first, score_one)
             put(out, second, score_two)
             largest = maximum(maximum(score_one, score_two), largest)
@@ -64,7 +67,7 @@ def attend_backward(
     sums: np.ndarray,
     by_x: np.ndarray,
 ) -> None:
-    """The gradient of A_jk is by_edge[edge] + sum_r by_row[r, j] by_column[r, k]; either term may be empty.
+    """Backpropagate the gradient of A_jk: by_edge[edge] + sum_r by_row[r, j] by_column[r, k]. Either may be empty.
 
     `sums`, (hidden, 3), gains the scores' gradients times x_j, x_k and 1, over the edges where each unit is on.
     `by_x` gains the gradient of x, unless it is empty.
@@ -75,7 +78,7 @@ def attend_backward(
         start, count = np.int64(indptr[row]), np.int64(indptr[row + 1] - indptr[row])
         if count == 1:
             continue
-        own, mean = get(x, row), zero(x)
+        x_row, mean = get(x, row), zero(x)
         for i in range(count):
             source, later = column[start + i], column[start + i + AHEAD]
             prefetch(x, later)
@@ -90,13 +93,13 @@ def attend_backward(
             put(by_score, i, get(attention, start + i) * (get(by_score, i) - mean))
         for h in range(len(network)):
             a, b, v = network[h, 0], network[h, 1], network[h, 3]
-            base, plain, by_other = a * own + network[h, 2], zero(x), zero(x)
+            base, plain, by_other = a * x_row + network[h, 2], zero(x), zero(x)
             prefetch(attention, start + count + h)
             for i in range(count):
                 passed = if_positive(base + b * get(other, i), get(by_score, i))
                 plain += passed
                 by_other += passed * get(other, i)
-            put(sums, 3 * h, get(sums, 3 * h) + plain * own)
+            put(sums, 3 * h, get(sums, 3 * h) + plain * x_row)
             put(sums, 3 * h + 1, get(sums, 3 * h + 1) + by_other)
             put(sums, 3 * h + 2, get(sums, 3 * h + 2) + plain)
             if len(by_x):
@@ -110,7 +113,7 @@ def attend_backward(
 def spread(
     indptr: np.ndarray, column: np.ndarray, attention: np.ndarray, x: np.ndarray, beta: float, out: np.ndarray
 ) -> None:
-    """out = S'x: each feature hands a share beta of its value to the neighbours that it attends to."""
+    """Compute out = S'x: each feature hands a share beta of its value to the neighbours that it attends to."""
     for row in range(len(x)):
         put(out, row, (1 - beta) * get(x, row))
     for row in range(len(x)):
@@ -123,7 +126,7 @@ def spread(
 def gather(
     indptr: np.ndarray, column: np.ndarray, attention: np.ndarray, x: np.ndarray, beta: float, out: np.ndarray
 ) -> None:
-    """out = S x, which is `spread`'s backward pass."""
+    """Compute out = S x, which is `spread`'s backward pass."""
     for row in range(len(x)):
         found = zero(x)
         for edge in range(indptr[row], indptr[row + 1]):
@@ -133,7 +136,7 @@ def gather(
 
 @kernel
 def pack(values: np.ndarray, out: np.ndarray) -> None:
-    """(samples, items) to (items, lanes), with 0 in the lanes left over."""
+    """Transpose (samples, items) to (items, lanes), with 0 in the lanes left over."""
     for start in range(0, len(out), TILE):
         tile = out[start : start + TILE]
         tile[:] = 0

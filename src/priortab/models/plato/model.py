@@ -47,9 +47,9 @@ class PlatoSettings(LayerSettings, SolvedSettings):
 
     @model_validator(mode="before")
     @classmethod
-    def _start_within_the_ranges(cls, given: Any) -> Any:
-        is_paper = isinstance(given, dict) and given.get("search_space") == "paper"
-        return {"predictor_layers": 2, "batch_size": 16} | given if is_paper else given
+    def _start_within_the_ranges(cls, keys: Any) -> Any:
+        is_paper = isinstance(keys, dict) and keys.get("search_space") == "paper"
+        return {"predictor_layers": 2, "batch_size": 16} | keys if is_paper else keys
 
 
 class DrugWeights(nn.Module):
@@ -85,7 +85,7 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
 
     @staticmethod
     def space(trial: "Trial", paper: bool = False) -> Hyperparameters:
-        drawn = {
+        drawn: Hyperparameters = {
             "learning_rate": trial.suggest_float("learning_rate", 1e-4, 5e-3, log=True),
             "batch_size": trial.suggest_categorical(
                 "batch_size", [16, 32, 64] if paper else [4, 8, 16, 32, 64]
@@ -102,7 +102,7 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
         return drawn
 
     @classmethod
-    def draw(cls, trial: "Trial", fixed: Hyperparameters) -> dict[str, Any]:
+    def draw(cls, trial: "Trial", fixed: Hyperparameters) -> Hyperparameters:
         return cls.space(trial, paper=fixed.get("search_space") == "paper")
 
     def encoder(self) -> FirstLayer:
@@ -136,7 +136,7 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
 
     @classmethod
     def memory(cls, settings: PlatoSettings, size: Size) -> float:
-        """Most is the table of waves, and what each sample of a batch keeps for the backward pass."""
+        """Estimate the memory: mostly the Fourier features, and what a batch keeps for the backward pass."""
         columns = settings.predictor_width if settings.predictor_layers > 1 else 1
         values = (4 if columns > 1 else 3) * size.edges
         values += size.features * columns * (2 * settings.rounds + settings.predictor_layers)
@@ -154,7 +154,7 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
         return DrugWeights(predictor, self.context.treatment_drugs, drugs, self.settings.width)
 
     def predictor(self, dimensions: int) -> nn.Sequential:
-        """P, from an embedding to a node's weights in the first layer."""
+        """Build P, which maps an embedding to a node's weights in the first layer."""
         layers = nn.Sequential()
         for _ in range(self.settings.predictor_layers - 1):
             layers.extend([nn.Linear(dimensions, self.settings.predictor_width), nn.ReLU()])

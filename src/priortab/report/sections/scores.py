@@ -40,7 +40,7 @@ def score_table(experiment: Experiment) -> Table:
     """Tabulate every metric of every model, best first."""
     models = experiment.full_models
     metrics = {
-        words.metric_title(each): means_and_stds(experiment, each, models) for each in experiment.metric_names
+        words.metric_title(name): means_and_stds(experiment, name, models) for name in experiment.metric_names
     }
     primary = words.metric_title(experiment.metric)
     columns: dict[str, list] = {"Model": models, primary: metrics[primary]}
@@ -80,7 +80,8 @@ def _comparisons(experiment: Experiment) -> list[pd.Series]:
 
 def _scores_figure(experiment: Experiment, height: float) -> Figure:
     models, axes = experiment.full_models, drawing.new_axes(HALF, height)
-    real, shuffled = (experiment.by_split(shuffled=each).reindex(columns=models) for each in (False, True))
+    real = experiment.by_split(shuffled=False).reindex(columns=models)
+    shuffled = experiment.by_split(shuffled=True).reindex(columns=models)
     rows = np.arange(len(models))
     axes.axvline(real["naive"].mean(), **drawing.GUIDE)
     axes.plot(

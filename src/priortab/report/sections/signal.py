@@ -29,7 +29,7 @@ def _tests(experiment: Experiment) -> Table:
     frame = {
         "Tested for": tests.index.map(QUESTIONS),
         "p-value": tests["p_value"].to_numpy(),
-        "Found": [Text("yes" if each == "better" else each, each) for each in tests["verdict"]],
+        "Found": [Text("yes" if verdict == "better" else verdict, verdict) for verdict in tests["verdict"]],
     }
     if tests["samples_needed"].notna().any():
         needed = tests["samples_needed"].astype("Int64").array

@@ -22,7 +22,7 @@ def rank_genes(cohort: Cohort) -> Tables:
 
 
 def _unit_names(job: Job) -> dict[str, File]:
-    """For each ranked variant whose units are gene sets, return the table that names them."""
+    """Return, for each ranked variant whose units are gene sets, the table that names them."""
     masks = {name: job.variants[name].mask for name in job.ranked}
     return {
         name: job.table("masks/{mask}", mask=mask)

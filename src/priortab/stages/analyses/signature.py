@@ -40,15 +40,15 @@ def fit_signature(
     decisions: DecisionsConfig,
 ) -> Outputs:
     """Cross-validate panels of several sizes, and save one. Without a `size`, the training rows choose it."""
-    panels = Panels(cohort, {name: each.normalisation for name, each in training.platforms.items()})
+    panels = Panels(cohort, {name: platform.normalisation for name, platform in training.platforms.items()})
     signature = select_signature(panels, splits, size)
     panel, fitted = panels.of(signature.columns), signature.predictor.preprocessor
     assert panel.matrix is not None
     platforms, values = {}, {}
-    for name, own in panel.features.groupby("modality", sort=False).indices.items():
-        whole, values[name] = training.platforms[name], dense(panel.matrix[:, own])
-        places = np.searchsorted(panels.columns_of(name), signature.columns[own])
-        platform = replace(whole, used=whole.used[places], mean=fitted.mean[own], std=fitted.std[own])
+    for name, columns in panel.features.groupby("modality", sort=False).indices.items():
+        whole, values[name] = training.platforms[name], dense(panel.matrix[:, columns])
+        places = np.searchsorted(panels.columns_of(name), signature.columns[columns])
+        platform = replace(whole, used=whole.used[places], mean=fitted.mean[columns], std=fitted.std[columns])
         if how := panels.reference_genes.get(name):
             levels = np.full(len(whole.names), np.nan)
             levels[whole.used] = how.reference
