@@ -51,6 +51,25 @@ def infer(
         `target` is the time.
     given: tables in memory, by the `path` that stands for each.
     """
+    entry, read, understood = infer_dataset(dataset, experiment, genes, given)
+    config = validated(FilesDataset, entry)
+    completed, settings, lines = infer_experiment(read, experiment, config.origin)
+    enforce(read.account.findings, settings.accept)
+    understood += lines
+    if read.responses is not None and settings.task_type.is_continuous:
+        # A wide table does not name its outcome, but the user may have.
+        named = roles.lower_is_better(str(experiment.get("target") or ""))
+        if config.lower_is_better is not None or named is None:
+            named = is_lower_better(config, settings)
+        entry["lower_is_better"] = named
+        understood.append(f"A {'lower' if named else 'higher'} response is better (`lower_is_better`)")
+    return Inference(entry, completed, read, understood)
+
+
+def infer_dataset(
+    dataset: Mapping[str, Any], experiment: Mapping[str, Any], genes: GeneTable | None, given: InMemory | None
+) -> tuple[dict[str, Any], Dataset, list[str]]:
+    """Read the files, and return the dataset's complete entry, the dataset and lines for the user."""
     entry = deepcopy(dict(dataset))
     if is_unnamed := "matrix" in entry:
         entry = {"matrices": {"matrix": entry.pop("matrix")}, **entry}
@@ -100,18 +119,7 @@ def infer(
         and "mask" not in experiment
     ):
         understood.append(priors_off(config.identifiers, read.features.index))
-
-    completed, settings, lines = infer_experiment(read, experiment, config.origin)
-    enforce(read.account.findings, settings.accept)
-    understood += lines
-    if read.responses is not None and settings.task_type.is_continuous:
-        # A wide table does not name its outcome, but the user may have.
-        named = roles.lower_is_better(str(experiment.get("target") or ""))
-        if config.lower_is_better is not None or named is None:
-            named = is_lower_better(config, settings)
-        entry["lower_is_better"] = named
-        understood.append(f"A {'lower' if named else 'higher'} response is better (`lower_is_better`)")
-    return Inference(entry, completed, read, understood)
+    return entry, read, understood
 
 
 def unscaled(entry: Mapping[str, Any]) -> FilesDataset:

@@ -49,6 +49,12 @@ def _member_weights(cohort: Cohort, fits: list[Fit]) -> np.ndarray:
         treatment = cohort.treatment[rows]
         scores = [centre_within(member, treatment) for member in scores]
         target = centre_within(target, treatment)
+    if (numbers := cohort.cohort_numbers) is not None:
+        # Each cohort is taken at its own level, so that no member gains from guessing a prevalence.
+        number = np.unique(numbers[rows], return_inverse=True)[1]
+        level = task.naive_scores(target, number, number.max() + 1)[number]
+        scores = [centre_within(member, number) + level for member in scores]
+        target = task.stratified(target, number)
     # Rows of one group are neither independent nor all alike.
     samples = round(np.sqrt(cohort.table["group"].iloc[rows].nunique() * len(rows)))
     weights[judged] = weights[judged].sum() * stack(task, np.stack(scores), target, samples, weights[judged])

@@ -146,6 +146,9 @@ class Fitter:
         that has learned to tell the batches apart.
         """
         is_control = self.prior == "shuffled" or not MODELS[self.variant.model].uses_features
+        is_by_cohort = self.rows.cohort is not None and trained.predictor.model.holds_out_cohorts
+        if is_by_cohort and len(trained.validation_rows) == len(trained.rows):
+            return trained.validation_rows, trained.validation_scores
         if is_control or not (folds := draw_batch_folds(design_of(self.cohort), split, trained.rows)):
             return trained.validation_rows, trained.validation_scores
         recipe = self._best_recipe(trained.predictor, split)

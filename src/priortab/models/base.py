@@ -90,6 +90,9 @@ class Context:
 
 class Model(ABC, Generic[S]):
     Settings: ClassVar[type[Section]] = Section
+    holds_out_cohorts: ClassVar[bool] = (
+        False  # whether its `held_out_scores` leave out whole cohorts, if several
+    )
 
     def __init__(self, settings: S, context: Context) -> None:
         self.settings = settings

@@ -17,6 +17,7 @@ class Inputs:
     offset: np.ndarray  # (rows, outputs): the naive model's scores, which every model starts from
     target: np.ndarray  # as in Rows; standardised in regression
     group: np.ndarray  # (rows,) rows of one group are held out together
+    cohort: np.ndarray | None = None  # (rows,) numbers, in a fit on several cohorts
 
     def __len__(self) -> int:
         return len(self.sample)
@@ -33,7 +34,8 @@ class Inputs:
 
     def take(self, rows: np.ndarray) -> "Inputs":
         names = "sample", "treatment", "covariates", "offset", "target", "group"
-        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+        cohort = None if self.cohort is None else self.cohort[rows]
+        return replace(self, **{name: getattr(self, name)[rows] for name in names}, cohort=cohort)
 
     def side(self, treatment_features: np.ndarray) -> np.ndarray:
         """(rows, columns): all that a row holds besides its profile."""

@@ -17,6 +17,7 @@ from priortab.models.base import Context, Model, Pretrained, Size, TooLarge
 from priortab.models.penalised import LinearModel
 from priortab.models.preprocessing import Preprocessor
 from priortab.models.registry import MODELS
+from priortab.models.strata import Strata, within_cohorts
 from priortab.priors.prior import Prior
 from priortab.tasks import TASKS, Task
 
@@ -83,8 +84,17 @@ class Recipe:
         top_features = None if MODELS[self.model].selects else self.top_features
         preprocessor = Preprocessor.fit(train, self.task, top_features, self.treatment_means)
         model = self.build(preprocessor, train.treatment_drugs, watch)
-        model.fit(preprocessor.transform(train), preprocessor.transform(validation) if validation else None)
-        return Predictor(self, preprocessor, model)
+        inputs, held_out = (
+            preprocessor.transform(train),
+            preprocessor.transform(validation) if validation else None,
+        )
+        if train.cohort is None:
+            model.fit(inputs, held_out)
+            return Predictor(self, preprocessor, model)
+        unseen = validation.cohort if validation and validation.cohort is not None else train.cohort
+        strata = Strata.fit(self.task, inputs, train.cohort, max(train.cohort.max(), unseen.max()) + 1)
+        model.fit(strata.apply(inputs, train.cohort), held_out and strata.apply(held_out, unseen))
+        return Predictor(self, preprocessor, model, strata.shifts[train.cohort])
 
     def build(
         self,
@@ -105,6 +115,9 @@ class Predictor:
     recipe: Recipe
     preprocessor: Preprocessor
     model: Model[Any]
+    cohort_shifts: np.ndarray | float = (
+        0.0  # (training rows, outputs) their cohorts' own intercepts in the fit
+    )
 
     def scores(self, rows: Rows) -> np.ndarray:
         """(rows, outputs): values in the target's units, logits, or log relative hazards."""
@@ -113,14 +126,16 @@ class Predictor:
     def held_out_scores(self) -> np.ndarray | None:
         """As `scores`, for the training rows, from inner fits that did not see them; None if there were none."""
         scores = self.model.held_out_scores()
-        return None if scores is None else self.preprocessor.restore(scores)
+        return None if scores is None else self.preprocessor.restore(scores - self.cohort_shifts)
 
     def represent(self, rows: Rows) -> np.ndarray:
         return self.model.represent(self.preprocessor.transform(rows))
 
     def importance(self, train: Rows) -> dict[str, np.ndarray]:
         """As the model gives it, with 0 for the features that were not selected."""
-        weights = self.model.importance(self.preprocessor.transform(train))
+        weights = self.model.importance(
+            within_cohorts(self.recipe.task, self.preprocessor.transform(train), train.cohort)
+        )
         everywhere = np.zeros(len(self.preprocessor.mean), np.float32)
         everywhere[self.preprocessor.columns] = weights["feature"]
         return weights | {"feature": everywhere}

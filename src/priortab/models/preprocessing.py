@@ -12,6 +12,7 @@ from priortab.data.arrays import indicator, load_arrays, save_arrays
 from priortab.data.profiles import CLIP, Profiles, blocks, moments
 from priortab.data.rows import Rows
 from priortab.models.inputs import Inputs
+from priortab.models.strata import within_cohorts
 from priortab.tasks import Task
 
 
@@ -42,7 +43,8 @@ class Preprocessor:
         fitted = cls(np.arange(len(mean)), mean, std, offsets, target_scale, covariates)
         if top_features is None or top_features >= len(mean):
             return fitted
-        return replace(fitted, columns=most_associated(fitted.transform(train), task, top_features))
+        inputs = within_cohorts(task, fitted.transform(train), train.cohort)
+        return replace(fitted, columns=most_associated(inputs, task, top_features))
 
     def transform(self, rows: Rows) -> Inputs:
         encoded = [_encode(rows.covariates[name], **how) for name, how in self.covariates.items()]

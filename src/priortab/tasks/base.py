@@ -68,6 +68,10 @@ class Task(ABC):
         """Return the labels that splits keep in proportion."""
         return np.zeros(len(target), int)
 
+    def stratified(self, target: np.ndarray, cohort: np.ndarray) -> np.ndarray:
+        """Return the target for a loss within cohorts. Most tasks need only an intercept for each, and keep it."""
+        return target
+
     def empty_target(self, rows: int) -> np.ndarray:
         """Return a placeholder target for rows that are only scored."""
         return np.zeros(rows, int)

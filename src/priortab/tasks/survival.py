@@ -18,7 +18,7 @@ SURVIVAL_WORDING = Wording(
 
 
 class Survival(Task):
-    """Scores are log relative hazards. The target's columns are time and event."""
+    """Scores are log relative hazards. The target's columns are time and event, and in a stratified fit the cohort."""
 
     name = "survival"
     metrics = ("c_index",)
@@ -29,6 +29,12 @@ class Survival(Task):
 
     def loss(self, scores: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray]:
         """Return Cox's negative log partial likelihood with Breslow's ties, and its gradient."""
+        if target.shape[1] > 2:
+            total, gradient = 0.0, np.zeros(scores.shape)
+            for rows, share in _cohorts(target):
+                loss, by_row = self.loss(scores[rows], target[rows, :2])
+                total, gradient[rows] = total + share * loss, share * by_row
+            return total, gradient
         risk, event = scores[:, 0].astype(np.float64), target[:, 1]
         time = np.unique(target[:, 0], return_inverse=True)[1]
         risk -= risk.max()
@@ -40,6 +46,11 @@ class Survival(Task):
 
     def curvature(self, scores: np.ndarray, target: np.ndarray, directions: np.ndarray) -> np.ndarray:
         """Sum, over events, the directions' covariance among those at risk."""
+        if target.shape[1] > 2:
+            product = np.zeros(directions.shape)
+            for rows, share in _cohorts(target):
+                product[rows] = share * self.curvature(scores[rows], target[rows, :2], directions[rows])
+            return product
         order = np.argsort(-target[:, 0], kind="stable")
         time, along = -target[order, 0], directions[order, 0]
         first, last = np.searchsorted(time, time), np.searchsorted(time, time, "right") - 1
@@ -66,6 +77,19 @@ class Survival(Task):
     def strata(self, target: np.ndarray) -> np.ndarray:
         return target[:, 1].astype(int)
 
+    def stratified(self, target: np.ndarray, cohort: np.ndarray) -> np.ndarray:
+        """Add the cohort, and replace each time by its cohort's Nelson-Aalen cumulative hazard at that time.
+
+        The stratified likelihood is the same for those times. A library that knows no strata then finds the same
+        survival curve in every cohort, and so nothing to learn from their differences.
+        """
+        stratified = np.column_stack([target, cohort]).astype(np.float64)
+        for rows, _ in _cohorts(stratified):
+            time = np.unique(target[rows, 0], return_inverse=True)[1]
+            at_risk = np.cumsum(np.bincount(time)[::-1])[::-1]
+            stratified[rows, 0] = np.cumsum(np.bincount(time, target[rows, 1]) / at_risk)[time]
+        return stratified
+
     def selection_loss(self, scores: np.ndarray, target: np.ndarray) -> float:
         """Return minus the C-index, because some models' risks only rank."""
         return ranking_loss(target, scores[:, 0])
@@ -75,3 +99,9 @@ class Survival(Task):
 
     def benefit_sign(self, lower_is_better: bool) -> int:
         return -1
+
+
+def _cohorts(target: np.ndarray) -> list[tuple[np.ndarray, float]]:
+    """Return the rows of each cohort of a stratified target, and their share of all rows."""
+    rows = [np.flatnonzero(target[:, 2] == number) for number in np.unique(target[:, 2])]
+    return [(own, len(own) / len(target)) for own in rows]

@@ -9,7 +9,7 @@ from priortab.config.datasets import FilesDataset
 from priortab.config.outcomes import CohortConfig
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.data.inference import infer
+from priortab.data.inference import infer_dataset
 from priortab.data.pooling.sheets import naming_cohort, translate
 from priortab.data.targets import infer_experiment, validated
 from priortab.errors import InputError
@@ -42,9 +42,7 @@ def infer_cohorts(
     for name, dataset in datasets.items():
         own = dict(experiment.get("cohorts", {}).get(name, {}))
         with naming_cohort(name):
-            keys = {key: value for key, value in (for_all | own).items() if key in (*OUTCOME, "task", "keep")}
-            found = infer(dataset, keys, genes, given)
-            entries[name], read[name], lines = found.dataset_entry, found.dataset, found.understood[:-1]
+            entries[name], read[name], lines = infer_dataset(dataset, shared | own, genes, given)
             origin = validated(FilesDataset, entries[name]).origin
             completed[name], about_outcome = _complete(read[name], for_all, own, origin)
         understood += [f"Cohort {name}:", *(f"  {line}" for line in (*lines, *about_outcome))]

@@ -16,7 +16,9 @@ MAX_SERIAL_DIGITS = 4  # accessions have more
 MIN_SERIAL_SHARE = 0.1  # of a cohort's IDs, that differ only in their numbers
 MIN_FEATURES, MAX_FEATURES = 100, 3000
 MAX_COMPONENTS, SAMPLES_PER_COMPONENT = 10, 10
-MIN_CORRELATION, MIN_LEAD = 0.45, 2.0  # a match leads the next best by this factor
+MIN_CORRELATION, MIN_LEAD = 0.4, 2.0  # a match leads the next best by this factor
+# Two strangers with the same oddity, such as a biopsy of the liver, can match weakly. So one or two must be clear.
+MIN_WEAK_MATCHES, CLEAR_CORRELATION = 3, 0.7
 COPY_CORRELATION, MIN_FEATURES_OF_A_COPY = 0.98, 20
 REMEDY = (
     "leave them out of one cohort, with its `keep` or its matrix's `exclude`, as a model must not be tested on "
@@ -91,7 +93,8 @@ def matching_profiles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         next_best = np.maximum(
             np.partition(correlations, -2, axis=0)[-2], np.partition(correlations, -2, axis=1)[:, -2:-1]
         )
-        is_match |= (correlations > MIN_CORRELATION) & (correlations > MIN_LEAD * next_best)
+        stands_out = (correlations > MIN_CORRELATION) & (correlations > MIN_LEAD * next_best)
+        is_match |= stands_out & ((correlations > CLEAR_CORRELATION) | (stands_out.sum() >= MIN_WEAK_MATCHES))
     return np.argwhere(is_match)
 
 

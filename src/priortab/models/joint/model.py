@@ -35,6 +35,7 @@ class Joint(LinearModel[JointSettings]):
     """Its feature weights are (features, treatments x outputs)."""
 
     Settings = JointSettings
+    holds_out_cohorts = True
     units: SetUnits | None = None
     shares: dict[str, float]
 
@@ -75,7 +76,12 @@ class Joint(LinearModel[JointSettings]):
         slopes = adjust_for_covariates(covariates, problem.profiles)
         folds = inner_folds(train, table, context.seed) if settings.calibrate else np.zeros(len(table), int)
         views = Views(
-            problem.profiles, train.profiles.std, context.prior, settings.variance, settings.attention
+            problem.profiles,
+            train.profiles.std,
+            context.prior,
+            settings.variance,
+            settings.attention,
+            train.cohort is not None,
         )
         # The references alone owe nothing to the cohort's outcome, which would choose the top features.
         top_features = None if settings.learn_from == "references" else context.top_features

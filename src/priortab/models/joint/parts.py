@@ -62,6 +62,8 @@ def fit_parts(
                 scores = view.kernel.values @ own
                 held_out[name][left] = scores[left] - side[left] @ (side[samples].T @ scores[samples])
     priors = {name: LIST_PRIOR if name.startswith(PREFIX) else VIEW_PRIORS.get(name, 1.0) for name in weights}
+    if views.is_pooled and "plain" in priors:
+        priors["plain"] += 1.0  # the share of the view by variance, which would be the same
     shares = {name: each / sum(priors.values()) for name, each in priors.items()}
     parts = {
         name: Part(weights[name], held_out[name], share, VIEW_FIRMNESS * share)

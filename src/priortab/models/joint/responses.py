@@ -50,10 +50,14 @@ def adjust_for_covariates(covariates: np.ndarray, profiles: np.ndarray) -> np.nd
 
 
 def inner_folds(train: Inputs, table: np.ndarray, seed: int) -> np.ndarray:
-    """(samples,) fold numbers. Groups stay whole, and are dealt out in the order of their outcomes."""
+    """Assign the samples to folds. Cohorts stay whole; in one cohort, groups are dealt out in order of outcome."""
     first = np.unique(train.position, return_index=True)[1]
+    count = 5 if len(table) <= MAX_SAMPLES_FOR_FIVE_FOLDS else 3
+    if train.cohort is not None and np.ptp(train.cohort):
+        _, cohort, sizes = np.unique(train.cohort[first], return_inverse=True, return_counts=True)
+        return np.argsort(np.argsort(-sizes, kind="stable"))[cohort] % count
     group = np.unique(train.group[first], return_inverse=True)[1]
     means = indicator(group, group.max() + 1).T @ table / np.bincount(group)[:, None]
     outcome = means.argmax(axis=1) if train.offset.shape[1] > 2 else means.mean(axis=1)
     order = np.lexsort((np.random.default_rng(seed).random(len(means)), outcome))
-    return np.argsort(order)[group] % (5 if len(table) <= MAX_SAMPLES_FOR_FIVE_FOLDS else 3)
+    return np.argsort(order)[group] % count

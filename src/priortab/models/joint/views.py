@@ -16,6 +16,8 @@ MAX_ATTENDED = 1500  # features in a view that the outcome has weighted; the res
 MAX_RANK = 1500  # where samples and features are both many, a view keeps this many leading components
 # A view that has seen the outcome cannot judge its own penalty. This one expects as much noise as signal.
 ATTENDED_PENALTY = 1.0
+# Nor can training rows judge the penalty for a new cohort: their likelihood favours what only their own cohorts share.
+NEW_COHORT_PENALTY = 1.0
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,9 @@ class Views:
     prior: Prior
     variance: float  # the power of a feature's variance in its weight
     attention: float  # the power of its evidence
+    is_pooled: bool = (
+        False  # whether the samples are of cohorts that were each standardised, so variances are lost
+    )
 
     def strongest(self, samples: np.ndarray, response: np.ndarray, count: int) -> np.ndarray:
         """The `count` features most associated with the `response` of these `samples`."""
@@ -53,10 +58,9 @@ class Views:
     def fixed(self, with_graph: bool, with_sets: bool) -> dict[str, View]:
         """Those that do not depend on the outcome, so that all inner folds share their Gram matrices."""
         profiles, scale = self.profiles, np.sqrt(self._variances)[:, None]
-        views = {
-            "plain": View.of(profiles, lambda weights: weights),
-            "variance": View.of(profiles * scale.T, lambda weights: scale * weights),
-        }
+        views = {"plain": View.of(profiles, lambda weights: weights)}
+        if not self.is_pooled:
+            views["variance"] = View.of(profiles * scale.T, lambda weights: scale * weights)
         if with_graph and self.prior.embedding is not None:
             embedding = self.prior.feature_embedding()
             views["graph"] = View.of(profiles @ embedding, lambda weights: embedding @ weights)
@@ -64,6 +68,8 @@ class Views:
             sums = (self.mask @ profiles.T).T
             inverse = 1 / np.where(sums.any(axis=0), np.linalg.norm(sums, axis=0), np.inf)[:, None]
             views["sets"] = View.of(sums * inverse.T, lambda weights: self.mask.T @ (inverse * weights))
+        if self.is_pooled:
+            return {name: replace(view, penalty=NEW_COHORT_PENALTY) for name, view in views.items()}
         return views
 
     def listed(self) -> dict[str, View]:
