@@ -15,7 +15,9 @@ from priortab.analysis.signature.panel import Panels
 from priortab.analysis.signature.selection import select_signature
 from priortab.analysis.signature.weights import weights_table
 from priortab.data.cohort import Cohort
+from priortab.data.dataset import Dataset
 from priortab.data.export import write_tsv
+from priortab.data.normalisation import Normalisation
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.verdicts import judge
@@ -25,6 +27,7 @@ from priortab.models.settings import Settings
 from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
 from priortab.report.protocol import protocols
+from priortab.stages.analyses.samples import inspect_samples, map_samples
 from priortab.stages.analyses.scores import comparison_settings, score
 from priortab.stages.plan import Job
 from priortab.stages.registry import arguments
@@ -131,6 +134,10 @@ def _write_experiment(
         "masks/go.account": Account().table(),
     }
     tables |= gene_tables(cohort) | {"treatment_genes": treatment_genes(cohort)}
+    sheet = pd.DataFrame({"<i>site</i>": np.resize(ODD, samples)}, table["sample"].unique())
+    dataset = Dataset(matrix, sheet, features, normalisation={"expression": Normalisation("as_is")})
+    tables |= inspect_samples(cohort, {"own": dataset}, "response")
+    tables |= map_samples(cohort, tables["sample_quality"], tables["sample_annotations"])
     if config.signature != "none":
         panels = Panels(cohort, {})
         signature = select_signature(panels, splits)

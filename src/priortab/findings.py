@@ -32,6 +32,7 @@ POLICY = {
     "merged_features": Policy("stop", "many features were merged into few"),
     "sequencing_depth": Policy("answer", "sequencing depth may explain it"),
     "unusual_samples": Policy("listed", "some samples are unlike the rest"),
+    "batch_shift": Policy("listed", "the batches differ widely"),
     # Leaks
     "target_copy": Policy("stop", "the target is among the inputs"),
     "own_reference": Policy("stop", "a reference seems computed on this cohort"),

@@ -1,18 +1,25 @@
 """The page in Chromium, used as a reader would."""
 
+import base64
 import csv
 import io
 import os
+import re
 import shutil
-from urllib.parse import unquote
 
 import pytest
+from matplotlib.image import imread
 
 from browser import chromium
 from planted_results import GENES, ODD
 
 VISIBLE = """const all = (css) => [...document.querySelectorAll(css)];
     const seen = (css) => all(css).filter((each) => each.checkVisibility());"""
+SAVE = """const save = (name) => new Promise((done) => {
+    URL.createObjectURL = (blob) => done(blob);
+    HTMLAnchorElement.prototype.click = () => {};
+    all(`[data-save="${name}"]`)[0].click();
+});"""
 UNFOLD = "all('details').forEach((part) => (part.open = true));"
 
 
@@ -39,7 +46,6 @@ def run(browser, root):
 @pytest.mark.parametrize("name", ["every task", "one study"])
 def test_every_verdict_and_figure_shows_without_scrolling_sideways(browser, run, pages, name, width):
     browser.open(pages[name], width)
-    assert run("seen('figure').length") == 0
     run(UNFOLD)
     overhangs = run("""const right = (each) => each.getBoundingClientRect().right;
         seen(".tag").map((tag) => right(tag) - right(tag.closest(".scroll, main")))""")
@@ -65,24 +71,58 @@ def test_a_heading_sorts_its_table_both_ways(run):
     assert (run(click), run(click)) == (ranks, ranks[::-1])
 
 
-def test_downloaded_cells_cannot_run_as_formulas(run):
-    saved = run("""const saved = {};
-        HTMLAnchorElement.prototype.click = function () { saved[this.download] = this.href; };
-        all("[data-save]").forEach((button) => button.click());
-        saved""")
-    tables = {
-        name: list(csv.reader(io.StringIO(unquote(address.split(",", 1)[1])), delimiter="\t"))
-        for name, address in saved.items()
-        if name.endswith(".tsv")
-    }
-    assert {"<b>x</b>", "'=1+1", "$a_b$", "007"} <= {row[1] for row in tables["subtype_top_genes.tsv"]}
-    cells = [cell for rows in tables.values() for row in rows for cell in row]
+def test_downloads_hold_whole_tables_whose_numbers_are_numbers_and_whose_text_cannot_run(browser, run, pages):
+    def downloads():
+        texts = run(f"""{SAVE} (async () => {{
+            const texts = {{}};
+            for (const {{ dataset }} of all("[data-packed][data-save]")) {{
+                texts[dataset.save] = await (await save(dataset.save)).text();
+            }}
+            return texts;
+        }})()""")
+        return {name: list(csv.reader(io.StringIO(text), delimiter="\t")) for name, text in texts.items()}
+
+    tables = downloads()
+    assert {"<b>x</b>", "'=1+1", "$a_b$", "007"} <= {row[0] for row in tables["subtype_top_genes.tsv"]}
+    cells = [cell for rows in tables.values() for row in rows[1:] for cell in row]
     assert (signed := [cell for cell in cells if cell.startswith(tuple("=+-@"))])
     assert all(float(cell) < 0 for cell in signed)
+    assert not [cell for cell in cells if re.match(r"'?[-+]?[\d.]+(%| to | ± | \(|, 95%| points)", cell)]
     heading, *_, naive = sorted(tables["survival_scores.tsv"], key=lambda row: row[0] == "naive")
-    assert (heading[1:3], naive[1:3]) == (["C-index", "C-index SD"], ["0.5", "0.000"])
+    assert heading[1:5] == ["C-index", "C-index SD", "95% interval low", "95% interval high"]
+    assert naive[1:3] == ["0.5", "0"]
     assert len(tables["run_overview.tsv"]) == 6
-    assert saved["subtype_roc.svg"].startswith("data:image/svg+xml")
+    browser.open(pages["one study"])
+    assert len(downloads()["status_top_genes.tsv"]) == 1 + 120
+
+
+def test_the_map_is_recoloured_names_its_points_and_is_saved_as_png(browser, run):
+    chart = "const figure = all('[data-chart]')[0], chart = Chart.getChart(figure.querySelector('canvas'));"
+    run("""const figure = all("[data-chart]")[0];
+        all(".chapter")[0].open = true;
+        figure.scrollIntoView();
+        new Promise((done) => new MutationObserver(done).observe(figure, { attributes: true }))""")
+    legend = run(f"""{chart} const select = figure.querySelector("select");
+        select.value = [...select.options].find((each) => each.text === "<i>site</i>").value;
+        select.dispatchEvent(new Event("change"));
+        Object.fromEntries(chart.data.datasets.map((each) => [each.label, each.data.length]))""")
+    assert legend == dict.fromkeys(ODD, 40)
+    place = run(f"""{chart} const box = chart.canvas.getBoundingClientRect();
+        const point = chart.getDatasetMeta(chart.data.datasets.findIndex((each) => each.label === "=1+1")).data[0];
+        ({{ x: box.left + point.x, y: box.top + point.y }})""")
+    browser.send("Input.dispatchMouseEvent", type="mouseMoved", **place)
+    frames = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    assert "001: =1+1" in run(
+        f"{chart} {frames}.then(() => chart.tooltip.body.flatMap((each) => each.lines))"
+    )
+    for name in ("subtype_sample_map.png", "subtype_roc.png"):
+        encoded = run(f"""{SAVE} save("{name}").then((blob) => new Promise((done) => {{
+            const reader = Object.assign(new FileReader(), {{ onload: () => done(reader.result) }});
+            reader.readAsDataURL(blob);
+        }}))""")
+        pixels = imread(io.BytesIO(base64.b64decode(encoded.split(",")[1])))
+        assert pixels.shape[1] > 1200
+        assert 0.01 < (pixels[..., :3].min(axis=2) < 0.9).mean() < 0.5
 
 
 def test_any_gene_can_be_looked_up(browser, run):
@@ -118,12 +158,16 @@ def test_the_command_and_the_methods_reach_the_clipboard(browser, run):
     assert "\n[1] Robinson MD" in methods
 
 
-def test_gene_tables_print_and_the_page_folds_again(browser, run, pages):
+def test_paper_gets_a_short_summary_unless_all_is_unfolded(browser, run, pages):
+    def count_pages():
+        return len(re.findall(rb"/Type /Page\b", browser.pdf()))
+
     browser.open(pages["one study"])
-    run("""addEventListener("beforeprint", () => {
-        const rows = (name) => all(`[data-save="status_${name}.tsv"] + .scroll tbody tr`);
-        window.printed = rows("top_genes").filter((row) => row.checkVisibility()).length;
-    })""")
-    assert browser.pdf().startswith(b"%PDF")
+    assert count_pages() <= 2
+    run("""all("[data-unfold]")[0].click();
+        addEventListener("beforeprint", () => {
+            const rows = all(`[data-save="status_top_genes.tsv"] + .scroll tbody tr`);
+            window.printed = rows.filter((row) => row.checkVisibility()).length;
+        })""")
+    assert count_pages() > 4
     assert run("printed") == 100
-    assert run("seen('figure').length") == 0

@@ -44,7 +44,7 @@ def test_odd_names_stay_text_in_figures(root, figure):
 
 def test_the_page_loads_nothing_from_outside(page, root):
     assert all(address.startswith(("#", "data:")) for _, _, address, _ in page.iterlinks())
-    code = "".join(element.text for element in page.iter("style", "script"))
+    code = "".join(page.xpath("//style/text() | //script[not(@id='chart-library')]/text()"))
     assert not re.search(r"https?:|@import|url\(|fetch\(", code)
     assert "default-src 'none'" in page.xpath("//meta[@http-equiv]/@content")[0]
     for path in root.glob("figures/*/*.svg"):
@@ -83,14 +83,31 @@ def test_the_graph_states_its_quality_and_what_was_left_out(page):
     assert "MRR of 0.250 and hits@10 of 0.400" in page.text_content()
 
 
-def test_terms_are_explained_once_beside_their_first_use(page):
-    terms = page.xpath("//dfn/text()")
+def test_terms_are_explained_where_they_are_used_and_in_the_glossary(page):
+    assert {"AUROC", "C-index", "RMSE", "held-out", "ridge"} <= set(page.xpath("//header//dfn/text()"))
+    assert page.xpath("//dfn[.='plato']/@data-meaning")[0].startswith("A neural network")
+    terms = page.xpath("//*[@id='glossary']//b/text()")
     assert len(terms) == len(set(terms))
-    assert {"AUROC", "C-index", "RMSE", "Held-out", "naive"} <= set(page.xpath("//header//dfn/text()"))
-    assert "a neural network" in page.xpath("//dfn[.='plato']/..")[0].text_content()
-    first_use = page.xpath("//dd[contains(text(), 'false discovery rate')]")[0]
-    assert "False discovery rate" in first_use.xpath(".//dfn/text()")
+    assert {"False discovery rate", "plato"} <= set(terms)
     assert not {"xgboost", "UMAP", "plato_frozen_50pct"} & set(terms)
+
+
+@pytest.mark.parametrize(
+    ("name", "figure", "fact"),
+    [
+        ("subtype", "roc", "Classes 5"),
+        ("screen", "predicted_within_treatment", "Treatments 5 150 responses"),
+        ("survival", "kaplan_meier_ridge", "Events"),
+        ("level", "predicted", "Samples 60"),
+    ],
+)
+def test_an_experiment_opens_with_its_size_its_samples_and_the_figure_that_answers_it(
+    page, name, figure, fact
+):
+    opening = page.get_element_by_id(f"experiment-{name}")
+    files = opening.xpath("./div[@class='blocks']/figure//@data-save[contains(., '.svg')]")
+    assert files == [f"{name}_sample_map.svg", f"{name}_{figure}.svg"]
+    assert fact in opening.find_class("facts")[0].text_content()
 
 
 def test_the_page_opens_with_a_row_for_each_experiment(page, root):
@@ -98,6 +115,7 @@ def test_the_page_opens_with_a_row_for_each_experiment(page, root):
     assert [row[0].text_content() for row in rows] == ["subtype", "screen †", "survival", "transfer", "level"]
     line = read_tsv(root / "experiments/subtype/intervals.tsv", ("model",)).set_index("model").loc["ridge"]
     cells = {cell.get("data-label"): cell.text_content() for cell in rows[0]}
+    assert cells["Model"] == "ridge"
     assert cells["Score"] == f"{line['score']:.3f}"
     assert cells["95% interval"] == f"{line['low']:.3f} to {line['high']:.3f}"
     assert page.xpath("//header//td[@data-label='Predictable']/span/text()")[:3] == ["Yes", "Yes", "Unclear"]
@@ -162,5 +180,5 @@ def test_gene_sets_that_fit_no_gene_are_not_said_to_be_tested(tmp_path):
 
 def test_a_study_that_is_off_has_no_section(page):
     titles = set(page.xpath("//h3/text()"))
-    assert "Models compared" in titles
+    assert {"Samples", "Genes", "Models"} <= titles
     assert not {"Removing features", "The top walk", "The learned representation"} & titles

@@ -99,7 +99,7 @@ CONFIG_EDITS = {
         {"experiments.more": ANOTHER | {"models": ["ridge"], "bundles": []}},
         "make_cohort/more check_memory/more "
         "split_cohort/more/0 fit/more/naive/none/0 fit/more/ridge/none/0 rank_features/more "
-        "rank_genes/more fit_signature/more" + scored("more"),
+        "rank_genes/more fit_signature/more inspect_samples/more map_samples/more" + scored("more"),
     ),
 }
 STATEMENT = "\nEDITED = True\n"

@@ -1,15 +1,28 @@
 """What a section is made of. All text is plain: the page and the Markdown each escape it."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Literal
+from typing import Any, Literal, Self
 
 import pandas as pd
 
 Tone = Literal["better", "worse", "unclear", "warning", "plain", "note"]
 MISSING = "\N{EN DASH}"
-MAX_PRINTED_ROWS, MAX_STACKED_ROWS = 40, 4
+MAX_STACKED_ROWS = 4
+
+
+class Formatted(str):
+    """Text that remembers the numbers it shows. In a table's download, each becomes a column of its own."""
+
+    numbers: dict[str, float]  # by what follows the column's heading
+
+    def __new__(cls, text: str, value: float | None = None, **others: float) -> Self:
+        formatted = super().__new__(cls, text)
+        formatted.numbers = others if value is None else {"": value} | others
+        return formatted
 
 
 @dataclass(frozen=True)
@@ -20,12 +33,28 @@ class Text:
 
 @dataclass(frozen=True)
 class Answer:
-    """One of an experiment's questions, with a `short` answer and its explanation."""
+    """One of an experiment's questions, with a `short` answer.
+
+    `lead` is one plain sentence, and `text` has the statistics. Without a `lead`, the text's first sentence leads.
+    """
 
     question: str
     short: str
     tone: Tone
     text: str
+    lead: str = ""
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.lead} {self.text}".strip()
+
+    @property
+    def parts(self) -> tuple[str, str]:
+        """The sentence that is shown, and the rest, which is folded."""
+        if self.lead:
+            return self.lead, self.text
+        first, *rest = re.split(r"(?<=\.) ", self.text, maxsplit=1)
+        return first, "".join(rest)
 
 
 @dataclass(frozen=True)
@@ -40,8 +69,13 @@ class MeanStd:
 @dataclass(frozen=True)
 class Cell:
     text: str
-    value: float | None = None  # what it sorts by, if it is a number
+    numbers: Mapping[str, float] = field(default_factory=dict)  # as in Formatted
     style: str = ""  # a Tone, or "best"
+
+    @property
+    def value(self) -> float | None:
+        """The number that it sorts by, if it has any."""
+        return next(iter(self.numbers.values()), None)
 
     @property
     def is_missing(self) -> bool:
@@ -51,22 +85,27 @@ class Cell:
     def of(cls, content: object) -> "Cell":
         if isinstance(content, Text):
             return cls(content.text, style=content.tone)
+        if isinstance(content, Formatted) and content != MISSING:
+            return cls(content, content.numbers)
         if isinstance(content, MeanStd) and pd.notna(content.mean):
-            sd = (
-                round(content.sd, 3) if abs(content.mean) >= 0.01 else content.sd
-            )  # as many decimals as the mean
-            spread = f" ± {number(sd)}" if pd.notna(content.sd) else ""
-            return cls(number(content.mean) + spread, content.mean, "best" if content.is_best else "")
+            sd = round(content.sd, 3) if abs(content.mean) >= 0.01 else content.sd  # to the mean's decimals
+            text = number(content.mean) + (f" ± {number(sd)}" if pd.notna(sd) else "")
+            return cls(text, {"": content.mean, "SD": content.sd}, "best" if content.is_best else "")
         if isinstance(content, MeanStd) or pd.isna(content):
             return cls(MISSING)
         if isinstance(content, Integral):
-            return cls(f"{int(content):,}", int(content))
-        return cls(number(float(content)), float(content)) if isinstance(content, Real) else cls(str(content))
+            return cls(f"{int(content):,}", {"": int(content)})
+        if isinstance(content, Real):
+            return cls(number(float(content)), {"": float(content)})
+        return cls(str(content))
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A table whose `frame` holds text, numbers, `MeanStd`s, and `Text`s for verdicts. `name` names its download."""
+    """A table whose `frame` holds text, numbers, `MeanStd`s, and `Text`s for verdicts.
+
+    `name` names its download. That holds `data`, the whole table, if the frame shows only a part.
+    """
 
     name: str
     title: str
@@ -74,21 +113,18 @@ class Table:
     note: str = ""
     folded: bool = False
     lists_genes: bool = False
+    data: pd.DataFrame | None = None
 
     @property
     def is_printed(self) -> bool:
-        return self.lists_genes or not self.folded or len(self.frame) <= MAX_PRINTED_ROWS
+        """Whether it is unfolded when the whole page is printed."""
+        return self.lists_genes or not self.folded
 
     @property
     def is_stacked(self) -> bool:
         """Whether a phone shows each row as a card, so that no verdict or key figure lies off the screen."""
         has_verdicts = any(cell.style and cell.value is None for row in self.rows for cell in row)
         return has_verdicts or len(self.rows) <= MAX_STACKED_ROWS
-
-    @property
-    def prose(self) -> str:
-        """The text in which it may use a term that needs explaining."""
-        return "\n".join([self.title, *map(str, self.frame.columns), *self.frame.get("Model", []), self.note])
 
     @cached_property
     def rows(self) -> list[list[Cell]]:
@@ -105,7 +141,8 @@ class Table:
 class Figure:
     """A drawing, whose `name` names its file under results/figures/. Lengths are in inches.
 
-    `height` is the drawing's. In `svg` it starts at `top`, below any title.
+    `height` is the drawing's. In `svg` it starts at `top`, below any title. A browser replaces it with the
+    interactive `chart` if it has one; see charts.py.
     """
 
     name: str
@@ -115,6 +152,7 @@ class Figure:
     height: float
     note: str = ""
     top: float = 0.0
+    chart: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)

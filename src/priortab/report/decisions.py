@@ -6,25 +6,27 @@ import pandas as pd
 
 from priortab.evaluation.decisions.hazards import SCORE
 from priortab.report import words
-from priortab.report.blocks import MISSING, Answer, number
+from priortab.report.blocks import MISSING, Answer, Formatted, number
 from priortab.report.results import Experiment
 from priortab.report.signal import YES, advice, why_unusable
 from priortab.report.words import TOO_FEW, UNCLEAR
 
 
 def percent(share: float) -> str:
-    return MISSING if pd.isna(share) else f"{share:.0%}"
+    return MISSING if pd.isna(share) else Formatted(f"{share:.0%}", share)
 
 
 def figures(value: float) -> str:
-    return MISSING if pd.isna(value) else number(value) if abs(value) >= 100 else f"{value + 0.0:#.3g}"
+    if pd.isna(value):
+        return MISSING
+    return Formatted(number(value) if abs(value) >= 100 else f"{value + 0.0:#.3g}", value)
 
 
 def with_interval(line: pd.Series, column: str = "value", form: Callable[[float], str] = percent) -> str:
     """Format a value with its interval, as in '85% (64% to 95%)'."""
-    return form(line[column]) + (
-        f" ({form(line['low'])} to {form(line['high'])})" if pd.notna(line["low"]) else ""
-    )
+    value, low, high = line[[column, "low", "high"]]
+    interval = f" ({form(low)} to {form(high)})" if pd.notna(low) else ""
+    return Formatted(form(value) + interval, value, low=low, high=high)
 
 
 def cutoff_choice(experiment: Experiment) -> str:

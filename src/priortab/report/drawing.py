@@ -26,6 +26,7 @@ DASHES = ("-", "--", ":", "-.")
 TONES = {"better": BLUE, "worse": VERMILION, "unclear": GREY}
 GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.8}  # of a line that marks chance
 THIRD, HALF, FULL = 3.1, 4.7, 9.6  # widths in inches, which fill the page's rows
+HEIGHT = 3.7  # of a figure that opens an experiment
 FONTS = ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"]
 DPI, PAD = 130, 5  # of pixels within a figure; points around its contents
 STYLE: Any = {

@@ -1,6 +1,7 @@
 """What concerns a whole run: the table of headlines, and the appendices."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,10 +11,12 @@ from priortab.report.decisions import picks_gain
 from priortab.report.gains import prior_helped, references_helped, transfer_helped
 from priortab.report.results import Experiment, Results
 from priortab.report.sections.data import account_table
+from priortab.report.sections.samples import outlier_sentence
 from priortab.report.signal import batch_predicts, input_warnings, omics_added, predictable
 from priortab.report.words import metric_name
 from priortab.sources.registry import GRAPH_SOURCES
 
+MAX_COUNTS = 6
 VERDICTS = {
     "Predictable": predictable,
     "Data amiss": input_warnings,
@@ -24,6 +27,46 @@ VERDICTS = {
     "Earlier studies helped": references_helped,
     "Transfer helped": transfer_helped,
 }
+
+
+class Fact(NamedTuple):
+    """One of the numbers that open an experiment."""
+
+    label: str
+    value: str
+    detail: str = ""
+
+
+def facts(experiment: Experiment) -> list[Fact]:
+    """List an experiment's size, its classes or events, and its score."""
+    summary, cohorts = experiment.summary, experiment.summary["cohorts"]
+    noun = "feature" if experiment.has_modalities else words.feature_noun(experiment)
+    modalities = experiment.features["modality"].value_counts(sort=False) if experiment.has_modalities else {}
+    found = [
+        Fact("Samples", f"{summary['samples']:,}", words.counted(len(cohorts), "cohort") if cohorts else ""),
+        Fact(f"{noun.capitalize()}s", f"{summary['features']:,}", _counts(dict(modalities))),
+    ]
+    if experiment.is_screen:
+        responses = words.counted(summary["rows"], "response")
+        found.append(Fact("Treatments", f"{len(summary['treatments']):,}", responses))
+    counts = dict(experiment.table("outcome_counts").itertuples(index=False))
+    if experiment.task.is_censored:
+        found.append(Fact("Events", f"{counts['event']:,}", f"{counts['censored']:,} censored"))
+    elif len(counts) == 2:
+        sizes = " / ".join(f"{count:,}" for count in counts.values())
+        found.append(Fact("Classes", sizes, " / ".join(counts)))
+    elif counts:
+        found.append(Fact("Classes", f"{len(counts):,}", _counts(counts)))
+    score = Fact(
+        f"{words.metric_title(experiment.metric)} of {experiment.best}",
+        number(experiment.scores()[experiment.best]),
+        f"95% interval {bounds}" if (bounds := words.bounds(experiment, experiment.best)) else "",
+    )
+    return [*found, score]
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return words.joined((f"{count:,} {name}" for name, count in counts.items()), MAX_COUNTS)
 
 
 def appendices(results: Results, are_many: bool) -> list[tuple[str, str, list[Block]]]:
@@ -79,6 +122,19 @@ def headlines(results: Results) -> Table:
     )
     frame = pd.DataFrame(lines).dropna(axis=1, how="all")
     return Table("overview", "The headline of each experiment", frame, note)
+
+
+def outliers(results: Results) -> list[Block]:
+    """Name the samples that look like failed assays, once for the experiments that share them."""
+    experiments: dict[str, list[str]] = {}
+    for each in results.all:
+        if sentence := outlier_sentence(each):
+            experiments.setdefault(sentence, []).append(each.name)
+    if len(results.all) == 1:
+        return [Text(sentence, "warning") for sentence in experiments]
+    return [
+        Text(f"{words.joined(names, 4)}: {sentence}", "warning") for sentence, names in experiments.items()
+    ]
 
 
 def missing(results: Results) -> list[Block]:

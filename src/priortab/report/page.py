@@ -1,29 +1,35 @@
 """report.html: one page that needs no other file and no network."""
 
 import base64
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from priortab import __version__
 from priortab.progress import Progress, log
-from priortab.report import answers, drawing, overview, signal, words
+from priortab.report import answers, downloads, drawing, overview, signal, words
 from priortab.report.blocks import Answer, Block, Figure
 from priortab.report.methods.text import write_methods
 from priortab.report.protocol import TEMPLATES
 from priortab.report.results import Experiment, Results
-from priortab.report.sections.registry import NEXT_STEPS, SECTIONS
+from priortab.report.sections import registry, samples
 from priortab.report.terms import Glossary
 
 MAX_FEW = 4  # with more experiments than this, all start folded, and tables compare them
+AnyBlock = TypeVar("AnyBlock", bound=Block)
 
 
 @dataclass(frozen=True)
 class Chapter:
+    """An experiment's part of the page. `figures` open it, above the answers."""
+
     experiment: Experiment
     headline: str
+    facts: list[overview.Fact]
+    figures: list[Figure]
     answers: list[Answer]
     next_steps: dict[str, list[Block]]
     sections: dict[str, list[Block]]
@@ -35,60 +41,71 @@ def write_report(results: Results, page: str | Path, figures: str | Path | None 
     for experiment in results.all:
         progress(f"drawing {experiment.name}")
         chapters.append(_chapter(experiment, results))
-        for blocks in chapters[-1].sections.values() if figures else ():
-            _save_figures(blocks, Path(figures or "", experiment.name))
-    are_many, headlines = len(chapters) > MAX_FEW, overview.headlines(results)
-    html = (
-        _environment()
-        .get_template("page.html")
-        .render(
-            chapters=chapters,
-            are_many=are_many,
-            tally=overview.tally(results) if are_many else [],
-            headlines=replace(headlines, frame=headlines.frame.drop(columns="Model")),
-            missing=overview.missing(results),
-            appendices=overview.appendices(results, are_many),
-            has_development=len(results.confirming) < len(results.all),
-            new_terms=Glossary(results.all),
-            version=__version__,
-        )
+        if figures:
+            _save_figures(chapters[-1], Path(figures, experiment.name))
+    are_many = len(chapters) > MAX_FEW
+    template = _environment().get_template("page.html")
+    html = template.render(
+        chapters=chapters,
+        are_many=are_many,
+        tally=overview.tally(results) if are_many else [],
+        headlines=overview.headlines(results),
+        alerts=[*overview.outliers(results), *overview.missing(results)],
+        appendices=overview.appendices(results, are_many),
+        has_development=len(results.confirming) < len(results.all),
+        glossary=Glossary(results.all),
+        chart_library=(TEMPLATES / "chartjs" / "chart.umd.min.js").read_text(encoding="utf-8"),
+        version=__version__,
     )
     Path(page).write_text(html, encoding="utf-8")
     for chapter in chapters:
         log.info("%s: %s", chapter.experiment.label, chapter.headline)
 
 
+def lead_figure(experiment: Experiment) -> Figure | None:
+    """Draw the figure that answers an experiment, with its title and legend."""
+    with drawing.style():
+        figure = next(filter(None, (draw(experiment) for draw in registry.LEAD_FIGURES)), None)
+    return figure and _captioned(figure, experiment)
+
+
 def _chapter(experiment: Experiment, results: Results) -> Chapter:
+    with drawing.style():
+        leading = [
+            _captioned(each, experiment) for draw in registry.LEAD_FIGURES if (each := draw(experiment))
+        ]
+        sample_map = samples.sample_map(experiment)
+        next_steps, sections = _fill(registry.NEXT_STEPS, experiment), _fill(registry.SECTIONS, experiment)
+    sections["Predictions"][:0] = leading[1:]
+    sections["Methods"] = [write_methods(experiment, results.sources)]
     return Chapter(
         experiment,
         signal.headline(experiment),
+        overview.facts(experiment),
+        [_captioned(sample_map, experiment), *leading[:1]] if sample_map else leading[:1],
         answers.answers(experiment),
-        _filled(NEXT_STEPS, experiment),
-        _filled(SECTIONS, experiment)
-        | {"Methods, for a paper": [write_methods(experiment, results.sources)]},
+        {title: blocks for title, blocks in next_steps.items() if blocks},
+        {title: blocks for title, blocks in sections.items() if blocks},
     )
 
 
-def _filled(
-    sections: Mapping[str, Callable[[Experiment], Iterable[Block]]], experiment: Experiment
-) -> dict[str, list[Block]]:
-    """Return the sections that have content, with their figures captioned."""
-    with drawing.style():
-        return {
-            title: [
-                drawing.captioned(each, experiment.label) if isinstance(each, Figure) else each
-                for each in blocks
-            ]
-            for title, section in sections.items()
-            if (blocks := list(section(experiment)))
-        }
+def _fill(sections: Mapping[str, registry.Section], experiment: Experiment) -> dict[str, list[Block]]:
+    return {
+        title: [_captioned(block, experiment) for block in section(experiment)]
+        for title, section in sections.items()
+    }
 
 
-def _save_figures(blocks: Iterable[Block], folder: Path) -> None:
+def _captioned(block: AnyBlock, experiment: Experiment) -> AnyBlock | Figure:
+    return drawing.captioned(block, experiment.label) if isinstance(block, Figure) else block
+
+
+def _save_figures(chapter: Chapter, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for block in blocks:
-        if isinstance(block, Figure):
-            (folder / f"{block.name}.svg").write_text(block.svg, encoding="utf-8")
+    for blocks in (chapter.figures, *chapter.sections.values()):
+        for block in blocks:
+            if isinstance(block, Figure):
+                (folder / f"{block.name}.svg").write_text(block.svg, encoding="utf-8")
 
 
 def _environment() -> Environment:
@@ -104,5 +121,8 @@ def _environment() -> Environment:
         "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
     )
     environment.filters["kind"] = lambda block: type(block).__name__
-    environment.globals |= {"words": words, "full_width": drawing.FULL}
+    environment.filters["slug"] = lambda title: "-".join(title.lower().split())
+    environment.filters["download"] = downloads.download
+    environment.filters["pack_json"] = downloads.pack_json
+    environment.globals |= {"words": words, "full_width": drawing.FULL, "unfolded": registry.UNFOLDED}
     return environment

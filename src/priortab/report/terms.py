@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from markupsafe import Markup
+
 from priortab.report.results import Experiment
 from priortab.report.words import METRIC_WORDS, capital
 
@@ -73,13 +75,14 @@ TERMS = {capital(name): meaning for name, meaning in METRIC_WORDS.values()} | {
     "Trial": "one choice of a model's settings that was tried",
     "Embedding": "a list of numbers for each node of a graph, alike for nodes with similar links",
     "Mask": "the sets of genes that a model is given",
+    "Principal component": "one of the main patterns in which the samples differ; PC1 is the strongest",
     "UMAP": "a map that puts similar samples close together",
 }
 # A term is found by its name or its plural, unless it has a pattern here.
 PATTERNS = {
     "Held-out": "held.out",
     "Training": "train(ing|ed)",
-    "Prior knowledge": "priors?",
+    "Prior knowledge": "priors?( knowledge)?",
     "Shuffled copy": "shuffled (cop(y|ies)|priors?)",
     "Censoring": "censor(ing|ed)",
     "Log-rank test": "log-rank",
@@ -87,27 +90,36 @@ PATTERNS = {
 
 
 class Glossary:
-    """Gives each term once, with the first text that uses it."""
+    """Marks the terms in the page's texts, so that the reader can point at one for its meaning."""
 
     def __init__(self, experiments: Iterable[Experiment]) -> None:
-        self._pending = {
-            term: (re.compile(rf"\b{PATTERNS.get(term, term + 's?')}\b", re.IGNORECASE), meaning)
-            for term, meaning in TERMS.items()
+        models = {name: _model(each, name) for each in experiments for name in each.full_models}
+        patterns = [rf"(?i:{PATTERNS.get(term, term + 's?')})" for term in TERMS] + [*map(re.escape, models)]
+        groups = "|".join(f"(?P<term{place}>{pattern})" for place, pattern in enumerate(patterns))
+        self._pattern = re.compile(rf"(?<![\w-])(?:{groups})(?![\w-])")
+        self._entries = {
+            f"term{place}": entry for place, entry in enumerate([*TERMS.items(), *models.items()])
         }
-        for experiment in experiments:
-            for name in experiment.full_models:
-                pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
-                self._pending[name] = pattern, _model(experiment, name)
+        self._marked: set[str] = set()
+        self.used: dict[str, str] = {}
 
-    def __call__(self, *texts: str) -> list[tuple[str, str]]:
-        """Return the terms that these texts are the first to use, in their order there, with their meanings."""
-        text = "\n".join(texts)
-        places = {
-            term: found.start()
-            for term, (pattern, _) in self._pending.items()
-            if (found := pattern.search(text))
-        }
-        return [(term, self._pending.pop(term)[1]) for term in sorted(places, key=places.__getitem__)]
+    def start_section(self) -> str:
+        """Mark each term again at its next use, as a reader may start from here."""
+        self._marked.clear()
+        return ""
+
+    def __call__(self, text: str) -> Markup:
+        """Escape a text, and mark the terms that it is the first in its section to use."""
+        html, end = Markup(), 0
+        for found in self._pattern.finditer(text):
+            term, meaning = self._entries[str(found.lastgroup)]
+            if term not in self._marked:
+                self._marked.add(term)
+                self.used[term] = meaning
+                mark = Markup('<dfn tabindex="-1" data-meaning="{}.">{}</dfn>')
+                html += text[end : found.start()] + mark.format(capital(meaning), found[0])
+                end = found.end()
+        return html + text[end:]
 
 
 def _model(experiment: Experiment, name: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from priortab.config.outcomes import CohortConfig
 from priortab.data.positive_class import describe_positive
 from priortab.evaluation.comparison import MIN_HELD_OUT, min_gain
-from priortab.report.blocks import Text, number, signed
+from priortab.report.blocks import Formatted, Text, number, signed
 from priortab.report.results import Experiment
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES
@@ -91,8 +91,9 @@ def library_title(experiment: Experiment, name: str) -> str:
 
 def gap(comparison: pd.Series) -> str:
     """Describe a row of comparison.tsv, as in '+0.120, 95% interval +0.050 to +0.190'."""
-    difference, low, high = map(signed, comparison[["difference", "low", "high"]])
-    return f"{difference}, 95% interval {low} to {high}" if pd.notna(comparison["low"]) else difference
+    difference, low, high = comparison[["difference", "low", "high"]]
+    interval = f", 95% interval {signed(low)} to {signed(high)}" if pd.notna(low) else ""
+    return Formatted(signed(difference) + interval, difference, low=low, high=high)
 
 
 def verdict(experiment: Experiment, comparison: pd.Series | None) -> Text | None:
@@ -175,7 +176,7 @@ def with_covariates(experiment: Experiment) -> str:
 
 def bounds(experiment: Experiment, model: str) -> str | None:
     low, high = experiment.intervals.loc[model, ["low", "high"]]
-    return f"{number(low)} to {number(high)}" if pd.notna(low) else None
+    return Formatted(f"{number(low)} to {number(high)}", low=low, high=high) if pd.notna(low) else None
 
 
 def least_gain(experiment: Experiment) -> float:

@@ -8,11 +8,13 @@ import pandas as pd
 
 from priortab.config.outcomes import CohortConfig
 from priortab.data.arrays import FloatMatrix
+from priortab.data.checks.batches import batch_shift
 from priortab.data.checks.depth import detection_with_outcome, level_with_outcome
 from priortab.data.checks.explanations import find_explanations
 from priortab.data.checks.likeness import variable_profiles
 from priortab.data.checks.mixtures import synthetic_samples
 from priortab.data.checks.outcome import Outcome
+from priortab.data.checks.outliers import failed_assays
 from priortab.data.checks.repeats import find_groups
 from priortab.data.checks.upstream import outcome_in_correction, preselected_features, sampled_profiles
 from priortab.data.dataset import Dataset
@@ -45,7 +47,7 @@ def check_cohort(
     config: CohortConfig,
     account: Account,
 ) -> Checked:
-    """Look for repeats, leaks made upstream and other explanations, and report what is found to the account.
+    """Look for failed assays, batch effects, repeats, leaks and other explanations, and report them to the account.
 
     `samples` and `matrix` are the dataset's lines for the positions in `table`, which is a Cohort's.
     """
@@ -67,7 +69,8 @@ def check_cohort(
     explanations = find_explanations(
         sheet, profiles, group_numbers, outcome, batch, headings(*config.covariates)
     )
-    for finding in (*_leaks(dataset, sheet, matrix, outcome), *explanations):
+    quality = failed_assays(dataset, samples.index), batch_shift(sheet, profiles, outcome, batch)
+    for finding in (*quality, *_leaks(dataset, sheet, matrix, outcome), *explanations):
         if finding:
             account.report(finding)
     confounders = {name: each.kind == "batch" for each in explanations for name in each.names}

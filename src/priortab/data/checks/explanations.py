@@ -110,7 +110,7 @@ def _association(name: str, column: pd.Series, is_batch: bool, units: Units) -> 
         is_batch or has_role(name, "technical") or all(has_role(each, "technical") for each in distinct)
     )
     found = []
-    for design in map(units.means, _designs(labels, is_technical)):
+    for design in map(units.means, column_designs(labels, is_technical)):
         known = ~np.isnan(design[:, 0])
         if 2 * known.sum() < len(known):
             continue
@@ -120,7 +120,7 @@ def _association(name: str, column: pd.Series, is_batch: bool, units: Units) -> 
     return max(found, key=lambda each: each.share, default=None)
 
 
-def _designs(labels: pd.Series, is_technical: bool) -> list[np.ndarray]:
+def column_designs(labels: pd.Series, is_technical: bool) -> list[np.ndarray]:
     """Code a column as levels, as a quantity, or both ways. A missing value gives a line of NaN."""
     count, numbers = labels.nunique(), pd.to_numeric(labels, errors="coerce")
     numbers = numbers.where(np.isfinite(numbers))

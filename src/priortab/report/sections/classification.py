@@ -9,7 +9,7 @@ import pandas as pd
 from priortab.report import drawing
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.decisions import cutoff_choice, with_interval
-from priortab.report.drawing import BLUE, HALF, INK, THIRD, short
+from priortab.report.drawing import BLUE, HALF, INK, short
 from priortab.report.results import Experiment, first_held_out
 from priortab.report.signal import why_unusable
 
@@ -28,14 +28,12 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     if not (classes := experiment.classes):
         return
     model, table = experiment.best, experiment.predictions(experiment.best)
-    width = THIRD if len(classes) == 2 else HALF
     if reason := why_unusable(experiment):
         yield Text(f"No cut-off is recommended, as {reason}.", "warning")
     elif len(calls := experiment.best_rows("calls")):
         yield _calls(calls, experiment)
-    yield _roc(table, classes, model, width)
-    yield _calibration(first_held_out(table), classes, model, width)
-    yield _confusion(first_held_out(table), classes, model, width)
+    yield _calibration(first_held_out(table), classes, model)
+    yield _confusion(first_held_out(table), classes, model)
 
 
 def _calls(calls: pd.DataFrame, experiment: Experiment) -> Table:
@@ -68,8 +66,12 @@ def roc_curves(table: pd.DataFrame, name: str) -> np.ndarray:
     return np.array(curves).reshape(-1, len(GRID))
 
 
-def _roc(table: pd.DataFrame, classes: list[str], model: str, width: float) -> Figure:
-    axes, is_binary = drawing.new_axes(width, 3.0), len(classes) == 2
+def roc(experiment: Experiment) -> Figure | None:
+    """Draw the headline model's held-out ROC curves."""
+    if not (classes := experiment.classes):
+        return None
+    model, table = experiment.best, experiment.predictions(experiment.best)
+    axes, is_binary = drawing.new_axes(HALF, drawing.HEIGHT), len(classes) == 2
     axes.plot([0, 1], [0, 1], **drawing.GUIDE)
     drawn = {}
     for index, name in enumerate(classes[1:] if is_binary else classes):
@@ -99,7 +101,7 @@ def _roc(table: pd.DataFrame, classes: list[str], model: str, width: float) -> F
     )
 
 
-def _calibration(table: pd.DataFrame, classes: list[str], model: str, width: float) -> Figure:
+def _calibration(table: pd.DataFrame, classes: list[str], model: str) -> Figure:
     if len(classes) == 2:
         stated, happened = table[f"probability_{classes[1]}"], table["observed"] == classes[1]
         labels = f"Predicted chance of {short(classes[1], 16)}", "Observed share"
@@ -108,7 +110,7 @@ def _calibration(table: pd.DataFrame, classes: list[str], model: str, width: flo
         happened = table["observed"] == table["predicted"]
         labels = "Predicted chance of the class called", "Share of calls that were right"
     bins = np.ceil(stated.rank(pct=True) * np.clip(len(table) // 20, 2, 10))
-    share, axes = happened.groupby(bins), drawing.new_axes(width, 3.0)
+    share, axes = happened.groupby(bins), drawing.new_axes(HALF, 3.2)
     axes.plot([0, 1], [0, 1], **drawing.GUIDE)
     axes.errorbar(
         stated.groupby(bins).mean(), share.mean(), share.sem().fillna(0), fmt="o-", color=BLUE, ms=4, lw=1.2
@@ -118,12 +120,12 @@ def _calibration(table: pd.DataFrame, classes: list[str], model: str, width: flo
     return drawing.finish(axes, "calibration", f"Calibration of {model}", note)
 
 
-def _confusion(table: pd.DataFrame, classes: list[str], model: str, width: float) -> Figure:
+def _confusion(table: pd.DataFrame, classes: list[str], model: str) -> Figure:
     counts = pd.crosstab(table["observed"], table["predicted"])
     counts = counts.reindex(index=classes, columns=classes, fill_value=0).to_numpy()
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
-    side = max(width, min(0.45 * len(classes) + 1.5, drawing.FULL))
-    axes, places = drawing.new_axes(side, max(3.0, 0.8 * side)), np.arange(len(classes))
+    side = max(HALF, min(0.45 * len(classes) + 1.5, drawing.FULL))
+    axes, places = drawing.new_axes(side, 3.2 if len(classes) == 2 else 0.8 * side), np.arange(len(classes))
     axes.pcolormesh(
         places, places, shares, cmap="Blues", vmin=0, vmax=1, rasterized=len(classes) > MAX_NUMBERED
     )

@@ -1,8 +1,5 @@
 """The genes that go with the outcome: a heat map, a table, a look-up, and each model's ranking."""
 
-import base64
-import gzip
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +10,9 @@ from priortab.analysis.importance import TOP, top_size
 from priortab.data.features import shown_names
 from priortab.report import drawing, gene_words, words
 from priortab.report.blocks import Block, Figure, Lookup, Table, Text
+from priortab.report.downloads import pack_json
 from priortab.report.results import Experiment
+from priortab.report.sections.volcano import volcano
 
 SATURATED = 2.5  # standard deviations
 LISTED = 20
@@ -36,6 +35,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             f"“Higher” means higher {gene_words.direction(experiment)}."
         )
     yield gene_lookup(experiment)
+    yield volcano(experiment)
     if not reason:  # genes picked from noise would show a contrast too
         yield _heat_map(experiment)
     yield _table(experiment)
@@ -63,7 +63,15 @@ def _table(experiment: Experiment) -> Table:
         f"top {top_size(experiment.summary['features'])}. FDR, the false discovery rate, is the share of false "
         f"findings to expect among those as significant as this one. All are in {experiment.place.format('genes')}."
     )
-    return Table("top_genes", f"Top {noun}s", frame, note, folded=True, lists_genes=True)
+    return Table(
+        "top_genes",
+        f"Top {noun}s",
+        frame,
+        note,
+        folded=True,
+        lists_genes=True,
+        data=experiment.table("genes"),
+    )
 
 
 def _heat_map(experiment: Experiment) -> Figure:
@@ -74,15 +82,15 @@ def _heat_map(experiment: Experiment) -> Figure:
     order = {name: place for place, name in enumerate(experiment.classes)}
     genes = genes.assign(place=genes["contrast"].map(order)).sort_values(["place", "direction", "rank"])
     z = values.pivot(index="feature", columns="sample", values="z").loc[genes["feature"], samples["sample"]]
-    axes = drawing.new_axes(drawing.FULL, drawing.rows_height(len(genes), 0.14))
+    axes = drawing.new_axes(drawing.HALF, max(drawing.rows_height(len(genes), 0.105), 2.5))
     image = axes.imshow(z, "RdBu_r", aspect="auto", interpolation="none", vmin=-SATURATED, vmax=SATURATED)
     axes.set_facecolor(drawing.GREY)
-    axes.set_yticks(range(len(genes)), map(drawing.short, genes["name"]), fontsize=8)
+    axes.set_yticks(range(len(genes)), [drawing.short(name, 20) for name in genes["name"]], fontsize=7)
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     outcome, label = (
         samples["outcome"].to_numpy(),
-        f"Samples, by {drawing.short(words.outcome(experiment), 60)}",
+        f"Samples, by {drawing.short(words.outcome(experiment), 24)}",
     )
     if is_classes:
         edges = np.flatnonzero(np.r_[True, outcome[1:] != outcome[:-1], True])
@@ -96,10 +104,10 @@ def _heat_map(experiment: Experiment) -> Figure:
     else:
         axes.set_xticks([])
         is_survival = experiment.task.is_censored
-        label = "Samples, from the longest without an event to the earliest event" if is_survival else label
+        label = "Samples, from the longest survival to the shortest" if is_survival else label
         label += ", averaged over treatments" if experiment.is_screen else ""
     axes.set_xlabel(label)
-    scale = axes.inset_axes((1.015, 0.2, 0.018, 0.6))
+    scale = axes.inset_axes((1.02, 0.2, 0.03, 0.6))
     axes.figure.colorbar(
         image, scale, label="Standard deviations from the mean", ticks=[-2, 0, 2]
     ).outline.set_visible(False)
@@ -147,8 +155,7 @@ def gene_lookup(experiment: Experiment) -> Lookup:
     for column, is_shown in several.items():
         codes, levels = pd.factorize(genes[column])
         data[column] = {"codes": codes.tolist(), "levels": list(levels)} if is_shown else None
-    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
-    return Lookup(f"Look up any {noun}", base64.b64encode(packed).decode())
+    return Lookup(f"Look up any {noun}", pack_json(data))
 
 
 def _two_figures(values: pd.Series) -> str:
@@ -171,4 +178,12 @@ def model_rankings(experiment: Experiment) -> Iterator[Block]:
     )
     note += gene_words.noise_warning(experiment, ranked)
     frame = frame.rename(columns={"name": noun}).rename(columns=str.capitalize)
-    yield Table("top_features", f"The top {noun}s of each model", frame, note, folded=True, lists_genes=True)
+    yield Table(
+        "top_features",
+        f"The top {noun}s of each model",
+        frame,
+        note,
+        folded=True,
+        lists_genes=True,
+        data=pd.concat(ranked.values()).drop(columns="name"),
+    )

@@ -5,7 +5,7 @@ A section is a function from an Experiment to its blocks. It yields none where i
 
 from collections.abc import Callable, Iterable
 
-from priortab.report.blocks import Block
+from priortab.report.blocks import Block, Figure
 from priortab.report.results import Experiment
 from priortab.report.sections import (
     classification,
@@ -15,6 +15,7 @@ from priortab.report.sections import (
     neighbourhood,
     references,
     regression,
+    samples,
     scores,
     signal,
     signature,
@@ -38,25 +39,34 @@ def of_study(name: str, section: Section) -> Section:
     return lambda experiment: section(experiment) if experiment.protocol["studies"][name] else []
 
 
-# These follow the answers, unfolded.
+# The first of these that applies opens an experiment. Any other is shown under "Predictions".
+LEAD_FIGURES: tuple[Callable[[Experiment], Figure | None], ...] = (
+    classification.roc,
+    survival.kaplan_meier_curves,
+    regression.within_treatments,
+    regression.predicted_against_observed,
+)
+# These follow the answers.
 NEXT_STEPS: dict[str, Section] = {
     "To score new samples": usage.blocks,
     "Confidently wrong": data.mistakes,
     "Dropped": data.dropped,
 }
 SECTIONS: dict[str, Section] = {
-    "What goes with the outcome": together(genes.blocks, genes.model_rankings),
-    "A signature": signature.blocks,
-    "Pathways and neighbours": together(gene_sets.blocks, neighbourhood.blocks),
-    "Predicted against observed": together(classification.blocks, regression.blocks, survival.blocks),
-    "Drug by drug": treatments.blocks,
-    "Models compared": together(scores.blocks, scores.costs),
-    "Signal and sample size": signal.blocks,
+    "Samples": samples.blocks,
+    "Genes": together(genes.blocks, genes.model_rankings),
+    "Signature": signature.blocks,
+    "Pathways": together(gene_sets.blocks, neighbourhood.blocks),
+    "Predictions": together(classification.blocks, survival.blocks),
+    "Drugs": treatments.blocks,
+    "Models": together(scores.blocks, scores.costs),
+    "Sample size": signal.blocks,
     "Earlier studies": references.blocks,
     "Transfer": transfer.blocks,
     "Importance against a known truth": of_study("sweep", sweep.blocks),
     "Removing features": of_study("removal", removal.blocks),
     "The top walk": of_study("top_walk", top_walk.blocks),
     "The learned representation": of_study("umap", projection.blocks),
-    "How the data were read": data.processing_log,
+    "Processing log": data.processing_log,
 }
+UNFOLDED = {"Samples", "Cohorts", "Genes", "Pathways", "Predictions", "Drugs"}

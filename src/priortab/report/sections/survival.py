@@ -8,7 +8,7 @@ import pandas as pd
 from priortab.evaluation.decisions.hazards import CROSS_VALIDATION_VARIANCE
 from priortab.evaluation.decisions.intervals import kaplan_meier
 from priortab.report import drawing
-from priortab.report.blocks import Block, Table, Text, number
+from priortab.report.blocks import Block, Figure, Table, Text, number
 from priortab.report.decisions import figures, horizon, with_interval
 from priortab.report.drawing import BLUE, VERMILION, short
 from priortab.report.results import Experiment, first_held_out
@@ -31,7 +31,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             yield Text(f"{model} gives nearly all samples the same risk, so it forms no risk groups.")
             continue
         p_value = log_rank(table)
-        yield _curves(table, model, experiment.protocol["target"]["time"], p_value)
+        if model != experiment.best:
+            yield _curves(table, model, experiment.protocol["target"]["time"], p_value)
         lines += [
             (model, GROUPS[higher][0], len(rows), int(rows["event"].sum()), _median(rows), p_value)
             for higher, rows in table.groupby("higher")
@@ -44,6 +45,16 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             "effects, so the verdict does not rest on it."
         )
         yield Table("risk_groups", "Risk groups", pd.DataFrame(lines, columns=columns), note, folded=True)
+
+
+def kaplan_meier_curves(experiment: Experiment) -> Figure | None:
+    """Draw the survival of the headline model's held-out risk groups."""
+    if not experiment.task.is_censored:
+        return None
+    table = risk_groups(experiment.predictions(experiment.best))
+    if table["higher"].nunique() < 2:
+        return None
+    return _curves(table, experiment.best, experiment.protocol["target"]["time"], log_rank(table))
 
 
 def _hazard_ratios(ratios: pd.DataFrame, model: str) -> Table:
@@ -106,7 +117,7 @@ def _median(rows: pd.DataFrame) -> float:
     return next(iter(times[kaplan_meier(_target(rows), times) <= 0.5 + 1e-12]), np.nan)
 
 
-def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Block:
+def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Figure:
     axes = drawing.new_axes(drawing.HALF, 3.7)
     for higher, rows in table.groupby("higher"):
         name, colour, dashes = GROUPS[higher]

@@ -4,9 +4,8 @@
 const unpacked = new WeakMap();
 const MAX_ANSWERS = 20;
 
-async function unpack(box) {
-  const bytes = Uint8Array.from(atob(box.dataset.packed), (letter) => letter.charCodeAt(0));
-  const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+async function readGenes(box) {
+  const data = await (await unpack(box.dataset.packed)).json();
   return { ...data, effect: data.effect.split(" "), fdr: data.fdr.split(" "), keys: data.names.map(keyOf) };
 }
 
@@ -49,7 +48,7 @@ function answer(data, name) {
 document.addEventListener("input", async ({ target }) => {
   const box = target.closest(".lookup");
   if (!box) return;
-  if (!unpacked.has(box)) unpacked.set(box, unpack(box));
+  if (!unpacked.has(box)) unpacked.set(box, readGenes(box));
   const data = await unpacked.get(box);
   const text = target.value.trim();
   const names = text && found(data, text).length ? [text] : text.split(/[\s,;]+/).filter(Boolean);
