@@ -83,8 +83,6 @@ def test_a_reference_that_shares_samples_is_refused_unless_they_are_dropped(earl
 
 
 def test_mistakes_are_named():
-    with pytest.raises(InputError, match="none of its models learns from references; add joint"):
-        study(SMALL, references=[EFFECT], models=["ridge"])
     with pytest.raises(InputError, match=r'"gone\.csv" is neither an experiment nor a file'):
         study(SMALL, references=["gone.csv"])
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from priortab.config.published import published_files
 from priortab.paths import ROOT
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES, GRAPH_SOURCES
@@ -31,7 +32,7 @@ def test_every_source_is_credited_and_documented():
     for name, source in catalogue().items():
         assert source.licence and source.citation and isinstance(source.version, str), name
         assert source.url or source.account or Path(source.path).is_file(), name
-        assert f"`{name}`" in manual
+        assert f"`{name}`" in manual or (name in published_files() and source.title in manual), name
 
 
 def test_every_reader_names_catalogued_sources():

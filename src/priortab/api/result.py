@@ -30,7 +30,7 @@ class Result:
     ``signature_scores``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``pathways``,
     ``pathway_activity``, ``treatments``,
     ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``treatment_genes``,
-    ``mistakes``, ``settings`` and
+    ``mistakes``, ``published``, ``settings`` and
     ``account``.
 
     Attributes

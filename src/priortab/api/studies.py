@@ -77,8 +77,8 @@ def study(
         config's top level (``graphs``, ``device``). What is left out is decided as by `priortab init`.
         ``models`` may map each name to its settings; ``graph`` may be an edge list's path or None; ``mask`` and
         ``enrichment`` may be GMT files; and the ``source`` of ``transfer`` is an earlier Result.
-        Each of ``references`` is an earlier Result, a SavedModel, a DataFrame or Series of effects, a list of genes or
-        a path; give them as a list, or as a dict by name.
+        Each of ``references`` is a name from `priortab published`, an earlier Result, a SavedModel, a DataFrame or
+        Series of effects, a list of genes or a path; give them as a list, or as a dict by name.
 
     Returns
     -------
@@ -178,7 +178,7 @@ def _run(runner: Runner, job: Job) -> Result:
 
 def reference_entries(given: Any) -> tuple[list[Any], dict[str, Any]]:
     """Return the entries of `references`, and those that are in memory, by the path that stands for each."""
-    if isinstance(given, Mapping) and "path" not in given:
+    if isinstance(given, Mapping) and not given.keys() & {"path", "published"}:
         given = [
             (dict(each) if isinstance(each, Mapping) else {"path": each}) | {"name": name}
             for name, each in given.items()
@@ -188,6 +188,9 @@ def reference_entries(given: Any) -> tuple[list[Any], dict[str, Any]]:
         given if isinstance(given, list | tuple) else [] if given is None else [given], 1
     ):
         entry = dict(each) if isinstance(each, Mapping) else {"path": each}
+        if "published" in entry:
+            entries.append(entry)
+            continue
         if isinstance(source := entry.get("path"), str | os.PathLike):
             entries.append(entry | {"path": os.fspath(source)})
             continue

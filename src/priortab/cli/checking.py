@@ -99,13 +99,7 @@ class Checker:
         if any(path.startswith("results/") and not Path(path).exists() for path in paths):
             self._warn("the references are not checked, as one is a model that the run has yet to make")
         else:
-            for reference in runner.get(inputs.references(job)):
-                about = reference.table().iloc[0]
-                self._tell(
-                    [f"reference {about['name']}: a {about['kind']}, for {about['features']:,} features"]
-                )
-                for finding in reference.findings:
-                    self._warn(finding.text)
+            self._references(job, runner)
         runner.check_design(job)
         tested = [len(split.test) for split in runner.get(inputs.splits(job))]
         self._tell([f"{len(tested):,} splits, with {min(tested):,} test rows or more"])
@@ -115,6 +109,20 @@ class Checker:
             for text in runner.warnings(stage, job) if needed.isdisjoint(SLOW_TO_MAKE) else ():
                 self._warn(text)
         self.warnings += [finding.text for finding in account.findings]  # `losses` has shown them
+
+    def _references(self, job: Job, runner: Runner) -> None:
+        for config, file in zip(job.config.references, inputs.references(job), strict=True):
+            if not all(Path(source_path(self.settings, name)).exists() for name in config.source_names):
+                self._warn(
+                    f"the reference {config.name} is not checked; fetch it with `priortab run -- download`"
+                )
+                continue
+            reference = runner.get(file)
+            features = reference.table().loc[0, "features"]
+            side = f", taken to be higher in {reference.higher_in}" if reference.higher_in else ""
+            self._tell([f"reference {config.name}: a {reference.kind}, for {features:,} features{side}"])
+            for finding in reference.findings:
+                self._warn(finding.text)
 
     def _has_graph(self, name: str) -> bool:
         """Whether it is quick to assemble, or has been built here."""

@@ -25,6 +25,7 @@ OPTIONAL = {
     "batch": "batch: site  # adds a baseline that knows only the batch",
     "covariates": "covariates: [age, stage]  # further columns to predict from",
     "ordered": "ordered: {grade: [low, medium, high]}  # covariates whose levels have an order",
+    "references": "references: [NAME]  # published signatures to beat and learn from; see `priortab published`",
     "models": "models: [stabnet, ridge]  # fewer models, for a quicker run",
 }
 OWN_PRIORS = """\

@@ -7,6 +7,7 @@ import typer
 
 from priortab.cli.assignments import assign, kept_values, sheet_sections
 from priortab.cli.config_files import CONFIG
+from priortab.cli.published import suggestions
 from priortab.errors import InputError
 
 SECTIONS = ("matrix", "samples", "responses", "dataset", "experiment")
@@ -54,9 +55,15 @@ def init(
         typer.Option(
             "--reference",
             "--references",
-            metavar="PATH",
-            help="An earlier study of this outcome: a table of effects, a gene list, a saved model, or another "
-            "cohort's config. Repeat it for each.",
+            metavar="NAME|PATH",
+            help="An earlier study of this outcome: a name from `priortab published`, a table of effects, a gene "
+            "list, a saved model, or another cohort's config. Repeat it for each.",
+        ),
+    ] = None,
+    description: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT", help="The disease and the question, for the report and to suggest signatures."
         ),
     ] = None,
     settings: Annotated[
@@ -92,6 +99,8 @@ def init(
     assign(settings or [], given, "SECTION")
     if references:
         given["experiment"]["references"] = references
+    if description:
+        given["experiment"]["description"] = description
     if keep:
         given["experiment"]["keep"] = kept_values(keep)
     for section, path in (("matrix", matrix), ("responses", responses)):
@@ -115,7 +124,9 @@ def init(
         (name,) = checked.run
         job = Job(checked, name)
         runner = Runner(SharedInputs(checked, proposal.normalised()))
-        leaks = leak_notes(runner.cohort(job, with_graph=False), runner.cohort_account(job))
+        cohort = runner.cohort(job, with_graph=False)
+        leaks = leak_notes(cohort, runner.cohort_account(job))
+        offers = suggestions(job, cohort, [runner.shared.dataset(name) for name in job.config.datasets])
     except InputError as error:
         if "`" not in str(error):
             raise
@@ -123,7 +134,7 @@ def init(
             f"{error}\nGive a key to `init` as --set SECTION.KEY=VALUE, where SECTION is one of {', '.join(SECTIONS)}."
         ) from None
     Path(CONFIG).write_text(config_text(proposal.config), encoding="utf-8")
-    typer.echo("\n".join([*proposal.understood, *leaks]))
+    typer.echo("\n".join([*proposal.understood, *leaks, *offers]))
     typer.echo(f"Wrote {CONFIG}. Next: `priortab check`, then `priortab run`.")
 
 

@@ -86,7 +86,7 @@ class ExperimentConfig(CohortConfig):
     bundles: list[Name] | None = None
     """The models to save; by default all."""
     references: list[ReferenceConfig] = Field(default=[])
-    """Earlier studies of this outcome, for `joint` to learn from."""
+    """Published signatures and earlier studies of this outcome, to compare with and for `joint` to learn from."""
     transfer: TransferConfig | None = None
     """Start from the networks of another experiment."""
     studies: StudiesConfig = StudiesConfig()

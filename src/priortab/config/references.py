@@ -9,14 +9,16 @@ from typing import Any, Self
 import yaml
 from pydantic import model_validator
 
+from priortab.config.published import find_published, published_results
 from priortab.config.section import Name, Section
+from priortab.errors import suggestion
 
 OTHER_TYPES = "other_types"
 TYPE_KEYS = {"gdsc": "cancer_type", "pdxe": "tumour_type"}  # each also names a column of the reader's samples
 
 
 class ReferenceConfig(Section):
-    """One earlier study. A bare text is an experiment's name, `other_types` or a path."""
+    """One earlier study. A bare text is an experiment's name, a published result's, `other_types` or a path."""
 
     name: Name
     """What the report calls it. By default it is named after its experiment or file."""
@@ -24,22 +26,40 @@ class ReferenceConfig(Section):
     """An experiment on a related cohort, with the same kind of outcome. It is read, and need not be run."""
     path: str | None = None
     """A table of effects, a list of genes, a saved model, or another priortab config or its folder."""
+    published: str | None = None
+    """A name from `priortab published`."""
+    learn: bool = True
+    """Whether `joint` may learn from it. Either way, every model is compared with its own score."""
     column: str | None = None
     """A table's column of signed effects, where the headings do not tell."""
     higher_in: str | None = None
-    """The class in which a table's positive effects are higher. By default, the positive class."""
+    """Where its score is high: a class, `high_risk`, `low_risk`, `high_values` or `low_values`."""
     drop_shared: bool = False
     """Leave out an experiment's samples that are also in this cohort. Otherwise they stop the run."""
+    other_patients: bool = False
+    """Use a published result although this cohort's IDs or file names are those of its cohorts."""
     across_species: bool = False
     """Use a study of mice for a cohort of humans, or the reverse, by one-to-one orthologues."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        if (self.experiment is None) == (self.path is None):
-            raise ValueError("give either `experiment` or `path`")
+        if [self.experiment, self.path, self.published].count(None) != 2:
+            raise ValueError("give either `experiment`, `path` or `published`")
+        if self.published is not None and not find_published(self.published):
+            hint = suggestion(self.published, published_results())
+            hint = hint if hint.endswith("?") else "search with `priortab published WORDS`"
+            raise ValueError(f'there is no published result "{self.published}"; {hint}')
+        if self.published and self.column:
+            raise ValueError("`column` is for a table of your own; remove it")
         if self.experiment and (self.column or self.higher_in):
             raise ValueError("`column` and `higher_in` are for a table; remove them")
         return self
+
+    @property
+    def source_names(self) -> list[str]:
+        """The downloads that a published result needs."""
+        entry = find_published(self.published or "")
+        return entry.sources if entry else []
 
 
 def with_references_named(config: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,6 +87,10 @@ def _in_full(written: Any, entry: dict[str, Any], config: dict[str, Any]) -> Any
     if not isinstance(written, dict):
         return written
     path = Path(str(written.get("path", ""))).expanduser()
+    if find_published(str(path)) and not path.exists():
+        written = written | {"published": str(path), "path": None}
+    if written.get("published"):
+        return {"name": "_".join(re.findall(r"[a-z0-9]+", str(written["published"]).lower()))[:64]} | written
     stem = path.parent.resolve().name if path.stem == "config" else path.name.partition(".")[0]
     default = "_".join(re.findall(r"[A-Za-z0-9]+", stem))[:40] or "reference"
     reference = {"name": written.get("experiment") or default} | written

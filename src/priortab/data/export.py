@@ -12,7 +12,7 @@ ESCAPED = r"^'(?='*[=+\-@\t\r])"
 TEXT_COLUMNS = (
     *("model", "against", "feature", "other_feature", "gene", "modality", "gene_set", "genes", "library"),
     *("sample", "group", "batch", "treatment", "reason", "names", "settings", "relation"),
-    *("source", "version", "licence", "citation", "without_prior"),
+    *("source", "version", "licence", "citation", "without_prior", "reference"),
     *(
         "contrast",
         "human_gene",

@@ -16,6 +16,7 @@ from priortab.data.cohort import Cohort
 from priortab.data.profiles import Profiles, moments
 from priortab.errors import listing
 from priortab.findings import Finding
+from priortab.priors.effect_tables import sides_of
 from priortab.priors.references import Reference
 
 MAX_VALUES = 2**24  # of the matrix that are looked at
@@ -118,10 +119,8 @@ def _points_backwards(
         return None
     if knows_samples:
         remedy = "check that its outcome is coded as this cohort's is"
-    elif cohort.classes:
-        remedy = f"set its `higher_in` to the class in which its positive effects are higher: {listing(cohort.classes)}"
     else:
-        remedy = "check that a positive effect means a higher value or risk, and change its signs if not"
+        remedy = f"set its `higher_in` to where its positive effects are higher: {listing(sides_of(cohort))}"
     measured = (
         f'the reference "{reference.name}" points backwards, so the model cannot use it: its score has a '
         f"correlation of {correlation:.2f} with what it should predict"

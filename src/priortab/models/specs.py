@@ -41,10 +41,7 @@ def resolve_variants(settings: Config, name: str) -> dict[str, Variant]:
     }
     written = {model: keys | experiment.settings.get(model, {}) for model, keys in written.items()}
     written |= _transfers(settings, name, written)
-    contrasts = reference_contrasts(written, [reference.name for reference in experiment.references])
-    if experiment.references and not contrasts:
-        raise InputError(f"{key}.references: none of its models learns from references; add joint to models")
-    written |= contrasts
+    written |= reference_contrasts(written, [each.name for each in experiment.references if each.learn])
     variants = {model: _resolved(settings, name, model, keys) for model, keys in written.items()}
     for model, plain in without_prior(variants).items():
         if plain in variants:

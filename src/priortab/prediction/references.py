@@ -1,6 +1,6 @@
 """An earlier study of any kind, aligned with a cohort's features."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,9 @@ from priortab.models.references import reference_from_bundle, reference_from_coh
 from priortab.prediction.saved import SavedModel, load_model
 from priortab.prediction.seen import shared_samples
 from priortab.prediction.training import FOLDER, TrainingMetadata
-from priortab.priors.effect_tables import reference_from_file, reference_from_table
+from priortab.priors.effect_tables import reference_from_file, reference_from_table, sides_of
 from priortab.priors.references import Reference, references_in
+from priortab.sources.published.alignment import PublishedWeights, align_published
 
 MIN_SAMPLES = 10
 
@@ -44,29 +45,33 @@ class AlignedReference:
     samples: int | None = None
     training: TrainingMetadata | None = None
     findings: Sequence[Finding] = ()  # at most one
+    higher_in: str | None = None  # the side of the outcome in which a table's score is taken to be high
 
     def table(self) -> pd.DataFrame:
         features = int(self.reference.effects.any(axis=1).sum())
         line = {"name": self.reference.name, "kind": self.kind, "samples": self.samples, "features": features}
+        line |= {"listed": self.reference.listed, "higher_in": self.higher_in or ""}
         for finding in self.findings:
             line |= {"finding": finding.kind, "warning": finding.text}
         return pd.DataFrame([line])
 
     def save(self, folder: str | Path) -> None:
         Path(folder).mkdir(parents=True, exist_ok=True)
-        save_arrays(Path(folder, "effects.safetensors"), self.reference.arrays())
+        weights = {} if self.reference.weights is None else {"weights": self.reference.weights}
+        save_arrays(Path(folder, "effects.safetensors"), self.reference.arrays() | weights)
         write_tsv(self.table(), Path(folder, "about.tsv"))
         if self.training:
             replace(self.training, platforms={}, genes=None).write(Path(folder))
 
     @classmethod
     def load(cls, folder: str | Path) -> "AlignedReference":
-        (reference,) = references_in(load_arrays(Path(folder, "effects.safetensors")))
-        about = read_tsv(Path(folder, "about.tsv")).iloc[0]
-        samples = None if pd.isna(about["samples"]) else int(about["samples"])
+        arrays: Mapping[str, Any] = load_arrays(Path(folder, "effects.safetensors"))
+        about = read_tsv(Path(folder, "about.tsv"), ("higher_in",)).iloc[0]
+        samples, listed = (None if pd.isna(about[key]) else int(about[key]) for key in ("samples", "listed"))
+        reference = replace(references_in(arrays)[0], weights=arrays.get("weights"), listed=listed)
         training = TrainingMetadata.load(folder) if Path(folder, FOLDER).exists() else None
         findings = [Finding(about["finding"], about["warning"])] if "finding" in about else []
-        return cls(reference, about["kind"], samples, training, findings)
+        return cls(reference, about["kind"], samples, training, findings, about["higher_in"] or None)
 
 
 def align_reference(
@@ -76,7 +81,13 @@ def align_reference(
     measure: Callable[[], TrainingMetadata],
     genes: GeneTable | None,
 ) -> AlignedReference:
-    """Align a ReferenceCohort, SavedModel, DataFrame or path with `cohort`, whose metadata `measure` gives."""
+    """Align a reference's `source` with `cohort`, whose metadata `measure` gives.
+
+    The source is a ReferenceCohort, a SavedModel, PublishedWeights, a DataFrame or a path.
+    """
+    if isinstance(source, PublishedWeights):
+        reference, higher_in = align_published(config, source, cohort, genes)
+        return AlignedReference(reference, "published result", higher_in=higher_in)
     if isinstance(source, str | Path) and Path(source).is_dir():
         source = load_model(source)
     if isinstance(source, ReferenceCohort | SavedModel):
@@ -94,7 +105,9 @@ def align_reference(
     reference = read(
         config.name, source, cohort, genes, config.column, config.higher_in, config.across_species
     )
-    return AlignedReference(reference, "table of effects" if reference.directed else "list of genes")
+    if not reference.directed:
+        return AlignedReference(reference, "list of genes")
+    return AlignedReference(reference, "table of effects", higher_in=config.higher_in or sides_of(cohort)[1])
 
 
 def _without_shared(config: ReferenceConfig, other: Cohort, training: TrainingMetadata) -> Cohort:

@@ -30,6 +30,10 @@ RATIO = r"fc|foldchange|hr|hazardratio|or|oddsratio|expcoef"
 P_VALUE = r"p|pval(ue)?"
 UP = r"up(.?reg.*)?|high(er)?|pos(itive)?|increased?|\+"
 DOWN = r"down(.?reg.*)?|dn|low(er)?|neg(ative)?|decreased?|-"
+# The values of `higher_in` where the outcome has no classes.
+HIGH_RISK, LOW_RISK = "high_risk", "low_risk"
+HIGH_VALUES, LOW_VALUES = "high_values", "low_values"
+MAX_SIGNATURE_GENES = 1000  # a longer table holds every gene's statistic, and not a signature's weights
 
 
 def reference_from_file(
@@ -67,7 +71,7 @@ def reference_from_table(
 ) -> Reference:
     """Line up a table of effects, or a list of genes, with the cohort's features.
 
-    A positive effect means higher in the class `higher_in` (by default the positive one), value or hazard.
+    A positive effect means higher in `higher_in`: by default the positive class, high values or high risk.
     The genes may be in any column, or in the index. `column` names the effects where the headings do not tell.
     """
     if not pd.api.types.is_integer_dtype(table.index):
@@ -96,13 +100,21 @@ def reference_from_table(
         np.nan_to_num(effects)
         * (cohort.features["modality"] == cohort.features["modality"].iloc[0]).to_numpy()
     )
+    listed = np.count_nonzero(by_gene.dropna())
     if values is None:
-        return Reference(name, wanted.isin(by_gene.index).to_numpy(np.float32)[:, None], directed=False)
+        is_listed = wanted.isin(by_gene.index).to_numpy(np.float32)[:, None]
+        return Reference(name, is_listed, directed=False, listed=listed)
+    columns = np.tile(_class_signs(name, cohort, higher_in), max(len(cohort.treatments), 1))
+    weights = np.outer(effects, columns).astype(np.float32) if listed <= MAX_SIGNATURE_GENES else None
     # Squaring favours the clear effects over the many slight ones; the cap keeps one gene from being all.
     cap = np.quantile(np.abs(effects[effects != 0]), 0.99) if effects.any() else 1.0
     effects = np.sign(effects) * np.minimum(np.abs(effects) / cap, 1) ** 2
-    columns = np.tile(_class_signs(name, cohort, higher_in), max(len(cohort.treatments), 1))
-    return Reference(name, np.outer(effects, columns).astype(np.float32))
+    return Reference(name, np.outer(effects, columns).astype(np.float32), weights=weights, listed=listed)
+
+
+def sides_of(cohort: Cohort) -> tuple[str, ...]:
+    """Return what `higher_in` may be for a cohort. Of two sides, the positive one is the second."""
+    return cohort.classes or ((LOW_RISK, HIGH_RISK) if cohort.task.is_censored else (LOW_VALUES, HIGH_VALUES))
 
 
 def _effects(name: str, table: pd.DataFrame, column: str | None) -> pd.Series | None:
@@ -184,16 +196,13 @@ def _directions(table: pd.DataFrame) -> pd.Series | None:
 
 
 def _class_signs(name: str, cohort: Cohort, higher_in: str | None) -> np.ndarray:
-    classes = [each.casefold() for each in cohort.classes]
+    classes = [each.casefold() for each in sides_of(cohort)]
     if higher_in is None and len(classes) <= 2:
         return np.ones(1)
     if higher_in is None or higher_in.casefold() not in classes:
-        choices = (
-            f"one of {', '.join(cohort.classes)}" if classes else "nothing, as this outcome has no classes"
-        )
         raise InputError(
             f'the reference "{name}" must say in which class a positive effect is higher; '
-            f"set its `higher_in` to {choices}"
+            f"set its `higher_in` to one of {', '.join(sides_of(cohort))}"
         )
     signs = (np.array(classes) == higher_in.casefold()) - 1 / len(classes)
     return 2 * signs[1:] if len(classes) == 2 else signs

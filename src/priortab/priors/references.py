@@ -23,12 +23,20 @@ class Reference:
         each class if there are more than two, and otherwise one: for the positive class, the value or the hazard.
     strength: the correlation of its held-out scores with the outcome in its own study, or an assumed one.
     directed: False for a bare list of genes, whose effects are 1.
+    weights: like `effects`, a short table's numbers as they were written, which its own score is made of.
+    listed: how many genes a table or list names, measured or not.
     """
 
     name: str
     effects: np.ndarray
     strength: float = ASSUMED_STRENGTH
     directed: bool = True
+    weights: np.ndarray | None = None
+    listed: int | None = None
+
+    @property
+    def own_weights(self) -> np.ndarray:
+        return self.effects if self.weights is None else self.weights
 
     @property
     def key(self) -> str:

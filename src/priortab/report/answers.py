@@ -3,12 +3,14 @@
 from priortab.report import decisions, gains, gene_words, signal
 from priortab.report.blocks import Answer
 from priortab.report.results import Experiment
+from priortab.report.sections import published
 
 QUESTIONS = (
     signal.predictable,
     signal.input_warnings,
     gains.best_model,
     gains.prior_helped,
+    published.beats_published,
     gains.references_helped,
     signal.omics_added,
     decisions.calls_right,

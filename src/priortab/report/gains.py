@@ -5,6 +5,7 @@ import pandas as pd
 from priortab.report import words
 from priortab.report.blocks import Answer, number
 from priortab.report.results import Experiment
+from priortab.report.sections.published import learned_references
 from priortab.report.signal import YES, doubts, why_unusable
 from priortab.report.words import NO_GAIN, TOO_FEW, UNCLEAR, gap, joined
 
@@ -58,7 +59,7 @@ def references_helped(experiment: Experiment) -> Answer | None:
     comparison, scores = experiment.versus(model, f"{model}_cohort_alone"), experiment.scores()
     assert comparison is not None
     text = (
-        f"With {joined(experiment.references['name'], 4)}, {model} has {words.metric_name(experiment.metric)} "
+        f"With {joined(learned_references(experiment), 4)}, {model} has {words.metric_name(experiment.metric)} "
         f"{number(scores[model])}, against {number(scores[f'{model}_cohort_alone'])} from this cohort alone "
         f"(difference {gap(comparison)}) and {number(scores[f'{model}_references_alone'])} from the references "
         f"alone. {words.unchecked_references(experiment)}"

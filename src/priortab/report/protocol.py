@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from priortab.config.published import find_published
+from priortab.config.references import ReferenceConfig
 from priortab.models.settings import Settings
 from priortab.paths import PACKAGE, ROOT
 
@@ -32,11 +34,19 @@ def _protocol(settings: Settings, name: str) -> Protocol:
         "masks": masks,
         "gene_sets": {each: settings.gene_sets[each].plain() for each in libraries},
         "nomenclature": settings.nomenclature,
-        "references": [
-            each.plain() | _origins(settings, each.experiment, each.path) for each in experiment.references
-        ],
+        "references": [_reference(settings, reference) for reference in experiment.references],
         **_origins(settings, name),
     }
+
+
+def _reference(settings: Settings, reference: ReferenceConfig) -> dict[str, Any]:
+    """Return a reference's keys and origins, with the catalogue's description if it is a published result."""
+    if entry := find_published(reference.published or ""):
+        described = {
+            key: getattr(entry, key) for key in ("meaning", "direction", "cohorts", "citation", "licence")
+        }
+        return reference.plain() | {"files": [], "data_sources": [entry.source], "entry": described}
+    return reference.plain() | _origins(settings, reference.experiment, reference.path)
 
 
 def _origins(settings: Settings, experiment: str | None, path: str | None = None) -> dict[str, list[str]]:

@@ -11,11 +11,12 @@ from urllib.parse import urlsplit
 import yaml
 
 from priortab.config.priors import SourceConfig
+from priortab.config.published import published_files
 from priortab.paths import ROOT, locate
 
 DOWNLOADS = "resources/downloads"
 # Readers tell formats apart by these endings, so a download keeps its own.
-SUFFIX = re.compile(r"(\.(csv|tsv|txt|obo|gaf|hpoa|gmt|xml|xlsx|parquet|h5|h5ad|tar|tgz|gz|zip))+$")
+SUFFIX = re.compile(r"(\.(csv|tsv|txt|obo|gaf|hpoa|gmt|rda|xml|xlsx|parquet|h5|h5ad|tar|tgz|gz|zip))+$")
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,10 @@ class Source:
 
 @cache
 def catalogue() -> dict[str, Source]:
-    """Read resources/sources.yaml."""
+    """Read resources/sources.yaml, and add the files of the published results."""
     entries = yaml.safe_load((ROOT / "resources" / "sources.yaml").read_text(encoding="utf-8"))
     for entry in entries.values():
         entry["login"] = tuple(entry.get("login", ()))
         if "path" in entry:
             entry["path"] = str(ROOT / entry["path"])
-    return {name: Source(name, **entry) for name, entry in entries.items()}
+    return {name: Source(name, **entry) for name, entry in (entries | published_files()).items()}

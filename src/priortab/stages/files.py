@@ -85,6 +85,7 @@ FILES = {
     "embedding": Stored("results/graphs/{graph}/embedding.safetensors", Embedding.load),
     "gene_sets": Stored("results/gene_sets/{gene_sets}.gmt", read_gmt),
     "nomenclature": Stored("{path}", GeneTable.read),
+    "source": Stored("{path}", str),
     # What the config names by its path.
     "user_model": Stored("{path}", load_model),
     "user_file": Stored("{path}", str),

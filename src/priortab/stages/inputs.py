@@ -153,7 +153,7 @@ def earlier_training(job: Job) -> list[Call]:
 
 
 def _variant_references(job: Job) -> list[File]:
-    return references(job) if job.references else []
+    return [job.file("reference", reference=reference.name) for reference in job.references]
 
 
 def _source_model(job: Job) -> File | None:

@@ -1,6 +1,7 @@
 """What an experiment's config asks for: its jobs, and the files that they make."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from string import Formatter
 
 from priortab.config.cohorts import CohortOverrides, CohortSettings
@@ -109,7 +110,18 @@ class Job:
     @property
     def references(self) -> list[ReferenceConfig]:
         """The references that this job's variant learns from."""
-        return self.config.references if MODELS[self.variant_config.model].references else []
+        can_learn = MODELS[self.variant_config.model].references
+        return [reference for reference in self.config.references if reference.learn and can_learn]
+
+    @property
+    def dataset_names(self) -> list[str]:
+        """All that the datasets are called: their keys, their sources, and their files with each one's folder."""
+        names = []
+        for name in self.config.datasets:
+            dataset = self.settings.datasets[name]
+            files = ["/".join(Path(path).parts[-2:]) for path in dataset.paths.values()]
+            names += [name, *dataset.source_names, *files]
+        return names
 
     # Models, by name
 

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from priortab.config.masks import GeneSetMask, RandomMask, WalksMask
+from priortab.config.published import PublishedResult, find_published
 from priortab.config.references import ReferenceConfig
 from priortab.config.training import TrainingConfig
 from priortab.data.cohort import Cohort
@@ -22,8 +23,10 @@ from priortab.priors.embedding import Embedding
 from priortab.priors.gene_sets import Library
 from priortab.priors.graph import Graph
 from priortab.priors.wiring import fixed_mask, walk_masks
+from priortab.sources.published.alignment import read_for_cohort
 from priortab.stages import inputs
 from priortab.stages.plan import Job
+from priortab.stages.sources import source_path
 from priortab.stages.stage import Outputs, stage
 from priortab.stages.values import Call, File
 
@@ -83,8 +86,23 @@ def _patient_keys(job: Job) -> TrainingConfig:
     )
 
 
+def _published_source(job: Job, entry: PublishedResult) -> Call:
+    """Describe the reading of a published result, beside all that may show the cohort to be one of its own."""
+    return Call(
+        read_for_cohort,
+        entry=entry,
+        files=[job.file("source", path=source_path(job.settings, source)) for source in entry.sources],
+        cohort=job.file("cohort"),
+        datasets=[job.file("dataset", dataset=name) for name in job.config.datasets],
+        names=job.dataset_names,
+        heading=job.cohort_config.target_name,
+    )
+
+
 def _reference_source(job: Job) -> Call | File:
     config = _reference_config(job)
+    if entry := find_published(config.published or ""):
+        return _published_source(job, entry)
     if not config.experiment:
         return job.file("user_file", path=locate(str(config.path)))
     other = Job(job.settings, config.experiment)

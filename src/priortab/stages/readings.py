@@ -118,7 +118,7 @@ def gene_set_reading(settings: Settings, name: str) -> ReaderSpec:
 
 
 def needed_sources(settings: Settings) -> list[str]:
-    """Return the sources behind the datasets, graphs and gene sets that the run uses."""
+    """Return the sources behind the datasets, references, graphs and gene sets that the run uses."""
     return sorted(wanted_by(settings))
 
 
@@ -130,6 +130,9 @@ def wanted_by(settings: Settings) -> dict[str, str]:
         wanted |= dict.fromkeys(dataset.source_names, f"datasets.{name}")
         if dataset.has_genes:
             wanted[settings.nomenclature] = "nomenclature"
+    for name in settings.used_experiments:
+        for reference in settings.experiments[name].references:
+            wanted |= dict.fromkeys(reference.source_names, f"experiments.{name}.references")
     readings = [(f"gene_sets.{name}", gene_set_reading(settings, name)) for name in settings.used_gene_sets]
     for name in settings.used_graphs:
         wanted["drug_synonyms"] = f"graphs.{name}"

@@ -10,7 +10,7 @@ from priortab.runtime.gpus import device_for, may_use_gpu
 from priortab.sources.cohorts.registry import build_dataset
 from priortab.stages import readings
 from priortab.stages.graphs import CHECKPOINT, EMBEDDING, assemble_graph, embed_graph, evaluate_embedding
-from priortab.stages.sources import source_of
+from priortab.stages.sources import downloads, source_of
 from priortab.stages.values import File
 
 
@@ -89,6 +89,8 @@ class SharedInputs:
                 path = self.gene_sets(wildcards["gene_sets"])
             case "nomenclature":
                 path = Path(self.source(self.settings.nomenclature))
+            case "source" if download := downloads(self.settings).get(Path(file.path).name):
+                path = Path(self.source(download))
             case _:
                 path = Path(file.path)
         return file.stored.load(path)

@@ -11,7 +11,7 @@ from priortab.stages.readings import graph_readings, left_out, skipped
 
 
 def without_skipped(settings: Settings) -> Settings:
-    """Drop what needs a skipped source. An experiment can do without a source of edges or a library to enrich in."""
+    """Drop what needs a skipped source. An experiment can do without edges, a library or a published result."""
     if not settings.skipped_sources:
         return settings
     for name in sorted(settings.skipped_sources):
@@ -40,6 +40,14 @@ def without_skipped(settings: Settings) -> Settings:
         missing |= {f"Enrichment in {each}": why for each, why in absent.items()}
         kept = [each for each in experiments[name].enrichment if each not in absent]
         experiments[name] = experiments[name].model_copy(update={"enrichment": kept})
+    for name in settings.with_earlier(run):
+        references = []
+        for reference in experiments[name].references:
+            if why := _first_skipped(settings, reference.source_names):
+                missing[f"The reference {reference.name}"] = why
+            else:
+                references.append(reference)
+        experiments[name] = experiments[name].model_copy(update={"references": references})
     for graph in settings.reduced({}, run=run).used_graphs:
         missing |= {
             f"{source} in the graph {graph}": why for source, why in left_out(settings, graph).items()

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from priortab.config.published import published_results
 from priortab.data.direction import is_lower_better
 from priortab.errors import InputError, suggestion
 from priortab.io.limits import check_file_size
@@ -73,7 +74,8 @@ def dataset_problems(settings: Settings, names: Iterable[str], in_memory: Collec
 
 def _nearest(path: str, settings: Settings) -> str:
     folder = Path(locate(path)).parent
-    hint = suggestion(Path(path).name, [*settings.experiments, *(each.name for each in folder.glob("*"))])
+    known = [*published_results(), *settings.experiments, *(each.name for each in folder.glob("*"))]
+    hint = suggestion(Path(path).name, known)
     return hint if hint.endswith("?") else f"correct the path, which is relative to {Path.cwd()}"
 
 

@@ -9,6 +9,7 @@ from priortab.models.registry import MODELS
 from priortab.report import words
 from priortab.report.methods.citations import Citations
 from priortab.report.results import Experiment
+from priortab.report.sections.published import learned_references
 from priortab.report.terms import MODEL_NAMES
 from priortab.report.words import counted, joined
 
@@ -25,7 +26,7 @@ def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
     if protocol["batch"]:
         yield f"a model of the batch ({protocol['batch']}) alone was fitted as a control"
     if protocol["references"]:
-        yield _references(experiment, cite)
+        yield from _references(experiment, cite)
     if transfer := protocol["transfer"]:
         yield (
             f"the networks ({joined(transfer['models'])}) were pretrained on {transfer['source']}, and then either "
@@ -105,7 +106,7 @@ def _ensemble(experiment: Experiment) -> str:
     )
 
 
-def _references(experiment: Experiment, cite: Citations) -> str:
+def _references(experiment: Experiment, cite: Citations) -> Iterator[str]:
     studies = []
     for entry, about in zip(
         experiment.protocol["references"], experiment.references.to_dict("records"), strict=True
@@ -113,12 +114,18 @@ def _references(experiment: Experiment, cite: Citations) -> str:
         size = f" of {counted(about['samples'], 'sample')}" if about["samples"] else ""
         origins = cite.origins(entry)
         origin = f", from {joined(origins)}" if origins and not experiment.is_in_memory else ""
-        studies.append(f"{entry['name']} (a {about['kind']}{size}{origin})")
-    return (
-        f"the joint model also learned from {joined(studies)}, trusting each as far as the training samples bore it "
-        "out; as controls, it was fitted to the cohort alone, to the references alone, and with each reference's "
-        "genes shuffled"
+        paper = f"; {entry['entry']['citation']}" if "entry" in entry else ""
+        studies.append(f"{entry['name']} (a {about['kind']}{size}{origin}{paper})")
+    yield (
+        f"the models were compared on the same test samples with {joined(studies)}, each scored as the weighted sum of "
+        "its genes' z-scores, or by a ridge where it had no weights, or there were covariates or more than two classes"
     )
+    if learned := learned_references(experiment):
+        yield (
+            f"the joint model also learned from {joined(learned)}, trusting each as far as the training samples "
+            "bore it out; as controls, it was fitted to the cohort alone, to the references alone, and with each "
+            "reference's genes shuffled"
+        )
 
 
 def _of_kind(experiment: Experiment, kind: str) -> list[Variant]:

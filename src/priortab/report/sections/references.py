@@ -6,15 +6,19 @@ from collections.abc import Iterator
 import pandas as pd
 
 from priortab.report import words
-from priortab.report.blocks import Block, Table, Text
+from priortab.report.blocks import Block, Table
 from priortab.report.results import Experiment
+from priortab.report.sections import published
+from priortab.report.sections.published import learned_references
 from priortab.report.sections.scores import means_and_stds
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
+    yield from published.blocks(experiment)
     if not (model := experiment.referencing_model):
         return
-    about = experiment.references.drop(columns=["finding", "warning"])
+    about = experiment.references[["name", "kind", "samples", "features"]]
+    about = about[about["name"].isin(learned_references(experiment))]
     rows = {model: "The cohort and the references", f"{model}_cohort_alone": "The cohort alone"}
     rows[f"{model}_references_alone"] = "The references alone"
     rows |= {f"{model}_shuffled_{name}": f"Both, with the genes of {name} shuffled" for name in about["name"]}
@@ -36,5 +40,3 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     frame = about.assign(trust=trust).rename(columns={"name": "reference", "features": "features covered"})
     note = "Trust is the reference's share of the model, from 0 to 1, as the training rows decided it."
     yield Table("reference_sources", "The references", frame.rename(columns=str.capitalize), note)
-    if unchecked := words.unchecked_references(experiment):
-        yield Text(unchecked, "warning")

@@ -1,0 +1,1 @@
+"""Published signatures and statistics: reading them, searching them, and matching them to a cohort."""
