@@ -133,7 +133,7 @@ def test_importance_weighs_every_feature_and_favours_the_planted_ones(case):
 @pytest.mark.parametrize("model", [model for model in MODELS if model != "naive"])
 def test_draws_from_the_search_space_are_valid_and_fit(model):
     kind, study = MODELS[model].load(), optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
-    draws = [kind.space(study.ask()) for _ in range(20)]
+    draws = [kind.draw(study.ask(), {}) for _ in range(20)]
     assert len({kind.Settings(**draw).model_dump_json() for draw in draws}) > 1
     cohort = planted(MODELS[model].tasks[-1], samples=40, treatments=2)
     shortest = {name: 2 for name in ("epochs", "rounds") if name in kind.Settings.model_fields}

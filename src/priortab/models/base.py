@@ -13,6 +13,7 @@ from priortab.config.section import Section
 from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.inputs import Inputs
+from priortab.models.spaces import Space
 from priortab.priors.prior import Prior
 from priortab.tasks import Task
 
@@ -90,6 +91,7 @@ class Context:
 
 class Model(ABC, Generic[S]):
     Settings: ClassVar[type[Section]] = Section
+    space: ClassVar[Space] = {}  # the settings that a search varies
     holds_out_cohorts: ClassVar[bool] = (
         False  # whether its `held_out_scores` leave out whole cohorts, if several
     )
@@ -98,19 +100,19 @@ class Model(ABC, Generic[S]):
         self.settings = settings
         self.context = context
 
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        """Draw settings for one trial of a search."""
-        return {}
+    @classmethod
+    def space_for(cls, fixed: Hyperparameters) -> Space:
+        """Return the ranges to search, which may depend on the settings that are `fixed`."""
+        return cls.space
 
     @classmethod
     def draw(cls, trial: "Trial", fixed: Hyperparameters) -> Hyperparameters:
-        """As `space`, for a model whose ranges depend on the settings that are `fixed`."""
-        return cls.space(trial)
+        """Draw settings for one trial of a search."""
+        return {name: values.draw(trial, name) for name, values in cls.space_for(fixed).items()}
 
     @classmethod
     def is_searchable(cls) -> bool:
-        return cls.space is not Model.space
+        return bool(cls.space)
 
     @classmethod
     def needs_validation(cls, settings: S, train: Rows) -> bool:
@@ -161,10 +163,3 @@ class Model(ABC, Generic[S]):
 
     @abstractmethod
     def load(self, folder: Path) -> None: ...
-
-
-def zero_or(trial: "Trial", name: str, low: float, high: float, log: bool = True) -> float:
-    """The paper's "0, LogUniform(low, high)": nothing half of the time."""
-    if trial.suggest_categorical(f"use_{name}", [False, True]):
-        return trial.suggest_float(name, low, high, log=log)
-    return 0.0

@@ -1,7 +1,7 @@
 """sTabNet: attention over features, then a layer with one unit for each gene set or walk."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import torch
@@ -10,15 +10,12 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from priortab.data.arrays import indicator
-from priortab.models.base import Hyperparameters, zero_or
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.networks.small_cohorts import SmallCohortNetwork, SolvedSettings
 from priortab.models.networks.sparse import SparseLinear
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Choice, Integer, Real
 
 # The paper's Table 1, for each feature: x is (samples, features) and w is (features,).
 SCORES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
@@ -97,17 +94,14 @@ class Stabnet(SmallCohortNetwork[StabnetSettings], EncoderNetwork[StabnetSetting
         "variance_weighting": True,
         "least_squares": 0.6,
     }
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-2, log=True),
-            "weight_decay": zero_or(trial, "weight_decay", 1e-5, 1e-2),
-            "dropout": trial.suggest_float("dropout", 0, 0.5),
-            "noise": trial.suggest_float("noise", 0, 2),
-            "width": trial.suggest_int("width", 16, 256, log=True),
-            "unit_activation": trial.suggest_categorical("unit_activation", ["relu", "tanh"]),
-        }
+    space: ClassVar = {
+        "learning_rate": Real(1e-4, 1e-2, log=True),
+        "weight_decay": Real(1e-5, 1e-2, log=True, or_zero=True),
+        "dropout": Real(0, 0.5),
+        "noise": Real(0, 2),
+        "width": Integer(16, 256, log=True),
+        "unit_activation": Choice(["relu", "tanh"]),
+    }
 
     def encoder(self) -> MaskedEncoder:
         mask = self.context.prior.mask()

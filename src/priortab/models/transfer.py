@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -12,16 +12,14 @@ from torch import Tensor, nn
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.profiles import Profiles, moments
 from priortab.errors import InputError
-from priortab.models.base import Context, Hyperparameters, Size
+from priortab.models.base import Context, Size
 from priortab.models.baselines.linear import PenaltySettings, Ridge
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import Skeleton, TreatmentTable
 from priortab.models.networks.network import EncoderNetwork
 from priortab.models.networks.small_cohorts import SmallCohortNetwork, SmallCohortSettings
 from priortab.models.networks.training import apply
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Real
 
 
 class Align(nn.Module):
@@ -64,10 +62,7 @@ class FineTunedSettings(SmallCohortSettings):
 class FineTuned(SmallCohortNetwork[FineTunedSettings]):
     Settings = FineTunedSettings
     small_cohort: ClassVar = {"learning_rate": 3e-3, "averaging": True}
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {"learning_rate": trial.suggest_float("learning_rate", 1e-5, 1e-2, log=True)}
+    space: ClassVar = {"learning_rate": Real(1e-5, 1e-2, log=True)}
 
     def build(self) -> Skeleton:
         net = borrowed_net(self.context)

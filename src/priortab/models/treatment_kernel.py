@@ -1,15 +1,14 @@
 """How far treatments share their weights on the features."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
 from priortab.config.section import Section
-from priortab.models.base import Hyperparameters
+from priortab.models.spaces import Real
 
-if TYPE_CHECKING:
-    from optuna import Trial
+KERNEL_SPACE = {"shared": Real(0, 1), "similar": Real(0, 1)}
 
 
 class KernelSettings(Section):
@@ -19,10 +18,6 @@ class KernelSettings(Section):
     """The share of the treatment kernel that is common to all treatments."""
     similar: Annotated[float, Field(ge=0, le=1)] = 1 / 2
     """Of the rest, the share of embedding similarity against identity."""
-
-
-def kernel_space(trial: "Trial") -> Hyperparameters:
-    return {name: trial.suggest_float(name, 0, 1) for name in ("shared", "similar")}
 
 
 def kernel_factor(features: np.ndarray, settings: KernelSettings) -> np.ndarray:

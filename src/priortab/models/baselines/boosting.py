@@ -1,7 +1,7 @@
 """Gradient-boosted trees, by XGBoost."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import xgboost
@@ -10,11 +10,9 @@ from scipy import sparse
 
 from priortab.config.section import Section
 from priortab.data.profiles import dense
-from priortab.models.base import Hyperparameters, Model, Size, zero_or
+from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Integer, Real
 
 Share = Annotated[float, Field(gt=0, le=1)]
 EXACT_ROWS = 3000
@@ -62,21 +60,18 @@ class Watch(xgboost.callback.TrainingCallback):
 class Xgboost(Model[XgboostSettings]):
     Settings = XgboostSettings
     booster: xgboost.Booster
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "max_depth": trial.suggest_int("max_depth", 2, 10, log=True),
-            "min_child_weight": trial.suggest_float("min_child_weight", 0.1, 100, log=True),
-            "subsample": trial.suggest_float("subsample", 0.5, 1),
-            "learning_rate": trial.suggest_float("learning_rate", 0.02, 1, log=True),
-            "colsample_bylevel": trial.suggest_float("colsample_bylevel", 0.5, 1),
-            "colsample_bytree": trial.suggest_float("colsample_bytree", 0.5, 1),
-            "max_columns": trial.suggest_int("max_columns", 100, 1000, log=True),
-            "gamma": zero_or(trial, "gamma", 1e-8, 1e2),
-            "reg_lambda": zero_or(trial, "reg_lambda", 1e-8, 1e2),
-            "reg_alpha": zero_or(trial, "reg_alpha", 1e-8, 1e2),
-        }
+    space: ClassVar = {
+        "max_depth": Integer(2, 10, log=True),
+        "min_child_weight": Real(0.1, 100, log=True),
+        "subsample": Real(0.5, 1),
+        "learning_rate": Real(0.02, 1, log=True),
+        "colsample_bylevel": Real(0.5, 1),
+        "colsample_bytree": Real(0.5, 1),
+        "max_columns": Integer(100, 1000, log=True),
+        "gamma": Real(1e-8, 1e2, log=True, or_zero=True),
+        "reg_lambda": Real(1e-8, 1e2, log=True, or_zero=True),
+        "reg_alpha": Real(1e-8, 1e2, log=True, or_zero=True),
+    }
 
     @classmethod
     def memory(cls, settings: XgboostSettings, size: Size) -> float:

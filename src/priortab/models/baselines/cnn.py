@@ -1,17 +1,15 @@
 """A one-dimensional convolutional network over the features, in the order of the table."""
 
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 from pydantic import PositiveInt
 from torch import nn
 
-from priortab.models.base import Hyperparameters, Size, zero_or
+from priortab.models.base import Size
 from priortab.models.baselines.mlp import RivalSettings, WideLinear
 from priortab.models.networks.layers import ACTIVATIONS
 from priortab.models.networks.network import EncoderNetwork
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Choice, Integer, Real
 
 
 class CnnSettings(RivalSettings):
@@ -29,18 +27,15 @@ class Cnn(EncoderNetwork[CnnSettings]):
     """Strides shorten the table, not pooling: a column's position is its identity, which pooling would lose."""
 
     Settings = CnnSettings
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "convolutions": trial.suggest_int("convolutions", 1, 3),
-            "channels": trial.suggest_int("channels", 4, 16, log=True),
-            "kernel": trial.suggest_categorical("kernel", [5, 9, 15]),
-            "width": trial.suggest_int("width", 16, 128, log=True),
-            "dropout": zero_or(trial, "dropout", 0, 0.5, log=False),
-            "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-2, log=True),
-            "weight_decay": zero_or(trial, "weight_decay", 1e-6, 1e-3),
-        }
+    space: ClassVar = {
+        "convolutions": Integer(1, 3),
+        "channels": Integer(4, 16, log=True),
+        "kernel": Choice([5, 9, 15]),
+        "width": Integer(16, 128, log=True),
+        "dropout": Real(0, 0.5, or_zero=True),
+        "learning_rate": Real(1e-4, 1e-2, log=True),
+        "weight_decay": Real(1e-6, 1e-3, log=True, or_zero=True),
+    }
 
     @classmethod
     def encoder_weights(cls, settings: CnnSettings, size: Size) -> float:

@@ -1,6 +1,6 @@
 """Diet Networks (Romero et al. 2017): the first layer's weights are predicted from the data's own features."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import torch
@@ -8,14 +8,12 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from priortab.data.arrays import indicator
-from priortab.models.base import Hyperparameters, Size, zero_or
+from priortab.models.base import Size
 from priortab.models.baselines.mlp import RivalSettings
 from priortab.models.inputs import Inputs
 from priortab.models.networks.network import EncoderNetwork
 from priortab.models.solver import principal_axes
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Choice, Integer, Real
 
 EMBEDDING_SAMPLES = 1024  # a larger cohort describes its features by a random draw of this many
 TERCILES = (-0.43, 0.43)  # of a standard normal
@@ -60,23 +58,14 @@ class PredictedLinear(nn.Module):
 
 class Diet(EncoderNetwork[DietSettings]):
     Settings = DietSettings
-    train: Inputs | None = None  # only while fitting; a saved model holds its embedding among its weights
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "embedding": trial.suggest_categorical("embedding", ["principal", "random", "histogram"]),
-            "layers": trial.suggest_int("layers", 1, 8, log=True),
-            "width": trial.suggest_int("width", 8, 512, log=True),
-            "dropout": zero_or(trial, "dropout", 0, 0.5, log=False),
-            "learning_rate": trial.suggest_float("learning_rate", 1e-5, 1e-2, log=True),
-            "weight_decay": zero_or(trial, "weight_decay", 1e-6, 1e-3),
-        }
-
-    def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        self.train = train
-        super().fit(train, validation)
-        self.train = None
+    space: ClassVar = {
+        "embedding": Choice(["principal", "random", "histogram"]),
+        "layers": Integer(1, 8, log=True),
+        "width": Integer(8, 512, log=True),
+        "dropout": Real(0, 0.5, or_zero=True),
+        "learning_rate": Real(1e-5, 1e-2, log=True),
+        "weight_decay": Real(1e-6, 1e-3, log=True, or_zero=True),
+    }
 
     @classmethod
     def encoder_weights(cls, settings: DietSettings, size: Size) -> float:

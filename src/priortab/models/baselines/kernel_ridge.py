@@ -8,14 +8,14 @@ from scipy.sparse.linalg import LinearOperator, cg
 from priortab.data.arrays import load_arrays, save_arrays
 from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
-from priortab.models.treatment_kernel import KernelSettings, kernel_factor, kernel_space
+from priortab.models.treatment_kernel import KERNEL_SPACE, KernelSettings, kernel_factor
 
 
 class KernelRidge(Model[KernelSettings]):
     """The kernel over rows is never formed: conjugate gradients multiply a samples x treatments table."""
 
     Settings = KernelSettings
-    space = staticmethod(kernel_space)
+    space = KERNEL_SPACE
     weights: dict[str, np.ndarray]
     penalty: float
 

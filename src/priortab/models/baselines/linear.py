@@ -1,7 +1,7 @@
 """The task's linear model with an L2 penalty."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 import numpy as np
 from pydantic import PositiveFloat
@@ -13,10 +13,8 @@ from priortab.models.blending import rescale, without_covariates
 from priortab.models.inputs import Inputs
 from priortab.models.newton import SmoothFit, contrasts
 from priortab.models.penalised import PathModel, Problem
+from priortab.models.spaces import Real
 from priortab.tasks import Regression
-
-if TYPE_CHECKING:
-    from optuna import Trial
 
 PENALTIES = np.logspace(1, -6, 15)  # times the number of features, with which the right penalty grows
 
@@ -28,10 +26,7 @@ class PenaltySettings(Section):
 
 class Ridge(PathModel[PenaltySettings]):
     Settings = PenaltySettings
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {"penalty": trial.suggest_float("penalty", 1e-4, 1e6, log=True)}
+    space: ClassVar = {"penalty": Real(1e-4, 1e6, log=True)}
 
     def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
         axes, components = problem.principal

@@ -1,17 +1,14 @@
 """A multilayer perceptron, and the first layer that the other baseline networks share with it."""
 
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from priortab.models.base import Hyperparameters, zero_or
 from priortab.models.networks.layers import Activation
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.networks.training import Fraction
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Integer, Real
 
 FULL_SPEED_INPUTS = 256
 
@@ -47,16 +44,13 @@ class WideLinear(nn.Linear):
 
 class Mlp(EncoderNetwork[RivalSettings]):
     Settings = RivalSettings
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "layers": trial.suggest_int("layers", 1, 8, log=True),
-            "width": trial.suggest_int("width", 8, 512, log=True),
-            "dropout": zero_or(trial, "dropout", 0, 0.5, log=False),
-            "learning_rate": trial.suggest_float("learning_rate", 1e-5, 1e-2, log=True),
-            "weight_decay": zero_or(trial, "weight_decay", 1e-6, 1e-3),
-        }
+    space: ClassVar = {
+        "layers": Integer(1, 8, log=True),
+        "width": Integer(8, 512, log=True),
+        "dropout": Real(0, 0.5, or_zero=True),
+        "learning_rate": Real(1e-5, 1e-2, log=True),
+        "weight_decay": Real(1e-6, 1e-3, log=True, or_zero=True),
+    }
 
     def encoder(self) -> WideLinear:
         return WideLinear(self.context.features, self.settings.width)

@@ -1,20 +1,18 @@
 """Neural oblivious decision ensembles (Popov et al. 2020), by pytorch-tabular, as the encoder of profiles."""
 
 import warnings
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from priortab.models.base import Hyperparameters, Size
+from priortab.models.base import Size
 from priortab.models.baselines.mlp import RivalSettings, WideLinear
 from priortab.models.inputs import Inputs
 from priortab.models.networks.network import EncoderNetwork
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Integer, Real
 
 LEAF_VALUES = 4
 THRESHOLD_SAMPLES = 256  # the splits start at random quantiles of this many training samples
@@ -62,21 +60,12 @@ def entmax(logits: Tensor, dim: int) -> Tensor:
 
 class Node(EncoderNetwork[NodeSettings]):
     Settings = NodeSettings
-    train: Inputs | None = None  # only while fitting
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-1, log=True),
-            "tree_layers": trial.suggest_int("tree_layers", 1, 3, log=True),
-            "trees": trial.suggest_int("trees", 2, 128, log=True),
-            "depth": trial.suggest_int("depth", 1, 6),
-        }
-
-    def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        self.train = train
-        super().fit(train, validation)
-        self.train = None
+    space: ClassVar = {
+        "learning_rate": Real(1e-4, 1e-1, log=True),
+        "tree_layers": Integer(1, 3, log=True),
+        "trees": Integer(2, 128, log=True),
+        "depth": Integer(1, 6),
+    }
 
     @classmethod
     def encoder_weights(cls, settings: NodeSettings, size: Size) -> float:

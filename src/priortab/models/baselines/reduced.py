@@ -1,7 +1,7 @@
 """The task's linear model (least squares, logistic or Cox) on few features or components: `lasso` and `pca`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -10,9 +10,7 @@ from priortab.config.section import Section
 from priortab.models.base import Hyperparameters
 from priortab.models.baselines.linear import PenaltySettings
 from priortab.models.penalised import PathModel, Problem
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Integer, Real
 
 
 class LassoSettings(PenaltySettings):
@@ -22,10 +20,7 @@ class LassoSettings(PenaltySettings):
 
 class Lasso(PathModel[LassoSettings]):
     Settings = LassoSettings
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {"penalty": trial.suggest_float("penalty", 1e-4, 10, log=True)}
+    space: ClassVar = {"penalty": Real(1e-4, 10, log=True)}
 
     def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
         weights = np.zeros((problem.profiles.shape[1], problem.task.outputs))
@@ -55,10 +50,7 @@ class PcaSettings(Section):
 
 class Pca(PathModel[PcaSettings]):
     Settings = PcaSettings
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {"components": trial.suggest_int("components", 1, 1000, log=True)}
+    space: ClassVar = {"components": Integer(1, 1000, log=True)}
 
     def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
         axes, components = problem.principal

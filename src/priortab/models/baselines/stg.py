@@ -1,18 +1,14 @@
 """Stochastic gates (Yamada et al. 2020): a perceptron that learns which features to switch off."""
 
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 
-from priortab.models.base import Hyperparameters
 from priortab.models.baselines.mlp import RivalSettings, WideLinear
-from priortab.models.networks.layers import Skeleton
 from priortab.models.networks.network import EncoderNetwork
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Choice, Integer, Real
 
 # A gate has to travel 0.5 to close, and a small cohort stops after some hundred steps of the learning rate.
 GATE_SPEED = 10.0
@@ -49,22 +45,14 @@ class GatedLinear(nn.Module):
 
 class Stg(EncoderNetwork[StgSettings]):
     Settings = StgSettings
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "width": trial.suggest_int("width", 10, 500, log=True),
-            "layers": trial.suggest_int("layers", 1, 5),
-            "activation": trial.suggest_categorical("activation", ["tanh", "relu", "sigmoid"]),
-            "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-1, log=True),
-            "sigma": trial.suggest_float("sigma", 0.001, 2),
-            "penalty": trial.suggest_float("penalty", 1e-3, 10, log=True),
-        }
+    space: ClassVar = {
+        "width": Integer(10, 500, log=True),
+        "layers": Integer(1, 5),
+        "activation": Choice(["tanh", "relu", "sigmoid"]),
+        "learning_rate": Real(1e-4, 1e-1, log=True),
+        "sigma": Real(0.001, 2),
+        "penalty": Real(1e-3, 10, log=True),
+    }
 
     def encoder(self) -> GatedLinear:
         return GatedLinear(self.context.features, self.settings)
-
-    def build(self) -> Skeleton:
-        net = super().build()
-        net.penalty = net.encoder.penalty  # type: ignore[method-assign, assignment]
-        return net

@@ -4,7 +4,7 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -20,10 +20,8 @@ from priortab.models.baselines.adapter import Adapter
 from priortab.models.inputs import Inputs
 from priortab.models.preprocessing import most_associated
 from priortab.models.solver import principal_axes
+from priortab.models.spaces import Integer, Real
 from priortab.tasks.concordance import ranking_loss
-
-if TYPE_CHECKING:
-    from optuna import Trial
 
 Share = Annotated[float, Field(gt=0, le=1)]
 COX_TYPES = (
@@ -91,16 +89,13 @@ class SurvivalBoosting(Boosting[TreeSettings]):
         "sksurv.ensemble.boosting.GradientBoostingSurvivalAnalysis",
         "sklearn.tree._tree.Tree",
     )
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "learning_rate": trial.suggest_float("learning_rate", 0.03, 1, log=True),
-            "subsample": trial.suggest_float("subsample", 0.5, 1),
-            "max_depth": trial.suggest_int("max_depth", 1, 5),
-            "min_samples_leaf": trial.suggest_int("min_samples_leaf", 1, 30, log=True),
-            "max_features": trial.suggest_float("max_features", 0.02, 0.5, log=True),
-        }
+    space: ClassVar = {
+        "learning_rate": Real(0.03, 1, log=True),
+        "subsample": Real(0.5, 1),
+        "max_depth": Integer(1, 5),
+        "min_samples_leaf": Integer(1, 30, log=True),
+        "max_features": Real(0.02, 0.5, log=True),
+    }
 
     def booster(self) -> GradientBoostingSurvivalAnalysis:
         return GradientBoostingSurvivalAnalysis(
@@ -129,13 +124,10 @@ class ComponentwiseBoosting(Boosting[BoostingSettings]):
         "sksurv.ensemble.boosting.ComponentwiseGradientBoostingSurvivalAnalysis",
         "sksurv.ensemble.boosting._ComponentwiseLeastSquares",
     )
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "learning_rate": trial.suggest_float("learning_rate", 0.05, 1, log=True),
-            "subsample": trial.suggest_float("subsample", 0.5, 1),
-        }
+    space: ClassVar = {
+        "learning_rate": Real(0.05, 1, log=True),
+        "subsample": Real(0.5, 1),
+    }
 
     def booster(self) -> ComponentwiseGradientBoostingSurvivalAnalysis:
         return ComponentwiseGradientBoostingSurvivalAnalysis()
@@ -155,10 +147,7 @@ class SurvivalSvm(Adapter[SvmSettings]):
 
     Settings = SvmSettings
     trusted = ("sksurv.svm.survival_svm.FastSurvivalSVM",)
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {"penalty": trial.suggest_float("penalty", 1e-5, 10, log=True)}
+    space: ClassVar = {"penalty": Real(1e-5, 10, log=True)}
 
     @classmethod
     def columns(cls, settings: SvmSettings, size: Size) -> int:

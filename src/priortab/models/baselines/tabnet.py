@@ -1,17 +1,14 @@
 """TabNet (Arik and Pfister 2021), by pytorch-frame, as the encoder of each sample's profile."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from priortab.models.base import Hyperparameters, Size
+from priortab.models.base import Size
 from priortab.models.baselines.mlp import RivalSettings, WideLinear
-from priortab.models.networks.layers import Skeleton
 from priortab.models.networks.network import EncoderNetwork
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Choice, Integer, Real
 
 
 class TabnetSettings(RivalSettings):
@@ -81,16 +78,13 @@ class TabnetEncoder(nn.Module):
 
 class Tabnet(EncoderNetwork[TabnetSettings]):
     Settings = TabnetSettings
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {
-            "steps": trial.suggest_int("steps", 3, 10, log=True),
-            "step_width": trial.suggest_categorical("step_width", [2, 4, 8, 16, 32, 64]),
-            "relaxation": trial.suggest_float("relaxation", 1, 2),
-            "sparsity": trial.suggest_float("sparsity", 1e-6, 1e-1, log=True),
-            "learning_rate": trial.suggest_float("learning_rate", 1e-3, 1e-2),
-        }
+    space: ClassVar = {
+        "steps": Integer(3, 10, log=True),
+        "step_width": Choice([2, 4, 8, 16, 32, 64]),
+        "relaxation": Real(1, 2),
+        "sparsity": Real(1e-6, 1e-1, log=True),
+        "learning_rate": Real(1e-3, 1e-2),
+    }
 
     @classmethod
     def encoder_weights(cls, settings: TabnetSettings, size: Size) -> float:
@@ -101,9 +95,3 @@ class Tabnet(EncoderNetwork[TabnetSettings]):
         if not features:  # covariates alone
             return WideLinear(0, settings.width)
         return TabnetEncoder(features, settings)
-
-    def build(self) -> Skeleton:
-        net = super().build()
-        if isinstance(net.encoder, TabnetEncoder):
-            net.penalty = net.encoder.penalty  # type: ignore[method-assign]
-        return net

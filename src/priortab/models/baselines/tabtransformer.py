@@ -5,7 +5,7 @@ straight to the perceptron; on omics it would be just that perceptron. Here nume
 They are too many to be a token each, so each run of neighbouring columns is mapped linearly to one token.
 """
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import torch
 from pydantic import PositiveInt, model_validator
@@ -16,6 +16,7 @@ from priortab.models.baselines.mlp import FULL_SPEED_INPUTS, RivalSettings, Wide
 from priortab.models.networks.layers import ACTIVATIONS, Activation
 from priortab.models.networks.network import EncoderNetwork
 from priortab.models.networks.training import Fraction
+from priortab.models.spaces import Choice, Integer, Real
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -84,24 +85,24 @@ def _block(settings: TabTransformerSettings) -> nn.TransformerEncoderLayer:
 
 class TabTransformer(EncoderNetwork[TabTransformerSettings]):
     Settings = TabTransformerSettings
+    space: ClassVar = {
+        "dimensions": Choice([4, 8, 16, 32, 64, 128]),
+        "heads": Choice([1, 2, 4, 8]),
+        "blocks": Integer(1, 12, log=True),
+        "attention_dropout": Real(0, 0.5),
+        "block_dropout": Real(0, 0.5),
+        "block_activation": Choice(["tanh", "relu", "leaky_relu"]),
+        "multiplier": Integer(1, 10),
+        "activation": Choice(["tanh", "relu", "leaky_relu"]),
+        "dropout": Real(0, 0.5),
+        "weight_decay": Real(1e-6, 1e-1, log=True),
+        "learning_rate": Real(1e-5, 1e-2, log=True),
+    }
 
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        dimensions = trial.suggest_categorical("dimensions", [4, 8, 16, 32, 64, 128])
-        activations = ["tanh", "relu", "leaky_relu"]
-        return {
-            "dimensions": dimensions,
-            "heads": min(trial.suggest_categorical("heads", [1, 2, 4, 8]), dimensions),
-            "blocks": trial.suggest_int("blocks", 1, 12, log=True),
-            "attention_dropout": trial.suggest_float("attention_dropout", 0, 0.5),
-            "block_dropout": trial.suggest_float("block_dropout", 0, 0.5),
-            "block_activation": trial.suggest_categorical("block_activation", activations),
-            "multiplier": trial.suggest_int("multiplier", 1, 10),
-            "activation": trial.suggest_categorical("activation", activations),
-            "dropout": trial.suggest_float("dropout", 0, 0.5),
-            "weight_decay": trial.suggest_float("weight_decay", 1e-6, 1e-1, log=True),
-            "learning_rate": trial.suggest_float("learning_rate", 1e-5, 1e-2, log=True),
-        }
+    @classmethod
+    def draw(cls, trial: "Trial", fixed: Hyperparameters) -> Hyperparameters:
+        drawn: dict[str, Any] = super().draw(trial, fixed)
+        return drawn | {"heads": min(drawn["heads"], drawn["dimensions"])}
 
     @classmethod
     def encoder_weights(cls, settings: TabTransformerSettings, size: Size) -> float:

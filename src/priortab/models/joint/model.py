@@ -1,7 +1,7 @@
 """Ridges on several views of the profile, and the references' own scores, blended into one linear model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,10 +23,8 @@ from priortab.models.joint.responses import (
 from priortab.models.joint.settings import JointSettings
 from priortab.models.joint.views import Views
 from priortab.models.penalised import LinearModel, Problem
-from priortab.models.treatment_kernel import kernel_factor, kernel_space
-
-if TYPE_CHECKING:
-    from optuna import Trial
+from priortab.models.spaces import Real
+from priortab.models.treatment_kernel import KERNEL_SPACE, kernel_factor
 
 MAX_RESIDUAL = 3.0  # standard deviations, so that a few wild values cannot choose the genes
 
@@ -38,10 +36,7 @@ class Joint(LinearModel[JointSettings]):
     holds_out_cohorts = True
     units: SetUnits | None = None
     shares: dict[str, float]
-
-    @staticmethod
-    def space(trial: "Trial") -> Hyperparameters:
-        return {"attention": trial.suggest_float("attention", 0, 2)} | kernel_space(trial)
+    space: ClassVar = {"attention": Real(0, 2), **KERNEL_SPACE}
 
     @classmethod
     def needs_validation(cls, settings: JointSettings, train: Rows) -> bool:

@@ -107,6 +107,10 @@ class Skeleton(Net):
         compute = getattr(self.encoder, "fixed_part", None)
         return compute(self.input_scale(profiles)) if compute else None
 
+    def penalty(self) -> Tensor | None:
+        compute = getattr(self.encoder, "penalty", None)
+        return compute() if compute else None
+
     def represent(self, batch: Batch) -> Tensor:
         x = self.input_scale(batch.profiles)
         genes = (self.encoder(x) if batch.fixed is None else self.encoder(x, batch.fixed))[batch.position]

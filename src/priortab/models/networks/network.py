@@ -37,6 +37,7 @@ BYTES_PER_WEIGHT = 24  # the weight, its gradient, Adam's two moments, the best 
 
 class Network(Model[T]):
     net: Net
+    train: Inputs | None = None  # only while layers are built for a fit, for those that start from the data
     epochs: int
 
     @abstractmethod
@@ -54,7 +55,9 @@ class Network(Model[T]):
 
     def prepare(self, train: Inputs) -> None:
         """Build fresh layers, and suit them to these rows."""
+        self.train = train
         self.start()
+        self.train = None
         for module in self.net.modules():
             if isinstance(module, TreatmentTable):
                 module.forget_all_but(np.unique(train.treatment))

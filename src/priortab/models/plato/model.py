@@ -1,22 +1,30 @@
 """PLATO's settings, search space and layers."""
 
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 from torch import Tensor, nn
 
-from priortab.models.base import Hyperparameters, Size, zero_or
+from priortab.models.base import Hyperparameters, Size
 from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.networks.small_cohorts import SmallCohortNetwork, SolvedSettings
 from priortab.models.networks.training import default_batch_size
 from priortab.models.plato.fast import FirstLayer
 from priortab.models.plato.fourier import FourierFeatures
+from priortab.models.spaces import Choice, Integer, Real, Space
 
-if TYPE_CHECKING:
-    from optuna import Trial
+PAPER_SPACE: Space = {
+    "learning_rate": Real(1e-4, 5e-3, log=True),
+    "batch_size": Choice([16, 32, 64]),
+    "weight_decay": Real(1e-5, 1e-2, log=True, or_zero=True),
+    "beta": Real(1e-4, 1e-1, log=True),
+    "attention_width": Integer(16, 512),
+    "predictor_layers": Integer(2, 6),
+    "predictor_width": Integer(16, 512),
+}
 
 
 class PlatoSettings(LayerSettings, SolvedSettings):
@@ -82,28 +90,18 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
         "variance_weighting": True,
         "least_squares": 0.85,
     }
-
-    @staticmethod
-    def space(trial: "Trial", paper: bool = False) -> Hyperparameters:
-        drawn: Hyperparameters = {
-            "learning_rate": trial.suggest_float("learning_rate", 1e-4, 5e-3, log=True),
-            "batch_size": trial.suggest_categorical(
-                "batch_size", [16, 32, 64] if paper else [4, 8, 16, 32, 64]
-            ),
-            "weight_decay": zero_or(trial, "weight_decay", 1e-5, 1e-2),
-            "beta": trial.suggest_float("beta", 1e-4, 1e-1, log=True),
-            "attention_width": trial.suggest_int("attention_width", 16, 512, log=not paper),
-            "predictor_layers": trial.suggest_int("predictor_layers", 2 if paper else 1, 6, log=not paper),
-            "predictor_width": trial.suggest_int("predictor_width", 16, 512, log=not paper),
-        }
-        if not paper:
-            drawn["noise"] = trial.suggest_float("noise", 0, 3)
-            drawn["width"] = trial.suggest_int("width", 16, 512, log=True)
-        return drawn
+    space: ClassVar = PAPER_SPACE | {
+        "batch_size": Choice([4, 8, 16, 32, 64]),
+        "attention_width": Integer(16, 512, log=True),
+        "predictor_layers": Integer(1, 6, log=True),
+        "predictor_width": Integer(16, 512, log=True),
+        "noise": Real(0, 3),
+        "width": Integer(16, 512, log=True),
+    }
 
     @classmethod
-    def draw(cls, trial: "Trial", fixed: Hyperparameters) -> Hyperparameters:
-        return cls.space(trial, paper=fixed.get("search_space") == "paper")
+    def space_for(cls, fixed: Hyperparameters) -> Space:
+        return PAPER_SPACE if fixed.get("search_space") == "paper" else cls.space
 
     def encoder(self) -> FirstLayer:
         settings, prior = self.settings, self.context.prior
