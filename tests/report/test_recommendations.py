@@ -119,5 +119,5 @@ def test_a_model_that_fails_on_unseen_batches_is_not_cleared():
 def test_the_axis_of_a_logged_target_says_so():
     matrix = noise(8)
     result = study(matrix, {"y": 10 ** (matrix["x0"] + noise(9)["x0"])}, transform="log10", signature="none")
-    (figure,) = regression.blocks(result._experiment)
+    figure = regression.predicted_against_observed(result._experiment)
     assert "Observed log10(y)" in figure.svg

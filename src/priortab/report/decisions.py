@@ -57,9 +57,9 @@ def calls_right(experiment: Experiment) -> Answer | None:
             f'"{best["class"]}" samples, and {with_interval(worst)} of the "{worst["class"]}" ones. The ranges are '
             "95% intervals."
         )
-        return Answer(
-            question, f"Finds {percent(worst['value'])} to {percent(best['value'])} of a class", "plain", text
-        )
+        short = f"Finds {percent(worst['value'])} to {percent(best['value'])} of a class"
+        lead = f'It finds "{best["class"]}" most often, and misses "{worst["class"]}" most often.'
+        return Answer(question, short, "plain", text, lead)
     line, name = dict(calls.set_index("measure").iterrows()), calls["class"].iloc[0]
     text = (
         f"At {cutoff_choice(experiment)}, {model} found {with_interval(line['sensitivity'])} of the "
@@ -67,7 +67,11 @@ def calls_right(experiment: Experiment) -> Answer | None:
         "others (its specificity). The ranges are 95% intervals."
     )
     short = f"Sensitivity {percent(line['sensitivity']['value'])}, specificity {percent(line['specificity']['value'])}"
-    return advice(experiment, question, short, text)
+    lead = (
+        f'It finds {percent(line["sensitivity"]["value"])} of the "{name}" samples, and wrongly calls '
+        f"{percent(1 - line['specificity']['value'])} of the others."
+    )
+    return advice(experiment, question, short, text, lead)
 
 
 def risks_differ(experiment: Experiment) -> Answer | None:
@@ -90,11 +94,13 @@ def risks_differ(experiment: Experiment) -> Answer | None:
             f"{percent(highest['observed'])} did."
         )
     question, ratio = "How much do the risks differ?", ratios.iloc[-1]
+    beyond = ", beyond the covariates" if len(ratios) > 1 else ""
     if not ratio["low"] > 1:
-        return Answer(question, UNCLEAR, "unclear", text)
+        lead = "A higher predicted risk was not shown to go with earlier events"
+        return Answer(question, UNCLEAR, "unclear", text, f"{lead}{beyond}.")
     short = f"Hazard ratio {figures(ratio['hazard_ratio'])}"
-    short += ", beyond the covariates" if len(ratios) > 1 else ""
-    return advice(experiment, question, short, text)
+    lead = f"Samples with a higher predicted risk had the event sooner{beyond}."
+    return advice(experiment, question, short + beyond, text, lead)
 
 
 def picks_gain(experiment: Experiment) -> Answer | None:
@@ -110,8 +116,10 @@ def picks_gain(experiment: Experiment) -> Answer | None:
         f"{level(line['value'])}. Under the treatment that was most potent in the training rows, it was "
         f"{level(line['baseline'])}. "
     )
+    claim = "its pick for each sample did better than one drug for all"
+    unknown = f"These data cannot tell whether {claim}."
     if experiment.too_few:
-        return Answer(question, TOO_FEW, "unclear", text.strip())
+        return Answer(question, TOO_FEW, "unclear", text.strip(), unknown)
     text += f"The gain, with its 95% interval, is {with_interval(line, 'gain', form)}."
     if (best := lines.get("best_treatment")) is not None and experiment.task.is_continuous:
         text += (
@@ -119,12 +127,13 @@ def picks_gain(experiment: Experiment) -> Answer | None:
             f"{best['baseline']:.1%}."
         )
     if line["high"] <= 0:
-        return Answer(question, "No", "worse" if line["gain"] else "plain", text)
+        lead = "One drug for all did at least as well as its pick for each sample."
+        return Answer(question, "No", "worse" if line["gain"] else "plain", text, lead)
     if not line["low"] > 0:
-        return Answer(question, UNCLEAR, "unclear", text)
+        return Answer(question, UNCLEAR, "unclear", text, unknown)
     if reason := why_unusable(experiment):
-        return Answer(question, UNCLEAR, "unclear", f"{text} But {reason}.")
-    return Answer(question, YES, "better", text)
+        return Answer(question, UNCLEAR, "unclear", f"{text} But {reason}.", unknown)
+    return Answer(question, YES, "better", text, f"{words.capital(claim)}.")
 
 
 def points(share: float) -> str:

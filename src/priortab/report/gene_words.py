@@ -74,7 +74,10 @@ def top_genes(experiment: Experiment) -> Answer | None:
         text += (
             f" These may mark {joined(columns, 3, 'or')} instead; set batch or covariates to adjust for it."
         )
-    return Answer(question, ", ".join(found["name"].head(3)), "warning" if columns else "plain", text)
+    names = found["name"].head(3)
+    lead = f"{words.counted(len(found), noun)} {'goes' if len(found) == 1 else 'go'} with the outcome"
+    lead += f", above all {joined(names)}." if len(found) > len(names) else f": {joined(names)}."
+    return Answer(question, ", ".join(names), "warning" if columns else "plain", text, lead)
 
 
 def small_panel(experiment: Experiment) -> Answer | None:
@@ -94,7 +97,15 @@ def small_panel(experiment: Experiment) -> Answer | None:
     if "covariates_only" in scores:
         text += f" and {number(scores['covariates_only'])} for the covariates alone"
     score = f"{words.metric_name(experiment.metric)} {number(_saved_signature(experiment)['score'])}"
-    return signal.advice(experiment, question, f"{panel}: {score}", f"{text}.")
+    is_close = abs(scores[experiment.best] - _saved_signature(experiment)["score"]) < words.least_gain(
+        experiment
+    )
+    is_ahead = (
+        _saved_signature(experiment)["score"] > scores[experiment.best]
+    ) == experiment.higher_is_better
+    how = "about as well as" if is_close else "better than" if is_ahead else "less well than"
+    lead = f"A panel of {panel} scored {how} the full model."
+    return signal.advice(experiment, question, f"{panel}: {score}", f"{text}.", lead)
 
 
 def direction(experiment: Experiment) -> str:

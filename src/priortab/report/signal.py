@@ -17,6 +17,17 @@ YES, WEAK, FROM_COVARIATES = "Yes", "Yes, but too weakly to use", "Yes, from the
 KNOWN_SAMPLES = "Yes, for known samples"
 SIGNALS = (YES, WEAK, FROM_COVARIATES, KNOWN_SAMPLES)
 OTHER_EXPLANATION = "other_explanation"
+# The plain sentence for each verdict. A model that gains little from a real signal gets that of WEAK.
+LEADS = {
+    YES: "The model predicted {outcome} better than chance, in samples that it had never seen.",
+    WEAK: "The measurements are related to {outcome}, but the model may do little better than a guess.",
+    FROM_COVARIATES: "The covariates predict {outcome}, and the omics did not clearly add to them.",
+    KNOWN_SAMPLES: "The model predicts {outcome} in samples that it knows, but new samples were not tested.",
+    UNCLEAR: "These data do not show that {outcome} can be predicted.",
+    WORSE: "The model predicted {outcome} worse than a guess that ignores the measurements.",
+    CONFOUNDED: "The batches differ in {outcome}, so the model may only have learned the batch.",
+    TOO_FEW: "Too little was set aside for testing to tell.",
+}
 
 
 def signal_verdict(experiment: Experiment) -> str:
@@ -57,12 +68,12 @@ def other_explanations(experiment: Experiment) -> list[str]:
     return [name for found in experiment.findings if found.kind == OTHER_EXPLANATION for name in found.names]
 
 
-def advice(experiment: Experiment, question: str, short: str, text: str) -> Answer:
+def advice(experiment: Experiment, question: str, short: str, text: str, lead: str = "") -> Answer:
     """Make an answer about a model's use, which is a warning if a column of the sheet may explain its score."""
     if not (columns := other_explanations(experiment)):
-        return Answer(question, short, "plain", text)
+        return Answer(question, short, "plain", text, lead)
     caveat = f"This may only reflect {joined(columns, 3, 'or')}; rule that out before you use it."
-    return Answer(question, short, "warning", f"{text} {caveat}")
+    return Answer(question, short, "warning", f"{text} {caveat}", lead)
 
 
 def why_unusable(experiment: Experiment) -> str:
@@ -125,13 +136,14 @@ def predictable(experiment: Experiment) -> Answer:
             short = (
                 f"In doubt: {_titles(findings)}" if doubts(experiment) else f"Yes, but {_titles(findings)}"
             )
-        return Answer(
-            question, short, "warning", f"{words.sentences(found.text for found in findings)} {text}"
-        )
+        text = f"{words.sentences(found.text for found in findings)} {text}"
+        return Answer(question, short, "warning", text, f"The score may mislead, as {_titles(findings)}.")
     tones: dict[str, Tone] = {CONFOUNDED: "warning", WORSE: "worse"}
-    if result == YES and _is_useful(experiment):
-        return Answer(question, result, "better", text)
-    return Answer(question, result, tones.get(result, "plain" if result in SIGNALS else "unclear"), text)
+    tone = tones.get(result, "plain" if result in SIGNALS else "unclear")
+    lead = LEADS.get(result, "")
+    if result == YES:
+        tone, lead = ("better", lead) if _is_useful(experiment) else (tone, LEADS[WEAK])
+    return Answer(question, result, tone, text, lead.format(outcome=words.outcome(experiment)))
 
 
 def input_warnings(experiment: Experiment) -> Answer | None:
@@ -139,7 +151,9 @@ def input_warnings(experiment: Experiment) -> Answer | None:
     answered = [found.text for found in experiment.findings if found.in_first_answer]
     warnings = experiment.account.query("what == 'warning'")["reason"]
     text = words.sentences(warnings[~warnings.isin(answered)])
-    return Answer("Is anything amiss in the data?", "Take care", "warning", text) if text else None
+    titles = dict.fromkeys(found.title for found in experiment.findings if not found.in_first_answer)
+    lead = f"{words.capital(joined(titles))}." if titles else ""
+    return Answer("Is anything amiss in the data?", "Take care", "warning", text, lead) if text else None
 
 
 def omics_added(experiment: Experiment) -> Answer | None:
@@ -197,7 +211,8 @@ def batch_predicts(experiment: Experiment) -> Answer | None:
         f"{number(experiment.scores()['batch_only'])} (difference from naive {gap(comparison)})."
     )
     if comparison["verdict"] != "better":
-        return Answer(question, TOO_FEW if experiment.too_few else "No sign of it", "plain", text)
+        short, lead = "No sign of it", "The batch alone was not shown to predict the outcome."
+        return Answer(question, TOO_FEW if experiment.too_few else short, "plain", text, lead)
     text += (
         f" {best} still does better."
         if experiment.beats(best, "batch_only")
@@ -209,7 +224,7 @@ def batch_predicts(experiment: Experiment) -> Answer | None:
         " Any model may have learned the batch in place of the biology; "
         "set splits.method: by_batch to test on unseen batches."
     )
-    return Answer(question, "Yes, take care", "warning", text)
+    return Answer(question, "Yes, take care", "warning", text, "The outcome differs between the batches.")
 
 
 def _explain_result(experiment: Experiment, result: str) -> list[str]:
