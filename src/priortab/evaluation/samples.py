@@ -1,6 +1,6 @@
 """A cohort as one line a sample, for the checks that fit no model: its profiles, and what is left to explain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,8 @@ class Samples:
         rows = _sampled(everything, most or (MAX_SAMPLES if len(cohort.features) <= MAX_SIDE else MAX_SIDE))
         preprocessor = Preprocessor.fit(everything.take(rows), task, None, True)
         inputs = preprocessor.transform(everything.take(rows))
+        if everything.cohort is not None:
+            inputs = replace(inputs, target=task.stratified(inputs.target, everything.cohort[rows]))
         batch = np.zeros(len(inputs.samples), int)
         if "batch" in cohort.table:
             batch[inputs.position] = pd.factorize(cohort.table["batch"].iloc[rows], use_na_sentinel=False)[0]

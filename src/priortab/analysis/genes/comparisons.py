@@ -63,6 +63,19 @@ class Units:
     def __len__(self) -> int:
         return self._matrix.shape[0]
 
+    @cached_property
+    def by_cohort(self) -> dict[str, tuple[np.ndarray, "Units"]]:
+        """If the experiment joins several cohorts: the rows of each, and its units as if it stood alone."""
+        cohort, parts = self.cohort, {}
+        assert cohort.matrix is not None
+        for name, rows in cohort.table.groupby("cohort").indices.items() if "cohort" in cohort.table else ():
+            table = cohort.table.iloc[rows].dropna(axis=1, how="all")
+            table = table.drop(columns=["cohort"] if table["batch"].nunique() > 1 else ["cohort", "batch"])
+            samples, position = np.unique(table["position"], return_inverse=True)
+            alone = replace(cohort, table=table.assign(position=position), matrix=cohort.matrix[samples])
+            parts[name] = rows, Units(alone)
+        return parts
+
     def values(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray | None]]:
         """Yield blocks of features: their place, their centred and filled values, and any gaps, (units, features)."""
         places = list(blocks(self._matrix.shape[1], len(self)))
@@ -71,6 +84,8 @@ class Units:
     def comparisons(self, rows: np.ndarray) -> list[Comparison]:
         """Set up the comparisons among these rows, which must be whole groups. A screen adds one a treatment."""
         target, treatment = self.rows.target[rows], self.rows.treatment[rows]
+        if self.rows.cohort is not None:
+            target = self.task.stratified(target, self.rows.cohort[rows])
         baseline = self.task.naive_scores(target, treatment, len(self.rows.treatment_drugs))[treatment]
         if self.task.is_censored and self.covariates.shape[1]:
             slight = np.full(self.covariates.shape[1], 0.01 / len(rows))

@@ -20,6 +20,7 @@ ROUNDING = 1e-4  # a sum of squares that adjustment cuts to this share is none
 class Ranking:
     comparisons: list[Comparison]
     evidence: np.ndarray  # (contrasts, features); -inf where a feature cannot be tested
+    is_rising: np.ndarray  # (contrasts, features) whether the feature rises with the outcome
 
     @property
     def contrasts(self) -> list[tuple[Comparison, int]]:
@@ -63,8 +64,12 @@ def rankings(units: Units, subsets: Sequence[np.ndarray]) -> Iterator[Ranking]:
             _sums(units, pending[at : at + step]) for at in range(0, len(pending), step)
         )
         for comparisons in waiting:
-            evidence = [_evidence(comparison, *next(sums), modalities) for comparison in comparisons]
-            yield Ranking(comparisons, np.vstack(evidence))
+            evidence, is_rising = [], []
+            for comparison in comparisons:
+                squares, products = next(sums)
+                evidence.append(_evidence(comparison, squares, products, modalities))
+                is_rising.append(products > 0)
+            yield Ranking(comparisons, np.vstack(evidence), np.vstack(is_rising))
         waiting = []
 
 

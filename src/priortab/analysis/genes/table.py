@@ -5,7 +5,8 @@ import pandas as pd
 
 from priortab.analysis.genes.association import associations
 from priortab.analysis.genes.comparisons import Units
-from priortab.analysis.genes.ranking import Ranking, best_first, rankings
+from priortab.analysis.genes.ranking import Ranking, best_first
+from priortab.analysis.genes.replication import cohort_effects, replicated_rankings
 from priortab.analysis.importance import top_size
 from priortab.analysis.significance import false_discovery_rate
 from priortab.data.cohort import Cohort
@@ -23,13 +24,14 @@ MAPPED_GENES, MAPPED_SAMPLES = 30, 300
 def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     """Return `genes`, best first, without the features that do not vary; `top_gene_values`; and `gene_tests`."""
     units = Units(cohort)
-    ranking = next(rankings(units, [np.arange(len(cohort.table))]))
+    ranking = next(replicated_rankings(units, [np.arange(len(cohort.table))]))
     halves = _halves(units, ranking)
     chosen = np.zeros(len(cohort.features))
-    for half in rankings(units, halves):
+    for half in replicated_rankings(units, halves):
         chosen[half.top(top_size(len(chosen)))] += 1
     table = strongest_tests(units, ranking).join(cohort.features[["modality", "feature"]])
     order = _order(units, ranking, table["p_value"].to_numpy())
+    by_cohort = cohort_effects(units, table)
     table = table.assign(gene=shown_names(cohort.features), human_gene=cohort.features["gene"])
     table = table.assign(stability=chosen / len(halves)).iloc[order]
     table = table.assign(
@@ -45,7 +47,7 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     design = "within groups" if units.within else "group means" if units.is_averaged else "samples"
     about = {"design": design, "units": len(units), "contrasts": len(ranking.evidence), "halves": len(halves)}
     return {
-        "genes": table[columns].reset_index(drop=True),
+        "genes": table[columns].join(by_cohort).reset_index(drop=True),
         "top_gene_values": _top_values(units, ranking, order),
         "gene_tests": pd.DataFrame([about]),
     }

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.analysis.genes.comparisons import Units
-from priortab.analysis.genes.ranking import rankings
+from priortab.analysis.genes.replication import replicated_rankings
 from priortab.analysis.signature.panel import Panels
 from priortab.config.experiments import SIGNATURE
 from priortab.data.cohort import Cohort
@@ -21,6 +21,7 @@ from priortab.models.joint.responses import adjust_for_covariates, inner_folds, 
 from priortab.models.penalised import LinearModel, Problem
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.preprocessing import Preprocessor
+from priortab.models.strata import within_cohorts
 from priortab.priors.prior import Prior
 from priortab.tasks import Task
 
@@ -83,7 +84,8 @@ def select_signature(panels: Panels, splits: list[Split], size: int | None = Non
     ]
     wanted = sizes[-1] + len(panels.levels) - len(candidates)
     orders = (
-        _filled(ranking.top_in_turns(wanted), candidates, sizes[-1]) for ranking in rankings(units, subsets)
+        _filled(ranking.top_in_turns(wanted), candidates, sizes[-1])
+        for ranking in replicated_rankings(units, subsets)
     )
     fits, fixed = [], []
     for split, rows, row_folds in zip([*splits, None], trainings, folds, strict=True):
@@ -111,8 +113,11 @@ def _smallest_as_good(fitted: dict[int, PanelFit]) -> int:
 
 
 def _inner_folds(units: Units, rows: np.ndarray) -> np.ndarray:
-    """Assign the rows to folds, with groups whole and outcomes spread evenly. One group alone is in no fold."""
-    train = units.inputs.take(rows)
+    """Assign the rows to folds, with groups whole and outcomes spread evenly. One group alone is in no fold.
+
+    Several cohorts stay whole instead, so that the size and the calibration are those that suit a new cohort.
+    """
+    train = within_cohorts(units.task, units.inputs, units.rows.cohort).take(rows)
     outcome = np.zeros((len(train.samples), units.task.outputs))
     outcome[train.position] = -units.task.loss(train.offset, train.target)[1]
     if units.task.outputs == 2:
@@ -132,7 +137,7 @@ def _fit_sizes(
 ) -> dict[int, PanelFit]:
     """Fit a ridge of each size. `orders` ranks the features without each of the `folds`, and last on all rows."""
     preprocessor = Preprocessor.fit(rows, task, None, True)
-    train = preprocessor.transform(rows)
+    train = within_cohorts(task, preprocessor.transform(rows), rows.cohort)
     problem = Problem(_predictor(task, preprocessor, rows.treatment_drugs, {}).model, train)
     plain, base = problem.without_features()
     residuals = task.residuals(base, train.target)

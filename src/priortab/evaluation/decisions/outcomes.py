@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from priortab.evaluation.decisions.intervals import share, surviving
+from priortab.evaluation.decisions.intervals import mean, share, surviving
 from priortab.evaluation.decisions.rule import Rule, is_called, judged_classes
 from priortab.tasks import Task
 
 CALLS = ["class", "cutoff", "measure", "right", "rows", "value", "low", "high"]
 SURVIVAL = ["horizon", "bin", "rows", "events", "predicted", "observed", "low", "high"]
+CALIBRATION = ["cohort", "bin", "rows", "predicted", "observed", "low", "high"]
 MISTAKES = ["sample", "treatment", "observed", "predicted", "confidence"]
 MAX_BINS, MIN_BIN_ROWS = 5, 30
 CONFIDENT = 0.8
@@ -38,18 +39,51 @@ def survival_calibration(table: pd.DataFrame) -> pd.DataFrame:
     """Compare the mean predicted chance with Kaplan-Meier: for all rows, then in bins from the lowest chance up."""
     predicted, horizon = table["survival_probability"].to_numpy(), table["horizon"].iloc[0]
     target, group = table[["observed", "event"]].to_numpy(float), table["group"].to_numpy()
-    count = int(np.clip(len(table) // MIN_BIN_ROWS, 2, MAX_BINS))
-    # A split that holds out the early events trains without them, and gives all its rows high chances.
-    by_split = table["survival_probability"].groupby(table.get("split", np.zeros(len(table))))
-    bins = ((by_split.rank(method="min") - 1) * count // by_split.transform("size")).to_numpy()
-    parts = {"all": bins >= 0} | {str(n): bins == label for n, label in enumerate(np.unique(bins), start=1)}
     happened = (target[:, 1] > 0) & (target[:, 0] <= horizon)
     lines = [
         (horizon, name, rows.sum(), happened[rows].sum(), predicted[rows].mean(), *estimate)
-        for name, rows in parts.items()
+        for name, rows in _bins(table, table["survival_probability"]).items()
         for estimate in [surviving(target[rows], horizon, group[rows])]
     ]
     return pd.DataFrame(lines, columns=SURVIVAL)
+
+
+def cohort_calibration(table: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """Compare what was predicted with what happened in each `cohort`: for all its rows, and then in bins.
+
+    That is the chance of surviving, of the positive class or of the class called, or else the value.
+    """
+    parts = {
+        name: survival_calibration(rows) if task.is_censored else _calibration(rows, task)
+        for name, rows in table.groupby("cohort")
+    }
+    return pd.concat(parts, names=["cohort"]).reset_index("cohort")[CALIBRATION]
+
+
+def _calibration(table: pd.DataFrame, task: Task) -> pd.DataFrame:
+    predicted, observed = table["predicted"], table["observed"]
+    if task.outputs == 2:
+        predicted, observed = table[f"probability_{task.classes[1]}"], observed == task.classes[1]
+    elif task.classes:
+        predicted, observed = (
+            table[[f"probability_{name}" for name in task.classes]].max(axis=1),
+            observed == predicted,
+        )
+    estimate, group = share if task.classes else mean, table["group"].to_numpy()
+    lines = [
+        (name, rows.sum(), predicted[rows].mean(), *estimate(observed[rows].to_numpy(float), group[rows]))
+        for name, rows in _bins(table, predicted).items()
+    ]
+    return pd.DataFrame(lines, columns=CALIBRATION[1:])
+
+
+def _bins(table: pd.DataFrame, predicted: pd.Series) -> dict[str, np.ndarray]:
+    """Mark "all" rows, and those of each bin from the lowest prediction up."""
+    count = int(np.clip(len(table) // MIN_BIN_ROWS, 2, MAX_BINS))
+    # A split that holds out the early events trains without them, and gives all its rows high chances.
+    by_split = predicted.groupby(table.get("split", np.zeros(len(table))))
+    bins = ((by_split.rank(method="min") - 1) * count // by_split.transform("size")).to_numpy()
+    return {"all": bins >= 0} | {str(n): bins == label for n, label in enumerate(np.unique(bins), start=1)}
 
 
 def mistakes(table: pd.DataFrame, task: Task) -> pd.DataFrame:

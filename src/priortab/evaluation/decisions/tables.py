@@ -14,6 +14,7 @@ from priortab.evaluation.fits import Fit
 COLUMNS = {
     "calls": [*outcomes.CALLS, "saved_cutoff"],
     "survival": outcomes.SURVIVAL,
+    "cohort_calibration": outcomes.CALIBRATION,
     "hazard_ratios": hazards.COLUMNS,
     "picks": picks.COLUMNS,
     "selective_treatments": picks.SELECTIVE,
@@ -39,6 +40,8 @@ def decision_tables(
             parts["calls"] = calls.assign(saved_cutoff=calls["class"].map(saved.cutoff))
         if all(rule.baseline for rule in used.values()):
             parts["survival"] = outcomes.survival_calibration(table)
+        if "cohort" in table and ("survival" in parts or not task.is_censored):
+            parts["cohort_calibration"] = outcomes.cohort_calibration(table, task)
         if maker.follow_up:  # all models have the same rows, so the covariates alone are fitted once
             covariates = table.filter(regex=f"^{COVARIATE}").rename(
                 columns=lambda name: name[len(COVARIATE) :]
