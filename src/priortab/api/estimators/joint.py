@@ -58,95 +58,14 @@ class Joint(Estimator):
 
 @documented
 class JointClassifier(Classifier, Joint):
-    """The joint model for classes: a blend of ridges that needs no tuning, and no prior unless given one.
-
-    {classes}
-
-    Parameters
-    ----------
-    {references}
-    graph : str, path or dict, optional
-    {graph}
-    {gene_sets}
-    {common}
-
-    Attributes
-    ----------
-    {classes_}
-    coef_ : ndarray of shape (n_classes, n_features), or (1, n_features) for two classes
-    {linear}
-    intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
-        The score where all features are 0.
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    >>> y = np.where(signal > 0, "yes", "no")
-    >>> model = priortab.JointClassifier().fit(X[:150], y[:150])
-    >>> bool(model.score(X[150:], y[150:]) > 0.7)
-    True
-    """
+    """The joint model for classes: a blend of ridges that needs no tuning, and no prior unless given one."""
 
 
 @documented
 class JointRegressor(Regressor, Joint):
-    """The joint model for a value: a blend of ridges that needs no tuning, and no prior unless given one.
-
-    {values}
-
-    Parameters
-    ----------
-    {references}
-    graph : str, path or dict, optional
-    {graph}
-    {gene_sets}
-    {common}
-
-    Attributes
-    ----------
-    coef_ : ndarray of shape (n_features,)
-    {linear}
-    intercept_ : float
-        The score where all features are 0.
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    >>> model = priortab.JointRegressor().fit(X[:150], signal[:150])
-    >>> sorted(X.columns[model.coef_ > 0.5])
-    ['gene0', 'gene1']
-    """
+    """The joint model for a value: a blend of ridges that needs no tuning, and no prior unless given one."""
 
 
 @documented
 class JointSurvival(SurvivalEstimator, Joint):
-    """The joint model for survival: a blend of ridges that needs no tuning, and no prior unless given one.
-
-    {times}
-
-    Parameters
-    ----------
-    {references}
-    graph : str, path or dict, optional
-    {graph}
-    {gene_sets}
-    {common}
-
-    Attributes
-    ----------
-    coef_ : ndarray of shape (n_features,)
-    {linear}
-    intercept_ : float
-        The score where all features are 0.
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    {times_data}
-    >>> model = priortab.JointSurvival(references=[["gene0", "gene1"]]).fit(X[:150], y[:150])
-    >>> bool(model.score(X[150:], y[150:]) > 0.7)
-    True
-    """
+    """The joint model for survival: a blend of ridges that needs no tuning, and no prior unless given one."""

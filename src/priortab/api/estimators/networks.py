@@ -59,164 +59,29 @@ class Stabnet(NetworkEstimator):
 
 @documented
 class PlatoClassifier(Classifier, Plato):
-    """PLATO for classes: a network whose first layer is predicted from a knowledge graph.
-
-    {classes}
-
-    Parameters
-    ----------
-    graph : str, path or dict, default "core"
-    {graph}
-    {network}
-    {common}
-
-    Attributes
-    ----------
-    {classes_}
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    >>> y = np.where(signal > 0, "yes", "no")
-    {edges}
-    >>> model = priortab.PlatoClassifier("edges.csv", learning_rate=0.02, epochs=10).fit(X[:150], y[:150])
-    >>> bool(model.score(X[150:], y[150:]) > 0.7)
-    True
-    """
+    """PLATO for classes: a network whose first layer is predicted from a knowledge graph."""
 
 
 @documented
 class PlatoRegressor(Regressor, Plato):
-    """PLATO for a value: a network whose first layer is predicted from a knowledge graph.
-
-    {values}
-
-    Parameters
-    ----------
-    graph : str, path or dict, default "core"
-    {graph}
-    {network}
-    {common}
-
-    Attributes
-    ----------
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    {edges}
-    >>> model = priortab.PlatoRegressor("edges.csv", learning_rate=0.02, epochs=10).fit(X[:150], signal[:150])
-    >>> bool(model.score(X[150:], signal[150:]) > 0.7)
-    True
-    """
+    """PLATO for a value: a network whose first layer is predicted from a knowledge graph."""
 
 
 @documented
 class PlatoSurvival(SurvivalEstimator, Plato):
-    """PLATO for survival: a network whose first layer is predicted from a knowledge graph.
-
-    {times}
-
-    Parameters
-    ----------
-    graph : str, path or dict, default "core"
-    {graph}
-    {network}
-    {common}
-
-    Attributes
-    ----------
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    {times_data}
-    {edges}
-    >>> model = priortab.PlatoSurvival("edges.csv", learning_rate=0.02, epochs=10).fit(X[:150], y[:150])
-    >>> bool(model.score(X[150:], y[150:]) > 0.7)
-    True
-    """
+    """PLATO for survival: a network whose first layer is predicted from a knowledge graph."""
 
 
 @documented
 class StabnetClassifier(Classifier, Stabnet):
-    """sTabNet for classes: a network with a unit for each gene set or, without sets, for each walk.
-
-    {classes}
-
-    Parameters
-    ----------
-    {gene_sets}
-    {network}
-    {common}
-
-    Attributes
-    ----------
-    {classes_}
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    >>> y = np.where(signal > 0, "yes", "no")
-    {sets}
-    >>> model = priortab.StabnetClassifier(sets, learning_rate=0.02, epochs=10).fit(X[:150], y[:150])
-    >>> bool(model.score(X[150:], y[150:]) > 0.7)
-    True
-    """
+    """sTabNet for classes: a network with a unit for each gene set or, without sets, for each walk."""
 
 
 @documented
 class StabnetRegressor(Regressor, Stabnet):
-    """sTabNet for a value: a network with a unit for each gene set or, without sets, for each walk.
-
-    {values}
-
-    Parameters
-    ----------
-    {gene_sets}
-    {network}
-    {common}
-
-    Attributes
-    ----------
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    {sets}
-    >>> model = priortab.StabnetRegressor(sets, learning_rate=0.02, epochs=10).fit(X[:150], signal[:150])
-    >>> bool(model.score(X[150:], signal[150:]) > 0.7)
-    True
-    """
+    """sTabNet for a value: a network with a unit for each gene set or, without sets, for each walk."""
 
 
 @documented
 class StabnetSurvival(SurvivalEstimator, Stabnet):
-    """sTabNet for survival: a network with a unit for each gene set or, without sets, for each walk.
-
-    {times}
-
-    Parameters
-    ----------
-    {gene_sets}
-    {network}
-    {common}
-
-    Attributes
-    ----------
-    {attributes}
-
-    Examples
-    --------
-    {data}
-    {times_data}
-    {sets}
-    >>> model = priortab.StabnetSurvival(sets, learning_rate=0.02, epochs=10).fit(X[:150], y[:150])
-    >>> bool(model.score(X[150:], y[150:]) > 0.7)
-    True
-    """
+    """sTabNet for survival: a network with a unit for each gene set or, without sets, for each walk."""
