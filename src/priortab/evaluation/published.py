@@ -36,23 +36,20 @@ def compare_with_references(
     """Compare the models behind `fits` with each reference, on the same test rows. A difference is the model's lead."""
     own = [fit for reference in references for fit in own_fits(reference, cohort, splits)]
     evidence, metrics = Evidence.of(cohort, splits, settings.unit), Scorer(cohort, [*fits, *own]).metrics()
-    jackknife = Jackknife.of(cohort, own, metric, evidence, settings.unit, settings.by_batch)
-    paired = compare(metrics, [metric], evidence).set_index(["model", "against"])[PAIRED_COLUMNS]
-    by_split = metrics[metrics["metric"] == metric].groupby(["model", "split"])["value"].mean()
-    lines = []
+    jackknife = Jackknife.of(
+        cohort, [*fits, *own], metric, evidence, settings.unit, settings.by_batch, settings.best
+    )
+
+    def summarise(metric: str, model: str, against: str) -> tuple[float, float, float]:
+        return jackknife.difference(model, against)
+
+    comparison = compare(metrics, [metric], evidence, summarise if settings.by_batch else None)
+    paired, lines = comparison.set_index(["model", "against"])[PAIRED_COLUMNS], []
     for reference in references:
-        about = [scored_by(reference, cohort), *jackknife.interval(reference.key)]
+        alone = [scored_by(reference, cohort), *jackknife.interval(reference.key)]
         for model in dict.fromkeys(fit.model for fit in fits):
-            lines.append(
-                [
-                    reference.name,
-                    model,
-                    metric,
-                    *about,
-                    by_split[model].mean(),
-                    *paired.loc[model, reference.key],
-                ]
-            )
+            score = jackknife.interval(model)[0]
+            lines.append([reference.name, model, metric, *alone, score, *paired.loc[model, reference.key]])
     return pd.DataFrame(lines, columns=COLUMNS)
 
 

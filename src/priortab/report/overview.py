@@ -11,6 +11,7 @@ from priortab.report.decisions import picks_gain
 from priortab.report.gains import prior_helped, references_helped, transfer_helped
 from priortab.report.results import Experiment, Results
 from priortab.report.sections.data import account_table
+from priortab.report.sections.published import beats_published
 from priortab.report.sections.samples import outlier_sentence
 from priortab.report.signal import batch_predicts, input_warnings, omics_added, predictable
 from priortab.report.words import metric_name
@@ -24,6 +25,7 @@ VERDICTS = {
     "Adds to covariates": omics_added,
     "Picks beat the most potent drug": picks_gain,
     "Prior knowledge helped": prior_helped,
+    "Beats the published signatures": beats_published,
     "Earlier studies helped": references_helped,
     "Transfer helped": transfer_helped,
 }

@@ -8,6 +8,7 @@ from priortab.evaluation.published import WEIGHTS
 from priortab.priors.effect_tables import MAX_SIGNATURE_GENES
 from priortab.report import words
 from priortab.report.blocks import Answer, Block, Table, Text, Tone, number
+from priortab.report.decisions import with_interval
 from priortab.report.results import Experiment
 from priortab.report.signal import YES, doubts, why_unusable
 from priortab.report.words import TOO_FEW, UNCLEAR, joined
@@ -32,13 +33,13 @@ def beats_published(experiment: Experiment) -> Answer | None:
         f"{name} has {number(row['reference_score'])} (difference {words.gap(row)})"
         for name, row in rows.head(MAX_SPELT_OUT).iterrows()
     )
-    text = f"{lead} On the same test samples, {best} has {words.metric_name(experiment.metric)} "
+    text = f"On the same test samples, {best} has {words.metric_name(experiment.metric)} "
     text += f"{number(rows['score'].iloc[0])}; {scores}. {_what_was_learned(experiment, rows.index)}"
     if handicaps := _handicaps(about.loc[rows.index]):
-        text += f" {words.sentences(handicaps)}"
+        lead += f" {words.sentences(handicaps)}"
         if short == YES:
             short, tone = "Yes, but not on fair terms", "warning"
-    return Answer(QUESTION, short, tone, text.strip())
+    return Answer(QUESTION, short, tone, text, lead)
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -54,9 +55,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         "published", title, _frame(experiment, table[is_headline], metric).drop(columns="Model"), note
     )
     if not is_headline.all():
-        frame = _frame(experiment, table[~is_headline], metric).drop(
-            columns=["Scored by", "Its 95% interval"]
-        )
+        frame = _frame(experiment, table[~is_headline], metric).drop(columns="Scored by")
         yield Table("published_models", "The other models against each", frame, folded=True)
     yield _descriptions(experiment)
     if unchecked := words.unchecked_references(experiment):
@@ -119,14 +118,13 @@ def _handicaps(about: pd.DataFrame) -> list[str]:
 
 def _frame(experiment: Experiment, table: pd.DataFrame, metric: str) -> pd.DataFrame:
     rows = [row for _, row in table.iterrows()]
-    bounds = zip(table["reference_low"], table["reference_high"], strict=True)
+    own = table[["reference_score", "reference_low", "reference_high"]].set_axis(
+        ["value", "low", "high"], axis=1
+    )
     frame = {
         "Signature": table["reference"].tolist(),
         "Scored by": table["scored_by"].tolist(),
-        f"Its {metric}": table["reference_score"].tolist(),
-        "Its 95% interval": [
-            f"{number(low)} to {number(high)}" if pd.notna(low) else None for low, high in bounds
-        ],
+        f"Its {metric}": [with_interval(row, form=number) for _, row in own.iterrows()],
         "Model": table["model"].tolist(),
         f"The model's {metric}": table["score"].tolist(),
         "Model less signature": [words.gap(row) for row in rows],
