@@ -1,12 +1,13 @@
 """`priortab init`: a config for the user's files."""
+# ruff: noqa: B008  (Typer reads each option from its default)
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
-from priortab.cli.assignments import assign, kept_values, sheet_sections
 from priortab.cli.config_files import CONFIG
+from priortab.cli.options import assign, flag, kept_values, option, sheet_sections
 from priortab.cli.published import suggestions
 from priortab.errors import InputError
 
@@ -14,68 +15,38 @@ SECTIONS = ("matrix", "samples", "responses", "dataset", "experiment")
 
 
 def init(
-    matrix: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The features, or a folder of count files.")
-    ] = None,
-    samples: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="A sheet of samples or of patients. Repeat it to join several."),
-    ] = None,
-    geo: Annotated[
-        str | None,
-        typer.Option(
-            metavar="GSE...",
-            help="Download this series in place of --matrix, and list the columns that could be predicted.",
-        ),
-    ] = None,
-    gene_map: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FILE", help="The genes of probes or transcripts: a GEO platform, tx2gene, GTF or none."
-        ),
-    ] = None,
-    target: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="What to predict. For survival, the time.")
-    ] = None,
-    event: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="For survival: whether the event happened.")
-    ] = None,
-    keep: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN=VALUE", help="Use only the rows with this value. Repeat it for more."),
-    ] = None,
-    responses: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A drug screen, long or wide.")
-    ] = None,
-    treatments: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The drugs' synonyms and targets.")
-    ] = None,
-    references: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--reference",
-            "--references",
-            metavar="NAME|PATH",
-            help="An earlier study of this outcome: a name from `priortab published`, a table of effects, a gene "
-            "list, a saved model, or another cohort's config. Repeat it for each.",
-        ),
-    ] = None,
-    description: Annotated[
-        str | None,
-        typer.Option(
-            metavar="TEXT", help="The disease and the question, for the report and to suggest signatures."
-        ),
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set",
-            metavar="SECTION.KEY=VALUE",
-            help=f"A config key, such as samples.sheet=Clinical or experiment.task=regression. "
-            f"The sections are {', '.join(SECTIONS)}, and samples2 and so on for further sheets.",
-        ),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help=f"Replace an existing {CONFIG}.")] = False,
+    matrix: str | None = option("FILE", "The features, or a folder of count files."),
+    samples: list[str] | None = option(
+        "FILE", "A sheet of samples or of patients. Repeat it to join several."
+    ),
+    geo: str | None = option(
+        "GSE...", "Download this series in place of --matrix, and list the columns that could be predicted."
+    ),
+    gene_map: str | None = option(
+        "FILE", "The genes of probes or transcripts: a GEO platform, tx2gene, GTF or none."
+    ),
+    target: str | None = option("COLUMN", "What to predict. For survival, the time."),
+    event: str | None = option("COLUMN", "For survival: whether the event happened."),
+    keep: list[str] | None = option("COLUMN=VALUE", "Use only the rows with this value. Repeat it for more."),
+    responses: str | None = option("FILE", "A drug screen, long or wide."),
+    treatments: str | None = option("FILE", "The drugs' synonyms and targets."),
+    references: list[str] | None = option(
+        "NAME|PATH",
+        "An earlier study of this outcome: a name from `priortab published`, a table of effects, a gene "
+        "list, a saved model, or another cohort's config. Repeat it for each.",
+        "--reference",
+        "--references",
+    ),
+    description: str | None = option(
+        "TEXT", "The disease and the question, for the report and to suggest signatures."
+    ),
+    settings: list[str] | None = option(
+        "SECTION.KEY=VALUE",
+        f"A config key, such as samples.sheet=Clinical or experiment.task=regression. "
+        f"The sections are {', '.join(SECTIONS)}, and samples2 and so on for further sheets.",
+        "--set",
+    ),
+    force: bool = flag("--force", f"Replace an existing {CONFIG}."),
 ) -> None:
     """Read your files, say what was understood, and write ./config.yaml."""
     if Path(CONFIG).exists() and not force:

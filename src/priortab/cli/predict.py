@@ -1,4 +1,5 @@
 """`priortab predict`: a saved model's predictions for a new cohort."""
+# ruff: noqa: B008  (Typer reads each option from its default)
 
 import gc
 import re
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from priortab.cli.assignments import assign, kept_values, sheet_sections
+from priortab.cli.options import assign, flag, kept_values, option, sheet_sections
 from priortab.errors import InputError, listing
 
 SHOWN = {
@@ -27,98 +28,52 @@ def predict(
         typer.Argument(help="The new samples, not normalised, or a GEO series. Several matrices: NAME=FILE."),
     ],
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The TSV file to write.")],
-    samples: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="FILE", help="A sample sheet, with covariates or labels. Repeat it to join several."
-        ),
-    ] = None,
-    keep: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Score only the samples with this value.")
-    ] = None,
-    gene_map: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The genes of probes or transcripts, as for `init`.")
-    ] = None,
-    across_species: Annotated[
-        bool, typer.Option("--across-species", help="Score mice with a model of humans, or the reverse.")
-    ] = False,
-    responses: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A screen's observed responses, to score against.")
-    ] = None,
-    target: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The labels, if not named as in training.")
-    ] = None,
-    event: Annotated[str | None, typer.Option(metavar="COLUMN", help="With --target, for survival.")] = None,
-    scale: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="[NAME=]SCALE", help="counts, linear, intensity, log, cell_counts, mutations or as_is."
-        ),
-    ] = None,
-    standardise: Annotated[
-        bool,
-        typer.Option(
-            "--standardise",
-            help="For another platform or scale: standardise each feature within this cohort. Scores then "
-            "depend on the other samples. Needs 20 samples. Calls and probabilities then need --prevalence or a "
-            "few labelled samples.",
-        ),
-    ] = False,
-    prevalence: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="[CLASS=]SHARE",
-            help="With --standardise: the share of positives, or with the event by the horizon. `training` states "
-            "that the case mix is like training's.",
-        ),
-    ] = None,
-    mean_outcome: Annotated[
-        float | None, typer.Option(help="With --standardise, for regression: this cohort's mean outcome.")
-    ] = None,
-    absent_features: Annotated[
-        str | None,
-        typer.Option(metavar="missing|zero", help="`zero` if the matrix lists only what was found."),
-    ] = None,
-    accept: Annotated[
-        list[str] | None, typer.Option(metavar="KIND", help="Go on despite a finding of this kind.")
-    ] = None,
-    min_coverage: Annotated[
-        float | None,
-        typer.Option(help="The least share of what the model relies on that must have values (0.8)."),
-    ] = None,
-    tolerance: Annotated[
-        float | None, typer.Option(help="How many times further from training a cohort may lie (1.75).")
-    ] = None,
-    panel: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help="For a MAF: the genes that were sequenced, or `training` for all."),
-    ] = None,
-    horizon: Annotated[
-        float | None,
-        typer.Option(
-            metavar="TIME", help="Give the probability of surviving to this time (the experiment's)."
-        ),
-    ] = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Say which genes moved each prediction, and by how much.")
-    ] = False,
-    top_genes: Annotated[
-        int | None, typer.Option(metavar="N", help="How many genes an explanation names (10).")
-    ] = None,
-    pathways: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME|FILE", help="Also score these gene sets: hallmark, go, reactome or a GMT file."
-        ),
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set",
-            metavar="FILE.KEY=VALUE",
-            help="How to read a file, such as matrix.samples_in=rows or samples.sheet=Clinical.",
-        ),
-    ] = None,
+    samples: list[str] | None = option(
+        "FILE", "A sample sheet, with covariates or labels. Repeat it to join several."
+    ),
+    keep: list[str] | None = option("COLUMN=VALUE", "Score only the samples with this value."),
+    gene_map: str | None = option("FILE", "The genes of probes or transcripts, as for `init`."),
+    across_species: bool = flag("--across-species", "Score mice with a model of humans, or the reverse."),
+    responses: str | None = option("FILE", "A screen's observed responses, to score against."),
+    target: str | None = option("COLUMN", "The labels, if not named as in training."),
+    event: str | None = option("COLUMN", "With --target, for survival."),
+    scale: list[str] | None = option(
+        "[NAME=]SCALE", "counts, linear, intensity, log, cell_counts, mutations or as_is."
+    ),
+    standardise: bool = flag(
+        "--standardise",
+        "For another platform or scale: standardise each feature within this cohort. Scores then "
+        "depend on the other samples. Needs 20 samples. Calls and probabilities then need --prevalence or a "
+        "few labelled samples.",
+    ),
+    prevalence: list[str] | None = option(
+        "[CLASS=]SHARE",
+        "With --standardise: the share of positives, or with the event by the horizon. `training` states "
+        "that the case mix is like training's.",
+    ),
+    mean_outcome: float | None = option(
+        None, "With --standardise, for regression: this cohort's mean outcome."
+    ),
+    absent_features: str | None = option("missing|zero", "`zero` if the matrix lists only what was found."),
+    accept: list[str] | None = option("KIND", "Go on despite a finding of this kind."),
+    min_coverage: float | None = option(
+        None, "The least share of what the model relies on that must have values (0.8)."
+    ),
+    tolerance: float | None = option(None, "How many times further from training a cohort may lie (1.75)."),
+    panel: str | None = option("FILE", "For a MAF: the genes that were sequenced, or `training` for all."),
+    horizon: float | None = option(
+        "TIME", "Give the probability of surviving to this time (the experiment's)."
+    ),
+    explain: bool = flag("--explain", "Say which genes moved each prediction, and by how much."),
+    top_genes: int | None = option("N", "How many genes an explanation names (10)."),
+    pathways: list[str] | None = option(
+        "NAME|FILE", "Also score these gene sets: hallmark, go, reactome or a GMT file."
+    ),
+    settings: list[str] | None = option(
+        "FILE.KEY=VALUE",
+        "How to read a file, such as matrix.samples_in=rows or samples.sheet=Clinical.",
+        "--set",
+    ),
 ) -> None:
     """Score a new cohort with a saved model. With labels, also report how well the model does."""
     gc.disable()  # imports make many objects and no garbage; searching them takes a tenth of the command

@@ -1,10 +1,22 @@
-"""The `--set SECTION.KEY=VALUE` option of `init` and `predict`."""
+"""How the commands declare their options, and read those that hold keys of a config."""
 
 import re
 from collections.abc import Iterable
 from typing import Any
 
+import typer
+
 from priortab.errors import InputError, listing
+
+
+def option(metavar: str | None, description: str, *names: str) -> Any:
+    """Declare an option that takes a value, and is None unless given. It is named after its parameter by default."""
+    return typer.Option(None, *names, metavar=metavar, help=description)
+
+
+def flag(name: str, description: str) -> Any:
+    """Declare an option that takes no value."""
+    return typer.Option(False, name, help=description)
 
 
 def assign(assignments: Iterable[str], sections: dict[str, dict[str, Any]], word: str) -> None:
