@@ -27,6 +27,7 @@ from priortab.models.settings import Settings
 from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
 from priortab.report.protocol import protocols
+from priortab.stages.analyses.pathways import rank_pathways, trace_pathways
 from priortab.stages.analyses.samples import inspect_samples, map_samples
 from priortab.stages.analyses.scores import comparison_settings, score
 from priortab.stages.plan import Job
@@ -134,6 +135,12 @@ def _write_experiment(
         "masks/go.account": Account().table(),
     }
     tables |= gene_tables(cohort) | {"treatment_genes": treatment_genes(cohort)}
+    members = {each: [genes[0], *genes[5 + 4 * place :][:4]] for place, each in enumerate(sets)}
+    members |= {"noise": genes[-6:]}
+    libraries = {library: members if testable else {} for library in config.enrichment[:1]}
+    libraries |= {library: {"rest": genes[-5:]} if testable else {} for library in config.enrichment[1:]}
+    tables |= rank_pathways(cohort, libraries)
+    tables |= trace_pathways(cohort, libraries, tables["pathways"], tables["top_gene_values"])
     sheet = pd.DataFrame({"<i>site</i>": np.resize(ODD, samples)}, table["sample"].unique())
     dataset = Dataset(matrix, sheet, features, normalisation={"expression": Normalisation("as_is")})
     tables |= inspect_samples(cohort, {"own": dataset}, "response")

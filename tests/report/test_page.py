@@ -7,7 +7,8 @@ from lxml import etree, html
 from planted_results import ODD, plant
 from priortab.data.export import read_tsv
 from priortab.report import overview
-from priortab.report.sections import data, gene_sets, treatments
+from priortab.report.pathway_words import top_pathways
+from priortab.report.sections import data, pathways, treatments
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,7 @@ def test_odd_names_stay_text_in_the_page(page):
         "subtype/roc",
         "subtype/confusion",
         "subtype/top_genes",
-        "subtype/enrichment",
+        "subtype/pathway_activity",
         "subtype/neighbourhood",
         "screen/treatments",
         "screen/ranked_treatments",
@@ -63,7 +64,7 @@ def test_the_saved_figures_are_those_of_the_page(page, root):
 
 
 def test_a_ranking_of_noise_is_flagged_and_not_tested_for_enrichment(page):
-    for words in ("this order may be chance", "No enrichment is given"):
+    for words in ("this order may be chance", "No set is named"):
         assert words in chapter(page, "survival")
         assert words not in chapter(page, "subtype")
 
@@ -174,8 +175,27 @@ def test_a_screen_with_two_classes_ranks_each_samples_treatments(tmp_path):
 def test_gene_sets_that_fit_no_gene_are_not_said_to_be_tested(tmp_path):
     plan = {"skill": {"plato": 1}, "testable": 0}
     experiment = plant(tmp_path, {"study": {"plan": plan}}).experiments["study"]
-    (said,) = (block.text for block in gene_sets.blocks(experiment))
+    (said,) = (block.text for block in pathways.blocks(experiment))
     assert said.startswith("Nothing was tested against Gene Ontology and Reactome")
+
+
+@pytest.mark.parametrize("figure", ["pathways", "running_sums"])
+def test_odd_names_of_gene_sets_stay_text(root, figure):
+    labels = [
+        label.text or "" for label in etree.parse(root / f"figures/subtype/{figure}.svg").iter("{*}text")
+    ]
+    assert set(ODD) <= {label.partition(" (")[0] for label in labels}
+
+
+def test_gene_sets_are_named_only_with_a_signal(tmp_path):
+    plan = {"skill": {"plato": 1}, "sets": ["HALLMARK_E2F_TARGETS"]}
+    experiment = plant(tmp_path, {"study": {"plan": plan}}).experiments["study"]
+    answer = top_pathways(experiment)
+    assert "E2F TARGETS (higher)" in answer.lead and "higher where response is yes" in answer.text
+    experiment.signal["verdict"] = "unclear"
+    answer = top_pathways(experiment)
+    assert answer.short == "Unclear" and "candidates only" in answer.text
+    assert "E2F" not in answer.explanation + "".join(block.text for block in pathways.blocks(experiment))
 
 
 def test_a_study_that_is_off_has_no_section(page):

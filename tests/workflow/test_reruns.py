@@ -27,6 +27,7 @@ STATUS = whole("status") + PRETRAINED + " make_reference/* fit/transfer/joint* "
 GRAPH = " assemble_graph/toy embed_graph/toy evaluate_embedding/toy " + STATUS + whole("new_drugs")
 CELL_STABNET = " fit/cell_type/stabnet/* ablate/cell_type/* gather_umap/* " + scored("cell_type")
 MASKED = STATUS_STABNET + CELL_STABNET + " fit/transfer/stabnet/* fit/transfer/joint* "
+GENE_SETS = " read_gene_sets/* make_mask/* *_pathways/* " + MASKED
 WALKED = " fit/no_prior/stabnet/* ablate/no_prior/top_walk/* gather_top_walk/* " + scored("no_prior")
 PLATO = " fit/new_drugs/plato/* " + scored("new_drugs")
 EMBEDDED = " embed_graph/toy evaluate_embedding/toy align_graph/* " + PLATO
@@ -48,7 +49,7 @@ CONFIG_EDITS = {
     "sources": ({"sources.hgnc.path": "resources/example/hgnc.tsv.gz"}, HUMAN),
     "graph": ({"graphs.toy.node_types": ["gene", "drug"]}, GRAPH),
     "embedding": ({"graphs.toy.embedding.epochs": 11}, EMBEDDED),
-    "gene_sets": ({"gene_sets.pathways.identifiers": "as_is"}, "read_gene_sets/* make_mask/*" + MASKED),
+    "gene_sets": ({"gene_sets.pathways.identifiers": "as_is"}, GENE_SETS),
     "gene set mask": (
         {"masks.pathways": {"kind": "gene_sets", "gene_sets": "pathways", "min_size": 6}},
         "make_mask/*" + MASKED,
@@ -72,7 +73,10 @@ CONFIG_EDITS = {
     "seed of no search": ({"experiments.new_drugs.search.seed": 1}, "report"),
     "importance": ({"experiments.new_drugs.importance": ["plato"]}, "rank_features/new_drugs" + PLATO),
     "signature": ({"experiments.level.signature": 7}, "fit_signature/level report"),
-    "enrichment": ({"experiments.level.enrichment": ["pathways"]}, "enrich/level report"),
+    "enrichment": (
+        {"experiments.level.enrichment": ["pathways"]},
+        "enrich/level rank_pathways/level score_pathways/level trace_pathways/level report",
+    ),
     "bundles": (
         {"experiments.level.bundles": ["xgboost"]},
         "split_cohort/level/final refit/level/xgboost report",
@@ -106,7 +110,7 @@ STATEMENT = "\nEDITED = True\n"
 FILE_EDITS = {
     "others.csv": ("\n", dataset("others") + whole("transfer") + "predict/others"),
     "drugs.csv": ("drugz,A1BG\n", "read_edges/drug_table*" + GRAPH),
-    "pathways.gmt": ("more\tmore\tA1BG\n", "read_gene_sets/* make_mask/*" + MASKED),
+    "pathways.gmt": ("more\tmore\tA1BG\n", GENE_SETS),
 }
 CODE_EDITS = {
     # `predict` does not know beforehand which models a bundle holds, so it depends on them all.

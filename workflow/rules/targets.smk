@@ -52,6 +52,7 @@ rule importance:
 rule enrichment:
     input:
         PLAN.tables("enrichment"),
+        PLAN.everywhere(lambda job: [job.table("pathway_activity")] if job.config.enrichment else []),
 
 
 rule studies:

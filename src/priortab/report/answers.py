@@ -1,6 +1,6 @@
 """An experiment's questions and their answers, in the order of the page. Every verdict comes from a table."""
 
-from priortab.report import decisions, gains, gene_words, signal
+from priortab.report import decisions, gains, gene_words, pathway_words, signal
 from priortab.report.blocks import Answer
 from priortab.report.results import Experiment
 from priortab.report.sections import published
@@ -19,6 +19,7 @@ QUESTIONS = (
     signal.batch_predicts,
     gains.transfer_helped,
     gene_words.top_genes,
+    pathway_words.top_pathways,
     gene_words.small_panel,
 )
 

@@ -19,9 +19,14 @@ def why_unconfirmed(experiment: Experiment) -> str:
 
     A few genes pass the false discovery rate in 1 of 20 cohorts of noise, so the test for a signal must agree.
     """
-    noun = words.feature_noun(experiment)
     if experiment.discoveries.empty:
-        return f"no {noun} passes {RATE}"
+        return f"no {words.feature_noun(experiment)} passes {RATE}"
+    return why_no_signal(experiment)
+
+
+def why_no_signal(experiment: Experiment) -> str:
+    """Return a clause that says why the features are not taken to hold a signal, or "" if they are."""
+    noun = words.feature_noun(experiment)
     if signal.doubts(experiment):
         return signal.why_unusable(experiment)
     if (experiment.signal.dropna(subset="p_value")["verdict"] != "better").any():
@@ -68,16 +73,20 @@ def top_genes(experiment: Experiment) -> Answer | None:
         f"At {RATE}, {len(found):,} of {len(genes):,}, led by {joined(top['name'] + ' (' + details + ')')}. "
         f"“Higher” means higher {direction(experiment)}. A {noun} that predicts need not be a cause."
     )
-    columns = [name for name in experiment.confounding_batches if name != experiment.protocol["batch"]]
-    columns += signal.other_explanations(experiment)
-    if columns:
-        text += (
-            f" These may mark {joined(columns, 3, 'or')} instead; set batch or covariates to adjust for it."
-        )
+    caution = other_causes(experiment)
     names = found["name"].head(3)
     lead = f"{words.counted(len(found), noun)} {'goes' if len(found) == 1 else 'go'} with the outcome"
     lead += f", above all {joined(names)}." if len(found) > len(names) else f": {joined(names)}."
-    return Answer(question, ", ".join(names), "warning" if columns else "plain", text, lead)
+    return Answer(question, ", ".join(names), "warning" if caution else "plain", text + caution, lead)
+
+
+def other_causes(experiment: Experiment) -> str:
+    """Return a sentence that names the columns which the discoveries may mark instead of the outcome, or ""."""
+    columns = [name for name in experiment.confounding_batches if name != experiment.protocol["batch"]]
+    columns += signal.other_explanations(experiment)
+    if not columns:
+        return ""
+    return f" These may mark {joined(columns, 3, 'or')} instead; set batch or covariates to adjust for it."
 
 
 def small_panel(experiment: Experiment) -> Answer | None:

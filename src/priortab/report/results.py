@@ -51,6 +51,7 @@ class Experiment:
     account = _cached_table("account")
     features = _cached_table("features")
     importance = _cached_table("importance")
+    pathways = _cached_table("pathways")
     signature = _cached_table("signature")
     intervals = _cached_table("intervals", index="model")
     signal = _cached_table("signal", index="against")

@@ -21,6 +21,10 @@ REFERENCES = {
     "approach to multiple testing. Journal of the Royal Statistical Society B 57:289-300.",
     "sam": "Tusher VG, Tibshirani R, Chu G (2001). Significance analysis of microarrays applied to the ionizing "
     "radiation response. Proceedings of the National Academy of Sciences 98:5116-5121.",
+    "ssgsea": "Barbie DA et al. (2009). Systematic RNA interference reveals that oncogenic KRAS-driven cancers "
+    "require TBK1. Nature 462:108-112.",
+    "gseapy": "Fang Z, Liu X, Peltz G (2022). GSEApy: a comprehensive package for performing gene set enrichment "
+    "analysis in Python. Bioinformatics, btac757.",
     "complex": "Trouillon T, Welbl J, Riedel S, Gaussier É, Bouchard G (2016). Complex embeddings for simple link "
     "prediction. International Conference on Machine Learning, 2071-2080.",
     "node2vec": "Grover A, Leskovec J (2016). node2vec: scalable feature learning for networks.",

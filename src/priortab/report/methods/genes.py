@@ -1,13 +1,10 @@
-"""The methods' sentences on ranking genes, enrichment and the signature."""
+"""The methods' sentences on ranking genes, and on the signature."""
 
 from collections.abc import Iterator
 
-from priortab.analysis.enrichment import MAX_SIZE, MIN_SIZE
-from priortab.analysis.importance import TOP
 from priortab.analysis.signature.selection import MAX_LOSS, SIZES
 from priortab.report import gene_words, words
 from priortab.report.methods.citations import Citations
-from priortab.report.methods.priors import gene_sets
 from priortab.report.results import Experiment
 
 
@@ -18,8 +15,6 @@ def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
     if kinds := {experiment.protocol["variants"][name]["model"] for name in experiment.rankings}:
         excess = ", sTabNet's in excess of fits to shuffled labels" if "stabnet" in kinds else ""
         yield f"each model's own importances were averaged over splits{excess}"
-    if experiment.protocol["enrichment"] and not gene_words.why_unconfirmed(experiment):
-        yield from _enrichment(experiment, cite)
     if experiment.has_signature:
         yield _signature(experiment, cite)
 
@@ -44,17 +39,6 @@ def _gene_tests(experiment: Experiment, cite: Citations) -> Iterator[str]:
         f"heavy-tailed, and adjusted by the Benjamini-Hochberg method{cite('fdr')}; stability was measured on "
         f"{experiment.gene_tests['halves']} random halves of the cohort"
     )
-
-
-def _enrichment(experiment: Experiment, cite: Citations) -> Iterator[str]:
-    tested = experiment.table("enrichment_libraries").query("testable > 0")["library"]
-    if libraries := [gene_sets(experiment, name, cite) for name in tested]:
-        yield (
-            f"the top genes that passed {gene_words.RATE} (up to {TOP}, and at most a tenth of all) were tested for "
-            f"enrichment in {words.joined(libraries)} (sets of {MIN_SIZE} to {MAX_SIZE} measured genes) by the "
-            "hypergeometric test, with the measured genes as background and Benjamini-Hochberg "
-            f"correction{cite('fdr')}"
-        )
 
 
 def _signature(experiment: Experiment, cite: Citations) -> str:

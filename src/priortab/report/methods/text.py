@@ -4,7 +4,7 @@ import pandas as pd
 
 from priortab import __version__
 from priortab.report.blocks import Methods
-from priortab.report.methods import data, evaluation, genes, models, priors
+from priortab.report.methods import data, evaluation, genes, models, pathways, priors
 from priortab.report.methods.citations import Citations
 from priortab.report.results import Experiment
 from priortab.report.words import capital
@@ -15,6 +15,7 @@ TOPICS = {
     "Prior knowledge": priors.describe,
     "Evaluation": evaluation.describe,
     "Ranking": genes.describe,
+    "Pathways": pathways.describe,
 }
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from priortab.analysis.importance import TOP, top_size
@@ -11,10 +10,10 @@ from priortab.data.features import shown_names
 from priortab.report import drawing, gene_words, words
 from priortab.report.blocks import Block, Figure, Lookup, Table, Text
 from priortab.report.downloads import pack_json
+from priortab.report.heat_map import draw_heat_map
 from priortab.report.results import Experiment
 from priortab.report.sections.volcano import volcano
 
-SATURATED = 2.5  # standard deviations
 LISTED = 20
 
 
@@ -78,43 +77,13 @@ def _heat_map(experiment: Experiment) -> Figure:
     values, noun = experiment.table("top_gene_values"), words.feature_noun(experiment)
     genes = experiment.genes[experiment.genes["feature"].isin(values["feature"])]
     samples = values.drop_duplicates("sample")
-    is_classes = bool(experiment.classes) and not experiment.is_screen
     order = {name: place for place, name in enumerate(experiment.classes)}
     genes = genes.assign(place=genes["contrast"].map(order)).sort_values(["place", "direction", "rank"])
     z = values.pivot(index="feature", columns="sample", values="z").loc[genes["feature"], samples["sample"]]
     axes = drawing.new_axes(drawing.HALF, max(drawing.rows_height(len(genes), 0.105), 2.5))
-    image = axes.imshow(z, "RdBu_r", aspect="auto", interpolation="none", vmin=-SATURATED, vmax=SATURATED)
-    axes.set_facecolor(drawing.GREY)
-    axes.set_yticks(range(len(genes)), [drawing.short(name, 20) for name in genes["name"]], fontsize=7)
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
-    outcome, label = (
-        samples["outcome"].to_numpy(),
-        f"Samples, by {drawing.short(words.outcome(experiment), 24)}",
-    )
-    if is_classes:
-        edges = np.flatnonzero(np.r_[True, outcome[1:] != outcome[:-1], True])
-        axes.set_xticks((edges[:-1] + edges[1:] - 1) / 2, map(drawing.short, outcome[edges[:-1]]))
-        if np.diff(edges).min() < len(outcome) / 6:
-            axes.tick_params(axis="x", labelrotation=30, labelrotation_mode="xtick")
-        axes.vlines(edges[1:-1] - 0.5, -0.5, len(genes) - 0.5, drawing.INK, linewidth=1.2)
-    elif experiment.task.is_continuous and not experiment.is_screen:
-        places = np.linspace(0, len(outcome) - 1, 7).round().astype(int)
-        axes.set_xticks(places, [f"{float(each):.3g}" for each in outcome[places]])
-    else:
-        axes.set_xticks([])
-        is_survival = experiment.task.is_censored
-        label = "Samples, from the longest survival to the shortest" if is_survival else label
-        label += ", averaged over treatments" if experiment.is_screen else ""
-    axes.set_xlabel(label)
-    scale = axes.inset_axes((1.02, 0.2, 0.03, 0.6))
-    axes.figure.colorbar(
-        image, scale, label="Standard deviations from the mean", ticks=[-2, 0, 2]
-    ).outline.set_visible(False)
     note = f"These {noun}s were picked on these samples, so the contrast is sharper than a new cohort would show."
-    note += " Grey is not measured." if z.isna().any(axis=None) else ""
-    if len(samples) < experiment.summary["samples"]:
-        note += f" It shows {len(samples)} evenly spaced samples."
+    names = [drawing.short(name, 20) for name in genes["name"]]
+    note += draw_heat_map(axes, experiment, z.set_axis(names), samples["outcome"])
     return drawing.finish(axes, "top_genes", f"The top {noun}s in each sample", note)
 
 
