@@ -102,10 +102,11 @@ class Finding:
 
 def enforce(findings: Iterable[Finding], accepted: Collection[str] = ()) -> None:
     """Raise an InputError that names every finding that stops the run, unless its kind is accepted."""
-    stops = [each for each in findings if each.level == "stop" and each.kind not in accepted]
+    stops = [finding for finding in findings if finding.level == "stop" and finding.kind not in accepted]
     if stops:
         lines = (
-            f"{each.text}. If the data are right as they are, set `accept: [{each.kind}]`" for each in stops
+            f"{finding.text}. If the data are right as they are, set `accept: [{finding.kind}]`"
+            for finding in stops
         )
         raise InputError("\n".join(dict.fromkeys(lines)))
 

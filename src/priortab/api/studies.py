@@ -140,7 +140,8 @@ def study(
             for stage in (STAGES["make_cohort"], *analyses_of(job))
             for text in runner.warnings(stage, job)
         ]
-        found += [finding.text for each in runner.get(inputs.references(job)) for finding in each.findings]
+        references = runner.get(inputs.references(job))
+        found += [finding.text for reference in references for finding in reference.findings]
         if verbose:
             log.info(result._headline)
     for text in (*found, *(f"{what} is left out: {why}" for what, why in job.settings.missing.items())):
@@ -176,18 +177,18 @@ def _run(runner: Runner, job: Job) -> Result:
     )
 
 
-def reference_entries(given: Any) -> tuple[list[Any], dict[str, Any]]:
+def reference_entries(references: Any) -> tuple[list[Any], dict[str, Any]]:
     """Return the entries of `references`, and those that are in memory, by the path that stands for each."""
-    if isinstance(given, Mapping) and not given.keys() & {"path", "published"}:
-        given = [
-            (dict(each) if isinstance(each, Mapping) else {"path": each}) | {"name": name}
-            for name, each in given.items()
+    if isinstance(references, Mapping) and not references.keys() & {"path", "published"}:
+        references = [
+            (dict(reference) if isinstance(reference, Mapping) else {"path": reference}) | {"name": name}
+            for name, reference in references.items()
         ]
     entries, in_memory = [], {}
-    for number, each in enumerate(
-        given if isinstance(given, list | tuple) else [] if given is None else [given], 1
+    for number, reference in enumerate(
+        references if isinstance(references, list | tuple) else [] if references is None else [references], 1
     ):
-        entry = dict(each) if isinstance(each, Mapping) else {"path": each}
+        entry = dict(reference) if isinstance(reference, Mapping) else {"path": reference}
         if "published" in entry:
             entries.append(entry)
             continue

@@ -24,8 +24,8 @@ class OptionsOnce(TyperCommand):
     """A command that refuses a second value for an option that takes one, which would replace the first."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option, count in Counter(given).items():
+        _, _, options = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(options).items():
             if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
                 ctx.fail(f"{option.opts[0]} is given {count} times, but takes one value; give it once")
         return super().parse_args(ctx, args)

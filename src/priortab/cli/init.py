@@ -66,20 +66,20 @@ def init(
     from priortab.stages.validation import check
 
     sheets = sheet_sections(samples or [])
-    given: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS} | sheets
-    assign(settings or [], given, "SECTION")
+    keys: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS} | sheets
+    assign(settings or [], keys, "SECTION")
     if references:
-        given["experiment"]["references"] = references
+        keys["experiment"]["references"] = references
     if description:
-        given["experiment"]["description"] = description
+        keys["experiment"]["description"] = description
     if keep:
-        given["experiment"]["keep"] = kept_values(keep)
+        keys["experiment"]["keep"] = kept_values(keep)
     for section, path in (("matrix", matrix), ("responses", responses)):
         if path:
-            given[section] = {"path": path, **given[section]}
+            keys[section] = {"path": path, **keys[section]}
     if gene_map:
-        given["matrix"]["gene_map"] = None if gene_map == "none" else {"path": gene_map}
-    files: dict[str, Any] = {key: given[key] for key in ("matrix", "samples", "responses") if given[key]}
+        keys["matrix"]["gene_map"] = None if gene_map == "none" else {"path": gene_map}
+    files: dict[str, Any] = {key: keys[key] for key in ("matrix", "samples", "responses") if keys[key]}
     if len(sheets) > 1:
         files["samples"] = list(sheets.values())
     if geo:
@@ -89,7 +89,9 @@ def init(
             return
     try:
         proposal = propose(
-            files | given["dataset"], {"target": target, "event": event, **given["experiment"]}, treatments
+            files | keys["dataset"],
+            {"target": target, "event": event, **keys["experiment"]},
+            treatments,
         )
         checked = check(proposal.config)
         (name,) = checked.run
@@ -116,6 +118,6 @@ def _with_series(accession: str, target: str | None, files: dict[str, Any]) -> d
     series = fetch_series(accession, target)
     columns = possible_targets(series.samples) or ["none; add the outcomes with --samples FILE"]
     typer.echo(
-        "\n".join([*series.lines, "Columns that could be predicted:", *(f"  {each}" for each in columns)])
+        "\n".join([*series.lines, "Columns that could be predicted:", *(f"  {column}" for column in columns)])
     )
     return series.with_own(files)

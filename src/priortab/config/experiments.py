@@ -107,25 +107,25 @@ class ExperimentConfig(CohortConfig):
 
     @model_validator(mode="before")
     @classmethod
-    def _leave_cohorts_out(cls, given: Any) -> Any:
+    def _leave_cohorts_out(cls, written: Any) -> Any:
         """Take a list of one dataset as that dataset, and make `by_batch` the default for a longer one."""
-        if not (isinstance(given, dict) and isinstance(names := given.get("dataset"), list | tuple)):
-            return given
+        if not (isinstance(written, dict) and isinstance(names := written.get("dataset"), list | tuple)):
+            return written
         if len(names) == 1:
-            return given | {"dataset": names[0]}
-        if isinstance(splits := given.get("splits", {}), dict) and "method" not in splits:
+            return written | {"dataset": names[0]}
+        if isinstance(splits := written.get("splits", {}), dict) and "method" not in splits:
             if unused := sorted(splits.keys() & {"folds", "repeats", "test"}):
                 raise ValueError(
                     f"splits.{unused[0]}: each cohort is left out once; remove this key, or set "
                     "splits.method: cross_validation to test on samples of known cohorts"
                 )
-            return given | {"splits": {"method": "by_batch", **splits}}
-        return given
+            return written | {"splits": {"method": "by_batch", **splits}}
+        return written
 
     @field_validator("signature", mode="before")
     @classmethod
-    def _yes_or_no(cls, given: Any) -> Any:
-        return "auto" if given is True else "none" if given is False or given is None else given
+    def _yes_or_no(cls, written: Any) -> Any:
+        return "auto" if written is True else "none" if written is False or written is None else written
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -133,7 +133,7 @@ class ExperimentConfig(CohortConfig):
             raise ValueError("splits.method: by_batch needs to know the batches; add batch: COLUMN")
         if self.splits.method == "by_batch" and self.job_per_split:
             raise ValueError("the number of batches is not known before the run; remove job_per_split")
-        if len({each.name for each in self.references}) < len(self.references):
+        if len({reference.name for reference in self.references}) < len(self.references):
             raise ValueError("two references have the same name; write one as {path: FILE, name: NAME}")
         return self
 
@@ -143,16 +143,16 @@ class ExperimentConfig(CohortConfig):
             raise ValueError("dataset: a name is listed twice; list each cohort once")
         if (self.cohorts or self.time_unit) and not self.has_cohorts:
             raise ValueError("cohorts and time_unit are for a list of datasets; remove them")
-        for name, own in self.cohorts.items():
+        for name, cohort in self.cohorts.items():
             require("cohorts", name, self.datasets)
             try:
-                CohortConfig(**self.plain(*CohortConfig.model_fields) | own.given)
+                CohortConfig(**self.plain(*CohortConfig.model_fields) | cohort.given)
             except ValidationError as error:
                 raise ValueError(explain(error, "cohorts", name)) from None
-            if own.labels and not self.task_type.has_classes:
+            if cohort.labels and not self.task_type.has_classes:
                 raise ValueError(f"cohorts.{name}.labels is for classification; remove it")
         if not self.task_type.is_censored and (
-            self.time_unit or any(own.time_unit for own in self.cohorts.values())
+            self.time_unit or any(cohort.time_unit for cohort in self.cohorts.values())
         ):
             raise ValueError("time_unit is for survival; remove it")
         return self

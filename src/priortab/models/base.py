@@ -23,9 +23,8 @@ if TYPE_CHECKING:
     from priortab.models.predictor import Predictor
 
 S = TypeVar("S", bound=Section)
-Hyperparameters = dict[
-    str, float | str | None
-]  # some of a model's Settings, as a search or a fit chooses them
+# Some of a model's Settings, as a search or a fit chooses them.
+Hyperparameters = dict[str, float | str | None]
 
 
 class Diverged(InputError):
@@ -107,7 +106,7 @@ class Model(ABC, Generic[S]):
 
     @classmethod
     def draw(cls, trial: "Trial", fixed: Hyperparameters) -> Hyperparameters:
-        """Draw settings for one trial of a search."""
+        """Draw settings as `space` does, for a model whose ranges depend on the settings that are `fixed`."""
         return {name: values.draw(trial, name) for name, values in cls.space_for(fixed).items()}
 
     @classmethod
@@ -116,7 +115,7 @@ class Model(ABC, Generic[S]):
 
     @classmethod
     def needs_validation(cls, settings: S, train: Rows) -> bool:
-        """Whether these settings and training rows leave something, such as epochs, to choose on validation rows.
+        """Test whether these settings and rows leave something, such as epochs, to choose on validation rows.
 
         If so, the model is fitted twice: with validation rows, and then on all rows with its `best_params`.
         """
@@ -124,38 +123,38 @@ class Model(ABC, Generic[S]):
 
     @classmethod
     def memory(cls, settings: S, size: Size) -> float:
-        """About how many bytes a fit takes, beyond the cohort's matrix and the libraries."""
+        """Estimate the bytes that a fit takes, beyond the cohort's matrix and the libraries."""
         return 0.0
 
     @abstractmethod
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        """Any model may be given validation rows to choose on. One that `needs_validation` always is."""
+        """Fit to `train`. Any model may get validation rows to choose on, and one that `needs_validation` does."""
 
     @abstractmethod
     def predict(self, inputs: Inputs) -> np.ndarray:
-        """Scores, (rows, outputs), offset included."""
+        """Return scores, (rows, outputs), with the offset included."""
 
     def best_params(self) -> Hyperparameters:
         """Return what `fit` chose on the validation rows, as settings that repeat the fit without them."""
         return {}
 
     def learned(self) -> dict[str, float]:
-        """Numbers that the fit found and a reader may want, which are not settings."""
+        """Return numbers that the fit found and a reader may want, which are not settings."""
         return {}
 
     def held_out_scores(self) -> np.ndarray | None:
-        """(training rows, outputs), offset included: each row's scores from an inner fit without its group.
+        """Return each training row's scores, offset included, from an inner fit without its group.
 
         The ensemble weighs its members by these. None if the model made no such fits.
         """
         return None
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
-        """Non-negative weights under "feature" and, with a mask, "unit"."""
+        """Return non-negative weights under "feature" and, with a mask, "unit"."""
         raise NotImplementedError
 
     def represent(self, inputs: Inputs) -> np.ndarray:
-        """The last hidden layer, (rows, width)."""
+        """Return the last hidden layer, (rows, width)."""
         raise NotImplementedError
 
     @abstractmethod

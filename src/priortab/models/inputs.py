@@ -38,5 +38,5 @@ class Inputs:
         return replace(self, **{name: getattr(self, name)[rows] for name in names}, cohort=cohort)
 
     def side(self, treatment_features: np.ndarray) -> np.ndarray:
-        """(rows, columns): all that a row holds besides its profile."""
+        """Return all that a row holds besides its profile, (rows, columns)."""
         return np.hstack([treatment_features[self.treatment], self.covariates])

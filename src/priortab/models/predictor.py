@@ -41,7 +41,7 @@ class Recipe:
         return replace(self, settings=self.settings | settings)
 
     def needs_validation(self, train: Rows) -> bool:
-        """Features that were selected on the training labels would flatter any inner fold."""
+        """Test whether the fit needs validation rows. Features selected by label would flatter any inner fold."""
         if self.top_features and not MODELS[self.model].selects:
             return True
         kind = MODELS[self.model].load()
@@ -62,7 +62,7 @@ class Recipe:
         )
 
     def memory(self, size: Size) -> float:
-        """About how many GB a fit takes. One that is over the limit is refused."""
+        """Estimate the GB that a fit takes, and refuse one that is over the limit."""
         kind = MODELS[self.model].load()
         needed = kind.memory(kind.Settings(**self.settings), size) / 1e9
         if needed > self.memory_gb:
@@ -120,11 +120,11 @@ class Predictor:
     )
 
     def scores(self, rows: Rows) -> np.ndarray:
-        """(rows, outputs): values in the target's units, logits, or log relative hazards."""
+        """Return (rows, outputs) values in the target's units, logits, or log relative hazards."""
         return self.preprocessor.restore(self.model.predict(self.preprocessor.transform(rows)))
 
     def held_out_scores(self) -> np.ndarray | None:
-        """As `scores`, for the training rows, from inner fits that did not see them; None if there were none."""
+        """Score the training rows by inner fits that did not see them, or return None if there were none."""
         scores = self.model.held_out_scores()
         return None if scores is None else self.preprocessor.restore(scores - self.cohort_shifts)
 
@@ -132,7 +132,7 @@ class Predictor:
         return self.model.represent(self.preprocessor.transform(rows))
 
     def importance(self, train: Rows) -> dict[str, np.ndarray]:
-        """As the model gives it, with 0 for the features that were not selected."""
+        """Return the model's importances, with 0 for the features that were not selected."""
         weights = self.model.importance(
             within_cohorts(self.recipe.task, self.preprocessor.transform(train), train.cohort)
         )
@@ -141,16 +141,16 @@ class Predictor:
         return weights | {"feature": everywhere}
 
     def coefficients(self) -> np.ndarray:
-        """(features, treatments, outputs): a linear model's signed change in score for one standard deviation."""
+        """Return a linear model's change in score for one standard deviation, (features, treatments, outputs)."""
         if not isinstance(self.model, LinearModel) or self.recipe.source:
             raise InputError(f"{self.recipe.model} has no weight for each feature; use joint, ridge or lasso")
-        own = self.model.coefficients()
-        everywhere = np.zeros((len(self.preprocessor.mean), *own.shape[1:]), np.float32)
-        everywhere[self.preprocessor.columns] = own * self.preprocessor.target_scale[1]
+        selected = self.model.coefficients()
+        everywhere = np.zeros((len(self.preprocessor.mean), *selected.shape[1:]), np.float32)
+        everywhere[self.preprocessor.columns] = selected * self.preprocessor.target_scale[1]
         return everywhere
 
     def best_recipe(self) -> Recipe:
-        """The recipe that repeats this fit with no validation rows."""
+        """Return the recipe that repeats this fit with no validation rows."""
         return self.recipe.with_settings(self.model.best_params())
 
     def save(self, folder: Path) -> None:
@@ -188,7 +188,7 @@ class Predictor:
         return cls(recipe, preprocessor, model)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle holds the files of `save`, so that no model has to be picklable itself."""
+        """Pickle the files of `save`, so that no model has to be picklable itself."""
         with TemporaryDirectory() as folder:
             self.save(Path(folder))
             files = (file for file in Path(folder).rglob("*") if file.is_file())

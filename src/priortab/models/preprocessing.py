@@ -27,7 +27,7 @@ class Preprocessor:
 
     @classmethod
     def fit(cls, train: Rows, task: Task, top_features: int | None, treatment_means: bool) -> "Preprocessor":
-        """Without `treatment_means`, all treatments start from the overall mean, as one never seen must."""
+        """Learn scales and offsets. Without `treatment_means`, all treatments start from the overall mean."""
         target, target_scale = train.target, np.array([0.0, 1.0])
         if task.is_continuous:
             target_scale = np.array([target.mean(), target.std() or 1.0])
@@ -60,7 +60,7 @@ class Preprocessor:
         )
 
     def restore(self, scores: np.ndarray) -> np.ndarray:
-        """Scores in the target's own units."""
+        """Convert scores back to the target's units."""
         return scores * self.target_scale[1] + self.target_scale[0]
 
     @property
@@ -91,7 +91,7 @@ def _encoding(column: pd.Series) -> dict[str, Any]:
 def _encode(
     column: pd.Series, levels: dict[str, float] | None = None, mean: float = 0.0, spread: float = 0.0
 ) -> np.ndarray:
-    """Centred columns. A missing value, or a level not seen in training, becomes the training average."""
+    """Encode a covariate as centred columns. A missing value or an unseen level becomes the training average."""
     if levels is None:
         scores = (column.to_numpy(float) - mean) / (spread or np.inf)
         return np.nan_to_num(scores).clip(-CLIP, CLIP)[:, None]
@@ -100,7 +100,7 @@ def _encode(
 
 
 def most_associated(train: Inputs, task: Task, count: int) -> np.ndarray:
-    """The features with the largest score statistic: their covariance with the naive model's residuals."""
+    """Select the features with the largest score statistic: their covariance with the naive residuals."""
     residuals = indicator(train.position, len(train.samples)).T @ task.loss(train.offset, train.target)[1]
     covariance = np.zeros((train.profiles.width, task.outputs))
     for block in blocks(len(train.samples), train.profiles.width):

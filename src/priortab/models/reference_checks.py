@@ -72,7 +72,7 @@ class Evidence:
         by_group = sparse.csr_array((np.ones(len(samples)), (group, np.arange(len(samples)))))
         noise = by_group @ (outcome[:, None] * residuals / spread)
         effects, sizes = effects[columns], np.bincount(group)
-        score, outcome = (by_group @ each / sizes for each in (values @ effects, outcome))
+        score, outcome = (by_group @ by_sample / sizes for by_sample in (values @ effects, outcome))
         return cls(columns, effects, slopes / spread, noise, spread * std[columns], score, outcome)
 
 
@@ -160,11 +160,8 @@ def excess_overlap(evidence: Evidence) -> float | None:
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (DRAWS, len(evidence.noise)))
     z = np.vstack([evidence.z, evidence.z + signs @ evidence.noise]).astype(np.float32)
     lean = np.sign(evidence.z[listed].mean())
-    for ranking in (
-        np.abs(z),
-        lean * z,
-        np.abs(z) * evidence.std,
-    ):  # by p-value, in one direction, by fold change
+    # Rank by p-value, in one direction, and by fold change.
+    for ranking in (np.abs(z), lean * z, np.abs(z) * evidence.std):
         is_top = ranking >= np.partition(ranking, -count, axis=1)[:, [-count]]
         overlap, attainable = is_top[0, listed].sum(), is_top[1:, is_top[0]].sum(axis=1).max()
         if overlap > attainable:

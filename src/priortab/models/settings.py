@@ -19,8 +19,8 @@ class Settings(Config):
 
     @model_validator(mode="after")
     def _fill_in_models(self) -> Self:
-        for name, given in self.models.items():
-            if "model" not in given:  # otherwise, settings under a misspelt name would be passed over
+        for name, keys in self.models.items():
+            if "model" not in keys:  # otherwise, settings under a misspelt name would be passed over
                 require("models", name, [*MODELS, *BUILT_IN_VARIANTS])
         without_graph = [
             name
@@ -50,8 +50,8 @@ class Settings(Config):
 
     @property
     def used_graphs(self) -> list[str]:
-        own = {self.experiments[name].graph for name in self.used_experiments}
-        return sorted(graph for graph in own | {variant.graph for variant in self._all_variants} if graph)
+        graphs = {self.experiments[name].graph for name in self.used_experiments}
+        return sorted(filter(None, graphs | {variant.graph for variant in self._all_variants}))
 
     @property
     def used_gene_sets(self) -> list[str]:

@@ -116,11 +116,11 @@ def signatures(experiment: ExperimentConfig) -> list[str]:
 def reference_contrasts(written: VariantKeys, references: list[str]) -> VariantKeys:
     """Add to each variant that takes references: the cohort alone, the references alone, and each one shuffled."""
     ways: VariantKeys = {f"{way}_alone": {"learn_from": way} for way in ("cohort", "references")}
-    ways |= {f"shuffled_{each}": {"shuffled_references": [each]} for each in references}
+    ways |= {f"shuffled_{reference}": {"shuffled_references": [reference]} for reference in references}
     return {
-        f"{name}_{way}": given | changed | {"control": False}
-        for name, given in written.items()
-        if references and given["model"] in MODELS and MODELS[given["model"]].references
+        f"{name}_{way}": keys | changed | {"control": False}
+        for name, keys in written.items()
+        if references and keys["model"] in MODELS and MODELS[keys["model"]].references
         for way, changed in ways.items()
     }
 
@@ -146,8 +146,8 @@ def _transfers(settings: Config, name: str, written: VariantKeys) -> VariantKeys
                 }
                 ways[f"{network}_{way}"] = start | experiment.settings.get(f"{network}_{way}", {})
             added |= ways | {
-                f"{way}_{share * 100:.0f}pct": given | {"train_share": share, "control": False}
-                for way, given in ways.items()
+                f"{way}_{share * 100:.0f}pct": keys | {"train_share": share, "control": False}
+                for way, keys in ways.items()
                 for share in transfer.shares
             }
     return added
@@ -192,7 +192,7 @@ def _resolved(settings: Config, name: str, variant_name: str, keys: Mapping[str,
     graph = (variant.graph or experiment.graph) if "graph" in entry.priors or has_drugs else None
     mask = (variant.mask or experiment.mask) if "mask" in entry.priors else None
     if not entry.needs_priors:
-        graph, mask = (None if each == "none" or variant.without_prior else each for each in (graph, mask))
+        graph, mask = (None if prior == "none" or variant.without_prior else prior for prior in (graph, mask))
     elif "graph" in entry.priors and not graph:
         raise InputError(f'{key}: "{variant_name}" needs a graph; set experiments.{name}.graph, or remove it')
     if graph:

@@ -49,7 +49,7 @@ def reference_from_file(
     if ".gmt" in Path(path).suffixes:
         with gzip.open(path) if Path(path).suffix == ".gz" else Path(path).open("rb") as stream:
             sets = parse_gmt(cast(IO[bytes], stream), path)
-        lines = [(gene, each.name.rpartition("_")[2]) for each in sets for gene in each.genes]
+        lines = [(gene, gene_set.name.rpartition("_")[2]) for gene_set in sets for gene in gene_set.genes]
         table = pd.DataFrame(lines, columns=["gene", "direction"])
     else:
         table = read_table(path)
@@ -78,14 +78,16 @@ def reference_from_table(
         table = table.reset_index()
     table, wanted = table.rename(columns=str), gene_names(cohort.features)
     named = {
-        each: _as_cohort_genes(table[each], cohort, genes)
-        for each in table
-        if not _has_fractions(table[each])
+        heading: _as_cohort_genes(table[heading], cohort, genes)
+        for heading in table
+        if not _has_fractions(table[heading])
     }
     # Small whole numbers, such as ranks, would pass for Entrez IDs, so text comes first.
-    found = {each: len(set(ids) & set(wanted)) for each, ids in named.items()}
+    found = {heading: len(set(ids) & set(wanted)) for heading, ids in named.items()}
     key = max(
-        found, key=lambda each: (found[each] > 0 and _numbers(table[each]) is None, found[each]), default=None
+        found,
+        key=lambda heading: (found[heading] > 0 and _numbers(table[heading]) is None, found[heading]),
+        default=None,
     )
     if key is None or not found[key]:
         raise InputError(
@@ -187,8 +189,8 @@ def _log_ratios(ratios: pd.Series) -> pd.Series:
 
 def _directions(table: pd.DataFrame) -> pd.Series | None:
     """Return 1, -1 or 0 for each row, from the first column whose cells mostly say up or down."""
-    for each in table:
-        words = table[each].astype(str).str.lower()
+    for heading in table:
+        words = table[heading].astype(str).str.lower()
         signs = words.str.fullmatch(UP).astype(float) - words.str.fullmatch(DOWN)
         if signs.abs().mean() > 0.5:
             return signs
@@ -196,7 +198,7 @@ def _directions(table: pd.DataFrame) -> pd.Series | None:
 
 
 def _class_signs(name: str, cohort: Cohort, higher_in: str | None) -> np.ndarray:
-    classes = [each.casefold() for each in sides_of(cohort)]
+    classes = [label.casefold() for label in sides_of(cohort)]
     if higher_in is None and len(classes) <= 2:
         return np.ones(1)
     if higher_in is None or higher_in.casefold() not in classes:

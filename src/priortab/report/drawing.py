@@ -114,8 +114,8 @@ def name_rows(axes: Axes, names: Iterable[object], most: int = 32) -> None:
     axes.grid(axis="x")
 
 
-def rows_height(count: int, each: float = 0.22) -> float:
-    return 1.0 + each * count
+def rows_height(count: int, row_height: float = 0.22) -> float:
+    return 1.0 + row_height * count
 
 
 def line_style(index: int) -> dict[str, Any]:

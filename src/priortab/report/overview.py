@@ -86,14 +86,14 @@ def appendices(results: Results, are_many: bool) -> list[tuple[str, str, list[Bl
 
 def tally(results: Results) -> list[str]:
     """Sum up the whole run in a few sentences."""
-    judged = [each for each in results.all if not each.too_few]
-    predicted = [each for each in judged if predictable(each).short.startswith("Yes")]
+    judged = [experiment for experiment in results.all if not experiment.too_few]
+    predicted = [experiment for experiment in judged if predictable(experiment).short.startswith("Yes")]
     sentences = [
         f"The data hold a signal for the outcome in {len(predicted)} of {len(results.all)} experiments."
     ]
-    if few := [each.name for each in results.all if each.too_few]:
+    if few := [experiment.name for experiment in results.all if experiment.too_few]:
         sentences[0] += f" Too little was held out to judge {words.joined(few, 4)}."
-    controlled = [line["verdict"] for each in judged for line in each.prior_gains.values()]
+    controlled = [line["verdict"] for experiment in judged for line in experiment.prior_gains.values()]
     if controlled:
         sentences.append(
             f"Prior knowledge helps in {controlled.count('better')} of "
@@ -107,16 +107,19 @@ def headlines(results: Results) -> Table:
     """Tabulate each experiment's headline score and verdicts."""
     lines = [
         {
-            "Experiment": each.label,
-            "Samples": each.summary["samples"],
-            "Model": each.best,
-            "Metric": metric_name(each.metric),
-            "Score": each.scores()[each.best],
-            "95% interval": words.bounds(each, each.best),
-            "Naive": each.scores()["naive"],
+            "Experiment": experiment.label,
+            "Samples": experiment.summary["samples"],
+            "Model": experiment.best,
+            "Metric": metric_name(experiment.metric),
+            "Score": experiment.scores()[experiment.best],
+            "95% interval": words.bounds(experiment, experiment.best),
+            "Naive": experiment.scores()["naive"],
         }
-        | {name: (answer := ask(each)) and Text(answer.short, answer.tone) for name, ask in VERDICTS.items()}
-        for each in results.all
+        | {
+            name: (answer := ask(experiment)) and Text(answer.short, answer.tone)
+            for name, ask in VERDICTS.items()
+        }
+        for experiment in results.all
     ]
     note = (
         "Each score is from held-out samples, for a model that was named before any score was seen. A “yes” is "
@@ -129,9 +132,9 @@ def headlines(results: Results) -> Table:
 def outliers(results: Results) -> list[Block]:
     """Name the samples that look like failed assays, once for the experiments that share them."""
     experiments: dict[str, list[str]] = {}
-    for each in results.all:
-        if sentence := outlier_sentence(each):
-            experiments.setdefault(sentence, []).append(each.name)
+    for experiment in results.all:
+        if sentence := outlier_sentence(experiment):
+            experiments.setdefault(sentence, []).append(experiment.name)
     if len(results.all) == 1:
         return [Text(sentence, "warning") for sentence in experiments]
     return [
@@ -150,12 +153,12 @@ def ranks(experiments: list[Experiment]) -> pd.DataFrame:
     """Rank each experiment's models on its primary metric. 1 is the best, NaN was not run, and ties share a rank."""
     return pd.DataFrame(
         [
-            each.scores()[list({"naive": 0} | dict.fromkeys(each.summary["contenders"]))].rank(
-                ascending=not each.higher_is_better
+            experiment.scores()[list({"naive": 0} | dict.fromkeys(experiment.summary["contenders"]))].rank(
+                ascending=not experiment.higher_is_better
             )
-            for each in experiments
+            for experiment in experiments
         ],
-        index=[each.name for each in experiments],
+        index=[experiment.name for experiment in experiments],
     )
 
 
@@ -181,18 +184,18 @@ def average_ranks(results: Results) -> Table:
 def priors(results: Results) -> Table:
     lines = [
         {
-            "Experiment": each.label,
+            "Experiment": experiment.label,
             "Model": model,
-            "Metric": metric_name(each.metric),
-            "Real": each.scores()[model],
-            "Shuffled": each.scores(shuffled=True)[model],
+            "Metric": metric_name(experiment.metric),
+            "Real": experiment.scores()[model],
+            "Shuffled": experiment.scores(shuffled=True)[model],
             "Difference": line["difference"],
             "95% low": line["low"],
             "95% high": line["high"],
-            "Verdict": words.verdict(each, line),
+            "Verdict": words.verdict(experiment, line),
         }
-        for each in results.all
-        for model, line in each.against_shuffled.items()
+        for experiment in results.all
+        for model, line in experiment.against_shuffled.items()
     ]
     note = (
         "A shuffled prior keeps its structure and loses its biology. Among many, a few will differ by chance."
@@ -203,16 +206,16 @@ def priors(results: Results) -> Table:
 def budget(results: Results) -> Table:
     lines = [
         {
-            "Experiment": each.label,
-            "Samples": each.summary["samples"],
-            "Rows": each.summary["rows"],
-            "Features": each.summary["features"],
-            "Splits": words.splitting(each),
-            "Seeds": each.protocol["seeds"],
-            "Trials": each.protocol["search"]["trials"],
-            "Graph": each.protocol["graph"],
+            "Experiment": experiment.label,
+            "Samples": experiment.summary["samples"],
+            "Rows": experiment.summary["rows"],
+            "Features": experiment.summary["features"],
+            "Splits": words.splitting(experiment),
+            "Seeds": experiment.protocol["seeds"],
+            "Trials": experiment.protocol["search"]["trials"],
+            "Graph": experiment.protocol["graph"],
         }
-        for each in results.all
+        for experiment in results.all
     ]
     note = "Trials are for each model and split. The first trial is the model's defaults."
     return Table("budget", "Data, splits and search budget", pd.DataFrame(lines), note)
@@ -221,7 +224,7 @@ def budget(results: Results) -> Table:
 def _sources(results: Results) -> list[Block]:
     """Tabulate the sources without their paths, which mean nothing to someone who is sent the page."""
     table = results.sources[["source", "version", "licence", "citation"]]
-    if not any(each.summary["treatments"] for each in results.all):
+    if not any(experiment.summary["treatments"] for experiment in results.all):
         table = table[table["source"] != "drug_synonyms"]  # every graph reads it
     table = table.assign(source=table["source"].map(words.source_title)).drop_duplicates()
     return [Table("sources", "Sources", table.rename(columns=str.capitalize))] if len(table) else []
@@ -229,7 +232,8 @@ def _sources(results: Results) -> list[Block]:
 
 def _graph(results: Results, graph: str) -> Iterator[Block]:
     """Yield what is in a knowledge graph, what was left out, and how well it embeds."""
-    table = next(each for each in results.all if graph in each.protocol["graphs"]).graph_table
+    users = (experiment for experiment in results.all if graph in experiment.protocol["graphs"])
+    table = next(users).graph_table
     account, summary = table(graph, "account"), table(graph, "summary")
     types = table(graph, "nodes")["type"].value_counts()
     dropped = account[account["action"] == "dropped"]
@@ -244,7 +248,9 @@ def _graph(results: Results, graph: str) -> Iterator[Block]:
     for source in dropped[dropped["what"] == "sources"].itertuples():
         yield Text(f"{source.names} is left out: {source.reason}.", "warning")
     embedded = any(
-        variant["graph"] == graph for each in results.all for variant in each.protocol["variants"].values()
+        variant["graph"] == graph
+        for experiment in results.all
+        for variant in experiment.protocol["variants"].values()
     )
     if embedded and (quality := table(graph, "embedding_quality").iloc[0])["held_out_edges"]:
         yield Text(

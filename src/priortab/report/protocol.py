@@ -21,7 +21,7 @@ def protocols(settings: Settings) -> dict[str, Protocol]:
 def _protocol(settings: Settings, name: str) -> Protocol:
     experiment, variants = settings.experiments[name], settings.variants[name]
     graphs = [experiment.graph, *(variant.graph for variant in variants.values())]
-    masks = {each.mask: settings.masks[each.mask].plain() for each in variants.values() if each.mask}
+    masks = {spec.mask: settings.masks[spec.mask].plain() for spec in variants.values() if spec.mask}
     libraries = [
         *experiment.enrichment,
         *(mask["gene_sets"] for mask in masks.values() if "gene_sets" in mask),
@@ -29,10 +29,10 @@ def _protocol(settings: Settings, name: str) -> Protocol:
     return experiment.plain() | {
         "position": list(settings.experiments).index(name),
         "data": settings.dataset_of(experiment).plain(),
-        "variants": {each: variant.plain() for each, variant in variants.items()},
+        "variants": {model: variant.plain() for model, variant in variants.items()},
         "graphs": {graph: settings.graphs[graph].plain() for graph in graphs if graph},
         "masks": masks,
-        "gene_sets": {each: settings.gene_sets[each].plain() for each in libraries},
+        "gene_sets": {library: settings.gene_sets[library].plain() for library in libraries},
         "nomenclature": settings.nomenclature,
         "references": [_reference(settings, reference) for reference in experiment.references],
         **_origins(settings, name),

@@ -65,12 +65,13 @@ class Job:
         """How each of several cohorts differs from the experiment."""
         settings = {}
         for name in self.config.datasets:
-            dataset, own = self.settings.datasets[name], self.config.cohorts.get(name, CohortOverrides())
+            dataset = self.settings.datasets[name]
+            overrides = self.config.cohorts.get(name, CohortOverrides())
             settings[name] = CohortSettings(
                 origin=dataset.origin,
                 identifiers=dataset.identifiers,
-                overrides=own.given,
-                translation=own.translation,
+                overrides=overrides.given,
+                translation=overrides.translation,
             )
         return settings
 
@@ -182,9 +183,9 @@ class Job:
     def table(self, name: str, **wildcards: str) -> File:
         return self._file(name, files.table(name), wildcards)
 
-    def _file(self, name: str, stored: Stored, given: dict[str, str]) -> File:
+    def _file(self, name: str, stored: Stored, stated: dict[str, str]) -> File:
         keys = [key for _, key, _, _ in Formatter().parse(stored.pattern) if key]
-        wildcards = {key: given[key] if key in given else getattr(self, key) for key in keys}
+        wildcards = {key: stated[key] if key in stated else getattr(self, key) for key in keys}
         return File(name, stored.pattern.format(**wildcards), stored, wildcards)
 
     def fits(self, variants: list[str], with_controls: bool = False) -> Call:

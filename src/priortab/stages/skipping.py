@@ -22,7 +22,7 @@ def without_skipped(settings: Settings) -> Settings:
     lacking = {name: _lacks(settings, name) for name in settings.used_experiments}
     missing, run = {}, []
     for name in settings.run:
-        if blocked := next((each for each in settings.with_earlier([name]) if lacking[each]), None):
+        if blocked := next((other for other in settings.with_earlier([name]) if lacking[other]), None):
             through = "" if blocked == name else f"it learns from {blocked}, where "
             missing[f"The experiment {name}"] = f"{through}{lacking[blocked]}"
         else:
@@ -36,9 +36,9 @@ def without_skipped(settings: Settings) -> Settings:
             missing[f"The prediction {name}"] = f"its model is from {prediction.experiment}"
     experiments = dict(settings.experiments)
     for name in run:
-        absent = {each: why for each in experiments[name].enrichment if (why := _sets_lack(settings, each))}
-        missing |= {f"Enrichment in {each}": why for each, why in absent.items()}
-        kept = [each for each in experiments[name].enrichment if each not in absent]
+        absent = {sets: why for sets in experiments[name].enrichment if (why := _sets_lack(settings, sets))}
+        missing |= {f"Enrichment in {sets}": why for sets, why in absent.items()}
+        kept = [sets for sets in experiments[name].enrichment if sets not in absent]
         experiments[name] = experiments[name].model_copy(update={"enrichment": kept})
     for name in settings.with_earlier(run):
         references = []

@@ -73,7 +73,7 @@ def check_cohort(
     for finding in (*quality, *_leaks(dataset, sheet, matrix, outcome), *explanations):
         if finding:
             account.report(finding)
-    confounders = {name: each.kind == "batch" for each in explanations for name in each.names}
+    confounders = {name: finding.kind == "batch" for finding in explanations for name in finding.names}
     return Checked(groups, grouped_by, confounders)
 
 

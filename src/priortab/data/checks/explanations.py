@@ -87,7 +87,7 @@ def find_explanations(
     if not associations:
         return []
 
-    associations.sort(key=lambda each: (not each.is_technical, -each.share))
+    associations.sort(key=lambda linked: (not linked.is_technical, -linked.share))
     means = units.means(profiles)
     kernel = means @ means.T
     findings, related = [], []
@@ -107,7 +107,7 @@ def _association(name: str, column: pd.Series, is_batch: bool, units: Units) -> 
     labels = as_classes(column)
     distinct = labels.dropna().unique()
     is_technical = (
-        is_batch or has_role(name, "technical") or all(has_role(each, "technical") for each in distinct)
+        is_batch or has_role(name, "technical") or all(has_role(level, "technical") for level in distinct)
     )
     found = []
     for design in map(units.means, column_designs(labels, is_technical)):
@@ -117,7 +117,7 @@ def _association(name: str, column: pd.Series, is_batch: bool, units: Units) -> 
         share, p_value = explained_share(units.outcome[known], basis_of(design[known]))
         if share >= GOES_WITH and p_value < LIKELY:
             found.append(Association(name, is_technical, known, design[known], share, p_value))
-    return max(found, key=lambda each: each.share, default=None)
+    return max(found, key=lambda association: association.share, default=None)
 
 
 def column_designs(labels: pd.Series, is_technical: bool) -> list[np.ndarray]:

@@ -84,12 +84,12 @@ class Joint(LinearModel[JointSettings]):
         if not parts:
             raise InputError("learn_from: references needs a reference; add one under `references`")
 
-        given = {"graph": settings.graph_share, "sets": settings.set_share}
-        fixed = np.array([given.get(name) for name in parts], float)
+        stated = {"graph": settings.graph_share, "sets": settings.set_share}
+        fixed = np.array([stated.get(name) for name in parts], float)
         expected, firmness = np.array([(part.expected, part.firmness) for part in parts.values()]).T
         cells = (len(table), treatments, -1)
         by_row = [part.held_out.reshape(cells)[train.position, train.treatment] for part in parts.values()]
-        scores, held_out = np.stack([each @ to_scores for each in by_row], axis=2), None
+        scores, held_out = np.stack([part_scores @ to_scores for part_scores in by_row], axis=2), None
         mixing = expected.sum() * np.eye(task.outputs)
         found = Blend(with_fixed(expected, fixed), mixing, weights["covariate"], weights["intercept"])
         if folds.any():
@@ -112,7 +112,7 @@ class Joint(LinearModel[JointSettings]):
         return profiles @ weights + (self.units(profiles) if self.units else 0)
 
     def importance(self, train: Inputs) -> dict[str, np.ndarray]:
-        """The root of each feature's weight times its covariance with the outcome, and of each set's mean.
+        """Return sqrt(weight x covariance with the outcome) for each feature, and the root mean square for each set.
 
         A weight alone would rank a gene highly for the genes that it is grouped with.
         """

@@ -11,7 +11,7 @@ MAX_SAMPLES_FOR_FIVE_FOLDS = 500
 
 
 def response_table(train: Inputs, residuals: np.ndarray, treatment_kernel: np.ndarray) -> np.ndarray:
-    """(samples, treatments x columns), from `residuals`, (rows, columns).
+    """Tabulate `residuals`, (rows, columns), as (samples, treatments x columns).
 
     With treatments, each line is the sample's expected residual under every treatment, given those that were
     measured. So gaps are filled, similar treatments share evidence, and one never seen gets its neighbours'.
@@ -29,13 +29,13 @@ def response_table(train: Inputs, residuals: np.ndarray, treatment_kernel: np.nd
 
 
 def newton_step(task: Task, residuals: np.ndarray) -> np.ndarray:
-    """(columns, outputs): it turns fitted `residuals` into changes of values, logits or log hazards."""
+    """Return the (columns, outputs) map from fitted `residuals` to changes of values, logits or log hazards."""
     axes = np.array([[-0.5, 0.5]]) if task.outputs == 2 else np.eye(task.outputs)
     return axes / task.mean_curvature(residuals)
 
 
 def sample_covariates(train: Inputs) -> np.ndarray:
-    """(samples, covariates). One that differs between a sample's rows, such as a dose, is 0."""
+    """Return (samples, covariates). One that differs between a sample's rows, such as a dose, is 0."""
     values = train.covariates[np.unique(train.position, return_index=True)[1]]
     return values * (values[train.position] == train.covariates).all(axis=0)
 
@@ -50,7 +50,7 @@ def adjust_for_covariates(covariates: np.ndarray, profiles: np.ndarray) -> np.nd
 
 
 def inner_folds(train: Inputs, table: np.ndarray, seed: int) -> np.ndarray:
-    """Assign the samples to folds. Cohorts stay whole; in one cohort, groups are dealt out in order of outcome."""
+    """Assign each sample a fold. Groups stay whole, and are dealt out in the order of their outcomes."""
     first = np.unique(train.position, return_index=True)[1]
     count = 5 if len(table) <= MAX_SAMPLES_FOR_FIVE_FOLDS else 3
     if train.cohort is not None and np.ptp(train.cohort):

@@ -47,10 +47,10 @@ def _models(experiment: Experiment, cite: Citations) -> Iterator[str]:
     if joint := _of_kind(experiment, "joint"):
         views = {
             "equally": True,
-            "by their variance": any(each.settings.get("variance", 1) for each in joint),
-            "by their association with the outcome": any(each.settings.get("attention", 1) for each in joint),
-            "by the graph": any(each.graph for each in joint),
-            "by the sets that they belong to": any(each.mask for each in joint),
+            "by their variance": any(spec.settings.get("variance", 1) for spec in joint),
+            "by their association with the outcome": any(spec.settings.get("attention", 1) for spec in joint),
+            "by the graph": any(spec.graph for spec in joint),
+            "by the sets that they belong to": any(spec.mask for spec in joint),
         }
         weights = joined((view for view, is_used in views.items() if is_used), last="or")
         yield (
@@ -58,7 +58,7 @@ def _models(experiment: Experiment, cite: Citations) -> Iterator[str]:
             f"blend was fitted to their predictions in inner folds of the training samples, under "
             f"{experiment.wording.loss}"
         )
-    if any(each.settings.get("waves", 1) for each in _of_kind(experiment, "plato")):
+    if any(spec.settings.get("waves", 1) for spec in _of_kind(experiment, "plato")):
         yield "beyond the published method, PLATO's first layer also used random Fourier features of the embedding"
 
 
