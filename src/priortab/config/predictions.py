@@ -46,7 +46,7 @@ class NewMatrix(MatrixFile):
 
 class PredictOptions(Section):
     standardise: bool = False
-    """For another platform or scale: standardise each feature within the new cohort, of at least 20 samples."""
+    """Standardise each feature within a new cohort of 20 or more: for another platform. Models of cohorts do."""
     prevalence: Annotated[
         Share | dict[Label, Share] | Literal["training"] | None, WrapValidator(_one_message)
     ] = None
@@ -83,8 +83,6 @@ class PredictOptions(Section):
         stated = [key for key in ("prevalence", "mean_outcome") if getattr(self, key) is not None]
         if len(stated) > 1:
             raise ValueError("give either prevalence or mean_outcome")
-        if stated and not self.standardise:
-            raise ValueError(f"{stated[0]} is for a standardised cohort; add --standardise (`standardise`)")
         if not self.explain and self.top_genes != PredictOptions.model_fields["top_genes"].default:
             raise ValueError("top_genes is for explanations; add --explain (`explain`)")
         return self

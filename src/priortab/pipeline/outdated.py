@@ -135,17 +135,21 @@ def _clear(settings: Settings, folder: Path, remade: Collection[str], archive: _
 
 def _data_digest(settings: Settings, name: str) -> str | None:
     """Digest an experiment's files and labelled rows. None if it is left out of the run, and its files are away."""
-    dataset = settings.experiments[name].dataset
-    if not all(Path(locate(path)).exists() for path in settings.datasets[dataset].paths.values()):
-        return None
-    try:
-        inputs = datasets.read_inputs(settings, dataset)
-        sources = [source_path(settings, source) for source in settings.datasets[dataset].source_names]
-    except InputError:
-        return None
-    files = contents(sources, *inputs.values())
-    rows = Job(settings, name).cohort_config.plain()
-    return digest_of([datasets.read_settings(settings, dataset), sources, sorted(files.values()), rows])
+    job, parts = Job(settings, name), list[object]()
+    for dataset in job.config.datasets:
+        if not all(Path(locate(path)).exists() for path in settings.datasets[dataset].paths.values()):
+            return None
+        try:
+            inputs = datasets.read_inputs(settings, dataset)
+            sources = [source_path(settings, source) for source in settings.datasets[dataset].source_names]
+        except InputError:
+            return None
+        files = contents(sources, *inputs.values())
+        parts += [datasets.read_settings(settings, dataset), sources, sorted(files.values())]
+    parts.append(job.cohort_config.plain())
+    if job.config.has_cohorts:
+        parts.append([job.config.time_unit, *(own.plain() for own in job.cohort_settings.values())])
+    return digest_of(parts)
 
 
 def _model_digests(settings: Settings, name: str) -> dict[str, str]:

@@ -69,7 +69,9 @@ class Coverage:
 
     def usual_loss(self, samples: int) -> float:
         """Return the expected loss to features that this many training samples would all lack."""
-        return float((1 - self.aligned.platform.present) ** max(samples, 1) @ self.reliance)
+        platform = self.aligned.platform
+        draws = 1 if platform.is_pooled else max(samples, 1)  # a cohort's samples all lack the same features
+        return float((1 - platform.present) ** draws @ self.reliance)
 
     def describe(self) -> str:
         lacking, needed = self.absent | self.constant, np.count_nonzero(self.reliance)

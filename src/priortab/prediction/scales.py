@@ -18,6 +18,7 @@ from priortab.data.gaps import (
 from priortab.data.logged_counts import find_logarithm, logarithm_with_depth, undo_logarithm
 from priortab.data.normalisation import TMM_SCALES, Normalisation
 from priortab.data.scales import check_scale, likely_scale
+from priortab.data.settling import settle_values
 from priortab.errors import InputError
 from priortab.findings import Finding, enforce
 from priortab.io.matrix import Matrix
@@ -40,6 +41,8 @@ def settle_scale(matrix: Matrix, declared: str | None, platform: Platform, optio
     from. A model that learned from such values unrepaired gets them unrepaired.
     """
     trained, is_dense = platform.normalisation.scale, isinstance(matrix.values, np.ndarray)
+    if platform.is_pooled and declared and (declared == "mutations") == (trained == "mutations"):
+        return settle_values(matrix, declared).scale  # as for each of the training cohorts
     if not {declared, trained} & {"as_is", "mutations"}:
         if is_dense and trained == "log" and (filler := _filler(matrix, platform, options)) is not None:
             blank_filler(matrix, filler)

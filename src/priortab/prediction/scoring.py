@@ -23,6 +23,7 @@ from priortab.prediction.labels import (
     has_same_time_unit,
 )
 from priortab.prediction.pathways import new_activity
+from priortab.prediction.pooled import as_model_needs
 from priortab.prediction.recalibration import (
     Recalibration,
     hardly_differ,
@@ -102,6 +103,7 @@ def score_cohort(
 ) -> Prediction:
     """Score a new cohort, and judge the scores if it has labels."""
     account, rule = cohort.account, _at_horizon(rule, bundle, options.horizon)
+    options = as_model_needs(options, cohort, bundle, training)
     rows = NewRows.of(cohort, bundle, training, options)
     scores = rows.scores()
     has_same_unit = _check_units(rows, scores, rule, cohort, options)
@@ -161,7 +163,8 @@ def _find_level(
     labelled = rows.labelled(scores) if use_labels and rows.has_label.any() else None
     level = recalibrate(rows.bundle, rule, scores, labelled, options)
     standardised = [aligned for aligned in rows.modalities if aligned.is_standardised]
-    if not level.is_known and all(map(is_same_platform, standardised)):
+    has_platform = not any(aligned.platform.is_pooled for aligned in standardised)
+    if not level.is_known and has_platform and all(map(is_same_platform, standardised)):
         plain = replace(rows, modalities=[aligned.unstandardised() for aligned in rows.modalities])
         if hardly_differ(scores, plain.scores(), rows.treatment):
             level = Recalibration.none(rows.bundle, rule)

@@ -17,9 +17,11 @@ from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.normalisation import Normalisation
 from priortab.data.outcomes import seen_labels
+from priortab.data.pooling.overlap import telling_ids
 from priortab.data.profiles import CLIP, Profiles, blocks, dense, moments
 from priortab.data.reference_genes import ReferenceGenes
 from priortab.errors import InputError
+from priortab.io.matching import BARCODE
 from priortab.models.bundle import Bundle
 from priortab.models.storage import read_table
 from priortab.prediction.fingerprints import Fingerprints, Sketcher, bits_for, patients_of
@@ -42,6 +44,7 @@ class Platform:
     present: np.ndarray  # (used,) the share of the training samples with a value, among those with any
     samples: int
     zero_share: float = 0.0  # of the training values; 0 where an older bundle does not say
+    is_pooled: bool = False  # whether it stands for several platforms, each standardised by itself
 
     def z_scores(self, values: np.ndarray) -> np.ndarray:
         """Standardise normalised (samples, used) values as the models do: clipped, and 0 where missing."""
@@ -90,6 +93,8 @@ class TrainingMetadata:
             labels = seen_labels(dataset, config.plain())
         group = config.group or next((name for name in sheet if f'"{name}"' in cohort.grouped_by), None)
         fingerprints = Fingerprints.of(sheet.index, patients_of(sheet, group).dropna(), np.vstack(profiles))
+        if cohort.cohorts:
+            fingerprints = Fingerprints.of(*_telling_ids(cohort), fingerprints.profiles)
         config = config.model_copy(update={"group": group})
         return cls(config, len(sheet), labels, platforms, [fingerprints], genes)
 
@@ -115,6 +120,7 @@ class TrainingMetadata:
                 "name": name,
                 "reference_genes": isinstance(how, ReferenceGenes),
                 "zero_share": platform.zero_share,
+                "is_pooled": platform.is_pooled,
             }
             modalities.append(modality | {key: getattr(how, key) for key in NORMALISATION_KEYS})
             arrays = {"used": platform.used, "mean": platform.mean, "spread": platform.std}
@@ -152,6 +158,7 @@ class TrainingMetadata:
                 std=arrays.pop("spread"),
                 samples=about["samples"],
                 zero_share=modality.get("zero_share", 0.0),
+                is_pooled=modality.get("is_pooled", False),
                 **arrays,
             )
         traces = (folder / f"traces_{number}.safetensors" for number in range(about["cohorts"]))
@@ -177,6 +184,12 @@ def _platform(dataset: Dataset, cohort: Cohort, modality: str, mean: np.ndarray,
         np.ones(len(columns), np.float32),
         cohort.table["sample"].nunique(),
     )
+    if cohort.cohorts:
+        platform = replace(platform, is_pooled=True)
+    if (
+        cohort.cohorts and platform.normalisation.scale != "mutations"
+    ):  # so a new cohort's z-scores stay as they are
+        platform = replace(platform, mean=np.zeros_like(platform.mean), std=np.sign(platform.std))
     distances, seen, zeros = np.zeros(0), np.zeros(len(columns)), 0
     for block in _blocks(cohort, columns):
         distances = np.append(distances, platform.distance(block))
@@ -186,6 +199,16 @@ def _platform(dataset: Dataset, cohort: Cohort, modality: str, mean: np.ndarray,
         platform.distances[:] = np.nanpercentile(distances, PERCENTILES)
         platform.present[:] = seen / np.isfinite(distances).sum()
     return replace(platform, zero_share=float(zeros / max(seen.sum(), 1)))
+
+
+def _telling_ids(cohort: Cohort) -> tuple[list[str], list[str]]:
+    """Return several cohorts' sample IDs and patients as written, without the serial numbers that any might use."""
+    samples, patients = [], []
+    for name, table in cohort.table.groupby("cohort"):
+        ids, groups = (table[column].str.removeprefix(f"{name}:") for column in ("sample", "group"))
+        samples += ids[telling_ids(ids).notna()].tolist()
+        patients += [*groups[telling_ids(groups).notna()], *ids.str.extract(BARCODE, expand=False).dropna()]
+    return samples, patients
 
 
 def _blocks(cohort: Cohort, columns: np.ndarray) -> Iterator[np.ndarray]:

@@ -16,6 +16,7 @@ MAX_SERIAL_DIGITS = 4  # accessions have more
 MIN_SERIAL_SHARE = 0.1  # of a cohort's IDs, that differ only in their numbers
 MIN_FEATURES, MAX_FEATURES = 100, 3000
 MAX_COMPONENTS, SAMPLES_PER_COMPONENT = 10, 10
+MAX_PAIR_VARIANCE = 3.0  # times one sample's
 MIN_CORRELATION, MIN_LEAD = 0.4, 2.0  # a match leads the next best by this factor
 # Two strangers with the same oddity, such as a biopsy of the liver, can match weakly. So one or two must be clear.
 MIN_WEAK_MATCHES, CLEAR_CORRELATION = 3, 0.7
@@ -88,8 +89,8 @@ def matching_profiles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     gram = (values @ values.T).astype(np.float64)
     is_match = _correlations(gram, len(first)) > COPY_CORRELATION
     is_match &= (is_match.sum(axis=0) == 1) & (is_match.sum(axis=1, keepdims=True) == 1)
-    if values.shape[1] >= MIN_FEATURES:
-        correlations = _correlations(_without_leading_components(gram), len(first))
+    for residual in _without_leading_components(gram) if values.shape[1] >= MIN_FEATURES else ():
+        correlations = _correlations(residual, len(first))
         next_best = np.maximum(
             np.partition(correlations, -2, axis=0)[-2], np.partition(correlations, -2, axis=1)[:, -2:-1]
         )
@@ -98,12 +99,15 @@ def matching_profiles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.argwhere(is_match)
 
 
-def _without_leading_components(gram: np.ndarray) -> np.ndarray:
+def _without_leading_components(gram: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the Gram matrix without them, and then without only those that are too large to be one matching pair."""
     from scipy.sparse.linalg import eigsh
 
     count = max(min(MAX_COMPONENTS, len(gram) // SAMPLES_PER_COMPONENT), 1)
     variances, axes = eigsh(gram, count, v0=np.sin(np.arange(len(gram))), tol=1e-3)
-    return gram - (axes * variances) @ axes.T
+    yield gram - (axes * variances) @ axes.T
+    if not (is_large := variances > MAX_PAIR_VARIANCE * np.diag(gram).mean()).all():
+        yield gram - (axes * variances * is_large) @ axes.T
 
 
 def _correlations(gram: np.ndarray, size: int) -> np.ndarray:

@@ -49,6 +49,8 @@ def fit_signature(
         whole, values[name] = training.platforms[name], dense(panel.matrix[:, columns])
         places = np.searchsorted(panels.columns_of(name), signature.columns[columns])
         platform = replace(whole, used=whole.used[places], mean=fitted.mean[columns], std=fitted.std[columns])
+        if whole.is_pooled:
+            platform = replace(platform, mean=whole.mean[places], std=whole.std[places])
         if how := panels.reference_genes.get(name):
             levels = np.full(len(whole.names), np.nan)
             levels[whole.used] = how.reference
