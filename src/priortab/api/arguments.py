@@ -66,7 +66,9 @@ class Arguments:
         for key, value in keywords.items():
             if key not in SECTIONS:
                 raise InputError(f'study has no keyword "{key}"; {_other_keyword(key)}')
-            if value is not None:
+            if key == "identifiers" and isinstance(value, Mapping):  # by matrix, and not for the dataset
+                matrix_keys[key] = value
+            elif value is not None:
                 sections[SECTIONS[key]][key] = _plain(_as_in_a_config(key, value))
             elif key in NOTHING:
                 self.experiment[key] = _plain(NOTHING[key])

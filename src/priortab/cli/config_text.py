@@ -10,6 +10,7 @@ HEADER = "# Written by `priortab init`. Paths are relative to the folder in whic
 # By the path of the key, with * for a name.
 COMMENTS = {
     "datasets.*.matrices.*.scale": "counts, linear (TPM), intensity (proteomics), log, cell_counts, mutations or as_is",
+    "datasets.*.matrices.*.identifiers": "this matrix's features are of another kind than the dataset's",
     "datasets.*.identifiers": "hgnc: human genes; mouse; as_is: the names in your own network; none: not genes",
     "datasets.*.lower_is_better": "true for IC50, AUC or viability; false for inhibition or activity area",
     "experiments.*.task": "classification, regression or survival",

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
     BeforeValidator,
@@ -92,6 +92,8 @@ class MatrixFile(TableConfig):
 class MatrixConfig(MatrixFile):
     scale: Scale
     """What the values are, which decides how they are normalised."""
+    identifiers: Identifiers | None = None
+    """What its features are, if not as the dataset says: `none` for CpGs or microRNAs beside genes."""
     include: list[str] = Field(default=[])
     """Features to keep although they look like row numbers, flags or codes."""
     absent_samples: Literal["unknown", "wild_type"] = "unknown"
@@ -109,6 +111,11 @@ class ResponsesConfig(TableConfig):
     """`long`: a row for each response. `wide`: samples by treatments."""
 
 
+def leading_identifiers(kinds: list[Any]) -> Identifiers | None:
+    """Return the kind among a dataset's matrices that decides its priors: human genes before any other."""
+    return next((kind for kind in get_args(Identifiers) if kind in kinds), None)
+
+
 class AnyDataset(Section):
     """What every kind of dataset has. `reader` names its module in `priortab.sources.cohorts`."""
 
@@ -122,6 +129,26 @@ class AnyDataset(Section):
     """Whether a lower response is the better one. Needed for your own screen, unless the target's heading tells."""
     # The sheets to convert, once for all datasets, for each source that is a workbook. 0 is the first.
     workbooks: ClassVar[dict[str, list[str | int]]] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_the_genes(cls, given: Any) -> Any:
+        """Restate the matrices' `identifiers` so that the dataset's own key is that of its genes, if it has any."""
+        matrices = given.get("matrices") if isinstance(given, dict) else None
+        if not isinstance(matrices, dict) or not all(isinstance(keys, dict) for keys in matrices.values()):
+            return given
+        default = given.get("identifiers", "hgnc")
+        kinds = {name: keys.get("identifiers") or default for name, keys in matrices.items()}
+        if (leading := leading_identifiers(list(kinds.values()))) in (default, None):
+            return given
+        restated = {name: keys | {"identifiers": kinds[name]} for name, keys in matrices.items()}
+        return given | {"identifiers": leading, "matrices": restated}
+
+    @property
+    def matrix_identifiers(self) -> dict[str, Identifiers]:
+        """The `identifiers` of each matrix, for a reader whose matrices are named in the config."""
+        matrices = getattr(self, "matrices", {})
+        return {name: matrix.identifiers or self.identifiers for name, matrix in matrices.items()}
 
     @property
     def has_genes(self) -> bool:
@@ -231,12 +258,18 @@ class GdscDataset(AnyDataset):
     def paths(self) -> dict[str, str]:
         return _paths({"expression": self.expression})
 
+    @property
+    def matrix_identifiers(self) -> dict[str, Identifiers]:
+        return {"expression": (self.expression and self.expression.identifiers) or self.identifiers}
+
 
 class MemberConfig(Section):
     member: str
     """A file in the study, or the `stable_id` that its meta file gives it."""
     scale: Scale
     """What its values are."""
+    identifiers: Identifiers | None = None
+    """What its features are, if not as the dataset says."""
 
 
 class CbioportalDataset(OneFileDataset):

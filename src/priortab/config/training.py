@@ -1,5 +1,7 @@
 """The settings of an experiment that a saved model keeps."""
 
+from pydantic import Field
+
 from priortab.config.datasets import Identifiers
 from priortab.config.outcomes import CohortConfig
 
@@ -10,5 +12,6 @@ class TrainingConfig(CohortConfig):
     experiment: str
     description: str = ""
     identifiers: Identifiers
+    matrix_identifiers: dict[str, Identifiers] = Field(default={})  # `identifiers` holds for the rest
     assume_human: bool
     lower_is_better: bool | None

@@ -77,12 +77,13 @@ def assemble(
                     pd.Series(matrix.samples), everyone, matrix.origin, first.origin, account, allowed
                 )
             _align_ids(matrix, first)
+        identifiers = config.matrix_identifiers.get(name, config.identifiers)
         # Only now are columns such as a fold change, which are no samples, out of the way.
         if isinstance(config, FilesDataset):
-            drop_bookkeeping(matrix, genes, modality.include)
+            drop_bookkeeping(matrix, genes if identifiers == config.identifiers else None, modality.include)
         normalisation[name] = settle_values(matrix, modality.scale)
         modality.scale = normalisation[name].scale
-        name_features(matrix, modality.scale, config.identifiers, genes, config.assume_human)
+        name_features(matrix, modality.scale, identifiers, genes, config.assume_human)
         _drop_empty(modality)
         if shallow := find_shallow_samples(matrix, modality.scale):
             account.report(shallow)

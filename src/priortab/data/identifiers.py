@@ -97,7 +97,7 @@ def human_genes(matrix: Matrix, genes: GeneTable, assume_human: bool, are_groups
             f"{matrix.origin}: only {found['gene'].notna().sum():,} of {len(found):,} features are human genes "
             f"({listing(strange, 3)} are not); name them by symbol or by Ensembl, "
             "Entrez or UniProt ID, give the genes of probes or transcripts as `gene_map`, or set `identifiers: mouse`, "
-            "`identifiers: as_is` (your own network) or `identifiers: none`"
+            "`identifiers: as_is` (your own network) or `identifiers: none`, for the dataset or for this matrix alone"
         )
     # An alias is weak evidence: beside the gene itself, or another alias of it, it is likely something else.
     alias = found["kind"] == "aliases"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priortab.config.datasets import FilesDataset, as_sheets
+from priortab.config.datasets import FilesDataset, as_sheets, leading_identifiers
 from priortab.data.assembly import assemble_files
 from priortab.data.companions import add_companions
 from priortab.data.dataset import Dataset
@@ -84,14 +84,12 @@ def infer_dataset(
         config, account = unscaled(entry), Account()
         found = read_contents(config, genes, account, given)
         first = next(iter(found.matrices.values()))
-    if "identifiers" not in entry:
-        usable = None if first.layout == NUMBERED_PROBES else genes
-        entry["identifiers"] = likely_identifiers(first.labels, usable, config.assume_human)
+    identifiers = _fill_identifiers(entry, found.matrices, genes, config.assume_human)
     sizes, judged = {name: len(matrix.samples) for name, matrix in found.matrices.items()}, set()
     masks = _sample_masks(found)
     for name, keys in entry["matrices"].items():
         if "scale" not in keys:
-            keys["scale"] = scale_of_samples(found.matrices[name], masks[name], entry["identifiers"])
+            keys["scale"] = scale_of_samples(found.matrices[name], masks[name], identifiers[name])
             judged.add(name)
 
     keys_by_name, matrices = entry["matrices"], found.matrices
@@ -103,7 +101,7 @@ def infer_dataset(
     for (name, matrix), settled in zip(matrices.items(), read.normalisation.values(), strict=True):
         keys = keys_by_name[name]
         keys["scale"] = settled.scale
-        lines = describe_matrix(matrix, sizes[name], config.identifiers)
+        lines = describe_matrix(matrix, sizes[name], identifiers[name])
         lines.append(
             f"the values {'look like' if name in judged else 'are taken as'} `scale: {keys['scale']}`"
         )
@@ -126,6 +124,22 @@ def unscaled(entry: Mapping[str, Any]) -> FilesDataset:
     """An entry whose matrices may lack `scale`, as settings by which to read them."""
     matrices = {name: {"scale": "as_is", **keys} for name, keys in entry.get("matrices", {}).items()}
     return validated(FilesDataset, {**entry, "matrices": matrices})
+
+
+def _fill_identifiers(
+    entry: dict[str, Any], matrices: Mapping[str, Matrix], genes: GeneTable | None, assume_human: bool
+) -> dict[str, str]:
+    """Return each matrix's `identifiers`. Write the leading kind into the entry, and any other under its matrix."""
+    kinds = {}
+    for name, matrix in matrices.items():
+        stated = entry["matrices"][name].get("identifiers") or entry.get("identifiers")
+        usable = None if matrix.layout == NUMBERED_PROBES else genes
+        kinds[name] = stated or likely_identifiers(matrix.labels, usable, assume_human)
+    entry["identifiers"] = leading_identifiers(list(kinds.values()))
+    for name, kind in kinds.items():
+        if kind != entry["identifiers"]:
+            entry["matrices"][name]["identifiers"] = kind
+    return kinds
 
 
 def _sample_masks(found: Contents) -> dict[str, np.ndarray]:

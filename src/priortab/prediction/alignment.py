@@ -95,7 +95,7 @@ def align(cohort: NewCohort, modality: str, training: TrainingMetadata, options:
     cohort.account.entries += matrix.account.entries
     matrix.account = cohort.account
     scale = settle_scale(matrix, cohort.scales.get(modality), platform, options)
-    _name_features(matrix, scale, training, options.across_species)
+    _name_features(matrix, modality, scale, training, options.across_species)
     if scale in UNLOGGED:  # a library with no reads is a failed one, not a sample that expresses nothing
         has_reads = np.asarray((matrix.values > 0).sum(axis=1)).ravel() > 0
         if not has_reads.any():
@@ -112,14 +112,16 @@ def align(cohort: NewCohort, modality: str, training: TrainingMetadata, options:
     return _standardised(aligned) if options.standardise and scale != "mutations" else aligned
 
 
-def _name_features(matrix: Matrix, scale: str, training: TrainingMetadata, across_species: bool) -> None:
-    identifiers = training.config.identifiers
+def _name_features(
+    matrix: Matrix, modality: str, scale: str, training: TrainingMetadata, across_species: bool
+) -> None:
+    identifiers = training.config.matrix_identifiers.get(modality, training.config.identifiers)
     if across_species and training.genes is None:
         raise InputError(
             "--across-species (`across_species`) needs a model of human or mouse genes; leave it out"
         )
     try:
-        if across_species:
+        if across_species and identifiers in ("hgnc", "mouse"):
             name_across(matrix, scale, identifiers, training.genes)
         else:
             name_features(matrix, scale, identifiers, training.genes, training.config.assume_human)

@@ -89,7 +89,7 @@ def read_cohort(
         }
     )
     account, origin = Account(), "`samples`" if in_memory and not files.samples else config.origin
-    found = read_contents(config, training.genes or _FeatureNames(training), account, in_memory)
+    found = read_contents(config, _FeatureNames(training), account, in_memory)
     sheet = kept_rows(found.annotations, files.keep, origin, account)
     scales = {name: file.scale for name, file in matrices.items()}
     return NewCohort(found.matrices, scales, sheet, found.responses, origin, account)
@@ -97,20 +97,30 @@ def read_cohort(
 
 @dataclass(frozen=True)
 class _FeatureNames:
-    """The nomenclature of a model whose features are not genes. It tells which way a table lies."""
+    """A model's nomenclature, with its features that are not genes. It tells which way a table lies."""
 
     training: TrainingMetadata
 
     @property
     def protein_coding(self) -> set[str]:
-        return set()
+        return self.training.genes.protein_coding if self.training.genes else set()
 
     def explain(self, ids: Iterable[object]) -> pd.DataFrame:
         names = ids if isinstance(ids, pd.Series) else pd.Series(list(ids), dtype=object)
-        is_known = names.isin(
-            {name for platform in self.training.platforms.values() for name in platform.names}
+        config, genes = self.training.config, self.training.genes
+        plain_names = {
+            name
+            for modality, platform in self.training.platforms.items()
+            if not genes or config.matrix_identifiers.get(modality) in ("as_is", "none")
+            for name in platform.names
+        }
+        if genes and not plain_names:
+            return genes.explain(names)
+        is_known = names.isin(plain_names)
+        known = pd.DataFrame(
+            {"gene": names.where(is_known), "kind": is_known.map({True: "approved symbols"})}
         )
-        return pd.DataFrame({"gene": names.where(is_known), "kind": is_known.map({True: "approved symbols"})})
+        return genes.explain(names).mask(is_known, known, axis=0) if genes else known
 
 
 def _by_modality(matrices: Mapping[str, T], modalities: Collection[str]) -> dict[str, T]:

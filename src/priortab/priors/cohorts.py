@@ -77,6 +77,9 @@ def _in_order_of_ids(table: pd.DataFrame, ids: pd.Index) -> tuple[pd.DataFrame, 
 
 
 def _check_graph_coverage(features: pd.DataFrame, graph: Graph, account: Account) -> None:
+    """Check the modalities that have genes. CpGs or microRNAs beside them need no node."""
+    has_genes = (features["gene"] != "").groupby(features["modality"]).transform("any")
+    features = features[has_genes] if has_genes.any() else features
     found = graph.find_genes(features["gene"]) >= 0
     missing = features["feature"][~found].tolist()
     if found.mean() < MIN_GRAPH_COVERAGE:

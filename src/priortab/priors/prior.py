@@ -62,7 +62,13 @@ class Prior:
             known = np.flatnonzero(drugs.any(axis=1))
             drugs = drugs.copy()
             drugs[known] = drugs[rng.permutation(known)]
-        return replace(self, gene=rng.permutation(self.gene.max() + 1)[self.gene], drug_embedding=drugs)
+        order = rng.permutation(self.gene.max() + 1)
+        # Genes stay in the first modality that has them, or their knowledge would pass to CpGs and be lost.
+        home = np.full(len(order), self.modality.max())
+        np.minimum.at(home, self.gene, self.modality)
+        moved = np.empty_like(order)
+        moved[np.argsort(home, kind="stable")] = order[np.argsort(home[order], kind="stable")]
+        return replace(self, gene=moved[self.gene], drug_embedding=drugs)
 
     def with_shuffled_references(self, names: Collection[str], rng: np.random.Generator) -> "Prior":
         """The graph, the sets and the other references stay as they are."""

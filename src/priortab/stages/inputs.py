@@ -90,6 +90,7 @@ def training(job: Job) -> SharedCall:
     config = TrainingConfig(
         **job.cohort_config.plain(),
         **job.dataset_config.plain("identifiers", "assume_human"),
+        matrix_identifiers=job.dataset_config.matrix_identifiers,
         experiment=job.experiment,
         description=job.config.description,
         lower_is_better=job.lower_is_better,
