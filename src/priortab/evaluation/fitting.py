@@ -162,9 +162,10 @@ class Fitter:
     def _prior(self, split: Split) -> Prior:
         known, kinds = self.prior_arrays, MODELS[self.variant.model].priors
         prior = replace(Prior.empty(self.rows.matrix.shape[1]), drug_embedding=known.get("drug_embedding"))
+        if self.variant.sees_features:
+            prior = replace(prior, modality=pd.factorize(self.cohort.features["modality"])[0])
         if kinds:
-            modality = pd.factorize(self.cohort.features["modality"])[0]
-            prior = replace(prior, gene=self.cohort.genes[0], modality=modality)
+            prior = replace(prior, gene=self.cohort.genes[0])
         if "graph" in kinds:
             prior = replace(prior, embedding=known.get("embedding"), neighbours=known.get("neighbours"))
         if MODELS[self.variant.model].references:

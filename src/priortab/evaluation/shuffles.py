@@ -18,7 +18,7 @@ def shuffles_as_good(cohort: Cohort, prior_arrays: PriorArrays) -> int | None:
     """Count the shuffled copies of any embedding and gene sets that do as well as the real ones."""
     modality = pd.factorize(cohort.features["modality"])[0]
     prior = Prior(
-        cohort.genes[0], modality, prior_arrays.get("embedding"), None, prior_arrays.get("membership")
+        cohort.genes[0], modality, *map(prior_arrays.get, ("embedding", "neighbours", "membership"))
     )
     if prior.embedding is None and prior.membership is None:
         return None

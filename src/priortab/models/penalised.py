@@ -14,6 +14,7 @@ from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
 from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
+from priortab.models.modalities import feature_scales
 from priortab.models.newton import SmoothFit, by_output, contrasts
 from priortab.models.solver import SharedColumns, principal_axes, solve
 
@@ -33,6 +34,7 @@ class Problem:
     def __init__(self, model: Model[Any], train: Inputs) -> None:
         context, self.train = model.context, train
         self.task, self.profiles = context.task, train.profiles[train.samples]
+        self.modality = context.prior.modality
         treatments = context.treatment_features.astype(np.float64)
         self.treatment_axes = principal_axes(treatments)
         self.side = [
@@ -44,7 +46,11 @@ class Problem:
     @cached_property
     def principal(self) -> tuple[np.ndarray, np.ndarray]:
         """The profiles' axes, (features, rank), and their components, (samples, rank)."""
-        axes = principal_axes(self.profiles)
+        if self.modality.any():
+            scales = feature_scales(self.train, self.task, self.modality)
+            axes = scales[:, None] * principal_axes(self.profiles * scales)
+        else:
+            axes = principal_axes(self.profiles)
         return axes, self.profiles @ axes
 
     def loss(self, scores: np.ndarray) -> tuple[float, np.ndarray]:

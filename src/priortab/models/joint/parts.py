@@ -38,7 +38,8 @@ def fit_parts(
     held_out: dict[str, np.ndarray] = {}
     weights = {}
     kept, narrowed = np.arange(len(views.std)), views
-    fixed = {} if top_features else _fixed_views(views, settings)
+    has_modalities = views.prior.modality.any()
+    fixed = {} if top_features or has_modalities else _fixed_views(views, settings)
     for fold in [*(np.unique(folds) if folds.any() else []), -1]:  # no sample is in fold -1
         samples, left = np.flatnonzero(folds != fold), folds == fold
         # Adjusted for covariates on all samples, a fold's residuals would mirror those that are held out.
@@ -49,6 +50,9 @@ def fit_parts(
         if top_features:
             kept = views.strongest(samples, response, top_features)
             narrowed = views.of_features(kept)
+        if has_modalities:
+            narrowed = narrowed.balanced(samples, response)
+        if top_features or has_modalities:
             fixed = _fixed_views(narrowed, settings)
         attended = {} if settings.learn_from == "references" else narrowed.attended(samples, response)
         for name, view in (fixed | attended).items():

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from priortab.models.joint.kernel import Kernel
+from priortab.models.modalities import modality_weights
 from priortab.priors.prior import Prior
 
 MAX_STD_RATIO = 4.0  # to the modality's median, so that a table's arbitrary units cannot silence a column
@@ -34,6 +35,10 @@ class View:
         axes = np.linalg.qr(values.T @ (values @ (values.T @ sketch)))[0]
         return cls(Kernel(values @ axes), lambda weights: to_features(axes @ weights))
 
+    def scaled(self, scale: np.ndarray) -> "View":
+        """Return the view whose weights suit the features as they were before they were multiplied by `scale`."""
+        return replace(self, to_features=lambda weights: scale * self.to_features(weights))
+
 
 @dataclass(frozen=True)
 class Views:
@@ -45,6 +50,7 @@ class Views:
     is_pooled: bool = (
         False  # whether the samples are of cohorts that were each standardised, so variances are lost
     )
+    balance: np.ndarray | None = None  # (features,) the weight of each one's modality, if there are several
 
     def strongest(self, samples: np.ndarray, response: np.ndarray, count: int) -> np.ndarray:
         """The `count` features most associated with the `response` of these `samples`."""
@@ -55,15 +61,22 @@ class Views:
             self, profiles=self.profiles[:, kept], std=self.std[kept], prior=self.prior.select(kept)
         )
 
+    def balanced(self, samples: np.ndarray, response: np.ndarray) -> "Views":
+        """Weigh each modality by how much it explains of the `response` of these `samples`."""
+        return replace(self, balance=modality_weights(self.profiles[samples], response, self.prior.modality))
+
     def fixed(self, with_graph: bool, with_sets: bool) -> dict[str, View]:
         """Those that do not depend on the outcome, so that all inner folds share their Gram matrices."""
+        if self.balance is not None:
+            root = np.sqrt(self.balance)[:, None]
+            weighted = replace(self, profiles=self.profiles * root.T, balance=None)
+            return {name: view.scaled(root) for name, view in weighted.fixed(with_graph, with_sets).items()}
         profiles, scale = self.profiles, np.sqrt(self._variances)[:, None]
         views = {"plain": View.of(profiles, lambda weights: weights)}
         if not self.is_pooled:
             views["variance"] = View.of(profiles * scale.T, lambda weights: scale * weights)
         if with_graph and self.prior.embedding is not None:
-            embedding = self.prior.feature_embedding()
-            views["graph"] = View.of(profiles @ embedding, lambda weights: embedding @ weights)
+            views["graph"] = self._graph_view()
         if with_sets and self.mask is not None:
             sums = (self.mask @ profiles.T).T
             inverse = 1 / np.where(sums.any(axis=0), np.linalg.norm(sums, axis=0), np.inf)[:, None]
@@ -93,11 +106,33 @@ class Views:
             "some": 2 * np.log(odds),
             "few": log_factor,
         }
-        return {name: self._weighted(self.attention * each) for name, each in logs.items()}
+        logs = {name: self.attention * each for name, each in logs.items()}
+        if self.balance is not None:
+            # `few` is left alone: the balance measures many small effects, and would miss a large modality's marker.
+            logs |= {name: logs[name] + np.log(self.balance)[:, None] for name in ("many", "some")}
+        return {name: self._weighted(each) for name, each in logs.items()}
 
     @cached_property
     def mask(self) -> Any:
         return None if self.prior.membership is None else self.prior.mask()
+
+    def _graph_view(self) -> View:
+        """Project the profiles on the embedding. A modality that the graph does not know, such as CpGs, stays out."""
+        prior = self.prior
+        kept: np.ndarray | slice = slice(None)
+        if prior.modality.any() and prior.neighbours is not None:
+            known = np.unique(prior.modality[np.diff(prior.neighbours.indptr)[prior.gene] > 0])
+            if len(known):
+                kept = np.flatnonzero(np.isin(prior.modality, known))
+                prior = prior.select(kept)
+        embedding = prior.feature_embedding()
+
+        def to_features(weights: np.ndarray) -> np.ndarray:
+            everywhere = np.zeros((len(self.std), weights.shape[1]), np.float32)
+            everywhere[kept] = embedding @ weights
+            return everywhere
+
+        return View.of(self.profiles[:, kept] @ embedding, to_features)
 
     def _explained(self, samples: np.ndarray, response: np.ndarray) -> np.ndarray:
         """(features, responses) squared correlations, kept off 0 and 1."""

@@ -13,6 +13,7 @@ from priortab.data.arrays import load_arrays, save_arrays
 from priortab.data.rows import Rows
 from priortab.models.base import Hyperparameters, Model, Size
 from priortab.models.inputs import Inputs
+from priortab.models.modalities import feature_scales
 from priortab.models.networks.layers import (
     Activation,
     FeatureScale,
@@ -134,6 +135,8 @@ class EncoderNetwork(Network[L]):
         super().prepare(train)
         if isinstance(self.net.input_scale, FeatureScale):
             self.net.input_scale.fit(train.profiles.std, self.context.prior.modality)
+            scales = feature_scales(train, self.context.task, self.context.prior.modality)
+            self.net.input_scale.scale *= self.net.input_scale.scale.new_tensor(scales)
 
     def represent(self, inputs: Inputs) -> np.ndarray:
         return apply(self.net.represent, inputs, batch_size(self.settings, inputs), self.context.device)
