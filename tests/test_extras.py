@@ -43,6 +43,11 @@ def test_a_run_stops_before_any_job(variant, package):
         check(config(**variant))
 
 
+def test_a_pykeen_embedding_stops_the_run():
+    with pytest.raises(InputError, match=f'graphs.core.embedding.model: "TransE" needs pykeen.*{REMEDY}'):
+        check(EXAMPLE | {"graphs": {"core": {"embedding": {"model": "TransE"}}}})
+
+
 def test_the_example_needs_no_extra():
     assert "plato" in check(EXAMPLE).variants["er_status"]
 

@@ -6,6 +6,7 @@ from priortab.errors import InputError
 
 # By module, the package that holds it.
 PAPER = {
+    "pykeen": "pykeen",
     "pytorch_tabular": "pytorch-tabular",
     "skops": "skops",
     "sksurv": "scikit-survival",

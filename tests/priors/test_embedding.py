@@ -3,10 +3,13 @@ import pandas as pd
 import pytest
 
 from priortab.config.priors import EmbeddingConfig
+from priortab.errors import InputError
 from priortab.priors.alignment import align_graph
 from priortab.priors.complex import Trainer, embed, evaluate, known_triples, quality, triples_of
 from priortab.priors.embedding import Embedding
 from priortab.priors.graph import Graph
+from priortab.stages import graphs
+from priortab.stages.validation import check
 
 CONFIG = EmbeddingConfig(dimensions=32, epochs=10)
 
@@ -29,6 +32,31 @@ def test_held_out_edges_of_planted_communities_are_predicted_and_the_seed_fixes_
     again = Embedding.load(tmp_path / "again")
     assert again.nodes == embedding.nodes
     np.testing.assert_array_equal(again.vectors, embedding.vectors)
+
+
+@pytest.mark.parametrize("model", ["transe", "ComplEx"])
+def test_a_pykeen_model_predicts_held_out_edges_and_is_cached(model, tmp_path):
+    communities(12, 8).save(tmp_path)
+    config = EmbeddingConfig(model=model, dimensions=32, epochs=2)
+    folder = graphs.embed_graph(config, tmp_path, lambda: "cpu")
+    assert graphs.embed_graph(config, tmp_path, lambda: pytest.fail("trained again")) == folder
+    ranks = graphs.graph_table(
+        graphs.evaluate_embedding(tmp_path, folder / graphs.CHECKPOINT), "embedding_quality"
+    )
+    assert ranks.loc[0, "hits_at_10"] > 0.6  # chance is about 10 in 96
+    vectors = Embedding.load(folder / graphs.EMBEDDING).standardised(np.arange(96))
+    likeness, is_same_clique = np.corrcoef(vectors), np.kron(np.eye(12), np.ones((8, 8))) - np.eye(96) > 0
+    assert vectors.shape == (96, 32) and likeness[is_same_clique].mean() > 0.2
+
+
+def test_a_wrong_pykeen_model_or_option_is_named(tmp_path):
+    experiment = {"dataset": "made", "task": "classification", "target": "label", "graph": "core"}
+    config = {"datasets": {"made": {"reader": "simulation"}}, "experiments": {"mine": experiment}}
+    with pytest.raises(InputError, match=r'core.embedding.model: PyKEEN has no model "Rotatee".*"RotatE"'):
+        check(config | {"graphs": {"core": {"embedding": {"model": "Rotatee"}}}})
+    communities(3).save(tmp_path)
+    with pytest.raises(InputError, match=r"could not make TransE.*'nrom'.*embedding.options"):
+        graphs.embed_graph(EmbeddingConfig(model="TransE", options={"nrom": 2}), tmp_path, lambda: "cpu")
 
 
 def test_ranks_equal_those_of_pykeens_model_and_evaluator():

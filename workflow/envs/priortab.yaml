@@ -15,8 +15,12 @@ dependencies:
       - argparse-dataclass==2.0.0
       - array-api-compat==1.16.0
       - attrs==26.1.0
+      - backports-zstd==1.9.0; python_version < "3.14"
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
+      - class-resolver==0.8.2
+      - click==8.5.1
+      - click-default-group==1.2.4
       - cloudpickle==3.1.3
       - colorlog==6.12.0
       - conda-inject==1.3.2
@@ -24,6 +28,8 @@ dependencies:
       - connection-pool==0.0.3
       - contourpy==1.3.3
       - cycler==0.12.1
+      - dataclasses-json==0.6.7
+      - docdata==0.0.5
       - docutils==0.22.4
       - donfig==0.8.1.post1
       - dpath==2.2.0
@@ -58,10 +64,14 @@ dependencies:
       - mako==1.4.3
       - markdown-it-py==4.4.0
       - markupsafe==3.0.4
+      - marshmallow==3.26.2
       - matplotlib==3.11.2
       - mdurl==0.1.2
+      - more-click==0.1.3
+      - more-itertools==11.2.1
       - mpmath==1.3.0
       - multidict==7.3.0
+      - mypy-extensions==1.2.0
       - narwhals==2.31.0
       - natsort==8.4.0
       - nbformat==5.11.1
@@ -87,8 +97,10 @@ dependencies:
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pygments==2.21.1
+      - pykeen==1.11.1
       - pynndescent==0.8.2
       - pyparsing==3.3.4
+      - pystow==0.10.6
       - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - pytorch-frame==0.3.0
@@ -133,11 +145,14 @@ dependencies:
       - throttler==1.2.3
       - torch==2.13.0
       - torch-geometric==2.8.1
+      - torch-max-mem==0.1.6
+      - torch-ppr==0.0.8
       - torchmetrics==1.8.2
       - tqdm==4.70.2
       - traitlets==5.16.1
       - typer==0.31.1
       - typing-extensions==4.16.0
+      - typing-inspect==0.9.0
       - typing-inspection==0.4.5
       - tzdata==2026.6
       - umap-learn==0.6.1

@@ -1,5 +1,5 @@
 rule embed_graph:
-    """Learn a ComplEx vector for every node."""
+    """Learn a vector for every node, by our ComplEx or a PyKEEN model."""
     input:
         graph=rules.assemble_graph.output[:3],
     output:

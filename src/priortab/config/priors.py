@@ -40,14 +40,24 @@ class SourceConfig(Section):
 
 
 class EmbeddingConfig(Section):
+    model: str | None = None
+    """A PyKEEN model, such as `TransE`, `DistMult`, `RotatE` or `ComplEx`. By default, our own faster ComplEx."""
+    options: dict[str, Any] = Field(default={})
+    """Further arguments of the PyKEEN model, such as `loss`."""
     dimensions: PositiveInt = 200
-    """The length of each node's ComplEx vector."""
+    """The length of each node's vector. A complex number counts as two."""
     epochs: PositiveInt = 5
     """Passes over the edges."""
     learning_rate: PositiveFloat = 0.15
     """The optimiser's step size."""
     seed: int = 0
     """Decides the starting vectors and the order of the edges."""
+
+    @model_validator(mode="after")
+    def _options_have_a_model(self) -> Self:
+        if self.options and not self.model:
+            raise ValueError("`options` are for a PyKEEN model; name one as `model`, or remove them")
+        return self
 
 
 class OwnTableConfig(Section):
@@ -132,7 +142,7 @@ BUILT_IN_GRAPHS = {
 }
 BUILT_IN_GENE_SETS = {
     name: GeneSetsConfig(source=name)
-    for name in ("go", "reactome", "go_current", "reactome_current", "disgenet")
+    for name in ("go", "reactome", "go_current", "reactome_current", "disgenet", "hallmark")
 }
 
 

@@ -43,7 +43,10 @@ def embed_graph(config: EmbeddingConfig, graph: Path, device: Callable[[], str])
     """Learn the EMBEDDING and its CHECKPOINT for the graph in that folder. `device` is asked only to train."""
 
     def make(folder: Path) -> None:
-        from priortab.priors.complex import embed
+        if config.model:
+            from priortab.priors.pykeen_models import embed
+        else:
+            from priortab.priors.complex import embed
 
         embedding, checkpoint = embed(Graph.load(graph), config, device())
         embedding.save(folder / EMBEDDING)
@@ -57,9 +60,13 @@ def evaluate_embedding(graph: Path, checkpoint: Path) -> Path:
     """Write embedding_quality.tsv. It is a step of its own, so that a fault here loses no training."""
 
     def make(folder: Path) -> None:
-        from priortab.priors.complex import quality
+        state = load_arrays(checkpoint)
+        if "pykeen" in state:
+            from priortab.priors.pykeen_models import quality
+        else:
+            from priortab.priors.complex import quality
 
-        scores = quality(Graph.load(graph), load_arrays(checkpoint))
+        scores = quality(Graph.load(graph), state)
         write_tsv(pd.DataFrame([scores]), folder / "embedding_quality.tsv")
 
     code = code_digest(f"{__name__}:evaluate_embedding")

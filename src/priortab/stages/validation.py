@@ -7,6 +7,7 @@ from typing import Any
 from priortab.config.published import published_results
 from priortab.data.direction import is_lower_better
 from priortab.errors import InputError, suggestion
+from priortab.extras import require_installed
 from priortab.io.limits import check_file_size
 from priortab.models.settings import Settings
 from priortab.paths import locate
@@ -129,6 +130,14 @@ def _graph_problems(settings: Settings, name: str) -> Iterator[str | None]:
         yield f"{key}.sources: built-in sources hold human genes; remove them, or `identifiers: as_is`"
     if not unknown and not graph_readings(settings, name):
         yield f"{key} has no edges; give it `edge_lists`, or `sources` that are at hand"
+    if config.embedding.model:
+        try:
+            require_installed(f'"{config.embedding.model}"', "pykeen")
+            from priortab.priors.pykeen_models import find_model
+
+            find_model(config.embedding.model)
+        except InputError as error:
+            yield f"{key}.embedding.model: {error}"
     for section, tables in (("edge_lists", config.edge_lists), ("drug_tables", config.drug_tables)):
         for table in tables:
             yield file_problem(locate(table.path), f"{key}.{section}")

@@ -40,7 +40,9 @@ def _graph(experiment: Experiment, name: str, cite: Citations) -> str:
     if all(variant.graph != name for variant in experiment.variants.values()):
         return f"{built}, but no model learned from it"
     dimensions, epochs = config["embedding"]["dimensions"], counted(config["embedding"]["epochs"], "epoch")
-    return f"{built}, and embedded by ComplEx{cite('complex')} in {dimensions} dimensions for {epochs}"
+    model = config["embedding"].get("model")
+    method = f"{model}, as implemented in PyKEEN{cite('pykeen')}," if model else f"ComplEx{cite('complex')}"
+    return f"{built}, and embedded by {method} in {dimensions} dimensions for {epochs}"
 
 
 def _mask(experiment: Experiment, name: str, cite: Citations) -> str:
