@@ -21,7 +21,7 @@ from priortab.data.normalisation import Normalisation
 from priortab.evaluation.design import split_cohort
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.verdicts import judge
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.models import specs
 from priortab.models.settings import Settings
 from priortab.pipeline.results import load_results, save_protocols
@@ -120,7 +120,7 @@ def _write_experiment(
     judging = comparison_settings(Job(settings, name))
     metrics, ranked = scored["metrics"], specs.ranked(config, variants)
     verdicts, summary = judge(cohort, splits, fits, metrics, judging)
-    account = Account()
+    account = ProcessingLog()
     account.note("features", "dropped", dropped, "no node in the graph")
     enriched = [(GENE_LIST, "go", each, 9, 3, 1e-6, 1e-4, ", ".join(genes[:3])) for each in sets]
     tables = scored | {
@@ -132,7 +132,7 @@ def _write_experiment(
         "enrichment": pd.DataFrame(enriched, columns=ENRICHMENT),
         "enrichment_libraries": pd.DataFrame({"library": config.enrichment, "sets": 9, "testable": testable}),
         "account": account.table(),
-        "masks/go.account": Account().table(),
+        "masks/go.account": ProcessingLog().table(),
     }
     tables |= gene_tables(cohort) | {"treatment_genes": treatment_genes(cohort)}
     members = {each: [genes[0], *genes[5 + 4 * place :][:4]] for place, each in enumerate(sets)}
@@ -167,7 +167,7 @@ def _write_graph(folder, genes):
     edges = pd.DataFrame({"head": [0, 0, 1, 2], "tail": [1, *[len(genes)] * 3]})
     graph = Graph(nodes, edges.assign(relation="joins", source="example_go", directed=False))
     graph.save(folder)
-    account = Account()
+    account = ProcessingLog()
     account.note("sources", "dropped", ["drugbank"], "it needs an account")
     account.note("gene identifiers", "dropped", ["LOC1", "LOC2"], "go: no one approved gene fits")
     write_tsv(account.table(), folder / "account.tsv")

@@ -7,19 +7,19 @@ from priortab.config.outcomes import CohortConfig
 from priortab.data.export import read_tsv, write_tsv
 from priortab.errors import InputError
 from priortab.findings import Finding, enforce
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 
 STOP = Finding("synthetic_samples", "2 samples are mixtures of others", "remove them", ["S1", "S2"])
 DOUBT = Finding("other_explanation", "it goes with the outcome", names=["site, as written"], p_value=0.0042)
 
 
 def test_findings_survive_the_accounts_file(tmp_path):
-    account = Account()
+    account = ProcessingLog()
     account.note("warning", "kept", 1, "a warning with no kind")
     for finding in (STOP, DOUBT, Finding("unusual_samples", "no names")):
         account.report(finding)
     write_tsv(account.table(), tmp_path / "account.tsv")
-    stop, doubt, listed = Account.from_table(read_tsv(tmp_path / "account.tsv")).findings
+    stop, doubt, listed = ProcessingLog.from_table(read_tsv(tmp_path / "account.tsv")).findings
     assert (stop.text, stop.names) == ("2 samples are mixtures of others; remove them", ["S1", "S2"])
     assert (doubt.text, doubt.names) == ("it goes with the outcome (p = 0.0042)", ["site, as written"])
     assert [each.in_first_answer for each in (stop, doubt, listed)] == [True, True, False]

@@ -1,6 +1,6 @@
 """What a check found in the data, and the one policy that says what follows from it.
 
-A check measures, and passes a `Finding` to `Account.report`. It neither raises nor warns: `POLICY` decides, in
+A check measures, and passes a `Finding` to `ProcessingLog.report`. It neither raises nor warns: `POLICY` decides, in
 training and in prediction alike.
 """
 

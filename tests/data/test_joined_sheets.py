@@ -6,7 +6,7 @@ from data.small_files import noted, read_files, write
 from priortab.config.outcomes import CohortConfig
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 
 BARCODES = ["TCGA.AB.0001.01A.11R", "TCGA.AB.0001.11A.11R", "TCGA.AB.0002.01A.11R"]
 
@@ -75,7 +75,7 @@ def test_keep_takes_the_rows_with_all_the_wanted_values_and_refuses_an_unknown_o
     table = pd.DataFrame(
         {"sample": ids, "arm": [*"AABBCA"], "visit": [1, 1, 1.0, 2, 1, None], "y": [*"ababab"]}
     )
-    dataset, account = joined(tmp_path, table.to_csv(index=False), ids=ids), Account()
+    dataset, account = joined(tmp_path, table.to_csv(index=False), ids=ids), ProcessingLog()
 
     def rows(**keep):
         return labelled_rows(

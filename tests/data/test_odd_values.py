@@ -9,7 +9,7 @@ from data.test_outcomes import CLASSES, SURVIVAL, VALUES, rows
 from priortab.config.outcomes import CohortConfig
 from priortab.data.replicates import merge_replicates
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 
 STATUS, DAYS = np.arange(30) % 2, np.arange(1, 31) * 90
 SAMPLES = [f"S{i}" for i in range(12)]
@@ -79,9 +79,9 @@ def test_rows_are_replicates_unless_the_response_depends_on_a_condition():
         [SAMPLES, list("abcd"), [24, 72]], names=["sample", "treatment", "Zeit"]
     )
     screen, config = screen.to_frame(index=False), CohortConfig(**VALUES)
-    assert len(merge_replicates(screen.assign(y=noise), config, "screen.csv", Account())) == 48
+    assert len(merge_replicates(screen.assign(y=noise), config, "screen.csv", ProcessingLog())) == 48
     with pytest.raises(InputError, match=r'"y" depends on "Zeit" \(24, 72\)'):
-        merge_replicates(screen.assign(y=noise + screen["Zeit"] / 24), config, "screen.csv", Account())
+        merge_replicates(screen.assign(y=noise + screen["Zeit"] / 24), config, "screen.csv", ProcessingLog())
 
 
 def test_a_wide_screen_keeps_its_annotations_apart_from_its_drugs(tmp_path):

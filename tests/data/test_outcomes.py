@@ -8,7 +8,7 @@ from priortab.data.dataset import Dataset
 from priortab.data.direction import is_lower_better
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.events import as_events
 
 SURVIVAL = {"task": "survival", "target": {"time": "days", "event": "status"}}
@@ -19,7 +19,7 @@ def rows(columns, responses=None, **keys):
     sheet = pd.DataFrame(columns, dtype=object).map(str, na_action="ignore").astype(object)
     sheet.index = pd.Index([f"S{i}" for i in range(len(sheet))], name="sample")
     dataset = Dataset(np.zeros((len(sheet), 1)), sheet, pd.DataFrame(index=["gene"]), responses)
-    return labelled_rows(dataset, CohortConfig(**keys), "sheet.csv", Account())
+    return labelled_rows(dataset, CohortConfig(**keys), "sheet.csv", ProcessingLog())
 
 
 @pytest.mark.parametrize(

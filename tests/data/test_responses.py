@@ -4,7 +4,7 @@ from data.small_files import noted, read_texts
 from priortab.config.experiments import ExperimentConfig
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.responses import drugs_of
 
 SCREEN = [["S1", "5-FU", 0.5], ["S1", "Erlotinib", 2], ["S2", "5-FU", -1.5]]
@@ -25,7 +25,7 @@ SCREEN = [["S1", "5-FU", 0.5], ["S1", "Erlotinib", 2], ["S2", "5-FU", -1.5]]
 def test_long_and_wide_screens_give_the_mean_for_each_pair(tmp_path, table):
     dataset = read_texts(tmp_path, responses=table)
     config = ExperimentConfig(dataset="screen", task="regression", target=dataset.responses.columns[-1])
-    rows, _ = labelled_rows(dataset, config, "screen.csv", Account())
+    rows, _ = labelled_rows(dataset, config, "screen.csv", ProcessingLog())
     assert rows[["sample", "treatment", "target"]].to_numpy().tolist() == SCREEN
     assert noted(dataset, "dropped", "no response") == (1, "007")
 
@@ -62,7 +62,7 @@ def test_only_a_plus_between_drugs_makes_a_combination(treatment, drugs):
 
 def labelled(folder, responses, **experiment):
     config = ExperimentConfig(dataset="screen", **experiment)
-    return labelled_rows(read_texts(folder, responses=responses), config, "screen.csv", Account())
+    return labelled_rows(read_texts(folder, responses=responses), config, "screen.csv", ProcessingLog())
 
 
 def test_replicate_calls_go_by_their_majority_and_a_tie_is_left_out(tmp_path):

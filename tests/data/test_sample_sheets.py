@@ -8,14 +8,14 @@ from priortab.config.experiments import ExperimentConfig
 from priortab.data.dataset import Dataset
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_classes, as_numbers
 
 SHEET = "sample,weight,arm\nS1,61.5,A\nS2,70,B\n007,1080.25,A\n"
 
 
 def labelled(dataset, **experiment):
-    account = Account()
+    account = ProcessingLog()
     config = ExperimentConfig(dataset="study", **experiment)
     return *labelled_rows(dataset, config, "samples.csv", account), account
 

@@ -19,7 +19,7 @@ from priortab.data.logged_counts import logarithm_with_depth
 from priortab.data.normalisation import Normalisation
 from priortab.data.outcomes import labelled_rows
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.roles import has_role
 from priortab.priors.cohorts import make_cohort
 
@@ -218,7 +218,7 @@ def test_null_is_asked_about_among_words_and_missing_where_the_sheet_uses_it_amo
         dataset = read_texts(tmp_path, logs().iloc[:12, :3].to_csv(), "log", sheet, identifiers="none")
         assert len(frame(dataset)) == 12
         return labelled_rows(
-            dataset, CohortConfig(task="classification", target="y", **keys), "s", Account()
+            dataset, CohortConfig(task="classification", target="y", **keys), "s", ProcessingLog()
         )[1]
 
     with pytest.raises(InputError, match=r'null may mean that the label is missing.*adding "null"'):
@@ -238,7 +238,7 @@ def test_a_negative_follow_up_is_blamed_on_its_own_column(tmp_path):
     sheet = "sample,status,death,seen\nS1,dead,50,\nS2,alive,,-2\n007,alive,,90\n"
     config = CohortConfig(task="survival", target={"time": "death", "event": "status"}, follow_up="seen")
     with pytest.raises(InputError, match='column "seen": time is negative for S2'):
-        labelled_rows(read_texts(tmp_path, samples=sheet), config, "s", Account())
+        labelled_rows(read_texts(tmp_path, samples=sheet), config, "s", ProcessingLog())
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_what_is_left_out_is_listed_and_another_measure_can_be_read(tmp_path):
 
 def test_a_tools_table_in_memory_reads_as_its_file(tmp_path):
     path = write(tmp_path, "p.txt", TABLES["fragpipe"])
-    found = read_matrix(MatrixFile(path="table"), given={"table": pd.read_csv(path, sep="\t")})
+    found = read_matrix(MatrixFile(path="table"), in_memory={"table": pd.read_csv(path, sep="\t")})
     assert (found.samples, found.values.tolist()) == (["S1", "S2"], [[5000, 700], [6000, 800]])
 
 

@@ -10,7 +10,7 @@ from snakemake.utils import update_config
 
 from priortab.data.genes import GeneTable
 from priortab.data.outcomes import labelled_rows
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.paths import ROOT
 from priortab.sources.cohorts.registry import build_dataset
 from priortab.stages.loading import load_settings
@@ -76,5 +76,5 @@ def test_the_cohorts_have_the_sizes_that_their_files_hold(cohort):
 def test_the_papers_outcomes_pass_the_checks_with_most_of_their_samples(settings, cohort, name):
     experiment = settings.experiments[name]
     dataset = cohort(experiment.dataset)
-    table, _ = labelled_rows(dataset, experiment, name, Account())
+    table, _ = labelled_rows(dataset, experiment, name, ProcessingLog())
     assert table["sample"].nunique() > 0.95 * len(dataset.samples)

@@ -13,7 +13,7 @@ from lxml import html
 
 import priortab
 from priortab.findings import Finding
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.report import answers, signal
 from priortab.report.sections import regression
 from priortab.report.sections.genes import gene_lookup
@@ -36,7 +36,7 @@ def directions(result):
 
 
 def with_findings(result, *findings):
-    account = Account()
+    account = ProcessingLog()
     for finding in findings:
         account.report(finding)
     return replace(result, tables=ChainMap({"account": account.table()}, result.tables))

@@ -38,15 +38,11 @@ NOTHING = {"graph": "none", "mask": "none", "enrichment": []}
 @dataclass
 class Arguments:
     dataset: dict[str, Any] = field(default_factory=dict)
-    cohorts: dict[str, dict[str, Any]] = field(
-        default_factory=dict
-    )  # datasets by name, in place of `dataset`
+    cohorts: dict[str, dict[str, Any]] = field(default_factory=dict)  # by name, in place of `dataset`
     owner: str = ""  # what tells one cohort's tables in memory from another's
     experiment: dict[str, Any] = field(default_factory=dict)
     top: dict[str, Any] = field(default_factory=dict)
-    given: dict[str, object] = field(
-        default_factory=dict
-    )  # tables in memory, by the paths that stand for them
+    given: dict[str, object] = field(default_factory=dict)  # tables in memory, by stand-in paths
 
     @classmethod
     def of(
@@ -82,16 +78,18 @@ class Arguments:
         if not isinstance(cohorts, Mapping) or len(cohorts) < 2:
             raise InputError(f"cohorts: give two or more by name, as {COHORTS_EXAMPLE}")
         self, overrides = cls(), {}
-        for name, own in cohorts.items():
-            if not isinstance(own, Mapping) or own.get("matrix") is None:
+        for name, cohort in cohorts.items():
+            if not isinstance(cohort, Mapping) or cohort.get("matrix") is None:
                 raise InputError(f'cohorts: "{name}" needs a dict with a `matrix`, as in {COHORTS_EXAMPLE}')
-            for key in own.keys() - COHORT_KEYS:
+            for key in cohort.keys() - COHORT_KEYS:
                 raise InputError(
                     f'cohorts: "{name}" has no key "{key}"; {suggestion(key, sorted(COHORT_KEYS))}'
                 )
-            overrides[name] = {key: _plain(own[key]) for key in own if key in OVERRIDES - {"target", "event"}}
-            keys = {key: own[key] for key in own.keys() - {"matrix", "samples", *overrides[name]}}
-            one = cls.of(own["matrix"], own.get("samples"), None, {**keywords, **keys}, f" of {name}")
+            overrides[name] = {
+                key: _plain(cohort[key]) for key in cohort if key in OVERRIDES - {"target", "event"}
+            }
+            keys = {key: cohort[key] for key in cohort.keys() - {"matrix", "samples", *overrides[name]}}
+            one = cls.of(cohort["matrix"], cohort.get("samples"), None, {**keywords, **keys}, f" of {name}")
             outcome = {key: one.experiment.pop(key) for key in ("target", "event") if key in one.experiment}
             overrides[name] |= outcome
             self.cohorts[name], self.experiment, self.top = one.dataset, one.experiment, one.top
@@ -114,7 +112,7 @@ class Arguments:
             self.dataset["matrix"] = {**self._file(matrix, "the matrix"), **matrix_keys}
         tables = pd.DataFrame | Mapping | os.PathLike
         if isinstance(samples, list) and all(
-            isinstance(each, tables) or (isinstance(each, str) and Path(each).is_file()) for each in samples
+            isinstance(item, tables) or (isinstance(item, str) and Path(item).is_file()) for item in samples
         ):
             samples = tuple(samples)
         if isinstance(samples, np.ndarray | list | pd.Categorical):
@@ -127,7 +125,7 @@ class Arguments:
             )
         if isinstance(samples, tuple):
             self.dataset["samples"] = [
-                self._file(each, f"sample sheet {i}") for i, each in enumerate(samples, 1)
+                self._file(item, f"sample sheet {i}") for i, item in enumerate(samples, 1)
             ]
         elif samples is not None:
             self.dataset["samples"] = self._file(samples, "the sample sheet")
@@ -162,7 +160,7 @@ class Arguments:
     def _define(self, section: str, entry: dict[str, object]) -> str:
         entry |= {"identifiers": "as_is"} if self.dataset.get("identifiers") == "as_is" else {}
         entries = self.top.setdefault(section, {})
-        name = next((name for name, each in entries.items() if each == entry), f"own_{len(entries) + 1}")
+        name = next((name for name, other in entries.items() if other == entry), f"own_{len(entries) + 1}")
         entries[name] = entry
         return name
 
@@ -175,8 +173,8 @@ def _keys_of(matrix: str, is_first: bool, keys: Mapping[str, object]) -> dict[st
 
 
 def _other_keyword(key: str) -> str:
-    if (own := "seed" if key == "random_state" else key) in SplitsConfig.model_fields:
-        return f'write splits={{"{own}": ...}}'
+    if (split_key := "seed" if key == "random_state" else key) in SplitsConfig.model_fields:
+        return f'write splits={{"{split_key}": ...}}'
     return suggestion(key, sorted(SECTIONS, key=lambda each: (SECTIONS[each] != "experiment", each)))
 
 
@@ -223,7 +221,7 @@ def _is_file(value: Any) -> bool:
 def _plain(value: Any) -> Any:
     """Copy a value, with its paths as text."""
     if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
+        return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else value

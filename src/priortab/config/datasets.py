@@ -54,18 +54,18 @@ class TableConfig(Section):
         return encoding
 
 
-def as_sheets(given: Any) -> list[Any]:
-    """`samples` is one sheet, several or none."""
-    return given if isinstance(given, list) else [given] if given else []
+def as_sheets(written: Any) -> list[Any]:
+    """List the value of `samples`, which is one sheet, several or none."""
+    return written if isinstance(written, list) else [written] if written else []
 
 
-def _file(given: Any) -> Any:
-    return {"path": given} if isinstance(given, str) else given
+def _file(written: Any) -> Any:
+    return {"path": written} if isinstance(written, str) else written
 
 
-def _sheets(given: Any) -> Any:
-    """Validated here, so that a mistake is reported once and not for each member of the union."""
-    return _SHEETS.validate_python(given) if isinstance(given, list) else TableConfig.model_validate(given)
+def _sheets(keys: Any) -> Any:
+    """Validate one sheet or several here, so that a mistake is reported once and not for each member of the union."""
+    return _SHEETS.validate_python(keys) if isinstance(keys, list) else TableConfig.model_validate(keys)
 
 
 _SHEETS = TypeAdapter(Annotated[list[TableConfig], Field(min_length=1)])
@@ -132,17 +132,17 @@ class AnyDataset(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _follow_the_genes(cls, given: Any) -> Any:
+    def _follow_the_genes(cls, written: Any) -> Any:
         """Restate the matrices' `identifiers` so that the dataset's own key is that of its genes, if it has any."""
-        matrices = given.get("matrices") if isinstance(given, dict) else None
+        matrices = written.get("matrices") if isinstance(written, dict) else None
         if not isinstance(matrices, dict) or not all(isinstance(keys, dict) for keys in matrices.values()):
-            return given
-        default = given.get("identifiers", "hgnc")
+            return written
+        default = written.get("identifiers", "hgnc")
         kinds = {name: keys.get("identifiers") or default for name, keys in matrices.items()}
         if (leading := leading_identifiers(list(kinds.values()))) in (default, None):
-            return given
+            return written
         restated = {name: keys | {"identifiers": kinds[name]} for name, keys in matrices.items()}
-        return given | {"identifiers": leading, "matrices": restated}
+        return written | {"identifiers": leading, "matrices": restated}
 
     @property
     def matrix_identifiers(self) -> dict[str, Identifiers]:
@@ -331,14 +331,14 @@ READERS: dict[str, type[AnyDataset]] = {
 }
 
 
-def parse_dataset(given: Any) -> AnyDataset:
-    """One entry of `datasets`, as the settings of its reader."""
-    if isinstance(given, AnyDataset):
-        return given
-    reader = str(given.get("reader", "files")) if isinstance(given, dict) else "files"
+def parse_dataset(written: Any) -> AnyDataset:
+    """Validate one entry of `datasets` as the settings of its reader."""
+    if isinstance(written, AnyDataset):
+        return written
+    reader = str(written.get("reader", "files")) if isinstance(written, dict) else "files"
     if reader not in READERS:
         raise ValueError(f'unknown reader "{reader}"; {suggestion(reader, READERS)}')
-    return READERS[reader].model_validate(given)
+    return READERS[reader].model_validate(written)
 
 
 DatasetConfig = Annotated[SerializeAsAny[AnyDataset], BeforeValidator(parse_dataset)]
@@ -347,15 +347,17 @@ DatasetConfig = Annotated[SerializeAsAny[AnyDataset], BeforeValidator(parse_data
 def paths_by_key(
     matrices: Mapping[str, TableConfig], samples: Sheets | None, responses: TableConfig | None
 ) -> dict[str, str]:
-    """A cohort's files, by their key in the config."""
+    """List a cohort's files, by their key in the config."""
     tables: dict[str, TableConfig | None] = (
         {f"samples.{i}": sheet for i, sheet in enumerate(samples)}
         if isinstance(samples, list)
         else {"samples": samples}
     )
-    return _paths(tables | {"responses": responses} | {f"matrices.{n}": each for n, each in matrices.items()})
+    return _paths(
+        tables | {"responses": responses} | {f"matrices.{name}": file for name, file in matrices.items()}
+    )
 
 
 def _paths(tables: Mapping[str, TableConfig | None]) -> dict[str, str]:
-    maps = {f"{key}.gene_map": each.gene_map for key, each in tables.items() if isinstance(each, MatrixFile)}
+    maps = {f"{key}.gene_map": file.gene_map for key, file in tables.items() if isinstance(file, MatrixFile)}
     return {f"{key}.path": table.path for key, table in {**tables, **maps}.items() if table}

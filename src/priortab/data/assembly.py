@@ -20,7 +20,7 @@ from priortab.data.scales import UNLOGGED
 from priortab.data.settling import settle_values
 from priortab.data.single_cells import cells_with, genes_in
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.files import Contents
 from priortab.io.matching import check_overlap, matched, no_samples_in_common
 from priortab.io.matrix import Matrix
@@ -44,10 +44,10 @@ def assemble(
     responses: pd.DataFrame | None,
     config: AnyDataset,
     genes: GeneTable | None,
-    account: Account,
+    account: ProcessingLog,
     unlisted: str = "",
 ) -> Dataset:
-    """The dataset before normalisation.
+    """Join the matrices, the sheet and the responses into a dataset, before normalisation.
 
     Its samples are those of the first matrix that are in `samples`, and in `responses` if given. Both spell IDs
     as that matrix does. `unlisted` is the reason recorded for samples that are not in `samples`.
@@ -89,7 +89,7 @@ def assemble(
             account.report(shallow)
         blocks.append(_on_samples(matrix, first.samples))
     features = pd.concat(
-        _features(each.matrix, name, position > 0) for position, (name, each) in enumerate(modalities.items())
+        _features(part.matrix, name, position > 0) for position, (name, part) in enumerate(modalities.items())
     )
     account.note("samples", "kept", len(first.samples))
     account.note("features", "kept", len(features))
@@ -110,9 +110,9 @@ def assemble(
 
 
 def assemble_files(
-    found: Contents, config: FilesDataset, genes: GeneTable | None, account: Account
+    found: Contents, config: FilesDataset, genes: GeneTable | None, account: ProcessingLog
 ) -> Dataset:
-    """As `assemble`, for a user's own files."""
+    """Assemble a dataset from a user's own files."""
     modalities = {
         name: Modality(found.matrices[name], file.scale, file.min_genes, file.min_cells, file.include)
         for name, file in config.matrices.items()
@@ -161,7 +161,7 @@ def _drop_empty(modality: Modality) -> None:
 
 
 def _on_samples(matrix: Matrix, samples: list[str]) -> Any:
-    """The values in the order of `samples`, NaN for those that the matrix lacks."""
+    """Put the values in the order of `samples`, with NaN for those that the matrix lacks."""
     if matrix.samples == samples:
         return matrix.values
     rows = pd.Index(matrix.samples).get_indexer(samples)

@@ -7,7 +7,7 @@ import pandas as pd
 from priortab.config.outcomes import CohortConfig, as_list
 from priortab.data.positive_class import positive_class
 from priortab.errors import InputError, listing, suggestion
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_classes, label_key, plain_label, spelt_as
 from priortab.io.missing import is_ambiguous, is_missing_code, usually_means_missing
 from priortab.io.notation import is_number
@@ -51,7 +51,7 @@ def read_classes(column: pd.Series, config: CohortConfig, origin: str) -> pd.Ser
 
 
 def number_classes(
-    table: pd.DataFrame, config: CohortConfig, origin: str, account: Account
+    table: pd.DataFrame, config: CohortConfig, origin: str, account: ProcessingLog
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Replace the names in `target` with positions, and return the names. Of two, the positive class is last."""
     sizes = table["target"].value_counts()

@@ -91,8 +91,6 @@ class Cohort:
     def treatment_drugs(self) -> np.ndarray:
         return treatment_drug_matrix(self.treatments)
 
-    agents = treatment_drugs
-
     @property
     def genes(self) -> tuple[np.ndarray, list[str]]:
         """Each feature's position among the distinct genes, and those genes. One with no gene stands for itself."""

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from priortab.data.normalisation import TMM_SCALES, Normalisation
 from priortab.data.profiles import dense
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 
 BLOCK_VALUES = 250_000
 
@@ -37,7 +37,7 @@ class Dataset:
     responses: pd.DataFrame | None = None
     treatments: dict[str, list[str]] = field(default_factory=dict)
     normalisation: dict[str, Normalisation] = field(default_factory=dict)
-    account: Account = field(default_factory=Account)
+    account: ProcessingLog = field(default_factory=ProcessingLog)
     totals: dict[str, list[float]] | None = None
 
     def __post_init__(self) -> None:
@@ -103,7 +103,7 @@ class Dataset:
             normalisation={
                 name: Normalisation.from_plain(how) for name, how in notes["normalisation"].items()
             },
-            account=Account([tuple(entry) for entry in notes["account"]]),
+            account=ProcessingLog([tuple(entry) for entry in notes["account"]]),
             totals=notes.get("totals", {}),
         )
 

@@ -9,7 +9,7 @@ from priortab.data.mouse import orthologues, species_of
 from priortab.data.profiles import dense
 from priortab.data.scales import UNLOGGED
 from priortab.findings import Finding
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.formats.proteins import drop_decoys
 from priortab.io.matrix import Matrix, merge_columns
 from priortab.io.missing import missing_cells
@@ -142,7 +142,7 @@ def _skip_undetected(values: np.ndarray, targets: np.ndarray) -> None:
     values[:, repeats] = np.where(is_floor & (block == floor) & (highest > floor), np.nan, block)
 
 
-def _note_mapping(found: pd.DataFrame, account: Account) -> None:
+def _note_mapping(found: pd.DataFrame, account: ProcessingLog) -> None:
     for kind, group in found[(found["gene"] != "") & (found["gene"] != found["identifier"])].groupby("kind"):
         if kind in ROUTINE_KINDS:
             account.note("features", "mapped", len(group), f"{kind}, to HGNC's approved symbols")

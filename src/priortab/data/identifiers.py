@@ -28,7 +28,7 @@ def looks_like_another_species(written: pd.Series) -> bool:
 
 
 def naming_columns(labels: pd.DataFrame) -> list[str]:
-    """The columns that could name features. Numbers do only under a gene's heading, or for want of others."""
+    """List the columns that could name features. Numbers do only under a gene's heading, or for want of others."""
     distinct = {name: labels[name].nunique() for name in labels}
     # A table of transcripts has several times as many of those as of genes.
     most = {name: max(distinct.values()) / (20 if has_role(name, "feature") else 4) for name in labels}
@@ -48,13 +48,13 @@ def by_member(explain: Callable[[pd.Series], pd.DataFrame], written: pd.Series) 
 
 
 def mouse_genes(matrix: Matrix, genes: GeneTable | None, are_groups: bool) -> pd.DataFrame:
-    """As `human_genes`, with the mouse's `name`. A gene that the table lacks is named by its symbol, if given."""
+    """Find each feature's gene and the mouse's `name`. A gene that the table lacks is named by its symbol, if given."""
     explain = partial(by_member, explain_mouse) if are_groups else explain_mouse
     columns = [matrix.labels[name] for name in naming_columns(matrix.labels)]
     explained = [explain(column) for column in columns]
     if not are_groups:
-        explained = [each.assign(identifier=column) for each, column in zip(explained, columns, strict=True)]
-    found, *others = sorted(explained, key=lambda each: -each["symbol"].nunique())
+        explained = [part.assign(identifier=column) for part, column in zip(explained, columns, strict=True)]
+    found, *others = sorted(explained, key=lambda part: -part["symbol"].nunique())
     for other in others:
         fills = found["symbol"].isna() & (other["symbol"].notna() | (found["identifier"] == ""))
         found.loc[fills] = other[fills]
@@ -65,8 +65,8 @@ def mouse_genes(matrix: Matrix, genes: GeneTable | None, are_groups: bool) -> pd
             "Ensembl or Entrez ID, or set `identifiers: hgnc` if they are human"
         )
     name = found.pop("symbol")
-    for each in explained:
-        written = each["identifier"]
+    for part in explained:
+        written = part["identifier"]
         if written.str.fullmatch(RODENT_SYMBOL).mean() > 0.5:
             name = name.fillna(written.mask(missing_cells(written)))
     name = name.fillna(found["identifier"].str.replace(rf"^{ENSEMBL}\.\d+$", r"\1", regex=True))
@@ -76,7 +76,7 @@ def mouse_genes(matrix: Matrix, genes: GeneTable | None, are_groups: bool) -> pd
 
 
 def human_genes(matrix: Matrix, genes: GeneTable, assume_human: bool, are_groups: bool) -> pd.DataFrame:
-    """The column that names most genes decides. Other columns of genes fill its gaps."""
+    """Find each feature's gene. The column that names most genes decides, and other columns fill its gaps."""
     columns = [matrix.labels[name] for name in naming_columns(matrix.labels)]
     explain = partial(_explain, genes=genes, assume_human=assume_human)
     first, *others = explained = sorted(

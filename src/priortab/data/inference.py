@@ -19,7 +19,7 @@ from priortab.data.summaries import losses
 from priortab.data.targets import infer_experiment, validated
 from priortab.findings import enforce
 from priortab.io import roles
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.files import Contents, read_contents
 from priortab.io.formats.geo import NUMBERED_PROBES
 from priortab.io.frames import InMemory
@@ -41,7 +41,7 @@ def infer(
     dataset: Mapping[str, Any],
     experiment: Mapping[str, Any],
     genes: GeneTable | None,
-    given: InMemory | None = None,
+    in_memory: InMemory | None = None,
 ) -> Inference:
     """Read the files once, and fill in what the user left unsaid. Where they cannot tell, the error names the key.
 
@@ -51,7 +51,7 @@ def infer(
         `target` is the time.
     given: tables in memory, by the `path` that stands for each.
     """
-    entry, read, understood = infer_dataset(dataset, experiment, genes, given)
+    entry, read, understood = infer_dataset(dataset, experiment, genes, in_memory)
     config = validated(FilesDataset, entry)
     completed, settings, lines = infer_experiment(read, experiment, config.origin)
     enforce(read.account.findings, settings.accept)
@@ -67,22 +67,25 @@ def infer(
 
 
 def infer_dataset(
-    dataset: Mapping[str, Any], experiment: Mapping[str, Any], genes: GeneTable | None, given: InMemory | None
+    dataset: Mapping[str, Any],
+    experiment: Mapping[str, Any],
+    genes: GeneTable | None,
+    in_memory: InMemory | None,
 ) -> tuple[dict[str, Any], Dataset, list[str]]:
     """Read the files, and return the dataset's complete entry, the dataset and lines for the user."""
     entry = deepcopy(dict(dataset))
     if is_unnamed := "matrix" in entry:
         entry = {"matrices": {"matrix": entry.pop("matrix")}, **entry}
     understood = add_companions(entry)
-    config, account = unscaled(entry), Account()
-    found = read_contents(config, genes, account, given)
+    config, account = unscaled(entry), ProcessingLog()
+    found = read_contents(config, genes, account, in_memory)
     first, first_keys = next(iter(found.matrices.values())), next(iter(entry["matrices"].values()))
     is_one_table = any(sheet.path == first_keys["path"] for sheet in as_sheets(config.samples))
     if is_one_table and _exclude_outcome(first, first_keys, experiment):
         first.drop_features(first.labels.iloc[:, 0].isin(first_keys["exclude"]).to_numpy(), "the outcome")
     elif not (config.samples or config.responses) and _exclude_outcome(first, first_keys, experiment):
-        config, account = unscaled(entry), Account()
-        found = read_contents(config, genes, account, given)
+        config, account = unscaled(entry), ProcessingLog()
+        found = read_contents(config, genes, account, in_memory)
         first = next(iter(found.matrices.values()))
     identifiers = _fill_identifiers(entry, found.matrices, genes, config.assume_human)
     sizes, judged = {name: len(matrix.samples) for name, matrix in found.matrices.items()}, set()
@@ -121,7 +124,7 @@ def infer_dataset(
 
 
 def unscaled(entry: Mapping[str, Any]) -> FilesDataset:
-    """An entry whose matrices may lack `scale`, as settings by which to read them."""
+    """Convert an entry whose matrices may lack `scale` to settings by which to read them."""
     matrices = {name: {"scale": "as_is", **keys} for name, keys in entry.get("matrices", {}).items()}
     return validated(FilesDataset, {**entry, "matrices": matrices})
 
@@ -143,7 +146,7 @@ def _fill_identifiers(
 
 
 def _sample_masks(found: Contents) -> dict[str, np.ndarray]:
-    """For each matrix, which of its rows are samples of the dataset."""
+    """Mark, for each matrix, which of its rows are samples of the dataset."""
     samples = (
         found.listed if found.responses is None else found.listed.intersection(found.responses["sample"])
     )

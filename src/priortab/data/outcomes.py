@@ -15,7 +15,7 @@ from priortab.data.regression import check_range, transformed
 from priortab.data.replicates import merge_replicates
 from priortab.data.survival import check_censoring, read_survival
 from priortab.errors import InputError, listing, suggestion
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_classes, as_numbers, find_column, label_key, plain_label
 from priortab.io.events import CODES, WORDS
 from priortab.io.responses import call_codes, call_names
@@ -23,7 +23,7 @@ from priortab.io.roles import has_role, lower_is_better
 
 
 def labelled_rows(
-    dataset: Dataset, config: CohortConfig, origin: str, account: Account
+    dataset: Dataset, config: CohortConfig, origin: str, account: ProcessingLog
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Build a Cohort's table, without `position`, and return it with the class names."""
     known = annotated_rows(dataset, config, origin, account)
@@ -71,7 +71,9 @@ def labelled_rows(
     return table, tuple(names.get(code, code) for code in classes)
 
 
-def annotated_rows(dataset: Dataset, config: CohortConfig, origin: str, account: Account) -> pd.DataFrame:
+def annotated_rows(
+    dataset: Dataset, config: CohortConfig, origin: str, account: ProcessingLog
+) -> pd.DataFrame:
     """Join all that is known of each sample, or of each sample under each treatment. The index holds the samples."""
     known = dataset.samples.rename(columns={"sample": "sample (samples)"}).reset_index()
     if dataset.responses is not None:
@@ -81,7 +83,7 @@ def annotated_rows(dataset: Dataset, config: CohortConfig, origin: str, account:
 
 
 def kept_rows(
-    table: pd.DataFrame, keep: Mapping[str, str | list[str]], origin: str, account: Account
+    table: pd.DataFrame, keep: Mapping[str, str | list[str]], origin: str, account: ProcessingLog
 ) -> pd.DataFrame:
     """Select the rows that have one of the wanted values in each of these columns. The index holds their samples."""
     kept = np.ones(len(table), bool)
@@ -108,7 +110,7 @@ def seen_labels(dataset: Dataset, about: Mapping[str, Any]) -> list[str]:
     )
     if config.task_type.is_continuous:
         return []
-    column = find_column(annotated_rows(dataset, config, "", Account()), config.target_columns[-1], "")
+    column = find_column(annotated_rows(dataset, config, "", ProcessingLog()), config.target_columns[-1], "")
     return sorted(set(map(plain_label, column.dropna())))
 
 
@@ -123,7 +125,7 @@ def _read_target(table: pd.DataFrame, config: CohortConfig, origin: str) -> pd.D
 
 
 def _note_unlabelled(
-    rows: pd.DataFrame, written: pd.Series, total: int, config: CohortConfig, account: Account
+    rows: pd.DataFrame, written: pd.Series, total: int, config: CohortConfig, account: ProcessingLog
 ) -> None:
     what, columns = "responses" if "treatment" in rows else "samples", " or ".join(config.target_columns)
     reason = f"no {columns}"

@@ -6,7 +6,7 @@ import pandas as pd
 from priortab.config.outcomes import CohortConfig
 from priortab.data.regression import TRANSFORMS, transformed
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import optional_column
 from priortab.io.responses import KEYS
 
@@ -16,7 +16,7 @@ MIN_PAIRS = 20
 
 
 def merge_replicates(
-    responses: pd.DataFrame, config: CohortConfig, origin: str, account: Account
+    responses: pd.DataFrame, config: CohortConfig, origin: str, account: ProcessingLog
 ) -> pd.DataFrame:
     """Average replicate values, on the scale that is predicted, and take classes' majority. Survival times stay."""
     target = optional_column(responses, config.target_columns[0])

@@ -6,14 +6,14 @@ from priortab.config.outcomes import CohortConfig
 from priortab.data.cohort import Cohort
 from priortab.data.positive_class import describe_positive, is_positive_assumed
 from priortab.errors import listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_classes, is_numeric
 from priortab.io.roles import has_role
 
 MAX_NAMES, MAX_CLASSES = 5, 6
 
 
-def losses(account: Account) -> list[str]:
+def losses(account: ProcessingLog) -> list[str]:
     """Describe whatever was not taken just as it was written, with a few names."""
     lines = []
     for what, action, count, reason, names in account.entries:
@@ -59,7 +59,7 @@ def outcome(config: CohortConfig, table: pd.DataFrame, classes: tuple[str, ...])
     return f'Task: {config.task} of "{config.target_name}" in {size}: {values}'
 
 
-def leak_notes(cohort: Cohort, account: Account) -> list[str]:
+def leak_notes(cohort: Cohort, account: ProcessingLog) -> list[str]:
     """List what a cohort's checks found, and how its samples were grouped beyond what the config says."""
     notes = [f"Warning: {finding.text}" for finding in account.findings]
     if cohort.grouped_by:

@@ -15,7 +15,7 @@ from priortab.data.dataset import Dataset
 from priortab.data.outcomes import annotated_rows, labelled_rows
 from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import (
     MAX_CODED_LEVELS,
     as_classes,
@@ -57,12 +57,12 @@ def infer_experiment(
         entry |= _follow_up(dataset.samples, column)
     if "keep" not in entry and dataset.responses is None:
         entry |= _tumours(dataset.samples, column, bool(event))
-    config, account = validated(ExperimentConfig, entry), Account()
+    config, account = validated(ExperimentConfig, entry), ProcessingLog()
     table, classes = labelled_rows(dataset, config, origin, account)
 
     lines = [*(f"  {line}" for line in losses(account)), outcome(config, table, classes)]
     written = find_column(
-        annotated_rows(dataset, config, origin, Account()), config.target_columns[-1], origin
+        annotated_rows(dataset, config, origin, ProcessingLog()), config.target_columns[-1], origin
     )
     labels = as_classes(written)
     if config.task_type.is_censored:

@@ -40,7 +40,7 @@ class Samples:
         batch = np.zeros(len(inputs.samples), int)
         if "batch" in cohort.table:
             batch[inputs.position] = pd.factorize(cohort.table["batch"].iloc[rows], use_na_sentinel=False)[0]
-        return cls(task, rows, inputs, len(cohort.agents), batch, preprocessor)
+        return cls(task, rows, inputs, len(cohort.treatment_drugs), batch, preprocessor)
 
     @cached_property
     def profiles(self) -> np.ndarray:

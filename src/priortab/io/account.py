@@ -16,7 +16,9 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Account:
+class ProcessingLog:
+    """Users know it as the table `account`, which is also what its instances are called."""
+
     entries: list[tuple[str, str, int, str, str]] = field(default_factory=list)
 
     def note(self, what: str, action: Action, which: int | Collection[str], reason: str = "") -> None:
@@ -45,8 +47,11 @@ class Account:
         return pd.DataFrame(self.entries, columns=COLUMNS).astype({"count": int})
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame) -> "Account":
+    def from_table(cls, table: pd.DataFrame) -> "ProcessingLog":
         return cls(list(table[COLUMNS].itertuples(index=False, name=None)))
+
+
+Account = ProcessingLog
 
 
 def _split_names(names: object, count: int) -> list[str]:

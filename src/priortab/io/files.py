@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import FilesDataset, TableConfig, as_sheets
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.formats.characteristics import by_key
 from priortab.io.formats.geo import is_geo, read_geo_samples
 from priortab.io.frames import InMemory, frame_table
@@ -33,16 +33,16 @@ class Contents:
 
 
 def read_contents(
-    config: FilesDataset, genes: Genes | None, account: Account, given: InMemory | None = None
+    config: FilesDataset, genes: Genes | None, account: ProcessingLog, in_memory: InMemory | None = None
 ) -> Contents:
     """Read a dataset's files, and spell the tables' sample IDs as the first matrix does.
 
-    A `path` that is a key of `given` is taken from there, and what it holds is left unchanged.
+    A `path` that is a key of `in_memory` is taken from there, and what it holds is left unchanged.
     """
-    sheets, screen, known = read_tables(config, given, account)
+    sheets, screen, known = read_tables(config, in_memory, account)
     matrices: dict[str, Matrix] = {}
     for name, file in config.matrices.items():
-        matrices[name] = read_matrix(file, genes, known, given)
+        matrices[name] = read_matrix(file, genes, known, in_memory)
         known.update(matrices[name].samples)
     first = next(iter(matrices.values()))
     wild_type = [
@@ -72,30 +72,30 @@ def read_contents(
 
 
 def read_tables(
-    config: FilesDataset, given: InMemory | None = None, account: Account | None = None
+    config: FilesDataset, in_memory: InMemory | None = None, account: ProcessingLog | None = None
 ) -> tuple[list[Sheet], pd.DataFrame | None, set[str]]:
     """Return the sample sheets, the response table, and every text in them that could be a sample's ID."""
-    sheets = [Sheet(_sheet(file, given, account), file) for file in as_sheets(config.samples)]
-    screen = _table(config.responses, given, account) if config.responses else None
+    sheets = [Sheet(_sheet(file, in_memory, account), file) for file in as_sheets(config.samples)]
+    screen = _table(config.responses, in_memory, account) if config.responses else None
     known = {cell for sheet in sheets for cell in pd.unique(sheet.table.to_numpy().ravel())}
     if screen is not None:
         known.update(screen.columns, pd.unique(screen.to_numpy().ravel()))
     return sheets, screen, {cell for cell in known if pd.notna(cell)}
 
 
-def _sheet(file: TableConfig, given: InMemory | None, account: Account | None) -> pd.DataFrame:
+def _sheet(file: TableConfig, in_memory: InMemory | None, account: ProcessingLog | None) -> pd.DataFrame:
     path = Path(locate(file.path))
-    if file.path not in (given or ()) and is_geo(path, file.encoding):
+    if file.path not in (in_memory or ()) and is_geo(path, file.encoding):
         return read_geo_samples(path, file, account)
-    table = _table(file, given, account)
+    table = _table(file, in_memory, account)
     if (keyed := by_key(table)) is not table:
         table = tidy(keyed.fillna(""), path.name, file)
     return without_repeated_columns(table, path.name)
 
 
-def _table(file: TableConfig, given: InMemory | None, account: Account | None) -> pd.DataFrame:
-    if given and file.path in given:
-        return frame_table(given[file.path], file, Path(file.path).name, account)
+def _table(file: TableConfig, in_memory: InMemory | None, account: ProcessingLog | None) -> pd.DataFrame:
+    if in_memory and file.path in in_memory:
+        return frame_table(in_memory[file.path], file, Path(file.path).name, account)
     grid = find_table(read_cells(locate(file.path), file.sheet, file.encoding), file.header_row)
     return as_table(grid, file, account)
 

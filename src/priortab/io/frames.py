@@ -8,7 +8,7 @@ import pandas as pd
 
 from priortab.config.datasets import MatrixFile, TableConfig
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_numbers, is_numeric
 from priortab.io.formats.parquet import is_positional
 from priortab.io.limits import DENSE_VALUES, TABLE_CELLS, check_count
@@ -25,7 +25,9 @@ INDEX = "the index"
 MIN_KNOWN_SHARE = 0.9
 
 
-def frame_table(frame: Any, file: TableConfig, origin: str, account: Account | None = None) -> pd.DataFrame:
+def frame_table(
+    frame: Any, file: TableConfig, origin: str, account: ProcessingLog | None = None
+) -> pd.DataFrame:
     """Convert a DataFrame or Series to a table like `read_table`'s, with its index as the first column."""
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("value" if frame.name is None else frame.name)
@@ -39,7 +41,7 @@ def frame_table(frame: Any, file: TableConfig, origin: str, account: Account | N
 
 
 def tidy_typed(
-    table: pd.DataFrame, file: TableConfig, origin: str, account: Account | None = None
+    table: pd.DataFrame, file: TableConfig, origin: str, account: ProcessingLog | None = None
 ) -> pd.DataFrame:
     """Apply `tidy` to typed cells. Where a column marks what is missing with NaN, its text "NA" is a value."""
     written = as_texts(table)

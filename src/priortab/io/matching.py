@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 import pandas as pd
 
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import find_column
 from priortab.io.roles import has_role
 
@@ -99,7 +99,12 @@ def _pairs(ids: set[str], known: set[str], key: Callable[[str], str]) -> dict[st
 
 
 def check_overlap(
-    ids: pd.Series, known: Collection[str], origin: str, matrix: str, account: Account, allowed: bool = False
+    ids: pd.Series,
+    known: Collection[str],
+    origin: str,
+    matrix: str,
+    account: ProcessingLog,
+    allowed: bool = False,
 ) -> None:
     """Stop where a file's `ids` seem to be spelt otherwise than the matrix's, unless that is `allowed`.
 
@@ -143,7 +148,7 @@ def _near_matches(left: list[str], right: list[str]) -> list[str]:
     return list(pairs.values())
 
 
-def matched(ids: pd.Series, known: Iterable[str], origin: str, account: Account) -> pd.Series:
+def matched(ids: pd.Series, known: Iterable[str], origin: str, account: ProcessingLog) -> pd.Series:
     """Respell a column of IDs as `known` does, with NA for those that are not among them."""
     matches = match_ids(ids.dropna(), known)
     respelt = sorted(f"{written} = {match}" for written, match in matches.items() if written != match)

@@ -48,12 +48,15 @@ MERGED_SCALES = {"counts": "counts", "tpm": "linear"}
 
 
 def read_matrix(
-    file: MatrixFile, genes: Genes | None = None, known: Collection[str] = (), given: InMemory | None = None
+    file: MatrixFile,
+    genes: Genes | None = None,
+    known: Collection[str] = (),
+    in_memory: InMemory | None = None,
 ) -> Matrix:
     """Read a matrix with distinct sample IDs. `genes` and `known` IDs help to tell which way it lies."""
     path = Path(locate(file.path))
-    if given and file.path in given:
-        data = given[file.path]
+    if in_memory and file.path in in_memory:
+        data = in_memory[file.path]
         if hasattr(data, "obs_names"):
             matrix = anndata_matrix(data, file, path.name)
         else:

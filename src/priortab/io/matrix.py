@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 
 BLOCK = 1_000_000
 
@@ -28,7 +28,7 @@ class Matrix:
     layout: str = "table"
     samples_in: str = "rows"
     annotations: pd.DataFrame | None = None
-    account: Account = field(default_factory=Account)
+    account: ProcessingLog = field(default_factory=ProcessingLog)
     scale: str | None = None
     spellings: list[dict[str, str]] = field(default_factory=list)
     has_gene_map: bool = False  # so that several features of one gene are expected

@@ -7,7 +7,7 @@ import pandas as pd
 
 from priortab.config.datasets import ResponsesConfig
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import (
     MAX_CODED_LEVELS,
     as_classes,
@@ -42,7 +42,7 @@ def call_codes(calls: pd.Series) -> pd.Series:
     return spelt_as(calls, list(CALLS)).map(CALLS).astype(float)
 
 
-def call_names(account: Account, outcome: str) -> dict[str, str]:
+def call_names(account: ProcessingLog, outcome: str) -> dict[str, str]:
     """Return the commonest word that the file had for "0" and for "1", or nothing if it had numbers."""
     keys = [names for *_, reason, names in account.entries if reason == CALL_KEY.format(outcome)]
     pairs = [pair.split(" = ") for key in keys for pair in key.split(", ")]
@@ -55,7 +55,7 @@ def read_responses(
     samples: Sequence[str],
     origin: str,
     matrix: str,
-    account: Account,
+    account: ProcessingLog,
 ) -> pd.DataFrame:
     """Return `sample` (as the matrix spells it), `treatment` and the outcomes; a wide table's is `response`."""
     in_header = len(match_ids(table.columns, samples))
@@ -103,7 +103,7 @@ def read_responses(
     return usable_responses(long.assign(sample=ids)[ids.notna()], origin, account)
 
 
-def usable_responses(long: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
+def usable_responses(long: pd.DataFrame, origin: str, account: ProcessingLog) -> pd.DataFrame:
     """Select the rows that have a treatment and an outcome, in order of sample and treatment."""
     long = long.assign(treatment=as_classes(long["treatment"]))
     outcomes = long.columns.drop(KEYS)
@@ -151,7 +151,9 @@ def _refuse_annotations(long: pd.DataFrame, origin: str) -> None:
         )
 
 
-def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account: Account) -> pd.DataFrame:
+def _long(
+    table: pd.DataFrame, sample: str, treatment: str, origin: str, account: ProcessingLog
+) -> pd.DataFrame:
     # A spreadsheet's merged cells name a sample or drug in their first row only.
     if len(blank := table.index[table[[sample, treatment]].isna().any(axis=1)]) > len(table) / 3:
         raise InputError(
@@ -174,7 +176,7 @@ def _long(table: pd.DataFrame, sample: str, treatment: str, origin: str, account
     )
 
 
-def _melted(table: pd.DataFrame, key: str, origin: str, account: Account) -> pd.DataFrame:
+def _melted(table: pd.DataFrame, key: str, origin: str, account: ProcessingLog) -> pd.DataFrame:
     """Reshape a wide table to `key`, `column` and the outcome. Columns of one name are replicates."""
     keys = table.loc[:, table.columns == key].iloc[:, 0]
     outcomes = _outcomes(table.loc[:, table.columns != key], origin, account)
@@ -183,7 +185,7 @@ def _melted(table: pd.DataFrame, key: str, origin: str, account: Account) -> pd.
     return long.assign(**{WIDE_OUTCOME: _coded(long[WIDE_OUTCOME], account)})
 
 
-def _coded(outcome: pd.Series, account: Account) -> pd.Series:
+def _coded(outcome: pd.Series, account: ProcessingLog) -> pd.Series:
     """Replace calls such as "sensitive" with 1 or 0, and log the key for `call_names`."""
     if pd.api.types.is_numeric_dtype(outcome):
         return outcome
@@ -194,7 +196,7 @@ def _coded(outcome: pd.Series, account: Account) -> pd.Series:
     return pd.to_numeric(outcome, errors="coerce").fillna(call_codes(words)).astype(float)
 
 
-def _outcomes(table: pd.DataFrame, origin: str, account: Account) -> list[pd.Series]:
+def _outcomes(table: pd.DataFrame, origin: str, account: ProcessingLog) -> list[pd.Series]:
     outcomes, unused = [], []
     for name, written in table.items():
         column = without_missing(without_null(written))

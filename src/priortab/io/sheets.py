@@ -11,7 +11,7 @@ import pandas as pd
 
 from priortab.config.datasets import TableConfig
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import find_column, label_key
 from priortab.io.formats import gdc
 from priortab.io.frames import INDEX
@@ -41,7 +41,7 @@ class Sheet:
 
 
 def join_sheets(
-    sheets: Sequence[Sheet], matrix: Matrix, account: Account, on_ids: Callable[[list[str]], None]
+    sheets: Sequence[Sheet], matrix: Matrix, account: ProcessingLog, on_ids: Callable[[list[str]], None]
 ) -> pd.DataFrame:
     """Join the sheets, with a row for each of the matrix's samples in any. `on_ids` first sees each one's IDs."""
     waiting = [_as_gdc_sheet(sheet, matrix, account) for sheet in sheets]
@@ -62,7 +62,7 @@ def join_sheets(
     return gdc.completed(listed, by_patient)
 
 
-def _as_gdc_sheet(sheet: Sheet, matrix: Matrix, account: Account) -> Sheet:
+def _as_gdc_sheet(sheet: Sheet, matrix: Matrix, account: ProcessingLog) -> Sheet:
     if gdc.is_sample_sheet(sheet.table.columns):
         return replace(sheet, table=gdc.name_samples(matrix, sheet.table, sheet.origin))
     if not any(name in sheet.table for name in gdc.PATIENT_COLUMNS):
@@ -73,7 +73,7 @@ def _as_gdc_sheet(sheet: Sheet, matrix: Matrix, account: Account) -> Sheet:
 
 
 def _by_sample(
-    sheet: Sheet, matrix: Matrix, account: Account, on_ids: Callable[[list[str]], None]
+    sheet: Sheet, matrix: Matrix, account: ProcessingLog, on_ids: Callable[[list[str]], None]
 ) -> pd.DataFrame:
     """Index a sheet by the matrix's sample IDs. Its ID column stays, as written."""
     (table, file), origin = ids_in_index(sheet.table, sheet.file, matrix.samples), sheet.origin
@@ -92,7 +92,7 @@ def _by_sample(
     return rows[ids.notna()].set_axis(pd.Index(ids.dropna().tolist(), dtype=object))
 
 
-def _by_link(sheet: Sheet, name: str, key: pd.Series, account: Account) -> pd.DataFrame:
+def _by_link(sheet: Sheet, name: str, key: pd.Series, account: ProcessingLog) -> pd.DataFrame:
     """Give each sample the row whose column `name` holds its `key`."""
     rows, origin, known = sheet.table.drop_duplicates(), sheet.origin, key.dropna().unique()
     check_overlap(rows[name], known, origin, f'"{key.name}"', account, sheet.file.allow_unmatched)
@@ -159,7 +159,9 @@ def _is_numbers(column: pd.Series) -> bool:
     return all(re.fullmatch(r"[-\d.]+", text) for text in column.dropna().unique())
 
 
-def _merge_sheets(listed: pd.DataFrame, rows: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
+def _merge_sheets(
+    listed: pd.DataFrame, rows: pd.DataFrame, origin: str, account: ProcessingLog
+) -> pd.DataFrame:
     """Add `rows` to the earlier sheets. A shared column fills its gaps, or is renamed where the two disagree."""
     if listed.index.empty:
         return rows

@@ -6,7 +6,7 @@ import pandas as pd
 
 from priortab.config.datasets import TableConfig
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.cells import Cells
 from priortab.io.columns import is_numeric
 from priortab.io.formats.parquet import PARQUET, frame_cells, open_parquet
@@ -66,7 +66,9 @@ def is_text(path: Path) -> bool:
     return path.is_file() and not path.name.lower().endswith(others)
 
 
-def as_table(grid: Grid, file: TableConfig | None = None, account: Account | None = None) -> pd.DataFrame:
+def as_table(
+    grid: Grid, file: TableConfig | None = None, account: ProcessingLog | None = None
+) -> pd.DataFrame:
     """Read a table whose layout is known, as `read_table` does. Its column names may repeat."""
     table = grid.texts(range(len(grid.names)))
     names = [" ".join(name.split()) for name in grid.names]
@@ -79,7 +81,7 @@ def tidy(
     table: pd.DataFrame,
     origin: str,
     file: TableConfig | None = None,
-    account: Account | None = None,
+    account: ProcessingLog | None = None,
     delimiter: str = ",",
 ) -> pd.DataFrame:
     """Replace each spelling of a missing value with NA, and write numbers with a decimal point.
@@ -106,7 +108,9 @@ def tidy(
     return tidied
 
 
-def note_missing(written: pd.DataFrame, tidied: pd.DataFrame, origin: str, account: Account | None) -> None:
+def note_missing(
+    written: pd.DataFrame, tidied: pd.DataFrame, origin: str, account: ProcessingLog | None
+) -> None:
     """Name the texts that were taken as missing among words, where one such as NA could be a class."""
     if account is None:
         return

@@ -12,7 +12,7 @@ from priortab.config.predictions import NewFiles
 from priortab.data.companions import add_companions
 from priortab.data.outcomes import kept_rows
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.files import read_contents
 from priortab.io.frames import InMemory
 from priortab.io.matrix import Matrix
@@ -31,7 +31,7 @@ class NewCohort:
     sheet: pd.DataFrame  # annotations as text, indexed by each sample's ID in the first matrix
     responses: pd.DataFrame | None  # `sample`, `treatment` and outcomes
     origin: str  # what holds the annotations, for messages
-    account: Account
+    account: ProcessingLog
 
 
 def name_inputs(
@@ -88,7 +88,7 @@ def read_cohort(
             "responses": files.responses and keys_of(files.responses),
         }
     )
-    account, origin = Account(), "`samples`" if in_memory and not files.samples else config.origin
+    account, origin = ProcessingLog(), "`samples`" if in_memory and not files.samples else config.origin
     found = read_contents(config, _FeatureNames(training), account, in_memory)
     sheet = kept_rows(found.annotations, files.keep, origin, account)
     scales = {name: file.scale for name, file in matrices.items()}

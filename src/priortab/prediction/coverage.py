@@ -11,7 +11,7 @@ from priortab.data.reference_genes import ReferenceGenes
 from priortab.data.scales import UNLOGGED
 from priortab.errors import InputError, listing
 from priortab.findings import Finding
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.prediction.alignment import Aligned
 from priortab.prediction.training import Platform
 
@@ -100,7 +100,7 @@ class Coverage:
         return not any((block == 0).any() for block in aligned.raw_blocks())
 
 
-def check_cohort(parts: list[Coverage], least: float, account: Account) -> None:
+def check_cohort(parts: list[Coverage], least: float, account: ProcessingLog) -> None:
     """Report features that the whole cohort lacks. Covering less than `least` of the model is a stop."""
     lacking = [part for part in parts if part.absent.any() or part.constant.any()]
     if not lacking:
@@ -134,7 +134,7 @@ def check_samples(
     is_unnormalisable: np.ndarray,
     samples: pd.Index,
     options: PredictOptions,
-    account: Account,
+    account: ProcessingLog,
 ) -> pd.DataFrame:
     """Return each sample's `coverage`, whether that makes it `unusual`, and whether it `is_scored` at all."""
     loss = np.sum([part.sample_loss for part in parts], axis=0)

@@ -12,7 +12,7 @@ from priortab.evaluation.decisions.baseline import check_horizon
 from priortab.evaluation.decisions.rule import Rule
 from priortab.evaluation.scoring import rank_treatments
 from priortab.findings import Finding, enforce
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.models.bundle import Bundle
 from priortab.prediction.cohort import NewCohort
 from priortab.prediction.explanation import explain, explained_rows, summary
@@ -157,7 +157,12 @@ def _check_units(
 
 
 def _find_level(
-    rows: NewRows, scores: np.ndarray, rule: Rule, use_labels: bool, options: PredictOptions, account: Account
+    rows: NewRows,
+    scores: np.ndarray,
+    rule: Rule,
+    use_labels: bool,
+    options: PredictOptions,
+    account: ProcessingLog,
 ) -> Recalibration:
     """Find the level of a standardised cohort's scores, and report what it rests on."""
     labelled = rows.labelled(scores) if use_labels and rows.has_label.any() else None
@@ -194,7 +199,12 @@ def _decide(rows: NewRows, scores: np.ndarray, rule: Rule) -> pd.DataFrame:
 
 
 def _validate(
-    rows: NewRows, scores: np.ndarray, predicted: pd.DataFrame, rule: Rule, resamples: int, account: Account
+    rows: NewRows,
+    scores: np.ndarray,
+    predicted: pd.DataFrame,
+    rule: Rule,
+    resamples: int,
+    account: ProcessingLog,
 ) -> dict[str, pd.DataFrame]:
     """Compare the predictions with the labels."""
     table = rows.scored.join(predicted)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.priors.drug_identity import Drugs, identify
 from priortab.priors.edge_table import EdgeTable
 from priortab.priors.graph import Graph
@@ -27,12 +27,12 @@ def assemble(
     synonyms: pd.DataFrame,
     node_types: Collection[str] | None = None,
     left_out: Mapping[str, str] | None = None,
-) -> tuple[Graph, Account]:
+) -> tuple[Graph, ProcessingLog]:
     """Join `parts`, by source, into one graph. An edge that several sources give is credited to the first.
 
     `left_out` says why each other source that was asked for is not among them.
     """
-    account = Account()
+    account = ProcessingLog()
     account.note("sources", "read", list(parts))
     for source, reason in (left_out or {}).items():
         account.note("sources", "dropped", [source], reason)
@@ -91,7 +91,7 @@ def _nodes(ids: pd.Index, facts: pd.DataFrame, same: dict[str, str], drugs: Drug
     return pd.DataFrame(rows, columns=["id", "type", "name"])
 
 
-def _distinct(edges: pd.DataFrame, account: Account) -> pd.DataFrame:
+def _distinct(edges: pd.DataFrame, account: ProcessingLog) -> pd.DataFrame:
     loops = edges["head"] == edges["tail"]
     account.note("edges", "dropped", int(loops.sum()), "they join a node to itself")
     edges = edges[~loops].sort_values("directed", ascending=False, kind="stable")
@@ -123,7 +123,7 @@ def _without_lone_nodes(nodes: pd.DataFrame, edges: pd.DataFrame, drugs: Drugs) 
     )
 
 
-def _count(graph: Graph, account: Account) -> None:
+def _count(graph: Graph, account: ProcessingLog) -> None:
     types = graph.nodes["type"]
     account.note("nodes", "kept", len(types))
     account.note("edges", "kept", len(graph.edges))

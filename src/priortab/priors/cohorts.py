@@ -14,7 +14,7 @@ from priortab.data.outcomes import labelled_rows
 from priortab.data.positive_class import is_positive_assumed
 from priortab.errors import InputError, listing
 from priortab.findings import enforce
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.priors.drugs import drug_key
 from priortab.priors.graph import Graph
 
@@ -24,10 +24,10 @@ MIN_GRAPH_COVERAGE = 0.1
 
 def make_cohort(
     dataset: Dataset, config: CohortConfig, graph: Graph | None, origin: str
-) -> tuple[Cohort, Account]:
+) -> tuple[Cohort, ProcessingLog]:
     """Select an experiment's rows and check them. Returns the cohort, and the log of what was done and found."""
     enforce(dataset.account.findings, config.accept)
-    account = Account()
+    account = ProcessingLog()
     table, classes = labelled_rows(dataset, config, origin, account)
     table, used = _in_order_of_ids(table, dataset.samples.index)
     samples = dataset.samples.iloc[used]
@@ -76,7 +76,7 @@ def _in_order_of_ids(table: pd.DataFrame, ids: pd.Index) -> tuple[pd.DataFrame, 
     return table, ids.get_indexer(samples)
 
 
-def _check_graph_coverage(features: pd.DataFrame, graph: Graph, account: Account) -> None:
+def _check_graph_coverage(features: pd.DataFrame, graph: Graph, account: ProcessingLog) -> None:
     """Check the modalities that have genes. CpGs or microRNAs beside them need no node."""
     has_genes = (features["gene"] != "").groupby(features["modality"]).transform("any")
     features = features[has_genes] if has_genes.any() else features
@@ -91,7 +91,7 @@ def _check_graph_coverage(features: pd.DataFrame, graph: Graph, account: Account
 
 
 def _merge_drug_names(
-    treatments: dict[str, list[str]], graph: Graph | None, account: Account
+    treatments: dict[str, list[str]], graph: Graph | None, account: ProcessingLog
 ) -> dict[str, list[str]]:
     """Give all spellings and doses of a drug the name of the first."""
     written = sorted({drug for drugs in treatments.values() for drug in drugs})

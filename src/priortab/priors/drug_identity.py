@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.priors.drugs import drug_key
 
 Record = tuple[str, str]  # a source, and its own node ID for a drug
@@ -46,7 +46,9 @@ class _Groups:
         return True
 
 
-def identify(records: list[Record], facts: pd.DataFrame, synonyms: pd.DataFrame, account: Account) -> Drugs:
+def identify(
+    records: list[Record], facts: pd.DataFrame, synonyms: pd.DataFrame, account: ProcessingLog
+) -> Drugs:
     """Join records, firmest evidence first: names, declared synonyms, accessions, then sources' synonyms.
 
     facts: `source`, `node`, `kind`, `value`. synonyms: `drug` and `synonym`, which are taken on trust.
@@ -100,7 +102,7 @@ def _join_by_accession(groups: _Groups, facts: pd.DataFrame, kind: str) -> dict[
     return holders
 
 
-def _join_by_synonym(groups: _Groups, facts: pd.DataFrame, account: Account) -> None:
+def _join_by_synonym(groups: _Groups, facts: pd.DataFrame, account: ProcessingLog) -> None:
     claims: dict[str, list[Record]] = defaultdict(list)
     for record, synonym in _stated(facts, "synonym"):
         if len(key := drug_key(synonym)) >= SHORTEST_SYNONYM:

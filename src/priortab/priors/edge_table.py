@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from priortab.data.export import read_tsv, write_tsv
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 
 # `same_as` gives the ID that replaces a node's own. The kinds after it tell which drugs are one drug.
 Fact = Literal[
@@ -29,7 +29,7 @@ class EdgeTable:
 
     edges: pd.DataFrame = field(default_factory=_no_edges)
     facts: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["node", "kind", "value"]))
-    account: Account = field(default_factory=Account)
+    account: ProcessingLog = field(default_factory=ProcessingLog)
 
     def link(
         self, heads: pd.Series, relation: str | pd.Series, tails: pd.Series, directed: bool | pd.Series = True
@@ -58,7 +58,7 @@ class EdgeTable:
 
     @classmethod
     def load(cls, folder: str | Path) -> "EdgeTable":
-        account = Account.from_table(read_tsv(Path(folder, "account.tsv"), text=("reason", "names")))
+        account = ProcessingLog.from_table(read_tsv(Path(folder, "account.tsv"), text=("reason", "names")))
         edges, facts = (pd.read_parquet(Path(folder, f"{name}.parquet")) for name in ("edges", "facts"))
         return cls(edges, facts, account)
 

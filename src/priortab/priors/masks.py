@@ -8,7 +8,7 @@ from scipy import sparse
 
 from priortab.data.arrays import indicator
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.priors.gene_sets import Library
 
 
@@ -33,7 +33,7 @@ def measured_sets(
 
 def gene_set_mask(
     gene_sets: Mapping[str, Sequence[str]], genes: Sequence[str], min_size: int, max_size: int
-) -> tuple[sparse.csr_array, list[str], Account]:
+) -> tuple[sparse.csr_array, list[str], ProcessingLog]:
     """Return the (genes, sets) membership, the sets' names, and a log of the genes that are in none."""
     sets = measured_sets(gene_sets, genes, min_size, max_size)
     if not sets:
@@ -42,7 +42,7 @@ def gene_set_mask(
             "the sets use the same identifiers as the matrix, change the mask's min_size, or set mask: walks"
         )
     membership = membership_of(list(sets.values()), len(genes))
-    account = Account()
+    account = ProcessingLog()
     account.note("gene sets", "kept", len(sets), f"distinct, with {min_size} to {max_size} measured genes")
     alone = [gene for gene, count in zip(genes, membership.sum(axis=1), strict=True) if not count]
     account.note("genes", "kept", alone, "in no set of the mask; sTabNet gives each a unit of its own")

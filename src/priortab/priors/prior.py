@@ -32,7 +32,7 @@ class Prior:
         return cls(np.arange(features), np.zeros(features, int))
 
     def save(self, path: str | Path) -> None:
-        """A fitted model holds all that it took from its references, so they are left out."""
+        """Write the arrays. References are left out, as a fitted model holds all that it took from them."""
         save_arrays(path, {name: array for name, array in vars(self).items() if name != "references"})
 
     @classmethod
@@ -40,13 +40,13 @@ class Prior:
         return cls(**load_arrays(path))
 
     def select(self, features: np.ndarray) -> "Prior":
-        references = tuple(replace(each, effects=each.effects[features]) for each in self.references)
+        references = tuple(replace(study, effects=study.effects[features]) for study in self.references)
         return replace(
             self, gene=self.gene[features], modality=self.modality[features], references=references
         )
 
     def with_walks(self, walks: sparse.csr_array) -> "Prior":
-        """Walks, (features, walks), join features and not genes, so each feature now stands for itself."""
+        """Take (features, walks) as the membership. Walks join features, not genes, so each stands for itself."""
         return replace(
             self,
             gene=np.arange(len(self.gene)),
@@ -56,7 +56,7 @@ class Prior:
         )
 
     def shuffled(self, rng: np.random.Generator) -> "Prior":
-        """The same structure with genes permuted among the genes, and drugs among the drugs that have a node."""
+        """Permute the genes among the genes, and the drugs among the drugs that have a node."""
         drugs = self.drug_embedding
         if drugs is not None:
             known = np.flatnonzero(drugs.any(axis=1))
@@ -71,14 +71,14 @@ class Prior:
         return replace(self, gene=moved[self.gene], drug_embedding=drugs)
 
     def with_shuffled_references(self, names: Collection[str], rng: np.random.Generator) -> "Prior":
-        """The graph, the sets and the other references stay as they are."""
+        """Shuffle the named references. The graph, the sets and the other references stay as they are."""
         references = (
-            each.shuffled(self.modality, rng) if each.name in names else each for each in self.references
+            study.shuffled(self.modality, rng) if study.name in names else study for study in self.references
         )
         return replace(self, references=tuple(references))
 
     def feature_embedding(self) -> np.ndarray:
-        """(features, modalities x dimensions). A block for each modality lets their weights differ."""
+        """Return (features, modalities x dimensions). A block for each modality lets their weights differ."""
         assert self.embedding is not None
         if not self.modality.any():
             return self.embedding[self.gene]
@@ -86,19 +86,19 @@ class Prior:
         return (blocks[:, :, None] * self.embedding[self.gene][:, None, :]).reshape(len(self.gene), -1)
 
     def feature_neighbours(self) -> sparse.csr_array:
-        """(features, features): those whose genes are joined. A feature with no neighbour gets itself."""
+        """Return the (features, features) adjacency of their genes. A feature with no neighbour gets itself."""
         assert self.neighbours is not None
         genes = indicator(self.gene, self.neighbours.shape[0])
         joined = sparse.csr_array(genes @ self.neighbours @ genes.T)
         return _pattern(joined + sparse.diags_array((joined.sum(axis=1) == 0).astype(np.float32)))
 
     def mask(self) -> sparse.csr_array:
-        """(gene sets, features)."""
+        """Return the membership as (gene sets, features)."""
         assert self.membership is not None
         return _pattern(self.membership[self.gene].T)
 
     def treatment_features(self, treatment_drugs: np.ndarray) -> np.ndarray:
-        """(treatments, columns): drug embeddings summed over a combination, then a 0/1 for each drug without one."""
+        """Describe each treatment by its drugs' summed embeddings, then a 0/1 for each drug without one."""
         drugs = (
             np.zeros((treatment_drugs.shape[1], 0)) if self.drug_embedding is None else self.drug_embedding
         )

@@ -14,7 +14,7 @@ from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
 from priortab.findings import Finding
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.report.protocol import Protocol
 from priortab.tasks import TASKS, WORDING, Task, Wording
 
@@ -109,7 +109,7 @@ class Experiment:
         """What the checks found in the cohort and in its references."""
         found = self.references.query("finding != ''").itertuples() if self.protocol["references"] else ()
         of_references = [Finding(row.finding, row.warning, names=[row.name]) for row in found]
-        return [*Account.from_table(self.account).findings, *of_references]
+        return [*ProcessingLog.from_table(self.account).findings, *of_references]
 
     def best_rows(self, name: str) -> pd.DataFrame:
         """Return the headline model's rows of a table."""

@@ -9,16 +9,16 @@ import pandas as pd
 
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.priors.gene_sets import GeneSet, parse_gmt
 from priortab.sources.archives import open_data
 from priortab.sources.gene_names import resolve_genes
 from priortab.sources.ontology import Ontology, read_annotations
 
 
-def read_go(genes: GeneTable, obo: Path, gaf: Path) -> tuple[list[GeneSet], Account]:
+def read_go(genes: GeneTable, obo: Path, gaf: Path) -> tuple[list[GeneSet], ProcessingLog]:
     """Make a set for each term: its genes, and those of all terms below it by `is_a` and `part_of`."""
-    account, ontology = Account(), Ontology.read(obo)
+    account, ontology = ProcessingLog(), Ontology.read(obo)
     annotations = read_annotations(gaf, ontology, genes, account)
     account.note("rows", "dropped", int(annotations["negated"].sum()), "qualified with NOT")
     members: dict[str, set[str]] = defaultdict(set)
@@ -36,12 +36,12 @@ def read_go(genes: GeneTable, obo: Path, gaf: Path) -> tuple[list[GeneSet], Acco
     )
 
 
-def read_reactome(genes: GeneTable, gmt: Path) -> tuple[list[GeneSet], Account]:
+def read_reactome(genes: GeneTable, gmt: Path) -> tuple[list[GeneSet], ProcessingLog]:
     """Read pathways by exact symbols, and not by aliases, as they also hold viral genes such as `gag`."""
     return _resolve_sets(_parse(gmt), gmt, lambda written: genes.symbols(written, aliases=False))
 
 
-def read_library(genes: GeneTable | None, gmt: Path) -> tuple[list[GeneSet], Account]:
+def read_library(genes: GeneTable | None, gmt: Path) -> tuple[list[GeneSet], ProcessingLog]:
     """Read a GMT file with identifiers of any kind. Without `genes` they stay as they are."""
     sets = _parse(gmt)
     _require_descriptions(sets, genes, gmt)
@@ -68,16 +68,18 @@ def _require_descriptions(sets: list[GeneSet], genes: GeneTable | None, gmt: Pat
 
 def _resolve_sets(
     sets: list[GeneSet], gmt: Path, resolve: Callable[[pd.Series], pd.Series]
-) -> tuple[list[GeneSet], Account]:
+) -> tuple[list[GeneSet], ProcessingLog]:
     written = pd.Series(sorted({gene for one in sets for gene in one.genes}), dtype=object)
-    symbols, account = resolve(written), Account()
+    symbols, account = resolve(written), ProcessingLog()
     account.note("gene identifiers", "dropped", list(written[symbols.isna()]), "no one approved gene fits")
     known = dict(zip(written[symbols.notna()], symbols.dropna(), strict=True))
     sets = [one._replace(genes=sorted({known[gene] for gene in one.genes if gene in known})) for one in sets]
     return _drop_empty(sets, gmt, account)
 
 
-def _drop_empty(sets: list[GeneSet], origin: Path, account: Account) -> tuple[list[GeneSet], Account]:
+def _drop_empty(
+    sets: list[GeneSet], origin: Path, account: ProcessingLog
+) -> tuple[list[GeneSet], ProcessingLog]:
     kept = [one for one in sets if one.genes]
     if not kept:
         raise InputError(f"{origin} gives no set with a gene in it; check that it is the right file")

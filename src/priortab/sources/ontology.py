@@ -9,7 +9,7 @@ import pandas as pd
 
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.sources.archives import open_data
 from priortab.sources.columns import read_columns
 
@@ -49,7 +49,7 @@ class Ontology:
             successors,
         )
 
-    def current(self, ids: pd.Series, account: Account) -> pd.Series:
+    def current(self, ids: pd.Series, account: ProcessingLog) -> pd.Series:
         """Return today's term for each ID, or NA."""
         terms = ids.map(self.successors).astype(object)
         account.note("terms", "dropped", sorted(set(ids[terms.isna()].dropna())), "obsolete or unknown")
@@ -57,7 +57,7 @@ class Ontology:
 
 
 def read_annotations(
-    path: str | Path, ontology: Ontology, genes: GeneTable, account: Account
+    path: str | Path, ontology: Ontology, genes: GeneTable, account: ProcessingLog
 ) -> pd.DataFrame:
     """Read human annotations, as `gene`, `term`, `qualifier` (without NOT) and `negated`."""
     rows = read_columns(path, list(GAF_COLUMNS), preamble=b"!").rename(columns=GAF_COLUMNS).drop_duplicates()

@@ -6,7 +6,7 @@ from priortab.config.splits import SplitsConfig
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.evaluation.design import split_cohort
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
 from priortab.priors.pooling import pool_cohorts
@@ -38,7 +38,7 @@ def select_cohort(
         return {"cohort": cohort, "account": account.table()}
     ((name, dataset),) = datasets.items()
     cohort, account = make_cohort(dataset, config, graph, settings[name].origin)
-    return {"cohort": cohort, "account": Account(dataset.account.entries + account.entries).table()}
+    return {"cohort": cohort, "account": ProcessingLog(dataset.account.entries + account.entries).table()}
 
 
 @stage(

@@ -33,7 +33,7 @@ def stage_input(function: Input) -> Input:
 
 @stage_input
 def dataset(job: Job) -> File | Call:
-    """Dataset: all samples and features, normalised, with the whole sheet; of several cohorts, only the joined rows."""
+    """Describe the Dataset: normalised, with the whole sheet; of several cohorts, only the joined rows."""
     if job.config.has_cohorts:
         return Call(pooled_dataset, cohort=cohort(job))
     return job.file("dataset", dataset=job.config.datasets[0])
@@ -41,13 +41,13 @@ def dataset(job: Job) -> File | Call:
 
 @stage_input
 def cohort(job: Job) -> File:
-    """Cohort: the experiment's labelled rows and its features."""
+    """Describe the Cohort: the experiment's labelled rows and its features."""
     return job.file("cohort")
 
 
 @stage_input
 def nomenclature(job: Job) -> File | None:
-    """GeneTable, or None if the features are no genes."""
+    """Describe the GeneTable, or None if the features are no genes."""
     if not job.dataset_config.has_genes:
         return None
     return job.file("nomenclature", path=source_path(job.settings, job.settings.nomenclature))
@@ -55,38 +55,38 @@ def nomenclature(job: Job) -> File | None:
 
 @stage_input
 def graph(job: Job) -> File | None:
-    """Graph: the experiment's, or None."""
+    """Describe the experiment's Graph, or None."""
     return job.file("graph", graph=job.config.graph) if job.config.graph else None
 
 
 @stage_input
 def libraries(job: Job) -> dict[str, File]:
-    """dict of Library: the gene sets of `enrichment`, by name."""
+    """Describe the Library of each of `enrichment`, by name."""
     return {name: job.file("gene_sets", gene_sets=name) for name in job.config.enrichment}
 
 
 @stage_input
 def splits(job: Job) -> Call:
-    """list of Split: those of all repeats."""
+    """Describe the list of Split of all repeats."""
     return Call(concatenate, lists=[job.file("splits", repeat=repeat) for repeat in job.repeats])
 
 
 @stage_input
 def fits(job: Job) -> Call:
-    """list of Fit: those of every model, control and split."""
+    """Describe the list of Fit of every model, control and split."""
     ensemble = [job.file("ensemble_fits")] if job.ensemble else []
     return Call(concatenate, lists=[job.fits(list(job.variants), with_controls=True), *ensemble])
 
 
 @stage_input
 def references(job: Job) -> list[File]:
-    """list of AlignedReference: the experiment's."""
+    """Describe the experiment's list of AlignedReference."""
     return [job.file("reference", reference=reference.name) for reference in job.config.references]
 
 
 @stage_input
 def training(job: Job) -> SharedCall:
-    """TrainingMetadata: what a saved model records of the cohort."""
+    """Describe the TrainingMetadata: what a saved model records of the cohort."""
     config = TrainingConfig(
         **job.cohort_config.plain(),
         **job.dataset_config.plain("identifiers", "assume_human"),
@@ -102,13 +102,13 @@ def training(job: Job) -> SharedCall:
 
 @stage_input
 def decisions(job: Job) -> DecisionsConfig:
-    """DecisionsConfig: the cut-off and the horizon."""
+    """Return the cut-off and the horizon."""
     return job.decisions
 
 
 @stage_input
 def seeds(job: Job) -> int:
-    """int: how many fits each split has."""
+    """Return how many fits each split has."""
     return job.config.seeds
 
 
@@ -117,7 +117,7 @@ def seeds(job: Job) -> int:
 
 @stage_input
 def part_splits(job: Job) -> Call:
-    """list of Split: the job's own share."""
+    """Describe the list of Split that is the job's share."""
     fold = job.part.partition(".")[2]
     return Call(
         select_splits,
@@ -129,7 +129,7 @@ def part_splits(job: Job) -> Call:
 
 @stage_input
 def fitter(job: Job) -> Call:
-    """Fitter: the job's variant with its prior, ready to fit."""
+    """Describe the Fitter: the job's variant with its prior, ready to fit."""
     variant, source = job.variant_config, _source_model(job)
     reference_arrays = [Call(arrays_of, reference=file) for file in _variant_references(job)]
     return Call(
@@ -148,7 +148,7 @@ def fitter(job: Job) -> Call:
 
 @stage_input
 def earlier_training(job: Job) -> list[Call]:
-    """list of TrainingMetadata or None: of the references and the source that the job's variant learns from."""
+    """Describe the TrainingMetadata, or None, of each reference and source that the job's variant learns from."""
     files = [*_variant_references(job), _source_model(job)]
     return [Call(training_of, earlier=file) for file in files if file]
 

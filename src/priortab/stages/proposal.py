@@ -36,15 +36,16 @@ def propose(
     experiment: Mapping[str, Any],
     treatments: str | None = None,
     sections: Mapping[str, Any] | None = None,
-    given: InMemory | None = None,
+    in_memory: InMemory | None = None,
 ) -> Proposal:
     """Complete a config from the data. `sections` are its top-level keys besides the dataset and the experiment."""
     config = dict(sections or {})
-    settings = _check_files(dataset, config, given)
+    settings = _check_files(dataset, config, in_memory)
 
     # References are resolved against the whole config, so they wait for it.
     keys = {key: value for key, value in experiment.items() if key != "references"}
-    found = infer(dataset, keys, GeneTable.read(SharedInputs(settings).source(settings.nomenclature)), given)
+    genes = GeneTable.read(SharedInputs(settings).source(settings.nomenclature))
+    found = infer(dataset, keys, genes, in_memory)
     if experiment.get("references"):
         found.experiment_entry["references"] = experiment["references"]
     config["datasets"] = {DATASET: found.dataset_entry}
@@ -63,26 +64,28 @@ def propose_cohorts(
     datasets: Mapping[str, Mapping[str, Any]],
     experiment: Mapping[str, Any],
     sections: Mapping[str, Any] | None = None,
-    given: InMemory | None = None,
+    in_memory: InMemory | None = None,
 ) -> Proposal:
     """Complete the config of an experiment on several cohorts. Their own keys are under the experiment's `cohorts`."""
     config = dict(sections or {})
     for name, dataset in datasets.items():
         with naming_cohort(name):
-            settings = _check_files(dataset, config, given)
+            settings = _check_files(dataset, config, in_memory)
     genes = GeneTable.read(SharedInputs(settings).source(settings.nomenclature))
-    found = infer_cohorts(datasets, experiment, genes, given)
+    found = infer_cohorts(datasets, experiment, genes, in_memory)
     config["datasets"] = found.dataset_entries
     config["experiments"] = {_name(found.experiment_entry): found.experiment_entry}
     return Proposal(config, found.datasets, found.understood)
 
 
-def _check_files(dataset: Mapping[str, Any], sections: Mapping[str, Any], given: InMemory | None) -> Settings:
+def _check_files(
+    dataset: Mapping[str, Any], sections: Mapping[str, Any], in_memory: InMemory | None
+) -> Settings:
     """Refuse a dataset whose keys are wrong or whose files are missing, and return the settings of `sections`."""
     named = {"matrices": {"matrix": dataset["matrix"]}} if "matrix" in dataset else {}
     files = unscaled({key: value for key, value in dataset.items() if key != "matrix"} | named)
     settings = load_settings({**sections, "datasets": {DATASET: files.plain()}})
-    refuse([problem.partition(": ")[2] for problem in dataset_problems(settings, [DATASET], given or ())])
+    refuse([problem.partition(": ")[2] for problem in dataset_problems(settings, [DATASET], in_memory or ())])
     return settings
 
 

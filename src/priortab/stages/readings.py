@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from priortab.config.priors import GraphConfig
 from priortab.data.export import write_tsv
 from priortab.data.genes import GeneTable
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.priors.edge_table import EdgeTable
@@ -152,7 +152,7 @@ def read_edges(call: ReaderCall, nomenclature: Sequence[str], files: Sequence[st
 def read_gene_sets(call: ReaderCall, nomenclature: Sequence[str], files: Sequence[str]) -> Path:
     """Return a cached folder with sets.gmt, whose genes are approved symbols, and account.tsv."""
 
-    def save(read: tuple[list[GeneSet], Account], folder: Path) -> None:
+    def save(read: tuple[list[GeneSet], ProcessingLog], folder: Path) -> None:
         write_gmt(read[0], folder / "sets.gmt")
         write_tsv(read[1].table(), folder / "account.tsv")
 

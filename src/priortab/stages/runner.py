@@ -11,7 +11,7 @@ from priortab.data.cohort import Cohort
 from priortab.data.positive_class import check_cutoff_class
 from priortab.evaluation.decisions.baseline import follow_up
 from priortab.evaluation.design import FINAL
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.models.registry import MODELS
 from priortab.progress import log
 from priortab.runtime.hardware import host_cores, limited, memory_limit
@@ -51,10 +51,10 @@ class Runner:
             del self._values[graph.path]
         return cohort
 
-    def cohort_account(self, job: Job) -> Account:
+    def cohort_account(self, job: Job) -> ProcessingLog:
         """Return the lines of an experiment's account that follow its dataset's."""
         dataset_lines = len(self.get(inputs.dataset(job)).account.entries)
-        return Account.from_table(self.get(job.table("account")).iloc[dataset_lines:])
+        return ProcessingLog.from_table(self.get(job.table("account")).iloc[dataset_lines:])
 
     def warnings(self, stage: Stage, job: Job) -> list[str]:
         return list(stage.warnings(self.get(outputs(stage, job)))) if stage.warnings else []

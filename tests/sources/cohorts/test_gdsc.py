@@ -6,7 +6,7 @@ import pytest
 from data.small_files import GENES, frame, noted, write
 from priortab.config.datasets import parse_dataset
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.sources.cohorts import gdsc
 from priortab.sources.columns import convert_workbook
 
@@ -28,7 +28,7 @@ def assay(screen, drug_id, name, values):
 
 
 def merged(*assays):
-    return gdsc.one_assay_a_drug(pd.concat(assays, ignore_index=True), Account())
+    return gdsc.one_assay_a_drug(pd.concat(assays, ignore_index=True), ProcessingLog())
 
 
 def test_a_drug_screened_twice_is_put_on_the_scale_of_gdsc2():

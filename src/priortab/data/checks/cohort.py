@@ -20,7 +20,7 @@ from priortab.data.checks.upstream import outcome_in_correction, preselected_fea
 from priortab.data.dataset import Dataset
 from priortab.data.normalisation import TMM_SCALES
 from priortab.findings import Finding
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import optional_column
 
 DEPTH_FEATURES = 2000  # enough to show each sample's overall level
@@ -45,7 +45,7 @@ def check_cohort(
     matrix: FloatMatrix,
     table: pd.DataFrame,
     config: CohortConfig,
-    account: Account,
+    account: ProcessingLog,
 ) -> Checked:
     """Look for failed assays, batch effects, repeats, leaks and other explanations, and report them to the account.
 

@@ -9,7 +9,7 @@ from priortab.data.checks.outcome import Outcome
 from priortab.data.checks.patients import MIN_PATIENTS, barcode_labels, likely_patients, patient_columns
 from priortab.errors import listing
 from priortab.findings import Finding
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 
 MIN_GROUPS, MIN_GROUPS_OF_CLASS = 6, 3  # one each to train, validate and test on
 
@@ -17,7 +17,7 @@ MIN_GROUPS, MIN_GROUPS_OF_CLASS = 6, 3  # one each to train, validate and test o
 class Groups:
     """The samples' groups, as evidence joins them."""
 
-    def __init__(self, declared: pd.Series, classes: np.ndarray, account: Account) -> None:
+    def __init__(self, declared: pd.Series, classes: np.ndarray, account: ProcessingLog) -> None:
         self.number = pd.factorize(declared)[0]  # of each sample's group
         self.reasons: list[str] = []
         self._samples, self._classes, self._account = declared.index, classes, account
@@ -46,7 +46,7 @@ class Groups:
 
 
 def find_groups(
-    samples: pd.DataFrame, profiles: np.ndarray, declared: pd.Series, outcome: Outcome, account: Account
+    samples: pd.DataFrame, profiles: np.ndarray, declared: pd.Series, outcome: Outcome, account: ProcessingLog
 ) -> tuple[pd.Series, list[str]]:
     """Return each sample's group, and what showed that samples belong together.
 

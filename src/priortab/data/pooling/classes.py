@@ -11,7 +11,7 @@ from priortab.data.classes import number_classes
 from priortab.data.pooling.sheets import naming_cohort
 from priortab.data.positive_class import is_positive_assumed
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import label_key
 
 
@@ -26,7 +26,7 @@ def common_classes(
     labels: Mapping[str, pd.Series],
     shared: CohortConfig,
     own_positives: Mapping[str, list[str]],
-    account: Account,
+    account: ProcessingLog,
 ) -> CommonClasses:
     """Match the cohorts' labels by their spelling or, for a cohort with its own `positive`, by being positive.
 
@@ -78,7 +78,9 @@ def describe_labels(columns: Mapping[str, Collection[str]]) -> str:
     return "; ".join(f'"{name}" has {listing(sorted(labels), 8)}' for name, labels in columns.items())
 
 
-def _numbered(labels: pd.Series, config: CohortConfig, account: Account) -> tuple[pd.Series, tuple[str, ...]]:
+def _numbered(
+    labels: pd.Series, config: CohortConfig, account: ProcessingLog
+) -> tuple[pd.Series, tuple[str, ...]]:
     """Number the classes, and leave out the samples of any that is under `min_class_size`."""
     samples = labels.index.get_level_values(-1)
     table = pd.DataFrame({"sample": samples, "target": labels.to_numpy(), "row": range(len(labels))})

@@ -10,7 +10,7 @@ from priortab.data.dataset import Dataset
 from priortab.data.features import shown_names
 from priortab.data.profiles import blocks, dense, moments
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 
 MIN_SHARED = 0.05  # of a cohort's features; with fewer, its identifiers are likely to be of another kind
 
@@ -25,7 +25,7 @@ class Source:
     by_orthologue: bool = False  # whether it is of mice, among cohorts of humans
 
 
-def pool_matrices(sources: Mapping[str, Source], account: Account) -> tuple[np.ndarray, pd.DataFrame]:
+def pool_matrices(sources: Mapping[str, Source], account: ProcessingLog) -> tuple[np.ndarray, pd.DataFrame]:
     """Stack the cohorts' z-scores on the union of their features. A feature that a cohort lacks is NaN there."""
     modalities = _common_modalities(sources)
     named = {name: _named_features(source, modalities) for name, source in sources.items()}
@@ -87,7 +87,7 @@ def _named_features(source: Source, modalities: list[str]) -> pd.DataFrame:
 
 
 def _check_shared_features(
-    columns: Mapping[str, np.ndarray], features: pd.DataFrame, account: Account
+    columns: Mapping[str, np.ndarray], features: pd.DataFrame, account: ProcessingLog
 ) -> None:
     cohorts_with = np.bincount(np.concatenate(list(columns.values())))
     smallest = min(map(len, columns.values()))

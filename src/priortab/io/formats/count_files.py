@@ -9,7 +9,7 @@ import pandas as pd
 
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError, listing, suggestion
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.formats.gdc import check_manifest
 from priortab.io.formats.panels import RCC, is_rcc, read_rcc
 from priortab.io.layout import Grid, find_table
@@ -72,7 +72,7 @@ def read_count_file(grid: Grid, file: MatrixFile) -> Matrix | None:
 
 def read_count_folder(folder: Path, files: list[Path], file: MatrixFile) -> Matrix:
     """Read a folder with a file for each sample. `files` are all that it holds, at any depth."""
-    paths, account = _choose_files(files, folder), Account()
+    paths, account = _choose_files(files, folder), ProcessingLog()
     for manifest in named_like(files, r"MANIFEST\.txt|gdc_manifest.*\.txt"):
         check_manifest(manifest, paths, account)
     others = [str(other.relative_to(folder)) for other in sorted(set(files) - set(paths))]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import optional_column
 from priortab.io.matching import sample_of_file
 from priortab.io.matrix import Matrix
@@ -25,7 +25,7 @@ def is_sample_sheet(names: pd.Index | list[str]) -> bool:
     return {"fileid", "filename", "sampleid"} <= set(map(_plain, names))
 
 
-def check_manifest(manifest: Path, files: list[Path], account: Account) -> None:
+def check_manifest(manifest: Path, files: list[Path], account: ProcessingLog) -> None:
     """Refuse files that did not arrive whole. If all differ, they have been rewritten since."""
     table = read_table(manifest)
     if not {"filename", "md5"} <= set(table):
@@ -69,7 +69,7 @@ def name_samples(matrix: Matrix, sheet: pd.DataFrame, origin: str) -> pd.DataFra
     return pd.concat([sheet.loc[rows[~repeated].dropna()], absent])
 
 
-def one_row_a_patient(sheet: pd.DataFrame, origin: str, account: Account) -> pd.DataFrame:
+def one_row_a_patient(sheet: pd.DataFrame, origin: str, account: ProcessingLog) -> pd.DataFrame:
     """Merge the rows that a clinical sheet has for each diagnosis, treatment or visit of a patient."""
     key = next(name for name in PATIENT_COLUMNS if name in sheet)
     patients, latest = sheet[key], {}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from priortab.config.datasets import TableConfig
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.formats.geo import is_geo, open_soft
 from priortab.io.layout import find_table
 from priortab.io.matrix import Matrix
@@ -145,7 +145,9 @@ def _one_gene(listed: pd.Series, genes: Genes | None) -> pd.Series:
     return listed.mask(is_list, fitting.first()[(fitting.nunique() == 1) & ~only_an_alias]).fillna("")
 
 
-def _prefer_ids(labels: pd.DataFrame, listed: pd.DataFrame, genes: Genes, account: Account) -> pd.DataFrame:
+def _prefer_ids(
+    labels: pd.DataFrame, listed: pd.DataFrame, genes: Genes, account: ProcessingLog
+) -> pd.DataFrame:
     """Let IDs overrule symbols, as an old platform's symbol may since have passed to another gene."""
     symbols, ids = labels.columns
     by_symbol, by_id = (genes.explain(labels[name]) for name in (symbols, ids))

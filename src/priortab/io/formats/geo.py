@@ -14,7 +14,7 @@ import pandas as pd
 
 from priortab.config.datasets import MatrixFile, TableConfig
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.formats.characteristics import SAMPLE_CHANNEL, by_key
 from priortab.io.layout import Grid, find_table
 from priortab.io.matrix import Matrix
@@ -74,7 +74,7 @@ def _without_returns(text: str) -> str:
 def read_geo(path: Path, file: MatrixFile) -> Matrix:
     """Read the values of a series matrix or a DataSet, with its samples' descriptions."""
     with open_soft(path, file.encoding) as (lines, grid):
-        account = Account()
+        account = ProcessingLog()
         samples = _samples(lines, file, path.name, account)
         if not grid.head():
             supplements = (url.rpartition("/")[2] for url in field(lines, "Series_supplementary_file"))
@@ -114,7 +114,7 @@ def _undo_dye_swaps(matrix: Matrix, is_swapped: np.ndarray) -> None:
         matrix.account.note("warning", "mapped", list(compress(matrix.samples, is_swapped)), warning)
 
 
-def read_geo_samples(path: Path, file: TableConfig, account: Account | None = None) -> pd.DataFrame:
+def read_geo_samples(path: Path, file: TableConfig, account: ProcessingLog | None = None) -> pd.DataFrame:
     """Return a row for each sample, indexed by its accession."""
     with open_soft(path, file.encoding) as (lines, _):
         samples = _samples(lines, file, path.name, account)
@@ -135,7 +135,7 @@ def _fields(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
             yield found[1], [re.sub(r'^"|"$', "", cell).replace('""', '"').strip() for cell in cells]
 
 
-def _samples(lines: list[str], file: TableConfig, origin: str, account: Account | None) -> pd.DataFrame:
+def _samples(lines: list[str], file: TableConfig, origin: str, account: ProcessingLog | None) -> pd.DataFrame:
     table = _of_series(lines, origin) if field(lines, "Sample_geo_accession") else _of_dataset(lines)
     if any(line.startswith(("^PLATFORM", "^Annotation")) for line in lines):
         raise InputError(

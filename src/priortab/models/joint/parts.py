@@ -34,7 +34,7 @@ def fit_parts(
     settings: JointSettings,
     top_features: int | None,
 ) -> dict[str, Part]:
-    """Whatever looks at the outcome, the choice of `top_features` included, is done anew in each inner fold."""
+    """Fit every part. All that looks at the outcome, `top_features` included, is redone in each inner fold."""
     held_out: dict[str, np.ndarray] = {}
     weights = {}
     kept, narrowed = np.arange(len(views.std)), views
@@ -57,25 +57,25 @@ def fit_parts(
         attended = {} if settings.learn_from == "references" else narrowed.attended(samples, response)
         for name, view in (fixed | attended).items():
             penalty = settings.penalty * len(samples) if settings.penalty else view.penalty
-            own = view.kernel.weights(samples, response, penalty, side[samples])
+            view_weights = view.kernel.weights(samples, response, penalty, side[samples])
             held_out.setdefault(name, np.zeros_like(table))
             if fold < 0:
                 weights[name] = np.zeros((len(views.std), table.shape[1]), np.float32)
-                weights[name][kept] = view.to_features(own)
+                weights[name][kept] = view.to_features(view_weights)
             else:
-                scores = view.kernel.values @ own
+                scores = view.kernel.values @ view_weights
                 held_out[name][left] = scores[left] - side[left] @ (side[samples].T @ scores[samples])
     priors = {name: LIST_PRIOR if name.startswith(PREFIX) else VIEW_PRIORS.get(name, 1.0) for name in weights}
     if views.is_pooled and "plain" in priors:
         priors["plain"] += 1.0  # the share of the view by variance, which would be the same
-    shares = {name: each / sum(priors.values()) for name, each in priors.items()}
+    shares = {name: prior / sum(priors.values()) for name, prior in priors.items()}
     parts = {
         name: Part(weights[name], held_out[name], share, VIEW_FIRMNESS * share)
         for name, share in shares.items()
     }
     if settings.learn_from == "cohort":
         return parts
-    references = [each for each in narrowed.prior.references if each.directed]
+    references = [reference for reference in narrowed.prior.references if reference.directed]
     for reference in references:
         effects = np.zeros((len(views.std), table.shape[1]), np.float32)
         effects[kept] = _scaled_effects(reference, narrowed.profiles, table)
@@ -96,7 +96,7 @@ def _fixed_views(views: Views, settings: JointSettings) -> dict[str, View]:
 
 
 def _scaled_effects(reference: Reference, profiles: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """(features, columns) weights whose scores vary as much as they can be expected to explain of `table`.
+    """Scale a reference's effects, so that their scores vary as much as they should explain of `table`.
 
     The genes of a real signature rise and fall together, so its score varies far more than it would with its genes
     shuffled. Only that excess counts, which needs no label.
@@ -111,7 +111,7 @@ def _scaled_effects(reference: Reference, profiles: np.ndarray, table: np.ndarra
 
 
 def _chance_of_right_sign(scores: np.ndarray, table: np.ndarray) -> float:
-    """That a reference points the right way: four to one at first, and then by the samples' agreement with it."""
+    """Estimate the chance that a reference points the right way, from odds of four to one and the samples."""
     agreement = ((scores - scores.mean(axis=0)) * (table - table.mean(axis=0))).sum(axis=1)
     z = agreement.sum() / (np.linalg.norm(agreement) + 1e-12)
     return float(expit(np.log(4) + 2 * z))

@@ -53,7 +53,7 @@ class Views:
     balance: np.ndarray | None = None  # (features,) the weight of each one's modality, if there are several
 
     def strongest(self, samples: np.ndarray, response: np.ndarray, count: int) -> np.ndarray:
-        """The `count` features most associated with the `response` of these `samples`."""
+        """Select the `count` features most associated with the `response` of these `samples`."""
         return np.sort(np.argsort(-self._explained(samples, response).sum(axis=1), kind="stable")[:count])
 
     def of_features(self, kept: np.ndarray) -> "Views":
@@ -66,7 +66,7 @@ class Views:
         return replace(self, balance=modality_weights(self.profiles[samples], response, self.prior.modality))
 
     def fixed(self, with_graph: bool, with_sets: bool) -> dict[str, View]:
-        """Those that do not depend on the outcome, so that all inner folds share their Gram matrices."""
+        """Build the views that do not depend on the outcome, so that all inner folds share their Gram matrices."""
         if self.balance is not None:
             root = np.sqrt(self.balance)[:, None]
             weighted = replace(self, profiles=self.profiles * root.T, balance=None)
@@ -86,14 +86,14 @@ class Views:
         return views
 
     def listed(self) -> dict[str, View]:
-        """One for each reference that names genes without their directions."""
-        lists = [each for each in self.prior.references if not each.directed and each.effects.any()]
+        """Build a view for each reference that names genes without their directions."""
+        lists = [study for study in self.prior.references if not study.directed and study.effects.any()]
         return {
-            each.key: self._scaled(np.flatnonzero(each.effects[:, 0]), np.ones(1), None) for each in lists
+            study.key: self._scaled(np.flatnonzero(study.effects[:, 0]), np.ones(1), None) for study in lists
         }
 
     def attended(self, samples: np.ndarray, response: np.ndarray) -> dict[str, View]:
-        """Those that weigh features by their association with the `response` of these `samples`, ever more sharply."""
+        """Build views that weigh features, ever more sharply, by their association with the `response`."""
         if not self.attention:
             return {}
         explained = self._explained(samples, response)
@@ -106,11 +106,11 @@ class Views:
             "some": 2 * np.log(odds),
             "few": log_factor,
         }
-        logs = {name: self.attention * each for name, each in logs.items()}
+        logs = {name: self.attention * log_weights for name, log_weights in logs.items()}
         if self.balance is not None:
             # `few` is left alone: the balance measures many small effects, and would miss a large modality's marker.
             logs |= {name: logs[name] + np.log(self.balance)[:, None] for name in ("many", "some")}
-        return {name: self._weighted(each) for name, each in logs.items()}
+        return {name: self._weighted(log_weights) for name, log_weights in logs.items()}
 
     @cached_property
     def mask(self) -> Any:
@@ -135,7 +135,7 @@ class Views:
         return View.of(self.profiles[:, kept] @ embedding, to_features)
 
     def _explained(self, samples: np.ndarray, response: np.ndarray) -> np.ndarray:
-        """(features, responses) squared correlations, kept off 0 and 1."""
+        """Return (features, responses) squared correlations, kept off 0 and 1."""
         response = response - response.mean(axis=0)
         response = response / np.maximum(np.linalg.norm(response, axis=0), 1e-12)
         weights = np.zeros((len(self.profiles), response.shape[1] + 1), np.float32)
@@ -145,7 +145,7 @@ class Views:
         return (products[:-1] ** 2 / np.maximum(squares, 1e-3)).T.clip(1e-12, 1 - 1e-6)
 
     def _pooled(self, evidence: np.ndarray) -> np.ndarray:
-        """A feature's evidence counts equally with its neighbours' and its sets', whatever their directions."""
+        """Average a feature's evidence with its neighbours' and its sets', whatever their directions."""
         parts = [evidence]
         if self.mask is not None:
             # One more set, of average evidence, stands in for those of a gene that has few or none.
@@ -156,7 +156,7 @@ class Views:
         return np.mean(parts, axis=0)
 
     def _weighted(self, logs: np.ndarray) -> View:
-        """Each class or treatment hands out the same total weight, so the easiest one cannot take it all."""
+        """Build a view from log weights. Each class or treatment has the same total, so the easiest cannot take all."""
         weights = np.exp(np.maximum(logs - logs.max(axis=0), -30)) * self._variances[:, None]
         weights = (weights / weights.sum(axis=0)).sum(axis=1)
         kept = np.flatnonzero(weights > 1e-6 * weights.max())
@@ -167,9 +167,9 @@ class Views:
     def _scaled(self, kept: np.ndarray, scale: np.ndarray, penalty: float | None) -> View:
         scale = scale.astype(np.float32)
 
-        def to_features(own: np.ndarray) -> np.ndarray:
-            everywhere = np.zeros((len(self.std), own.shape[1]), np.float32)
-            everywhere[kept] = scale[:, None] * own
+        def to_features(weights: np.ndarray) -> np.ndarray:
+            everywhere = np.zeros((len(self.std), weights.shape[1]), np.float32)
+            everywhere[kept] = scale[:, None] * weights
             return everywhere
 
         return replace(View.of(self.profiles.take(kept, axis=1) * scale, to_features), penalty=penalty)
@@ -178,8 +178,8 @@ class Views:
     def _variances(self) -> np.ndarray:
         ratio = np.ones(len(self.std), np.float32)
         for modality in np.unique(self.prior.modality):
-            if (own := (self.prior.modality == modality) & (self.std > 0)).any():
-                ratio[own] = self.std[own] / np.median(self.std[own])
+            if (is_member := (self.prior.modality == modality) & (self.std > 0)).any():
+                ratio[is_member] = self.std[is_member] / np.median(self.std[is_member])
         return ratio.clip(1 / MAX_STD_RATIO, MAX_STD_RATIO) ** np.float32(2 * self.variance)
 
     @cached_property

@@ -16,7 +16,7 @@ from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, suggestion
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_numbers, find_column, optional_column
 from priortab.io.formats.mutations import read_maf
 from priortab.io.layout import Grid, find_table
@@ -93,7 +93,7 @@ class StudyFiles:
 
 def read(config: CbioportalDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
     study = StudyFiles(sources[config.source] if config.source else locate(config.path or ""), config.origin)
-    account = Account()
+    account = ProcessingLog()
     samples = _clinical(study, account)
     modalities = {
         name: Modality(_matrix(study, member, genes), member.scale)
@@ -102,7 +102,7 @@ def read(config: CbioportalDataset, sources: Mapping[str, str], genes: GeneTable
     return assemble(modalities, samples, None, config, genes, account, "no clinical data")
 
 
-def _clinical(study: StudyFiles, account: Account) -> pd.DataFrame:
+def _clinical(study: StudyFiles, account: ProcessingLog) -> pd.DataFrame:
     """Join each sample's columns and its patient's, from every clinical file."""
     named = list(study.described("datatype", "SAMPLE_ATTRIBUTES", "PATIENT_ATTRIBUTES"))
     usual = sorted(filter(CLINICAL.fullmatch, study.members), key=lambda name: ("supp" in name, name))

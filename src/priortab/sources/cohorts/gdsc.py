@@ -11,7 +11,7 @@ from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, suggestion
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_classes, as_numbers
 from priortab.io.layout import find_table
 from priortab.io.matrices import cleaned, read_matrix
@@ -30,7 +30,7 @@ MIN_SHARED_LINES = 10
 
 
 def read(config: GdscDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
-    account = Account()
+    account = ProcessingLog()
     screens = pd.concat([_screen(sources[name], name) for name in ("gdsc2", "gdsc1")], ignore_index=True)
     account.note("responses", "read", len(screens), "GDSC1 and GDSC2, all cell lines")
     responses = one_assay_a_drug(screens, account)
@@ -53,7 +53,7 @@ def read(config: GdscDataset, sources: Mapping[str, str], genes: GeneTable | Non
     return assemble({"expression": modality}, samples, responses, config, genes, account, unlisted)
 
 
-def one_assay_a_drug(screens: pd.DataFrame, account: Account) -> pd.DataFrame:
+def one_assay_a_drug(screens: pd.DataFrame, account: ProcessingLog) -> pd.DataFrame:
     """Return one `ln_ic50` for each line and drug, on the scale of the drug's main assay.
 
     An assay is a drug ID in a screen. The main one is GDSC2's, then the one with most lines. A line that it lacks

@@ -9,7 +9,7 @@ from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_numbers
 from priortab.io.layout import find_table
 from priortab.io.matrices import cleaned
@@ -21,7 +21,7 @@ OUTCOMES = {"BestAvgResponse": "best_average_response", "BestResponse": "best_re
 
 
 def read(config: PdxeDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
-    path, account = sources["pdxe"], Account()
+    path, account = sources["pdxe"], ProcessingLog()
     samples = _tumour_types(path)
     typed = samples.index
     if config.tumour_type:

@@ -11,21 +11,27 @@ from priortab.io.frames import InMemory
 
 
 def read_dataset(
-    config: AnyDataset, sources: Mapping[str, str], nomenclature: str | None, given: InMemory | None = None
+    config: AnyDataset,
+    sources: Mapping[str, str],
+    nomenclature: str | None,
+    in_memory: InMemory | None = None,
 ) -> Dataset:
     """Read a dataset, without normalising it. `sources` gives the file of each of `config.source_names`.
 
-    `given` holds DataFrames or AnnData that take the place of a user's files, by their `path` in the config.
+    `in_memory` holds DataFrames or AnnData that take the place of a user's files, by their `path` in the config.
     """
     genes = GeneTable.read(nomenclature) if nomenclature and config.has_genes else None
     read = import_module(f"priortab.sources.cohorts.{config.reader}").read
     if isinstance(config, FilesDataset):
-        return read(config, sources, genes, given)
+        return read(config, sources, genes, in_memory)
     return read(config, sources, genes)
 
 
 def build_dataset(
-    config: AnyDataset, sources: Mapping[str, str], nomenclature: str | None, given: InMemory | None = None
+    config: AnyDataset,
+    sources: Mapping[str, str],
+    nomenclature: str | None,
+    in_memory: InMemory | None = None,
 ) -> Dataset:
     """Read a dataset and normalise it."""
-    return normalise(read_dataset(config, sources, nomenclature, given))
+    return normalise(read_dataset(config, sources, nomenclature, in_memory))

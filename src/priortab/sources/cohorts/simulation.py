@@ -10,7 +10,7 @@ from priortab.config.datasets import SimulationDataset
 from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.matrix import Matrix
 
 
@@ -33,6 +33,6 @@ def read(config: SimulationDataset, sources: Mapping[str, str], genes: GeneTable
     names = pd.DataFrame({"feature": [f"x{number}" for number in range(1, n_features + 1)]})
     matrix = Matrix(values[np.ix_(rows, columns)].astype(np.float32), ids, names, config.origin)
     samples = pd.DataFrame({"label": labels[rows].astype(str)}, index=ids, dtype=object)
-    dataset = assemble({"features": Modality(matrix, "as_is")}, samples, None, config, genes, Account())
+    dataset = assemble({"features": Modality(matrix, "as_is")}, samples, None, config, genes, ProcessingLog())
     dataset.features["informative"] = columns < config.informative
     return dataset

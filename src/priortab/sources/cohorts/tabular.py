@@ -10,7 +10,7 @@ from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_numbers, find_column
 from priortab.io.matrix import Matrix
 from priortab.io.tables import read_table
@@ -30,4 +30,4 @@ def read(config: TabularDataset, sources: Mapping[str, str], genes: GeneTable | 
         values.astype(np.float32), ids, pd.DataFrame({"feature": features.columns}), config.origin
     )
     samples = pd.DataFrame({"label": label.to_numpy()}, index=ids)
-    return assemble({"features": Modality(matrix, "as_is")}, samples, None, config, genes, Account())
+    return assemble({"features": Modality(matrix, "as_is")}, samples, None, config, genes, ProcessingLog())

@@ -13,7 +13,7 @@ from priortab.data.assembly import Modality, assemble
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import find_column
 from priortab.io.limits import SPARSE_VALUES, check_count
 from priortab.io.matching import no_samples_in_common, refuse_repeats
@@ -22,7 +22,7 @@ from priortab.io.tables import read_table
 
 
 def read(config: TischDataset, sources: Mapping[str, str], genes: GeneTable | None) -> Dataset:
-    path, account = Path(sources[config.expression_source]), Account()
+    path, account = Path(sources[config.expression_source]), ProcessingLog()
     cells = _cells(sources[config.cells_source])
     try:
         with h5py.File(path) as file:
