@@ -56,6 +56,17 @@ def test_a_new_table_is_on_the_result_among_the_files_and_in_the_reports_inputs(
     ]
 
 
+@pytest.mark.parametrize("reference", ["limma.csv", "gene70"])
+def test_a_reference_in_a_file_or_the_catalogue_makes_a_job(reference, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "limma.csv").write_text("gene,t\nMYC,2\n")
+    experiment = CONFIG["experiments"]["mine"] | {"references": [{"path": reference, "name": "paper"}]}
+    plan = Plan(load_settings(CONFIG | {"experiments": {"mine": experiment}}))
+    wildcards = {"experiment": "mine", "reference": "paper"}
+    assert any(reference in path for path in plan.inputs("make_reference")(wildcards))
+    assert plan.params("make_reference")(wildcards)["code"]
+
+
 def test_a_wrong_declaration_is_named():
     with pytest.raises(TypeError, match=r'asks for "cohrot".*did you mean "cohort"'):
         registry.arguments(Stage("typo", lambda cohrot: {}), Job(load_settings(CONFIG), "mine"))

@@ -41,6 +41,11 @@ def _bundle(name: str) -> Stored:
     return Stored(f"{EXPERIMENT}/models/{name}", load_model, SavedModel.save, is_folder=True)
 
 
+def _path_itself(path: Path) -> str:
+    """Leave a file for the stage to read."""
+    return str(path)
+
+
 def _load_table(path: Path) -> pd.DataFrame:
     return read_tsv(path, TEXT_COLUMNS)
 
@@ -85,10 +90,10 @@ FILES = {
     "embedding": Stored("results/graphs/{graph}/embedding.safetensors", Embedding.load),
     "gene_sets": Stored("results/gene_sets/{gene_sets}.gmt", read_gmt),
     "nomenclature": Stored("{path}", GeneTable.read),
-    "source": Stored("{path}", str),
+    "source": Stored("{path}", _path_itself),
     # What the config names by its path.
     "user_model": Stored("{path}", load_model),
-    "user_file": Stored("{path}", str),
+    "user_file": Stored("{path}", _path_itself),
     # What the stages of an experiment make.
     "cohort": Stored(f"{EXPERIMENT}/cohort", Cohort.load, Cohort.save, is_folder=True),
     "splits": Stored(f"{EXPERIMENT}/splits/{{repeat}}.safetensors", load_splits, _save_splits),
