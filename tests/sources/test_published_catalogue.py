@@ -146,6 +146,9 @@ def test_suggestions_fit_both_the_outcome_and_the_disease():
     assert names(suggest(SURVIVAL, "os_days", "patients with ovarian cancer")) == ["tcga_ov_survival"]
     assert names(suggest(classes("wild_type", "mutant"), "tp53", "")) == ["tcga_tp53_mutation"]
     assert "ayers_t_cell_inflamed" in names(suggest(classes("NR", "R"), "response", "anti-PD-1 in melanoma"))
+    assert {"gene70", "tcga_brca_survival"} <= set(
+        names(suggest(SURVIVAL, "os", "overall survival, breast cancer"))
+    )
     assert suggest(SURVIVAL, "os_days", "") == []
     assert "ayers_interferon" not in names(
         suggest(classes("NR", "R"), "response", "infliximab for arthritis")

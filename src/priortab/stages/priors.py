@@ -26,7 +26,7 @@ from priortab.priors.wiring import fixed_mask, walk_masks
 from priortab.sources.published.alignment import read_for_cohort
 from priortab.stages import inputs
 from priortab.stages.plan import Job
-from priortab.stages.sources import source_path
+from priortab.stages.sources import source_of
 from priortab.stages.stage import Outputs, stage
 from priortab.stages.values import Call, File
 
@@ -88,10 +88,11 @@ def _patient_keys(job: Job) -> TrainingConfig:
 
 def _published_source(job: Job, entry: PublishedResult) -> Call:
     """Describe the reading of a published result, beside all that may show the cohort to be one of its own."""
+    sources = [source_of(job.settings, name) for name in entry.sources]
     return Call(
         read_for_cohort,
         entry=entry,
-        files=[job.file("source", path=source_path(job.settings, source)) for source in entry.sources],
+        files=[job.file("user_file" if source.path else "source", path=source.file) for source in sources],
         cohort=job.file("cohort"),
         datasets=[job.file("dataset", dataset=name) for name in job.config.datasets],
         names=job.dataset_names,

@@ -8,13 +8,11 @@ import pandas as pd
 from priortab.report import words
 from priortab.report.blocks import Block, Table
 from priortab.report.results import Experiment
-from priortab.report.sections import published
 from priortab.report.sections.published import learned_references
 from priortab.report.sections.scores import means_and_stds
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    yield from published.blocks(experiment)
     if not (model := experiment.referencing_model):
         return
     about = experiment.references[["name", "kind", "samples", "features"]]

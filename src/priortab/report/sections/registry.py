@@ -14,6 +14,7 @@ from priortab.report.sections import (
     genes,
     neighbourhood,
     pathways,
+    published,
     references,
     regression,
     samples,
@@ -62,6 +63,7 @@ SECTIONS: dict[str, Section] = {
     "Drugs": treatments.blocks,
     "Models": together(scores.blocks, scores.costs),
     "Sample size": signal.blocks,
+    "Published signatures": published.blocks,
     "Earlier studies": references.blocks,
     "Transfer": transfer.blocks,
     "Importance against a known truth": of_study("sweep", sweep.blocks),
@@ -70,4 +72,4 @@ SECTIONS: dict[str, Section] = {
     "The learned representation": of_study("umap", projection.blocks),
     "Processing log": data.processing_log,
 }
-UNFOLDED = {"Samples", "Cohorts", "Genes", "Pathways", "Predictions", "Drugs"}
+UNFOLDED = {"Published signatures", "Samples", "Cohorts", "Genes", "Pathways", "Predictions", "Drugs"}

@@ -11,22 +11,25 @@ from priortab.sources.published.readers import signed_sets
 from priortab.tasks import Task
 
 STOP_WORDS = {
-    "a",
-    "after",
-    "against",
-    "and",
-    "by",
-    "for",
-    "from",
-    "in",
-    "of",
-    "on",
-    "or",
-    "s",
-    "the",
-    "to",
-    "vs",
-    "with",
+    *(
+        "a",
+        "after",
+        "against",
+        "and",
+        "by",
+        "for",
+        "from",
+        "in",
+        "of",
+        "on",
+        "or",
+        "s",
+        "the",
+        "to",
+        "vs",
+        "with",
+    ),
+    *("cohort", "overall", "patient", "patients", "study"),
 }
 MIN_STEM = 5  # letters that two words must share, where one only starts the other
 MAX_SUGGESTED = 8
