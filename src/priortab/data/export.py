@@ -13,17 +13,8 @@ TEXT_COLUMNS = (
     *("model", "against", "feature", "other_feature", "gene", "modality", "gene_set", "genes", "library"),
     *("sample", "group", "batch", "treatment", "reason", "names", "settings", "relation"),
     *("source", "version", "licence", "citation", "without_prior", "reference"),
-    *(
-        "contrast",
-        "human_gene",
-        "outcome",
-        "term",
-        "level",
-        "leading_genes",
-        "folded_into",
-        "cohort",
-        "column",
-    ),
+    *("contrast", "human_gene", "outcome", "term", "level", "leading_genes", "folded_into", "column"),
+    *("cohort", "trained_on", "tested_on"),
 )
 
 

@@ -1,6 +1,7 @@
 """How far a model's mean held-out score may lie from its score on new samples, or in new cohorts."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from priortab.data.cohort import Cohort
-from priortab.evaluation.comparison import LEVEL, Evidence, held_out_units
+from priortab.evaluation.comparison import LEVEL, Evidence, Summariser, held_out_units
 from priortab.evaluation.decisions.intervals import Z, wilson
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.metrics import METRICS, WITHIN, Outcomes
@@ -181,6 +182,16 @@ class BatchJackknife(Jackknife):
         sizes = self.sizes * ~np.isnan(whole)
         share = (np.nan_to_num(whole) @ sizes + 2) / (sizes.sum() + 4)
         return float(share * (1 - share))
+
+
+def batch_summariser(jackknives: Iterable[Jackknife]) -> Summariser | None:
+    """Return what `compare` needs to summarise held-out batches with random effects. Other splits need nothing."""
+    by_metric = {each.metric: each for each in jackknives if isinstance(each, BatchJackknife)}
+
+    def summarise(metric: str, model: str, against: str) -> tuple[float, float, float]:
+        return by_metric[metric].difference(model, model + CONTROL if against == "shuffled" else against)
+
+    return summarise if by_metric else None
 
 
 def _scores(

@@ -13,7 +13,7 @@ from priortab.data.splits import Split
 from priortab.evaluation.comparison import Evidence, compare
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.fitting import Fitter
-from priortab.evaluation.intervals import Jackknife
+from priortab.evaluation.intervals import Jackknife, batch_summariser
 from priortab.evaluation.scoring import Scorer
 from priortab.evaluation.verdicts import ComparisonSettings
 from priortab.priors.references import Reference
@@ -39,11 +39,7 @@ def compare_with_references(
     jackknife = Jackknife.of(
         cohort, [*fits, *own], metric, evidence, settings.unit, settings.by_batch, settings.best
     )
-
-    def summarise(metric: str, model: str, against: str) -> tuple[float, float, float]:
-        return jackknife.difference(model, against)
-
-    comparison = compare(metrics, [metric], evidence, summarise if settings.by_batch else None)
+    comparison = compare(metrics, [metric], evidence, batch_summariser([jackknife]))
     paired, lines = comparison.set_index(["model", "against"])[PAIRED_COLUMNS], []
     for reference in references:
         alone = [scored_by(reference, cohort), *jackknife.interval(reference.key)]

@@ -20,7 +20,7 @@ from priortab.evaluation.comparison import (
     samples_needed,
 )
 from priortab.evaluation.fits import Fit
-from priortab.evaluation.intervals import CONTROL, DEPENDENCE, BatchJackknife, Jackknife
+from priortab.evaluation.intervals import DEPENDENCE, BatchJackknife, Jackknife, batch_summariser
 from priortab.evaluation.learning_curve import CURVE_COLUMNS, learning_curve
 from priortab.evaluation.metrics import WITHIN
 from priortab.evaluation.permutation import signal_p_value
@@ -62,11 +62,7 @@ def judge(
     names = [metric, "pearson"] if WITHIN in set(metrics["metric"]) else [metric]
     jackknives = _jackknives(cohort, fits, metric, evidence, settings)
     jackknife = jackknives[metric]
-
-    def summarise(name: str, model: str, against: str) -> tuple[float, float, float]:
-        return jackknives[name].difference(model, model + CONTROL if against == "shuffled" else against)
-
-    comparison = compare(metrics, names, evidence, summarise if settings.by_batch else None)
+    comparison = compare(metrics, names, evidence, batch_summariser(jackknives.values()))
     is_primary = comparison["metric"] == metric
     verdicts = comparison[is_primary].set_index(["model", "against"])["verdict"].to_dict()
     # Where drugs or pairs are held out, no sample is new, so shuffling samples would answer another question.

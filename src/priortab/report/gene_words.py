@@ -73,6 +73,11 @@ def top_genes(experiment: Experiment) -> Answer | None:
         f"At {RATE}, {len(found):,} of {len(genes):,}, led by {joined(top['name'] + ' (' + details + ')')}. "
         f"“Higher” means higher {direction(experiment)}. A {noun} that predicts need not be a cause."
     )
+    if experiment.cohorts:
+        everywhere = (found["agree"] == len(experiment.cohorts)).sum()
+        text += (
+            f" Of those that pass, {everywhere:,} go the same way in all {len(experiment.cohorts)} cohorts."
+        )
     caution = other_causes(experiment)
     names = found["name"].head(3)
     lead = f"{words.counted(len(found), noun)} {'goes' if len(found) == 1 else 'go'} with the outcome"
@@ -136,14 +141,20 @@ def effect(experiment: Experiment) -> tuple[str, str]:
         return "Hazard ratio", f"the factor by which the risk changes {per_deviation}"
     if experiment.task.is_continuous:
         return "Change per SD", f"the change in {words.outcome(experiment)} {per_deviation}"
+    if experiment.cohorts:
+        return (
+            "Difference in SDs",
+            "the difference between the classes' means, in each cohort's standard deviations",
+        )
     scales = {matrix["scale"] for matrix in experiment.matrices.values()}
     is_logged = noun == "gene" and scales and scales <= {"log", *UNLOGGED}
     return "Log fold change" if is_logged else "Difference", "the difference between the classes' mean values"
 
 
 def adjustments(experiment: Experiment) -> list[str]:
-    """List the covariates and the batch, for which each gene's test is adjusted."""
-    return [*experiment.protocol["covariates"], *filter(None, [experiment.protocol["batch"]])]
+    """List the covariates, the batch and the cohort, for which each gene's test is adjusted."""
+    strata = [experiment.protocol["batch"], "cohort" if experiment.cohorts else None]
+    return [*experiment.protocol["covariates"], *filter(None, strata)]
 
 
 def design(experiment: Experiment) -> str:

@@ -121,6 +121,9 @@ def headline(experiment: Experiment) -> str:
         )
     model += words.with_covariates(experiment)
     outcome += " in known samples" if result == KNOWN_SAMPLES else ""
+    outcome += (
+        " in cohorts that it had not seen" if experiment.cohorts and experiment.holds_out_batches else ""
+    )
     return f"{words.capital(model)} predicts {outcome} better than a naive guess: {score}."
 
 
@@ -243,7 +246,12 @@ def _explain_result(experiment: Experiment, result: str) -> list[str]:
     if result == TOO_FEW:
         return [words.shortfall(experiment), scored]
     test = experiment.signal.loc["naive"]
-    text = [scored, _describe_test(test, "The data", "the real outcomes")]
+    text = [
+        scored,
+        _describe_test(
+            test, "Within cohorts, the data" if experiment.cohorts else "The data", "the real outcomes"
+        ),
+    ]
     if result == CONFOUNDED:
         text.append(
             f"But the batch ({joined(experiment.confounding_batches, 3)}) predicts {words.outcome(experiment)} too, "
@@ -252,7 +260,9 @@ def _explain_result(experiment: Experiment, result: str) -> list[str]:
             "unseen batches."
         )
     elif result == WORSE and test["verdict"] == "better":
-        text.append(f"So there is a signal within batches, but {best} does not carry it to an unseen batch.")
+        text.append(
+            f"So there is a signal within a {experiment.batch_noun}, but {best} does not carry it to an unseen one."
+        )
     elif result == UNCLEAR and test["verdict"] == "better":
         text.append(
             f"But that was not shown within batches ({experiment.protocol['batch']}), so they may be its source."

@@ -58,6 +58,8 @@ TERMS = {capital(name): meaning for name, meaning in METRIC_WORDS.values()} | {
     "Prior knowledge": "what databases say about genes, such as their interactions and pathways",
     "Shuffled copy": "the same with its labels mixed up, to show what chance gives",
     "Permutation test": "p is how often mixed-up outcomes fit as well as the real ones",
+    "Random-effects": "allowing that the true score differs from one cohort to another",
+    "Heterogeneity": "how much cohorts truly differ: I² as a share of all their variation, τ as a standard deviation",
     "Covariate": "a clinical column, such as age, that the models are also given",
     "Earlier studies": "other cohorts or gene lists (references) that a model may also learn from",
     "Transfer": "starting from a network that has learned from another cohort",

@@ -206,6 +206,8 @@ def feature_noun(experiment: Experiment) -> str:
 def size(experiment: Experiment) -> str:
     summary, noun = experiment.summary, "feature" if experiment.has_modalities else feature_noun(experiment)
     parts = [counted(summary["samples"], "sample"), counted(summary["features"], noun)]
+    if experiment.cohorts:
+        parts[0] += f" in {len(experiment.cohorts)} cohorts ({joined(sorted(experiment.cohorts), 8)})"
     if summary["treatments"]:
         parts += [counted(len(summary["treatments"]), "treatment"), counted(summary["rows"], "response")]
     return joined(parts)
@@ -215,7 +217,8 @@ def splitting(experiment: Experiment) -> str:
     """Describe the splits, as in '5-fold cross-validation, holding out whole samples'."""
     splits, protocol = experiment.protocol["splits"], experiment.protocol
     if splits["method"] == "by_batch":
-        return f"each batch ({protocol['batch']}) held out in turn"
+        held_out = "cohort" if experiment.cohorts else f"batch ({protocol['batch']})"
+        return f"each {held_out} held out in turn"
     if splits["method"] == "hold_out":
         shares = (1 - splits["validation"] - splits["test"], splits["validation"], splits["test"])
         parts = "/".join(f"{100 * share:.0f}" for share in shares)

@@ -8,6 +8,7 @@ from priortab.config.outcomes import as_list
 from priortab.data.logged_counts import READ_AS_COUNTS
 from priortab.data.profiles import CLIP
 from priortab.report import words
+from priortab.report.methods import cohorts
 from priortab.report.methods.citations import Citations
 from priortab.report.results import Experiment
 from priortab.report.words import counted, joined
@@ -28,6 +29,8 @@ def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
     """Yield the sentences of the paragraph on data."""
     yield from _cohort(experiment, cite)
     yield from _normalisation(experiment, cite)
+    if experiment.cohorts:
+        yield from cohorts.harmonisation(experiment)
     yield from _features(experiment)
 
 
@@ -35,8 +38,9 @@ def _cohort(experiment: Experiment, cite: Citations) -> Iterator[str]:
     protocol, classes = experiment.protocol, experiment.classes
     description = f" ({protocol['description'].rstrip('.')})" if protocol["description"] else ""
     origins = cite.origins(protocol)
-    origin = f"was read from {joined(origins)}" if origins else "was simulated"
-    yield f"the cohort{description} {origin}, and gave {words.size(experiment)}"
+    origin = f"read from {joined(origins)}" if origins else "simulated"
+    subject = f"the cohorts{description} were" if experiment.cohorts else f"the cohort{description} was"
+    yield f"{subject} {origin}, and gave {words.size(experiment)}"
     outcome = f"the outcome was {words.outcome(experiment)}"
     if experiment.task.is_censored:
         yield "the outcome was survival, with times in {time} and events in {event}".format(
@@ -57,7 +61,11 @@ def _normalisation(experiment: Experiment, cite: Citations) -> Iterator[str]:
         matrices = {"expression": data.get("expression") or {"scale": "linear"}}
     elif data["reader"] == "tisch":
         matrices = {"expression": {"scale": "log"}}
-    for name, matrix in matrices.items():
+    for name, facts in experiment.cohorts.items():
+        hows = [SCALES[scale] for scale in facts["scales"]]
+        how = joined(how.format(tmm=cite("tmm")) if how == PER_MILLION else how for how in hows)
+        yield f"in {name} ({counted(facts['samples'], 'sample')}), values were {how}"
+    for name, matrix in () if experiment.cohorts else matrices.items():
         was_unlogged = _was_unlogged(experiment, matrix)
         how = SCALES["counts" if was_unlogged and matrix["scale"] == "log" else matrix["scale"]]
         how = how.format(tmm=cite("tmm")) if how == PER_MILLION else how

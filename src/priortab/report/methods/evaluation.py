@@ -7,6 +7,7 @@ from priortab.evaluation.permutation import PERMUTATIONS
 from priortab.evaluation.verdicts import MAX_MODEL_P_VALUE, MAX_P_VALUE
 from priortab.report import words
 from priortab.report.decisions import cutoff_choice, horizon
+from priortab.report.methods import cohorts
 from priortab.report.methods.citations import Citations
 from priortab.report.results import Experiment
 from priortab.report.words import counted, joined
@@ -24,6 +25,7 @@ def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
     yield from _scores(experiment, cite)
     yield from _signal(experiment)
     yield from _decisions(experiment)
+    yield from cohorts.comparisons(experiment)
     if studies := [
         text for name, text in STUDIES.items() if experiment.protocol["studies"][name] is not None
     ]:
@@ -43,6 +45,10 @@ def _scores(experiment: Experiment, cite: Citations) -> Iterator[str]:
     if experiment.too_few:
         yield f"{fixed}, and too little was held out for intervals or tests"
         return
+    if experiment.holds_out_batches:
+        yield fixed
+        yield from cohorts.random_effects(experiment, cite)
+        return
     yield (
         f"{fixed}, and its 95% interval is from a jackknife over held-out {words.held_out_unit(experiment)}s, with "
         f"the variance multiplied by {DEPENDENCE} for the dependence between splits"
@@ -61,6 +67,8 @@ def _signal(experiment: Experiment) -> Iterator[str]:
             f"{words.held_out_unit(experiment)}s, on the fits of ridges and of single features (significant at "
             f"p ≤ {MAX_P_VALUE}, or at p ≤ {MAX_MODEL_P_VALUE} for a model's held-out lead after Bonferroni correction)"
         )
+        if experiment.cohorts:
+            text += ", within cohorts"
         if experiment.protocol["batch"]:
             text += ", also within batches" if "batch_only" in tested else ", within batches"
         if "covariates_only" in tested:
@@ -85,12 +93,14 @@ def _decisions(experiment: Experiment) -> Iterator[str]:
             "in held-out rows"
         )
     if len(experiment.best_rows("hazard_ratios")):
+        strata = "cohort and any batch" if experiment.cohorts else "any batch"
         yield (
-            "hazard ratios came from Cox regression on the features' part of the held-out risks, stratified by any "
-            f"batch, with Breslow's ties{grouped} and the score's variance doubled for shared training rows"
+            "hazard ratios came from Cox regression on the features' part of the held-out risks, stratified by "
+            f"{strata}, with Breslow's ties{grouped} and the score's variance doubled for shared training rows"
         )
     if experiment.task.is_censored:
-        yield "held-out risks were halved at each split's median, and compared by the log-rank test"
+        stratified = ", stratified by cohort" if experiment.cohorts else ""
+        yield f"held-out risks were halved at each split's median, and compared by the log-rank test{stratified}"
     if len(experiment.best_rows("picks")):
         yield (
             "each held-out sample's top-ranked treatment was compared with the one that was most potent in the "

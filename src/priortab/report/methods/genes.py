@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from priortab.analysis.signature.selection import MAX_LOSS, SIZES
 from priortab.report import gene_words, words
+from priortab.report.methods import cohorts
 from priortab.report.methods.citations import Citations
 from priortab.report.results import Experiment
 
@@ -34,6 +35,8 @@ def _gene_tests(experiment: Experiment, cite: Citations) -> Iterator[str]:
     if experiment.task.is_censored:
         text += f"; hazard ratios are from a Cox model for each {noun}"
     yield text
+    if experiment.cohorts:
+        yield cohorts.replication(experiment)
     yield (
         "two-sided t-test p-values were raised to Chernoff's bound where values and outcome were both skewed or "
         f"heavy-tailed, and adjusted by the Benjamini-Hochberg method{cite('fdr')}; stability was measured on "
@@ -52,7 +55,8 @@ def _signature(experiment: Experiment, cite: Citations) -> str:
             f"the smallest of {words.joined(map(str, SIZES), last='or')} whose log likelihood in those folds was "
             f"within {MAX_LOSS:g} of the best"
         )
+    folds = "inner folds of whole cohorts" if experiment.cohorts else "inner folds"
     return (
-        f"{text}, weighted by ridge regression{cite('ridge')} and calibrated on inner folds; its size was "
+        f"{text}, weighted by ridge regression{cite('ridge')} and calibrated on {folds}; its size was "
         f"{size}, and all steps were repeated within each split's training rows"
     )

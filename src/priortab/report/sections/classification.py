@@ -32,7 +32,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         yield Text(f"No cut-off is recommended, as {reason}.", "warning")
     elif len(calls := experiment.best_rows("calls")):
         yield _calls(calls, experiment)
-    yield _calibration(first_held_out(table), classes, model)
+    if not experiment.cohorts:  # those have a curve each
+        yield _calibration(first_held_out(table), classes, model)
     yield _confusion(first_held_out(table), classes, model)
 
 

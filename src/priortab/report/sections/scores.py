@@ -57,6 +57,8 @@ def score_table(experiment: Experiment) -> Table:
         f"bold. Verdicts are on {metric_name(experiment.metric)}, and the interval says where it should lie on new "
         "samples like these."
     )
+    if experiment.holds_out_batches:
+        note += f" Each {experiment.batch_noun} counts by its random-effects weight."
     if any(priors):
         note += " A prior is judged against none if the model can do without, and against shuffles."
     return Table(
@@ -67,7 +69,7 @@ def score_table(experiment: Experiment) -> Table:
 def means_and_stds(experiment: Experiment, metric: str, models: list[str]) -> list[MeanStd]:
     """Return each model's mean and standard deviation, which are missing if it was not run."""
     splits = experiment.by_split(metric).reindex(columns=models)
-    means, deviations = splits.mean(), splits.std()
+    means, deviations = experiment.average(splits), splits.std()
     best = means.max() if METRICS[metric].higher_is_better else means.min()
     return [MeanStd(means[name], deviations[name], bool(means[name] == best)) for name in models]
 
@@ -83,7 +85,7 @@ def _scores_figure(experiment: Experiment, height: float) -> Figure:
     real = experiment.by_split(shuffled=False).reindex(columns=models)
     shuffled = experiment.by_split(shuffled=True).reindex(columns=models)
     rows = np.arange(len(models))
-    axes.axvline(real["naive"].mean(), **drawing.GUIDE)
+    axes.axvline(experiment.scores()["naive"], **drawing.GUIDE)
     axes.plot(
         real.to_numpy().ravel(),
         np.tile(rows, len(real)),
@@ -94,10 +96,10 @@ def _scores_figure(experiment: Experiment, height: float) -> Figure:
         mew=0,
         label="one split",
     )
-    axes.plot(real.mean(), rows, "o", color=BLUE, ms=7, mec="white", label="mean")
+    axes.plot(experiment.average(real), rows, "o", color=BLUE, ms=7, mec="white", label="mean")
     if len(shuffled):
         axes.plot(
-            shuffled.mean(),
+            experiment.average(shuffled),
             rows + 0.25,
             "D",
             color=ORANGE,

@@ -34,8 +34,9 @@ def _tests(experiment: Experiment) -> Table:
     if tests["samples_needed"].notna().any():
         needed = tests["samples_needed"].astype("Int64").array
         frame[f"{words.capital(words.held_out_unit(experiment))}s that might settle it"] = needed
+    units = f"{words.held_out_unit(experiment)}s" + (" of each cohort" if experiment.cohorts else "")
     note = (
-        f"The outcomes were dealt out to the {words.held_out_unit(experiment)}s at random {PERMUTATIONS} times. The "
+        f"The outcomes were dealt out to the {units} at random {PERMUTATIONS} times. The "
         f"p-value is how often the data then fitted them as well as they fit the real ones; {MAX_P_VALUE} or less is a "
         "yes, and so is a model whose lead is far beyond chance. A signal can be real and still too weak to use."
     )

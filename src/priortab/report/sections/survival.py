@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from scipy.special import chdtrc
 
 from priortab.evaluation.decisions.hazards import CROSS_VALIDATION_VARIANCE
 from priortab.evaluation.decisions.intervals import kaplan_meier
@@ -13,6 +15,7 @@ from priortab.report.decisions import figures, horizon, with_interval
 from priortab.report.drawing import BLUE, VERMILION, short
 from priortab.report.results import Experiment, first_held_out
 
+MAX_PANELS_ACROSS = 4
 GROUPS = {False: ("Lower risk", BLUE, "-"), True: ("Higher risk", VERMILION, "--")}
 
 
@@ -21,7 +24,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         return
     if len(ratios := experiment.best_rows("hazard_ratios")):
         yield _hazard_ratios(ratios, experiment.best)
-    if len(bins := experiment.best_rows("survival").dropna(subset="observed")) > 1:
+    bins = experiment.best_rows("survival").dropna(subset="observed")
+    if len(bins) > 1 and not experiment.cohorts:  # those have a curve each
         yield _calibration(bins, experiment)
     models = [experiment.best, *(["covariates_only"] if "covariates_only" in experiment.full_models else [])]
     lines = []
@@ -34,11 +38,13 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         if model != experiment.best:
             yield _curves(table, model, experiment.protocol["target"]["time"], p_value)
         lines += [
-            (model, GROUPS[higher][0], len(rows), int(rows["event"].sum()), _median(rows), p_value)
-            for higher, rows in table.groupby("higher")
+            (model, *cohort, GROUPS[higher][0], len(rows), int(rows["event"].sum()), _median(rows), p_value)
+            for (*cohort, higher), rows in table.groupby(list(table.filter(["cohort", "higher"])))
         ]
     if lines:
         columns = ["Model", "Group", "Rows", "Events", "Median survival", "Log-rank p"]
+        if experiment.cohorts:
+            columns = ["Model", "Cohort", *columns[1:-1], "Log-rank p, all cohorts"]
         note = (
             "A dash is a median that was not reached. "
             "The test's variance is doubled, because splits share training rows. The groups hold any covariates' "
@@ -93,19 +99,21 @@ def _calibration(table: pd.DataFrame, experiment: Experiment) -> Block:
 
 
 def risk_groups(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Mark each held-out row as `higher` if it is above its split's median. Splits' risks are not on one scale."""
-    median = predictions.groupby("split")["predicted"].transform("median")
+    """Mark each held-out row as `higher` if it is above the median of its split and cohort, which share a scale."""
+    median = predictions.groupby(list(predictions.filter(["split", "cohort"])))["predicted"].transform(
+        "median"
+    )
     return first_held_out(predictions.assign(higher=predictions["predicted"] > median))
 
 
 def log_rank(table: pd.DataFrame) -> float:
-    """Return the two-sided p-value of the log-rank test between the risk groups."""
-    from scipy import stats  # slow to import, and every report imports this module
+    """Return the two-sided p-value of the log-rank test between the risk groups, stratified by any cohort."""
+    from statsmodels.duration.survfunc import survdiff  # slow to import
 
-    halves = (_target(rows).T for _, rows in table.groupby("higher"))
-    samples = (stats.CensoredData.right_censored(time, event == 0) for time, event in halves)
-    z = stats.logrank(*samples).statistic / np.sqrt(CROSS_VALIDATION_VARIANCE)
-    return float(2 * stats.norm.sf(abs(z)))
+    strata = pd.factorize(table["cohort"])[0] if "cohort" in table else None
+    time, event = _target(table).T
+    statistic, _ = survdiff(time, event, table["higher"].to_numpy(int), strata=strata)
+    return float(chdtrc(1, statistic / CROSS_VALIDATION_VARIANCE))
 
 
 def _target(rows: pd.DataFrame) -> np.ndarray:
@@ -118,7 +126,42 @@ def _median(rows: pd.DataFrame) -> float:
 
 
 def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Figure:
-    axes = drawing.new_axes(drawing.HALF, 3.7)
+    name, title = f"kaplan_meier_{model}", f"Kaplan-Meier curves, {model}"
+    if "cohort" in table:
+        note = (
+            f"Each cohort is halved at its median held-out risk; stratified log-rank p = {number(p_value)}. Ticks "
+            "mark censoring, and beneath each axis are the numbers at risk (lower, then higher)."
+        )
+        return drawing.finish(_cohort_panels(table, time), name, title, note)
+    axes = drawing.new_axes(drawing.HALF, drawing.HEIGHT)
+    _draw_groups(axes, table)
+    axes.set_ylabel("Share without the event")
+    axes.set_xlabel(f"{short(time)}\nBeneath it, the numbers at risk (lower, then higher)")
+    axes.text(1, 0.99, f"Log-rank p = {number(p_value)}", transform=axes.transAxes, ha="right", va="top")
+    drawing.legend_above(axes)
+    note = "Each split's held-out rows are halved at that split's median risk. Ticks mark censoring."
+    return drawing.finish(axes, name, title, note)
+
+
+def _cohort_panels(table: pd.DataFrame, time: str) -> Axes:
+    """Draw each cohort's risk groups in a panel of its own, and return the first."""
+    cohorts = table.groupby("cohort")
+    down = -(-len(cohorts) // MAX_PANELS_ACROSS)
+    canvas = drawing.new_canvas(drawing.FULL, 0.4 + 2.6 * down)
+    for place, (name, rows) in enumerate(cohorts, 1):
+        axes = canvas.add_subplot(down, -(-len(cohorts) // down), place)
+        _draw_groups(axes, rows)
+        axes.set_title(short(name, 26), fontsize=9)
+    first = canvas.axes[0]
+    first.set_ylabel("Share without the event")
+    labels = [GROUPS[higher][0] for higher in GROUPS]
+    handles = [first.plot([], [], color=colour, linestyle=dashes)[0] for _, colour, dashes in GROUPS.values()]
+    canvas.legend(handles, labels, loc="outside upper right", ncols=2)
+    canvas.supxlabel(short(time), fontsize=9)
+    return first
+
+
+def _draw_groups(axes: Axes, table: pd.DataFrame) -> None:
     for higher, rows in table.groupby("higher"):
         name, colour, dashes = GROUPS[higher]
         times = np.unique(rows["observed"])
@@ -136,7 +179,7 @@ def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Figur
             mew=0.6,
             rasterized=len(censored) > 150,
         )
-    axes.set(ylim=(0, 1.12), yticks=np.linspace(0, 1, 6), xlim=(0, None), ylabel="Share without the event")
+    axes.set(ylim=(0, 1.12), yticks=np.linspace(0, 1, 6), xlim=(0, None))
     ticks = [tick for tick in axes.get_xticks() if 0 <= tick <= table["observed"].max()]
     at_risk = [
         [f"{(rows['observed'] >= tick).sum():,}" for _, rows in table.groupby("higher")] for tick in ticks
@@ -144,9 +187,4 @@ def _curves(table: pd.DataFrame, model: str, time: str, p_value: float) -> Figur
     axes.set_xticks(
         ticks, [f"{tick:g}\n\n" + "\n".join(counts) for tick, counts in zip(ticks, at_risk, strict=True)]
     )
-    axes.set_xlabel(f"{short(time)}\nBeneath it, the numbers at risk (lower, then higher)")
-    axes.text(1, 0.99, f"Log-rank p = {number(p_value)}", transform=axes.transAxes, ha="right", va="top")
     axes.grid(axis="y")
-    drawing.legend_above(axes)
-    note = "Each split's held-out rows are halved at that split's median risk. Ticks mark censoring."
-    return drawing.finish(axes, f"kaplan_meier_{model}", f"Kaplan-Meier curves, {model}", note)

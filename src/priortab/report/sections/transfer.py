@@ -40,7 +40,7 @@ def learning_table(experiment: Experiment) -> Table:
     lines = [
         {"Network": network, "Start": start}
         | {
-            f"{share:.0%} of rows": MeanStd(splits[name].mean(), splits[name].std())
+            f"{share:.0%} of rows": MeanStd(experiment.scores()[name], splits[name].std())
             for share, name in _points(experiment, network + way).items()
         }
         for network in transfer["models"]
@@ -63,7 +63,7 @@ def _curve(experiment: Experiment, network: str) -> Figure:
         colour = drawing.PALETTE[index]
         axes.errorbar(
             places,
-            scores.mean(),
+            experiment.average(scores),
             scores.std(),
             marker="osD"[index],
             ms=4,
