@@ -36,3 +36,14 @@ experiments:
       joint: {control: false}
     importance: [ridge]
     bundles: [joint, stabnet_fine_tuned]
+  er_both_cohorts:
+    description: Oestrogen receptor status in both cohorts, each left out in turn
+    dataset: [gse1992, gse3143]
+    task: classification
+    target: er_status
+    development: true
+    models: [joint, ridge]
+    settings:
+      joint: {control: false}
+    importance: [ridge]
+    bundles: [joint]

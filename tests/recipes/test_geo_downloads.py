@@ -117,3 +117,13 @@ def test_a_model_of_probes_scores_a_series_whose_platform_has_genes(geo, command
     assert "240 features, as plain names" in said
     priortab.study(path, target="response", models=["ridge"], graph=None).model("ridge").save("model")
     assert "Samples scored: 24" in command("predict", "model", "GSE8", "-o", "scores.tsv")
+
+
+def test_several_series_become_the_cohorts_of_one_experiment(geo, command):
+    for seed, series in enumerate(["GSE7", "GSE8"]):
+        raw.array_series(geo / f"series/GSEnnn/{series}/matrix/{series}_series_matrix.txt.gz", seed)
+    raw.platform(geo / "queries/GPL9", {"ID": raw.probes(), "GENE_SYMBOL": raw.genes()["symbol"]})
+
+    assert command("init", "--geo", "gse7", "--geo", "GSE8").count("Columns that could be predicted") == 2
+    command("init", "--geo", "gse7", "--geo", "GSE8", "--target", "response")
+    assert "dataset: [GSE7, GSE8]" in Path("config.yaml").read_text()

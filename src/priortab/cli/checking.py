@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
+
 from priortab.config.masks import GeneSetMask
 from priortab.data.inspection import priors_off
 from priortab.data.summaries import losses, outcome
@@ -40,13 +42,24 @@ class Checker:
             self._warn(f"{what} is left out: {why}")
         if not settings.used_experiments:
             self.errors.append("experiments: there is none; add one, or let `priortab init` write the config")
+        read, waiting = (
+            set(),
+            {name: settings.experiments[name].datasets for name in settings.used_experiments},
+        )
         for name in settings.used_datasets:
             with self._noting(f"datasets.{name}"):
-                is_read = self._is_read(name)
-                for experiment in settings.used_experiments:
-                    if is_read and settings.experiments[experiment].dataset == name:
-                        with self._noting(f"experiments.{experiment}"):
-                            self._experiment(experiment)
+                if self._is_read(name):
+                    read.add(name)
+            for experiment in [
+                experiment for experiment, needed in waiting.items() if read.issuperset(needed)
+            ]:
+                del waiting[experiment]
+                with self._noting(f"experiments.{experiment}"):
+                    self._experiment(experiment)
+            for done in self.shared.datasets.keys() - {
+                name for needed in waiting.values() for name in needed
+            }:
+                del self.shared.datasets[done]  # not all may fit in memory
 
     @contextmanager
     def _noting(self, key: str) -> Iterator[None]:
@@ -74,7 +87,6 @@ class Checker:
                 f"not checked, as {listing(absent)} must be fetched first; `priortab run download` does that"
             )
             return False
-        self.shared.datasets.clear()  # one at a time fits in memory
         dataset = self.shared.dataset(name)
         self._tell([f"{len(dataset.samples):,} samples, {len(dataset.features):,} features"])
         self._tell(losses(dataset.account))
@@ -87,13 +99,17 @@ class Checker:
         has_graph = bool(config.graph and self._has_graph(config.graph))
         cohort, account = runner.cohort(job, has_graph), runner.cohort_account(job)
         self._tell([outcome(config, cohort.table, cohort.classes), *losses(account)])
+        self._tell(
+            f"cohort {name}: {facts['samples']:,} samples, {facts['features']:,} of {len(cohort.features):,} features"
+            for name, facts in cohort.cohorts.items()
+        )
         if has_graph:
             nodes = Graph.load(self.shared.graph(str(config.graph))).find_genes(cohort.features["gene"])
             self._tell([f"{(nodes >= 0).sum():,} features have a node in the graph {config.graph}"])
             self._tell(_matched_drugs(account))
-        dataset = self.settings.datasets[config.dataset]
+        dataset = job.dataset_config
         if dataset.reader == "files" and not (dataset.has_genes or config.graph or config.enrichment):
-            self._tell([priors_off(dataset.identifiers, self.shared.dataset(config.dataset).features.index)])
+            self._tell([priors_off(dataset.identifiers, pd.Index(cohort.features["feature"]))])
         self._gene_sets(job, runner)
         paths = [each.path or "" for each in config.references]
         if any(path.startswith("results/") and not Path(path).exists() for path in paths):

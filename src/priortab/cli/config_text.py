@@ -39,13 +39,13 @@ OWN_PRIORS = """\
 
 
 def config_text(config: dict[str, Any]) -> str:
-    """The text of a config with one dataset and one experiment. Comments hold nothing from the user's files."""
-    (dataset,), (experiment,) = config["datasets"].values(), config["experiments"].values()
+    """Write a config that has one experiment. Comments hold nothing from the user's files."""
+    (experiment,) = config["experiments"].values()
     lines = [HEADER]
     for section in sorted(config, key=lambda section: section == "experiments"):
         lines += _lines({section: config[section]}, ())
     lines += [f"    # {line}" for key, line in OPTIONAL.items() if key not in experiment]
-    if dataset["identifiers"] == "as_is":
+    if all(dataset["identifiers"] == "as_is" for dataset in config["datasets"].values()):
         lines.append(OWN_PRIORS)
     return "\n".join(lines) + "\n"
 
@@ -53,7 +53,7 @@ def config_text(config: dict[str, Any]) -> str:
 def _lines(mapping: dict[str, Any], parents: tuple[str, ...]) -> Iterator[str]:
     for key, value in mapping.items():
         start, path = f"{'  ' * len(parents)}{_inline(key)}:", (*parents, key)
-        if isinstance(value, dict):
+        if isinstance(value, dict) and value:
             yield start
             yield from _lines(value, path)
         else:

@@ -6,6 +6,7 @@ from typing import Any
 
 import typer
 
+from priortab.cli.cohorts import Keys, name_cohorts, sheets_by_cohort, split_keys
 from priortab.cli.config_files import CONFIG
 from priortab.cli.options import assign, flag, kept_values, option, sheet_sections
 from priortab.cli.published import suggestions
@@ -15,12 +16,17 @@ SECTIONS = ("matrix", "samples", "responses", "dataset", "experiment")
 
 
 def init(
-    matrix: str | None = option("FILE", "The features, or a folder of count files."),
-    samples: list[str] | None = option(
-        "FILE", "A sheet of samples or of patients. Repeat it to join several."
+    matrix: list[str] | None = option(
+        "[NAME=]FILE", "The features, or a folder of count files. Repeat it for each cohort."
     ),
-    geo: str | None = option(
-        "GSE...", "Download this series in place of --matrix, and list the columns that could be predicted."
+    samples: list[str] | None = option(
+        "[NAME=]FILE",
+        "A sheet of samples or of patients. Repeat it to join several, or once for each cohort.",
+    ),
+    geo: list[str] | None = option(
+        "GSE...",
+        "Download this series in place of --matrix, and list the columns that could be predicted. "
+        "Repeat it for each cohort.",
     ),
     gene_map: str | None = option(
         "FILE", "The genes of probes or transcripts: a GEO platform, tx2gene, GTF or none."
@@ -43,7 +49,7 @@ def init(
     settings: list[str] | None = option(
         "SECTION.KEY=VALUE",
         f"A config key, such as samples.sheet=Clinical or experiment.task=regression. "
-        f"The sections are {', '.join(SECTIONS)}, and samples2 and so on for further sheets.",
+        f"The sections are {', '.join(SECTIONS)}, samples2 and so on for further sheets, and each cohort's name.",
         "--set",
     ),
     force: bool = flag("--force", f"Replace an existing {CONFIG}."),
@@ -51,48 +57,46 @@ def init(
     """Read your files, say what was understood, and write ./config.yaml."""
     if Path(CONFIG).exists() and not force:
         raise InputError(f"{CONFIG} exists already; edit it, or add --force to replace it")
-    if bool(matrix) == bool(geo):
+    matrices, series, sheets = matrix or [], geo or [], samples or []
+    if not (matrices or series):
         raise InputError("give either --matrix FILE, or --geo with the accession of a series")
-    if not target and (event or not (responses or geo)):
-        raise InputError("nothing says what to predict; add --target COLUMN (for survival, the time column)")
+    cohorts = name_cohorts(matrices, series, SECTIONS) if len(matrices) + len(series) > 1 else {}
+    if cohorts and (responses or treatments):
+        raise InputError("screens cannot be joined; give one --matrix, and the other screen as a --reference")
     if treatments and not responses:
         raise InputError("--treatments describes the drugs of a screen; add --responses FILE")
+
+    keys: dict[str, Keys] = {section: {} for section in SECTIONS} | (cohorts or sheet_sections(sheets))
+    assign(settings or [], keys, "SECTION")
+    named = {"target": target, "event": event, "references": references, "description": description}
+    keys["experiment"] |= {key: value for key, value in named.items() if value}
+    if keep:
+        keys["experiment"]["keep"] = kept_values(keep)
+    if gene_map:
+        keys["matrix"]["gene_map"] = None if gene_map == "none" else {"path": gene_map}
+    has_target = "target" in keys["experiment"] or any("target" in own for own in cohorts.values())
+    if not has_target and (event or not (responses or series)):
+        raise InputError("nothing says what to predict; add --target COLUMN (for survival, the time column)")
     from priortab.cli.config_text import config_text
     from priortab.data.summaries import leak_notes
     from priortab.stages.plan import Job
-    from priortab.stages.proposal import propose
+    from priortab.stages.proposal import propose, propose_cohorts
     from priortab.stages.runner import Runner
     from priortab.stages.shared import SharedInputs
     from priortab.stages.validation import check
 
-    sheets = sheet_sections(samples or [])
-    keys: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS} | sheets
-    assign(settings or [], keys, "SECTION")
-    if references:
-        keys["experiment"]["references"] = references
-    if description:
-        keys["experiment"]["description"] = description
-    if keep:
-        keys["experiment"]["keep"] = kept_values(keep)
-    for section, path in (("matrix", matrix), ("responses", responses)):
-        if path:
-            keys[section] = {"path": path, **keys[section]}
-    if gene_map:
-        keys["matrix"]["gene_map"] = None if gene_map == "none" else {"path": gene_map}
-    files: dict[str, Any] = {key: keys[key] for key in ("matrix", "samples", "responses") if keys[key]}
-    if len(sheets) > 1:
-        files["samples"] = list(sheets.values())
-    if geo:
-        files = _with_series(geo, target, files)
-        if not (target or responses):
-            typer.echo("Next: run this again with --target COLUMN. Nothing is downloaded twice.")
-            return
+    if cohorts:
+        datasets = _cohort_datasets(cohorts, sheets, keys)
+    else:
+        dataset = _dataset(matrices, series, sheets, responses, keys)
+    if not (has_target or responses):
+        typer.echo("Next: run this again with --target COLUMN. Nothing is downloaded twice.")
+        return
     try:
-        proposal = propose(
-            files | keys["dataset"],
-            {"target": target, "event": event, **keys["experiment"]},
-            treatments,
-        )
+        if cohorts:
+            proposal = propose_cohorts(datasets, keys["experiment"])
+        else:
+            proposal = propose(dataset, keys["experiment"], treatments)
         checked = check(proposal.config)
         (name,) = checked.run
         job = Job(checked, name)
@@ -103,12 +107,40 @@ def init(
     except InputError as error:
         if "`" not in str(error):
             raise
+        sections = ", ".join([*SECTIONS, *cohorts])
         raise InputError(
-            f"{error}\nGive a key to `init` as --set SECTION.KEY=VALUE, where SECTION is one of {', '.join(SECTIONS)}."
+            f"{error}\nGive a key to `init` as --set SECTION.KEY=VALUE, where SECTION is one of {sections}."
         ) from None
     Path(CONFIG).write_text(config_text(proposal.config), encoding="utf-8")
     typer.echo("\n".join([*proposal.understood, *leaks, *offers]))
     typer.echo(f"Wrote {CONFIG}. Next: `priortab check`, then `priortab run`.")
+
+
+def _dataset(
+    matrices: list[str], series: list[str], sheets: list[str], responses: str | None, keys: dict[str, Keys]
+) -> Keys:
+    """Return the entry of a single dataset, after fetching any series."""
+    for section, path in (("matrix", next(iter(matrices), None)), ("responses", responses)):
+        if path:
+            keys[section] = {"path": path, **keys[section]}
+    files: Keys = {key: keys[key] for key in ("matrix", "samples", "responses") if keys[key]}
+    if len(sheets) > 1:
+        files["samples"] = [keys[section] for section in sheet_sections(sheets)]
+    if series:
+        files = _with_series(series[0], keys["experiment"].get("target"), files)
+    return files | keys["dataset"]
+
+
+def _cohort_datasets(cohorts: dict[str, Keys], sheets: list[str], keys: dict[str, Keys]) -> dict[str, Keys]:
+    """Return each cohort's dataset, after fetching any series, and add its other keys to the experiment's."""
+    datasets, experiment = {}, keys["experiment"]
+    experiment["cohorts"] = {}
+    for name, own_sheets in sheets_by_cohort(sheets, cohorts).items():
+        datasets[name], own = split_keys(cohorts[name], keys, own_sheets)
+        if accession := own.pop("geo", None):
+            datasets[name] = _with_series(accession, (experiment | own).get("target"), datasets[name])
+        experiment["cohorts"][name] = own
+    return datasets
 
 
 def _with_series(accession: str, target: str | None, files: dict[str, Any]) -> dict[str, Any]:

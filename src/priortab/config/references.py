@@ -118,7 +118,7 @@ def _add(config: dict[str, Any], dataset: dict[str, Any], entry: dict[str, Any])
 
 
 def _other_types(entry: dict[str, Any], config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    dataset = config.get("datasets", {}).get(entry.get("dataset"), {})
+    dataset = config.get("datasets", {}).get(str(entry.get("dataset")), {})
     if not dataset.get(key := TYPE_KEYS.get(dataset.get("reader"), "")):
         raise ValueError(
             f"references: {OTHER_TYPES} is for one cancer type of GDSC or PDXE; for a screen of your own, name an "
@@ -135,8 +135,8 @@ def _imported(file: Path, name: str | None) -> tuple[dict[str, Any], dict[str, A
         return _rebased(other["datasets"][entry["dataset"]], file.parent), entry
     except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError):
         raise ValueError(
-            f"references: {file} must be a config with a dataset and one experiment; "
-            "if it has several, name one as {path: FILE, experiment: NAME}"
+            f"references: {file} must be a config with one experiment, on one dataset; if it has several, name one "
+            "as {path: FILE, experiment: NAME}, and of an experiment on several cohorts, give a saved model"
         ) from None
 
 

@@ -134,9 +134,9 @@ def _select(
         part, own_account = make_cohort(member.dataset, member.config, graph, member.settings.origin)
     for what, action, count, reason, names in member.dataset.account.entries + own_account.entries:
         if what == "warning":
-            account.entries.append((what, action, count, f'in the cohort "{name}", {reason}', names))
-        else:
-            account.entries.append((what, action, count, f"{reason} (cohort {name})".strip(), names))
+            account.entries.append((what, action, count, f'Cohort "{name}": {reason}', names))
+        elif reason:  # the others are totals, which are given for all cohorts together
+            account.entries.append((what, action, count, f"{reason} (cohort {name})", names))
     if classes:
         numbers = pd.Index(classes.names).get_indexer(pd.Index(part.classes))
         part = replace(

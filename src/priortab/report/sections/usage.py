@@ -22,10 +22,11 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     option = "standardise=True" if experiment.is_in_memory else "--standardise"
     text = "Give the new table in the form that this cohort's had"
     text += f", and a sample sheet with {words.joined(covariates)}." if covariates else "."
-    text += (
-        f" Add {option} for samples from another platform; that gives only their order, unless some are labelled or "
-        "you give their case mix."
-    )
+    if experiment.cohorts:
+        text += " It may be from any platform, as it is standardised by itself;"
+    else:
+        text += f" Add {option} for samples from another platform;"
+    text += " that gives only their order, unless some are labelled or you give their case mix."
     if not experiment.is_in_memory:
         text += (
             " Paths start from the folder of the run; if that made only the report, “priortab run bundles” saves "
