@@ -159,3 +159,9 @@ def test_every_function_that_a_stage_calls_is_in_its_digest(monkeypatch):
     missed = unwatched_calls(monkeypatch, matrix, sheet, target="y", models=["ridge"], graph=None)
     assert {"make_cohort", "fit", "score"} <= missed.keys()
     assert {stage: nodes for stage, nodes in missed.items() if nodes} == {}
+
+
+def test_a_fit_depends_on_its_tasks_loss_and_not_on_the_reports_words_for_it():
+    used = reached(package_graph(PACKAGE, ROOT / "resources"), ["priortab.stages.fitting:fit"])
+    assert "priortab.tasks.survival:Survival" in used
+    assert "priortab.tasks.survival:SURVIVAL_WORDING" not in used

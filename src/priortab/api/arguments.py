@@ -175,7 +175,7 @@ def _keys_of(matrix: str, is_first: bool, keys: Mapping[str, object]) -> dict[st
 def _other_keyword(key: str) -> str:
     if (split_key := "seed" if key == "random_state" else key) in SplitsConfig.model_fields:
         return f'write splits={{"{split_key}": ...}}'
-    return suggestion(key, sorted(SECTIONS, key=lambda each: (SECTIONS[each] != "experiment", each)))
+    return suggestion(key, sorted(SECTIONS, key=lambda name: (SECTIONS[name] != "experiment", name)))
 
 
 def _as_in_a_config(key: str, value: Any) -> Any:

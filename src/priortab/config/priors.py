@@ -14,8 +14,8 @@ Checksum = Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$", to_low
 SectionType = TypeVar("SectionType", bound=Section)
 
 
-def _bare_path(given: Any) -> Any:
-    return {"path": given} if isinstance(given, str) else given
+def _bare_path(written: Any) -> Any:
+    return {"path": written} if isinstance(written, str) else written
 
 
 class SourceConfig(Section):
@@ -146,11 +146,11 @@ BUILT_IN_GENE_SETS = {
 }
 
 
-def over_built_ins(given: dict[str, SectionType], built_in: dict[str, SectionType]) -> dict[str, SectionType]:
-    """The built-in entries and the user's. An entry under a built-in name changes only the keys it sets."""
+def over_built_ins(users: dict[str, SectionType], built_in: dict[str, SectionType]) -> dict[str, SectionType]:
+    """Merge the user's entries over the built-in ones. One under a built-in name changes only the keys it sets."""
     return built_in | {
         name: built_in[name].model_copy(update={key: getattr(entry, key) for key in entry.model_fields_set})
         if name in built_in
         else entry
-        for name, entry in given.items()
+        for name, entry in users.items()
     }

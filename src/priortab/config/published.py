@@ -112,5 +112,5 @@ def _result(keys: dict[str, Any]) -> PublishedResult:
         ),
     }
     return PublishedResult(
-        **{each.name: keys[each.name] for each in fields(PublishedResult) if each.name in keys}
+        **{field.name: keys[field.name] for field in fields(PublishedResult) if field.name in keys}
     )

@@ -103,7 +103,7 @@ class Cohort:
     def modalities(self) -> dict[str, slice]:
         """The columns of each modality."""
         columns = self.features.groupby("modality", sort=False).indices
-        return {str(name): slice(own[0], own[-1] + 1) for name, own in columns.items()}
+        return {str(name): slice(places[0], places[-1] + 1) for name, places in columns.items()}
 
     def rows(self, inputs: str = "all") -> Rows:
         """Return the rows with "all" that is known, or only their "omics", "covariates" or "batch"."""

@@ -34,10 +34,11 @@ def compare_with_references(
     settings: ComparisonSettings,
 ) -> pd.DataFrame:
     """Compare the models behind `fits` with each reference, on the same test rows. A difference is the model's lead."""
-    own = [fit for reference in references for fit in own_fits(reference, cohort, splits)]
-    evidence, metrics = Evidence.of(cohort, splits, settings.unit), Scorer(cohort, [*fits, *own]).metrics()
+    reference_fits = [fit for reference in references for fit in own_fits(reference, cohort, splits)]
+    evidence = Evidence.of(cohort, splits, settings.unit)
+    metrics = Scorer(cohort, [*fits, *reference_fits]).metrics()
     jackknife = Jackknife.of(
-        cohort, [*fits, *own], metric, evidence, settings.unit, settings.by_batch, settings.best
+        cohort, [*fits, *reference_fits], metric, evidence, settings.unit, settings.by_batch, settings.best
     )
     comparison = compare(metrics, [metric], evidence, batch_summariser([jackknife]))
     paired, lines = comparison.set_index(["model", "against"])[PAIRED_COLUMNS], []

@@ -57,9 +57,7 @@ class Settings(Config):
     def used_gene_sets(self) -> list[str]:
         masks = [self.masks[variant.mask] for variant in self._all_variants if variant.mask]
         enriched = {name for experiment in self.run for name in self.experiments[experiment].enrichment}
-        scored = {
-            name for each in self.predictions.values() for name in each.pathways
-        } & self.gene_sets.keys()
+        scored = {name for new in self.predictions.values() for name in new.pathways} & self.gene_sets.keys()
         return sorted(enriched | scored | {mask.gene_sets for mask in masks if isinstance(mask, GeneSetMask)})
 
     @property

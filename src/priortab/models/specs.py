@@ -41,7 +41,7 @@ def resolve_variants(settings: Config, name: str) -> dict[str, Variant]:
     }
     written = {model: keys | experiment.settings.get(model, {}) for model, keys in written.items()}
     written |= _transfers(settings, name, written)
-    written |= reference_contrasts(written, [each.name for each in experiment.references if each.learn])
+    written |= reference_contrasts(written, [study.name for study in experiment.references if study.learn])
     variants = {model: _resolved(settings, name, model, keys) for model, keys in written.items()}
     for model, plain in without_prior(variants).items():
         if plain in variants:

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from priortab.config.section import Section
-from priortab.models.spaces import Real
+from priortab.models.spaces import Real, Space
 
-KERNEL_SPACE = {"shared": Real(0, 1), "similar": Real(0, 1)}
+KERNEL_SPACE: Space = {"shared": Real(0, 1), "similar": Real(0, 1)}
 
 
 class KernelSettings(Section):

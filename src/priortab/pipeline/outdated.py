@@ -148,7 +148,7 @@ def _data_digest(settings: Settings, name: str) -> str | None:
         parts += [datasets.read_settings(settings, dataset), sources, sorted(files.values())]
     parts.append(job.cohort_config.plain())
     if job.config.has_cohorts:
-        parts.append([job.config.time_unit, *(own.plain() for own in job.cohort_settings.values())])
+        parts.append([job.config.time_unit, *(keys.plain() for keys in job.cohort_settings.values())])
     return digest_of(parts)
 
 

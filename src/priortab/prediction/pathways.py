@@ -28,8 +28,8 @@ def read_libraries(
     libraries = {}
     for entry in dict.fromkeys(entries):
         name = Path(entry).name.partition(".gmt")[0]
-        given = (in_memory or {}).get(entry)
-        library = given if isinstance(given, Library) else _read(entry, genes)
+        at_hand = (in_memory or {}).get(entry)
+        library = at_hand if isinstance(at_hand, Library) else _read(entry, genes)
         libraries[entry if name in libraries else name] = library
     return libraries
 

@@ -68,7 +68,7 @@ def _colouring(column: pd.Series, palette: Mapping[str, str]) -> dict[str, Any]:
     texts = (
         column.astype(object)
         .dropna()
-        .map(lambda each: f"{each:.4g}" if isinstance(each, float) else str(each))
+        .map(lambda value: f"{value:.4g}" if isinstance(value, float) else str(value))
     )
     numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
     numbers = numbers.where(np.isfinite(numbers))
@@ -76,10 +76,10 @@ def _colouring(column: pd.Series, palette: Mapping[str, str]) -> dict[str, Any]:
     if not is_categorical and numbers.nunique() > MAX_CODED and numbers.count() >= 0.8 * len(texts):
         bins = np.ceil(BINS * numbers.rank(method="min", pct=True))
         ranges = numbers.groupby(bins).agg(
-            lambda each: " to ".join(map(_brief, dict.fromkeys([each.min(), each.max()])))
+            lambda value: " to ".join(map(_brief, dict.fromkeys([value.min(), value.max()])))
         )
         labels, levels = bins.map(ranges), list(dict.fromkeys(ranges))
-        colours = [to_hex(each) for each in colormaps["viridis"](np.linspace(0, 0.92, len(levels)))]
+        colours = [to_hex(value) for value in colormaps["viridis"](np.linspace(0, 0.92, len(levels)))]
     else:
         common = set(texts.value_counts().index[:MAX_LEVELS])
         order = map(str, column.cat.categories) if is_categorical else natsorted(common)
@@ -108,7 +108,7 @@ def _brief(value: float) -> str:
 
 def _draw(chart: Mapping[str, Any], width: float) -> Axes:
     axes, colouring = drawing.new_axes(width, drawing.HEIGHT), chart["colourings"][0]
-    x, y = (np.array(each["values"], float) for each in chart["axes"][:2])
+    x, y = (np.array(axis["values"], float) for axis in chart["axes"][:2])
     look = {"marker": "o", "linestyle": "", "ms": 1.2 * chart["radius"], "mew": 0, "alpha": 0.75}
     codes = np.array(colouring["codes"])
     # The points are stored as pixels, which bounds the file's size.
@@ -119,7 +119,7 @@ def _draw(chart: Mapping[str, Any], width: float) -> Axes:
     limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
     if chart["hasDiagonal"]:
         axes.axline((0, 0), slope=1, **drawing.GUIDE)
-    x_title, y_title = (drawing.short(each["title"], 50) for each in chart["axes"][:2])
+    x_title, y_title = (drawing.short(axis["title"], 50) for axis in chart["axes"][:2])
     axes.set(xlabel=x_title, ylabel=y_title, **limits)
     if colouring["hasLegend"]:
         labels = [drawing.short(level, 20) for level in colouring["levels"]]

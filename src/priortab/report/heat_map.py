@@ -38,7 +38,7 @@ def _label_samples(axes: Axes, experiment: Experiment, outcome: np.ndarray, rows
         axes.vlines(edges[1:-1] - 0.5, -0.5, rows - 0.5, drawing.INK, linewidth=1.2)
     elif experiment.task.is_continuous and not experiment.is_screen:
         places = np.linspace(0, len(outcome) - 1, 5).round().astype(int)
-        axes.set_xticks(places, [f"{float(each):.3g}" for each in outcome[places]])
+        axes.set_xticks(places, [f"{float(value):.3g}" for value in outcome[places]])
     else:
         axes.set_xticks([])
         if experiment.task.is_censored:

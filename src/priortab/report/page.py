@@ -72,7 +72,7 @@ def lead_figure(experiment: Experiment) -> Figure | None:
 def _chapter(experiment: Experiment, results: Results) -> Chapter:
     with drawing.style():
         leading = [
-            _captioned(each, experiment) for draw in registry.LEAD_FIGURES if (each := draw(experiment))
+            _captioned(figure, experiment) for draw in registry.LEAD_FIGURES if (figure := draw(experiment))
         ]
         sample_map = samples.sample_map(experiment)
         next_steps, sections = _fill(registry.NEXT_STEPS, experiment), _fill(registry.SECTIONS, experiment)

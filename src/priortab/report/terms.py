@@ -95,7 +95,7 @@ class Glossary:
     """Marks the terms in the page's texts, so that the reader can point at one for its meaning."""
 
     def __init__(self, experiments: Iterable[Experiment]) -> None:
-        models = {name: _model(each, name) for each in experiments for name in each.full_models}
+        models = {name: _model(study, name) for study in experiments for name in study.full_models}
         patterns = [rf"(?i:{PATTERNS.get(term, term + 's?')})" for term in TERMS] + [*map(re.escape, models)]
         groups = "|".join(f"(?P<term{place}>{pattern})" for place, pattern in enumerate(patterns))
         self._pattern = re.compile(rf"(?<![\w-])(?:{groups})(?![\w-])")

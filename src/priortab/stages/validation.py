@@ -68,14 +68,14 @@ def dataset_problems(settings: Settings, names: Iterable[str], in_memory: Collec
                 source_path(settings, source)
             except InputError as error:
                 found.append(f"datasets.{name}: {error}")
-            if (given := settings.sources.get(source)) and given.path:
-                found += _file_problems(f"sources.{source}.path", given.path, limited=False)
+            if (stated := settings.sources.get(source)) and stated.path:
+                found += _file_problems(f"sources.{source}.path", stated.path, limited=False)
     return list(dict.fromkeys(found))
 
 
 def _nearest(path: str, settings: Settings) -> str:
     folder = Path(locate(path)).parent
-    known = [*published_results(), *settings.experiments, *(each.name for each in folder.glob("*"))]
+    known = [*published_results(), *settings.experiments, *(file.name for file in folder.glob("*"))]
     hint = suggestion(Path(path).name, known)
     return hint if hint.endswith("?") else f"correct the path, which is relative to {Path.cwd()}"
 
@@ -83,7 +83,7 @@ def _nearest(path: str, settings: Settings) -> str:
 def _file_problems(key: str, path: str, limited: bool) -> list[str]:
     file = Path(locate(path))
     if not file.exists():
-        beside = [each.name for each in file.parent.iterdir()] if file.parent.is_dir() else []
+        beside = [other.name for other in file.parent.iterdir()] if file.parent.is_dir() else []
         hint = suggestion(file.name, beside) if beside else ""
         remedy = hint if hint.endswith("?") else f"correct the path, which is relative to {Path.cwd()}"
         return [f"{key}: {path} does not exist; {remedy}"]

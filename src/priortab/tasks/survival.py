@@ -104,4 +104,4 @@ class Survival(Task):
 def _cohorts(target: np.ndarray) -> list[tuple[np.ndarray, float]]:
     """Return the rows of each cohort of a stratified target, and their share of all rows."""
     rows = [np.flatnonzero(target[:, 2] == number) for number in np.unique(target[:, 2])]
-    return [(own, len(own) / len(target)) for own in rows]
+    return [(part, len(part) / len(target)) for part in rows]

@@ -45,7 +45,7 @@ class MeasuredSets:
             for library, sets in libraries.items()
             for name, positions in measured_sets(sets, genes["gene"].tolist(), MIN_SIZE, max_size).items()
         }
-        table = pd.DataFrame([(*key, len(each)) for key, each in members.items()], columns=[*KEYS, "size"])
+        table = pd.DataFrame([(*key, len(held)) for key, held in members.items()], columns=[*KEYS, "size"])
         membership = sparse.csr_array(membership_of(list(members.values()), len(genes)).T, dtype=np.float32)
         return cls(table, membership, genes.index.to_numpy(), shown_names(genes).to_numpy())
 

@@ -32,7 +32,7 @@ def common_classes(
 
     `labels` holds each cohort's labels by sample.
     """
-    by_spelling = same_spelling({name: each for name, each in labels.items() if name not in own_positives})
+    by_spelling = same_spelling({name: cells for name, cells in labels.items() if name not in own_positives})
     config = shared
     if not by_spelling:  # the first cohort then names the classes
         first = next(iter(labels))
@@ -55,8 +55,8 @@ def common_classes(
                 "positive in the others; give the experiment a `positive` too"
             )
         with naming_cohort(name):
-            own = shared.model_copy(update={"positive": own_positives[name], "min_class_size": 1})
-            by_cohort[name] = _numbered(labels[name], own, account)[0]
+            its_config = shared.model_copy(update={"positive": own_positives[name], "min_class_size": 1})
+            by_cohort[name] = _numbered(labels[name], its_config, account)[0]
     named = {name: by_cohort[name].map(dict(enumerate(names))) for name in labels}
     _check_each_class_recurs(named, names)
     return CommonClasses(names, named, is_assumed)
@@ -93,9 +93,9 @@ def _check_one_vocabulary(labels: Mapping[str, pd.Series]) -> None:
     """Refuse labels that no one cohort has all of, as some are then likely to be other words for one class."""
     sets = {name: set(column) for name, column in labels.items()}
     fullest = max(sets, key=lambda name: len(sets[name]))
-    for name, own in sets.items():
-        if strange := sorted(own - sets[fullest]):
-            pair = {fullest: sets[fullest], name: own}
+    for name, written in sets.items():
+        if strange := sorted(written - sets[fullest]):
+            pair = {fullest: sets[fullest], name: written}
             raise InputError(
                 f"the cohorts' labels do not match: {describe_labels(pair)}. Say which is which, as "
                 f"`labels: {{{strange[0]}: ...}}` under `cohorts.{name}`, or give that cohort its own `positive`. "

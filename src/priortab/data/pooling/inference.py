@@ -33,21 +33,21 @@ def infer_cohorts(
     datasets: Mapping[str, Mapping[str, Any]],
     experiment: Mapping[str, Any],
     genes: GeneTable | None,
-    given: InMemory | None,
+    in_memory: InMemory | None,
 ) -> CohortsInference:
     """Do as `infer` does for each cohort. What is decided for one cohort alone is written under `cohorts`."""
     shared = {key: value for key, value in experiment.items() if value is not None and key != "cohorts"}
     for_all = {key: shared[key] for key in shared if key in (*CohortConfig.model_fields, "event")}
     entries, read, completed, understood = {}, {}, {}, []
     for name, dataset in datasets.items():
-        own = dict(experiment.get("cohorts", {}).get(name, {}))
+        stated = dict(experiment.get("cohorts", {}).get(name, {}))
         with naming_cohort(name):
-            entries[name], read[name], lines = infer_dataset(dataset, shared | own, genes, given)
+            entries[name], read[name], lines = infer_dataset(dataset, shared | stated, genes, in_memory)
             origin = validated(FilesDataset, entries[name]).origin
-            completed[name], about_outcome = _complete(read[name], for_all, own, origin)
+            completed[name], about_outcome = _complete(read[name], for_all, stated, origin)
         understood += [f"Cohort {name}:", *(f"  {line}" for line in (*lines, *about_outcome))]
 
-    tasks = {name: own.pop("task") for name, own in completed.items()}
+    tasks = {name: stated.pop("task") for name, stated in completed.items()}
     if len(set(tasks.values())) > 1:
         found = ", ".join(f'{task} in "{name}"' for name, task in tasks.items())
         raise InputError(f"the outcome suggests {found}; set `task`, or give each cohort its own `target`")
@@ -58,26 +58,26 @@ def infer_cohorts(
     entry = {"dataset": list(datasets), "task": tasks[first], "target": target}
     entry |= {key: value for key, value in shared.items() if key not in OUTCOME}
     differing = {
-        name: {key: value for key, value in own.items() if (key, value) != ("target", target)}
-        for name, own in completed.items()
+        name: {key: value for key, value in stated.items() if (key, value) != ("target", target)}
+        for name, stated in completed.items()
     }
     if any(differing.values()):
-        entry["cohorts"] = {name: own for name, own in differing.items() if own}
+        entry["cohorts"] = {name: stated for name, stated in differing.items() if stated}
     return CohortsInference(entries, entry, read, understood)
 
 
 def _complete(
-    dataset: Dataset, shared: Mapping[str, Any], own: dict[str, Any], origin: str
+    dataset: Dataset, shared: Mapping[str, Any], stated: dict[str, Any], origin: str
 ) -> tuple[dict[str, Any], list[str]]:
     """Return a cohort's own keys with its `task` and all that was decided for it, and lines for the user."""
-    outcome = {key: own.pop(key) for key in OUTCOME if key in own}
-    overrides = validated(CohortOverrides, own)
+    outcome = {key: stated.pop(key) for key in OUTCOME if key in stated}
+    overrides = validated(CohortOverrides, stated)
     dataset, keys = translate(dataset, shared, overrides.given | outcome, overrides.translation, origin)
     entry, config, lines = infer_experiment(dataset, keys | {"min_class_size": None}, origin)
     enforce(dataset.account.findings, config.accept)
     decidable = CohortOverrides.model_fields.keys() - Translation.model_fields.keys() - keys.keys()
     decided = {key: value for key, value in entry.items() if key in (*decidable, "task", "target")}
-    return decided | own, lines
+    return decided | stated, lines
 
 
 def _target(keys: Mapping[str, Any]) -> Any:

@@ -32,7 +32,7 @@ def pool_matrices(sources: Mapping[str, Source], account: ProcessingLog) -> tupl
     features = pd.concat(named.values()).drop_duplicates("feature")
     order = np.argsort(pd.Index(modalities).get_indexer(features["modality"]), kind="stable")
     features = features.iloc[order].reset_index(drop=True)
-    columns = {name: pd.Index(features["feature"]).get_indexer(own["feature"]) for name, own in named.items()}
+    columns = {name: pd.Index(features["feature"]).get_indexer(its["feature"]) for name, its in named.items()}
     _check_shared_features(columns, features, account)
 
     ends = np.cumsum([len(source.used) for source in sources.values()])
@@ -62,10 +62,10 @@ def _common_modalities(sources: Mapping[str, Source]) -> list[str]:
         for name, source in sources.items()
     }
     first, wanted = next(iter(kinds.items()))
-    for name, own in kinds.items():
-        if own != wanted and not (len(own) == 1 and list(own.values()) == list(wanted.values())):
+    for name, found in kinds.items():
+        if found != wanted and not (len(found) == 1 and list(found.values()) == list(wanted.values())):
             raise InputError(
-                f'the cohort "{first}" has the matrices {listing(wanted)}, and "{name}" has {listing(own)}; give all '
+                f'the cohort "{first}" has the matrices {listing(wanted)}, and "{name}" has {listing(found)}; give all '
                 "cohorts the same matrices under the same names, with `scale: mutations` in all or in none"
             )
     return list(wanted)
@@ -91,11 +91,11 @@ def _check_shared_features(
 ) -> None:
     cohorts_with = np.bincount(np.concatenate(list(columns.values())))
     smallest = min(map(len, columns.values()))
-    for name, own in columns.items():
-        if (shared := np.count_nonzero(cohorts_with[own] > 1)) < MIN_SHARED * smallest:
-            examples = listing(features["feature"].iloc[own[cohorts_with[own] == 1]], 3)
+    for name, places in columns.items():
+        if (shared := np.count_nonzero(cohorts_with[places] > 1)) < MIN_SHARED * smallest:
+            examples = listing(features["feature"].iloc[places[cohorts_with[places] == 1]], 3)
             raise InputError(
-                f'only {shared:,} of the {len(own):,} features of the cohort "{name}" are in any other (not '
+                f'only {shared:,} of the {len(places):,} features of the cohort "{name}" are in any other (not '
                 f"{examples}); if they are probes or transcripts, give its matrix a `gene_map`"
             )
     in_all = int(np.count_nonzero(cohorts_with == len(columns)))

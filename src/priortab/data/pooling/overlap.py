@@ -46,7 +46,7 @@ def shared_ids(ids: Mapping[str, list[pd.Series]]) -> Iterator[Finding]:
     """Report IDs that two cohorts share. Each has a Series of sample IDs, and perhaps one of patients'."""
     telling = {
         name: pd.concat([column.set_axis(telling_ids(column)) for column in columns]).loc[
-            lambda own: own.index.notna()
+            lambda listed: listed.index.notna()
         ]
         for name, columns in ids.items()
     }
@@ -62,7 +62,7 @@ def shared_profiles(
 ) -> Iterator[tuple[Finding, np.ndarray]]:
     """Report samples of two cohorts whose profiles match, with their (pairs, 2) rows in the pooled `matrix`."""
     rows = {name: np.flatnonzero(cohort == name) for name in pd.unique(cohort)}
-    is_measured = {name: ~np.isnan(matrix[own]).all(axis=0) for name, own in rows.items()}
+    is_measured = {name: ~np.isnan(matrix[part]).all(axis=0) for name, part in rows.items()}
     for first, second in combinations(rows, 2):
         columns = np.flatnonzero(is_measured[first] & is_measured[second])
         columns = columns[:: len(columns) // MAX_FEATURES + 1]

@@ -44,7 +44,7 @@ def translate(
     if lacking := [name for name, heading in how.covariates.items() if heading is None]:
         keys["covariates"] = [name for name in covariates if name not in lacking]
         keys["ordered"] = {
-            name: each for name, each in keys.get("ordered", {}).items() if name not in lacking
+            name: order for name, order in keys.get("ordered", {}).items() if name not in lacking
         }
 
     target = keys.get("target")
@@ -67,8 +67,8 @@ def _renamed(column: pd.Series, names: Mapping[str, str], key: str) -> pd.Series
     return column.astype(object).mask(spelt.notna(), spelt.map(names))
 
 
-def _as_labels(given: Any) -> list[str]:
-    return [str(label) for label in (given if isinstance(given, list) else [given])]
+def _as_labels(written: Any) -> list[str]:
+    return [str(label) for label in (written if isinstance(written, list) else [written])]
 
 
 def _present(labels: list[str], column: pd.Series, key: str, origin: str) -> list[str]:

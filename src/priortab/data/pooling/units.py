@@ -28,7 +28,7 @@ def time_factors(
     times: Mapping[str, pd.Series], units: Mapping[str, str | None], unit: str | None
 ) -> dict[str, float]:
     """Return what each cohort's times are multiplied by to be in `unit`. Those of no known unit must look like it."""
-    factors = {name: DAYS[own] / DAYS[unit] if own and unit else 1.0 for name, own in units.items()}
+    factors = {name: DAYS[old] / DAYS[unit] if old and unit else 1.0 for name, old in units.items()}
     longest = {name: float(column.max()) * factors[name] for name, column in times.items()}
     for first, second in combinations(times, 2):
         if not (units[first] and units[second]) and _is_far(longest[first], longest[second]):

@@ -29,7 +29,9 @@ class CoxTable:
         self.treatment = pd.factorize(rows.get("treatment", np.zeros(len(rows))))[0]
         strata = rows.filter(["treatment", "batch"]).assign(everyone=0)
         self.stratum = strata.groupby(list(strata), dropna=False).ngroup().to_numpy()
-        self.covariates = [_term(str(name), each) for name, each in covariates.items() if each.nunique() > 1]
+        self.covariates = [
+            _term(str(name), cells) for name, cells in covariates.items() if cells.nunique() > 1
+        ]
         self.covariates_alone = [self._fit(term, adjusted=False) for term in self.covariates]
 
     def with_score(self, risk: np.ndarray, split: np.ndarray | None = None) -> pd.DataFrame:

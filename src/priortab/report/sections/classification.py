@@ -61,7 +61,7 @@ def roc_curves(table: pd.DataFrame, name: str) -> np.ndarray:
         if (positive := rows["observed"] == name).nunique() == 2:
             level = np.unique(-rows[f"probability_{name}"], return_inverse=True)[1]
             false, true = (
-                np.r_[0, np.bincount(level, each).cumsum() / each.sum()] for each in (~positive, positive)
+                np.r_[0, np.bincount(level, side).cumsum() / side.sum()] for side in (~positive, positive)
             )
             curves.append(np.interp(GRID, false, true))
     return np.array(curves).reshape(-1, len(GRID))

@@ -118,13 +118,13 @@ def _handicaps(about: pd.DataFrame) -> list[str]:
 
 def _frame(experiment: Experiment, table: pd.DataFrame, metric: str) -> pd.DataFrame:
     rows = [row for _, row in table.iterrows()]
-    own = table[["reference_score", "reference_low", "reference_high"]].set_axis(
+    alone = table[["reference_score", "reference_low", "reference_high"]].set_axis(
         ["value", "low", "high"], axis=1
     )
     frame = {
         "Signature": table["reference"].tolist(),
         "Scored by": table["scored_by"].tolist(),
-        f"Its {metric}": [with_interval(row, form=number) for _, row in own.iterrows()],
+        f"Its {metric}": [with_interval(row, form=number) for _, row in alone.iterrows()],
         "Model": table["model"].tolist(),
         f"The model's {metric}": table["score"].tolist(),
         "Model less signature": [words.gap(row) for row in rows],

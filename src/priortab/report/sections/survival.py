@@ -66,7 +66,7 @@ def kaplan_meier_curves(experiment: Experiment) -> Figure | None:
 def _hazard_ratios(ratios: pd.DataFrame, model: str) -> Table:
     cells = ratios.assign(ratio=ratios.apply(with_interval, axis=1, args=("hazard_ratio", figures)))
     alone, adjusted = (
-        cells[cells["adjusted"] == each].set_index(["term", "comparison"]) for each in (False, True)
+        cells[cells["adjusted"] == flag].set_index(["term", "comparison"]) for flag in (False, True)
     )
     columns = {"Alone": alone["ratio"], "p": alone["p_value"]}
     note = (
