@@ -116,6 +116,15 @@ def test_a_set_that_one_batch_lacks_is_tested_in_the_others():
     assert line["direction"] == "higher" and line["fdr"] < 1e-3
 
 
+def test_each_cohort_gets_its_own_effect():
+    cohort, name = two_classes(), np.repeat(["a", "b", "c"], 20)
+    cohort.matrix[:20, :SIZE] = np.nan
+    cohort.matrix[40:, SIZE : 2 * SIZE] *= -0.5
+    table = table_of(cohort_of(cohort.matrix, cohort.target, "classification", batch=name, cohort=name))
+    assert table.loc[["set 0", "set 1"], ["cohorts", "agree"]].to_numpy().tolist() == [[2, 2], [3, 2]]
+    assert table.loc["set 1", "effect_in_a"] < 0 < table.loc["set 1", "effect_in_c"]
+
+
 def test_only_a_set_beyond_the_shift_of_all_genes_stands_out():
     rng, target = np.random.default_rng(0), np.arange(100) % 2
     matrix = modules(100, rng) + target[:, None]

@@ -191,7 +191,7 @@ def test_gene_sets_are_named_only_with_a_signal(tmp_path):
     plan = {"skill": {"plato": 1}, "sets": ["HALLMARK_E2F_TARGETS"]}
     experiment = plant(tmp_path, {"study": {"plan": plan}}).experiments["study"]
     answer = top_pathways(experiment)
-    assert "E2F TARGETS (higher)" in answer.lead and "higher where response is yes" in answer.text
+    assert "E2F TARGETS (higher)" in answer.text and "higher where response is yes" in answer.text
     experiment.signal["verdict"] = "unclear"
     answer = top_pathways(experiment)
     assert answer.short == "Unclear" and "candidates only" in answer.text

@@ -38,24 +38,29 @@ def top_pathways(experiment: Experiment) -> Answer | None:
     top = leading_sets(experiment.pathways).head(NAMED)
     names = top["gene_set"].map(title)
     details = top["direction"] + (", " + top["contrast"] if experiment.gene_tests["contrasts"] > 1 else "")
-    named = joined(names + " (" + details + ")")
     caution = gene_words.other_causes(experiment)
-    text = f"{counts(experiment)} “Higher” means higher {gene_words.direction(experiment)}.{caution}"
+    text = (
+        f"{counts(experiment)} The clearest: {joined(names + ' (' + details + ')')}. "
+        f"“Higher” means higher {gene_words.direction(experiment)}.{caution}"
+    )
     if not found["stands_out"].any():
-        lead = f"Some sets go with the outcome, such as {named}, but not clearly more than other genes do."
+        lead = f"Some sets go with the outcome, such as {names.iloc[0]}, but not clearly more than other genes do."
         return Answer(QUESTION, "None stands out", "unclear", text, lead)
-    short = "; ".join(names[top["stands_out"]].head(2))
-    return Answer(QUESTION, short, "warning" if caution else "plain", text, f"The clearest are {named}.")
+    names = names[top["stands_out"]]
+    lead = f"What goes most clearly with the outcome: {joined(names.head(3))}."
+    return Answer(QUESTION, "; ".join(names.head(2)), "warning" if caution else "plain", text, lead)
 
 
 def counts(experiment: Experiment) -> str:
     """Say how many sets were found, are distinct, and stand out."""
     found = discoveries(experiment)
-    return (
-        f"Found at {RATE}: {len(found):,} of {counted(len(experiment.pathways), 'gene set')}, or "
-        f"{(found['folded_into'] == '').sum():,} with near-duplicates folded together. Standing out from the shift "
-        f"that all genes share: {found['stands_out'].sum():,}."
-    )
+    distinct, standing = (found["folded_into"] == "").sum(), found["stands_out"].sum()
+    text = f"At {RATE}, {len(found):,} of {counted(len(experiment.pathways), 'gene set')} "
+    text += f"{'goes' if len(found) == 1 else 'go'} with the outcome"
+    if distinct < len(found):
+        text += f" ({distinct:,} with near-duplicates folded together)"
+    subject = {0: "none stands", 1: "1 stands"}.get(standing, f"{standing:,} stand")
+    return f"{text}, and {subject} out from any shift that all genes share."
 
 
 def title(gene_set: str) -> str:
@@ -68,7 +73,10 @@ def title(gene_set: str) -> str:
 def effect(experiment: Experiment) -> tuple[str, str]:
     """Return the heading of a set's effect, and what it means."""
     if experiment.task.has_classes:
-        return "Difference in mean z-score", "how many standard deviations its genes differ by, on average"
+        return (
+            "Difference in mean z-score",
+            "the average difference of the set's genes, in standard deviations",
+        )
     heading = "Log hazard ratio per SD" if experiment.task.is_censored else "Change per SD"
     outcome = "log hazard" if experiment.task.is_censored else "outcome"
-    return heading, f"the change in {outcome} for each standard deviation of its genes' mean z-score"
+    return heading, f"the change in {outcome} for each standard deviation of the set's mean z-score"

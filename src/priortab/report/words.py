@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -84,9 +85,11 @@ def source_title(key: str) -> str:
 
 
 def library_title(experiment: Experiment, name: str) -> str:
-    """Name a built-in collection of gene sets by its database. A user's keeps its name."""
+    """Name a built-in collection of gene sets by its database. A user's goes by its file."""
     config = experiment.protocol["gene_sets"][name]
-    return name if config["path"] else source_title(GENE_SET_SOURCES[config["source"]].sources[0])
+    if config["path"]:
+        return Path(config["path"]).name
+    return source_title(GENE_SET_SOURCES[config["source"]].sources[0])
 
 
 def gap(comparison: pd.Series) -> str:

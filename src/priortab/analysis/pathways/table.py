@@ -14,6 +14,7 @@ from scipy.special import ndtr
 from priortab.analysis.genes.association import associations
 from priortab.analysis.genes.comparisons import Units
 from priortab.analysis.genes.ranking import Ranking, rankings
+from priortab.analysis.genes.replication import cohort_effects
 from priortab.analysis.genes.table import strongest_tests
 from priortab.analysis.pathways.sets import KEYS, MeasuredSets
 from priortab.analysis.significance import MAX_FDR, false_discovery_rate
@@ -35,6 +36,7 @@ def pathway_table(cohort: Cohort, sets: MeasuredSets) -> pd.DataFrame:
     scores, shift = mean_z_scores(genes, sets)
     units, ranking = _rank(_of_scores(cohort, scores))
     tests = strongest_tests(units, ranking)[["effect", "p_value", "contrast"]]
+    by_cohort = cohort_effects(units, tests)
     tested = tests.dropna(subset="p_value").sort_values("p_value", kind="stable").index.to_numpy()
     if not len(tested):
         return pd.DataFrame(columns=COLUMNS)
@@ -59,7 +61,8 @@ def pathway_table(cohort: Cohort, sets: MeasuredSets) -> pd.DataFrame:
     table["competitive_p_value"] = competitive
     table["stands_out"] = false_discovery_rate(competitive) <= MAX_FDR
     table["folded_into"] = _fold(table, sets, found)
-    return table.assign(modality=genes.features["modality"].iloc[0])[COLUMNS]
+    table["modality"] = genes.features["modality"].iloc[0]
+    return table[COLUMNS].join(by_cohort.iloc[tested].reset_index(drop=True))
 
 
 def leading_sets(pathways: pd.DataFrame) -> pd.DataFrame:

@@ -62,9 +62,13 @@ def _by_effect(leaders: pd.DataFrame) -> pd.DataFrame:
     return leaders.sort_values(["contrast", "effect"], ascending=[True, False])
 
 
+def _height(leaders: pd.DataFrame) -> float:
+    return max(drawing.rows_height(len(leaders), 0.17), 2.5)
+
+
 def _effects(experiment: Experiment, leaders: pd.DataFrame) -> Figure:
     leaders, (heading, meaning) = _by_effect(leaders), pathway_words.effect(experiment)
-    axes = drawing.new_axes(drawing.HALF, drawing.rows_height(len(leaders), 0.17))
+    axes = drawing.new_axes(drawing.HALF, _height(leaders))
     colours = leaders["direction"].map(COLOURS)
     filled = colours.where(leaders["stands_out"], "white")
     axes.barh(range(len(leaders)), leaders["effect"], 0.62, color=filled, edgecolor=colours, linewidth=0.8)
@@ -83,9 +87,9 @@ def _activity(experiment: Experiment, leaders: pd.DataFrame) -> Figure:
     samples = values.drop_duplicates("sample")
     z = values.pivot(index=KEYS, columns="sample", values="z")
     z = z.loc[pd.MultiIndex.from_frame(leaders[KEYS]), samples["sample"]]
-    axes = drawing.new_axes(drawing.HALF, drawing.rows_height(len(leaders), 0.17))
+    axes = drawing.new_axes(drawing.HALF, _height(leaders))
     note = "These are ssGSEA scores of sets that were picked on these samples."
-    note += draw_heat_map(axes, experiment, z.set_axis(_labels(experiment, leaders, 30)), samples["outcome"])
+    note += draw_heat_map(axes, experiment, z.set_axis(_labels(experiment, leaders, 32)), samples["outcome"])
     return drawing.finish(axes, "pathway_activity", "Their activity in each sample", note)
 
 
@@ -132,6 +136,8 @@ def _table(experiment: Experiment, leaders: pd.DataFrame, titles: dict[str, str]
     if experiment.gene_tests["contrasts"] > 1:
         frame["Treatment" if experiment.is_screen else "Class"] = leaders["contrast"]
     frame[heading], frame["FDR"] = leaders["effect"], leaders["fdr"]
+    if "agree" in leaders:
+        frame["Cohorts that agree"] = leaders["agree"].astype(str) + " of " + leaders["cohorts"].astype(str)
     frame["Stands out"] = np.where(leaders["stands_out"], "yes", "no")
     frame["Near-duplicates"] = [
         int(folded.get(key, 0)) for key in leaders[KEYS].itertuples(index=False, name=None)
