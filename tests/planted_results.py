@@ -11,6 +11,8 @@ from priortab.analysis.enrichment import GENE_LIST
 from priortab.analysis.genes.table import gene_tables
 from priortab.analysis.genes.treatments import treatment_genes
 from priortab.analysis.importance import rank_features, rank_units
+from priortab.analysis.insides.subgraph import DRUG_COLUMNS, GENE_COLUMNS
+from priortab.analysis.insides.units import COLUMNS as UNIT_TABLES
 from priortab.analysis.signature.panel import Panels
 from priortab.analysis.signature.selection import select_signature
 from priortab.analysis.signature.weights import weights_table
@@ -23,6 +25,7 @@ from priortab.evaluation.fits import Fit
 from priortab.evaluation.verdicts import judge
 from priortab.io.account import ProcessingLog
 from priortab.models import specs
+from priortab.models.insides import ATTENTION_COLUMNS
 from priortab.models.settings import Settings
 from priortab.pipeline.results import load_results, save_protocols
 from priortab.priors.graph import Graph
@@ -134,6 +137,12 @@ def _write_experiment(
         "account": account.table(),
         "masks/go.account": ProcessingLog().table(),
     }
+    insides = {
+        "attention": ["model", *ATTENTION_COLUMNS],
+        "drug_targets": DRUG_COLUMNS,
+        "subgraph_nodes": GENE_COLUMNS,
+    }
+    tables |= {name: pd.DataFrame(columns=columns) for name, columns in (insides | UNIT_TABLES).items()}
     tables |= gene_tables(cohort) | {"treatment_genes": treatment_genes(cohort)}
     members = {each: [genes[0], *genes[5 + 4 * place :][:4]] for place, each in enumerate(sets)}
     members |= {"noise": genes[-6:]}

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         StabnetRegressor,
         StabnetSurvival,
     )
+    from priortab.api.neighbours import plot_neighbours
     from priortab.api.result import Result
     from priortab.api.studies import study
     from priortab.errors import InputError
@@ -31,6 +32,7 @@ __all__ = [
     "StabnetRegressor",
     "StabnetSurvival",
     "load_model",
+    "plot_neighbours",
     "study",
 ]
 __version__ = "0.2.0"
@@ -39,6 +41,7 @@ _HOMES = {
     **dict.fromkeys(("JointClassifier", "JointRegressor", "JointSurvival"), "api.estimators.joint"),
     "Result": "api.result",
     "load_model": "prediction.saved",
+    "plot_neighbours": "api.neighbours",
     "study": "api.studies",
 }
 

@@ -7,9 +7,14 @@ import pytest
 
 from workflow.running import appended
 
+# What else follows the verdicts, in the experiments that have a graph or a ranked network.
+INSIDES = {"status": "read_units/status extract_subgraph/status ", "new_drugs": "extract_subgraph/new_drugs "}
+
 
 def scored(*experiments):
-    return "".join(f" score/{name} compare/{name} enrich/{name} report " for name in experiments)
+    return "".join(
+        f" score/{name} compare/{name} enrich/{name} report {INSIDES.get(name, '')}" for name in experiments
+    )
 
 
 def whole(*experiments):
@@ -22,7 +27,7 @@ def dataset(*names):
 
 ENSEMBLE = " rank_features/status weigh_ensemble/status bundle_ensemble/status " + scored("status")
 PRETRAINED = " fit/transfer/stabnet_frozen/* fit/transfer/stabnet_fine_tuned/* " + scored("transfer")
-STATUS_STABNET = " fit/status/stabnet/* refit/status/stabnet " + ENSEMBLE + PRETRAINED
+STATUS_STABNET = " fit/status/stabnet/* refit/status/stabnet embed_samples/status " + ENSEMBLE + PRETRAINED
 STATUS = whole("status") + PRETRAINED + " make_reference/* fit/transfer/joint* " + " predict/others "
 GRAPH = " assemble_graph/toy embed_graph/toy evaluate_embedding/toy " + STATUS + whole("new_drugs")
 CELL_STABNET = " fit/cell_type/stabnet/* ablate/cell_type/* gather_umap/* " + scored("cell_type")
@@ -71,7 +76,10 @@ CONFIG_EDITS = {
     "seeds": ({"experiments.new_drugs.seeds": 2}, "fit/new_drugs/*" + scored("new_drugs")),
     "search": ({"experiments.new_drugs.search.trials": 2}, PLATO),
     "seed of no search": ({"experiments.new_drugs.search.seed": 1}, "report"),
-    "importance": ({"experiments.new_drugs.importance": ["plato"]}, "rank_features/new_drugs" + PLATO),
+    "importance": (
+        {"experiments.new_drugs.importance": ["plato"]},
+        "rank_features/new_drugs read_attention/new_drugs" + PLATO,
+    ),
     "signature": ({"experiments.level.signature": 7}, "fit_signature/level report"),
     "enrichment": (
         {"experiments.level.enrichment": ["pathways"]},
@@ -120,10 +128,13 @@ CODE_EDITS = {
     ),
     "src/priortab/models/plato/kernels.py": (STATEMENT, "predict/others" + PLATO),
     "src/priortab/priors/complex.py": (STATEMENT, EMBEDDED),
-    "src/priortab/analysis/enrichment.py": (STATEMENT, "enrich/* report"),
+    "src/priortab/analysis/enrichment.py": (STATEMENT, "enrich/* extract_subgraph/* report"),
     "src/priortab/report/templates/report.css": ("p { color: red }\n", "report"),
     "src/priortab/evaluation/fitting.py": ('\n# A comment.\n"""And a docstring."""\n', ""),
-    "src/priortab/evaluation/verdicts.py": (STATEMENT, "compare/* enrich/* report"),
+    "src/priortab/evaluation/verdicts.py": (
+        STATEMENT,
+        "compare/* enrich/* read_units/* extract_subgraph/* report",
+    ),
     "workflow/scripts/run_stage.py": ("# A comment.\n", ""),
 }
 

@@ -1,6 +1,7 @@
 """What a study found."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,10 @@ from typing import Any
 
 import pandas as pd
 
+from priortab.analysis.insides.subgraph import Subgraph
+from priortab.data.features import shown_names
 from priortab.errors import InputError, suggestion
+from priortab.prediction.insides import select_gene, unproven_warning
 from priortab.prediction.references import ReferenceCohort
 from priortab.prediction.saved import Pathways, SavedModel
 from priortab.prediction.scoring import Prediction
@@ -30,6 +34,7 @@ class Result:
     ``signature_scores``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``pathways``,
     ``pathway_activity``, ``treatments``,
     ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``treatment_genes``,
+    ``pathway_units``, ``pathway_contributions``, ``attention``, ``drug_targets``, ``embeddings``,
     ``mistakes``, ``published``, ``settings`` and
     ``account``.
 
@@ -186,6 +191,49 @@ class Result:
         Prediction
         """
         return self.model(model).evaluate(matrix, samples, **options)
+
+    def neighbours(self, gene: str) -> pd.DataFrame:
+        """List a gene's measured neighbours in PLATO's graph, the most attended first.
+
+        Parameters
+        ----------
+        gene : str
+
+        Returns
+        -------
+        DataFrame
+            Each `neighbour` with its `relation`, and its share of the gene's `attention` on held-out samples. Equal
+            shares would be `even_attention`. `plot_neighbours` draws it.
+        """
+        if "attention" not in self.tables:
+            raise InputError(
+                "this study has no attention between genes; add plato to `models`, and to any `importance`"
+            )
+        table = select_gene(self.tables["attention"], gene, shown_names(self.tables["features"]))
+        if warning := unproven_warning(table):
+            warnings.warn(warning, stacklevel=2)
+        return table
+
+    def save_subgraph(self, path: str | os.PathLike[str] = "subgraph.graphml") -> Path:
+        """Write the graph around the top genes, with their drugs, as GraphML for Cytoscape.
+
+        Parameters
+        ----------
+        path : path, default "subgraph.graphml"
+
+        Returns
+        -------
+        Path
+            The file.
+        """
+        file = Path(path)
+        if "subgraph_nodes" not in self.tables:
+            raise InputError("this study has no graph; set `graph`")
+        if file.suffix.lower() != ".graphml":
+            raise InputError(f"{file} is no name for a GraphML file; end it with .graphml")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        Subgraph(self.tables["subgraph_nodes"], self.tables["subgraph_edges"]).save(file)
+        return file
 
     def save(self, folder: str | os.PathLike[str], model: str | None = None) -> Path:
         """Write a model as a bundle, which `load_model` and `priortab predict` open.

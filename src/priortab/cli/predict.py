@@ -64,7 +64,7 @@ def predict(
     horizon: float | None = option(
         "TIME", "Give the probability of surviving to this time (the experiment's)."
     ),
-    explain: bool = flag("--explain", "Say which genes moved each prediction, and by how much."),
+    explain: bool = flag("--explain", "Say which genes, and sTabNet's pathways, moved each prediction."),
     top_genes: int | None = option("N", "How many genes an explanation names (10)."),
     pathways: list[str] | None = option(
         "NAME|FILE", "Also score these gene sets: hallmark, go, reactome or a GMT file."

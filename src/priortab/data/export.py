@@ -12,6 +12,7 @@ ESCAPED = r"^'(?='*[=+\-@\t\r])"
 TEXT_COLUMNS = (
     *("model", "against", "feature", "other_feature", "gene", "modality", "gene_set", "genes", "library"),
     *("sample", "group", "batch", "treatment", "reason", "names", "settings", "relation"),
+    *("neighbour", "neighbour_modality", "drug", "listed_by"),
     *("source", "version", "licence", "citation", "without_prior", "reference"),
     *("contrast", "human_gene", "outcome", "term", "level", "leading_genes", "folded_into", "column"),
     *("cohort", "trained_on", "tested_on"),

@@ -22,6 +22,7 @@ class Fit:
         by a fit that had not learned from them, and those `validation_scores`. For a ranked
         model also `feature`, the importances; for a network with a prior `feature_degree`, each feature's number of
         sets or neighbours; for sTabNet `feature_null`, from a shuffled-label fit; and with a mask the same for `unit`.
+        `evaluation/insides.py` describes the other arrays of those two networks.
     record: the `settings`, `seconds` and `trials`, and what the model `learned`, such as the shares of its parts;
         and its `votes`, its weight in an ensemble before any data.
     """

@@ -19,6 +19,7 @@ from priortab.data.rows import Rows
 from priortab.data.splits import Split, draw_batch_folds, thin
 from priortab.evaluation.design import design_of
 from priortab.evaluation.fits import VALIDATED, Fit
+from priortab.evaluation.insides import attention_arrays, unit_arrays
 from priortab.models.base import Diverged, Hyperparameters
 from priortab.models.bundle import Bundle
 from priortab.models.predictor import Predictor, Recipe
@@ -84,7 +85,7 @@ class Fitter:
             best_params = predictor.best_recipe().settings
             if ranked:
                 arrays |= self._importance(
-                    predictor, self.rows.take(trained.rows), _stream(NULL, split, seed)
+                    predictor, self.rows.take(trained.rows), test, _stream(NULL, split, seed)
                 )
             seconds = round(time.perf_counter() - start, 2)
             log.info("split %d, seed %d: %s in %.1f s", split.number, seed, best_params, seconds)
@@ -215,12 +216,12 @@ class Fitter:
         )
 
     def _importance(
-        self, predictor: Predictor, train: Rows, rng: np.random.Generator
+        self, predictor: Predictor, train: Rows, test: Rows, rng: np.random.Generator
     ) -> dict[str, np.ndarray]:
         """Return the importances and, for a network, how well each gene is annotated, as they follow that.
 
         Behind a mask they do so most, and a fit to shuffled labels shows how: it starts from the same weights and
-        trains as long, so only the labels differ.
+        trains as long, so only the labels differ. Pathway units and attention are read on the `test` rows.
         """
         arrays, prior, entry = predictor.importance(train), predictor.recipe.prior, MODELS[self.variant.model]
         if not entry.network:
@@ -229,6 +230,10 @@ class Fitter:
             shuffled = train.with_shuffled_profiles(rng)
             null = predictor.best_recipe().fit(shuffled, None, self._watch("shuffled labels"))
             arrays |= {f"{kind}_null": values for kind, values in null.importance(shuffled).items()}
+            if "membership" in self.prior_arrays:  # walks differ from split to split, and have no names
+                arrays |= unit_arrays(predictor, null, test)
+        if entry.attends:
+            arrays |= attention_arrays(predictor, test)
         if prior.membership is not None:
             mask = prior.mask()
             arrays |= {"feature_degree": mask.sum(axis=0), "unit_degree": mask.sum(axis=1)}

@@ -4,7 +4,7 @@ Its subfolder `training`, which prepares a new cohort for it, belongs to `priort
 """
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,14 +25,32 @@ from priortab.models.storage import CHECKSUMS, MANIFEST, damaged, read_table, ve
 from priortab.tasks import Task
 
 FORMAT_VERSION = 2
+GENE_SETS, ATTENTION = "gene_sets.json", "attention.parquet"
 MIN_COVERAGE = 0.05  # of a source's features, for transfer
 MIN_HOLE = 32  # features in a row
 
 
 @dataclass(frozen=True)
 class Member:
+    """A fitted model and its weight. sTabNet also has its units' names, and PLATO its `attention_table`."""
+
     weight: float
     predictor: Predictor
+    gene_sets: tuple[str, ...] = ()
+    attention: pd.DataFrame | None = field(default=None, compare=False, repr=False)
+
+    def save(self, folder: Path) -> None:
+        self.predictor.save(folder)
+        if self.gene_sets:
+            (folder / GENE_SETS).write_text(json.dumps(self.gene_sets), encoding="utf-8")
+        if self.attention is not None:
+            self.attention.to_parquet(folder / ATTENTION, index=False)
+
+    @classmethod
+    def load(cls, weight: float, folder: Path) -> "Member":
+        gene_sets = json.loads((folder / GENE_SETS).read_bytes()) if (folder / GENE_SETS).exists() else ()
+        attention = read_table(folder / ATTENTION) if (folder / ATTENTION).exists() else None
+        return cls(weight, Predictor.load(folder), tuple(gene_sets), attention)
 
 
 @dataclass(frozen=True)
@@ -48,9 +66,10 @@ class Bundle:
     treatments: dict[str, list[str]]
 
     @classmethod
-    def of(cls, name: str, predictor: Predictor, cohort: Cohort) -> "Bundle":
+    def of(cls, name: str, predictor: Predictor, cohort: Cohort, **insides: Any) -> "Bundle":
+        """Bundle one model. `insides` are the further fields of its Member."""
         features = cohort.features[["feature", "gene", "modality"]]
-        return cls({name: Member(1.0, predictor)}, features, cohort.treatments)
+        return cls({name: Member(1.0, predictor, **insides)}, features, cohort.treatments)
 
     @property
     def task(self) -> Task:
@@ -114,7 +133,7 @@ class Bundle:
     def write(self, folder: Path) -> None:
         """Write the members and the manifest. `SavedModel.save` writes the whole bundle."""
         for name, member in self.members.items():
-            member.predictor.save(folder / "members" / name)
+            member.save(folder / "members" / name)
         self.features.to_parquet(folder / "features.parquet", index=False)
         weights = {name: member.weight for name, member in self.members.items()}
         manifest = {"format_version": FORMAT_VERSION, "weights": weights, "treatments": self.treatments}
@@ -136,7 +155,7 @@ class Bundle:
         if manifest["format_version"] != 1 or (folder / CHECKSUMS).exists():  # format 1 has none
             verify(folder)
         members = {
-            name: Member(weight, Predictor.load(folder / "members" / name))
+            name: Member.load(weight, folder / "members" / name)
             for name, weight in manifest["weights"].items()
         }
         if manifest["format_version"] == 1 and (

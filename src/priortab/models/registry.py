@@ -47,6 +47,16 @@ class Entry:
         """Whether it is a network whose first layer follows a mask, with attention over the features."""
         return self.network and "mask" in self.priors
 
+    @property
+    def attends(self) -> bool:
+        """Whether it is a network with attention over a graph's edges."""
+        return self.network and "graph" in self.priors
+
+    @property
+    def embeds(self) -> bool:
+        """Whether it has a hidden layer, of its own or borrowed."""
+        return self.network or self.pretrained
+
     def require_libraries(self, name: str, settings: Mapping[str, Any]) -> None:
         user = f'model "{name}"'
         if self.except_with:

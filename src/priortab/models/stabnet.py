@@ -1,7 +1,7 @@
 """sTabNet: attention over features, then a layer with one unit for each gene set or walk."""
 
 from collections.abc import Callable
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, cast
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from priortab.models.networks.layers import ACTIVATIONS, Activation, quiet
 from priortab.models.networks.network import EncoderNetwork, LayerSettings
 from priortab.models.networks.small_cohorts import SmallCohortNetwork, SolvedSettings
 from priortab.models.networks.sparse import SparseLinear
+from priortab.models.networks.units import trace_units
 from priortab.models.spaces import Choice, Integer, Real
 
 # The paper's Table 1, for each feature: x is (samples, features) and w is (features,).
@@ -71,12 +72,19 @@ class MaskedEncoder(nn.Module):
         )
         self.dense = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(units, settings.width))
 
+    @property
+    def sparse_layer(self) -> SparseLinear:
+        return cast(SparseLinear, self.units[0])
+
+    @property
+    def dense_layer(self) -> nn.Linear:
+        return cast(nn.Linear, self.dense[1])
+
     def forward(self, x: Tensor) -> Tensor:
         return self.dense(self.unit_values(x))
 
     def linear_terms(self, x: Tensor) -> list[tuple[Tensor, Tensor]]:
-        linear = self.dense.get_submodule("1")
-        weight, bias = linear.get_parameter("weight"), linear.get_parameter("bias")
+        weight, bias = self.dense_layer.weight, self.dense_layer.bias
         return [(self.unit_values(x), weight.T), (x.new_ones(len(x), 1), bias[None])]
 
     def unit_values(self, x: Tensor) -> Tensor:
@@ -116,6 +124,13 @@ class Stabnet(SmallCohortNetwork[StabnetSettings], EncoderNetwork[StabnetSetting
             "feature": self._weigh(encoder.attention, train, None),
             "unit": self._weigh(encoder.unit_attention, train, encoder.units)[:sets],
         }
+
+    def trace_units(self, inputs: Inputs, direction: np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
+        """Return the gene sets' contributions to each row's score, and their genes' weights."""
+        prior = self.context.prior
+        assert prior.membership is not None
+        sets = prior.membership.shape[1]
+        return trace_units(self.net, cast(MaskedEncoder, self.net.encoder), sets, inputs, direction)
 
     def _weigh(self, attention: nn.Module, train: Inputs, layer: nn.Module | None) -> np.ndarray:
         if isinstance(attention, FeatureAttention):

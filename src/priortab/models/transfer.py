@@ -72,6 +72,9 @@ class FineTuned(SmallCohortNetwork[FineTunedSettings]):
             net.body = nn.Sequential(net.body.requires_grad_(False), nn.Linear(width, width), nn.ReLU())
         return net
 
+    def represent(self, inputs: Inputs) -> np.ndarray:
+        return apply(self.net.represent, inputs, 64, self.context.device)
+
 
 class Frozen(Ridge):
     """The task's ridge model (logistic regression, in classification) on the trunk's last hidden layer."""
@@ -87,14 +90,14 @@ class Frozen(Ridge):
         return 0.0
 
     def fit(self, train: Inputs, validation: Inputs | None) -> None:
-        hidden = self._hidden(train)
+        hidden = self.represent(train)
         self.scale = dict(zip(("mean", "spread"), moments(hidden, np.arange(len(hidden))), strict=True))
         super().fit(self._encoded(train), self._encoded(validation) if validation else None)
 
     def predict(self, inputs: Inputs) -> np.ndarray:
         return super().predict(self._encoded(inputs))
 
-    def _hidden(self, inputs: Inputs) -> np.ndarray:
+    def represent(self, inputs: Inputs) -> np.ndarray:
         trunk = self.trunk
         return apply(
             lambda batch: trunk.body(trunk.encoder(batch.profiles))[batch.position],
@@ -104,7 +107,7 @@ class Frozen(Ridge):
         )
 
     def _encoded(self, inputs: Inputs) -> Inputs:
-        hidden = self._hidden(inputs)
+        hidden = self.represent(inputs)
         return replace(
             inputs,
             profiles=Profiles(hidden, np.arange(hidden.shape[1]), self.scale["mean"], self.scale["spread"]),

@@ -10,8 +10,8 @@ from priortab.data.profiles import dense
 from priortab.data.rows import Rows
 from priortab.models.attribution import contributions
 from priortab.models.bundle import Bundle
+from priortab.models.insides import class_direction
 from priortab.prediction.training import TrainingMetadata
-from priortab.tasks import Task
 
 COLUMNS = ["kind", "feature", "gene", "modality", "z_score", "contribution"]
 MAX_TREATMENTS = 5  # of a sample's best, and as many of its most selective
@@ -43,7 +43,7 @@ def explain(
     keys = table.filter(["sample", "treatment"])
     if task.classes:
         keys = keys.assign(**{"class": task.classes[1] if task.outputs == 2 else table["predicted"]})
-    direction = _direction(task, keys)
+    direction = class_direction(task, keys.get("class", keys["sample"]).to_numpy())
 
     def score(covariates: pd.DataFrame) -> np.ndarray:
         return (bundle.scores(replace(rows, covariates=covariates)) * direction).sum(axis=1)
@@ -76,14 +76,6 @@ def summary(explanations: pd.DataFrame) -> pd.Series:
     top = explanations[explanations["kind"] == "feature"].groupby(level=0).head(MAX_SUMMARISED)
     words = [f"{name} {value:+.2g}" for name, value in zip(top["gene"], top["contribution"], strict=True)]
     return pd.Series(words, top.index, object).groupby(level=0).agg(", ".join)
-
-
-def _direction(task: Task, keys: pd.DataFrame) -> np.ndarray:
-    """Return the (rows, outputs) weights of what is explained: for a class, its logit less the others' mean."""
-    if not task.classes:
-        return np.ones((len(keys), 1))
-    is_explained = keys["class"].to_numpy()[:, None] == np.array(task.classes, object)
-    return np.where(is_explained, 1, -1 / (task.outputs - 1))
 
 
 def _z_scores(training: TrainingMetadata, rows: Rows) -> np.ndarray:

@@ -10,6 +10,7 @@ from priortab.errors import InputError
 from priortab.evaluation.decisions import hazards
 from priortab.evaluation.decisions.outcomes import CALLS, SURVIVAL
 from priortab.prediction import explanation
+from priortab.prediction.insides import PATHWAY_COLUMNS
 from priortab.prediction.scoring import Prediction
 from priortab.runtime.files import atomic_write
 
@@ -22,6 +23,7 @@ HEADERS = {
     "hazard_ratios": r"\t".join(["subset", *hazards.COLUMNS]),
     "explanations": r"sample(\ttreatment)?(\tclass)?\t" + r"\t".join(explanation.COLUMNS),
     "pathway_activity": r"library\tgene_set\t.+",
+    "pathway_explanations": r"sample(\ttreatment)?(\tclass)?\t" + r"\t".join(PATHWAY_COLUMNS),
     "account": r"what\taction\tcount\treason\tnames",
     "predictions": r"sample(\t(treatment|predicted|unit|(probability|called|score)_[^\t]*|score|horizon"
     r"|survival_probability|selectivity|rank|moved_by|observed|event))+\tcoverage\tunusual\tin_training",

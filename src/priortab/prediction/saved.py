@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import pandas as pd
 from safetensors import SafetensorError
@@ -18,8 +18,11 @@ from priortab.findings import Finding
 from priortab.io.frames import InMemory
 from priortab.models.bundle import Bundle
 from priortab.models.storage import OUTDATED, damaged, writing
+from priortab.prediction import insides
 from priortab.prediction.cohort import name_inputs, read_cohort
 from priortab.prediction.pathways import read_libraries
+from priortab.prediction.pooled import as_model_needs
+from priortab.prediction.rows import NewRows
 from priortab.prediction.scoring import NO_BASELINE, Prediction, score_cohort
 from priortab.prediction.training import TrainingMetadata
 
@@ -154,13 +157,22 @@ class SavedModel:
         options.update(resamples=1)  # the intervals are not returned
         return self.evaluate(matrix, samples, **options).predictions
 
-    def explain(self, matrix: Matrices, samples: "Table | None" = None, **options: Any) -> pd.DataFrame:
+    def explain(
+        self,
+        matrix: Matrices,
+        samples: "Table | None" = None,
+        *,
+        by: Literal["genes", "pathways"] = "genes",
+        **options: Any,
+    ) -> pd.DataFrame:
         """Find the genes that moved each sample's prediction, and by how much.
 
         Parameters
         ----------
         matrix, samples, **options
             As for `evaluate`.
+        by : {"genes", "pathways"}, default "genes"
+            "pathways" splits the same totals among sTabNet's gene sets.
 
         Returns
         -------
@@ -173,10 +185,79 @@ class SavedModel:
         >>> load_model(folder).explain(counts[:1], top_genes=2)["kind"].tolist()
         ['feature', 'feature', 'other features', 'baseline']
         """
+        if by not in ("genes", "pathways"):
+            raise InputError(f'by: "{by}" is unknown; {suggestion(str(by), ("genes", "pathways"))}')
         options.update(resamples=1, explain=True)
-        table = self.evaluate(matrix, samples, **options).explanations
-        assert table is not None
+        prediction = self.evaluate(matrix, samples, **options)
+        table = prediction.explanations if by == "genes" else prediction.pathway_explanations
+        if table is None:
+            raise InputError(
+                f"{' + '.join(self.bundle.members)} has no named pathway units; take stabnet with a mask of gene "
+                "sets, and run its experiment again if an older priortab saved it"
+            )
         return table
+
+    def transform(self, matrix: Matrices, samples: "Table | None" = None, **options: Any) -> pd.DataFrame:
+        """Embed samples in a network's last hidden layer, with the normalisation and the guards of `predict`.
+
+        Parameters
+        ----------
+        matrix, samples, **options
+            As for `evaluate`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each sample, and columns such as `plato_0`, for each network of an ensemble. Covariates are set
+            to the training average, and a screen's treatments are averaged.
+
+        Raises
+        ------
+        InputError
+            If the model is no network, and holds none.
+        """
+        insides.embedding_members(self.bundle)
+        return insides.embed_cohort(self._rows(matrix, samples, **options))
+
+    def neighbours(
+        self, gene: str, matrix: "Matrices | None" = None, samples: "Table | None" = None, **options: Any
+    ) -> pd.DataFrame:
+        """List a gene's measured neighbours in PLATO's graph, with their relations and attention.
+
+        Parameters
+        ----------
+        gene : str
+        matrix, samples, **options
+            As for `evaluate`, to get each of these samples' attention. By default, the training samples' mean.
+
+        Returns
+        -------
+        DataFrame
+            As `Result.neighbours`. `plot_neighbours` draws it.
+        """
+        table = insides.saved_neighbours(self.bundle, gene)
+        if matrix is None:
+            return table
+        return insides.neighbours_by_sample(self._rows(matrix, samples, **options), table)
+
+    def _rows(
+        self,
+        matrix: Matrices,
+        samples: "Table | None",
+        scale: str | Mapping[str, str] | None = None,
+        **options: Any,
+    ) -> NewRows:
+        """Read, align and check a new cohort, and warn of what the checks found."""
+        entry, in_memory = name_inputs(matrix, samples, None, scale, next(iter(self.training.platforms)))
+        files = validated(NewFiles, options | entry)
+        cohort = read_cohort(files, in_memory, self.bundle, self.training)
+        rows = NewRows.of(
+            cohort, self.bundle, self.training, as_model_needs(files, cohort, self.bundle, self.training)
+        )
+        for finding in cohort.account.findings:
+            if finding.kind != "in_training":  # an embedding is no test of the model
+                warnings.warn(finding.text, stacklevel=3)
+        return rows
 
     def score_pathways(
         self, matrix: Matrices, pathways: Pathways, samples: "Table | None" = None, **options: Any

@@ -18,6 +18,7 @@ from priortab.prediction.cohort import NewCohort
 from priortab.prediction.explanation import explain, explained_rows, summary
 from priortab.prediction.external import MIN_GROUPS, external_tables
 from priortab.prediction.guards import is_same_platform
+from priortab.prediction.insides import explain_pathways
 from priortab.prediction.labels import (
     check_label_units,
     has_same_time_unit,
@@ -67,6 +68,8 @@ class Prediction:
         For labelled survival: of the risk and the covariates.
     explanations : DataFrame or None
         With `explain`: what moved each prediction, and by how much.
+    pathway_explanations : DataFrame or None
+        With `explain`, for sTabNet or an ensemble that holds it: the same totals, split among its gene sets.
     pathway_activity : DataFrame or None
         With `pathways`: a row for each gene set, with its ssGSEA score in each sample's column.
 
@@ -90,6 +93,7 @@ class Prediction:
     survival: pd.DataFrame | None = None
     hazard_ratios: pd.DataFrame | None = None
     explanations: pd.DataFrame | None = None
+    pathway_explanations: pd.DataFrame | None = None
     pathway_activity: pd.DataFrame | None = None
 
 
@@ -114,14 +118,9 @@ def score_cohort(
     predicted, tables = _decide(rows, scores + level.offset, level.rule), {}
     if options.explain:
         table, offset = rows.scored.join(predicted), level.offset if level.is_known else level.offset * np.nan
-        explanations = pd.concat(
-            explain(bundle, training, inputs, table.iloc[part], offset, options.top_genes)
-            for part, inputs in rows.blocks(explained_rows(table))
-        )
-        predicted["moved_by"], tables["explanations"] = (
-            summary(explanations),
-            explanations.reset_index(drop=True),
-        )
+        tables = _explain(rows, training, table, offset, options.top_genes)
+        predicted["moved_by"] = summary(tables["explanations"])
+        tables = {name: lines.reset_index(drop=True) for name, lines in tables.items()}
     if "observed" in rows.table:
         judged_rule = level.rule if has_same_unit else Rule()
         tables |= _validate(rows, scores + level.offset, predicted, judged_rule, options.resamples, account)
@@ -141,6 +140,19 @@ def score_cohort(
     warnings = [text for what, _, _, text, _ in account.entries if what == "warning"]
     metrics, calibration = tables.pop("scores", None), tables.pop("calibration", None)
     return Prediction(table, metrics, calibration, account.table(), warnings, **tables)
+
+
+def _explain(
+    rows: NewRows, training: TrainingMetadata, table: pd.DataFrame, offset: np.ndarray, count: int
+) -> dict[str, pd.DataFrame]:
+    """Explain the predictions in `table` by genes and, if the model has units for gene sets, by those."""
+    genes, pathways = [], []
+    for part, inputs in rows.blocks(explained_rows(table)):
+        genes.append(explain(rows.bundle, training, inputs, table.iloc[part], offset, count))
+        if (lines := explain_pathways(rows.bundle, inputs, genes[-1], count)) is not None:
+            pathways.append(lines)
+    found = {"explanations": genes, "pathway_explanations": pathways}
+    return {name: pd.concat(parts) for name, parts in found.items() if parts}
 
 
 def _check_units(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priortab.analysis.insides.subgraph import Subgraph
 from priortab.data.arrays import FloatMatrix, load_arrays, save_arrays
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
@@ -111,5 +112,6 @@ FILES = {
     "ablation_part": Stored(
         f"{EXPERIMENT}/studies/parts/{{study}}/{{variant}}/{{part}}", _load_part, _save_part, is_folder=True
     ),
+    "subgraph": Stored(f"{EXPERIMENT}/subgraph.graphml", str, Subgraph.save),
     "summary": Stored(f"{EXPERIMENT}/summary.json", _load_json, _save_json),
 }

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from priortab.config.decisions import DecisionsConfig
 from priortab.data.cohort import Cohort
 from priortab.data.splits import Split
@@ -10,15 +12,22 @@ from priortab.evaluation.ensemble import mean_weights
 from priortab.evaluation.fits import Fit
 from priortab.evaluation.fitting import Fitter
 from priortab.models.bundle import Bundle
+from priortab.models.insides import attention_table, mean_attention
 from priortab.models.registry import MODELS
 from priortab.prediction.saved import SavedModel
 from priortab.prediction.training import TrainingMetadata
+from priortab.priors.graph import Graph
+from priortab.stages.networks import attended_graph, unit_names
 from priortab.stages.stage import Outputs, stage
 
 
 @stage(
     outputs=["bundle"],
-    inputs={"fits": lambda job: job.fits([job.variant]) if job.decides_from_fits else []},
+    inputs={
+        "fits": lambda job: job.fits([job.variant]) if job.decides_from_fits else [],
+        "units": unit_names,
+        "graph": attended_graph,
+    },
     progress=lambda job: f"fitting {job.variant} on all samples",
 )
 def refit(
@@ -28,6 +37,8 @@ def refit(
     earlier_training: list[TrainingMetadata | None],
     fits: list[Fit],
     decisions: DecisionsConfig,
+    units: pd.DataFrame | None,
+    graph: Graph | None,
 ) -> Outputs:
     """Fit a variant on all samples, after making any choice on the final split."""
     (split,) = part_splits
@@ -36,7 +47,12 @@ def refit(
     if cohort.task.is_censored and not MODELS[fitter.variant.model].ranks_only:
         centre = float(predictor.scores(fitter.rows).mean())
     rule = RuleMaker(cohort, decisions).of_all_rows(fits, centre)
-    return {"bundle": SavedModel(Bundle.of(fitter.name, predictor, cohort), training, rule=rule)}
+    gene_sets = () if units is None else tuple(units["gene_set"])
+    attention = (
+        attention_table(mean_attention(predictor, fitter.rows), cohort.features, graph) if graph else None
+    )
+    bundle = Bundle.of(fitter.name, predictor, cohort, gene_sets=gene_sets, attention=attention)
+    return {"bundle": SavedModel(bundle, training, rule=rule)}
 
 
 @stage(

@@ -120,9 +120,13 @@ class Estimator(BaseEstimator):
         return everywhere
 
     def _scores(self, X: Any) -> np.ndarray:
+        rows = self._rows(X)
+        return self.predictor_.scores(rows)
+
+    def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)
         matrix = self._matrix(X, reset=False)[:, self.columns_]
-        return self.predictor_.scores(Rows.of_samples(matrix, np.zeros(matrix.shape[0])))
+        return Rows.of_samples(matrix, np.zeros(matrix.shape[0]))
 
     def _matrix(self, X: Any, reset: bool) -> FloatMatrix:
         names = list(getattr(self, "feature_names_in_", ()))

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+
 from priortab.api.estimators.base import Estimator
 from priortab.api.estimators.docstrings import documented
 from priortab.api.estimators.priors import EstimatorPriors, GeneSetsLike, GraphLike
@@ -15,7 +19,7 @@ from priortab.evaluation.design import design_of
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class NetworkEstimator(Estimator):
+class NetworkEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     named_settings = ("width", "dropout", "learning_rate", "weight_decay", "epochs")
 
     width: int | None = None
@@ -25,6 +29,29 @@ class NetworkEstimator(Estimator):
     epochs: int | None = None
     validation: float = 0.2
     device: str = "cpu"
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Embed samples in the network's last hidden layer.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, width)
+        """
+        rows = self._rows(X)
+        return self.predictor_.represent(rows)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.predictor_.model.settings.width
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
 
     def _variant(self) -> Variant:
         variant = super()._variant()

@@ -1,6 +1,6 @@
 """PLATO's settings, search space and layers."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, cast
 
 import numpy as np
 import torch
@@ -150,6 +150,19 @@ class Plato(SmallCohortNetwork[PlatoSettings], EncoderNetwork[PlatoSettings]):
         assert isinstance(encoder, FirstLayer)
         predictor = encoder.predictor if self.settings.shared_predictor else self.predictor(drugs.shape[1])
         return DrugWeights(predictor, self.context.treatment_drugs, drugs, self.settings.width)
+
+    def attention_edges(self) -> np.ndarray:
+        """Return the (edges, 2) features and the neighbours that they attend to; none without message passing."""
+        if not (self.settings.rounds and self.settings.beta):
+            return np.zeros((0, 2), int)
+        edges = cast(FirstLayer, self.net.encoder).attention.edges
+        return torch.stack([edges.row, edges.column], dim=1).cpu().numpy()
+
+    @torch.no_grad()
+    def attention(self, profiles: np.ndarray) -> np.ndarray:
+        """Return the (samples, edges) attention, which sums to 1 over each feature's neighbours."""
+        x = self.net.input_scale(torch.as_tensor(profiles, device=self.context.device))
+        return cast(FirstLayer, self.net.encoder).attention(x).cpu().numpy()
 
     def predictor(self, dimensions: int) -> nn.Sequential:
         """Build P, which maps an embedding to a node's weights in the first layer."""

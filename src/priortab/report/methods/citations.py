@@ -27,6 +27,8 @@ REFERENCES = {
     "analysis in Python. Bioinformatics, btac757.",
     "complex": "Trouillon T, Welbl J, Riedel S, Gaussier É, Bouchard G (2016). Complex embeddings for simple link "
     "prediction. International Conference on Machine Learning, 2071-2080.",
+    "pykeen": "Ali M et al. (2021). PyKEEN 1.0: a Python library for training and evaluating knowledge graph "
+    "embeddings. Journal of Machine Learning Research 22(82):1-6.",
     "node2vec": "Grover A, Leskovec J (2016). node2vec: scalable feature learning for networks.",
     "ridge": "Marquardt DW, Snee RD (1975). Ridge regression in practice. The American Statistician 29:3-20.",
     "lasso": "Tibshirani R (1996). Regression shrinkage and selection via the lasso. Journal of the Royal "

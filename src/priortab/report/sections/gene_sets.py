@@ -1,4 +1,4 @@
-"""Gene sets that are enriched among the top genes, and the pathway units that a network leans on."""
+"""Gene sets that are enriched among the top genes, and those that `joint` leans on."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ import pandas as pd
 
 from priortab.analysis.enrichment import GENE_LIST
 from priortab.analysis.significance import MAX_FDR
+from priortab.models.registry import MODELS
 from priortab.report.blocks import Block, Table
 from priortab.report.gene_words import RATE, noise_warning, why_unconfirmed
 from priortab.report.results import Experiment
@@ -18,6 +19,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         yield from _enrichment(experiment)
     units = experiment.table("gene_set_importance")
     units = units[(units["rank"] <= LISTED) & (units["excess"] > 0)]
+    networks = [name for name, variant in experiment.variants.items() if MODELS[variant.model].network]
+    units = units[~units["model"].isin(networks)]  # they have a section of their own
     if len(units):
         frame = units[["model", "rank", "gene_set", "score", "stability"]]
         note = "These models have a unit for each gene set. Scores and stability are as for their genes."

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from scipy import sparse
 
 from priortab.analysis.importance import TOP
+from priortab.analysis.insides.subgraph import adjacency, shared_neighbours
 from priortab.report import drawing
 from priortab.report.blocks import Block, Table, Text
 from priortab.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, short
@@ -25,12 +25,12 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     top = experiment.genes.head(TOP)
     top = top.assign(node="gene:" + top.get("human_gene", top["gene"])).drop_duplicates("node")
     nodes = experiment.graph_table(graph, "nodes")
-    joined = _adjacency(experiment.graph_table(graph, "edges"), len(nodes))
+    joined = adjacency(experiment.graph_table(graph, "edges"), len(nodes))
     genes = pd.Index(nodes["id"]).get_indexer(top["node"])
     nodes = nodes.assign(name=nodes["id"].map(top.set_index("node")["gene"]).fillna(nodes["name"]))
     genes = genes[genes >= 0][:GENES]
     shared, among = (
-        shared_neighbours(joined, genes),
+        shared_neighbours(joined, genes, NEIGHBOURS),
         np.argwhere(np.triu(joined[genes][:, genes].toarray(), 1)),
     )
     if not len(shared) and not len(among):
@@ -56,22 +56,6 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
             }
         )
         yield Table("neighbours", "Shared neighbours", frame, folded=True)
-
-
-def shared_neighbours(joined: sparse.csr_array, genes: np.ndarray) -> np.ndarray:
-    """Find the nodes that join two or more of the genes. Hubs such as "protein binding" come last."""
-    count, degree = joined[genes].sum(axis=0), np.diff(joined.indptr)
-    count[genes] = 0
-    found = np.flatnonzero(count >= 2)
-    specificity = (count[found] - 1) * np.log(len(degree) / degree[found] / len(genes))
-    return found[np.argsort(-specificity, kind="stable")[:NEIGHBOURS]]
-
-
-def _adjacency(edges: pd.DataFrame, nodes: int) -> sparse.csr_array:
-    negated = [name for name in edges["relation"].unique() if name.lower().startswith("not_")]
-    edges = edges[~edges["relation"].isin(negated)]
-    one_way = sparse.csr_array((np.ones(len(edges)), (edges["head"], edges["tail"])), (nodes, nodes))
-    return sparse.csr_array(one_way + one_way.T != 0, dtype=np.int32)
 
 
 def _draw(
