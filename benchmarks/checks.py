@@ -19,7 +19,7 @@ from priortab.data.checks.outcome import Outcome
 from priortab.data.cohort import Cohort
 from priortab.data.dataset import Dataset
 from priortab.data.normalisation import Normalisation
-from priortab.errors import InputError
+from priortab.errors import InputError, listing
 from priortab.findings import POLICY
 from priortab.priors.cohorts import make_cohort
 from priortab.sources.cohorts.registry import build_dataset
@@ -60,11 +60,24 @@ def corrected_batches(values: np.ndarray, outcome: np.ndarray, rng: np.random.Ge
     return values - np.outer(design[:, 0], np.linalg.lstsq(design, values)[0][0]), rows, columns
 
 
+def scrambled_sample(values: np.ndarray, outcome: np.ndarray, rng: np.random.Generator) -> Planted:
+    """Deal one sample's values out to the genes at random."""
+    return np.vstack([rng.permutation(values[0]), values[1:]]), np.arange(len(values)), {}
+
+
+def shifted_plate(values: np.ndarray, outcome: np.ndarray, rng: np.random.Generator) -> Planted:
+    """Shift half of the samples, each gene by about its standard deviation."""
+    values, rows, columns = uneven_batches(values, np.zeros(len(values)), rng)
+    return values, rows, {"plate": columns["x"]}
+
+
 FAULTS: dict[str, Callable[[np.ndarray, np.ndarray, np.random.Generator], Planted]] = {
     "preselected_features": chosen_genes,
     "synthetic_samples": mixed_samples,
     "other_explanation": uneven_batches,
     "outcome_in_correction": corrected_batches,
+    "unusual_samples": scrambled_sample,
+    "batch_shift": shifted_plate,
 }
 
 
@@ -118,7 +131,7 @@ def main() -> None:
             print(f"{task.name}: refused: {error}")
             continue
         for finding in (*dataset.account.findings, *account.findings):
-            print(f"{task.name}: {finding.kind} ({finding.level}): {', '.join(list(finding.names)[:3])}")
+            print(f"{task.name}: {finding.kind} ({finding.level}): {listing(finding.names, 3)}")
         joined += cohort.table["group"].duplicated(keep=False).sum()
         samples += len(cohort.table)
         found.append(planted(dataset, cohort, config, seed))

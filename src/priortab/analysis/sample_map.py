@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from priortab.data.checks.batches import column_bases
+from priortab.data.checks.batches import column_bases, some_rows
 from priortab.data.checks.likeness import variable_profiles
 from priortab.data.checks.linear import explained_share
 from priortab.data.cohort import Cohort
@@ -11,7 +11,8 @@ from priortab.io.columns import as_classes, is_numeric
 from priortab.io.roles import has_role
 
 COMPONENTS = 5
-OUTCOME = "(outcome)"  # its name among the columns of the sheet
+# Among the columns of the sheet, the name of the outcome, and what starts that of a measure of quality.
+OUTCOME, MEASURED = "(outcome)", "(measured) "
 MAX_DISTINCT = 0.9  # text with more distinct values than this share of the samples names them
 
 
@@ -58,9 +59,9 @@ def principal_components(cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
         profiles = variable_profiles(cohort.matrix[:, columns[0] : columns[-1] + 1])
         if (count := min(COMPONENTS, len(profiles) - 1, profiles.shape[1])) < 2:
             continue
-        points = scanpy.AnnData(profiles)
+        points = scanpy.AnnData(profiles.astype(float))
         scanpy.pp.pca(points, count, svd_solver="arpack" if count < profiles.shape[1] else "full")
-        scores = pd.DataFrame(points.obsm["X_pca"].astype(float), columns=names[:count])
+        scores = pd.DataFrame(points.obsm["X_pca"].astype(float).round(3), columns=names[:count])
         places.append(scores.assign(sample=samples_of(cohort), modality=modality))
         shares += [
             (modality, *each)
@@ -76,12 +77,12 @@ def component_associations(sample_map: pd.DataFrame, columns: pd.DataFrame) -> p
 
     Both tables list the samples in the same order.
     """
-    lines = []
+    lines, chosen = [], some_rows(len(columns))
     maps = {
-        name: rows.filter(regex=r"^PC").dropna(axis=1)
+        name: rows.iloc[chosen].filter(regex=r"^PC").dropna(axis=1)
         for name, rows in sample_map.groupby("modality", sort=False)
     }
-    for name, column in columns.items():
+    for name, column in columns.iloc[chosen].items():
         if not (bases := list(column_bases(column, has_role(name, "technical")))):
             continue
         for modality, components in maps.items():
@@ -110,7 +111,8 @@ def _sample_outcomes(cohort: Cohort) -> pd.Series:
         values = table["event" if cohort.task.is_censored else "target"].astype(float)
         values -= values.groupby(table["treatment"]).transform("mean")
     elif (labels := _labels(cohort)) is not None:
-        return labels.astype(object).groupby(table["sample"]).agg(lambda each: each.mode()[0])
+        counts = table.assign(label=labels.astype(object)).groupby(["sample", "label"]).size()
+        return counts.sort_values(kind="stable").reset_index("label")["label"].groupby("sample").last()
     else:
         values = table["target"]
     return values.groupby(table["sample"]).mean().map(lambda value: f"{np.round(value, 12):.6g}")

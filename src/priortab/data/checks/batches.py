@@ -16,6 +16,11 @@ LARGE_SHIFT, MAX_P_VALUE = 0.1, 0.05
 MAX_SAMPLES = 1000  # enough to show a large shift
 
 
+def some_rows(count: int) -> np.ndarray:
+    """Choose at most MAX_SAMPLES rows, always the same ones."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:MAX_SAMPLES])
+
+
 def column_bases(column: pd.Series, is_technical: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield, for each way to read a column, which rows have a value and an orthonormal basis for those rows."""
     for design in column_designs(as_classes(column), is_technical):
@@ -31,7 +36,7 @@ def batch_shift(
     names = [name for name in sheet if name == batch or has_role(name, "technical")]
     if not names:
         return None
-    rows = np.sort(np.random.default_rng(0).permutation(len(sheet))[:MAX_SAMPLES])
+    rows = some_rows(len(sheet))
     shares: dict[str, float] = {}
     for name in names:
         for known, basis in column_bases(sheet[name].iloc[rows], is_technical=True):

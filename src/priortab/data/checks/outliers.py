@@ -21,8 +21,9 @@ NEIGHBOUR = (
 UNJUDGED_SCALES = ("mutations", "cell_counts")  # sound samples of these differ too much
 MIN_AT_FLOOR = 0.001  # the share of values at the minimum, from which that means "not detected"
 # An outlier passes one of these multiples of the median sample's measure, and lies MIN_Z deviations from it.
-LOW_DEPTH, LOW_DETECTED, LOW_CORRELATION, HIGH_DISTANCE, MIN_Z = 0.1, 0.5, 0.35, 5.0, 3.0
+LOW_DEPTH, LOW_DETECTED, LOW_CORRELATION, HIGH_DISTANCE, MIN_Z = 0.05, 0.5, 0.35, 5.0, 3.0
 MIN_CORRELATION_LOST = 0.15
+LOW_DEPTH_IF_NOISY, NOISY = 0.15, 2.5  # noise is one minus the correlation
 MAX_DISTANT_SHARE = 0.05  # more samples than this, far from the rest, are a batch or a kind of tissue
 
 
@@ -41,7 +42,7 @@ def sample_quality(dataset: Dataset, samples: pd.Index) -> pd.DataFrame:
         scale = dataset.normalisation[modality].scale
         measured = _measure(dataset.matrix[:, columns[0] : columns[-1] + 1], rows, scale).set_axis(samples)
         if scale == "counts" and modality in (dataset.totals or {}):
-            measured.insert(0, "depth", np.array((dataset.totals or {})[modality])[rows])
+            measured.insert(0, "depth", np.rint((dataset.totals or {})[modality])[rows].astype(int))
         suffix, place = (f":{modality}", f" in {modality}") if modalities.ngroups > 1 else ("", "")
         for found in _reasons(measured, len(columns)) if "correlation" in measured else ():
             reasons[found.index] += "; " + found + place
@@ -111,12 +112,19 @@ def _reasons(measured: pd.DataFrame, features: int) -> Iterator[pd.Series]:
         usual = measured[name].median()
         return measured[name][is_found].map(lambda value: text.format(value, usual)).astype(object)
 
-    for name, share, noun in (("depth", LOW_DEPTH, "reads"), ("detected", LOW_DETECTED, "features detected")):
-        if name in measured:
-            is_low = (measured[name] < share * measured[name].median()) & _is_far(np.log1p(measured[name]))
-            yield described(name, is_low, f"{{:,.0f}} {noun}, against a median of {{:,.0f}}")
-
     correlation, usual = measured["correlation"], measured["correlation"].median()
+    if "depth" in measured:
+        is_noisy = 1 - correlation > NOISY * (1 - usual)
+        is_shallow = (
+            measured["depth"] < np.where(is_noisy, LOW_DEPTH_IF_NOISY, LOW_DEPTH) * measured["depth"].median()
+        )
+        text = "{:,.0f} reads, against a median of {:,.0f}"
+        yield described("depth", is_shallow & _is_far(np.log1p(measured["depth"])), text)
+
+    is_sparse = measured["detected"] < LOW_DETECTED * measured["detected"].median()
+    text = "{:,.0f} features detected, against a median of {:,.0f}"
+    yield described("detected", is_sparse & _is_far(np.log1p(measured["detected"])), text)
+
     by_chance = 5 / np.sqrt(min(features, COMPARED_FEATURES / 2))
     is_lost = (1 - correlation > HIGH_DISTANCE * (1 - usual)) & (correlation < usual - MIN_CORRELATION_LOST)
     is_unlike = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from priortab.analysis.sample_map import OUTCOME, wide
+from priortab.analysis.sample_map import MEASURED, OUTCOME, wide
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
 from priortab.report.charts import PALE, Points, scatter
@@ -14,7 +14,7 @@ from priortab.report.results import Experiment
 MAX_POINTS, MAX_COLUMNS, MAX_ROWS = 10_000, 10, 100
 MIN_R_SQUARED, MAX_P_VALUE = 0.2, 0.001  # of a column that is said to go with a component
 MEASURES = {
-    "depth": "Depth, millions of reads",
+    "depth": "Depth",
     "detected": "Features detected",
     "correlation": "Correlation with nearest samples",
 }
@@ -40,7 +40,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         yield _map(experiment, modality, f"sample_map_{number}")
     yield from filter(None, [_quality(experiment, quality), _associations(experiment)])
     frame = quality.drop(columns=["outlier", "reason"]).head(MAX_ROWS)
-    frame = frame.rename(columns=lambda name: words.capital(name).replace(":", ", "))
+    frame = frame.set_index("sample").rename(columns=_measure_title).reset_index(names="Sample")
     note = "Depth is the sum of the counts. The correlation is with a sample's third most similar sample."
     yield Table("sample_quality", "Each sample's quality", frame, note, folded=True, data=quality)
 
@@ -57,15 +57,18 @@ def outlier_sentence(experiment: Experiment) -> str:
 
 def _title_of(experiment: Experiment, column: str) -> str:
     """Name a column of `sample_annotations` or a measure of `sample_quality` for the reader."""
+    if column.startswith(MEASURED):
+        return _measure_title(column.removeprefix(MEASURED)).lower()
     if column != OUTCOME:
-        return (
-            column.removeprefix("(").removesuffix(")")
-            if column.startswith(("(depth", "(detected"))
-            else column
-        )
+        return column
     if experiment.is_screen and len(experiment.classes) <= 2:
         return f"{words.outcome(experiment)}, relative to other samples"
     return words.outcome(experiment)
+
+
+def _measure_title(column: str) -> str:
+    measure, _, modality = column.partition(":")
+    return MEASURES[measure] + (f" ({modality})" if modality else "")
 
 
 def _colours(experiment: Experiment) -> pd.DataFrame:
@@ -79,7 +82,7 @@ def _colours(experiment: Experiment) -> pd.DataFrame:
         sheet[OUTCOME] = pd.Categorical(sheet[OUTCOME], experiment.classes)
     measures = quality.drop(columns=["outlier", "reason"])
     flags = pd.Categorical.from_codes(quality["outlier"].astype(int), list(PALETTE))
-    measures = measures.loc[:, measures.nunique() > 1].assign(quality=flags)
+    measures = measures.loc[:, measures.nunique() > 1].rename(columns=_measure_title).assign(Quality=flags)
     return pd.concat([sheet.rename(columns=lambda name: _title_of(experiment, name)), measures], axis=1)
 
 
@@ -117,20 +120,18 @@ def _quality(experiment: Experiment, quality: pd.DataFrame) -> Figure | None:
     """Plot the measures of quality against each other. Those that all samples share are left out."""
     colours = _colours(experiment)
     measures = quality.set_index("sample").drop(columns=["outlier", "reason"]).loc[colours.index]
-    axes = {}
-    for name, values in measures.loc[:, measures.nunique() > 1].items():
-        measure, _, modality = name.partition(":")
-        title = MEASURES[measure] + (f" ({modality})" if modality else "")
-        axes[title] = values / 1e6 if measure == "depth" else values
+    axes = {_measure_title(name): values for name, values in measures.items() if values.nunique() > 1}
     if not axes:
         return None
     if len(axes) == 1:
         in_order = pd.Series(np.arange(1, len(quality) + 1), quality["sample"])
         axes = {"Samples, in the order of their names": in_order[colours.index]} | axes
-    quality_first = colours.iloc[:, np.roll(np.arange(colours.shape[1]), 1)]
-    points = Points(pd.DataFrame(axes), quality_first, PALETTE, _outliers(colours))
+    outliers = _outliers(colours)
+    if len(outliers):  # the quality is then shown first
+        colours = colours.iloc[:, np.roll(np.arange(colours.shape[1]), 1)]
+    points = Points(pd.DataFrame(axes), colours, PALETTE, outliers)
     return scatter(
-        points, "sample_quality", "Quality of the samples", "A failed assay lies far below the rest."
+        points, "sample_quality", "Quality of the samples", "A failed assay would lie far below the rest."
     )
 
 

@@ -4,6 +4,9 @@
 const INK = "#1d2733";
 const MAX_NAMED = 6; // points in one tooltip
 const brief = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const tickLabel = (value) =>
+  Math.abs(value) >= 1e5 ? compact.format(value) : value.toLocaleString("en", { maximumSignificantDigits: 6 });
 
 Chart.defaults.color = INK;
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
@@ -87,7 +90,7 @@ function optionsOf(data, view) {
   const axis = (side) => ({
     title: { display: true, text: brief(data.axes[view[side]].title, 50) },
     grid: { color: "#eef1f4" },
-    ticks: { maxTicksLimit: 9, includeBounds: false, maxRotation: 0 },
+    ticks: { maxTicksLimit: 9, includeBounds: false, maxRotation: 0, callback: tickLabel },
     ...(view.zoom?.[side] ?? rangeOf(data.axes[view[side]].values)),
   });
   const describe = ({ raw: { place } }) =>

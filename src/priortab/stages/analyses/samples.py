@@ -46,6 +46,7 @@ def map_samples(cohort: Cohort, sample_quality: pd.DataFrame, sample_annotations
     """Place the samples on their principal components, and find the columns that go with each."""
     places, components = sample_map.principal_components(cohort)
     measures = sample_quality.set_index("sample").filter(regex="^(depth|detected)")
-    columns = sample_map.wide(sample_annotations).join(measures.add_prefix("(").add_suffix(")"), how="outer")
+    measures = measures.map("{:.6g}".format, na_action="ignore")  # as text, like the sheet
+    columns = sample_map.wide(sample_annotations).join(measures.add_prefix(sample_map.MEASURED), how="outer")
     associations = sample_map.component_associations(places, columns.loc[sample_map.samples_of(cohort)])
     return {"sample_map": places, "components": components, "component_associations": associations}
