@@ -1,9 +1,12 @@
 """An experiment's questions and their answers, in the order of the page. Every verdict comes from a table."""
 
+from dataclasses import replace
+
 from priortab.report import decisions, gains, gene_words, pathway_words, signal
 from priortab.report.blocks import Answer
 from priortab.report.results import Experiment
 from priortab.report.sections import published
+from priortab.report.words import NO_GAIN, capital
 
 QUESTIONS = (
     signal.predictable,
@@ -22,8 +25,27 @@ QUESTIONS = (
     pathway_words.top_pathways,
     gene_words.small_panel,
 )
+# The questions that ask whether something improved the predictions, and that thing.
+ADDITIONS = {
+    gains.prior_helped: "prior knowledge",
+    gains.references_helped: "learning from earlier studies",
+    gains.transfer_helped: "starting from another cohort's network",
+    signal.omics_added: "adding the omics to the covariates",
+}
+GAIN_LEADS = {
+    "better": "{} improved the predictions.",
+    "worse": "{} did not improve the predictions.",
+    "plain": "{} may have helped, but not enough to rely on.",
+    "unclear": "these data cannot tell whether {} improves the predictions.",
+    "warning": "any gain from {} is in doubt.",
+    NO_GAIN: "{} made no difference that matters.",
+}
 
 
 def answers(experiment: Experiment) -> list[Answer]:
     """Answer the questions that apply to an experiment."""
-    return [answer for question in QUESTIONS if (answer := question(experiment))]
+    found = {question: answer for question in QUESTIONS if (answer := question(experiment))}
+    for question in found.keys() & ADDITIONS.keys():
+        lead = GAIN_LEADS[NO_GAIN if found[question].short == NO_GAIN else found[question].tone]
+        found[question] = replace(found[question], lead=capital(lead.format(ADDITIONS[question])))
+    return list(found.values())

@@ -33,8 +33,10 @@ def best_model(experiment: Experiment) -> Answer | None:
         advice = f"The headline is about {headline_model}, which {fixed}; it did not clearly beat naive."
     if close := [name for name in rivals if not experiment.beats(top, name)]:
         text += f", but cannot be told apart from {joined(close, 5, 'or')}."
-        return Answer(question, "No clear winner", "unclear", f"{text} {advice}")
-    return Answer(question, top, "better", f"{text}, and is clearly ahead of the rest. {advice}")
+        lead = f"No model is clearly ahead, so the answers are about {headline_model}, which was chosen in advance."
+        return Answer(question, "No clear winner", "unclear", f"{text} {advice}", lead)
+    text += f", and is clearly ahead of the rest. {advice}"
+    return Answer(question, top, "better", text, f"The {top} model clearly did best.")
 
 
 def prior_helped(experiment: Experiment) -> Answer | None:

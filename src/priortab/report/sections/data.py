@@ -29,7 +29,7 @@ def processing_log(experiment: Experiment) -> Iterator[Block]:
 
 def account_table(account: pd.DataFrame, title: str, note: str, folded: bool = True) -> Table:
     frame = account.assign(names=account["names"].map(_first_names)).rename(columns=str.capitalize)
-    return Table("account", title, frame, note, folded)
+    return Table("account", title, frame, note, folded, data=account)
 
 
 def _first_names(names: str) -> str:
@@ -58,7 +58,7 @@ def mistakes(experiment: Experiment) -> Iterator[Block]:
     frame = table.head(MAX_ROWS).drop(columns=[] if task.has_classes else "confidence")
     note = f"The worst first. All {len(table):,} are in {experiment.place.format('mistakes')}."
     frame = frame.rename(columns=lambda name: names.get(name, name.capitalize()))
-    yield Table("mistakes", "What was observed and predicted", frame, note, folded=True)
+    yield Table("mistakes", "What was observed and predicted", frame, note, folded=True, data=table)
 
 
 def dropped(experiment: Experiment) -> Iterator[Block]:

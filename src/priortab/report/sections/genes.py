@@ -147,12 +147,7 @@ def model_rankings(experiment: Experiment) -> Iterator[Block]:
     )
     note += gene_words.noise_warning(experiment, ranked)
     frame = frame.rename(columns={"name": noun}).rename(columns=str.capitalize)
-    yield Table(
-        "top_features",
-        f"The top {noun}s of each model",
-        frame,
-        note,
-        folded=True,
-        lists_genes=True,
-        data=pd.concat(ranked.values()).drop(columns="name"),
-    )
+    whole = experiment.importance.pivot(index="feature", columns="model", values="rank")[list(ranked)]
+    whole = whole.sort_values(list(ranked)).astype("Int64").add_prefix("rank in ").reset_index()
+    title = f"The top {noun}s of each model"
+    yield Table("top_features", title, frame, note, folded=True, lists_genes=True, data=whole)

@@ -79,7 +79,13 @@ def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
         frame.sort_values("Lowest FDR", kind="stable").head(MAX_ROWS).rename_axis("Treatment").reset_index()
     )
     return Table(
-        "treatment_genes", f"{capital(noun)}s for each treatment", frame, note, folded=True, lists_genes=True
+        "treatment_genes",
+        f"{capital(noun)}s for each treatment",
+        frame,
+        note,
+        folded=True,
+        lists_genes=True,
+        data=genes,
     )
 
 
@@ -120,7 +126,8 @@ def _selective(table: pd.DataFrame, experiment: Experiment) -> Table:
         note += f"Over all samples, the first choice was observed at {seen}, where 0 is chance. "
     note += f"Up to three for every sample are in {experiment.place.format('selective_treatments')}."
     title = f"Unusually good treatments, by {experiment.best}"
-    return Table("selective_treatments", title, frame.rename(columns=str.capitalize), note, folded=True)
+    frame = frame.rename(columns=str.capitalize)
+    return Table("selective_treatments", title, frame, note, folded=True, data=table)
 
 
 def _correlations(scores: pd.DataFrame, model: str) -> Figure:
@@ -168,4 +175,7 @@ def _ranked(predictions: pd.DataFrame, experiment: Experiment) -> Table:
         f"{experiment.place.format('predictions')}."
     )
     title = f"Each sample's {RANKS} most promising treatments, by {experiment.best}"
-    return Table("ranked_treatments", title, frame.rename(columns=str.capitalize), note, folded=True)
+    whole = predictions.sort_values(["sample", "rank"])[list(frame)]
+    return Table(
+        "ranked_treatments", title, frame.rename(columns=str.capitalize), note, folded=True, data=whole
+    )
