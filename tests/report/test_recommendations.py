@@ -76,7 +76,7 @@ def test_a_leak_changes_the_first_answer_and_withdraws_the_advice(real):
     )
     assert result.answers.loc[FIRST, "answer"] == "In doubt: the features seem chosen by the outcome"
     assert result.answers.loc[FIRST, "explanation"].startswith(
-        "No feature is unrelated to y; give all genes."
+        "The score may mislead, as the features seem chosen by the outcome. No feature is unrelated to y; give all"
     )
     assert "but the features seem chosen by the outcome" in signal.headline(result._experiment)
     assert result.answers["answer"].iloc[1:].tolist() == ["Unclear"]

@@ -97,7 +97,7 @@ class Result:
         """The report's questions as the index, with a short `answer` and its `explanation`."""
         from priortab.report.answers import answers
 
-        lines = [(answer.question, answer.short, answer.text) for answer in answers(self._experiment)]
+        lines = [(answer.question, answer.short, answer.explanation) for answer in answers(self._experiment)]
         return pd.DataFrame(lines, columns=["question", "answer", "explanation"]).set_index("question")
 
     def model(self, name: str | None = None) -> SavedModel:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from natsort import natsorted
 
 from priortab.analysis.sample_map import MEASURED, OUTCOME, wide
+from priortab.io.roles import has_role
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text
-from priortab.report.charts import PALE, Points, scatter
+from priortab.report.charts import MAX_LEVELS, PALE, Points, scatter
 from priortab.report.results import Experiment
 
 MAX_POINTS, MAX_COLUMNS, MAX_ROWS = 10_000, 10, 100
@@ -78,6 +80,11 @@ def _colours(experiment: Experiment) -> pd.DataFrame:
         rank = np.random.default_rng(0).random(len(quality)) - quality["outlier"].to_numpy()
         quality = quality.iloc[np.sort(np.argsort(rank)[:MAX_POINTS])]
     sheet = wide(experiment.table("sample_annotations")).reindex(quality.index)
+    for name in sheet:
+        if (
+            has_role(name, "technical") and sheet[name].nunique() <= MAX_LEVELS
+        ):  # plate 12 is no more than plate 3
+            sheet[name] = pd.Categorical(sheet[name], natsorted(sheet[name].dropna().unique()))
     if experiment.classes and sheet[OUTCOME].isin(experiment.classes).all():
         sheet[OUTCOME] = pd.Categorical(sheet[OUTCOME], experiment.classes)
     measures = quality.drop(columns=["outlier", "reason"])
@@ -97,6 +104,8 @@ def _map(experiment: Experiment, modality: str, name: str) -> Figure:
     places = places[places["modality"] == modality].set_index("sample").loc[colours.index, shares.index]
     places.columns = [f"{component} ({share:.0%})" for component, share in shares.items()]
     note = "Principal components, with their shares of the variance: near samples are alike. "
+    if experiment.summary["cohorts"]:
+        note += "Each cohort was standardised by itself, so they overlap. "
     note += _goes_with(experiment, modality)
     if len(colours) < experiment.summary["samples"]:
         note += f" It shows {len(colours):,} samples, drawn at random."
@@ -120,6 +129,7 @@ def _quality(experiment: Experiment, quality: pd.DataFrame) -> Figure | None:
     """Plot the measures of quality against each other. Those that all samples share are left out."""
     colours = _colours(experiment)
     measures = quality.set_index("sample").drop(columns=["outlier", "reason"]).loc[colours.index]
+    measures = measures[measures.isna().any().sort_values(kind="stable").index]  # a cohort may lack a measure
     axes = {_measure_title(name): values for name, values in measures.items() if values.nunique() > 1}
     if not axes:
         return None
