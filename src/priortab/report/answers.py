@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from priortab.report import decisions, gains, gene_words, pathway_words, signal
+from priortab.report import cohort_words, decisions, gains, gene_words, pathway_words, signal
 from priortab.report.blocks import Answer
 from priortab.report.results import Experiment
 from priortab.report.sections import published
@@ -11,6 +11,7 @@ from priortab.report.words import NO_GAIN, capital
 QUESTIONS = (
     signal.predictable,
     signal.input_warnings,
+    cohort_words.holds_in_new_cohort,
     gains.best_model,
     gains.prior_helped,
     published.beats_published,

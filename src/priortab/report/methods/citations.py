@@ -17,6 +17,8 @@ REFERENCES = {
     "tmm": "Robinson MD, Oshlack A (2010). A scaling normalization method for differential expression analysis of "
     "RNA-seq data. Genome Biology 11:R25.",
     "interval": "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52.",
+    "random_effects": "DerSimonian R, Laird N (1986). Meta-analysis in clinical trials. Controlled Clinical Trials "
+    "7:177-188.",
     "fdr": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful "
     "approach to multiple testing. Journal of the Royal Statistical Society B 57:289-300.",
     "sam": "Tusher VG, Tibshirani R, Chu G (2001). Significance analysis of microarrays applied to the ionizing "

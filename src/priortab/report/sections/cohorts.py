@@ -45,7 +45,8 @@ def _forest(experiment: Experiment, metric: str, name: str) -> Figure | None:
     axes = drawing.new_axes(HALF, max(drawing.HEIGHT, drawing.rows_height(len(table) + 2)))
     weights = np.array(experiment.summary.get("split_weights", table["samples"]))
     axes.hlines(rows, table["low"], table["high"], color=BLUE, linewidth=1.2)
-    axes.scatter(table["score"], rows, 8 + 70 * weights / weights.max(), BLUE, "s", linewidths=0, zorder=3)
+    areas = 8 + 70 * weights / weights.max()
+    axes.scatter(table["score"], rows, areas, color=BLUE, marker="s", linewidths=0, zorder=3)
     labels = [f"{short(cohort, 18)} ({samples:,})" for cohort, samples in table["samples"].items()]
     figures = [_score_cell(*scores, digits=2) for scores in table[["score", "low", "high"]].to_numpy()]
     note = "Each cohort's share of splits that mix the cohorts, with its number of samples and 95% interval."

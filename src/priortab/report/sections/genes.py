@@ -8,7 +8,7 @@ import pandas as pd
 from priortab.analysis.importance import TOP, top_size
 from priortab.data.features import shown_names
 from priortab.report import drawing, gene_words, words
-from priortab.report.blocks import Block, Figure, Lookup, Table, Text
+from priortab.report.blocks import Block, Figure, Formatted, Lookup, Table, Text
 from priortab.report.downloads import pack_json
 from priortab.report.heat_map import draw_heat_map
 from priortab.report.results import Experiment
@@ -52,6 +52,11 @@ def _table(experiment: Experiment) -> Table:
     if experiment.gene_tests["contrasts"] > 1:
         frame["Treatment" if experiment.is_screen else "Class"] = top["contrast"]
     frame[heading] = top.get("hazard_ratio", top["effect"])
+    if experiment.cohorts:
+        frame["Cohorts that agree"] = [
+            Formatted(f"{agree} of {count}", agree, measured=count)
+            for agree, count in top[["agree", "cohorts"]].to_numpy()
+        ]
     frame["Stability"], frame["FDR"] = top["stability"], top["fdr"]
     importance = experiment.importance
     for model in list(experiment.rankings)[:4]:

@@ -9,6 +9,7 @@ from priortab.report.blocks import Block, Figure
 from priortab.report.results import Experiment
 from priortab.report.sections import (
     classification,
+    cohorts,
     data,
     gene_sets,
     genes,
@@ -44,6 +45,7 @@ def of_study(name: str, section: Section) -> Section:
 
 # The first of these that applies opens an experiment. Any other is shown under "Predictions".
 LEAD_FIGURES: tuple[Callable[[Experiment], Figure | None], ...] = (
+    cohorts.forest,
     classification.roc,
     survival.kaplan_meier_curves,
     regression.within_treatments,
@@ -57,11 +59,12 @@ NEXT_STEPS: dict[str, Section] = {
 }
 SECTIONS: dict[str, Section] = {
     "Samples": samples.blocks,
+    "Cohorts": cohorts.blocks,
     "Genes": together(genes.blocks, genes.model_rankings),
     "Signature": signature.blocks,
     "Pathways": together(pathways.blocks, gene_sets.blocks, neighbourhood.blocks, insides.drugs),
     "Inside the networks": insides.blocks,
-    "Predictions": together(classification.blocks, survival.blocks),
+    "Predictions": together(classification.blocks, survival.blocks, cohorts.calibration),
     "Drugs": treatments.blocks,
     "Models": together(scores.blocks, scores.costs),
     "Sample size": signal.blocks,
