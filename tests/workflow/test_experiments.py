@@ -46,6 +46,8 @@ def test_the_gene_list_and_the_signature_hold_the_planted_genes(finished, table)
         assert (set(genes["gene"]), set(genes["direction"])) == (planted, {"higher"})
     enriched = table("status", "enrichment").query("model == 'genes.tsv' and adjusted_p_value < 0.05")
     assert enriched["gene_set"].tolist() == [PLANTED_PATHWAY]
+    first = table("status", "pathways").iloc[0]
+    assert (first["gene_set"], first["direction"], first["stands_out"]) == (PLANTED_PATHWAY, "higher", True)
     assert table("level", "signature")["gene"][0] == PLANTED_GENE
     assert (finished / "results/experiments/level/models/signature/bundle.json").is_file()
 
@@ -121,6 +123,9 @@ def test_a_saved_model_scores_a_new_cohort(finished):
     predictions = pd.read_table(finished / "results/predictions/others/predictions.tsv", index_col="sample")
     status = pd.read_csv(finished / "others_samples.csv", index_col="sample")["status"]
     assert (predictions["predicted"].loc[status.index] == status).mean() > 0.75
+    activity = pd.read_table(finished / "results/predictions/others/predictions.pathway_activity.tsv")
+    planted = activity.set_index("gene_set").loc[PLANTED_PATHWAY, status.index].astype(float)
+    assert abs(planted.corr(status == status.iloc[0])) > 0.5
 
 
 def test_the_report_covers_every_experiment(finished):

@@ -121,6 +121,7 @@ predictions:
   others:
     experiment: status
     model: ridge
+    pathways: [pathways]
     matrices:
       expression: {path: others.csv}
     samples: {path: others_samples.csv}
