@@ -64,8 +64,8 @@ def principal_components(cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
         scores = pd.DataFrame(points.obsm["X_pca"].astype(float).round(3), columns=names[:count])
         places.append(scores.assign(sample=samples_of(cohort), modality=modality))
         shares += [
-            (modality, *each)
-            for each in zip(names, points.uns["pca"]["variance_ratio"].tolist(), strict=False)
+            (modality, *pair)
+            for pair in zip(names, points.uns["pca"]["variance_ratio"].tolist(), strict=False)
         ]
     table = pd.concat(places, ignore_index=True) if places else pd.DataFrame()
     variances = pd.DataFrame(shares, columns=["modality", "component", "variance"])

@@ -10,7 +10,7 @@ from priortab.config.masks import GeneSetMask
 from priortab.data.inspection import priors_off
 from priortab.data.summaries import losses, outcome
 from priortab.errors import InputError, listing
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.models.settings import Settings
 from priortab.priors.graph import Graph
 from priortab.stages import inputs
@@ -82,7 +82,7 @@ class Checker:
         sources = (
             [*config.source_names, self.settings.nomenclature] if config.has_genes else config.source_names
         )
-        if absent := [each for each in sources if not Path(source_path(self.settings, each)).exists()]:
+        if absent := [source for source in sources if not Path(source_path(self.settings, source)).exists()]:
             self._warn(
                 f"not checked, as {listing(absent)} must be fetched first; `priortab run download` does that"
             )
@@ -111,7 +111,7 @@ class Checker:
         if dataset.reader == "files" and not (dataset.has_genes or config.graph or config.enrichment):
             self._tell([priors_off(dataset.identifiers, pd.Index(cohort.features["feature"]))])
         self._gene_sets(job, runner)
-        paths = [each.path or "" for each in config.references]
+        paths = [reference.path or "" for reference in config.references]
         if any(path.startswith("results/") and not Path(path).exists() for path in paths):
             self._warn("the references are not checked, as one is a model that the run has yet to make")
         else:
@@ -141,11 +141,13 @@ class Checker:
                 self._warn(finding.text)
 
     def _has_graph(self, name: str) -> bool:
-        """Whether it is quick to assemble, or has been built here."""
+        """Test whether a graph is quick to assemble, or has been built here."""
         readings = graph_readings(self.settings, name)
-        own = {file for reading in readings for file in reading.own_files}
-        files = {file for each in readings for part in each.inputs(self.settings).values() for file in part}
-        published = [Path(file) for file in files - own]
+        users_files = {file for reading in readings for file in reading.own_files}
+        files = {
+            file for reading in readings for part in reading.inputs(self.settings).values() for file in part
+        }
+        published = [Path(file) for file in files - users_files]
         if all(map(Path.exists, published)) and sum(f.stat().st_size for f in published) < MAX_GRAPH_BYTES:
             return True
         if ((folder := Path("results/graphs", name)) / "summary.tsv").exists():
@@ -167,7 +169,7 @@ class Checker:
                 self._tell([f"{len(units):,} of the {len(library):,} sets of {mask.gene_sets} fit the mask"])
 
 
-def _matched_drugs(account: Account) -> list[str]:
+def _matched_drugs(account: ProcessingLog) -> list[str]:
     headings = {
         "mapped": "drugs matched in the graph",
         "kept": "drugs not in the graph, which get learned vectors unless `drug_tables` gives their targets",

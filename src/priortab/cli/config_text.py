@@ -39,7 +39,7 @@ OWN_PRIORS = """\
 
 
 def config_text(config: dict[str, Any]) -> str:
-    """Write a config that has one experiment. Comments hold nothing from the user's files."""
+    """Write a config with one dataset and one experiment. Comments hold nothing from the user's files."""
     (experiment,) = config["experiments"].values()
     lines = [HEADER]
     for section in sorted(config, key=lambda section: section == "experiments"):
@@ -62,7 +62,7 @@ def _lines(mapping: dict[str, Any], parents: tuple[str, ...]) -> Iterator[str]:
 
 
 def _inline(value: Any) -> str:
-    """A value on one line, quoted wherever YAML would read it as something else."""
+    """Write a value on one line, quoted wherever YAML would read it as something else."""
     style = '"' if isinstance(value, str) and not value.isprintable() else None
     text = yaml.safe_dump(
         [value], default_flow_style=True, default_style=style, allow_unicode=True, width=10**9

@@ -63,19 +63,19 @@ class ReferenceConfig(Section):
 
 
 def with_references_named(config: Mapping[str, Any]) -> dict[str, Any]:
-    """A config whose references are written in full. Those that need a cohort of their own become experiments."""
+    """Write a config's references in full. Those that need a cohort of their own become experiments."""
     config = dict(config)
     experiments = config.get("experiments")
     if not isinstance(experiments, dict) or not any(
-        isinstance(each, dict) and each.get("references") for each in experiments.values()
+        isinstance(entry, dict) and entry.get("references") for entry in experiments.values()
     ):
         return config
     config = deepcopy(config) | {"run": config.get("run") or list(experiments)}
     for entry in list(config["experiments"].values()):
         if isinstance(entry, dict) and (written := entry.get("references")):
             entry["references"] = [
-                _in_full(each, entry, config)
-                for each in (written if isinstance(written, list) else [written])
+                _in_full(reference, entry, config)
+                for reference in (written if isinstance(written, list) else [written])
             ]
     return config
 
@@ -104,16 +104,19 @@ def _in_full(written: Any, entry: dict[str, Any], config: dict[str, Any]) -> Any
 
 
 def _add(config: dict[str, Any], dataset: dict[str, Any], entry: dict[str, Any]) -> str:
-    """An experiment that is only read. Those that several name are added once."""
+    """Add an experiment that is only read, and return its name. One that several name is added once."""
     entry = entry | {"graph": "none", "mask": "walks", "models": [], "enrichment": [], "references": []}
     for key in ("transfer", "studies", "settings", "importance", "bundles"):
         entry.pop(key, None)
     for number in range(1, len(config["experiments"]) + 2):
         name = f"reference_{number}"
-        own = entry | {"dataset": name}
-        if (config["datasets"].get(name, dataset), config["experiments"].get(name, own)) == (dataset, own):
+        new = entry | {"dataset": name}
+        if (config["datasets"].get(name, dataset), config["experiments"].get(name, new)) == (
+            dataset,
+            new,
+        ):
             break
-    config["datasets"][name], config["experiments"][name] = dataset, own
+    config["datasets"][name], config["experiments"][name] = dataset, new
     return name
 
 
@@ -128,7 +131,7 @@ def _other_types(entry: dict[str, Any], config: dict[str, Any]) -> tuple[dict[st
 
 
 def _imported(file: Path, name: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
-    """One experiment of another config, and its dataset."""
+    """Read the dataset and the entry of one experiment of another config."""
     try:
         other = yaml.safe_load(file.read_bytes())
         (entry,) = [other["experiments"][name]] if name else other["experiments"].values()
@@ -141,9 +144,9 @@ def _imported(file: Path, name: str | None) -> tuple[dict[str, Any], dict[str, A
 
 
 def _rebased(section: Any, folder: Path) -> Any:
-    """With paths that start from that config's folder."""
+    """Make a section's paths start from its config's folder."""
     if isinstance(section, list):
-        return [_rebased(each, folder) for each in section]
+        return [_rebased(part, folder) for part in section]
     if not isinstance(section, dict):
         return section
     return {

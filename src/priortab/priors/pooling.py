@@ -18,7 +18,7 @@ from priortab.data.pooling.classes import CommonClasses, common_classes
 from priortab.data.pooling.matrices import Source, pool_matrices
 from priortab.data.pooling.sheets import naming_cohort, translate
 from priortab.findings import enforce
-from priortab.io.account import Account
+from priortab.io.account import ProcessingLog
 from priortab.io.columns import find_column, optional_column
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
@@ -35,7 +35,7 @@ class Member:
     @property
     def kept(self) -> pd.DataFrame:
         """The lines of the sheet that pass `keep`."""
-        return annotated_rows(self.dataset, self.config, self.settings.origin, Account())
+        return annotated_rows(self.dataset, self.config, self.settings.origin, ProcessingLog())
 
 
 def pool_cohorts(
@@ -44,16 +44,16 @@ def pool_cohorts(
     settings: Mapping[str, CohortSettings],
     time_unit: str | None,
     graph: Graph | None,
-) -> tuple[Cohort, Account]:
+) -> tuple[Cohort, ProcessingLog]:
     """Select, check and join the cohorts of one experiment. The log includes those of the datasets."""
-    account, members, labels, classes = Account(), {}, {}, None
+    account, members, labels, classes = ProcessingLog(), {}, {}, None
     for name, dataset in datasets.items():
         with naming_cohort(name):
-            own = settings[name]
-            dataset, keys = translate(dataset, shared.plain(), own.overrides, own.translation, own.origin)
-            members[name] = Member(dataset, CohortConfig(**keys), own)
+            its = settings[name]
+            dataset, keys = translate(dataset, shared.plain(), its.overrides, its.translation, its.origin)
+            members[name] = Member(dataset, CohortConfig(**keys), its)
             for heading in members[name].config.target_columns:
-                find_column(members[name].kept, heading, own.origin)
+                find_column(members[name].kept, heading, its.origin)
             labels[name] = seen_labels(dataset, keys)
     if shared.task_type.has_classes:
         classes = _match_classes(members, shared, account)
@@ -103,7 +103,9 @@ def pooled_dataset(cohort: Cohort) -> Dataset:
     return Dataset(cohort.matrix, samples, cohort.features.set_index("feature"), normalisation=normalisation)
 
 
-def _match_classes(members: Mapping[str, Member], shared: CohortConfig, account: Account) -> CommonClasses:
+def _match_classes(
+    members: Mapping[str, Member], shared: CohortConfig, account: ProcessingLog
+) -> CommonClasses:
     labels = {}
     for name, member in members.items():
         with naming_cohort(name):
@@ -127,7 +129,7 @@ def _with_classes(member: Member, labels: pd.Series) -> Member:
 
 
 def _select(
-    name: str, member: Member, classes: CommonClasses | None, graph: Graph | None, account: Account
+    name: str, member: Member, classes: CommonClasses | None, graph: Graph | None, account: ProcessingLog
 ) -> Cohort:
     """Select and check one cohort's rows, and add its log to `account` under its name."""
     with naming_cohort(name):
@@ -150,7 +152,7 @@ def _match_units(
     members: Mapping[str, Member],
     shared: CohortConfig,
     time_unit: str | None,
-    account: Account,
+    account: ProcessingLog,
 ) -> None:
     """Convert the times in `tables` to one unit and spell levels alike, in place, and report what does not match."""
     targets, findings = {name: table["target"] for name, table in tables.items()}, []
@@ -173,8 +175,8 @@ def _match_units(
         findings += units.other_units("label_units", f'"{shared.target_name}"', targets)
     for covariate in shared.covariates:
         column = COVARIATE + covariate
-        own = {name: table.pop(column) for name, table in tables.items() if column in table}
-        spelt, found = units.common_covariate(covariate, own)
+        columns = {name: table.pop(column) for name, table in tables.items() if column in table}
+        spelt, found = units.common_covariate(covariate, columns)
         for name, values in spelt.items():
             tables[name][column] = values
         findings += found
@@ -195,7 +197,9 @@ def _sources(members: Mapping[str, Member], tables: Mapping[str, pd.DataFrame]) 
     }
 
 
-def _join_tables(tables: Mapping[str, pd.DataFrame], shared: CohortConfig, account: Account) -> pd.DataFrame:
+def _join_tables(
+    tables: Mapping[str, pd.DataFrame], shared: CohortConfig, account: ProcessingLog
+) -> pd.DataFrame:
     """Stack the cohorts' rows. Groups and batches, and IDs if any repeats, take their cohort's name as a prefix."""
     table = pd.concat([table.assign(cohort=name) for name, table in tables.items()], ignore_index=True)
     prefix = table["cohort"] + ":"
@@ -211,14 +215,14 @@ def _join_tables(tables: Mapping[str, pd.DataFrame], shared: CohortConfig, accou
 
 
 def _find_shared_patients(
-    table: pd.DataFrame, matrix: np.ndarray, members: Mapping[str, Member], account: Account
+    table: pd.DataFrame, matrix: np.ndarray, members: Mapping[str, Member], account: ProcessingLog
 ) -> pd.Series:
     """Report patients who are in two cohorts. Return the groups with matching profiles joined, in case of `accept`."""
     ids = {}
     for name, member in members.items():
         sheet = member.dataset.samples
-        own = table.loc[table["cohort"] == name, "sample"]
-        sheet = sheet[sheet.index.isin(own) | (f"{name}:" + sheet.index).isin(own)]
+        samples = table.loc[table["cohort"] == name, "sample"]
+        sheet = sheet[sheet.index.isin(samples) | (f"{name}:" + sheet.index).isin(samples)]
         patients = optional_column(sheet, member.config.group)
         ids[name] = [sheet.index.to_series(), *([] if patients is None else [patients.dropna().astype(str)])]
     for finding in overlap.shared_ids(ids):

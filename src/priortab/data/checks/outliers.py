@@ -58,7 +58,7 @@ def sample_quality(dataset: Dataset, samples: pd.Index) -> pd.DataFrame:
 def failed_assays(dataset: Dataset, samples: pd.Index) -> Finding | None:
     """Report the outliers that no earlier finding has named."""
     named = [
-        name for each in dataset.account.findings if each.kind == "unusual_samples" for name in each.names
+        name for found in dataset.account.findings if found.kind == "unusual_samples" for name in found.names
     ]
     quality = sample_quality(dataset, samples)
     if (outliers := quality[quality["outlier"] & ~quality["sample"].isin(named)]).empty:
