@@ -36,7 +36,7 @@ def beats_published(experiment: Experiment) -> Answer | None:
     text = f"On the same test samples, {best} has {words.metric_name(experiment.metric)} "
     text += f"{number(rows['score'].iloc[0])}; {scores}. {_what_was_learned(experiment, rows.index)}"
     if handicaps := _handicaps(about.loc[rows.index]):
-        lead += f" {words.sentences(handicaps)}"
+        text += f" {words.sentences(handicaps)}"
         if short == YES:
             short, tone = "Yes, but not on fair terms", "warning"
     return Answer(QUESTION, short, tone, text, lead)
