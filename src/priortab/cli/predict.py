@@ -46,6 +46,11 @@ def predict(
         "depend on the other samples. Needs 20 samples. Calls and probabilities then need --prevalence or a "
         "few labelled samples.",
     ),
+    ranks: bool = flag(
+        "--ranks",
+        "For one or more samples from another platform or scale: score each alone, by the ranks of its own "
+        "values. Calls and probabilities then need a few labelled samples.",
+    ),
     prevalence: list[str] | None = option(
         "[CLASS=]SHARE",
         "With --standardise: the share of positives, or with the event by the horizon. `training` states "

@@ -47,6 +47,8 @@ class NewMatrix(MatrixFile):
 class PredictOptions(Section):
     standardise: bool = False
     """Standardise each feature within a new cohort of 20 or more: for another platform. Models of cohorts do."""
+    ranks: bool = False
+    """For another platform or scale, and any number of samples: score each alone, by the ranks of its own values."""
     prevalence: Annotated[
         Share | dict[Label, Share] | Literal["training"] | None, WrapValidator(_one_message)
     ] = None
@@ -83,6 +85,13 @@ class PredictOptions(Section):
         stated = [key for key in ("prevalence", "mean_outcome") if getattr(self, key) is not None]
         if len(stated) > 1:
             raise ValueError("give either prevalence or mean_outcome")
+        if self.ranks and self.standardise:
+            raise ValueError("give either ranks, to score each sample alone, or standardise, for a cohort")
+        if stated and self.ranks:
+            raise ValueError(
+                f"{stated[0]} describes a cohort, and cannot set the level of samples that are scored alone; label "
+                "a few samples in its place, or replace --ranks (`ranks`) with --standardise (`standardise`)"
+            )
         if not self.explain and self.top_genes != PredictOptions.model_fields["top_genes"].default:
             raise ValueError("top_genes is for explanations; add --explain (`explain`)")
         return self

@@ -15,3 +15,6 @@ class TrainingConfig(CohortConfig):
     matrix_identifiers: dict[str, Identifiers] = Field(default={})  # `identifiers` holds for the rest
     assume_human: bool
     lower_is_better: bool | None
+
+    def identifiers_of(self, modality: str) -> Identifiers:
+        return self.matrix_identifiers.get(modality, self.identifiers)

@@ -16,7 +16,7 @@ from priortab.errors import InputError
 from priortab.io.matching import matched, no_samples_in_common
 from priortab.io.matrix import Matrix
 from priortab.prediction.cohort import NewCohort
-from priortab.prediction.scales import MIN_COHORT, settle_scale
+from priortab.prediction.scales import MIN_COHORT, RANKS, settle_scale
 from priortab.prediction.training import Platform, TrainingMetadata
 
 
@@ -86,15 +86,19 @@ class Aligned:
 
 
 def align(cohort: NewCohort, modality: str, training: TrainingMetadata, options: PredictOptions) -> Aligned:
-    """Match one matrix's features to the model's, and its samples to the cohort's."""
-    matrix, platform, samples = (
-        cohort.matrices[modality],
-        training.platforms[modality],
-        list(cohort.sheet.index),
-    )
-    cohort.account.entries += matrix.account.entries
-    matrix.account = cohort.account
+    """Put one matrix on the model's scale and features, and standardise it if that is asked for."""
+    matrix, platform = cohort.matrices[modality], training.platforms[modality]
     scale = settle_scale(matrix, cohort.scales.get(modality), platform, options)
+    aligned = match(cohort, modality, scale, training, options)
+    return _standardised(aligned) if options.standardise and scale != "mutations" else aligned
+
+
+def match(
+    cohort: NewCohort, modality: str, scale: str, training: TrainingMetadata, options: PredictOptions
+) -> Aligned:
+    """Match one matrix's features to the model's, and its samples to the cohort's."""
+    matrix, platform = cohort.matrices[modality], training.platforms[modality]
+    samples = list(cohort.sheet.index)
     _name_features(matrix, modality, scale, training, options.across_species)
     if scale in UNLOGGED:  # a library with no reads is a failed one, not a sample that expresses nothing
         has_reads = np.asarray((matrix.values > 0).sum(axis=1)).ravel() > 0
@@ -106,16 +110,14 @@ def align(cohort: NewCohort, modality: str, training: TrainingMetadata, options:
         raise no_samples_in_common("the first matrix", samples, matrix.origin, matrix.samples)
     rows = pd.Series(ids.index, index=ids).reindex(samples, fill_value=-1).to_numpy()
     columns = pd.Index(matrix.labels["name"]).get_indexer(platform.names)
-    aligned = Aligned(
-        platform, matrix, scale, rows, columns, np.full(len(columns), options.absent_features == "zero")
-    )
-    return _standardised(aligned) if options.standardise and scale != "mutations" else aligned
+    zero_if_absent = np.full(len(columns), options.absent_features == "zero")
+    return Aligned(platform, matrix, scale, rows, columns, zero_if_absent)
 
 
 def _name_features(
     matrix: Matrix, modality: str, scale: str, training: TrainingMetadata, across_species: bool
 ) -> None:
-    identifiers = training.config.matrix_identifiers.get(modality, training.config.identifiers)
+    identifiers = training.config.identifiers_of(modality)
     if across_species and training.genes is None:
         raise InputError(
             "--across-species (`across_species`) needs a model of human or mouse genes; leave it out"
@@ -138,9 +140,10 @@ def _standardised(aligned: Aligned) -> Aligned:
     """Normalise the cohort by itself, and give each feature the training mean and standard deviation."""
     matrix, rows = aligned.matrix, aligned.rows[~aligned.is_empty]
     if len(rows) < MIN_COHORT:
+        user = "a model of several cohorts" if aligned.platform.is_pooled else "--standardise (`standardise`)"
         raise InputError(
-            f"{matrix.origin} has {len(rows)} samples, and --standardise (`standardise`) needs at least "
-            f"{MIN_COHORT} to estimate each feature's mean and spread; add samples from the same platform"
+            f"{matrix.origin} has {len(rows)} samples, and {user} needs at least {MIN_COHORT} to estimate each "
+            f"feature's mean and spread; add samples from the same platform, or use {RANKS}"
         )
     matrix.values = Normalisation.fit(matrix.values, aligned.scale).apply(matrix.values, copy=False)
     # A feature that is 0 throughout has no spread to standardise by, so it counts as missing.

@@ -111,7 +111,7 @@ class _FeatureNames:
         plain_names = {
             name
             for modality, platform in self.training.platforms.items()
-            if not genes or config.matrix_identifiers.get(modality) in ("as_is", "none")
+            if not genes or config.identifiers_of(modality) in ("as_is", "none")
             for name in platform.names
         }
         if genes and not plain_names:

@@ -13,7 +13,8 @@ from priortab.prediction.alignment import Aligned, align
 from priortab.prediction.cohort import NewCohort
 from priortab.prediction.coverage import Coverage, check_cohort, check_samples, find_unnormalisable
 from priortab.prediction.panel import check_same_panel, read_panel
-from priortab.prediction.scales import MIN_COHORT, STANDARDISE, UNCHANGED
+from priortab.prediction.ranks import align_ranked, ranked_modalities
+from priortab.prediction.scales import MIN_COHORT, OTHER_PLATFORM, UNCHANGED
 from priortab.prediction.training import PERCENTILES, Platform, TrainingMetadata
 
 MANY_FEATURES = 200
@@ -29,10 +30,14 @@ def align_and_check(
     account, samples = cohort.account, cohort.sheet.index
     if options.panel and all(matrix.layout != "MAF" for matrix in cohort.matrices.values()):
         raise InputError("--panel (`panel`) is for a MAF file, and none was given; leave it out")
+    ranked = ranked_modalities(cohort, training) if options.ranks else []
     parts, is_unnormalisable = [], np.zeros(len(samples), bool)
     for name, matrix in cohort.matrices.items():
+        account.entries += matrix.account.entries
+        matrix.account = account
         reliance = bundle.reliance[bundle.features["modality"] == name]
-        aligned, is_assumed = align(cohort, name, training, options), np.zeros(len(reliance), bool)
+        aligned = (align_ranked if name in ranked else align)(cohort, name, training, options)
+        is_assumed = np.zeros(len(reliance), bool)
         if matrix.layout == "MAF":
             aligned = replace(
                 aligned, zero_if_absent=read_panel(options.panel, aligned.platform, training.genes)
@@ -73,7 +78,7 @@ def _check_platform(
     measures = measures.reset_index(drop=True).where(pd.Series(is_scored), axis=0)
     if not aligned.is_standardised and (found := _differences(measures, platform, tolerance)):
         text = f"{origin} seems to be on another platform or scale than the model: {found}"
-        remedy = f"give values that were measured and processed as in training, or {STANDARDISE}"
+        remedy = f"give values that were measured and processed as in training, or {OTHER_PLATFORM}"
         account.report(Finding("other_platform", text, remedy))
     elif not aligned.is_standardised and (found := _differences(measures, platform, MARGIN)):
         text = f"{origin} differs from the training cohort, as a new batch or case mix may: {found}"
@@ -101,7 +106,7 @@ def _measure(values: np.ndarray, platform: Platform, reliance: np.ndarray) -> pd
             "contrast": np.nan,
         }
     )
-    means_differ = len(platform.mean) >= MANY_FEATURES and platform.mean.std() > np.median(platform.std) / 2
+    means_differ = len(platform.mean) >= MANY_FEATURES and platform.has_levels
     if means_differ and platform.normalisation.scale in UNCHANGED:
         means = np.ma.masked_where(np.isnan(values), np.broadcast_to(platform.mean, values.shape))
         means = means - means.mean(axis=1, keepdims=True)

@@ -13,14 +13,18 @@ from priortab.prediction.training import TrainingMetadata
 def as_model_needs(
     options: PredictOptions, cohort: NewCohort, bundle: Bundle, training: TrainingMetadata
 ) -> PredictOptions:
-    """Return the options to score with. A model of several cohorts has no platform, so it always standardises.
+    """Return the options to score with. A model of several cohorts has no platform, so it standardises or ranks.
 
     For such a model, this also gives each of the cohort's matrices the scale that it appears to have, if it has none.
     """
+    if options.ranks:
+        return options
     if any(platform.is_pooled for platform in training.platforms.values()):
         cohort.scales = {
             name: cohort.scales.get(name)
-            or scale_of_samples(matrix, np.ones(len(matrix.samples), bool), training.config.identifiers)
+            or scale_of_samples(
+                matrix, np.ones(len(matrix.samples), bool), training.config.identifiers_of(name)
+            )
             for name, matrix in cohort.matrices.items()
         }
         return options.model_copy(update={"standardise": options.standardise or bool(bundle.reliance.any())})

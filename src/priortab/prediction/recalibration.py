@@ -98,14 +98,26 @@ def hardly_differ(scores: np.ndarray, others: np.ndarray, treatment: np.ndarray)
     return bool(np.mean((scores - others) ** 2) <= MAX_CHANGE**2 * np.mean(deviations**2))
 
 
+def score_columns(task: Task, scores: np.ndarray) -> pd.DataFrame:
+    """Return `score`, or with several classes `score_CLASS`."""
+    if task.outputs <= 2:
+        return pd.DataFrame({"score": one_score(scores)})
+    table = pd.DataFrame(scores - scores.mean(axis=1, keepdims=True), columns=list(task.classes))
+    return table.add_prefix("score_")
+
+
 def relative_scores(task: Task, scores: np.ndarray, treatment: np.ndarray) -> pd.DataFrame:
-    """Return `score`, or with several classes `score_CLASS`, less the cohort's mean under the same treatment."""
-    if task.outputs > 2:
-        table = pd.DataFrame(scores - scores.mean(axis=1, keepdims=True), columns=list(task.classes))
-        table = table.add_prefix("score_")
-    else:
-        table = pd.DataFrame({"score": one_score(scores)})
+    """Return the `score_columns`, less the cohort's mean under the same treatment."""
+    table = score_columns(task, scores)
     return table - table.groupby(treatment).transform("mean")
+
+
+def labels_needed(task: Task) -> str:
+    """Say which labelled samples would give this task's scores their level."""
+    labels = f"label at least {MIN_GROUPS} typical samples"
+    if task.is_censored:
+        return f"{labels}, {MIN_OF_A_CLASS} with an event before the horizon and {MIN_OF_A_CLASS} followed past it"
+    return f"{labels} with {MIN_OF_A_CLASS} of each class" if task.classes else labels
 
 
 def what_to_supply(bundle: Bundle) -> str:
@@ -115,19 +127,15 @@ def what_to_supply(bundle: Bundle) -> str:
     )
     if bundle.treatments:
         return same_mix
-    task, labels = bundle.task, f"label at least {MIN_GROUPS} typical samples"
+    task, labels = bundle.task, labels_needed(bundle.task)
     if task.is_continuous:
         return f"give the cohort's mean outcome as --mean-outcome (`mean_outcome`), {labels}, or {same_mix}"
     if task.is_censored:
-        share, labels = (
-            "the share with the event by the horizon",
-            f"{labels}, {MIN_OF_A_CLASS} with an event before it and {MIN_OF_A_CLASS} followed past it",
-        )
+        share = "the share with the event by the horizon"
     else:
         share = (
             f'the share of "{task.classes[1]}"' if task.outputs == 2 else "each class's share, CLASS=SHARE,"
         )
-        labels = f"{labels} with {MIN_OF_A_CLASS} of each class"
     return f"give {share} as --prevalence (`prevalence`), {labels}, or {same_mix}"
 
 

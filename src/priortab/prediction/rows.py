@@ -1,7 +1,7 @@
 """A new cohort's rows, aligned with a model, checked and ready to be scored."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ from priortab.prediction.fingerprints import patients_of
 from priortab.prediction.guards import align_and_check
 from priortab.prediction.labels import label_config, read_labels, row_table
 from priortab.prediction.overlap import find_overlap
+from priortab.prediction.ranks import Ranked
 from priortab.prediction.training import TrainingMetadata
 
 
@@ -84,6 +85,14 @@ class NewRows:
     def has_label(self) -> np.ndarray:
         labels = self.scored.filter(["observed", "event"])
         return labels.notna().all(axis=1).to_numpy() & ("observed" in labels)
+
+    def anchored(self) -> "NewRows":
+        """Correct the ranked matrices for their platform, by the labelled samples."""
+        samples = self.scored["position"][self.has_label].unique()
+        modalities = [
+            each.anchored(samples) if isinstance(each, Ranked) else each for each in self.modalities
+        ]
+        return replace(self, modalities=modalities)
 
     def labelled(self, scores: np.ndarray) -> Labelled:
         return Labelled.of(self.bundle.task, self.scored[self.has_label], scores[self.has_label])

@@ -311,6 +311,9 @@ class SavedModel:
         standardise : bool, default False
             For another platform: standardise each feature within this cohort, of at least 20 samples. Calls,
             probabilities and values then need `prevalence`, `mean_outcome` or a few labelled samples.
+        ranks : bool, default False
+            For one or more samples from another platform: score each alone, by the ranks of its own values.
+            `score` then orders that platform's samples, and all else needs a few labelled ones.
         prevalence : float, dict by class, or "training", optional
             With `standardise`: this cohort's share of the positive class, of each class, or with the event by the
             horizon. "training" states that the case mix is like training's.

@@ -28,9 +28,11 @@ MIN_PRESENT = 0.95  # of training's values, for a model that never took a blank 
 MAX_STRAYS = 0.1  # the share of a cohort that is marked as unusual; more stop the scoring
 MIN_COHORT = 20
 UNCHANGED = {"log", "as_is"}  # the scales that are not normalised
-STANDARDISE = (
+RANKS = "--ranks (`ranks: true`), which scores each sample alone by the ranks of its own values"
+OTHER_PLATFORM = (
     "add --standardise (`standardise: true`), which standardises each feature within this cohort; that needs at "
-    f"least {MIN_COHORT} samples, and gives only their order unless the case mix is known"
+    f"least {MIN_COHORT} samples, and gives only their order unless the case mix is known. For one sample or a few, "
+    f"add {RANKS}"
 )
 
 
@@ -56,6 +58,15 @@ def settle_scale(matrix: Matrix, declared: str | None, platform: Platform, optio
     if is_dense and declared != "as_is" and _blanks_mean_zero(matrix, platform):
         fill_blanks(matrix)
     return _scale_of(matrix, declared, platform.normalisation, options.standardise)
+
+
+def scale_for_ranks(matrix: Matrix, declared: str | None, platform: Platform) -> str:
+    """Return the scale to read ranked values on. It only says how repeated features merge, and whether 0 is missing.
+
+    No value is looked at, as one sample must read the same whatever else the file holds.
+    """
+    has_protein_groups = platform.normalisation.scale == "intensity"
+    return declared or matrix.scale or ("intensity" if has_protein_groups else "as_is")
 
 
 def _keep_one_scale(matrix: Matrix, options: PredictOptions) -> bool:
@@ -117,7 +128,7 @@ def _scale_of(matrix: Matrix, declared: str | None, trained: Normalisation, stan
         raise InputError(f"{differs}; check that each matrix is given under the right name")
     if standardise:
         return scale
-    raise InputError(f"{differs}; give values on that scale, or {STANDARDISE}")
+    raise InputError(f"{differs}; give values on that scale, or {OTHER_PLATFORM}")
 
 
 def _apparent_scale(matrix: Matrix, trained: str) -> str:
@@ -148,7 +159,7 @@ def _check_counts_or_linear(matrix: Matrix, trained: Normalisation) -> None:
             f"`scale: {was}`"
         )
         remedy = (
-            f"give values on that scale, or {STANDARDISE}. If they were measured and processed as in training "
+            f"give values on that scale, or {OTHER_PLATFORM}. If they were measured and processed as in training "
             f"after all, add --scale {trained.scale} (`scale`)"
         )
         matrix.account.report(Finding("other_platform", found, remedy))

@@ -28,8 +28,10 @@ from priortab.prediction.pooled import as_model_needs
 from priortab.prediction.recalibration import (
     Recalibration,
     hardly_differ,
+    labels_needed,
     recalibrate,
     relative_scores,
+    score_columns,
     what_to_supply,
 )
 from priortab.prediction.rows import NewRows
@@ -113,7 +115,12 @@ def score_cohort(
     has_same_unit = _check_units(rows, scores, rule, cohort, options)
     level = Recalibration.none(bundle, rule)
     is_standardised = bundle.reliance.any() and any(modality.is_standardised for modality in rows.modalities)
-    if is_standardised:
+    order = None
+    if is_standardised and options.ranks:
+        order = score_columns(bundle.task, scores)
+        rows, scores, level = _find_ranked_level(rows, scores, rule, has_same_unit, options, account)
+    elif is_standardised:
+        order = relative_scores(bundle.task, scores, rows.treatment)
         level = _find_level(rows, scores, rule, has_same_unit, options, account)
     predicted, tables = _decide(rows, scores + level.offset, level.rule), {}
     if options.explain:
@@ -125,12 +132,12 @@ def score_cohort(
         judged_rule = level.rule if has_same_unit else Rule()
         tables |= _validate(rows, scores + level.offset, predicted, judged_rule, options.resamples, account)
     predicted, tables = level.withhold(bundle.task, predicted, tables)
+    if options.ranks and not level.is_known:  # even a risk, as it is relative to no cohort
+        predicted["predicted"] = np.nan
     if libraries:
         tables["pathway_activity"] = new_activity(rows, libraries)
-    if is_standardised:
-        predicted = predicted.join(
-            relative_scores(bundle.task, scores, rows.treatment).set_axis(predicted.index)
-        )
+    if order is not None:
+        predicted = predicted.join(order.set_axis(predicted.index))
 
     table = rows.table.filter(["sample", "treatment"]).join(predicted)
     table = table.join(rows.table.filter(["observed", "event", "coverage", "unusual", "in_training"]))
@@ -195,6 +202,35 @@ def _find_level(
         )
         account.report(Finding("case_mix", found, what_to_supply(rows.bundle)))
     return level
+
+
+def _find_ranked_level(
+    rows: NewRows,
+    scores: np.ndarray,
+    rule: Rule,
+    use_labels: bool,
+    options: PredictOptions,
+    account: ProcessingLog,
+) -> tuple[NewRows, np.ndarray, Recalibration]:
+    """Find the level of samples that were scored alone, which only labels tell. Also return the rows and scores."""
+    bundle = rows.bundle
+    found = "each sample was scored alone by its ranks, so `score` compares only with this model's on the same platform"
+    if use_labels and rows.has_label.any():
+        anchored = rows.anchored()
+        anchored_scores = anchored.scores()
+        level = recalibrate(bundle, rule, anchored_scores, anchored.labelled(anchored_scores), options)
+        if level.is_known:
+            account.report(Finding("case_mix", f"{found}. The other columns rest on {level.basis}"))
+            return anchored, anchored_scores, level
+    remedy = "" if bundle.treatments else f"{labels_needed(bundle.task)}, in the same file"
+    if options.explain:
+        raise InputError(
+            "--explain (`explain`) cannot tell a sample's own genes from its platform's bias by ranks alone; "
+            f"leave it out{remedy and f', or {remedy}'}"
+        )
+    found += ". Its level is unknown, so calls, probabilities and values are left empty"
+    account.report(Finding("case_mix", found, remedy and f"for those, {remedy}"))
+    return rows, scores, Recalibration.none(bundle, rule, None)
 
 
 def _decide(rows: NewRows, scores: np.ndarray, rule: Rule) -> pd.DataFrame:

@@ -57,6 +57,11 @@ class Platform:
         return np.sqrt(np.square(self.z_scores(values)) @ weights / np.where(compared, compared, np.nan))
 
     @cached_property
+    def has_levels(self) -> bool:
+        """Whether features differ in their means, as they do unless values are centred or log ratios."""
+        return bool(self.mean.std() > np.median(self.std) / 2)
+
+    @cached_property
     def used_names(self) -> list[str]:
         return [self.names[position] for position in self.used]
 
