@@ -95,12 +95,17 @@ def signal_p_value(samples: Samples, beyond_batch: bool = False, beyond_covariat
         return values
 
     features = adjusted(samples.profiles)
+    # Each modality is tried by itself too, so that a large one cannot hide a small one's signal.
+    modalities = samples.modalities
     kernels = [components(features)]
+    if len(modalities) > 1:
+        kernels += [components(features[:, columns]) for columns in modalities]
     if covariates.shape[1] and not beyond_covariates:
         kernels.append(components(adjusted(samples.means(covariates))))
     features /= np.maximum(np.sqrt(np.einsum("ij,ij->j", features, features)), 0.1)
     shuffles = lines.shuffled(adjusted(residuals), PERMUTATIONS)
-    return combined_p_value(np.vstack([_statistics(draws, basis, kernels, features) for draws in shuffles]))
+    blocks = [features[:, columns] for columns in modalities]
+    return combined_p_value(np.vstack([_statistics(draws, basis, kernels, blocks) for draws in shuffles]))
 
 
 def combined_p_value(statistics: np.ndarray) -> float:
@@ -118,9 +123,9 @@ def _statistics(
     residuals: np.ndarray,
     basis: np.ndarray,
     kernels: list[tuple[np.ndarray, np.ndarray]],
-    features: np.ndarray,
+    modalities: list[np.ndarray],
 ) -> np.ndarray:
-    """Return (draws, statistics): the share of `residuals` that each ridge explains, and the best features' fit."""
+    """Return (draws, statistics): the share of `residuals` that each ridge explains, and each modality's best fit."""
     draws, columns, lines = residuals.shape
 
     def squares(axes: np.ndarray) -> np.ndarray:
@@ -132,12 +137,14 @@ def _statistics(
         for axes, spectrum in kernels
     ]
     leading = (residuals[:, :MAX_SINGLE_COLUMNS] * np.sqrt(lines / total)[:, None]).reshape(-1, lines)
-    powers = np.zeros(len(leading))
-    for start in range(0, features.shape[1], FEATURE_BLOCK):
-        z = leading @ features[:, start : start + FEATURE_BLOCK]
-        np.square(np.square(z, out=z), out=z)
-        powers += np.vecdot(z, z)  # in a sum of eighth powers, only the largest count
-    return np.column_stack([*found, powers.reshape(draws, -1).sum(axis=1)])
+    for features in modalities:
+        powers = np.zeros(len(leading))
+        for start in range(0, features.shape[1], FEATURE_BLOCK):
+            z = leading @ features[:, start : start + FEATURE_BLOCK]
+            np.square(np.square(z, out=z), out=z)
+            powers += np.vecdot(z, z)  # in a sum of eighth powers, only the largest count
+        found.append(powers.reshape(draws, -1).sum(axis=1))
+    return np.column_stack(found)
 
 
 def _quantiles(values: np.ndarray) -> np.ndarray:

@@ -28,6 +28,7 @@ class Samples:
     treatments: int
     batch: np.ndarray  # (samples,) numbers; all 0 without batches
     preprocessor: Preprocessor
+    modalities: list[slice]  # the columns of each
 
     @classmethod
     def of(cls, cohort: Cohort, most: int | None = None) -> "Samples":
@@ -40,7 +41,15 @@ class Samples:
         batch = np.zeros(len(inputs.samples), int)
         if "batch" in cohort.table:
             batch[inputs.position] = pd.factorize(cohort.table["batch"].iloc[rows], use_na_sentinel=False)[0]
-        return cls(task, rows, inputs, len(cohort.treatment_drugs), batch, preprocessor)
+        return cls(
+            task,
+            rows,
+            inputs,
+            len(cohort.treatment_drugs),
+            batch,
+            preprocessor,
+            list(cohort.modalities.values()),
+        )
 
     @cached_property
     def profiles(self) -> np.ndarray:

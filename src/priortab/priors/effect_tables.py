@@ -98,10 +98,9 @@ def reference_from_table(
     by_gene = (pd.Series(1.0, table.index) if values is None else values).groupby(named[key]).mean()
     effects = by_gene.reindex(wanted).to_numpy(float)
     # A statistic of expression says nothing of the same gene's mutation.
-    effects = (
-        np.nan_to_num(effects)
-        * (cohort.features["modality"] == cohort.features["modality"].iloc[0]).to_numpy()
-    )
+    modality = cohort.features["modality"]
+    first_with_genes = modality.iloc[np.argmax(cohort.features["gene"] != "")]
+    effects = np.nan_to_num(effects) * (modality == first_with_genes).to_numpy()
     listed = np.count_nonzero(by_gene.dropna())
     if values is None:
         is_listed = wanted.isin(by_gene.index).to_numpy(np.float32)[:, None]

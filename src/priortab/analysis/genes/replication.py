@@ -7,13 +7,23 @@ import pandas as pd
 
 from priortab.analysis.genes.association import associations
 from priortab.analysis.genes.comparisons import Comparison, Units
+from priortab.analysis.genes.modalities import with_modality_odds
 from priortab.analysis.genes.ranking import Ranking, rankings
 
 EFFECT_IN = "effect_in_"  # and a cohort's name: the heading of its effects
 
 
 def replicated_rankings(units: Units, subsets: Sequence[np.ndarray]) -> Iterator[Ranking]:
-    """Rank the genes in each subset of rows, by `replicated_z` if there are several cohorts."""
+    """Rank the genes in each subset of rows, by `replicated_z` if there are several cohorts.
+
+    Features of several modalities are put in one order by `with_modality_odds`.
+    """
+    modalities = list(units.cohort.modalities.values())
+    for ranking in _rankings_over_cohorts(units, subsets):
+        yield with_modality_odds(ranking, modalities) if len(modalities) > 1 else ranking
+
+
+def _rankings_over_cohorts(units: Units, subsets: Sequence[np.ndarray]) -> Iterator[Ranking]:
     if not units.by_cohort:
         yield from rankings(units, subsets)
         return

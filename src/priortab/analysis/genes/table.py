@@ -37,7 +37,7 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     table = table.assign(
         rank=np.arange(len(table)) + 1,
         direction=np.where(table["effect"] < 0, "lower", "higher"),
-        fdr=false_discovery_rate(table["p_value"].to_numpy()),
+        fdr=table.groupby("modality")["p_value"].transform(false_discovery_rate),
         hazard_ratio=lambda table: np.exp(table["effect"].clip(upper=100)),
     )
     columns = ["gene", "rank", "direction", "effect", "stability", "fdr", "p_value"]
