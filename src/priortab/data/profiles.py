@@ -10,6 +10,7 @@ from priortab.data.arrays import FloatMatrix
 
 CLIP = 5.0  # standard deviations; one outlier would otherwise take all of sTabNet's attention
 BLOCK_VALUES = 2**23
+CACHED_VALUES = 2**17  # so few stay in the processor's cache between passes
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,17 @@ def blocks(count: int, width: int) -> Iterator[slice]:
 def moments(matrix: FloatMatrix, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Compute each feature's mean and standard deviation over `samples`, leaving out missing values."""
     seen, total, squares = np.zeros((3, matrix.shape[1]))
-    for block in blocks(len(samples), matrix.shape[1]):
+    is_sparse = sparse.issparse(matrix)
+    for block in blocks(len(samples), matrix.shape[1] * (1 if is_sparse else BLOCK_VALUES // CACHED_VALUES)):
         values = matrix[samples[block]].astype(np.float64)
-        if sparse.issparse(values):
+        if is_sparse:
             missing = np.isnan(values.data)
             seen += values.shape[0] - np.bincount(values.indices[missing], minlength=matrix.shape[1])
             values.data[missing] = 0
         else:
-            seen += np.isfinite(values).sum(axis=0)
-            values = np.nan_to_num(values)
+            is_seen = np.isfinite(values)
+            seen += is_seen.sum(axis=0)
+            values[~is_seen] = 0
         total += values.sum(axis=0)
         squares += (values * values).sum(axis=0)
     mean = total / np.maximum(seen, 1)

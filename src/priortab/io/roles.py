@@ -6,6 +6,7 @@ A heading is a hint. Wherever the values can tell, they decide.
 """
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 Role = Literal[
@@ -135,6 +136,11 @@ def has_role(heading: object, *roles: Role) -> bool:
     >>> has_role("Plate_ID", "technical"), has_role("platelets", "technical")
     (True, False)
     """
+    return _has_role(str(heading), roles)
+
+
+@lru_cache(maxsize=2**17)  # every gene's name is tested, in each of a study's cohorts
+def _has_role(heading: str, roles: tuple[Role, ...]) -> bool:
     words = " ".join(heading_words(heading))
     return len(words) <= LONGEST_HEADING and any(ROLES[role].fullmatch(words) for role in roles)
 

@@ -60,13 +60,18 @@ def shared_ids(ids: Mapping[str, list[pd.Series]]) -> Iterator[Finding]:
 def shared_profiles(
     matrix: np.ndarray, cohort: np.ndarray, samples: np.ndarray
 ) -> Iterator[tuple[Finding, np.ndarray]]:
-    """Report samples of two cohorts whose profiles match, with their (pairs, 2) rows in the pooled `matrix`."""
+    """Report samples of two cohorts whose profiles match, with their (pairs, 2) rows in the pooled `matrix`.
+
+    Each cohort's rows are adjacent.
+    """
     rows = {name: np.flatnonzero(cohort == name) for name in pd.unique(cohort)}
     is_measured = {name: ~np.isnan(matrix[part]).all(axis=0) for name, part in rows.items()}
     for first, second in combinations(rows, 2):
         columns = np.flatnonzero(is_measured[first] & is_measured[second])
         columns = columns[:: len(columns) // MAX_FEATURES + 1]
-        pairs = matching_profiles(*(matrix[np.ix_(rows[name], columns)] for name in (first, second)))
+        pairs = matching_profiles(
+            *(matrix[own[0] : own[-1] + 1].take(columns, axis=1) for own in (rows[first], rows[second]))
+        )
         if len(pairs):
             pairs = np.column_stack([rows[first][pairs[:, 0]], rows[second][pairs[:, 1]]])
             examples = listing((f"{one} and {other}" for one, other in samples[pairs]), 3)
@@ -82,8 +87,9 @@ def matching_profiles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
     Strangers of one subtype are alike too, so the cohorts' leading components are taken out first.
     """
-    values = np.nan_to_num(np.vstack([first, second])).clip(-CLIP, CLIP)
-    is_continuous = (values % 1).any()  # strangers share mutations by chance
+    values = np.vstack([first, second]).clip(-CLIP, CLIP)
+    values[np.isnan(values)] = 0
+    is_continuous = (values != values.round()).any()  # strangers share mutations by chance
     if not is_continuous or values.shape[1] < MIN_FEATURES_OF_A_COPY or min(len(first), len(second)) < 3:
         return np.empty((0, 2), int)
     gram = (values @ values.T).astype(np.float64)
