@@ -32,6 +32,15 @@ class Inputs:
         """(rows,) each row's place in `samples`."""
         return np.searchsorted(self.samples, self.sample)
 
+    @property
+    def has_several_cohorts(self) -> bool:
+        return self.cohort is not None and bool(np.ptp(self.cohort))
+
+    @property
+    def inner_group(self) -> np.ndarray:
+        """(rows,) what an inner fit leaves out whole: a cohort if there are several, as the test does, or a group."""
+        return self.cohort if self.cohort is not None and self.has_several_cohorts else self.group
+
     def take(self, rows: np.ndarray) -> "Inputs":
         names = "sample", "treatment", "covariates", "offset", "target", "group"
         cohort = None if self.cohort is None else self.cohort[rows]

@@ -26,6 +26,7 @@ class PenaltySettings(Section):
 
 class Ridge(PathModel[PenaltySettings]):
     Settings = PenaltySettings
+    holds_out_cohorts = True
     space: ClassVar = {"penalty": Real(1e-4, 1e6, log=True)}
 
     def path(self, problem: Problem) -> Iterator[tuple[Hyperparameters, np.ndarray]]:
@@ -74,7 +75,9 @@ def _newton_step(problem: Problem, base: np.ndarray) -> tuple[float, np.ndarray,
         l2 = np.r_[np.full(columns.shape[1], penalty), noise * side_l2]
         fits = [SmoothFit(Regression(), y, np.zeros((len(train), 1)), design, l2) for y in residuals.T]
         weights = [ridge.solve(np.zeros(len(l2))) for ridge in fits]
-        left_out = [ridge.left_out_scores(w, train.group) for ridge, w in zip(fits, weights, strict=True)]
+        left_out = [
+            ridge.left_out_scores(w, train.inner_group) for ridge, w in zip(fits, weights, strict=True)
+        ]
         return np.column_stack(weights), np.hstack(left_out)
 
     columns, grid = components[train.position], problem.profiles.shape[1] * PENALTIES

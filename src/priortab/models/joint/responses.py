@@ -53,8 +53,8 @@ def inner_folds(train: Inputs, table: np.ndarray, seed: int) -> np.ndarray:
     """Assign each sample a fold. Groups stay whole, and are dealt out in the order of their outcomes."""
     first = np.unique(train.position, return_index=True)[1]
     count = 5 if len(table) <= MAX_SAMPLES_FOR_FIVE_FOLDS else 3
-    if train.cohort is not None and np.ptp(train.cohort):
-        _, cohort, sizes = np.unique(train.cohort[first], return_inverse=True, return_counts=True)
+    if train.has_several_cohorts:
+        _, cohort, sizes = np.unique(train.inner_group[first], return_inverse=True, return_counts=True)
         return np.argsort(np.argsort(-sizes, kind="stable"))[cohort] % count
     group = np.unique(train.group[first], return_inverse=True)[1]
     means = indicator(group, group.max() + 1).T @ table / np.bincount(group)[:, None]

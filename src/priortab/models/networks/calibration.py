@@ -12,7 +12,7 @@ LOG_SCALE_STD = 1.5  # of the scale's prior, which keeps it positive, and finite
 
 def halves(train: Inputs, rng: np.random.Generator) -> np.ndarray:
     """Assign each row to half 0 or 1. Groups stay whole, and are dealt in turn in the order of their outcomes."""
-    _, first, group = np.unique(train.group, return_index=True, return_inverse=True)
+    _, first, group = np.unique(train.inner_group, return_index=True, return_inverse=True)
     outcome = train.target[first].reshape(len(first), -1)
     return np.argsort(np.lexsort((rng.random(len(first)), *outcome.T)))[group] % 2
 

@@ -50,6 +50,7 @@ class SmallCohortNetwork(Network[C]):
     net: Skeleton
     min_epochs: int | None = None
     held_out: np.ndarray | None = None
+    holds_out_cohorts = True
 
     @classmethod
     def needs_validation(cls, settings: C, train: Rows) -> bool:
