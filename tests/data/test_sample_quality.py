@@ -69,6 +69,12 @@ def test_a_shallow_library_is_an_outlier_and_a_small_kind_of_tissue_is_not():
     assert found["009"].startswith(f"{counts[9].sum():,} reads")
 
 
+def test_a_sample_with_few_mutations_is_no_outlier():
+    calls = np.random.default_rng(0).random((len(IDS), 600)) < 0.1
+    calls[3, 2:] = False
+    assert outliers(calls, "as_is") == {}
+
+
 @pytest.fixture
 def spoilt():
     """The sample 007 is scrambled, and the plates differ."""

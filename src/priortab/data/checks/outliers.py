@@ -19,6 +19,7 @@ NEIGHBOUR = (
     3  # a sample is compared with its third nearest, so that a few failures cannot vouch for each other
 )
 UNJUDGED_SCALES = ("mutations", "cell_counts")  # sound samples of these differ too much
+MAX_CODES = 8  # and so do those with so few distinct values, such as calls of copy number
 MIN_AT_FLOOR = 0.001  # the share of values at the minimum, from which that means "not detected"
 # An outlier passes one of these multiples of the median sample's measure, and lies MIN_Z deviations from it.
 LOW_DEPTH, LOW_DETECTED, LOW_CORRELATION, HIGH_DISTANCE, MIN_Z = 0.05, 0.5, 0.35, 5.0, 3.0
@@ -85,7 +86,8 @@ def _measure(matrix: FloatMatrix, rows: np.ndarray, scale: str) -> pd.DataFrame:
         parts = blocks(len(rows), matrix.shape[1])
         detected = np.concatenate([(matrix[rows[part]] > floor).sum(axis=1) for part in parts])
     measured = pd.DataFrame({"detected": detected})
-    if scale in UNJUDGED_SCALES or len(rows) < MIN_SAMPLES or matrix.shape[1] < MIN_FEATURES:
+    is_coded = len(np.unique(values[:COMPARED_SAMPLES])) <= MAX_CODES
+    if is_coded or scale in UNJUDGED_SCALES or len(rows) < MIN_SAMPLES or matrix.shape[1] < MIN_FEATURES:
         return measured
     return measured.assign(**_likeness(values))
 
