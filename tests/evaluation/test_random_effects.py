@@ -37,7 +37,7 @@ def judged(cohort, settings=HELD_OUT, **logits):
     fits = [
         Fit(model, "none", split.number, 0, {"test_rows": split.test, "test_scores": scores[split.test]})
         for model, values in (logits | {"naive": np.zeros(len(cohort.table))}).items()
-        for scores in [np.outer(values, [-0.5, 0.5])]
+        for scores in [np.outer(values, [-0.5, 0.5] if cohort.classes else [1])]
         for split in splits
     ]
     return judge(cohort, splits, fits, Scorer(cohort, fits).metrics(), settings)
@@ -90,6 +90,19 @@ def test_a_cohort_with_three_responders_counts_for_little():
     assert summary["split_weights"][2] < 0.15
     assert summary["score"] == pytest.approx(np.dot(summary["split_weights"], truth), abs=1e-5)
     assert tables["comparison"]["difference"].item() == pytest.approx(summary["score"] - 0.5, abs=1e-5)
+
+
+def test_a_cohorts_correlation_is_no_surer_than_fishers_interval():
+    cohort, rng = cohorts_of([(75, 0)] * 6), np.random.default_rng(0)
+    values = rng.normal(size=len(cohort.table))
+    cohort = replace(cohort, task_name="regression", classes=(), table=cohort.table.assign(target=values))
+    guess = values + rng.normal(size=len(values))
+    table = judged(cohort, model=guess)[0]["cohorts"].query("model == 'model' and metric == 'pearson'")
+    for line in table.itertuples():
+        rows = cohort.table["cohort"] == line.cohort
+        low, high = stats.pearsonr(values[rows], guess[rows]).confidence_interval()
+        assert 0.97 < (line.high - line.low) / (high - low) < 2
+    assert len(table) == 6
 
 
 def test_two_cohorts_that_agree_give_a_verdict():

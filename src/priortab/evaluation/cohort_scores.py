@@ -54,7 +54,7 @@ def heterogeneity(jackknives: Sequence[Jackknife]) -> pd.DataFrame:
 
 
 def cross_cohort(cohort: Cohort, samples: Samples | None, metric: str) -> pd.DataFrame:
-    """Train the learning curve's ridge on each cohort and score it on each, and last train it on all the others.
+    """Train the learning curve's ridge on each cohort and score it on each, and of three or more, on all the others.
 
     On its own cohort it is cross-validated.
     """
@@ -67,7 +67,7 @@ def cross_cohort(cohort: Cohort, samples: Samples | None, metric: str) -> pd.Dat
         for tested_on, test in members.items():
             parts = _cross_validate(samples, test) if tested_on == trained_on else [_take(outcomes, test)]
             lines.append((trained_on, tested_on, metric, pd.Series(map(compute, parts), dtype=float).mean()))
-    for tested_on, test in members.items():
+    for tested_on, test in members.items() if len(members) > 2 else ():
         outcomes = ridge_outcomes(samples, np.setdiff1d(everyone, test), test)
         lines.append((ALL_OTHERS, tested_on, metric, compute(outcomes)))
     return pd.DataFrame(lines, columns=CROSS_COLUMNS)

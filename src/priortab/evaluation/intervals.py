@@ -128,10 +128,7 @@ class BatchJackknife(Jackknife):
         return replace(self, weights=weights)
 
     def random_effects(self, model: str) -> RandomEffects:
-        whole = self.whole[model]
-        is_constant = (whole[~np.isnan(whole)] == 0.5).all()
-        least = self._share_variance(whole) if self.metric in CONCORDANCES and not is_constant else 0.0
-        return self._random_effects(whole, self.partial[model], least)
+        return self._random_effects(self.whole[model], self.partial[model], self._least_variance(model))
 
     def interval(self, model: str, in_new_batch: bool = False) -> Interval:
         """Return the summary score, with the bounds of the mean over batches or of a new batch's true score."""
@@ -140,12 +137,14 @@ class BatchJackknife(Jackknife):
         if self.evidence.too_little or np.count_nonzero(weights) < 2:
             return score, np.nan, np.nan
         half = self.random_effects(model).half_width(weights, DEPENDENCE, in_new_batch)
-        return _bounded(self.metric, score, half, self.cases, self._share_variance(whole))
+        return _bounded(self.metric, score, half, self.cases, self._least_variance(model))
 
     def split_intervals(self, model: str) -> list[Interval]:
         """Return each batch's own score and bounds."""
         variances, dfs = _variances(self.partial[model])
         halves = np.sqrt(variances) * stdtrit(dfs, (1 + LEVEL) / 2)
+        least = [_case_variance(self.metric, score) for score in self.whole[model]]
+        halves = np.maximum(halves, Z * np.sqrt(least / self.sizes))
         return [
             _bounded(self.metric, score, half, size)
             for score, half, size in zip(self.whole[model], halves, self.sizes, strict=True)
@@ -177,11 +176,13 @@ class BatchJackknife(Jackknife):
         is_scored = ~np.isnan(whole)
         return RandomEffects(whole[is_scored], max(of_one_case, least) / self.sizes[is_scored])
 
-    def _share_variance(self, whole: np.ndarray) -> float:
-        """Return p(1 - p) for the mean score, after two more cases each way, so that it is never 0."""
-        sizes = self.sizes * ~np.isnan(whole)
-        share = (np.nan_to_num(whole) @ sizes + 2) / (sizes.sum() + 4)
-        return float(share * (1 - share))
+    def _least_variance(self, model: str) -> float:
+        """Return one case's textbook variance at the mean score. Two more cases each way keep a share's above 0."""
+        sizes = self.sizes * ~np.isnan(self.whole[model])
+        total, count = np.nan_to_num(self.whole[model]) @ sizes, sizes.sum()
+        if self.metric in CONCORDANCES:
+            return _case_variance(self.metric, (total + 2) / (count + 4))
+        return _case_variance(self.metric, total / max(count, 1))
 
 
 def batch_summariser(jackknives: Iterable[Jackknife]) -> Summariser | None:
@@ -217,6 +218,18 @@ def _scores(
         {model: by_block[:, 0] for model, by_block in means.items()},
         {model: by_block[:most_splits, 1:] for model, by_block in means.items()},
     )
+
+
+def _case_variance(metric: str, score: float) -> float:
+    """Return a score's textbook variance times its number of cases, which ten blocks can understate by chance.
+
+    It is 0 for a constant guess, and for a metric that has no simple formula.
+    """
+    if metric in CONCORDANCES and abs(score - 0.5) > 1e-9:
+        return score * (1 - score)
+    if metric == "pearson" and score:
+        return (1 - score**2) ** 2
+    return score**2 / 2 if metric == "rmse" else 0.0
 
 
 def _variances(partial: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

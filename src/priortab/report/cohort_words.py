@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from priortab.evaluation.comparison import MIN_GAIN
 from priortab.report import signal, words
 from priortab.report.blocks import Answer, number
 from priortab.report.results import Experiment
@@ -24,6 +25,11 @@ def summary(experiment: Experiment, metric: str, model: str | None = None) -> pd
     return rows.iloc[0] if len(rows) else None
 
 
+def metric_name(metric: str) -> str:
+    """Name a metric without the "pooled" that sets Pearson apart in screens, as here it would suggest the cohorts."""
+    return words.metric_name(metric).removeprefix("pooled ")
+
+
 def describe_heterogeneity(line: pd.Series) -> str:
     return f"I² = {line['i2']:.0%}, τ = {number(line['tau'])}, p = {number(line['p_value'])}"
 
@@ -41,19 +47,19 @@ def holds_in_new_cohort(experiment: Experiment) -> Answer | None:
     metric = experiment.metric if experiment.higher_is_better else "pearson"
     if (line := summary(experiment, metric)) is None:
         return None
-    scores, name = cohort_scores(experiment, metric)["score"].dropna(), words.metric_name(metric)
+    scores, name = cohort_scores(experiment, metric)["score"].dropna(), metric_name(metric)
     chance = experiment.scores(metric)["naive"]
     text = (
         f"With each {noun} left out in turn, {best} has {name} from {number(scores.min())} ({scores.idxmin()}) to "
         f"{number(scores.max())} ({scores.idxmax()}), where chance is {number(chance)}. Their random-effects summary "
-        f"is {words.score_with_interval(metric, *line[['score', 'low', 'high']])}; heterogeneity is "
-        f"{describe_heterogeneity(line)}. A new {noun} like these should have {number(line['new_low'])} to "
+        f"is {number(line['score'])} (95% interval {number(line['low'])} to {number(line['high'])}); heterogeneity "
+        f"is {describe_heterogeneity(line)}. A new {noun} like these should have {number(line['new_low'])} to "
         f"{number(line['new_high'])} (95% prediction interval), apart from its own sampling error."
     )
     if len(scores) < FEW_COHORTS:
         text += f" As there are only {len(scores)}, that range is rough."
     expect = f"Expect {name} {line['new_low']:.2f} to {line['new_high']:.2f} in a new {noun}"
-    if line["new_low"] > chance + words.least_gain(experiment) * experiment.higher_is_better:
+    if line["new_low"] > chance + MIN_GAIN:
         return Answer(question, signal.YES, "better", text, f"{expect}.")
     if line["low"] > chance:
         lead = f"{expect}: better than a guess on average, but perhaps not in every one."

@@ -75,9 +75,7 @@ def top_genes(experiment: Experiment) -> Answer | None:
     )
     if experiment.cohorts:
         everywhere = (found["agree"] == len(experiment.cohorts)).sum()
-        text += (
-            f" Of those that pass, {everywhere:,} go the same way in all {len(experiment.cohorts)} cohorts."
-        )
+        text += f" Of those that pass, {everywhere:,} go the same way in every cohort."
     caution = other_causes(experiment)
     names = found["name"].head(3)
     lead = f"{words.counted(len(found), noun)} {'goes' if len(found) == 1 else 'go'} with the outcome"

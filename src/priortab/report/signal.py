@@ -121,9 +121,8 @@ def headline(experiment: Experiment) -> str:
         )
     model += words.with_covariates(experiment)
     outcome += " in known samples" if result == KNOWN_SAMPLES else ""
-    outcome += (
-        " in cohorts that it had not seen" if experiment.cohorts and experiment.holds_out_batches else ""
-    )
+    if experiment.cohorts and experiment.holds_out_batches:
+        model = f"in cohorts that it had not seen, {model}"
     return f"{words.capital(model)} predicts {outcome} better than a naive guess: {score}."
 
 

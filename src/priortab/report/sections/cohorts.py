@@ -10,7 +10,7 @@ from priortab.analysis.genes.replication import EFFECT_IN
 from priortab.evaluation.cohort_scores import ALL_OTHERS
 from priortab.report import drawing, gene_words, words
 from priortab.report.blocks import MISSING, Block, Figure, Formatted, Table, number
-from priortab.report.cohort_words import cohort_scores, describe_heterogeneity, summary
+from priortab.report.cohort_words import cohort_scores, describe_heterogeneity, metric_name, summary
 from priortab.report.drawing import BLUE, GREY, HALF, INK, VERMILION, short
 from priortab.report.results import Experiment, first_held_out
 
@@ -69,10 +69,10 @@ def _forest(experiment: Experiment, metric: str, name: str) -> Figure | None:
     drawing.name_rows(axes, labels, 40)
     drawing.legend_above(axes)
     axes.set_xlabel(
-        words.metric_label(experiment) if metric == experiment.metric else words.metric_title(metric)
+        words.metric_label(experiment) if metric == experiment.metric else words.capital(metric_name(metric))
     )
     return drawing.finish(
-        axes, name, f"{words.metric_title(metric)} of {experiment.best} in each {noun}", note
+        axes, name, f"{words.capital(metric_name(metric))} of {experiment.best} in each {noun}", note
     )
 
 
@@ -132,15 +132,14 @@ def _model_table(experiment: Experiment) -> Table:
             scores[f"A new {noun}"] = Formatted(f"{number(low)} to {number(high)}", low=low, high=high)
             scores["I²"] = Formatted(f"{line['i2']:.0%}", line["i2"])
         lines.append({"Model": model} | scores)
-    note = f"Held-out {words.metric_name(metric)}. Intervals are in {experiment.place.format('cohorts')}."
+    note = f"Held-out {metric_name(metric)}. Intervals are in {experiment.place.format('cohorts')}."
     return Table("cohort_models", f"Each model in each {noun}", pd.DataFrame(lines), note, folded=True)
 
 
 def _cross_cohort(table: pd.DataFrame) -> Figure:
     names, metric = list(table["tested_on"].unique()), table["metric"].iloc[0]
-    scores = table.pivot(index="trained_on", columns="tested_on", values="score").loc[
-        [*names, ALL_OTHERS], names
-    ]
+    scores = table.pivot(index="trained_on", columns="tested_on", values="score")
+    scores = scores.loc[table["trained_on"].unique(), names]
     chance = 0.0 if metric == "pearson" else 0.5
     axes = _grid(scores.rename(index={ALL_OTHERS: "All others"}), (scores - chance) / (1 - chance), "RdBu")
     axes.axhline(len(names) - 0.5, color="white", linewidth=5)
@@ -149,8 +148,8 @@ def _cross_cohort(table: pd.DataFrame) -> Figure:
         axes.fill(*sides, fill=False, color=INK, linewidth=0.8)
     axes.set(xlabel="Tested on", ylabel="Trained on")
     note = (
-        f"{words.metric_title(metric)} of a simple linear model of the features alone, cross-validated in the boxed "
-        "cells. A cohort that predicts only itself differs from the rest."
+        f"{words.capital(metric_name(metric))} of a simple linear model of the features alone, cross-validated in "
+        "the boxed cells. A cohort that predicts only itself differs from the rest."
     )
     return drawing.finish(axes, "cross_cohort", "Which cohort predicts which", note)
 
