@@ -23,6 +23,11 @@ def describe(experiment: Experiment, cite: Citations) -> Iterator[str]:
         yield _ensemble(experiment)
     if protocol["covariates"]:
         yield f"the covariates ({joined(protocol['covariates'])}) were included, and also fitted alone"
+    if experiment.has_modalities:
+        yield (
+            "each modality's contribution was measured by refitting the joint model on it alone and without it, with "
+            "no prior, and with the modalities weighted by marginal likelihood within the training samples"
+        )
     if protocol["batch"]:
         yield f"a model of the batch ({protocol['batch']}) alone was fitted as a control"
     if protocol["references"]:

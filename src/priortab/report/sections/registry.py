@@ -14,6 +14,7 @@ from priortab.report.sections import (
     gene_sets,
     genes,
     insides,
+    modalities,
     neighbourhood,
     pathways,
     published,
@@ -61,6 +62,7 @@ SECTIONS: dict[str, Section] = {
     "Samples": samples.blocks,
     "Cohorts": cohorts.blocks,
     "Genes": together(genes.blocks, genes.model_rankings),
+    "Modalities": modalities.blocks,
     "Signature": signature.blocks,
     "Pathways": together(pathways.blocks, gene_sets.blocks, neighbourhood.blocks, insides.drugs),
     "Inside the networks": insides.blocks,
@@ -77,4 +79,13 @@ SECTIONS: dict[str, Section] = {
     "The learned representation": of_study("umap", projection.blocks),
     "Processing log": data.processing_log,
 }
-UNFOLDED = {"Published signatures", "Samples", "Cohorts", "Genes", "Pathways", "Predictions", "Drugs"}
+UNFOLDED = {
+    "Published signatures",
+    "Samples",
+    "Cohorts",
+    "Genes",
+    "Pathways",
+    "Modalities",
+    "Predictions",
+    "Drugs",
+}

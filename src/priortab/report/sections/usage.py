@@ -19,7 +19,9 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     model, covariates = saved_model(experiment), experiment.protocol["covariates"]
     if not model and not has_panel:
         return
-    option = "standardise=True" if experiment.is_in_memory else "--standardise"
+    option, ranks = (
+        f"{key}=True" if experiment.is_in_memory else f"--{key}" for key in ("standardise", "ranks")
+    )
     text = "Give the new table in the form that this cohort's had"
     text += f", and a sample sheet with {words.joined(covariates)}." if covariates else "."
     if experiment.cohorts:
@@ -27,6 +29,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     else:
         text += f" Add {option} for samples from another platform;"
     text += " that gives only their order, unless some are labelled or you give their case mix."
+    text += f" For one such sample or a few, add {ranks}."
     if not experiment.is_in_memory:
         text += (
             " Paths start from the folder of the run; if that made only the report, “priortab run bundles” saves "
