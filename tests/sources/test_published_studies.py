@@ -112,6 +112,10 @@ def test_own_lists_are_rivals_with_or_without_being_learned_from(study, tmp_path
     assert table.loc[("mine", "joint"), "reference_score"] > 0.9
     assert "joint_shuffled_paper" in result.scores.index
     assert not result.settings["settings"].str.contains("reference:mine").any()
+    new = pd.DataFrame(RNG.normal(8, 1, (3, 60)), ["KEYNOTE-1", "n2", "n3"], MATRIX.columns)
+    with pytest.warns(UserWarning, match="1 of 3 samples match"):
+        scored = priortab.load_model(result.save(tmp_path / "model")).predict(new)
+    assert scored["in_training"].tolist() == ["cohort of ayers_interferon", "no", "no"]
     page = result.report(tmp_path / "page.html").read_text()
     assert all(text in page for text in (QUESTION, "a ridge on its genes", "KEYNOTE-001", "model-labelled"))
 

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
+from priortab.config.published import find_published
 from priortab.data.profiles import blocks
 from priortab.prediction.fingerprints import Fingerprints, Sketcher, id_digests
 from priortab.prediction.training import Platform
+from priortab.sources.published.overlap import sign_of_overlap
 
 # The z-scores of different GEUVADIS donors correlate at up to 0.79.
 MIN_CORRELATION = 0.87
@@ -42,6 +44,14 @@ def find_overlap(
             else _is_copy(sketches, fingerprints)
         )
     return pd.Series([", ".join(shared.columns[row]) or "no" for row in shared.to_numpy()], index=samples)
+
+
+def with_published(shared: pd.Series, groups: pd.Series, names: Iterable[str]) -> pd.Series:
+    """Also mark the samples whose ID or patient is of a cohort that one of these published results came from."""
+    for entry in filter(None, map(find_published, names)):
+        is_own = np.array([bool(sign_of_overlap(entry, map(str, pair))) for pair in groups.items()], bool)
+        shared = shared.mask((shared == "no") & is_own, f"cohort of {entry.name}")
+    return shared
 
 
 def _is_copy(digests: np.ndarray, fingerprints: Fingerprints) -> np.ndarray:

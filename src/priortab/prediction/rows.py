@@ -23,7 +23,7 @@ from priortab.prediction.external import Labelled
 from priortab.prediction.fingerprints import patients_of
 from priortab.prediction.guards import align_and_check
 from priortab.prediction.labels import label_config, read_labels, row_table
-from priortab.prediction.overlap import find_overlap
+from priortab.prediction.overlap import find_overlap, with_published
 from priortab.prediction.ranks import Ranked
 from priortab.prediction.training import TrainingMetadata
 
@@ -53,11 +53,12 @@ class NewRows:
         enforce(account.findings, options.accept)
 
         patients, first = patients_of(cohort.sheet, config.group), modalities[0]
+        shared = find_overlap(first.platform, first.blocks, patients, training.fingerprints)
         samples = samples.assign(
             position=range(len(samples)),
             group=patients.fillna("sample " + patients.index.to_series()),
             unusual=samples["unusual"] | samples.index.isin(strays),
-            in_training=find_overlap(first.platform, first.blocks, patients, training.fingerprints),
+            in_training=with_published(shared, patients, training.published),
         )
         if len(seen := samples.query("in_training != 'no' and is_scored").index):
             found = f"{len(seen):,} of {len(samples):,} samples match a training sample ({listing(seen, 3)})"

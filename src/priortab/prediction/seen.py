@@ -8,7 +8,7 @@ import pandas as pd
 from priortab.data.cohort import Cohort
 from priortab.data.profiles import blocks, dense, moments
 from priortab.prediction.fingerprints import patients_of
-from priortab.prediction.overlap import find_overlap
+from priortab.prediction.overlap import find_overlap, with_published
 from priortab.prediction.training import TrainingMetadata
 
 
@@ -28,4 +28,5 @@ def shared_samples(cohort: Cohort, training: TrainingMetadata) -> pd.Series:
     table = cohort.table.drop_duplicates("position").sort_values("position").set_index("sample")
     groups = patients_of(table[[]], None).combine_first(table["group"].astype(str))[table.index]
     shared = find_overlap(platform, values, groups, training.fingerprints)
+    shared = with_published(shared, groups, training.published)
     return shared[shared != "no"]

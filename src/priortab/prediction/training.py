@@ -77,6 +77,7 @@ class TrainingMetadata:
     fingerprints: list[Fingerprints]  # of the training cohort, then of any other that the model learned from
     genes: GeneTable | None
     release: str = field(default_factory=lambda: version("priortab"))
+    published: tuple[str, ...] = ()  # the catalogue's entries that the model learned from
 
     @classmethod
     def of(
@@ -107,7 +108,8 @@ class TrainingMetadata:
         """Add the fingerprints of other cohorts that the model learned from, such as its references."""
         every = (cohort for training in (self, *others) for cohort in training.fingerprints)
         distinct = {(cohort.ids.tobytes(), cohort.profiles.tobytes()): cohort for cohort in every}
-        return replace(self, fingerprints=list(distinct.values()))
+        published = dict.fromkeys(name for training in (self, *others) for name in training.published)
+        return replace(self, fingerprints=list(distinct.values()), published=tuple(published))
 
     def write(self, bundle: Path) -> None:
         """Write this part of a bundle. `SavedModel.save` writes the whole."""
@@ -139,6 +141,7 @@ class TrainingMetadata:
         about = self.config.plain() | {
             "samples": self.samples,
             "priortab": self.release,
+            "published": self.published,
             "labels": self.labels,
         }
         about |= {"modalities": modalities, "cohorts": len(self.fingerprints)}
@@ -171,7 +174,8 @@ class TrainingMetadata:
         has_genes = config.identifiers in ("hgnc", "mouse") and platforms
         genes = GeneTable(read_table(folder / "genes.parquet")) if has_genes else None
         labels, release = about.get("labels"), about["priortab"]
-        return cls(config, about["samples"], labels, platforms, fingerprints, genes, release)
+        published = tuple(about.get("published", ()))
+        return cls(config, about["samples"], labels, platforms, fingerprints, genes, release, published)
 
 
 def _platform(dataset: Dataset, cohort: Cohort, modality: str, mean: np.ndarray, std: np.ndarray) -> Platform:

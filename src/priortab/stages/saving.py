@@ -18,13 +18,20 @@ from priortab.prediction.saved import SavedModel
 from priortab.prediction.training import TrainingMetadata
 from priortab.priors.graph import Graph
 from priortab.stages.networks import attended_graph, unit_names
+from priortab.stages.plan import Job
 from priortab.stages.stage import Outputs, stage
+
+
+def _published_names(job: Job) -> list[str]:
+    """List the published results that a variant learns from, and whose cohorts IDs can tell."""
+    return [each.published for each in job.references if each.published and not each.other_patients]
 
 
 @stage(
     outputs=["bundle"],
     inputs={
         "fits": lambda job: job.fits([job.variant]) if job.decides_from_fits else [],
+        "published": _published_names,
         "units": unit_names,
         "graph": attended_graph,
     },
@@ -35,6 +42,7 @@ def refit(
     part_splits: list[Split],
     training: TrainingMetadata,
     earlier_training: list[TrainingMetadata | None],
+    published: list[str],
     fits: list[Fit],
     decisions: DecisionsConfig,
     units: pd.DataFrame | None,
@@ -42,7 +50,7 @@ def refit(
 ) -> Outputs:
     """Fit a variant on all samples, after making any choice on the final split."""
     (split,) = part_splits
-    training = training.remembering(*filter(None, earlier_training))
+    training = replace(training, published=tuple(published)).remembering(*filter(None, earlier_training))
     predictor, cohort, centre = fitter.refit(split), fitter.cohort, None
     if cohort.task.is_censored and not MODELS[fitter.variant.model].ranks_only:
         centre = float(predictor.scores(fitter.rows).mean())
