@@ -233,6 +233,8 @@ REFUSED = {
         {},
         'only the cohort "b" has the class "mixed"',
     ),
+    "one class": (A, with_sheet(B, response="responder"), {}, 'cohort "b".* fewer than two'),
+    "a small cohort": (A, make_cohort(2, size=8), {}, 'the cohort "b" has 8 samples'),
     "a column": (A, B | {"target": "benefit"}, {}, 'cohort "b": .* no column "benefit"'),
     "IDs": (renamed(A, ACCESSIONS[:40]), renamed(B, ACCESSIONS[38:]), {}, "share 2 IDs .*`exclude`"),
     "barcodes": (

@@ -31,6 +31,8 @@ def split_cohort(cohort: Cohort, config: SplitsConfig, repeat: str) -> list[Spli
         raise InputError(
             "all samples are in one batch, so none can be held out; remove splits.method: by_batch"
         )
+    if config.method == "by_batch" and cohort.cohorts and cohort.task.is_censored:
+        _check_cohorts_events(cohort)
     splits = (
         [draw_final_split(design, config)] if repeat == FINAL else draw_splits(design, config, int(repeat))
     )
@@ -58,6 +60,15 @@ def _check_classes(cohort: Cohort, design: SplitGroups, config: SplitsConfig) ->
             raise InputError(
                 f'class "{name}" has {size} groups, which are held out whole, and needs 3; '
                 f"set min_class_size: {rows + 1} to leave it out, or add data"
+            )
+
+
+def _check_cohorts_events(cohort: Cohort) -> None:
+    for name, events in cohort.table.groupby("cohort")["event"].sum().items():
+        if events < MIN_EVENTS["test"]:
+            raise InputError(
+                f'the cohort "{name}" has {events:.0f} event, and needs {MIN_EVENTS["test"]} to be scored; leave the '
+                "cohort out, or use an endpoint with more events"
             )
 
 

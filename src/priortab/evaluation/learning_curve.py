@@ -6,6 +6,7 @@ import pandas as pd
 from priortab.data.splits import Split, SplitGroups, thin
 from priortab.evaluation.metrics import METRICS, Outcomes
 from priortab.evaluation.samples import Samples, residual_table
+from priortab.models.joint.views import NEW_COHORT_PENALTY
 
 SHARES = (0.25, 0.5, 0.75, 1.0)  # of each split's training groups
 MIN_GROUPS = 6
@@ -42,7 +43,8 @@ def ridge_outcomes(samples: Samples, rows: np.ndarray, test: np.ndarray) -> Outc
     naive = task.naive_scores(train.target, train.treatment, samples.treatments)
     table = residual_table(task, train, naive[train.treatment], samples.treatments)[0]
     lines = np.searchsorted(inputs.samples, train.samples)
-    weights = kernel.weights(lines, table.reshape(len(table), -1), None)
+    penalty = None if inputs.cohort is None else NEW_COHORT_PENALTY
+    weights = kernel.weights(lines, table.reshape(len(table), -1), penalty)
     fitted = ((kernel.values - kernel.values[lines].mean(axis=0)) @ weights).reshape(-1, *table.shape[1:])
     change = fitted[inputs.position[test], tested.treatment]
     scores = naive[tested.treatment] + (np.c_[-change, change] * 2 if task.outputs == 2 else change)

@@ -37,7 +37,8 @@ class Samples:
         preprocessor = Preprocessor.fit(everything.take(rows), task, None, True)
         inputs = preprocessor.transform(everything.take(rows))
         if everything.cohort is not None:
-            inputs = replace(inputs, target=task.stratified(inputs.target, everything.cohort[rows]))
+            numbers = everything.cohort[rows]
+            inputs = replace(inputs, target=task.stratified(inputs.target, numbers), cohort=numbers)
         batch = np.zeros(len(inputs.samples), int)
         if "batch" in cohort.table:
             batch[inputs.position] = pd.factorize(cohort.table["batch"].iloc[rows], use_na_sentinel=False)[0]

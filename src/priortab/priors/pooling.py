@@ -17,11 +17,14 @@ from priortab.data.pooling import overlap, units
 from priortab.data.pooling.classes import CommonClasses, common_classes
 from priortab.data.pooling.matrices import Source, pool_matrices
 from priortab.data.pooling.sheets import naming_cohort, translate
+from priortab.errors import InputError, listing
 from priortab.findings import enforce
 from priortab.io.account import ProcessingLog
 from priortab.io.columns import find_column, optional_column
 from priortab.priors.cohorts import make_cohort
 from priortab.priors.graph import Graph
+
+MIN_SAMPLES = 10
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,16 @@ def pool_cohorts(
             for heading in members[name].config.target_columns:
                 find_column(members[name].kept, heading, its.origin)
             labels[name] = seen_labels(dataset, keys)
+        if (size := len(members[name].kept)) < MIN_SAMPLES:
+            raise InputError(
+                f'the cohort "{name}" has {size} samples, and needs {MIN_SAMPLES} to be standardised by itself; leave '
+                "it out, or join it to a cohort of the same platform and name the two under `batch`"
+            )
     if shared.task_type.has_classes:
         classes = _match_classes(members, shared, account)
-        members = {name: _with_classes(member, classes.labels[name]) for name, member in members.items()}
+        members = {
+            name: _with_classes(name, member, classes.labels[name]) for name, member in members.items()
+        }
 
     parts = {name: _select(name, member, classes, graph, account) for name, member in members.items()}
     tables = {name: part.table for name, part in parts.items()}
@@ -119,8 +129,13 @@ def _match_classes(
     return common_classes(labels, shared, own_positives, account)
 
 
-def _with_classes(member: Member, labels: pd.Series) -> Member:
+def _with_classes(name: str, member: Member, labels: pd.Series) -> Member:
     """Write the common classes into a cohort's sheet, in place of its own labels."""
+    if labels.nunique() < 2:
+        raise InputError(
+            f'the cohort "{name}" has fewer than two classes ({listing(labels.unique())}), so its outcome cannot be '
+            "told from its platform; leave the cohort out, or check its `keep` and `labels`"
+        )
     sheet = member.dataset.samples
     heading = find_column(sheet, member.config.target_columns[0], member.settings.origin).name
     dataset = replace(member.dataset, samples=sheet.assign(**{str(heading): labels.astype(object)}))
