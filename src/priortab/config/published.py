@@ -84,7 +84,7 @@ def _catalogue() -> dict[str, Any]:
 def _entry_keys() -> list[dict[str, Any]]:
     entries = []
     for collection in _catalogue()["collections"]:
-        plain = {key: {} for key in collection.get("plain_entries", "").split()}
+        plain: dict[str, Any] = {key: {} for key in collection.get("plain_entries", "").split()}
         for key, own_keys in (collection["entries"] | plain).items():
             entries.append(_filled(key, collection["shared"] | own_keys))
     return entries

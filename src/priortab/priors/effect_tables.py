@@ -101,7 +101,7 @@ def reference_from_table(
     modality = cohort.features["modality"]
     first_with_genes = modality.iloc[np.argmax(cohort.features["gene"] != "")]
     effects = np.nan_to_num(effects) * (modality == first_with_genes).to_numpy()
-    listed = np.count_nonzero(by_gene.dropna())
+    listed = int(np.count_nonzero(by_gene.dropna()))
     if values is None:
         is_listed = wanted.isin(by_gene.index).to_numpy(np.float32)[:, None]
         return Reference(name, is_listed, directed=False, listed=listed)
