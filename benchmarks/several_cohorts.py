@@ -93,7 +93,10 @@ def accuracy(shelf: Shelf, each: bool) -> None:
             keys = {"study": study, "task": f"{family[0].family} {study}", "family": family[0].family}
             lines += [keys | {"model": model} | measure(cohort, own) for model, own in fits.items()]
     table = pd.DataFrame(lines).drop(columns="cpu")
-    print(table.pivot_table("score", "task" if each else "family", "model", sort=False).round(3), end="\n\n")
+    print(
+        table.pivot_table("score", "task" if each else "family", "model", sort=False).round(3).to_string(),
+        end="\n\n",
+    )
     for title, part in (("One tissue", table[table["family"] != ACROSS_TISSUES]), ("With tp53", table)):
         rivals = part["model"].unique()[1:]
         gains = pd.DataFrame({rival: summarise(part, rival).loc["joint"] for rival in rivals}).T

@@ -15,6 +15,8 @@ VIEW_PRIORS = {"graph": 0.5, "sets": 0.5}
 LIST_PRIOR = 2.0
 VIEW_FIRMNESS = 4.0  # the gamma priors' shapes, summed over the views
 REFERENCE_FIRMNESS = 2.0  # and over the references
+# Many small effects carry best to another platform, and a few cohorts say less of that than their rows would suggest.
+POOLED_PRIORS, POOLED_FIRMNESS = VIEW_PRIORS | {"plain": 4.0}, 20.0
 MIN_COHERENCE = 0.2
 
 
@@ -65,13 +67,13 @@ def fit_parts(
             else:
                 scores = view.kernel.values @ view_weights
                 held_out[name][left] = scores[left] - side[left] @ (side[samples].T @ scores[samples])
-    priors = {name: LIST_PRIOR if name.startswith(PREFIX) else VIEW_PRIORS.get(name, 1.0) for name in weights}
-    if views.is_pooled and "plain" in priors:
-        priors["plain"] += 1.0  # the share of the view by variance, which would be the same
+    view_priors, firmness = (
+        (POOLED_PRIORS, POOLED_FIRMNESS) if views.is_pooled else (VIEW_PRIORS, VIEW_FIRMNESS)
+    )
+    priors = {name: LIST_PRIOR if name.startswith(PREFIX) else view_priors.get(name, 1.0) for name in weights}
     shares = {name: prior / sum(priors.values()) for name, prior in priors.items()}
     parts = {
-        name: Part(weights[name], held_out[name], share, VIEW_FIRMNESS * share)
-        for name, share in shares.items()
+        name: Part(weights[name], held_out[name], share, firmness * share) for name, share in shares.items()
     }
     if settings.learn_from == "cohort":
         return parts

@@ -106,6 +106,8 @@ class Views:
             "some": 2 * np.log(odds),
             "few": log_factor,
         }
+        if self.is_pooled:  # the next platform may lack a single marker, or measure it badly
+            del logs["few"]
         logs = {name: self.attention * log_weights for name, log_weights in logs.items()}
         if self.balance is not None:
             # `few` is left alone: the balance measures many small effects, and would miss a large modality's marker.
