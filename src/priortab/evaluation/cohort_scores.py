@@ -27,7 +27,7 @@ def cohort_scores(
     cohort: Cohort, splits: list[Split], fits: list[Fit], jackknives: Sequence[Jackknife], unit: str
 ) -> pd.DataFrame:
     """Score each model in each cohort, or in each held-out batch. Empty if there are neither."""
-    lines = []
+    lines: list[tuple] = []
     for jackknife in jackknives:
         if isinstance(jackknife, BatchJackknife):
             lines += _held_out_lines(cohort, splits, jackknife)

@@ -48,12 +48,12 @@ def _forest(experiment: Experiment, metric: str, name: str) -> Figure | None:
     areas = 8 + 70 * weights / weights.max()
     axes.scatter(table["score"], rows, areas, color=BLUE, marker="s", linewidths=0, zorder=3)
     labels = [f"{short(cohort, 18)} ({samples:,})" for cohort, samples in table["samples"].items()]
-    figures = [_score_cell(*scores, digits=2) for scores in table[["score", "low", "high"]].to_numpy()]
+    figures = [_score_cell(scores, digits=2) for _, scores in table.iterrows()]
     note = "Each cohort's share of splits that mix the cohorts, with its number of samples and 95% interval."
     if line is not None:
         _draw_summary(axes, line, len(table))
         labels += ["Summary", f"A new {noun}"]
-        figures += [_score_cell(*line[["score", "low", "high"]], digits=2)]
+        figures += [_score_cell(line, digits=2)]
         figures += [f"{line['new_low']:.2f} to {line['new_high']:.2f}"]
         note = (
             f"Each {noun} (with its number of samples) is scored by a model of the others; squares grow with their "
@@ -84,7 +84,8 @@ def _draw_summary(axes: Axes, line: pd.Series, row: int) -> None:
     axes.hlines(row + 1, line["new_low"], line["new_high"], color=VERMILION, linewidth=4)
 
 
-def _score_cell(score: float, low: float, high: float, digits: int = 3) -> str:
+def _score_cell(line: pd.Series, digits: int = 3) -> str:
+    score, low, high = line[["score", "low", "high"]]
     if np.isnan(score):
         return MISSING
     shown = [number(value) if abs(value) >= 100 else f"{value:.{digits}f}" for value in (score, low, high)]
@@ -100,9 +101,7 @@ def _cohort_table(experiment: Experiment) -> Table:
         frame = frame.join(_outcomes(experiment))
         frame[f"{words.feature_noun(experiment).capitalize()}s"] = facts["features"]
         frame["Scale"] = facts["scales"].str.join(", ")
-    frame[words.metric_title(experiment.metric)] = [
-        _score_cell(*scores) for scores in table[["score", "low", "high"]].to_numpy()
-    ]
+    frame[words.metric_title(experiment.metric)] = [_score_cell(scores) for _, scores in table.iterrows()]
     note = f"Held-out scores of {experiment.best}, with 95% intervals."
     if weights := experiment.summary.get("split_weights"):
         frame["Weight"] = [Formatted(f"{weight:.0%}", weight) for weight in weights]
@@ -128,7 +127,7 @@ def _model_table(experiment: Experiment) -> Table:
         scores = cohort_scores(experiment, metric, model)["score"].add_prefix("In ").to_dict()
         if (line := summary(experiment, metric, model)) is not None:
             low, high = line[["new_low", "new_high"]]
-            scores["Summary"] = _score_cell(*line[["score", "low", "high"]])
+            scores["Summary"] = _score_cell(line)
             scores[f"A new {noun}"] = Formatted(f"{number(low)} to {number(high)}", low=low, high=high)
             scores["I²"] = Formatted(f"{line['i2']:.0%}", line["i2"])
         lines.append({"Model": model} | scores)
