@@ -35,8 +35,8 @@ class Result:
     ``pathway_activity``, ``treatments``,
     ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``treatment_genes``,
     ``pathway_units``, ``pathway_contributions``, ``attention``, ``drug_targets``, ``embeddings``,
-    ``mistakes``, ``published``, ``settings`` and
-    ``account``.
+    ``cohorts``, ``heterogeneity``, ``cross_cohort``, ``cohort_calibration``, ``mistakes``, ``published``,
+    ``settings`` and ``account``.
 
     Attributes
     ----------
