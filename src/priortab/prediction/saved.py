@@ -363,7 +363,7 @@ class SavedModel:
         if isinstance(pathways, Mapping):  # a study's libraries, which it has read already
             in_memory = {**in_memory, **pathways}
         listed = [pathways] if isinstance(pathways, str | Path) else pathways
-        entry["pathways"] = [str(each) for each in listed or ()]
+        entry["pathways"] = [str(sets) for sets in listed or ()]
         prediction = self.score_files(validated(NewFiles, options | entry), in_memory)
         for text in prediction.warnings:
             warnings.warn(text, stacklevel=2)

@@ -93,7 +93,7 @@ class TrainingMetadata:
         sheet = dataset.samples.loc[cohort.table["sample"].unique()]
         if cohort.cohorts:
             labels = sorted(
-                {*cohort.classes, *(label for own in cohort.cohorts.values() for label in own["labels"])}
+                {*cohort.classes, *(label for facts in cohort.cohorts.values() for label in facts["labels"])}
             )
         else:
             labels = seen_labels(dataset, config.plain())
