@@ -90,7 +90,7 @@ def result(study):
 def assert_finds_the_planted_sets(units):
     top = units.head(2).set_index("gene_set")
     assert top["direction"].to_dict() == {"SET0": "higher", "SET1": "lower"}
-    assert (top["stability"] > 0.6).all() and (top["contribution"] > 2 * top["null"]).all()
+    assert (top["stability"] > 0.6).all() and (top["gain"] > 2 * top["null"]).all()
 
 
 def test_the_planted_pathways_lead_with_their_directions_and_genes(result):
@@ -120,6 +120,19 @@ def test_the_planted_pathways_lead_in_other_tasks(study, task):
     keys = {"target": "months", "event": "died"} if task == "survival" else {"target": "level"}
     result = study(matrix, sheet, models={"stabnet": QUICK}, bundles=[], **keys)
     assert_finds_the_planted_sets(result.pathway_units)
+
+
+def test_each_of_several_classes_has_its_own_pathway(study):
+    matrix, _ = cohort(3)
+    activity = matrix.iloc[:, : 3 * SIZE].T.groupby(np.repeat(["a", "b", "c"], SIZE)).mean()
+    result = study(matrix, activity.idxmax().rename("kind"), models={"stabnet": QUICK}, bundles=[])
+    first = result.pathway_units.query("rank == 1")
+    assert first[["class", "gene_set", "direction"]].to_numpy().tolist() == [
+        [name, f"SET{number}", "higher"] for number, name in enumerate("abc")
+    ]
+    with drawing.style():
+        flow, heat_map, _ = section.blocks(result._experiment)
+    assert ">c<" in flow.svg and ">c: SET2<" in heat_map.svg
 
 
 @pytest.mark.parametrize("settings", [{"layers": 2, "unit_attention": True}, {"unit_activation": "sigmoid"}])

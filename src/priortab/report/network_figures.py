@@ -14,7 +14,7 @@ GENE_X, BOX_LEFT, BOX_RIGHT, OUTCOME_X = 0.1, 0.27, 0.73, 0.85
 
 
 def draw_pathways(axes: Axes, genes: pd.DataFrame, units: pd.DataFrame) -> None:
-    """Draw `genes` (`name`, `gene_set`, `weight`) into `units` (`gene_set`, `outcome`, `contribution`, `direction`)."""
+    """Draw `genes` (`name`, `gene_set`, `weight`) into `units` (`gene_set`, `outcome`, `gain`, `direction`)."""
     set_y, outcome_y = (_spread(units[name].unique()) for name in ("gene_set", "outcome"))
     # A gene stands near the mean height of its pathways, so that few lines cross.
     gene_y = _spread(
@@ -30,7 +30,7 @@ def draw_pathways(axes: Axes, genes: pd.DataFrame, units: pd.DataFrame) -> None:
         colour, width = COLOURS["higher" if link.weight > 0 else "lower"], 0.4 + 4 * abs(link.weight) / widest
         _curve(axes, (GENE_X, gene_y[link.name]), (BOX_LEFT, set_y[link.gene_set]), colour, width)
     for unit in units.itertuples():
-        width = 0.4 + 10 * unit.contribution / units["contribution"].max()
+        width = 0.4 + 10 * unit.gain / units["gain"].max()
         ends = (BOX_RIGHT, set_y[unit.gene_set]), (OUTCOME_X, outcome_y[unit.outcome])
         _curve(axes, *ends, COLOURS[unit.direction], width)
     for name, y in gene_y.items():

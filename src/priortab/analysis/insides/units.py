@@ -17,8 +17,8 @@ MAX_LINES = 250_000  # of one model's contributions, unless that leaves too few 
 MIN_BALANCE = 1 / 3  # two thirds of a set's weight must lie on one side, or its direction is mixed
 COLUMNS = {
     "pathway_units": [
-        *("model", "class", "gene_set", "rank", "direction", "contribution", "null", "score", "stability"),
-        *("size", "learned"),
+        *("model", "class", "gene_set", "rank", "direction", "contribution", "gain", "null", "score"),
+        *("stability", "size", "learned"),
     ],
     "pathway_unit_genes": ["model", "class", "gene_set", "gene", "modality", "weight", "stability"],
     "pathway_contributions": ["model", "class", "sample", "split", "kind", "gene_set", "contribution"],
@@ -55,12 +55,17 @@ def _stacked(fits: list[Fit], name: str, index: int) -> np.ndarray:
 
 
 def _ranking(fits: list[Fit], index: int) -> pd.DataFrame:
-    """Measure each set's contribution against its null, as for the importances."""
-    real, null = (_stacked(fits, name, index) for name in ("unit_contribution", "unit_contribution_null"))
+    """Rank the sets by how far their gain exceeds the size of the gain, of either sign, with shuffled labels.
+
+    The size of a contribution would not do. Among overlapping sets, some units mainly correct others, and so
+    contribute much, but against the outcome.
+    """
+    real, null = (_stacked(fits, name, index) for name in ("unit_gain", "unit_gain_null"))
     size = np.mean([fit.arrays["unit_degree"] for fit in fits], axis=0)
     balance = _stacked(fits, "unit_balance", index).mean(axis=0)
     direction = np.select([balance >= MIN_BALANCE, balance <= -MIN_BALANCE], ["higher", "lower"], "mixed")
-    table = measure(real, null, size).rename(columns={"importance": "contribution"})
+    table = measure(real, np.abs(null), size).rename(columns={"importance": "gain"})
+    table["contribution"] = _stacked(fits, "unit_contribution", index).mean(axis=0)
     return table.assign(size=size.round().astype(int), direction=direction)
 
 

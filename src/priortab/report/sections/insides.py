@@ -79,9 +79,9 @@ def _pathway_units(experiment: Experiment, model: str) -> Iterator[Block]:
         for table in ("pathway_units", "pathway_unit_genes", "pathway_contributions")
     )
     classes, keys = max(units["class"].nunique(), 1), ["class", "gene_set"]
-    top = units[units["contribution"] > units["null"]].merge(genes[keys].drop_duplicates())
+    top = units[units["gain"] > units["null"]].merge(genes[keys].drop_duplicates())
     if top.empty:
-        yield Text(f"No pathway unit of {model} contributes more than it does with shuffled labels.")
+        yield Text(f"No pathway unit of {model} helps more than it does with shuffled labels.")
         return
     drawn = top.groupby("class", sort=False).head(-(-DRAWN_SETS // classes))
     yield _flow(experiment, model, drawn, genes)
@@ -92,13 +92,13 @@ def _pathway_units(experiment: Experiment, model: str) -> Iterator[Block]:
         .head(-(-LISTED_SETS // classes))
         .join(leading.rename("leading genes"), on=keys)
     )
-    columns = ["gene_set", "size", "direction", "contribution", "null", "stability", "leading genes"]
+    columns = ["gene_set", "size", "direction", "contribution", "gain", "null", "stability", "leading genes"]
     frame = listed[["class", *columns] if classes > 1 else columns].rename(
-        columns={"null": "with shuffled labels"}
+        columns={"null": "gain with shuffled labels"}
     )
     note = (
-        "A contribution is how far a unit moved a held-out sample's score, on average. Stability is the share of "
-        "splits in which the unit was among the leaders."
+        "A contribution is how far a unit moved a held-out sample's score, on average, and its gain is the part "
+        "that went with the outcome. Stability is the share of splits in which the unit was among the leaders."
     )
     frame = frame.rename(columns=lambda name: name.replace("_", " ").capitalize())
     yield Table(f"{model}_pathway_units", f"Pathway units of {model}", frame, note, folded=True, data=units)
@@ -124,8 +124,8 @@ def _flow(experiment: Experiment, model: str, units: pd.DataFrame, genes: pd.Dat
         axes, genes, units.assign(outcome=units["class"].replace("", _outcome(experiment)))
     )
     note = (
-        "The units that most exceed their contribution with shuffled labels, each with its leading genes; wider lines "
-        "moved held-out predictions further. Related sets share genes, so one signal can light up several."
+        "For their size, these units helped held-out predictions most beyond a fit to shuffled labels; wider lines "
+        "count for more. Sets share genes, so one gene can carry several."
     )
     return drawing.finish(
         axes, f"{model}_pathways", f"From genes to pathways to the outcome, in {model}", note
@@ -160,7 +160,7 @@ def _heat_map(experiment: Experiment, model: str, units: pd.DataFrame, samples: 
     )
     has_several = units["class"].nunique() > 1
     drawing.name_rows(
-        axes, [f"{name}: {gene_set}" if has_several else gene_set for name, gene_set in values.index], 55
+        axes, [f"{name}: {gene_set}" if has_several else gene_set for name, gene_set in values.index], 50
     )
     axes.grid(visible=False)
     axes.set(xticks=[], xlabel=f"Held-out samples, by {ordering}")
@@ -172,6 +172,7 @@ def _heat_map(experiment: Experiment, model: str, units: pd.DataFrame, samples: 
         axes.vlines(counts.cumsum()[:-1] - 0.5, -0.5, len(values) - 0.5, drawing.INK, linewidth=0.8)
     axes.figure.colorbar(image, axes.inset_axes((1.015, 0, 0.015, 1)), label="Contribution")
     note = "Red raised a sample's score above the average profile's, and blue lowered it."
+    note += " The units were chosen on these samples."
     note += " Each is the mean over the sample's treatments." * experiment.is_screen
     return drawing.finish(
         axes, f"{model}_contributions", f"Each sample's pathway contributions, in {model}", note
