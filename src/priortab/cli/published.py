@@ -81,12 +81,8 @@ def _msigdb_file(may_download: bool) -> str | None:
     from priortab.stages.sources import source_of, source_problem
     from priortab.stages.validation import refuse
 
-    sources = {
-        name: keys
-        for file in config_files([])
-        for name, keys in (read_config(file).get("sources") or {}).items()
-    }
-    settings = load_settings({"datasets": {}, "sources": sources})
+    config = read_config(files[0]) if (files := config_files([])) else {}
+    settings = load_settings({"datasets": {}, "sources": config.get("sources") or {}})
     refuse(list(filter(None, [source_problem(settings, MSIGDB)])))
     file = Path(source_of(settings, MSIGDB).file)
     is_at_hand = file.exists() or cache_path("downloads", file.name).exists()
