@@ -33,7 +33,7 @@ def name_cohorts(matrices: Sequence[str], series: Sequence[str], taken: Sequence
 def sheets_by_cohort(sheets: Sequence[str], cohorts: dict[str, Keys]) -> dict[str, list[str]]:
     """Give the sheets to the cohorts: by NAME=FILE, or else one to each in order."""
     found: dict[str, list[str]] = {name: [] for name in cohorts}
-    unnamed = []
+    unnamed: list[str] = []
     for name, path in map(_split, sheets):
         if name and name not in cohorts:
             raise InputError(

@@ -146,7 +146,7 @@ class ExperimentConfig(CohortConfig):
         for name, cohort in self.cohorts.items():
             require("cohorts", name, self.datasets)
             try:
-                CohortConfig(**self.plain(*CohortConfig.model_fields) | cohort.given)
+                CohortConfig.model_validate(self.plain(*CohortConfig.model_fields) | cohort.given)
             except ValidationError as error:
                 raise ValueError(explain(error, "cohorts", name)) from None
             if cohort.labels and not self.task_type.has_classes:

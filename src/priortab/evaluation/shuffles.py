@@ -17,9 +17,8 @@ MAX_SAMPLES = 400
 def shuffles_as_good(cohort: Cohort, prior_arrays: PriorArrays) -> int | None:
     """Count the shuffled copies of any embedding and gene sets that do as well as the real ones."""
     modality = pd.factorize(cohort.features["modality"])[0]
-    prior = Prior(
-        cohort.genes[0], modality, *map(prior_arrays.get, ("embedding", "neighbours", "membership"))
-    )
+    embedding, neighbours, membership = map(prior_arrays.get, ("embedding", "neighbours", "membership"))
+    prior = Prior(cohort.genes[0], modality, embedding, neighbours, membership)
     if prior.embedding is None and prior.membership is None:
         return None
     samples, rng = Samples.of(cohort, MAX_SAMPLES), np.random.default_rng(0)

@@ -18,7 +18,7 @@ from priortab.data.pooling.classes import CommonClasses, common_classes
 from priortab.data.pooling.matrices import Source, pool_matrices
 from priortab.data.pooling.sheets import naming_cohort, translate
 from priortab.errors import InputError, listing
-from priortab.findings import enforce
+from priortab.findings import Finding, enforce
 from priortab.io.account import ProcessingLog
 from priortab.io.columns import find_column, optional_column
 from priortab.priors.cohorts import make_cohort
@@ -170,7 +170,8 @@ def _match_units(
     account: ProcessingLog,
 ) -> None:
     """Convert the times in `tables` to one unit and spell levels alike, in place, and report what does not match."""
-    targets, findings = {name: table["target"] for name, table in tables.items()}, []
+    targets = {name: table["target"] for name, table in tables.items()}
+    findings: list[Finding] = []
     if shared.task_type.is_censored:
         stated = {
             name: member.settings.translation.time_unit

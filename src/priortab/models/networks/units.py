@@ -52,8 +52,8 @@ def trace_units(
         out_of_units += _products((layer(attended) - layer.bias)[batch.position], moved)
     row, column = layer.pattern.row, layer.pattern.column
     weights = _slope(out_of_units)[row] * layer.weight * _slope(into_units)[column]
-    values, row, column = (tensor.cpu().numpy() for tensor in (weights, row, column))
-    return contributions, sparse.csr_array((values, (row, column)), (units, features))[:sets]
+    values, *places = (tensor.cpu().numpy() for tensor in (weights, row, column))
+    return contributions, sparse.csr_array((values, tuple(places)), (units, features))[:sets]
 
 
 def _mean_slopes(net: Skeleton, batch: Batch, resting: Tensor, change: Tensor, direction: Tensor) -> Tensor:
