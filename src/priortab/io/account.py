@@ -51,9 +51,6 @@ class ProcessingLog:
         return cls(list(table[COLUMNS].itertuples(index=False, name=None)))
 
 
-Account = ProcessingLog
-
-
 def _split_names(names: object, count: int) -> list[str]:
     """Undo the joining of names. A single name may itself hold a comma, and an empty cell may be read as NaN."""
     if not isinstance(names, str) or not names:
