@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
 import priortab
@@ -27,8 +28,8 @@ def side_by_side(large, small, target):
     return replace(cohort, features=cohort.features.assign(modality=modality))
 
 
-def held_out_auroc(cohort, model):
-    fitter, rows = fitter_of(cohort, model, prior="none"), np.arange(len(cohort.table))
+def held_out_auroc(cohort, model, prior_arrays=None):
+    fitter, rows = fitter_of(cohort, model, prior_arrays), np.arange(len(cohort.table))
     split = Split(number=0, train=rows[:60], validation=rows[60:80], test=rows[80:])
     return roc_auc_score(cohort.target[80:], fitter.fit_split(split)[0].arrays["test_scores"][:, 1])
 
@@ -64,6 +65,20 @@ def test_a_small_modality_is_found_by_the_test_for_signal_and_the_list_of_featur
     assert (genes["modality"][:10] == "small").sum() >= 8
     found = genes.loc[genes["fdr"] < 0.05, "modality"]
     assert (found == "small").sum() >= 5 and (found == "large").sum() <= 1
+
+
+def test_genes_gain_from_their_priors_beside_a_modality_that_has_none():
+    rng = np.random.default_rng(4)
+    prior, activity = module_prior(np.arange(600) // 30, 0, rng), rng.normal(size=280)
+    genes = rng.normal(size=(280, 600))
+    genes[:, :30] += 0.3 * activity[:, None]
+    cohort = side_by_side(genes, rng.normal(size=(280, 600)), (activity > 0).astype(int))
+    arrays = {
+        "embedding": np.vstack([prior.embedding, rng.standard_normal((600, 8), np.float32)]),
+        "neighbours": sparse.block_diag([prior.neighbours, sparse.csr_array((600, 600))], "csr"),
+        "membership": sparse.vstack([prior.membership, sparse.csr_array((600, 20))], "csr"),
+    }
+    assert held_out_auroc(cohort, "joint", arrays) > held_out_auroc(cohort, "joint") + 0.03
 
 
 def test_shuffling_a_prior_keeps_the_genes_knowledge_among_the_genes():

@@ -150,3 +150,14 @@ def test_it_names_patients_that_it_found_and_drops_a_flag_that_copies_the_target
     counts.loc["score"] = np.where(study["response"] == "yes", 7, 3)
     counts.to_csv("counts.csv")
     assert "under the matrix's `include` (score)" in " ".join(command("init", *files)[1].split())
+
+
+def test_a_further_matrix_gets_its_own_identifiers_and_keys(study, command):
+    betas = np.random.default_rng(0).beta(2, 2, (20, 30))
+    pd.DataFrame(betas, [f"cg{number:08}" for number in range(20)], study["sample"]).to_csv("betas.csv")
+    command(*INIT, "--target", "response", "--modality", "cpg=betas.csv", "--set", "cpg.scale=log")
+    dataset, experiment = written()
+    assert dataset.matrix_identifiers == {"expression": "hgnc", "cpg": "none"}
+    assert dataset.matrices["cpg"].scale == "log" and experiment.graph == "core"
+    with pytest.raises(InputError, match="give each a name of its own"):
+        command(*INIT, "--target", "response", "--modality", "betas.csv", "--force")

@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from priortab.cli.cohorts import Keys, name_cohorts, sheets_by_cohort, split_keys
+from priortab.cli.cohorts import NAMED, Keys, name_cohorts, sheets_by_cohort, split_keys
 from priortab.cli.config_files import CONFIG
 from priortab.cli.options import assign, flag, kept_values, option, sheet_sections
 from priortab.cli.published import suggestions
@@ -18,6 +18,10 @@ SECTIONS = ("matrix", "samples", "responses", "dataset", "experiment")
 def init(
     matrix: list[str] | None = option(
         "[NAME=]FILE", "The features, or a folder of count files. Repeat it for each cohort."
+    ),
+    modality: list[str] | None = option(
+        "NAME=FILE",
+        "A further matrix of the same samples, such as methylation=betas.tsv. Repeat it for each.",
     ),
     samples: list[str] | None = option(
         "[NAME=]FILE",
@@ -49,7 +53,8 @@ def init(
     settings: list[str] | None = option(
         "SECTION.KEY=VALUE",
         f"A config key, such as samples.sheet=Clinical or experiment.task=regression. "
-        f"The sections are {', '.join(SECTIONS)}, samples2 and so on for further sheets, and each cohort's name.",
+        f"The sections are {', '.join(SECTIONS)}, samples2 and so on for further sheets, and each cohort's or "
+        "modality's name.",
         "--set",
     ),
     force: bool = flag("--force", f"Replace an existing {CONFIG}."),
@@ -67,6 +72,12 @@ def init(
         raise InputError("--treatments describes the drugs of a screen; add --responses FILE")
 
     keys: dict[str, Keys] = {section: {} for section in SECTIONS} | (cohorts or sheet_sections(sheets))
+    modalities = _modalities(modality or [], keys)
+    if cohorts and modalities:
+        raise InputError(
+            "--modality is for one cohort; for several, add to each dataset's `matrices` in the config"
+        )
+    keys |= modalities
     assign(settings or [], keys, "SECTION")
     named = {"target": target, "event": event, "references": references, "description": description}
     keys["experiment"] |= {key: value for key, value in named.items() if value}
@@ -89,6 +100,7 @@ def init(
         datasets = _cohort_datasets(cohorts, sheets, keys)
     else:
         dataset = _dataset(matrices, series, sheets, responses, keys)
+        dataset |= {"matrices": modalities} if modalities else {}
     if not (has_target or responses):
         typer.echo("Next: run this again with --target COLUMN. Nothing is downloaded twice.")
         return
@@ -107,13 +119,24 @@ def init(
     except InputError as error:
         if "`" not in str(error):
             raise
-        sections = ", ".join([*SECTIONS, *cohorts])
+        sections = ", ".join([*SECTIONS, *cohorts, *modalities])
         raise InputError(
             f"{error}\nGive a key to `init` as --set SECTION.KEY=VALUE, where SECTION is one of {sections}."
         ) from None
     Path(CONFIG).write_text(config_text(proposal.config), encoding="utf-8")
     typer.echo("\n".join([*proposal.understood, *leaks, *offers]))
     typer.echo(f"Wrote {CONFIG}. Next: `priortab check`, then `priortab run`.")
+
+
+def _modalities(texts: list[str], sections: dict[str, Keys]) -> dict[str, Keys]:
+    """Read each NAME=FILE as a matrix's keys. Its name becomes a section of --set, so it must be new."""
+    modalities: dict[str, Keys] = {}
+    for text in texts:
+        named = NAMED.fullmatch(text)
+        if not named or named[1] in sections | modalities:
+            raise InputError(f"--modality {text}: give each a name of its own, as in methylation=betas.tsv")
+        modalities[named[1]] = {"path": named[2]}
+    return modalities
 
 
 def _dataset(

@@ -45,7 +45,7 @@ def infer(
 ) -> Inference:
     """Read the files once, and fill in what the user left unsaid. Where they cannot tell, the error names the key.
 
-    dataset: an entry of `datasets`, which may lack `scale`, `identifiers` and `lower_is_better`. In place of
+    dataset: an entry of `datasets`, which may lack `scale`, `identifiers` and `lower_is_better`. Before any
         `matrices` it may have one `matrix`, which is then named after what it holds.
     experiment: an entry of `experiments`, which may lack `dataset`, `task` and, for a screen, `target`. With `event`,
         `target` is the time.
@@ -75,7 +75,7 @@ def infer_dataset(
     """Read the files, and return the dataset's complete entry, the dataset and lines for the user."""
     entry = deepcopy(dict(dataset))
     if is_unnamed := "matrix" in entry:
-        entry = {"matrices": {"matrix": entry.pop("matrix")}, **entry}
+        entry = {"matrices": {"matrix": entry.pop("matrix"), **entry.pop("matrices", {})}, **entry}
     understood = add_companions(entry)
     config, account = unscaled(entry), ProcessingLog()
     found = read_contents(config, genes, account, in_memory)
@@ -96,9 +96,10 @@ def infer_dataset(
             judged.add(name)
 
     keys_by_name, matrices = entry["matrices"], found.matrices
-    if is_unnamed:
-        modality = _modality(first_keys["scale"], entry["identifiers"])
-        entry["matrices"], found = {modality: first_keys}, replace(found, matrices={modality: first})
+    if is_unnamed and (modality := _modality(first_keys["scale"], identifiers["matrix"])) not in matrices:
+        names = [modality, *list(matrices)[1:]]
+        entry["matrices"] = dict(zip(names, keys_by_name.values(), strict=True))
+        found = replace(found, matrices=dict(zip(names, matrices.values(), strict=True)))
     config = validated(FilesDataset, entry)
     read = assemble_files(found, config, genes, account)
     for (name, matrix), settled in zip(matrices.items(), read.normalisation.values(), strict=True):

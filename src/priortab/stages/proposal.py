@@ -82,7 +82,11 @@ def _check_files(
     dataset: Mapping[str, Any], sections: Mapping[str, Any], in_memory: InMemory | None
 ) -> Settings:
     """Refuse a dataset whose keys are wrong or whose files are missing, and return the settings of `sections`."""
-    named = {"matrices": {"matrix": dataset["matrix"]}} if "matrix" in dataset else {}
+    named = (
+        {"matrices": {"matrix": dataset["matrix"], **dataset.get("matrices", {})}}
+        if "matrix" in dataset
+        else {}
+    )
     files = unscaled({key: value for key, value in dataset.items() if key != "matrix"} | named)
     settings = load_settings({**sections, "datasets": {DATASET: files.plain()}})
     refuse([problem.partition(": ")[2] for problem in dataset_problems(settings, [DATASET], in_memory or ())])
