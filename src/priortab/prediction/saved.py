@@ -257,6 +257,9 @@ class SavedModel:
         for finding in cohort.account.findings:
             if finding.kind != "in_training":  # an embedding is no test of the model
                 warnings.warn(finding.text, stacklevel=3)
+        if any(modality.is_standardised for modality in rows.modalities):
+            text = "the samples were standardised or ranked, so compare these values only within this cohort"
+            warnings.warn(text, stacklevel=3)
         return rows
 
     def score_pathways(

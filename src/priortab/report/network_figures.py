@@ -54,16 +54,19 @@ def draw_pathways(axes: Axes, genes: pd.DataFrame, units: pd.DataFrame) -> None:
 def draw_neighbours(axes: Axes, neighbours: pd.DataFrame, slots: int = MAX_NEIGHBOURS) -> None:
     """Draw one gene's most attended neighbours, from its lines of the table `attention`, in a room for `slots`."""
     shown, even = neighbours.head(MAX_NEIGHBOURS), neighbours["even_attention"].iloc[0]
-    has_modalities = len(set(neighbours.get("neighbour_modality", ()))) > 1
+    has_modalities = len({*neighbours.get("modality", ()), *neighbours.get("neighbour_modality", ())}) > 1
     heights = 0.5 + (np.arange(len(shown)) - (len(shown) - 1) / 2) / slots
     for y, line in zip(heights, shown.itertuples(), strict=True):
         _curve(axes, (0.2, 0.5), (0.38, y), BLUE, 0.4 + 5 * line.attention / shown["attention"].max())
-        name = f"{line.neighbour} ({line.neighbour_modality})" if has_modalities else line.neighbour
-        axes.text(0.39, y, short(name, 13), va="center", fontsize=8)
+        about = f"{line.neighbour_modality}; {line.relation}" if has_modalities else line.relation
+        axes.text(0.39, y, short(line.neighbour, 11), va="center", fontsize=8)
         axes.text(0.64, y, f"{line.attention:.1%}", ha="right", va="center", fontsize=8)
-        axes.text(0.66, y, short(line.relation.replace("_", " "), 32), va="center", fontsize=7.5, color=GREY)
+        axes.text(0.66, y, short(about.replace("_", " "), 32), va="center", fontsize=7.5, color=GREY)
     axes.plot(0.2, 0.5, "o", color=INK, markersize=9)
     axes.text(0.175, 0.5, short(neighbours["gene"].iloc[0], 12), ha="right", va="center", fontweight="bold")
+    if has_modalities:
+        modality = short(neighbours["modality"].iloc[0], 14)
+        axes.text(0.175, 0.5 + 0.8 / slots, modality, ha="right", va="center", fontsize=7.5, color=GREY)
     count = f"{len(shown)} of {len(neighbours):,}" if len(shown) < len(neighbours) else f"{len(shown)}"
     heading = f"{count} neighbour{'s' * (len(neighbours) > 1)}; an even share is {even:.1%}"
     axes.text(0.39, heights[0] - 1 / slots, heading, va="center", fontsize=7.5, color=GREY)

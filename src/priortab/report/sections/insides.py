@@ -109,9 +109,9 @@ def _outcome(experiment: Experiment) -> str:
 
 
 def _flow(experiment: Experiment, model: str, units: pd.DataFrame, genes: pd.DataFrame) -> Figure:
-    # A set that serves several classes shows the genes of the first.
+    # A set that serves several classes shows the genes of the one that it helps most.
     genes = (
-        genes.merge(units.drop_duplicates("gene_set")[["class", "gene_set"]])
+        genes.merge(units.sort_values("gain").drop_duplicates("gene_set", keep="last")[["class", "gene_set"]])
         .groupby("gene_set")
         .head(GENES_OF_A_SET)
     )
