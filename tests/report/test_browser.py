@@ -166,7 +166,7 @@ def test_paper_gets_a_short_summary_unless_all_is_unfolded(browser, run, pages):
     assert count_pages() <= 2
     run("""all("[data-unfold]")[0].click();
         addEventListener("beforeprint", () => {
-            const rows = all(`[data-save="status_top_genes.tsv"] + .scroll tbody tr`);
+            const rows = all(`.table:has([data-save="status_top_genes.tsv"]) tbody tr`);
             window.printed = rows.filter((row) => row.checkVisibility()).length;
         })""")
     assert count_pages() > 4

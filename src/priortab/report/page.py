@@ -75,7 +75,10 @@ def _chapter(experiment: Experiment, results: Results) -> Chapter:
             _captioned(figure, experiment) for draw in registry.LEAD_FIGURES if (figure := draw(experiment))
         ]
         sample_map = samples.sample_map(experiment)
-        next_steps, sections = _fill(registry.NEXT_STEPS, experiment), _fill(registry.SECTIONS, experiment)
+        next_steps, sections = (
+            _fill(registry.NEXT_STEPS, experiment),
+            _fill(registry.SECTIONS | registry.FOLDED_SECTIONS, experiment),
+        )
     sections["Predictions"][:0] = leading[1:]
     sections["Methods"] = [write_methods(experiment, results.sources)]
     return Chapter(
@@ -124,5 +127,5 @@ def _environment() -> Environment:
     environment.filters["slug"] = lambda title: "-".join(title.lower().split())
     environment.filters["download"] = downloads.download
     environment.filters["pack_json"] = downloads.pack_json
-    environment.globals |= {"words": words, "full_width": drawing.FULL, "unfolded": registry.UNFOLDED}
+    environment.globals |= {"words": words, "full_width": drawing.FULL, "unfolded": registry.SECTIONS}
     return environment

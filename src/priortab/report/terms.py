@@ -98,7 +98,7 @@ class Glossary:
         models = {name: _model(study, name) for study in experiments for name in study.full_models}
         patterns = [rf"(?i:{PATTERNS.get(term, term + 's?')})" for term in TERMS] + [*map(re.escape, models)]
         groups = "|".join(f"(?P<term{place}>{pattern})" for place, pattern in enumerate(patterns))
-        self._pattern = re.compile(rf"(?<![\w-])(?:{groups})(?![\w-])")
+        self._pattern = re.compile(rf"`(?P<code>[^`]+)`|(?<![\w-])(?:{groups})(?![\w-])")
         self._entries = {
             f"term{place}": entry for place, entry in enumerate([*TERMS.items(), *models.items()])
         }
@@ -111,17 +111,22 @@ class Glossary:
         return ""
 
     def __call__(self, text: str) -> Markup:
-        """Escape a text, and mark the terms that it is the first in its section to use."""
+        """Escape a text, set its `keys` as code, and mark the terms that it is the first in its section to use."""
         html, end = Markup(), 0
         for found in self._pattern.finditer(text):
-            term, meaning = self._entries[str(found.lastgroup)]
-            if term not in self._marked:
-                self._marked.add(term)
-                self.used[term] = meaning
-                mark = Markup('<dfn tabindex="-1" data-meaning="{}.">{}</dfn>')
-                html += text[end : found.start()] + mark.format(capital(meaning), found[0])
-                end = found.end()
+            html += text[end : found.start()] + self._mark(found)
+            end = found.end()
         return html + text[end:]
+
+    def _mark(self, found: re.Match[str]) -> Markup:
+        if found["code"]:
+            return Markup("<code>{}</code>").format(found["code"])
+        term, meaning = self._entries[str(found.lastgroup)]
+        if term in self._marked:
+            return Markup.escape(found[0])
+        self._marked.add(term)
+        self.used[term] = meaning
+        return Markup('<dfn tabindex="-1" data-meaning="{}.">{}</dfn>').format(capital(meaning), found[0])
 
 
 def _model(experiment: Experiment, name: str) -> str:

@@ -120,6 +120,9 @@ def _reasons(measured: pd.DataFrame, features: int) -> Iterator[pd.Series]:
         is_shallow = (
             measured["depth"] < np.where(is_noisy, LOW_DEPTH_IF_NOISY, LOW_DEPTH) * measured["depth"].median()
         )
+        is_shallow = (
+            measured["depth"] <= measured["depth"][is_shallow].max()
+        )  # and any that is shallower still
         text = "{:,.0f} reads, against a median of {:,.0f}"
         yield described("depth", is_shallow & _is_far(np.log1p(measured["depth"])), text)
 

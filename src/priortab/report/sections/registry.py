@@ -62,15 +62,18 @@ SECTIONS: dict[str, Section] = {
     "Samples": samples.blocks,
     "Cohorts": cohorts.blocks,
     "Genes": together(genes.blocks, genes.model_rankings),
+    "Pathways": together(pathways.blocks, gene_sets.blocks),
     "Modalities": modalities.blocks,
-    "Signature": signature.blocks,
-    "Pathways": together(pathways.blocks, gene_sets.blocks, neighbourhood.blocks, insides.drugs),
-    "Inside the networks": insides.blocks,
     "Predictions": together(classification.blocks, survival.blocks, cohorts.calibration),
     "Drugs": treatments.blocks,
+    "Published signatures": published.blocks,
+}
+FOLDED_SECTIONS: dict[str, Section] = {
+    "Signature": signature.blocks,
+    "Interactions": together(neighbourhood.blocks, insides.drugs),
+    "Inside the networks": insides.blocks,
     "Models": together(scores.blocks, scores.costs),
     "Sample size": signal.blocks,
-    "Published signatures": published.blocks,
     "Earlier studies": references.blocks,
     "Transfer": transfer.blocks,
     "Importance against a known truth": of_study("sweep", sweep.blocks),
@@ -78,14 +81,4 @@ SECTIONS: dict[str, Section] = {
     "The top walk": of_study("top_walk", top_walk.blocks),
     "The learned representation": of_study("umap", projection.blocks),
     "Processing log": data.processing_log,
-}
-UNFOLDED = {
-    "Published signatures",
-    "Samples",
-    "Cohorts",
-    "Genes",
-    "Pathways",
-    "Modalities",
-    "Predictions",
-    "Drugs",
 }

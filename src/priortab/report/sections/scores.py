@@ -148,9 +148,8 @@ def _comparison_table(experiment: Experiment) -> Table:
         "Paired by split, with 95% intervals that are not adjusted for the number of comparisons. "
         f"Every pair is in {experiment.place.format('comparison')}."
     )
-    return Table(
-        "comparison", "Differences and their intervals", frame.rename(columns=str.capitalize), note, True
-    )
+    frame = frame.rename(columns=str.capitalize)
+    return Table("comparison", "Differences and their intervals", frame, note, folded=True, data=table)
 
 
 def costs(experiment: Experiment) -> Iterator[Block]:
@@ -170,4 +169,5 @@ def costs(experiment: Experiment) -> Iterator[Block]:
         "Trials are counted over all splits; one that diverged or was too large is passed over. "
         f"Every fit is in {experiment.place.format('settings')}."
     )
-    yield Table("fitting", "Cost and chosen settings", frame.reset_index(names="Model"), note, folded=True)
+    frame = frame.reset_index(names="Model")
+    yield Table("fitting", "Cost and chosen settings", frame, note, folded=True, data=fits)

@@ -29,7 +29,7 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     predictions = experiment.predictions(model)
     # Ranks compare one split's predictions, so each sample keeps the first split that held it out.
     predictions = predictions[predictions["split"] == predictions.groupby("sample")["split"].transform("min")]
-    if model != "naive" and not experiment.beats(model, "naive"):
+    if model != "naive" and not (experiment.beats(model, "naive") or experiment.clearly_predicts(model)):
         yield Text(
             f"{model} was not shown to beat naive, so its order of treatments may say nothing about the "
             "particular sample.",
