@@ -56,9 +56,12 @@ def test_every_verdict_and_figure_shows_without_scrolling_sideways(browser, run,
 
 
 def test_a_row_of_the_opening_table_leads_to_its_answers(run):
-    assert run("seen('dl').length") == 0
+    assert run("seen('dl').length") == 1
     run("all('header td a')[2].click()")
-    assert run("seen('dl').map((each) => each.parentElement.id)") == ["experiment-survival"]
+    assert run("seen('dl').map((each) => each.parentElement.id)") == [
+        "experiment-subtype",
+        "experiment-survival",
+    ]
     run("all('[data-unfold]')[0].click()")
     assert run("seen('figure').length") == run("all('figure').length")
 
@@ -99,9 +102,9 @@ def test_downloads_hold_whole_tables_whose_numbers_are_numbers_and_whose_text_ca
 def test_the_map_is_recoloured_names_its_points_and_is_saved_as_png(browser, run):
     chart = "const figure = all('[data-chart]')[0], chart = Chart.getChart(figure.querySelector('canvas'));"
     run("""const figure = all("[data-chart]")[0];
-        all(".chapter")[0].open = true;
         figure.scrollIntoView();
-        new Promise((done) => new MutationObserver(done).observe(figure, { attributes: true }))""")
+        figure.matches(".live") ||
+            new Promise((done) => new MutationObserver(() => done()).observe(figure, { attributes: true }))""")
     legend = run(f"""{chart} const select = figure.querySelector("select");
         select.value = [...select.options].find((each) => each.text === "<i>site</i>").value;
         select.dispatchEvent(new Event("change"));

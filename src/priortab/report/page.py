@@ -18,7 +18,7 @@ from priortab.report.results import Experiment, Results
 from priortab.report.sections import registry, samples
 from priortab.report.terms import Glossary
 
-MAX_FEW = 4  # with more experiments than this, all start folded, and tables compare them
+MAX_FEW = 4  # with more experiments than this, all but the first start folded, and tables compare them
 AnyBlock = TypeVar("AnyBlock", bound=Block)
 
 

@@ -50,6 +50,7 @@ function drawNames(chart, data, view) {
     const width = ctx.measureText(name).width;
     const x = scales.x.getPixelForValue(data.axes[view.x].values[place]);
     const y = scales.y.getPixelForValue(data.axes[view.y].values[place]) - 3;
+    if (!chart.isPointInArea({ x, y: y + 3 })) continue;
     const left = x + 8 + width > chartArea.right ? x - 8 - width : x + 8;
     if (written.some((box) => left < box.right && left + width > box.left && Math.abs(y - box.y) < 13)) continue;
     written.push({ left, right: left + width, y });
