@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -105,10 +106,9 @@ def _captioned(block: AnyBlock, experiment: Experiment) -> AnyBlock | Figure:
 
 def _save_figures(chapter: Chapter, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for blocks in (chapter.figures, *chapter.sections.values()):
-        for block in blocks:
-            if isinstance(block, Figure):
-                (folder / f"{block.name}.svg").write_text(block.svg, encoding="utf-8")
+    for block in chain(chapter.figures, *chapter.sections.values()):
+        if isinstance(block, Figure):
+            (folder / f"{block.name}.svg").write_text(block.svg, encoding="utf-8")
 
 
 def _environment() -> Environment:

@@ -38,7 +38,8 @@ def sample_quality(dataset: Dataset, samples: pd.Index) -> pd.DataFrame:
         dataset.samples.index.get_indexer(samples),
         dataset.features.groupby("modality", sort=False),
     )
-    measures, reasons = {}, pd.Series("", samples)
+    measures: dict[str, pd.Series] = {}
+    reasons = pd.Series("", samples)
     for modality, columns in modalities.indices.items():
         scale = dataset.normalisation[modality].scale
         measured = _measure(dataset.matrix[:, columns[0] : columns[-1] + 1], rows, scale).set_axis(samples)
