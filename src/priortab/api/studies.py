@@ -8,12 +8,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from priortab.api.arguments import Arguments
 from priortab.api.result import Result
 from priortab.config.experiments import TransferFromStudy
-from priortab.config.section import explain
+from priortab.config.section import validated
 from priortab.errors import InputError
 from priortab.prediction.references import ReferenceCohort
 from priortab.prediction.saved import SavedModel
@@ -130,7 +129,7 @@ def study(
         log.info("\n".join(proposal.understood))
         ((name, entry),) = proposal.config["experiments"].items()
         if earlier:
-            entry["transfer"] = _checked_transfer(entry["transfer"])
+            entry["transfer"] = validated(TransferFromStudy, entry["transfer"], "transfer")
         job = Job(check(proposal.config | {"run": [name]}, arguments.given | in_memory), name)
         shared = SharedInputs(job.settings, proposal.normalised())
         runner = Runner(shared, in_memory | _source_files(job, earlier))
@@ -219,13 +218,6 @@ def _take_source(experiment: dict[str, Any]) -> Result | None:
         raise InputError("transfer: its `source` must be the Result of an earlier study, on another cohort")
     transfer["source"] = SOURCE
     return earlier
-
-
-def _checked_transfer(keys: Mapping[str, object]) -> TransferFromStudy:
-    try:
-        return TransferFromStudy.model_validate(keys)
-    except ValidationError as error:
-        raise InputError(explain(error, "transfer")) from None
 
 
 def _source_files(job: Job, earlier: Result | None) -> dict[str, object]:

@@ -83,7 +83,7 @@ def predict(
     """Score a new cohort with a saved model. With labels, also report how well the model does."""
     gc.disable()  # imports make many objects and no garbage; searching them takes a tenth of the command
     from priortab.config.predictions import NewFiles, PredictOptions
-    from priortab.data.targets import validated
+    from priortab.config.section import validated
     from priortab.paths import locate
     from priortab.prediction.output import check_output, write_prediction
     from priortab.prediction.saved import load_model

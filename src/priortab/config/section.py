@@ -1,7 +1,7 @@
 """What every section of the config has in common."""
 
 from collections.abc import Collection
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -42,6 +42,17 @@ class Section(BaseModel):
     def plain(self, *keys: str) -> dict[str, Any]:
         """Return the settings (all, or those named) as key-sorted plain values, which is what rules compare."""
         return dict(sorted(self.model_dump(mode="json", include=set(keys) or None).items()))
+
+
+SectionType = TypeVar("SectionType", bound=Section)
+
+
+def validated(section: type[SectionType], keys: object, *parents: str) -> SectionType:
+    """Validate keys as a section, or raise an InputError that names each mistake under its `parents`."""
+    try:
+        return section.model_validate(keys)
+    except ValidationError as error:
+        raise InputError(explain(error, *parents)) from None
 
 
 def require(key: str, name: str, known: Collection[str]) -> None:

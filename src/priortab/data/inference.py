@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.config.datasets import FilesDataset, as_sheets, leading_identifiers
+from priortab.config.section import validated
 from priortab.data.assembly import assemble_files
 from priortab.data.companions import add_companions
 from priortab.data.dataset import Dataset
@@ -16,7 +17,7 @@ from priortab.data.direction import is_lower_better
 from priortab.data.genes import GeneTable
 from priortab.data.inspection import describe_matrix, likely_identifiers, priors_off, scale_of_samples
 from priortab.data.summaries import losses
-from priortab.data.targets import infer_experiment, validated
+from priortab.data.targets import infer_experiment
 from priortab.findings import enforce
 from priortab.io import roles
 from priortab.io.account import ProcessingLog

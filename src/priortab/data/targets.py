@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from priortab.config.experiments import ExperimentConfig
 from priortab.config.outcomes import SurvivalTarget, as_list
-from priortab.config.section import Section, explain
+from priortab.config.section import validated
 from priortab.data.checks.patients import repeated_patients
 from priortab.data.dataset import Dataset
 from priortab.data.outcomes import annotated_rows, labelled_rows
@@ -32,7 +31,6 @@ from priortab.io.roles import has_role
 
 DATASET = "cohort"
 UNIT = r"day|month|year"
-Settings = TypeVar("Settings", bound=Section)
 
 
 def infer_experiment(
@@ -84,13 +82,6 @@ def infer_experiment(
         groups = f"{table['group'].nunique():,} groups"
         lines.append(f'Samples with the same "{config.group}" stay on one side of each split ({groups})')
     return entry, validated(ExperimentConfig, entry), lines
-
-
-def validated(section: type[Settings], entry: Mapping[str, Any]) -> Settings:
-    try:
-        return section.model_validate(entry)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
 
 
 def _target_column(dataset: Dataset, target: str | None, origin: str) -> pd.Series:

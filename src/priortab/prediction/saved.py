@@ -11,7 +11,7 @@ import pandas as pd
 from safetensors import SafetensorError
 
 from priortab.config.predictions import NewFiles
-from priortab.data.targets import validated
+from priortab.config.section import validated
 from priortab.errors import InputError, suggestion
 from priortab.evaluation.decisions.rule import Rule
 from priortab.findings import Finding

@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
 
-from priortab.config.section import explain
-from priortab.errors import InputError
+from priortab.config.section import validated
 from priortab.models.settings import Settings
 from priortab.paths import ROOT
 
@@ -21,7 +19,4 @@ def load_settings(written: Mapping[str, Any]) -> Settings:
         update_config(merged := yaml.safe_load((ROOT / "config" / "config.yaml").read_bytes()), written)
     if isinstance(merged.get("run"), str):  # as `--config run=er_status` gives it
         merged["run"] = [merged["run"]]
-    try:
-        return Settings.model_validate(merged)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    return validated(Settings, merged)

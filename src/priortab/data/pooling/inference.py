@@ -7,11 +7,12 @@ from typing import Any
 from priortab.config.cohorts import CohortOverrides, Translation
 from priortab.config.datasets import FilesDataset
 from priortab.config.outcomes import CohortConfig
+from priortab.config.section import validated
 from priortab.data.dataset import Dataset
 from priortab.data.genes import GeneTable
 from priortab.data.inference import infer_dataset
 from priortab.data.pooling.sheets import naming_cohort, translate
-from priortab.data.targets import infer_experiment, validated
+from priortab.data.targets import infer_experiment
 from priortab.errors import InputError
 from priortab.findings import enforce
 from priortab.io.frames import InMemory
