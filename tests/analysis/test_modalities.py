@@ -113,7 +113,7 @@ def test_a_study_names_the_modality_that_holds_the_signal(task):
     ids, activity = [f"s{i}" for i in range(90)], rng.normal(size=90)
     matrices = {
         "noise": pd.DataFrame(rng.normal(size=(90, 300)), ids).add_prefix("n"),
-        "strong": pd.DataFrame(rng.normal(size=(90, 10)) + activity[:, None], ids).add_prefix("f"),
+        "strong": pd.DataFrame(rng.normal(size=(90, 10)) + activity[:, None], ids).add_prefix("marker"),
     }
     sheet = pd.DataFrame(outcome(task, 2 * activity, 2, rng), ids).rename(columns={0: "y", 1: "died"})
     event = "died" if task == "survival" else None

@@ -50,8 +50,8 @@ def align_and_check(
     check_cohort(parts, options.min_coverage, account)
     enforce(account.findings, options.accept)
     checks = check_samples(parts, is_unnormalisable, samples, options, account)
-    for part in parts:
-        if part.reliance.any() and part.aligned.scale != "mutations":
+    for name, part in zip(cohort.matrices, parts, strict=True):
+        if part.reliance.any() and part.aligned.scale != "mutations" and name not in ranked:
             is_scored = checks["is_scored"].to_numpy()
             checks["unusual"] |= _check_platform(
                 part.aligned, part.reliance, samples, is_scored, options.tolerance
