@@ -13,7 +13,7 @@ from priortab.stages.loading import load_settings
 
 # Every setting is either a departure, with the value that switches it off, or a choice that the paper has too.
 BOTH = {"noise": 0, "averaging": False, "warm_up": 0, "small_start": False}
-BOTH |= {"variance_weighting": False, "calibration": False}
+BOTH |= {"variance_weighting": False, "calibration": False, "least_squares": 0}
 DEPARTURES = {
     "plato": BOTH
     | {"waves": 0, "shared_predictor": True, "search_space": "paper", "dropout": 0, "patience": 10},
