@@ -25,7 +25,7 @@ MIN_AT_FLOOR = 0.001  # the share of values at the minimum, from which that mean
 LOW_DEPTH, LOW_DETECTED, LOW_CORRELATION, HIGH_DISTANCE, MIN_Z = 0.05, 0.5, 0.35, 5.0, 3.0
 MIN_CORRELATION_LOST = 0.15
 LOW_DEPTH_IF_NOISY, NOISY = 0.15, 2.5  # noise is one minus the correlation
-MAX_DISTANT_SHARE = 0.05  # more samples than this, far from the rest, are a batch or a kind of tissue
+MAX_UNLIKE_SHARE, MAX_DISTANT_SHARE = 0.15, 0.05  # more samples than these are a batch or a kind of tissue
 
 
 def sample_quality(dataset: Dataset, samples: pd.Index) -> pd.DataFrame:
@@ -116,16 +116,12 @@ def _reasons(measured: pd.DataFrame, features: int) -> Iterator[pd.Series]:
         return measured[name][is_found].map(lambda value: text.format(value, usual)).astype(object)
 
     correlation, usual = measured["correlation"], measured["correlation"].median()
-    if "depth" in measured:
+    if (depth := measured.get("depth")) is not None:
         is_noisy = 1 - correlation > NOISY * (1 - usual)
-        is_shallow = (
-            measured["depth"] < np.where(is_noisy, LOW_DEPTH_IF_NOISY, LOW_DEPTH) * measured["depth"].median()
-        )
-        is_shallow = (
-            measured["depth"] <= measured["depth"][is_shallow].max()
-        )  # and any that is shallower still
+        least = np.where(is_noisy, LOW_DEPTH_IF_NOISY, LOW_DEPTH) * depth.median()
+        is_shallow = depth <= depth[depth < least].max()  # with any that is shallower still
         text = "{:,.0f} reads, against a median of {:,.0f}"
-        yield described("depth", is_shallow & _is_far(np.log1p(measured["depth"])), text)
+        yield described("depth", is_shallow & _is_far(np.log1p(depth)), text)
 
     is_sparse = measured["detected"] < LOW_DETECTED * measured["detected"].median()
     text = "{:,.0f} features detected, against a median of {:,.0f}"
@@ -133,12 +129,11 @@ def _reasons(measured: pd.DataFrame, features: int) -> Iterator[pd.Series]:
 
     by_chance = 5 / np.sqrt(min(features, COMPARED_FEATURES / 2))
     is_lost = (1 - correlation > HIGH_DISTANCE * (1 - usual)) & (correlation < usual - MIN_CORRELATION_LOST)
-    is_unlike = (
-        (is_lost | (correlation < LOW_CORRELATION * usual)) & _is_far(correlation) & (usual > by_chance)
-    )
-    yield described(
-        "correlation", is_unlike, "correlation {:.2f} with its nearest samples, against a median of {:.2f}"
-    )
+    is_unlike = is_lost | (correlation < LOW_CORRELATION * usual)
+    is_unlike &= _is_far(correlation) & (usual > by_chance)
+    if is_unlike.sum() <= max(NEIGHBOUR, MAX_UNLIKE_SHARE * len(measured)):
+        text = "correlation {:.2f} with its nearest samples, against a median of {:.2f}"
+        yield described("correlation", is_unlike, text)
 
     is_distant = (measured["distance"] > HIGH_DISTANCE * measured["distance"].median()) & ~is_unlike
     if is_distant.sum() <= max(NEIGHBOUR, MAX_DISTANT_SHARE * len(measured)):
