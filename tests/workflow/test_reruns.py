@@ -133,7 +133,7 @@ CODE_EDITS = {
     "src/priortab/evaluation/fitting.py": ('\n# A comment.\n"""And a docstring."""\n', ""),
     "src/priortab/evaluation/verdicts.py": (
         STATEMENT,
-        "compare/* enrich/* read_units/* extract_subgraph/* report",
+        "compare/* compare_published/* enrich/* read_units/* extract_subgraph/* report",
     ),
     "workflow/scripts/run_stage.py": ("# A comment.\n", ""),
 }

@@ -35,8 +35,11 @@ RANKED_AT_ONCE = 8
 WEIGHTS = "weights."  # the prefix of the model's state in a checkpoint
 COMPLEX_VALUED = {"ComplEx", "RotatE"}
 NEED_INVERSE_EDGES = {"CompGCN", "ConvE", "NodePiece"}
-# PyKEEN starts ComplEx from a standard normal, which takes hundreds of epochs to forget.
-DEFAULT_OPTIONS = {"ComplEx": {"entity_initializer": partial(torch.nn.init.normal_, std=0.01)}}
+DEFAULT_OPTIONS: dict[str, dict[str, Any]] = {
+    # PyKEEN starts it from a standard normal, which a few epochs would not outweigh.
+    "ComplEx": {"entity_initializer": partial(torch.nn.init.normal_, std=0.01)},
+    "CP": {"rank": 1},  # at PyKEEN's 64, a node's vector would be 128 times `dimensions`
+}
 
 
 def find_model(name: str) -> type[ERModel]:
