@@ -12,7 +12,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 # Further arguments go in ARGS, as in: make run ARGS="--configfile config/full.yaml"
 run: $(INSTALLED)
-	$(BIN)/snakemake --cores 8 $(ARGS)
+	$(BIN)/snakemake --logger priortab --cores 8 $(ARGS)
 
 test: $(INSTALLED)
 	$(ONE_THREAD) $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup $(ARGS)

@@ -1,6 +1,8 @@
 """Finding files: those that ship with priortab, and those that a config names."""
 
 import re
+import shutil
+import sysconfig
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -15,6 +17,20 @@ READS = re.compile(r"\.(ba[mi]|csi|cra[mi]|sam|bigwig|bw|f(ast)?q)(\.gz)?$", re.
 def locate(path: str) -> str:
     """Resolve a path from the config. It is relative to the working directory, unless it names an example file."""
     return str(ROOT / path) if path.startswith(EXAMPLE) else str(Path(path).expanduser())
+
+
+def program() -> str:
+    """Return what to type in the working directory to start priortab.
+
+    A clone's own environment always goes by its path, because `make` has it on PATH and the user's shell may not.
+    """
+    script = Path(sysconfig.get_path("scripts"), "priortab")
+    found = shutil.which("priortab")
+    is_on_path = found is not None and Path(found).resolve() == script.resolve()
+    if not script.is_file() or (is_on_path and not script.resolve().is_relative_to(ROOT)):
+        return "priortab"
+    is_below = script.parent.is_relative_to(Path.cwd()) and script.parent != Path.cwd()
+    return str(script.relative_to(Path.cwd()) if is_below else script)
 
 
 def files_at(path: str) -> list[str]:

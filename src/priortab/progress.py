@@ -4,6 +4,7 @@ import logging
 import time
 
 log = logging.getLogger(__name__)
+PROGRESS = logging.INFO + 1  # the level of what a brief console leaves to the log
 
 
 class Progress:
@@ -16,4 +17,4 @@ class Progress:
     def __call__(self, message: str) -> None:
         if time.monotonic() - self.last >= self.interval:
             self.last = time.monotonic()
-            log.info(message)
+            log.log(PROGRESS, message)

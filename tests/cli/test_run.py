@@ -38,6 +38,12 @@ def test_arguments_and_targets_are_passed_on_beside_the_folders_config(typed):
     assert arguments.configfile == [Path("config.yaml")]
 
 
+def test_the_users_logger_replaces_the_brief_console():
+    assert understood("splits").logger == ["priortab"]
+    # No other plugin is installed. That the two lists are not joined shows that the user's is taken.
+    assert understood("--logger", "priortab", "priortab").logger == ["priortab", "priortab"]
+
+
 def test_a_cluster_run_gets_no_local_limits():
     arguments = understood("--executor", "slurm", "--jobs", "50")
     assert arguments.cores is None

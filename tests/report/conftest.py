@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,7 +44,8 @@ EXPERIMENTS = {
 def root(tmp_path_factory):
     """A results folder and its report: several classes, a screen, survival, two classes, and values."""
     root = tmp_path_factory.mktemp("results")
-    write_report(plant(root, EXPERIMENTS, ODD + GENES), root / "report.html", root / "figures")
+    with mock.patch("priortab.report.sections.usage.program", return_value="priortab"):
+        write_report(plant(root, EXPERIMENTS, ODD + GENES), root / "report.html", root / "figures")
     return root
 
 

@@ -26,7 +26,8 @@ def run(context: typer.Context) -> None:
 
     Results go to ./results. Every argument is passed on to Snakemake: -n shows what would run, and a target
     such as `splits` stops at that stage. A local run shares out all of the host's cores, memory and GPUs,
-    unless you say otherwise. `priortab run -h` lists Snakemake's options.
+    unless you say otherwise. The console shows progress, warnings and then the answers; --verbose shows every
+    job. `priortab run -h` lists Snakemake's options.
     """
     arguments, files = snakemake_arguments(context.args)
     typer.echo(described(files), err=True)
@@ -39,7 +40,8 @@ def snakemake_arguments(typed: list[str]) -> tuple[list[str], list[str]]:
     options, targets = [packaged(argument) for argument in typed[:end]], typed[end:]
     parsed = _parse(options)
     files = config_files(parsed.configfile, parsed.directory)
-    before, after = ["--snakefile", str(ROOT / "Snakefile")], ["--configfile", *files] if files else []
+    before = ["--logger", "priortab", "--snakefile", str(ROOT / "Snakefile")]
+    after = ["--configfile", *files] if files else []
     if not parsed.profile and parsed.executor == "local" and not parsed.jobs:  # a profile has its limits
         before += ["--cores", "all"]
     # Of a repeated option, Snakemake takes the last.

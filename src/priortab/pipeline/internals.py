@@ -4,6 +4,7 @@ Snakemake has no supported way to do these things from a Snakefile. If a later v
 in one line and goes on without it. tests/pipeline/test_internals.py tries each against the installed version.
 """
 
+import logging
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -16,6 +17,8 @@ from typing import Any, ParamSpec, TypeVar
 STATE = Path(".snakemake")
 LOCK_FILES = "locks/*.lock"  # within STATE
 SCRIPT_IMPORTS = ["snakemake.iocontainers"]  # what the preamble of a rule's script loads
+LOGGER = "snakemake.logging"
+NOTHING_TO_DO = "Nothing to be done"
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -67,6 +70,22 @@ def _optional(
 def _warn_once(consequence: str, cause: str) -> None:
     remedy = "Installing priortab again brings a version that is"
     print(f"This Snakemake is not supported ({cause}), so {consequence}. {remedy}.", file=sys.stderr)
+
+
+def log_file() -> Path | None:
+    """Return the file that has all of Snakemake's output for this run."""
+    files = (each for each in logging.getLogger(LOGGER).handlers if isinstance(each, logging.FileHandler))
+    return next((Path(file.baseFilename) for file in files), None)
+
+
+def is_routine(message: str, after_failure: bool) -> bool:
+    """Test whether a message of Snakemake's says nothing new. Some only repeat that a job has failed."""
+    repeats = ("Exiting because a job execution failed", "At least one job did not complete successfully")
+    if after_failure and any(text in message for text in repeats):
+        return True
+    return message.startswith(
+        ("Assuming unrestricted shared filesystem", "RuleException:\nCalledProcessError")
+    )
 
 
 @_optional("jobs start plainly, and `device: auto` uses no GPU", Host())

@@ -21,6 +21,8 @@ from typing import Any, TextIO
 
 from priortab.errors import InputError
 from priortab.pipeline.internals import LOCK_FILES, STATE
+from priortab.pipeline.terminal import is_brief, line_start
+from priortab.progress import PROGRESS
 from priortab.progress import log as console
 from priortab.runtime.gpus import card_count, device_for
 from priortab.runtime.hardware import THREAD_VARIABLES, host_cores, limited, processor
@@ -28,16 +30,18 @@ from priortab.runtime.hardware import THREAD_VARIABLES, host_cores, limited, pro
 # Libraries wrap the system's error in their own, but keep its words.
 NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File too large")
 CAUSE = re.compile(r"^(?:\S+ \S+ ERROR|Fatal Python error:) (.*)", re.MULTILINE)
+PROGRESS_LINE = re.compile(r"^\S+ \S+ PROGRESS (.*)", re.MULTILINE)
+WARNING_LINE = re.compile(r"^\S+ \S+ WARNING (Warning: .*)", re.MULTILINE)
 UNEXPLAINED = "it ended without saying why, as a job does that is killed for memory or time"
 PRESENCE = "presence"  # every process of a run locks it; it names the host of the last run, if that was local
 
 
 @contextmanager
 def job(log_path: str, threads: int = 1) -> Iterator[None]:
-    """Log to `log_path`. Progress and the cause of a failure also reach the console."""
+    """Log to `log_path`. Warnings, the cause of a failure and progress also reach the console; see `is_brief`."""
     threads = min(threads, host_cores())
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))  # for libraries that are yet to load
-    name = Path(log_path).with_suffix("").as_posix().removeprefix("logs/")
+    name = job_name(Path(log_path))
     show_presence()
     try:
         _log_to(log_path, name)
@@ -48,7 +52,12 @@ def job(log_path: str, threads: int = 1) -> Iterator[None]:
     except Exception as error:
         cause = _explain(error)
         logging.error(cause, exc_info=not isinstance(error, InputError))
-        sys.exit(f"[{name}] ERROR: {cause}")
+        sys.exit(f"{line_start()}[{name}] ERROR: {cause}")
+
+
+def job_name(log: Path) -> str:
+    """Name a job after its log, as in fit/status/ridge/none/0."""
+    return log.with_suffix("").as_posix().removeprefix("logs/")
 
 
 def job_device(resources: Any, library: str | None) -> str:
@@ -67,16 +76,35 @@ def warn(texts: Iterable[str]) -> None:
 
 def cause_in(log: Path) -> str:
     """Return why the job that wrote this log failed."""
-    causes = CAUSE.findall(log.read_text(encoding="utf-8", errors="replace")) if log.is_file() else []
+    causes = _find_in(log, CAUSE)
     return causes[-1] if causes else UNEXPLAINED
 
 
+def progress_in(log: Path) -> str:
+    """Return what the job that writes this log last said of its progress, if anything."""
+    return "".join(_find_in(log, PROGRESS_LINE)[-1:])
+
+
+def warnings_in(log: Path) -> list[str]:
+    """Return the warnings that the job which wrote this log meant for the console."""
+    return _find_in(log, WARNING_LINE)
+
+
+def _find_in(log: Path, pattern: re.Pattern[str]) -> list[str]:
+    try:
+        return pattern.findall(log.read_text(encoding="utf-8", errors="replace"))
+    except OSError:  # the job has not begun
+        return []
+
+
 def _log_to(path: str, name: str) -> None:
+    logging.addLevelName(PROGRESS, "PROGRESS")
     file = logging.FileHandler(path, mode="w", encoding="utf-8")
     file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     screen = logging.StreamHandler()
-    screen.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
+    screen.setFormatter(logging.Formatter(f"{line_start()}[{name}] %(message)s"))
     screen.addFilter(lambda record: record.name == console.name)
+    screen.addFilter(lambda record: record.levelno != PROGRESS or not is_brief())
     logging.basicConfig(level=logging.INFO, handlers=[file, screen], force=True)
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # on a full disk, each line would print a traceback

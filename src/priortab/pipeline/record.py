@@ -15,6 +15,7 @@ import yaml
 from priortab.models.settings import Settings
 from priortab.paths import locate
 from priortab.pipeline import datasets, predictions
+from priortab.pipeline.terminal import say_last
 from priortab.runtime.cache import digest
 from priortab.runtime.files import write_text
 from priortab.runtime.hardware import describe_host
@@ -69,7 +70,7 @@ class RunRecord:
         try:
             write_text(self.folder / name, text)
         except OSError as error:
-            print(f"{self.folder / name} cannot be written: {error.strerror}", file=sys.stderr)
+            say_last(f"{self.folder / name} cannot be written: {error.strerror}")
 
 
 def _input_files(settings: Settings) -> list[str]:

@@ -19,6 +19,7 @@ from priortab.pipeline.record import RunRecord
 from priortab.pipeline.report import report_the_finished
 from priortab.pipeline.resources import ESTIMATES, Needs, check_estimates
 from priortab.pipeline.rules import Plan
+from priortab.pipeline.terminal import say_last
 from priortab.pipeline.warm import start_jobs_warm
 from priortab.runtime.gpus import may_use_gpu
 from priortab.runtime.hardware import host_cores, host_memory
@@ -113,9 +114,9 @@ class Run:
         if failures:
             report_the_finished(self.plan.settings, jobs, failures)
         for log, cause in failures.items():
-            print(f"Failed: {log}: {cause}", file=sys.stderr)
+            say_last(f"Failed: {log}: {cause}")
         if not succeeded:
-            print("Finished work is kept. The same command resumes the run.", file=sys.stderr)
+            say_last("Finished work is kept. The same command resumes the run.")
 
     def _check_memory(self, pending: list[PlannedJob]) -> None:
         """Refuse variants that are too large for a cohort whose estimates this run does not make again."""
