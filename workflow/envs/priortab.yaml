@@ -160,6 +160,7 @@ dependencies:
       - wcwidth==0.9.6
       - wrapt==2.5.2
       - xarray==2026.9.0
+      - xlsxwriter==3.3.7
       - xxhash==4.1.0
       - yarl==1.25.1
       - yte==1.9.4

@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from priortab import __version__
-from priortab.cli import check, init, neighbours, predict, published, run
+from priortab.cli import check, export, init, neighbours, predict, published, run
 from priortab.errors import InputError
 
 app = typer.Typer(
@@ -51,6 +51,7 @@ app.command(cls=OptionsOnce)(init.init)
 app.command(cls=OptionsOnce)(check.check)
 app.command(cls=run.PassOn)(run.run)
 app.command(cls=OptionsOnce)(predict.predict)
+app.command(cls=OptionsOnce)(export.export)
 app.command(cls=OptionsOnce)(neighbours.neighbours)
 app.command(cls=OptionsOnce)(published.published)
 

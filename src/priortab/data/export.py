@@ -19,9 +19,11 @@ TEXT_COLUMNS = (
 )
 
 
-def write_tsv(table: pd.DataFrame, path: str | Path | TextIO) -> None:
+def write_tsv(table: pd.DataFrame, path: str | Path | TextIO, digits: int = 6) -> None:
     """Write a table whose text cells cannot run as formulas."""
-    _replace(table, FORMULA, "'").to_csv(path, sep="\t", index=False, float_format="%.6g", na_rep="NA")
+    _replace(table, FORMULA, "'").to_csv(
+        path, sep="\t", index=False, float_format=f"%.{digits}g", na_rep="NA"
+    )
 
 
 def read_tsv(path: str | Path, text: tuple[str, ...] = ()) -> pd.DataFrame:

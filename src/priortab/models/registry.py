@@ -25,6 +25,7 @@ class Entry:
     # How predictions are explained, unless it is a network or a linear model.
     attribution: Literal["kernel_slopes", "tree_shap", "tree_paths"] | None = None
     slopes_by_treatment: bool = False  # whether its reliance on a feature sums each treatment's squared slope
+    linear: bool = False  # whether its scores are a weighted sum of z-scores, which can be exported
     dense: bool = False  # whether every feature that varies gets a weight
     tunes_itself: bool = False  # whether it chooses its own penalty or size when there is no search
     votes: float = 1.0  # its weight in an ensemble before any data
@@ -91,14 +92,15 @@ MODELS = {
         references=True,
         importance=True,
         slopes_by_treatment=True,
+        linear=True,
         dense=True,
         selects=True,
         votes=5.0,  # it is already a blend of five models or more
     ),
     "naive": Entry("baselines.naive:Naive", uses_features=False),
-    "ridge": Entry("baselines.linear:Ridge", importance=True, dense=True, tunes_itself=True),
-    "lasso": Entry("baselines.reduced:Lasso", importance=True, tunes_itself=True),
-    "pca": Entry("baselines.reduced:Pca", importance=True, dense=True, tunes_itself=True),
+    "ridge": Entry("baselines.linear:Ridge", importance=True, linear=True, dense=True, tunes_itself=True),
+    "lasso": Entry("baselines.reduced:Lasso", importance=True, linear=True, tunes_itself=True),
+    "pca": Entry("baselines.reduced:Pca", importance=True, linear=True, dense=True, tunes_itself=True),
     "kernel_ridge": Entry(
         "baselines.kernel_ridge:KernelRidge",
         ("regression",),

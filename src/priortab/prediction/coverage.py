@@ -166,14 +166,18 @@ def check_samples(
     return pd.DataFrame({"coverage": coverage, "unusual": is_unusual, "is_scored": is_scored}, index=samples)
 
 
+def features_needed(platform: Platform, scale: str) -> float:
+    """Return how many features must have a value to estimate a sample's depth."""
+    most = MIN_FEATURES_FOR_MEDIAN if scale == "intensity" else MIN_FEATURES_FOR_TMM
+    return float(min(most, (platform.present.mean() * len(platform.names) + 1) // 2))
+
+
 def find_unnormalisable(aligned: Aligned, samples: pd.Index, least: float) -> np.ndarray:
     """Report and return the samples whose depth cannot be estimated. If that is all of them, it is a stop."""
     platform, how = aligned.platform, aligned.platform.normalisation
     if aligned.scale not in UNLOGGED:
         return np.zeros(len(samples), bool)
-    needed = min(MIN_FEATURES_FOR_TMM, (platform.present.mean() * len(platform.names) + 1) // 2)
-    if aligned.scale == "intensity":
-        needed = min(needed, MIN_FEATURES_FOR_MEDIAN)
+    needed = features_needed(platform, aligned.scale)
 
     def with_values(weights: np.ndarray) -> np.ndarray:
         return np.concatenate([np.isfinite(aligned.raw(block)) @ weights for block in aligned.slices])

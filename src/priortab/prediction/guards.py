@@ -138,10 +138,13 @@ def _differences(measures: pd.DataFrame, platform: Platform, tolerance: float) -
     return ", and ".join(found)
 
 
-def _is_outside(distance: np.ndarray, platform: Platform, count: int, tolerance: float) -> np.ndarray:
-    """Test the median distance of `count` samples, whose percentile has a standard error of 50 / sqrt(count)."""
+def usual_distances(platform: Platform, count: int, tolerance: float) -> tuple[float, float]:
+    """Bound the median distance of `count` samples, whose percentile has a standard error of 50 / sqrt(count)."""
     chance = 3 * 50 / np.sqrt(count)
     low, middle, high = np.interp([50 - chance, 50, 50 + chance], PERCENTILES, platform.distances)
-    return (distance < min(middle / tolerance, low / MARGIN)) | (
-        distance > max(middle * tolerance, high * MARGIN)
-    )
+    return min(middle / tolerance, low / MARGIN), max(middle * tolerance, high * MARGIN)
+
+
+def _is_outside(distance: np.ndarray, platform: Platform, count: int, tolerance: float) -> np.ndarray:
+    least, most = usual_distances(platform, count, tolerance)
+    return (distance < least) | (distance > most)

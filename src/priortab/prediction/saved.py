@@ -128,6 +128,40 @@ class SavedModel:
             if self.outdated:
                 (new / OUTDATED).write_text(self.outdated, encoding="utf-8")
 
+    def export(
+        self, folder: str | Path, *, workbook_samples: int | None = None, overwrite: bool = False
+    ) -> Path:
+        """Write a linear model as a table of coefficients, a workbook with live formulas, and a script in base R.
+
+        Parameters
+        ----------
+        folder : str or Path
+            It gets `coefficients.tsv`, `model.xlsx`, `predict.R` and `README.txt`.
+        workbook_samples : int, optional
+            How many samples the workbook holds. By default 3 to 100, the fewer the more features there are.
+        overwrite : bool, default False
+            Whether to replace those files.
+
+        Returns
+        -------
+        Path
+            The folder.
+
+        Raises
+        ------
+        InputError
+            If the model is not linear, or one of the files exists.
+
+        Examples
+        --------
+        >>> (load_model(folder).export("exported", workbook_samples=2) / "predict.R").is_file()
+        True
+        """
+        from priortab.prediction.export.folder import export_model
+
+        export_model(self, Path(folder), workbook_samples, overwrite)
+        return Path(folder)
+
     def __repr__(self) -> str:
         config = self.training.config
         return (
