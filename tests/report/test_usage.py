@@ -12,9 +12,10 @@ from priortab.report.blocks import Command
 from priortab.report.sections import usage
 
 
-def commands(studied, is_in_memory=False, **keys):
+def commands(studied, is_in_memory=False, verb="predict", **keys):
     experiment = replace(studied._experiment, is_in_memory=is_in_memory, protocol=studied.protocol | keys)
-    return [block for block in usage.blocks(experiment) if isinstance(block, Command)]
+    blocks = usage.blocks(experiment)
+    return [block for block in blocks if isinstance(block, Command) and verb in block.text]
 
 
 def test_each_command_scores_new_samples(studied, cohort, tmp_path, monkeypatch):
@@ -44,6 +45,16 @@ def test_a_study_gets_python_that_runs(studied, cohort, tmp_path, monkeypatch):
     for command in commands(studied, is_in_memory=True):
         predict, save = (eval(line, names | {"result": studied}) for line in command.text.splitlines())
         assert (len(predict), (save / "bundle.json").is_file(), command.path) == (20, True, "")
+
+
+def test_the_export_that_is_offered_is_of_a_linear_model_and_runs(studied, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (command,), (python,) = commands(studied, verb="export"), commands(studied, True, "export")
+    studied.save(command.path, "joint")
+    assert command.path.endswith("/joint") and python.text.endswith("model='joint')")
+    arguments = [*shlex.split(command.text)[1:], "--workbook-samples", "1"]
+    assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    assert (tmp_path / "status_joint_export" / "model.xlsx").is_file()
 
 
 def test_only_saved_models_are_offered(studied):

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from priortab.config.experiments import SIGNATURE
+from priortab.models.registry import MODELS
 from priortab.models.specs import BUNDLE
 from priortab.report import gene_words, signal, words
 from priortab.report.blocks import Block, Command, Text
@@ -48,6 +49,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         title = f"The signature of {gene_words.signature_size(experiment)}"
         yield _command(experiment, SIGNATURE, title, genes["modality"].unique().tolist(), bool(covariates))
     yield Text(text, "note")
+    if (linear := linear_model(experiment)) and (has_panel or linear != SIGNATURE):
+        yield _export_command(experiment, linear)
 
 
 def saved_model(experiment: Experiment) -> str | None:
@@ -55,6 +58,26 @@ def saved_model(experiment: Experiment) -> str | None:
     contenders, saved = experiment.summary["contenders"], experiment.protocol["bundles"]
     candidates = [experiment.best] if saved is None or experiment.best in saved else saved
     return next((name for name in candidates if name in contenders), None)
+
+
+def linear_model(experiment: Experiment) -> str | None:
+    """Return the saved model to export: the headline if it is linear, or else joint, another one, or the signature."""
+    saved, variants = experiment.protocol["bundles"], experiment.variants
+    linear = [
+        name
+        for name in experiment.summary["contenders"]
+        if name in variants and MODELS[variants[name].model].linear and (saved is None or name in saved)
+    ]
+    linear.sort(key=lambda name: (name != experiment.best, name != "joint"))
+    return next(iter(linear), SIGNATURE if experiment.has_signature else None)
+
+
+def _export_command(experiment: Experiment, model: str) -> Command:
+    title = f"Without Python: {model} as a table, a workbook and an R script"
+    if experiment.is_in_memory:
+        return Command(title, f"result.export({f'{experiment.name}_{model}_export'!r}, model={model!r})")
+    folder = BUNDLE.format(experiment=experiment.name, variant=model)
+    return Command(title, shlex.join(["priortab", "export", folder]), folder)
 
 
 def _command(
