@@ -1,5 +1,7 @@
 """New values are repaired as the training values were, one sample at a time too."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,3 +38,16 @@ def test_blanks_are_zeros_in_a_new_sample_of_sparse_counts(tmp_path):
     blanked = counts.replace(0, np.nan)
     model = load_model(fit_bundle(tmp_path, {"expression": (blanked[:60], "counts")}, sheet[:60]))
     assert_same_scores(model, blanked[60:], counts[60:])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("name", ["logged_counts", "filler", "blanks"])
+def test_a_released_model_of_unrepaired_values_scores_as_it_did(name, tmp_path):
+    folder = Path(__file__).parents[1] / "fixtures/unrepaired"
+    load_model(folder / name).save(tmp_path / "again")
+    expected = pd.read_table(folder / f"{name}.scores.tsv")["predicted"]
+    for bundle in (folder / name, tmp_path / "again"):
+        predicted = (
+            load_model(bundle).evaluate(pd.read_table(folder / f"{name}.tsv", index_col=0)).predictions
+        )
+        np.testing.assert_allclose(predicted["predicted"], expected, atol=1e-4)

@@ -47,7 +47,10 @@ def settle_scale(matrix: Matrix, declared: str | None, platform: Platform, optio
         return settle_values(matrix, declared).scale  # as for each of the training cohorts
     if not {declared, trained} & {"as_is", "mutations"}:
         if is_dense and trained == "log" and (filler := _filler(matrix, platform, options)) is not None:
-            blank_filler(matrix, filler)
+            if platform.is_repaired:
+                blank_filler(matrix, filler)
+            else:
+                _report_unrepaired(matrix, f"{filler:g} seems to stand for a missing value")
         is_one_scale = _keep_one_scale(matrix, options)
         if is_one_scale and trained in ("counts", "cell_counts") and declared in (None, "log", trained):
             # Only a cohort that is standardised by itself may be an array, whose intensities can be whole too.
@@ -56,7 +59,10 @@ def settle_scale(matrix: Matrix, declared: str | None, platform: Platform, optio
                 undo_logarithm(matrix, logarithm)
                 declared = declared and trained
     if is_dense and declared != "as_is" and _blanks_mean_zero(matrix, platform):
-        fill_blanks(matrix)
+        if platform.is_repaired:
+            fill_blanks(matrix)
+        else:
+            _report_unrepaired(matrix, "empty cells seem to mean 0")
     return _scale_of(matrix, declared, platform.normalisation, options.standardise)
 
 
@@ -67,6 +73,12 @@ def scale_for_ranks(matrix: Matrix, declared: str | None, platform: Platform) ->
     """
     has_protein_groups = platform.normalisation.scale == "intensity"
     return declared or matrix.scale or ("intensity" if has_protein_groups else "as_is")
+
+
+def _report_unrepaired(matrix: Matrix, found: str) -> None:
+    """Report what is left as it stands, as an older model may have learned from such values."""
+    measured = f"{matrix.origin}: {found}, but a model of an older priortab takes the values as they stand"
+    matrix.account.report(Finding("older_model", measured, "train it again"))
 
 
 def _keep_one_scale(matrix: Matrix, options: PredictOptions) -> bool:

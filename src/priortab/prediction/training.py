@@ -45,6 +45,7 @@ class Platform:
     samples: int
     zero_share: float = 0.0  # of the training values; 0 where an older bundle does not say
     is_pooled: bool = False  # whether it stands for several platforms, each standardised by itself
+    is_repaired: bool = True  # false if an older priortab took its blanks and fillers as they stood
 
     def z_scores(self, values: np.ndarray) -> np.ndarray:
         """Standardise normalised (samples, used) values as the models do: clipped, and 0 where missing."""
@@ -128,6 +129,7 @@ class TrainingMetadata:
                 "reference_genes": isinstance(how, ReferenceGenes),
                 "zero_share": platform.zero_share,
                 "is_pooled": platform.is_pooled,
+                "is_repaired": platform.is_repaired,
             }
             modalities.append(modality | {key: getattr(how, key) for key in NORMALISATION_KEYS})
             arrays = {"used": platform.used, "mean": platform.mean, "spread": platform.std}
@@ -167,6 +169,7 @@ class TrainingMetadata:
                 samples=about["samples"],
                 zero_share=modality.get("zero_share", 0.0),
                 is_pooled=modality.get("is_pooled", False),
+                is_repaired=modality.get("is_repaired", False),
                 **arrays,
             )
         traces = (folder / f"traces_{number}.safetensors" for number in range(about["cohorts"]))
