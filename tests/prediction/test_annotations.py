@@ -59,6 +59,19 @@ def test_covariates_unlike_trainings_are_refused(risk_model, new, change, messag
         risk_model.predict(new[0], clinical(new[1]).assign(**change))
 
 
+@pytest.mark.parametrize(("name", "level"), [("node", "positive"), ("stage", "IV")])
+def test_one_new_level_leaves_its_sample_unscored_and_stops_no_other(risk_model, new, name, level):
+    sheet = clinical(new[1])
+    expected = risk_model.predict(new[0], sheet)["predicted"]
+    sheet.loc[sheet.index[0], name] = level
+    result = risk_model.evaluate(new[0], sheet)
+    assert np.isnan(result.predictions["predicted"][0]) and result.predictions["unusual"][0]
+    np.testing.assert_allclose(result.predictions["predicted"][1:], expected[1:], rtol=1e-5)
+    assert [text for text in result.warnings if level in text and sheet.index[0] in text]
+    with pytest.raises(InputError, match="none of the levels"):
+        risk_model.predict(new[0][:1], sheet[:1])
+
+
 def units(training, values):
     finding = other_units("covariate_units", pd.Series(values), training.mean(), training.std(), "x", 1.75)
     enforce([finding] if finding else [])

@@ -5,7 +5,7 @@ import pandas as pd
 
 from priortab.config.predictions import PredictOptions
 from priortab.config.training import TrainingConfig
-from priortab.data.covariates import read_levels, read_ordered
+from priortab.data.covariates import read_levels, read_ordered, unknown_labels
 from priortab.errors import InputError, listing
 from priortab.findings import Finding
 from priortab.io.columns import as_numbers, find_column, refuse_missing_codes, spelt_as
@@ -22,8 +22,11 @@ MAX_Z = 10
 
 def read_covariates(
     table: pd.DataFrame, bundle: Bundle, config: TrainingConfig, cohort: NewCohort, options: PredictOptions
-) -> tuple[pd.DataFrame, set[str]]:
-    """Read each covariate by the levels or range that it had in training. Also return samples with a stray value."""
+) -> tuple[pd.DataFrame, set[str], set[str]]:
+    """Read each covariate by the levels or range that it had in training.
+
+    Also return the samples with a stray number, and those that cannot be scored, as their level is new.
+    """
     encodings = bundle.covariates
     if encodings and table.columns.difference(["treatment"]).empty:
         raise InputError(
@@ -31,16 +34,21 @@ def read_covariates(
             "as `samples` (--samples in a command)"
         )
     covariates, strays, report = pd.DataFrame(index=table.index), set(), cohort.account.report
+    unscorable: set[str] = set()
     for name, encoding in encodings.items():
         batch = config.batch if name == "batch" else None
         column = find_column(table, batch or name, cohort.origin)
         place = f'{cohort.origin}, column "{column.name}"'
+        levels = list(encoding.get("levels") or config.ordered.get(name, ()))
         if batch:  # a new cohort is often a new batch
-            values = spelt_as(column, list(encoding["levels"]))
-        elif "levels" in encoding:
-            values = read_levels(column, list(encoding["levels"]), cohort.origin, "spell it as in training")
-        elif name in config.ordered:
-            values = read_ordered(column, config.ordered[name], cohort.origin, "spell it as in training")
+            values = spelt_as(column, levels)
+        elif levels:
+            if finding := _few_new_levels(column, levels, place):
+                report(finding)
+                unscorable.update(finding.names)
+            read = read_levels if "levels" in encoding else read_ordered
+            known = column.mask(column.index.isin(unscorable))
+            values = read(known, levels, cohort.origin, "spell it as in training")
         else:
             values = as_numbers(column, cohort.origin)
             by_sample, trained = values[~values.index.duplicated()], (encoding["mean"], encoding["spread"])
@@ -57,7 +65,7 @@ def read_covariates(
                     )
                 )
                 strays.update(far)
-        if len(missing := values.index[values.isna()].unique()):
+        if len(missing := values.index[values.isna() & ~values.index.isin(unscorable)].unique()):
             total = values.index.nunique()
             found = f"{place}: {len(missing):,} of {total:,} samples have no value ({listing(missing, 3)})"
             if (
@@ -70,7 +78,20 @@ def read_covariates(
             else:
                 report(Finding("missing_values", f"{found}, so the training average is used", names=missing))
         covariates[name] = values.to_numpy()
-    return covariates, strays
+    return covariates, strays, unscorable
+
+
+def _few_new_levels(column: pd.Series, levels: list[str], place: str) -> Finding | None:
+    """Find the samples whose level training never met, unless they are so many that the column is to blame."""
+    unknown, total = unknown_labels(column, levels), column.index.nunique()
+    samples = unknown.index.unique()
+    if not 0 < len(samples) <= max(1, MAX_STRAYS * total) or len(samples) == total:
+        return None
+    found = (
+        f'{place}: "{unknown.iloc[0]}" is none of the levels {listing(levels, 20)}, so there is no prediction '
+        f"for {listing(samples)}"
+    )
+    return Finding("unusual_samples", found, "spell it as in training, or leave the cell empty", samples)
 
 
 def other_units(

@@ -12,7 +12,7 @@ from priortab.config.training import TrainingConfig
 from priortab.data.cohort import treatment_drug_matrix
 from priortab.data.profiles import blocks
 from priortab.data.rows import Rows
-from priortab.errors import listing
+from priortab.errors import InputError, listing
 from priortab.findings import Finding, enforce
 from priortab.io.columns import optional_column
 from priortab.models.bundle import Bundle
@@ -48,7 +48,7 @@ class NewRows:
         config, account = label_config(training.config, options.target), cohort.account
         modalities, samples = align_and_check(bundle, training, cohort, options)
         known = row_table(cohort, list(bundle.treatments), config)
-        covariates, strays = read_covariates(known, bundle, config, cohort, options)
+        covariates, strays, unscorable = read_covariates(known, bundle, config, cohort, options)
         labels = read_labels(known, bundle.task, config, bool(options.target), cohort, training.labels)
         enforce(account.findings, options.accept)
 
@@ -57,9 +57,12 @@ class NewRows:
         samples = samples.assign(
             position=range(len(samples)),
             group=patients.fillna("sample " + patients.index.to_series()),
-            unusual=samples["unusual"] | samples.index.isin(strays),
+            unusual=samples["unusual"] | samples.index.isin(strays | unscorable),
+            is_scored=samples["is_scored"] & ~samples.index.isin(unscorable),
             in_training=with_published(shared, patients, training.published),
         )
+        if not samples["is_scored"].any():
+            raise InputError("no sample has both enough values and covariates whose levels the model knows")
         if len(seen := samples.query("in_training != 'no' and is_scored").index):
             found = f"{len(seen):,} of {len(samples):,} samples match a training sample ({listing(seen, 3)})"
             found += ", so their predictions are no test of the model"
