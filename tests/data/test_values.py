@@ -119,7 +119,8 @@ def test_blanks_in_a_table_with_no_zero_are_zeros_only_if_they_strike_the_scarce
 
 
 @pytest.mark.parametrize(
-    ("filler", "shift", "width"), [(0, 0, WIDTH), (-1, 0, WIDTH), (0, -4, WIDTH), (0, 0, 92)]
+    ("filler", "shift", "width"),
+    [(0, 0, WIDTH), (-1, 0, WIDTH), (0, -4, WIDTH), (0, 0, 92), (-20, 0, WIDTH), (1, 2, 40)],
 )
 def test_a_filler_among_logarithms_is_missing(filler, shift, width):
     is_lost = np.random.default_rng(1).random((N, width)) < 0.05
@@ -136,6 +137,57 @@ def test_true_zeros_stay_and_doubtful_unlogged_ones_stop():
         assert not np.isnan(read(real_zeros).matrix).any()
     with pytest.raises(InputError, match="0 seems to stand for a missing value"):
         read((2 ** logs()).mask(np.random.default_rng(1).random((N, WIDTH)) < 0.1, 0))
+
+
+@pytest.mark.parametrize("width", [12, 20, 40])
+def test_true_zeros_stay_in_a_small_panel_of_high_genes(width):
+    values = logs(width=width)
+    for gene, samples in zip(values.mean().nlargest(2).index, (slice(0, N, 2), slice(0, N, 3)), strict=True):
+        values.loc[values.index[samples], gene] = 0  # as of XIST and GSTM1
+    assert not np.isnan(read(values).matrix).any()
+
+
+def test_true_zeros_stay_among_the_highest_genes_of_single_cells():
+    rng = np.random.default_rng(0)
+    reads = rng.poisson(rng.uniform(2.5, 3, 50), (N, 50))
+    assert not np.isnan(read(table(np.log1p(1e4 * reads / rng.uniform(900, 1100, (N, 1))))).matrix).any()
+
+
+@pytest.mark.parametrize("transform", [np.asarray, np.log1p], ids=["FPKM", "logged"])
+def test_blanks_are_zeros_among_normalised_values_that_run_down_to_zero(transform):
+    reads = counts(level=2, width=1000).loc[:, lambda values: values.any()]
+    reads["f0"] = 1e7  # the rest of a library
+    values = table(transform(3e5 * reads.div(reads.sum(axis=1), axis=0)))
+    assert not np.isnan(read(values.replace(0, np.nan)).matrix).any()
+    is_lost = np.random.default_rng(1).random(values.shape) < 0.05
+    assert np.isnan(read((values + 0.01).mask(is_lost)).matrix).mean() == pytest.approx(0.05, abs=0.005)
+
+
+@pytest.mark.parametrize("corner", [None, "name"])
+@pytest.mark.parametrize("order", [1, -1], ids=["first", "last"])
+def test_a_dataframe_may_have_a_row_of_labels(corner, order):
+    parts = [SHEET.set_index("sample").T, logs().round(3).T][::order]
+    matrix = pd.concat(parts).rename_axis(index=corner, columns=None)
+    dataset = infer({"matrix": {"path": "m"}}, {"target": "y"}, GENES, {"m": matrix}).dataset
+    np.testing.assert_allclose(dataset.matrix, logs(), atol=1e-3)
+    assert dataset.samples["y"].tolist() == SHEET["y"].tolist()
+
+
+def test_features_may_be_named_after_a_database():
+    assert read(logs().rename(columns=lambda name: f"NCBI:txid{name[1:]}")).matrix.shape == (N, WIDTH)
+
+
+def test_very_many_scattered_zeros_among_logarithms_are_asked_about():
+    with pytest.raises(InputError, match="0 seems to stand for a missing value"):
+        read(logs().mask(np.random.default_rng(1).random((N, WIDTH)) < 0.45, 0))
+
+
+@pytest.mark.parametrize("code", [-9, 9])
+def test_a_code_among_genotypes_is_no_value(code):
+    rng = np.random.default_rng(1)
+    genotypes = table(rng.binomial(2, 0.3, (N, WIDTH)))
+    with pytest.raises(InputError, match=f"{code} seems to be a code"):
+        read(genotypes.mask(rng.random((N, WIDTH)) < 0.03, code))
 
 
 def test_infinite_logarithms_are_missing_and_listed():
@@ -185,12 +237,24 @@ def test_classes_cut_from_a_feature_stop_the_run(draw, cuts):
         findings(logs().assign(f7=marker), sheet)
 
 
-def copies(values, classes):
-    features = pd.DataFrame({"gene": "G", "modality": "rna"}, [f"G{each}" for each in range(values.shape[1])])
+def copies(values, classes, labels=("control", "case"), first="G0"):
+    names = [first, *(f"G{each}" for each in range(1, values.shape[1]))]
+    features = pd.DataFrame({"gene": ["G" * name.isupper() for name in names], "modality": "rna"}, names)
     samples = pd.DataFrame(index=range(len(values)))
     dataset = Dataset(values, samples, features, normalisation={"rna": Normalisation("log")})
     rows = pd.DataFrame({"sample": samples.index, "position": samples.index, "target": classes})
-    return list(find_copies(dataset, rows, CLASSES))
+    return list(find_copies(dataset, rows, CLASSES, labels))
+
+
+@pytest.mark.parametrize(
+    "hint", [{"labels": ("low", "high")}, {"labels": ("ESR1-", "ESR1+"), "first": "ESR1"}, {"first": "bmi"}]
+)
+def test_a_cut_is_found_on_30_samples_where_names_point_to_it(hint):
+    draws = np.random.default_rng(7).normal(8, 1, (40, 30, 30)).astype(np.float32)
+    found = [bool(copies(values, 1 * (values[:, 0] > np.median(values[:, 0])), **hint)) for values in draws]
+    assert sum(found) >= 38
+    draws[0, 15:, 0] += 12  # a real marker
+    assert not copies(draws[0], np.arange(30) // 15, **hint)
 
 
 def test_real_markers_that_separate_the_classes_are_seldom_taken_for_cuts():

@@ -9,9 +9,9 @@ from priortab.io.roles import heading_words
 
 # Labels that mean a comparison group, or the lack of something.
 REFERENCE_WORDS = re.compile(
-    r"0|no|n|false|non|not|none|never|without|absent|free|neg|negative|undetected|nein|nee|não|controls?|ctrl|ctl"
+    r"0|no|n|false|non|not|none|never|without|absent|free|neg|negative|undetected|nein|nee|não|controls?|ctrls?|ctl"
     r"|healthy|hc|normal|adjacent|benign|wt|wild|wildtype|baseline|untreated|uninfected|unaffected|vehicle|dmso"
-    r"|placebo|sham|mock|others?|rest|alive|living|censored|survivors?|survived"
+    r"|placebo|sham|mock|others?|rest|alive|living|censored|survivors?|survived|stable|intact"
 )
 # The lesser of two degrees. It is positive beside a comparison group, and negative beside anything else.
 LESSER_WORDS = re.compile(r"low|mild|early|primary")

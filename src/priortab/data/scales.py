@@ -21,6 +21,7 @@ MIN_WHOLE_IN_COUNTS = 0.2
 MAX_NORMALISED_TOTAL = 3e6  # of one sample's TPM, CPM or FPKM
 MAX_SAMPLES, MAX_VALUES = 5000, 5000  # larger matrices are judged by evenly spaced samples and values
 MAX_LISTED = 100
+MIN_CODES, MIN_NINES = 3, 10  # cells that must hold a code for a missing value; a few counts of 9 may be real
 
 
 def likely_scale(values: Any) -> str:
@@ -142,11 +143,11 @@ def _extremes(values: Any) -> tuple[float, float]:
 
 
 def _check_codes(matrix: Matrix, extremes: tuple[float, float]) -> None:
-    """Refuse a number such as -999 that recurs, with no other value anywhere near it."""
+    """Refuse a number such as -999, or -9 among genotypes, that recurs, with no other value anywhere near it."""
     stored = matrix.values.data if sparse.issparse(matrix.values) else matrix.values
-    for code in (value for value in extremes if value in MISSING_CODES and abs(value) >= 99):
+    for code in (value for value in extremes if value in MISSING_CODES and abs(value) >= 9):
         beyond = stored[stored > code / 2] if code > 0 else stored[stored < code / 2]
-        if len(beyond) >= 3 and (beyond == code).all():
+        if len(beyond) >= (MIN_NINES if abs(code) == 9 else MIN_CODES) and (beyond == code).all():
             raise InputError(
                 f"{matrix.origin}, {_place(matrix, code)}: {code:g} seems to be a code for a missing value, as "
                 f"{len(beyond):,} cells hold it and no other comes near; leave such cells empty"

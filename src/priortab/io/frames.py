@@ -12,10 +12,11 @@ from priortab.io.account import ProcessingLog
 from priortab.io.columns import as_numbers, is_numeric
 from priortab.io.formats.parquet import is_positional
 from priortab.io.limits import DENSE_VALUES, TABLE_CELLS, check_count
-from priortab.io.notation import as_text, as_texts
+from priortab.io.missing import is_missing_number
+from priortab.io.notation import as_text, as_texts, is_number
 from priortab.io.roles import has_role
 from priortab.io.tables import note_missing, tidy
-from priortab.io.values import Numbers, distinct, is_id_heading
+from priortab.io.values import MAX_HEADER_ROWS, MIN_WORDS, Numbers, distinct, is_id_heading
 
 # DataFrames, Series and AnnData, by the `path` that stands for each in a config.
 InMemory = Mapping[str, Any]
@@ -23,6 +24,7 @@ InMemory = Mapping[str, Any]
 INDEX = "the index"
 # A first column of distinct numbers names the rows if this many of them are IDs in the other tables.
 MIN_KNOWN_SHARE = 0.9
+SAMPLED_COLUMNS = 200
 
 
 def frame_table(
@@ -92,6 +94,19 @@ def frame_numbers(frame: Any, file: MatrixFile, origin: str, known: Collection[s
     if is_positional(frame.index) and (2 * labels.iloc[:, 1:].nunique() > len(labels)).any():
         labels = labels.drop(columns=INDEX, errors="ignore")
     return Numbers(values, _headers(frame.columns[numeric]), labels)
+
+
+def has_row_of_words(frame: pd.DataFrame) -> bool:
+    """Test whether a first or last row, such as one of classes, has words in most columns, and others have numbers."""
+    is_text = np.array([not pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes], bool)
+    least = max(MIN_WORDS, frame.shape[1] / 2)
+    if is_text.sum() < least:
+        return False
+    ends = frame.iloc[:, is_text].iloc[:, :SAMPLED_COLUMNS]
+    cells = as_texts(pd.concat([ends.head(MAX_HEADER_ROWS), ends.tail(MAX_HEADER_ROWS)]))
+    numbers, blanks = (cells.map(test).to_numpy(bool) for test in (is_number, is_missing_number))
+    is_words = ~numbers.any(axis=1) & ((~blanks).mean(axis=1) >= 0.5)
+    return bool(is_words.any() and (numbers.mean(axis=1) >= 0.5).any())
 
 
 def _headers(columns: pd.Index) -> pd.DataFrame:

@@ -24,7 +24,7 @@ from priortab.io.formats.panels import drop_controls, is_rcc
 from priortab.io.formats.parquet import PARQUET, frame_cells, is_positional, open_parquet
 from priortab.io.formats.proteins import is_protein_table, read_proteins
 from priortab.io.formats.rds import RDS, is_experiment, load_rds, rds_frame
-from priortab.io.frames import InMemory, frame_numbers
+from priortab.io.frames import InMemory, frame_numbers, has_row_of_words
 from priortab.io.layout import Grid, find_table
 from priortab.io.limits import DENSE_VALUES, FEATURES, check_count, check_file_size
 from priortab.io.matching import match_ids, refuse_repeats
@@ -178,7 +178,9 @@ def _from_frame(
     frame: Any, file: MatrixFile, genes: Genes | None, known: Collection[str], usual: str = ""
 ) -> Matrix:
     origin = Path(file.path).name
-    if isinstance(frame, pd.DataFrame) and (is_maf(frame.columns) or is_protein_table(frame, file, origin)):
+    if isinstance(frame, pd.DataFrame) and (
+        is_maf(frame.columns) or is_protein_table(frame, file, origin) or has_row_of_words(frame)
+    ):
         return _from_cells(frame_cells(frame, origin), file, genes, known)
     return oriented(frame_numbers(frame, file, origin, known), file, genes, known, origin, usual)
 

@@ -182,9 +182,11 @@ def _samples_in(numbers: Numbers, genes: Genes | None, known: Collection[str], u
         return "columns"
     if any(has_role(title, "feature") for title in lower_titles):
         return "rows"
+    has_classes = any(1 < len(set(row)) <= len(row) / 2 for row in sides["columns"][1:])
+    if has_classes and len(label_names) == 1 and not known:  # the outcome can be nowhere else
+        return "columns"
     if label_names[0].casefold() != "id" and has_role(label_names[0], "sample", "patient"):
         # Above a row of classes, "Sample" is the title of its own row, and not of the column below.
-        has_classes = any(1 < len(set(row)) <= len(row) / 2 for row in sides["columns"][1:])
         return "columns" if has_classes and len(label_names) == 1 else "rows"
     if usual:
         return usual

@@ -73,7 +73,7 @@ _PATTERNS: dict[Role, tuple[str, ...]] = {
     # These name the rows of a matrix even where the names are numbers.
     "row_name": (
         "",
-        "unnamed 0|index|entrez.*|ncbi.*|gene|sample|patient|subject",
+        r"unnamed 0|index|(?:entrez|ncbi)\D*|gene|sample|patient|subject",
         "(?:gene|sample|patient|subject|cell|model|probe|feature|hgnc)? ?id",
     ),
     "feature": ("(?:gene|hugo|hgnc|entrez|ncbi|ensembl|uniprot|protein|probe|feature|symbol|id ref).*",),

@@ -31,7 +31,7 @@ def make_cohort(
     table, classes = labelled_rows(dataset, config, origin, account)
     table, used = _in_order_of_ids(table, dataset.samples.index)
     samples = dataset.samples.iloc[used]
-    for finding in find_copies(dataset, table.assign(position=used[table["position"]]), config):
+    for finding in find_copies(dataset, table.assign(position=used[table["position"]]), config, classes):
         account.report(finding)
     enforce(account.findings, config.accept)
 

@@ -1,6 +1,7 @@
 """Features and covariates that only restate the target, and so would predict it without any biology."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -20,17 +21,25 @@ from priortab.data.cohort import COVARIATE
 from priortab.data.dataset import Dataset
 from priortab.errors import listing
 from priortab.findings import Finding
+from priortab.io.roles import heading_words
 
 COMPARED_SAMPLES = 300  # enough to show that a feature copies the target
 MIN_SUSPECT_CORRELATION = 0.6
 MIN_CLASS_TO_CUT = 5
 MAX_CUT_CHANCE = 1e-2  # that a real marker puts every sample on its own side of so narrow a gap
+MAX_SUSPECT_CHANCE = 0.8  # the same, for a feature that names or labels already point to
+# Labels that name ranges of some measurement.
+RANGE = re.compile(
+    r"(?<![a-z])(high|low|hi|lo|above|below|over|under|elevated)(?![a-z])|[<>≤≥]", re.IGNORECASE
+)
 REMEDY = "remove it from the matrix, or list it under the matrix's `exclude`"
 
 
-def find_copies(dataset: Dataset, table: pd.DataFrame, config: CohortConfig) -> Iterator[Finding]:
+def find_copies(
+    dataset: Dataset, table: pd.DataFrame, config: CohortConfig, classes: Sequence[str]
+) -> Iterator[Finding]:
     """Find copies of the target. `table` is a Cohort's, with each sample's `position` in the dataset."""
-    yield from _among_features(dataset, table, config)
+    yield from _among_features(dataset, table, config, classes)
     for name in table.columns[table.columns.str.startswith(COVARIATE)]:
         for part, written in zip(table.filter(["target", "event"]), config.target_columns, strict=True):
             if is_copy(table[name], table[part], config.task_type.has_classes or part == "event"):
@@ -42,7 +51,9 @@ def find_copies(dataset: Dataset, table: pd.DataFrame, config: CohortConfig) -> 
                 yield Finding("target_copy", measured, "remove it", [covariate])
 
 
-def _among_features(dataset: Dataset, table: pd.DataFrame, config: CohortConfig) -> Iterator[Finding]:
+def _among_features(
+    dataset: Dataset, table: pd.DataFrame, config: CohortConfig, classes: Sequence[str]
+) -> Iterator[Finding]:
     """Compare names, and values as they were read: normalisation disguises a copy, and leaves it as telling."""
     names, is_gene = dataset.features.index, (dataset.features["gene"] != "").to_numpy()
     is_classes = config.task_type.has_classes
@@ -69,7 +80,9 @@ def _among_features(dataset: Dataset, table: pd.DataFrame, config: CohortConfig)
             f"the target is among the features, as {listing(names[is_copied])}, and would predict itself"
         )
         yield Finding("target_copy", measured, REMEDY, list(names[is_copied]))
-    elif len(cut := names[_is_cut(cut_chances, is_gene, table["target"])]):
+    elif len(
+        cut := names[_is_cut(cut_chances, names, is_gene, table["target"], [config.target_name, *classes])]
+    ):
         measured = (
             f"the classes seem cut from the feature {listing(cut)}: each is one range of it, with no overlap, "
             "so it would predict them perfectly"
@@ -145,19 +158,41 @@ def _log_chance_of_no_overlap(lower: np.ndarray, upper: np.ndarray) -> float:
     return float(max(chances))
 
 
-def _is_cut(log_chances: np.ndarray, is_gene: np.ndarray, classes: pd.Series) -> np.ndarray:
+def _is_cut(
+    log_chances: np.ndarray, names: pd.Index, is_gene: np.ndarray, classes: pd.Series, wording: list[str]
+) -> np.ndarray:
     """Decide which of the features that separate the classes are what the classes were made from.
 
-    Where many do, the classes truly differ. One that is no gene, among genes that do not, needs no narrow gap.
+    Where many do, the classes truly differ. On few samples no gap is narrow enough to tell, so a wider one will do
+    if the `wording` of the target's heading and labels names the feature. It also will if just one feature
+    separates them, and it is unlike the others or the wording speaks of ranges.
     """
     separates = ~np.isnan(log_chances)
     if not separates.any() or len(classes) < MIN_SAMPLES:
         return np.zeros(len(is_gene), bool)
     sizes = classes.value_counts().to_numpy()
-    log_accident = log_orders(np.ones(len(sizes))) - log_orders(sizes) + np.log(len(is_gene))
+    log_accident = log_orders(np.ones(len(sizes))) - log_orders(sizes)
     is_crowded = log_chances < np.log(MAX_CUT_CHANCE) - 2 * np.log(separates.sum())
-    is_alien = ~is_gene & (is_gene.mean() > 0.9) & (separates.sum() == 1) & (log_chances < np.log(0.5))
-    return separates & (is_crowded | is_alien) & (log_accident < np.log(MAX_CHANCE))
+    is_suspect = _is_alien(names, is_gene) | any(map(RANGE.search, wording))
+    is_named = np.zeros(len(names), bool)
+    is_named[separates] = [_is_named(name, wording) for name in names[separates]]
+    has_no_wide_gap = log_chances < np.log(MAX_SUSPECT_CHANCE)
+    is_cut = is_crowded | (has_no_wide_gap & (is_named | (is_suspect & (separates.sum() == 1))))
+    tried = np.where(is_named, 1, len(names))
+    return separates & is_cut & (log_accident + np.log(tried) < np.log(MAX_CHANCE))
+
+
+def _is_alien(names: pd.Index, is_gene: np.ndarray) -> np.ndarray:
+    """Mark the features that are no gene among genes, or stand outside a series such as M1, M2 and M3."""
+    series = pd.Series(names.str.replace(r"\d+", "0", regex=True))
+    is_usual = is_gene | (series.map(series.value_counts()) > 3).to_numpy()
+    return ~is_usual & (is_usual.mean() > 0.9)
+
+
+def _is_named(feature: str, wording: list[str]) -> bool:
+    """Test whether a heading or label has the feature's first word, as "Ki-67 group" has of "ki67_percent"."""
+    words = [re.sub(r" (?=\d)", "", " ".join(heading_words(text))).split() for text in (feature, *wording)]
+    return any(len(word) > 2 and word in others for word in words[0][:1] for others in words[1:])
 
 
 def _explained_by(classes: np.ndarray, values: np.ndarray) -> np.ndarray:
