@@ -13,6 +13,7 @@ from planted import module_prior, planted
 from priortab.data.rows import Rows
 from priortab.data.splits import Split
 from priortab.models.joint import views
+from priortab.models.joint.sharing import SHARED, sharing_ridges
 from priortab.models.predictor import Recipe
 from priortab.priors.prior import Prior
 from priortab.tasks import Classification, Regression, Survival
@@ -211,3 +212,34 @@ def test_many_samples_and_features_are_reduced_without_losing_the_signal(monkeyp
     cohort = planted("regression", features=120)
     scores = cohort.recipe("joint", attention=0).fit(cohort.train, None).scores(cohort.test)
     assert np.corrcoef(scores[:, 0], cohort.test.target)[0, 1] > 0.85
+
+
+def test_wide_values_are_projected_through_their_gram_matrix_as_they_would_be_directly(monkeypatch):
+    monkeypatch.setattr(views, "MAX_RANK", 30)
+    cohort = planted("regression", samples=100, features=300)
+    by_gram = cohort.recipe("joint").fit(cohort.train, None).scores(cohort.test)
+    monkeypatch.setattr(views, "MAX_GRAM_SAMPLES", 0)
+    directly = cohort.recipe("joint").fit(cohort.train, None).scores(cohort.test)
+    np.testing.assert_allclose(by_gram, directly, atol=1e-3 * directly.std())
+
+
+@pytest.mark.parametrize("top_features", [None, 200])
+def test_fits_that_share_ridges_score_exactly_as_they_do_alone(top_features):
+    rng = np.random.default_rng(0)
+    matrix, prior = rng.normal(size=(60, 600)).astype(np.float32), module_prior(MODULES, 0, rng)
+    rows = Rows.of_samples(matrix, matrix[:, :30].sum(axis=1))
+    recipe = Recipe("joint", Regression(), prior, top_features=top_features)
+    controls = [(replace(recipe, prior=other), rows) for other in (prior.shuffled(rng), Prior.empty(600))]
+    unlike = [
+        (recipe.with_settings({"variance": 0}), rows),
+        (recipe, rows.with_shuffled_profiles(rng)),
+        (recipe, replace(rows, target=-rows.target)),
+    ]
+
+    def scores():
+        return [each.fit(train, None).scores(rows) for each, train in [(recipe, rows), *controls, *unlike]]
+
+    alone = scores()
+    with sharing_ridges():
+        np.testing.assert_array_equal(scores(), alone)
+        assert len(SHARED.get().fitted) == 1 + len(unlike)

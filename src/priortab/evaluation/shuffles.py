@@ -7,7 +7,7 @@ from scipy.special import logsumexp
 from priortab.data.cohort import Cohort
 from priortab.evaluation.samples import Samples
 from priortab.models.joint.kernel import NOISE_RATIOS
-from priortab.models.joint.views import Views
+from priortab.models.joint.views import WITHOUT_PRIOR, Views
 from priortab.priors.prior import Prior, PriorArrays
 
 SHUFFLES = 79
@@ -26,8 +26,10 @@ def shuffles_as_good(cohort: Cohort, prior_arrays: PriorArrays) -> int | None:
     residuals, plain = residuals - residuals.mean(axis=0), _kernel(samples.profiles)
 
     def evidence(candidate: Prior) -> float:
-        views = Views(samples.profiles, samples.preprocessor.std, candidate, 0, 0).fixed(True, True)
-        kernels = [_kernel(views[name].kernel.values) for name in ("graph", "sets") if name in views]
+        views = Views(
+            samples.profiles, samples.preprocessor.std, candidate, 0, 0, skipped=frozenset(WITHOUT_PRIOR)
+        )
+        kernels = [_kernel(view.kernel.values) for view in views.fixed(True, True).values()]
         return float(logsumexp([_log_likelihoods((plain + kernel) / 2, residuals) for kernel in kernels]))
 
     real = evidence(prior)

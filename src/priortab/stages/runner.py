@@ -12,6 +12,7 @@ from priortab.data.positive_class import check_cutoff_class
 from priortab.evaluation.decisions.baseline import follow_up
 from priortab.evaluation.design import FINAL
 from priortab.io.account import ProcessingLog
+from priortab.models.joint.sharing import sharing_ridges
 from priortab.models.registry import MODELS
 from priortab.progress import log
 from priortab.runtime.hardware import host_cores, limited, memory_limit
@@ -39,7 +40,8 @@ class Runner:
 
     def get(self, value: object) -> Any:
         """Resolve a File or a Call, or a list or dict of them, and run the stages that this needs."""
-        return resolve(value, self._read, self._values)
+        with sharing_ridges():
+            return resolve(value, self._read, self._values)
 
     def cohort(self, job: Job, with_graph: bool = True) -> Cohort:
         """Return an experiment's cohort. A quick look at the data may do without building its graph."""

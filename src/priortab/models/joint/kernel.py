@@ -23,10 +23,27 @@ class Kernel:
         `side`, (samples, count), has orthonormal columns, and is by default an intercept.
         With no `penalty`, the weights are averaged over penalties by their marginal likelihood.
         """
+        solved = self._solve(samples, response, penalty, side)
+        return (solved.T @ self.values).T if self._is_dual(samples) else solved
+
+    def scores(
+        self, samples: np.ndarray, response: np.ndarray, penalty: float | None, side: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Return `values` times `weights`, (all samples, responses), with no pass over many columns."""
+        solved = self._solve(samples, response, penalty, side)
+        return (self._gram if self._is_dual(samples) else self.values) @ solved
+
+    def _is_dual(self, samples: np.ndarray) -> bool:
+        return self.values.shape[1] > len(samples)
+
+    def _solve(
+        self, samples: np.ndarray, response: np.ndarray, penalty: float | None, side: np.ndarray | None
+    ) -> np.ndarray:
+        """Return the weights of the columns or, where those outnumber the `samples`, of all samples."""
         count = len(samples)
         side = np.full((count, 1), count**-0.5) if side is None else side
         response = response - side @ (side.T @ response)
-        dual = self.values.shape[1] > count
+        dual = self._is_dual(samples)
         if dual:
             square = self._gram[np.ix_(samples, samples)]
             square -= side @ (side.T @ square)
@@ -38,9 +55,10 @@ class Kernel:
             square, right = (centred.T @ centred).astype(np.float64), centred.T @ response
         unit = np.trace(square) / count
         if unit <= 0 or side.shape[1] >= count:
-            return np.zeros((self.values.shape[1], response.shape[1]), np.float32)
+            return np.zeros((self.values.shape[0 if dual else 1], response.shape[1]), np.float32)
         if penalty is not None:
-            solved = np.linalg.solve(square + penalty * unit * np.eye(len(square)), right)
+            square[np.diag_indices_from(square)] += penalty * unit
+            solved = np.linalg.solve(square, right)
         else:
             spectrum, axes = np.linalg.eigh(square)
             kept = spectrum > 1e-6 * spectrum[-1]
@@ -55,7 +73,7 @@ class Kernel:
             return solved.astype(np.float32)
         everywhere = np.zeros((len(self.values), response.shape[1]), np.float32)
         everywhere[samples] = solved
-        return (everywhere.T @ self.values).T
+        return everywhere
 
     @cached_property
     def _gram(self) -> np.ndarray:

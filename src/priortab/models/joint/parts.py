@@ -1,12 +1,13 @@
 """The linear models that the joint model blends: a ridge on each view, and each reference's own score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
 from priortab.models.joint.settings import JointSettings
-from priortab.models.joint.views import View, Views
+from priortab.models.joint.sharing import SHARED, Ridges, digest_inputs
+from priortab.models.joint.views import WITHOUT_PRIOR, View, Views
 from priortab.models.solver import principal_axes
 from priortab.priors.references import PREFIX, Reference
 
@@ -37,6 +38,48 @@ def fit_parts(
     top_features: int | None,
 ) -> dict[str, Part]:
     """Fit every part. All that looks at the outcome, `top_features` included, is redone in each inner fold."""
+    shared, key = SHARED.get(), b""
+    if shared:
+        arrays = [views.profiles, views.std, views.prior.modality, table, covariates, folds]
+        key = digest_inputs(arrays, (settings, top_features, views.is_pooled))
+    known = shared.fitted.get(key, {}) if shared else {}
+    views = replace(views, skipped=frozenset(known))
+    ridges, kept, narrowed = _fit_ridges(views, table, covariates, folds, settings, top_features)
+    # The order is that of a fit with nothing shared, so that the blend rounds alike.
+    ridges = dict(sorted((known | ridges).items(), key=lambda item: WITHOUT_PRIOR.get(item[0], 0)))
+    if shared:
+        shared.add(key, {name: ridge for name, ridge in ridges.items() if name in WITHOUT_PRIOR})
+
+    view_priors, firmness = (
+        (POOLED_PRIORS, POOLED_FIRMNESS) if views.is_pooled else (VIEW_PRIORS, VIEW_FIRMNESS)
+    )
+    priors = {name: LIST_PRIOR if name.startswith(PREFIX) else view_priors.get(name, 1.0) for name in ridges}
+    shares = {name: prior / sum(priors.values()) for name, prior in priors.items()}
+    parts = {name: Part(*ridges[name], share, firmness * share) for name, share in shares.items()}
+    if settings.learn_from == "cohort":
+        return parts
+    references = [reference for reference in narrowed.prior.references if reference.directed]
+    for reference in references:
+        effects = np.zeros((len(views.std), table.shape[1]), np.float32)
+        effects[kept] = _scaled_effects(reference, narrowed.profiles, table)
+        scores, share = views.profiles @ effects, 1 / len(references)
+        if settings.learn_from == "references":  # they keep their prior shares
+            parts[reference.key] = Part(effects, scores, share, 1e4)
+        else:
+            chance = max(_chance_of_right_sign(scores, table), 1e-4)
+            parts[reference.key] = Part(effects, scores, share * chance, REFERENCE_FIRMNESS * share)
+    return parts
+
+
+def _fit_ridges(
+    views: Views,
+    table: np.ndarray,
+    covariates: np.ndarray,
+    folds: np.ndarray,
+    settings: JointSettings,
+    top_features: int | None,
+) -> tuple[Ridges, np.ndarray, Views]:
+    """Fit a ridge on each view. Also return the features that the fit on all samples kept, and their views."""
     held_out: dict[str, np.ndarray] = {}
     weights = {}
     kept, narrowed = np.arange(len(views.std)), views
@@ -59,35 +102,15 @@ def fit_parts(
         attended = {} if settings.learn_from == "references" else narrowed.attended(samples, response)
         for name, view in (fixed | attended).items():
             penalty = settings.penalty * len(samples) if settings.penalty else view.penalty
-            view_weights = view.kernel.weights(samples, response, penalty, side[samples])
+            problem = samples, response, penalty, side[samples]
             held_out.setdefault(name, np.zeros_like(table))
             if fold < 0:
                 weights[name] = np.zeros((len(views.std), table.shape[1]), np.float32)
-                weights[name][kept] = view.to_features(view_weights)
+                weights[name][kept] = view.to_features(view.kernel.weights(*problem))
             else:
-                scores = view.kernel.values @ view_weights
+                scores = view.kernel.scores(*problem)
                 held_out[name][left] = scores[left] - side[left] @ (side[samples].T @ scores[samples])
-    view_priors, firmness = (
-        (POOLED_PRIORS, POOLED_FIRMNESS) if views.is_pooled else (VIEW_PRIORS, VIEW_FIRMNESS)
-    )
-    priors = {name: LIST_PRIOR if name.startswith(PREFIX) else view_priors.get(name, 1.0) for name in weights}
-    shares = {name: prior / sum(priors.values()) for name, prior in priors.items()}
-    parts = {
-        name: Part(weights[name], held_out[name], share, firmness * share) for name, share in shares.items()
-    }
-    if settings.learn_from == "cohort":
-        return parts
-    references = [reference for reference in narrowed.prior.references if reference.directed]
-    for reference in references:
-        effects = np.zeros((len(views.std), table.shape[1]), np.float32)
-        effects[kept] = _scaled_effects(reference, narrowed.profiles, table)
-        scores, share = views.profiles @ effects, 1 / len(references)
-        if settings.learn_from == "references":  # they keep their prior shares
-            parts[reference.key] = Part(effects, scores, share, 1e4)
-        else:
-            chance = max(_chance_of_right_sign(scores, table), 1e-4)
-            parts[reference.key] = Part(effects, scores, share * chance, REFERENCE_FIRMNESS * share)
-    return parts
+    return {name: (weights[name], held_out[name]) for name in weights}, kept, narrowed
 
 
 def _fixed_views(views: Views, settings: JointSettings) -> dict[str, View]:

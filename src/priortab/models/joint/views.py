@@ -15,10 +15,13 @@ from priortab.priors.prior import Prior
 MAX_STD_RATIO = 4.0  # to the modality's median, so that a table's arbitrary units cannot silence a column
 MAX_ATTENDED = 1500  # features in a view that the outcome has weighted; the rest hold little of its weight
 MAX_RANK = 1500  # where samples and features are both many, a view keeps this many leading components
+MAX_GRAM_SAMPLES = 10_000  # with more, finding those from the Gram matrix saves nothing
 # A view that has seen the outcome cannot judge its own penalty. This one expects as much noise as signal.
 ATTENDED_PENALTY = 1.0
 # Nor can training rows judge the penalty for a new cohort: their likelihood favours what only their own cohorts share.
 NEW_COHORT_PENALTY = 1.0
+# The views that use no prior, and whether each comes before those that do or after them.
+WITHOUT_PRIOR = {"plain": -1, "variance": -1, "some": 1, "few": 1}
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,31 @@ class View:
         if min(values.shape) <= 4 * MAX_RANK // 3:
             return cls(Kernel(values), to_features)
         sketch = np.random.default_rng(0).standard_normal((len(values), MAX_RANK), np.float32)
-        axes = np.linalg.qr(values.T @ (values @ (values.T @ sketch)))[0]
-        return cls(Kernel(values @ axes), lambda weights: to_features(axes @ weights))
+        if len(values) > min(values.shape[1], MAX_GRAM_SAMPLES):
+            axes = np.linalg.qr(values.T @ (values @ (values.T @ sketch)))[0]
+            return cls(Kernel(values @ axes), lambda weights: to_features(axes @ weights))
+        components, mixing = _project_by_gram(values, sketch)
+        return cls(Kernel(components), lambda weights: to_features(values.T @ (mixing @ weights)))
 
     def scaled(self, scale: np.ndarray) -> "View":
         """Return the view whose weights suit the features as they were before they were multiplied by `scale`."""
         return replace(self, to_features=lambda weights: scale * self.to_features(weights))
+
+
+def _project_by_gram(values: np.ndarray, sketch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Project wide `values`, V, on the span of V'VV' `sketch`, with one pass over the features.
+
+    Returns the components VA and a matrix M, both (samples, rank). The orthonormal axes are A = V'M.
+    """
+    from scipy.linalg import qr  # NumPy's works in double precision
+
+    gram = values @ values.T
+    basis = qr(gram @ sketch, mode="economic")[0]
+    images = gram @ basis
+    spectrum, axes = np.linalg.eigh(basis.T @ images)
+    kept = spectrum > 1e-6 * max(spectrum[-1], 0)
+    whitening = axes[:, kept] / np.sqrt(spectrum[kept])
+    return images @ whitening, basis @ whitening
 
 
 @dataclass(frozen=True)
@@ -51,6 +73,7 @@ class Views:
         False  # whether the samples are of cohorts that were each standardised, so variances are lost
     )
     balance: np.ndarray | None = None  # (features,) the weight of each one's modality, if there are several
+    skipped: frozenset[str] = frozenset()  # those WITHOUT_PRIOR that need not be built
 
     def strongest(self, samples: np.ndarray, response: np.ndarray, count: int) -> np.ndarray:
         """Select the `count` features most associated with the `response` of these `samples`."""
@@ -72,15 +95,18 @@ class Views:
             weighted = replace(self, profiles=self.profiles * root.T, balance=None)
             return {name: view.scaled(root) for name, view in weighted.fixed(with_graph, with_sets).items()}
         profiles, scale = self.profiles, np.sqrt(self._variances)[:, None]
-        views = {"plain": View.of(profiles, lambda weights: weights)}
-        if not self.is_pooled:
+        views = {}
+        if "plain" not in self.skipped:
+            views["plain"] = View.of(profiles, lambda weights: weights)
+        if "variance" not in self.skipped and not self.is_pooled:
             views["variance"] = View.of(profiles * scale.T, lambda weights: scale * weights)
         if with_graph and self.prior.embedding is not None:
             views["graph"] = self._graph_view()
         if with_sets and self.mask is not None:
             sums = (self.mask @ profiles.T).T
             inverse = 1 / np.where(sums.any(axis=0), np.linalg.norm(sums, axis=0), np.inf)[:, None]
-            views["sets"] = View.of(sums * inverse.T, lambda weights: self.mask.T @ (inverse * weights))
+            sums *= inverse.T
+            views["sets"] = View.of(sums, lambda weights: self.mask.T @ (inverse * weights))
         if self.is_pooled:
             return {name: replace(view, penalty=NEW_COHORT_PENALTY) for name, view in views.items()}
         return views
@@ -112,7 +138,7 @@ class Views:
         if self.balance is not None:
             # `few` is left alone: the balance measures many small effects, and would miss a large modality's marker.
             logs |= {name: logs[name] + np.log(self.balance)[:, None] for name in ("many", "some")}
-        return {name: self._weighted(log_weights) for name, log_weights in logs.items()}
+        return {name: self._weighted(logs[name]) for name in logs if name not in self.skipped}
 
     @cached_property
     def mask(self) -> Any:
