@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from priortab.config.experiments import SIGNATURE
 from priortab.models.registry import MODELS
 from priortab.models.specs import BUNDLE
+from priortab.paths import program
 from priortab.report import gene_words, signal, words
 from priortab.report.blocks import Block, Command, Text
 from priortab.report.results import Experiment
@@ -33,8 +34,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     text += f" For one such sample or a few, add {ranks}."
     if not experiment.is_in_memory:
         text += (
-            " Paths start from the folder of the run; if that made only the report, “priortab run bundles” saves "
-            "the models."
+            " Paths start from the folder of the run; if its target was only the report, the target “bundles” "
+            "saves the models."
         )
     if model:
         modalities = experiment.features["modality"].unique().tolist()
@@ -77,7 +78,7 @@ def _export_command(experiment: Experiment, model: str) -> Command:
     if experiment.is_in_memory:
         return Command(title, f"result.export({f'{experiment.name}_{model}_export'!r}, model={model!r})")
     folder = BUNDLE.format(experiment=experiment.name, variant=model)
-    return Command(title, shlex.join(["priortab", "export", folder]), folder)
+    return Command(title, shlex.join([program(), "export", folder]), folder)
 
 
 def _command(
@@ -89,7 +90,7 @@ def _command(
     files = (
         [f"{name}=new_{name}.tsv" for name in modalities] if experiment.has_modalities else ["new_matrix.tsv"]
     )
-    arguments = ["priortab", "predict", folder, *files]
+    arguments = [program(), "predict", folder, *files]
     for name in modalities:
         if gene_map := _gene_map(experiment, name):
             is_only = not experiment.has_modalities
