@@ -31,7 +31,9 @@ def shown():
         frames = {f"studies/{name}": pd.DataFrame(lines) for name, lines in tables.items()}
         protocol |= {"group": "patient", "batch": None}
         summary = {"classes": classes, "metric": "rmse", "grouped_by": []}
-        experiment = Experiment("mine", protocol, summary, lambda name: frames[name].copy(), None, None, "{}")
+        experiment = Experiment(
+            "mine", protocol, summary, lambda name: frames[name].copy(), None, None, None, "{}"
+        )
         with drawing.style():
             blocks = list(section.blocks(experiment))
         return {(type(block), getattr(block, "name", "")): block for block in blocks}

@@ -45,7 +45,9 @@ def root(tmp_path_factory):
     """A results folder and its report: several classes, a screen, survival, two classes, and values."""
     root = tmp_path_factory.mktemp("results")
     with mock.patch("priortab.report.sections.usage.program", return_value="priortab"):
-        write_report(plant(root, EXPERIMENTS, ODD + GENES), root / "report.html", root / "figures")
+        write_report(
+            plant(root, EXPERIMENTS, [*ODD, *GENES, "ERBB2"]), root / "report.html", root / "figures"
+        )
     return root
 
 

@@ -12,6 +12,7 @@ from matplotlib.image import imread
 
 from browser import chromium
 from planted_results import GENES, ODD
+from priortab.data.export import read_tsv
 
 VISIBLE = """const all = (css) => [...document.querySelectorAll(css)];
     const seen = (css) => all(css).filter((each) => each.checkVisibility());"""
@@ -70,7 +71,7 @@ def test_a_heading_sorts_its_table_both_ways(run):
     click = """const part = all('[data-save="subtype_top_genes.tsv"]')[0].parentElement;
         part.querySelector("th button").click();
         [...part.querySelector("tbody").rows].map((row) => Number(row.cells[0].textContent))"""
-    ranks = list(range(1, len(ODD + GENES) + 1))
+    ranks = list(range(1, len(ODD + GENES) + 2))
     assert (run(click), run(click)) == (ranks, ranks[::-1])
 
 
@@ -128,22 +129,54 @@ def test_the_map_is_recoloured_names_its_points_and_is_saved_as_png(browser, run
         assert 0.01 < (pixels[..., :3].min(axis=2) < 0.9).mean() < 0.5
 
 
-def test_any_gene_can_be_looked_up(browser, run):
-    def look_up(text):
-        run(f"""{UNFOLD} const input = all(".lookup input")[0]; input.select(); input.focus();
+@pytest.fixture
+def look_up(browser, run):
+    def type_in(text, kind="genes", experiment="subtype"):
+        box = f"#experiment-{experiment} .lookup[data-kind={kind}]"
+        run(f"""{UNFOLD} const input = all("{box} input")[0]; input.select(); input.focus();
             window.answered = new Promise((done) =>
-                new MutationObserver(done).observe(all("output")[0], {{ childList: true }})); 0""")
+                new MutationObserver(done).observe(all("{box} output")[0], {{ childList: true }})); 0""")
         browser.send("Input.insertText", text=text)
-        return run("answered.then(() => all('output')[0].textContent)")
+        return run(f"answered.then(() => all('{box} output :is(p, td)').map((each) => each.textContent))")
 
-    assert (found := look_up("<B>X</B>")).startswith("<b>x</b> ranks 1 of 45, and is ")
-    assert "It is in the signature" in found
-    assert run("all('output *').length") == 0
-    assert look_up("linc1 <s>").splitlines() == [
+    return type_in
+
+
+def test_any_gene_can_be_looked_up(look_up, run):
+    name, direction, statistics = look_up("<B>X</B>")
+    assert (name, direction) == ("<b>x</b>", 'It is lower in "<b>x</b>" than in the rest.')
+    assert statistics.startswith("It ranks 1 of 46.") and "It is in the signature" in statistics
+    assert run("all('output b *').length") == 0
+    assert run("Chart.getChart(all('output canvas')[0]).data.datasets.at(-1).data.length") == 200
+    assert look_up("linc1 <s>") == [
         f"{name} was measured, but dropped: no node in the graph." for name in ("LINC1", "<s>")
     ]
-    assert (found := look_up("GEN")).startswith("GEN is not in the matrix under that name")
-    assert "Names that start so: GENE" in found
+    for alias in ("HER2", "her-2", "2064", "ENSG00000141736.14", "P04626"):
+        name, direction, _ = look_up(alias)
+        assert name == f"ERBB2 erb-b2 receptor tyrosine kinase 2 ({alias} stands for ERBB2)"
+        assert direction.startswith("It was not shown to go with the outcome")
+    assert look_up("p53") == [
+        "p53 stands for TP53.",
+        "TP53 (tumor protein p53) is a known gene, but was not measured.",
+    ]
+    (wrong,) = look_up("GENE")
+    assert wrong.startswith("GENE is no known symbol, alias or ID") and "Did you mean GENE" in wrong
+    for experiment in ("screen", "survival", "level"):
+        look_up("GENE3", experiment=experiment)
+        chart = f"Chart.getChart(all('#experiment-{experiment} output canvas')[0])"
+        assert run(f"{chart}.data.datasets[0].data.length") > 10
+
+
+def test_any_sample_can_be_looked_up(look_up, run, root):
+    table = read_tsv(root / "experiments/screen/predictions.tsv", ("sample", "treatment"))
+    rows = table.query("model == 'ridge' and sample == '029'").sort_values(["split", "rank"]).head(len(ODD))
+    assert [text for text in look_up("029", "samples", "screen") if text in ODD] == rows["treatment"].tolist()
+    assert look_up("<i>", "samples") == ["<i> is no sample of this experiment."]
+    clicked = run("""const figure = all("[data-chart]")[0];
+        const shown = new Promise((done) => new MutationObserver(done).observe(figure, { childList: true }));
+        figure.dispatchEvent(new CustomEvent("pick", { detail: "017", bubbles: true }));
+        shown.then(() => figure.querySelector("output").textContent)""")
+    assert clicked.startswith("017ObservedCalled")
 
 
 def test_the_command_and_the_methods_reach_the_clipboard(browser, run):

@@ -7,6 +7,7 @@ from lxml import etree, html
 from planted_results import ODD, plant
 from priortab.data.export import read_tsv
 from priortab.report import overview
+from priortab.report.blocks import Table, Text
 from priortab.report.pathway_words import top_pathways
 from priortab.report.sections import data, pathways, treatments
 
@@ -76,7 +77,7 @@ def test_development_scores_are_labelled(page):
 
 def test_transfer_states_its_verdict_and_coverage(page):
     assert page.xpath("//dt[contains(., 'Did transfer help?')]/span/text()") == ["Yes"]
-    assert "45 of the 45 features of subtype" in chapter(page, "transfer")
+    assert "46 of the 46 features of subtype" in chapter(page, "transfer")
 
 
 def test_the_graph_states_its_quality_and_what_was_left_out(page):
@@ -166,10 +167,18 @@ def test_many_experiments_open_with_a_tally(tmp_path):
 
 
 def test_a_screen_with_two_classes_ranks_each_samples_treatments(tmp_path):
-    screen = {"dataset": "screen", "importance": [], "plan": {"samples": 30, "drugs": ["a", "b", "c"]}}
-    warning, _, table, *_ = treatments.blocks(plant(tmp_path, {"screen": screen}).experiments["screen"])
-    assert table.frame["Rank"].tolist() == [1, 2, 3] * 30
-    assert "was not shown to beat naive" in warning.text
+    screen = {"dataset": "screen", "importance": [], "plan": {"samples": 70, "drugs": ["a", "b", "c"]}}
+    experiment = plant(tmp_path, {"screen": screen}).experiments["screen"]
+    blocks = list(treatments.blocks(experiment))
+    tables = {block.name: block.frame for block in blocks if isinstance(block, Table)}
+    firsts = experiment.predictions(experiment.best).query("rank == 1").sort_values(["sample", "split"])
+    assert (
+        tables["ranked_treatments"]["First"].tolist()
+        == firsts.drop_duplicates("sample")["treatment"].tolist()
+    )
+    assert len(tables["ranked_treatments"]) == 70
+    assert "predicted" not in {verdict.text for verdict in tables["treatments"]["Verdict"]}
+    assert any("was not shown to beat naive" in block.text for block in blocks if isinstance(block, Text))
 
 
 def test_gene_sets_that_fit_no_gene_are_not_said_to_be_tested(tmp_path):

@@ -16,7 +16,7 @@ from priortab.findings import Finding
 from priortab.io.account import ProcessingLog
 from priortab.report import answers, signal
 from priortab.report.sections import regression
-from priortab.report.sections.genes import gene_lookup
+from priortab.report.sections.gene_lookup import gene_lookup
 
 IDS = [f"s{number}" for number in range(90)]
 FIRST = "Can the outcome be predicted?"

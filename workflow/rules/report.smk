@@ -1,5 +1,6 @@
 from priortab.pipeline.report import report_code, report_inputs
 from priortab.report.protocol import protocols
+from priortab.stages.sources import source_path
 
 
 rule report:
@@ -26,6 +27,7 @@ rule report:
     params:
         settings=lambda wildcards: protocols(SETTINGS),
         missing=SETTINGS.missing,
+        nomenclature=source_path(SETTINGS, SETTINGS.nomenclature),
         code=lambda wildcards: report_code(),
     script:
         "../scripts/report.py"

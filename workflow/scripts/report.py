@@ -11,5 +11,9 @@ with job(snakemake.log[0], snakemake.threads):
     gc.freeze()
     gc.enable()
     save_protocols("results", snakemake.params.settings)
-    results = replace(load_results("results", snakemake.params.settings), missing=snakemake.params.missing)
+    results = replace(
+        load_results("results", snakemake.params.settings),
+        missing=snakemake.params.missing,
+        nomenclature=snakemake.params.nomenclature,
+    )
     write_report(results, snakemake.output.page, snakemake.output.figures)

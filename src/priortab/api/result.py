@@ -32,7 +32,7 @@ class Result:
     Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
     ``comparison``, ``intervals``, ``signal``, ``priors``, ``learning_curve``, ``genes``, ``signature``,
     ``signature_scores``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``pathways``,
-    ``pathway_activity``, ``treatments``,
+    ``pathway_activity``, ``treatments``, ``treatment_verdicts``,
     ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``treatment_genes``,
     ``pathway_units``, ``pathway_contributions``, ``attention``, ``drug_targets``, ``embeddings``,
     ``cohorts``, ``heterogeneity``, ``cross_cohort``, ``cohort_calibration``, ``mistakes``, ``published``,
@@ -78,6 +78,7 @@ class Result:
     _as_reference: ReferenceCohort  # for a later study that takes this one as a reference
     _missing: dict[str, str]  # what a skipped source left out, and why
     _libraries: Mapping[str, Library]  # the gene sets of `enrichment`
+    _nomenclature: str | None  # the file of the table of genes, for the report's search box
 
     @property
     def best(self) -> str:
@@ -271,7 +272,9 @@ class Result:
         if page.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{page} is no name for a page; end it with .html")
         page.parent.mkdir(parents=True, exist_ok=True)
-        write_report(Results({self.name: self._experiment}, self.sources, self._missing), page)
+        write_report(
+            Results({self.name: self._experiment}, self.sources, self._missing, self._nomenclature), page
+        )
         return page
 
     def __getattr__(self, name: str) -> pd.DataFrame:
@@ -319,6 +322,7 @@ class Result:
             lambda name: self.tables[name].copy(),
             lambda graph, table: graph_table(self._graph_folders[graph][table], table),
             lambda model: first_seed(self.tables["predictions"], model),
+            lambda: self._as_reference.cohort,
             "the result's table `{}`",
             is_in_memory=True,
         )

@@ -173,6 +173,7 @@ def _run(runner: Runner, job: Job) -> Result:
         reference,
         settings.missing,
         runner.get(inputs.libraries(job)),
+        shared.source(settings.nomenclature) if settings.nomenclature in used else None,
     )
 
 

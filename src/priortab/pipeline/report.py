@@ -14,7 +14,7 @@ from priortab.runtime.cache import digest, digest_of
 from priortab.stages.plan import Job
 from priortab.stages.readings import needed_sources
 from priortab.stages.registry import experiment_tables
-from priortab.stages.sources import describe_sources, source_of
+from priortab.stages.sources import describe_sources, source_of, source_path
 
 PAGE = RESULTS / "report.html"
 
@@ -76,5 +76,6 @@ def _write(settings: Settings) -> None:
     save_protocols(RESULTS, protocols(settings))
     described = describe_sources(sources, [source.file for source in sources])
     results = load_results(RESULTS, settings.run, described)
+    nomenclature = source_path(settings, settings.nomenclature)
     put_report_aside()
-    write_report(replace(results, missing=settings.missing), PAGE)
+    write_report(replace(results, missing=settings.missing, nomenclature=nomenclature), PAGE)

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from priortab.data.cohort import Cohort
 from priortab.data.export import ESCAPED, TEXT_COLUMNS, read_tsv
 from priortab.errors import InputError
 from priortab.paths import OUTDATED
@@ -62,6 +63,7 @@ class _Folder:
             self.table,
             lambda graph, table: graph_table(graphs / graph, table),
             self.predictions,
+            lambda: Cohort.load(self.path / "cohort"),
             f"experiments/{name}/{{}}.tsv",
         )
 

@@ -157,9 +157,11 @@ class Figure:
 
 @dataclass(frozen=True)
 class Lookup:
-    """A search box. `packed` is its data, as `sections.genes.gene_lookup` packs them."""
+    """A search box for "genes" or "samples". `packed` is its data, and `hint` stands in the empty box."""
 
+    kind: Literal["genes", "samples"]
     title: str
+    hint: str
     packed: str
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from priortab.evaluation.decisions.hazards import SCORE
 from priortab.report import words
 from priortab.report.blocks import MISSING, Answer, Formatted, number
-from priortab.report.results import Experiment
+from priortab.report.results import Experiment, first_held_out
 from priortab.report.signal import YES, advice, why_unusable
 from priortab.report.words import TOO_FEW, UNCLEAR
 
@@ -59,7 +60,7 @@ def calls_right(experiment: Experiment) -> Answer | None:
         )
         short = f"Finds {percent(worst['value'])} to {percent(best['value'])} of a class"
         lead = f'It finds "{best["class"]}" most often, and misses "{worst["class"]}" most often.'
-        return Answer(question, short, "plain", text, lead)
+        return Answer(question, short, "plain", f"{text} {most_confused(experiment)}".strip(), lead)
     line, name = dict(calls.set_index("measure").iterrows()), calls["class"].iloc[0]
     text = (
         f"At {cutoff_choice(experiment)}, {model} found {with_interval(line['sensitivity'])} of the "
@@ -72,6 +73,21 @@ def calls_right(experiment: Experiment) -> Answer | None:
         f"{percent(1 - line['specificity']['value'])} of the others."
     )
     return advice(experiment, question, short, text, lead)
+
+
+def most_confused(experiment: Experiment) -> str:
+    """Return a sentence that names the two classes most often taken for each other, or "" if none was."""
+    table, classes = first_held_out(experiment.predictions(experiment.best)), experiment.classes
+    counts = pd.crosstab(table["observed"], table["predicted"])
+    counts = counts.reindex(index=classes, columns=classes, fill_value=0).to_numpy()
+    if not (swaps := np.triu(counts + counts.T, 1)).any():
+        return ""
+    one, other = np.unravel_index(swaps.argmax(), swaps.shape)
+    return (
+        f'The most confused pair is "{classes[one]}" and "{classes[other]}": {counts[one, other]:,} of the '
+        f"{counts[one].sum():,} in the first were called the second, and {counts[other, one]:,} of "
+        f"{counts[other].sum():,} the reverse."
+    )
 
 
 def risks_differ(experiment: Experiment) -> Answer | None:

@@ -80,6 +80,10 @@ def top_genes(experiment: Experiment) -> Answer | None:
     names = found["name"].head(3)
     lead = f"{words.counted(len(found), noun)} {'goes' if len(found) == 1 else 'go'} with the outcome"
     lead += f", above all {joined(names)}." if len(found) > len(names) else f": {joined(names)}."
+    if experiment.has_class_genes:
+        firsts = found.drop_duplicates("contrast")
+        marks = firsts["name"] + " (" + firsts["direction"] + " in " + firsts["contrast"] + ")"
+        lead = f"{lead.partition(' with the outcome')[0]} with a class, above all {joined(marks, 6)}."
     return Answer(question, ", ".join(names), "warning" if caution else "plain", text + caution, lead)
 
 

@@ -13,6 +13,7 @@ from priortab import __version__
 from priortab.progress import Progress, log
 from priortab.report import answers, downloads, drawing, overview, signal, words
 from priortab.report.blocks import Answer, Block, Figure
+from priortab.report.gene_names import gene_dictionary
 from priortab.report.methods.text import write_methods
 from priortab.report.protocol import TEMPLATES
 from priortab.report.results import Experiment, Results
@@ -55,6 +56,7 @@ def write_report(results: Results, page: str | Path, figures: str | Path | None 
         appendices=overview.appendices(results, are_many),
         has_development=len(results.confirming) < len(results.all),
         glossary=Glossary(results.all),
+        gene_dictionary=gene_dictionary(results),
         chart_library=(TEMPLATES / "chartjs" / "chart.umd.min.js").read_text(encoding="utf-8"),
         version=__version__,
     )

@@ -7,9 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from priortab.analysis.genes.table import leading_genes
 from priortab.analysis.importance import TOP
 from priortab.analysis.significance import MAX_FDR
 from priortab.config.variants import Variant
+from priortab.data.cohort import Cohort
 from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
@@ -33,6 +35,7 @@ class Experiment:
         cohort's, and "source_features" those of the cohort that a transfer starts from.
     graph_table: gives a graph's "nodes", "edges", "summary", "account" or "embedding_quality".
     predictions: gives one model's held-out rows, for the first seed.
+    cohort: gives its rows and its matrix.
     place: where a reader finds a whole table, with {} for its name.
     is_in_memory: whether it is a result of `study`, which has no folder.
     """
@@ -43,6 +46,7 @@ class Experiment:
     table: Callable[[str], pd.DataFrame]
     graph_table: Callable[[str, str], pd.DataFrame]
     predictions: Callable[[str], pd.DataFrame]
+    cohort: Callable[[], Cohort]
     place: str
     is_in_memory: bool = False
 
@@ -252,8 +256,18 @@ class Experiment:
         return self._named(table, table["gene"])
 
     @property
+    def has_class_genes(self) -> bool:
+        """Whether each gene's `contrast` is one of several classes."""
+        return len(self.classes) > 2 and not self.is_screen
+
+    @cached_property
+    def leading_genes(self) -> pd.DataFrame:
+        """The gene list in the one order of the answer, the table and the heat map."""
+        return leading_genes(self.genes, self.has_class_genes)
+
+    @property
     def discoveries(self) -> pd.DataFrame:
-        return self.genes[self.genes["fdr"] <= MAX_FDR]
+        return self.leading_genes[self.leading_genes["fdr"] <= MAX_FDR]
 
     @cached_property
     def gene_tests(self) -> pd.Series:
@@ -290,6 +304,7 @@ class Results:
     experiments: dict[str, Experiment]
     sources: pd.DataFrame  # as sources.tsv
     missing: Mapping[str, str] = field(default_factory=dict)  # what the run was asked for and lacks, and why
+    nomenclature: str | None = None  # the file of the run's table of genes; by default the one that ships
 
     def named(self, names: Iterable[str]) -> list[Experiment]:
         """Return the experiments of these names that were run."""

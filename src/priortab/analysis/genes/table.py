@@ -8,7 +8,7 @@ from priortab.analysis.genes.comparisons import Units
 from priortab.analysis.genes.ranking import Ranking, best_first
 from priortab.analysis.genes.replication import cohort_effects, replicated_rankings
 from priortab.analysis.importance import top_size
-from priortab.analysis.significance import false_discovery_rate
+from priortab.analysis.significance import MAX_FDR, false_discovery_rate
 from priortab.data.cohort import Cohort
 from priortab.data.features import shown_names
 from priortab.data.profiles import CLIP, dense, moments
@@ -46,11 +46,24 @@ def gene_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
         columns.append("human_gene")
     design = "within groups" if units.within else "group means" if units.is_averaged else "samples"
     about = {"design": design, "units": len(units), "contrasts": len(ranking.evidence), "halves": len(halves)}
+    mapped = leading_genes(table, by_class=cohort.task.outputs > 2 and not cohort.treatments).index[
+        :MAPPED_GENES
+    ]
     return {
         "genes": table[columns].join(by_cohort).reset_index(drop=True),
-        "top_gene_values": _top_values(units, ranking, order),
+        "top_gene_values": _top_values(units, ranking, mapped.to_numpy()),
         "gene_tests": pd.DataFrame([about]),
     }
+
+
+def leading_genes(genes: pd.DataFrame, by_class: bool) -> pd.DataFrame:
+    """Sort the gene list as the report shows it: by rank, with those that pass the false discovery rate first.
+
+    With `by_class` the classes take turns, so that the easiest cannot fill a short list.
+    """
+    misses = genes["fdr"] > MAX_FDR
+    turn = genes.groupby([misses, "contrast"]).cumcount() if by_class else genes["rank"]
+    return genes.iloc[np.lexsort((genes["rank"], turn, misses))]
 
 
 def _order(units: Units, ranking: Ranking, p_value: np.ndarray) -> np.ndarray:
@@ -84,13 +97,12 @@ def strongest_tests(units: Units, ranking: Ranking) -> pd.DataFrame:
     )
 
 
-def _top_values(units: Units, ranking: Ranking, order: np.ndarray) -> pd.DataFrame:
+def _top_values(units: Units, ranking: Ranking, top: np.ndarray) -> pd.DataFrame:
     """Return `feature`, `sample`, `outcome` and `z` for a heat map, with samples in the order of their outcome.
 
     That is the class or the value, and otherwise the mean of observed minus expected.
     """
     cohort, task, rows = units.cohort, units.task, units.rows
-    top = ranking.top_in_turns(MAPPED_GENES) if task.outputs > 2 else order[:MAPPED_GENES]
     assert cohort.matrix is not None
     outcome = rows.target
     if cohort.treatments or task.is_censored:

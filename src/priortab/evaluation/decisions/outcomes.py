@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from priortab.evaluation.decisions.intervals import mean, share, surviving
+from priortab.evaluation.decisions.intervals import kaplan_meier, mean, share, surviving
 from priortab.evaluation.decisions.rule import Rule, is_called, judged_classes
 from priortab.tasks import Task
 
@@ -100,10 +100,9 @@ def mistakes(table: pd.DataFrame, task: Task) -> pd.DataFrame:
         is_wrong &= confidence >= CONFIDENT
     elif task.is_censored:
         table = table.reindex(columns=table.columns.union(["horizon", "survival_probability"], sort=False))
-        chance, time = table["survival_probability"], table["observed"]
-        happened = (table["event"] > 0) & (time <= table["horizon"])
+        chance, (happened, survived) = table["survival_probability"], status_at_horizon(table)
         confidence = chance.where(happened, 1 - chance).to_numpy()
-        is_wrong = (happened | (time >= table["horizon"])) & (confidence >= CONFIDENT)
+        is_wrong = (happened | survived) & (confidence >= CONFIDENT)
         table = table.assign(predicted=chance)
     else:
         size = (table["observed"] - table["predicted"]).abs()
@@ -115,3 +114,27 @@ def mistakes(table: pd.DataFrame, task: Task) -> pd.DataFrame:
     found = table.assign(confidence=confidence)[is_wrong]
     found = found.sort_values("error" if "error" in found else "confidence", ascending=False, kind="stable")
     return found.filter(MISTAKES)
+
+
+def status_at_horizon(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Mark the rows that had the event by the horizon, and those known to have had none."""
+    happened = (table["event"] > 0) & (table["observed"] <= table["horizon"])
+    return happened, ~happened & (table["observed"] >= table["horizon"])
+
+
+def expected_mistakes(table: pd.DataFrame, task: Task) -> float:
+    """Return how many rows `mistakes` would select on average, if chances were right and errors normal."""
+    if task.is_continuous:
+        return float(len(table) * 2 * ndtr(-MIN_ERROR))
+    if task.classes:
+        chances = table[[f"probability_{name}" for name in task.classes]].to_numpy()
+        is_excused = (chances >= CONFIDENT) | np.equal.outer(table["predicted"].to_numpy(), task.classes)
+        return float((chances * ~is_excused)[chances.max(axis=1) >= CONFIDENT].sum())
+    # Censoring hides some mistakes, so each kind counts by the chance of being followed for long enough.
+    chance, (happened, _) = table["survival_probability"], status_at_horizon(table)
+    censoring = np.column_stack([table["observed"], table["event"] == 0]).astype(float)
+    times = np.r_[table["horizon"].max(), table["observed"][happened]].astype(float)
+    to_horizon, *to_events = kaplan_meier(censoring, np.nextafter(times, -np.inf))
+    to_event = 1 / np.mean(np.reciprocal(to_events)) if to_events else to_horizon
+    early, late = (1 - chance)[chance >= CONFIDENT].sum(), chance[1 - chance >= CONFIDENT].sum()
+    return float(to_event * early + to_horizon * late)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.data.cohort import COVARIATE, Cohort
-from priortab.evaluation.decisions import hazards, outcomes, picks
+from priortab.evaluation.decisions import hazards, outcomes, picks, treatments
 from priortab.evaluation.decisions.rule import Rule, RuleMaker
 from priortab.evaluation.fits import Fit
 
@@ -18,6 +18,7 @@ COLUMNS = {
     "hazard_ratios": hazards.COLUMNS,
     "picks": picks.COLUMNS,
     "selective_treatments": picks.SELECTIVE,
+    "treatment_verdicts": treatments.COLUMNS,
     "mistakes": outcomes.MISTAKES,
 }
 
@@ -50,6 +51,8 @@ def decision_tables(
             parts["hazard_ratios"] = cox_table.with_score(
                 table["feature_score"].to_numpy(float), table["split"].to_numpy()
             )
+        if cohort.treatments:
+            parts["treatment_verdicts"] = treatments.treatment_verdicts(table, task)
         if all(rule.potency for rule in used.values()):
             parts |= _screen_tables(table, maker, used)
         for name, part in parts.items():

@@ -8,7 +8,7 @@ import pandas as pd
 
 from priortab.report import drawing
 from priortab.report.blocks import Block, Figure, Table, Text
-from priortab.report.decisions import cutoff_choice, with_interval
+from priortab.report.decisions import cutoff_choice, most_confused, with_interval
 from priortab.report.drawing import BLUE, HALF, INK, short
 from priortab.report.results import Experiment, first_held_out
 from priortab.report.signal import why_unusable
@@ -32,6 +32,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         yield Text(f"No cut-off is recommended, as {reason}.", "warning")
     elif len(calls := experiment.best_rows("calls")):
         yield _calls(calls, experiment)
+    if len(classes) > 2 and (pair := most_confused(experiment)):
+        yield Text(pair)
     if not experiment.cohorts:  # those have a curve each
         yield _calibration(first_held_out(table), classes, model)
     yield _confusion(first_held_out(table), classes, model)

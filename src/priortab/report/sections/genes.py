@@ -1,20 +1,20 @@
 """The genes that go with the outcome: a heat map, a table, a look-up, and each model's ranking."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from priortab.analysis.importance import TOP, top_size
-from priortab.data.features import shown_names
+from priortab.analysis.significance import MAX_FDR
 from priortab.report import drawing, gene_words, words
-from priortab.report.blocks import Block, Figure, Formatted, Lookup, Table, Text
-from priortab.report.downloads import pack_json
+from priortab.report.blocks import Block, Figure, Formatted, Table, Text
 from priortab.report.heat_map import draw_heat_map
 from priortab.report.results import Experiment
+from priortab.report.sections.gene_lookup import gene_lookup
 from priortab.report.sections.volcano import volcano
 
-LISTED = 20
+LISTED, PER_CLASS = 20, 6
+MARK = "*"  # follows a gene that misses the false discovery rate
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -37,6 +37,8 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
     yield volcano(experiment)
     if not reason:  # genes picked from noise would show a contrast too
         yield _heat_map(experiment)
+        if experiment.has_class_genes:
+            yield _class_table(experiment)
     yield _table(experiment)
     if experiment.is_screen:
         yield Text(
@@ -44,8 +46,26 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         )
 
 
+def _class_table(experiment: Experiment) -> Table:
+    """Tabulate each class's own discoveries."""
+    found, noun = experiment.discoveries, words.feature_noun(experiment)
+    frame = pd.DataFrame({"Class": experiment.classes})
+    frame["Found"] = frame["Class"].map(found["contrast"].value_counts()).fillna(0).astype(int)
+    top = found.groupby(["contrast", "direction"]).head(PER_CLASS)
+    for direction in ("higher", "lower"):
+        names = top[top["direction"] == direction].groupby("contrast")["name"].agg(", ".join)
+        frame[f"{direction.capitalize()} than in the rest"] = frame["Class"].map(names)
+    note = f"All pass {gene_words.RATE}. Each {noun} is under the class that it sets apart most."
+    data = (
+        found.drop(columns="name")
+        .sort_values(["contrast", "rank"])
+        .filter(["contrast", "gene", "modality", "rank", "direction", "effect", "fdr"])
+    )
+    return Table("class_genes", f"The top {noun}s of each class", frame, note, lists_genes=True, data=data)
+
+
 def _table(experiment: Experiment) -> Table:
-    top, noun = experiment.genes.head(TOP), words.feature_noun(experiment)
+    top, noun = experiment.leading_genes.head(TOP), words.feature_noun(experiment)
     heading, meaning = gene_words.effect(experiment)
     directions = top["direction"].where(gene_words.is_confirmed(experiment), "unclear")
     frame = pd.DataFrame({"Rank": top["rank"], noun.capitalize(): top["name"], "Direction": directions})
@@ -58,6 +78,7 @@ def _table(experiment: Experiment) -> Table:
             for agree, count in top[["agree", "cohorts"]].to_numpy()
         ]
     frame["Stability"], frame["FDR"] = top["stability"], top["fdr"]
+    frame[f"FDR under {MAX_FDR:.0%}"] = (top["fdr"] <= MAX_FDR).map({True: "yes", False: "no"})
     importance = experiment.importance
     for model in list(experiment.rankings)[:4]:
         ranks = importance[importance["model"] == model].set_index("feature")["rank"]
@@ -65,7 +86,9 @@ def _table(experiment: Experiment) -> Table:
     note = (
         f"{heading} is {meaning}. Stability is the share of random halves of the cohort that put the {noun} in their "
         f"top {top_size(experiment.summary['features'])}. FDR, the false discovery rate, is the share of false "
-        f"findings to expect among those as significant as this one. All are in {experiment.place.format('genes')}."
+        f"findings to expect among those as significant as this one. Those that pass come first"
+        f"{', and the classes take turns' if experiment.has_class_genes else ''}. "
+        f"All are in {experiment.place.format('genes')}."
     )
     return Table(
         "top_genes",
@@ -87,53 +110,14 @@ def _heat_map(experiment: Experiment) -> Figure:
     z = values.pivot(index="feature", columns="sample", values="z").loc[genes["feature"], samples["sample"]]
     axes = drawing.new_axes(drawing.HALF, max(drawing.rows_height(len(genes), 0.105), 2.5))
     note = f"These {noun}s were picked on these samples, so the contrast is sharper than a new cohort would show."
-    names = [drawing.short(name, 20) for name in genes["name"]]
+    misses = genes["fdr"] > MAX_FDR
+    names = genes["name"].map(lambda name: drawing.short(name, 20)) + misses.map(
+        {True: f" {MARK}", False: ""}
+    )
+    if misses.any():
+        note += f" Those with {MARK} miss {gene_words.RATE}, so their contrast may be chance."
     note += draw_heat_map(axes, experiment, z.set_axis(names), samples["outcome"])
     return drawing.finish(axes, "top_genes", f"The top {noun}s in each sample", note)
-
-
-def gene_lookup(experiment: Experiment) -> Lookup:
-    """Pack what templates/lookup.js needs to answer for any gene, in about ten bytes a gene."""
-    genes, noun = experiment.genes, words.feature_noun(experiment)
-    features, account = experiment.features, experiment.account.query("what == 'features'")
-    dropped, mapped = (account[account["action"] == action] for action in ("dropped", "mapped"))
-    untested = shown_names(features[~features["feature"].isin(genes["feature"])])
-    reason = "cannot be tested, as it does not vary between the samples that are compared"
-    absent = [
-        (f"was measured, but dropped: {line.reason}", line.names)
-        for line in dropped.itertuples()
-        if line.names
-    ]
-    unnamed = dropped[dropped["names"] == ""]
-    missing = "is not in the matrix under that name"
-    if len(unnamed):
-        missing += f", unless among the {unnamed['count'].sum():,} dropped ({'; '.join(unnamed['reason'])})"
-    if experiment.protocol["data"]["identifiers"] == "hgnc":
-        missing += ". Genes go by their approved HGNC symbols, such as ERBB2 for HER2"
-    data: dict[str, Any] = {
-        "names": genes["gene"].tolist(),
-        "directions": "".join(genes["direction"].str[0].where(gene_words.is_confirmed(experiment), "?")),
-        "effect": _two_figures(genes.get("hazard_ratio", genes["effect"])),
-        "fdr": _two_figures(genes["fdr"]),
-        "stability": (100 * genes["stability"]).round().astype(int).tolist(),
-        "absent": [(f"was measured, but {reason}", ", ".join(untested)), *absent],
-        "renamed": ", ".join(mapped["names"][mapped["names"] != ""]),
-        "missing": missing,
-        "direction": gene_words.direction(experiment),
-        "measure": gene_words.effect(experiment)[0],
-        "signature": experiment.signature.query("term == 'gene'")["gene"].tolist()
-        if experiment.has_signature and not gene_words.why_no_panel(experiment)
-        else [],
-    }
-    several = {"modality": experiment.has_modalities, "contrast": experiment.gene_tests["contrasts"] > 1}
-    for column, is_shown in several.items():
-        codes, levels = pd.factorize(genes[column])
-        data[column] = {"codes": codes.tolist(), "levels": list(levels)} if is_shown else None
-    return Lookup(f"Look up any {noun}", pack_json(data))
-
-
-def _two_figures(values: pd.Series) -> str:
-    return " ".join(f"{value:.2g}" for value in values)
 
 
 def model_rankings(experiment: Experiment) -> Iterator[Block]:

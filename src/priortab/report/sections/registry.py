@@ -20,6 +20,7 @@ from priortab.report.sections import (
     published,
     references,
     regression,
+    sample_lookup,
     samples,
     scores,
     signal,
@@ -55,11 +56,11 @@ LEAD_FIGURES: tuple[Callable[[Experiment], Figure | None], ...] = (
 # These follow the answers.
 NEXT_STEPS: dict[str, Section] = {
     "To score new samples": usage.blocks,
-    "Confidently wrong": data.mistakes,
+    "Confidently wrong": sample_lookup.mistakes,
     "Dropped": data.dropped,
 }
 SECTIONS: dict[str, Section] = {
-    "Samples": samples.blocks,
+    "Samples": together(sample_lookup.blocks, samples.blocks),
     "Cohorts": cohorts.blocks,
     "Genes": together(genes.blocks, genes.model_rankings),
     "Pathways": together(pathways.blocks, gene_sets.blocks),

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from priortab.analysis.significance import MAX_FDR
-from priortab.report import drawing
-from priortab.report.blocks import Block, Figure, Table, Text
+from priortab.evaluation.decisions.treatments import CHANCE
+from priortab.report import drawing, words
+from priortab.report.blocks import Block, Figure, Table, Text, number
 from priortab.report.decisions import figures, percent, pick_outcome, points, with_interval
 from priortab.report.drawing import BLUE, HALF, ORANGE
 from priortab.report.results import Experiment
@@ -15,17 +16,25 @@ from priortab.report.signal import why_unusable
 from priortab.report.words import capital, feature_noun, outcome
 
 MAX_BARS = 25
-MAX_ROWS = 60
+MAX_ROWS, MAX_SAMPLES = 1000, 2000
 MAX_GENES = 4  # in each direction
-RANKS = 3
+CHOICES = ("First", "Second", "Third")
+VERDICTS = {
+    "better": Text("predicted", "better"),
+    "no gain": Text("not predicted", "plain"),
+    "unclear": Text("unclear", "unclear"),
+    "too few": Text("too few to judge", "unclear"),
+}
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
-    if not experiment.is_screen or len(experiment.classes) > 2:
+    if not experiment.is_screen:
         return
-    model, scores = experiment.best, experiment.table("treatments")
-    scored = scores[(scores["model"] == model) & (scores["prior"] != "shuffled")]
-    scored = scored.sort_values("pearson", ascending=False)
+    model = experiment.best
+    if len(verdicts := _verdicts(experiment)):
+        yield from _scores(verdicts, experiment)
+    if len(experiment.classes) > 2:
+        return
     predictions = experiment.predictions(model)
     # Ranks compare one split's predictions, so each sample keeps the first split that held it out.
     predictions = predictions[predictions["split"] == predictions.groupby("sample")["split"].transform("min")]
@@ -37,22 +46,61 @@ def blocks(experiment: Experiment) -> Iterator[Block]:
         )
     if len(picks := experiment.best_rows("picks")):
         yield _picks(picks, experiment)
-    if scored["pearson"].notna().any():
-        yield _correlations(scored.dropna(subset="pearson"), model)
     if experiment.task.is_continuous:
         yield _one_sample(predictions, outcome(experiment))
-        naive = scores[scores["model"] == "naive"].set_index("treatment")["rmse"]
-        frame = scored[["treatment", "samples", "pearson", "rmse"]].assign(
-            naive=scored["treatment"].map(naive)
-        )
-        frame.columns = ["Treatment", "Held-out samples a split", "Pearson", "RMSE", "RMSE of naive"]
-        note = "Averaged over splits and seeds. With a handful of samples a split, one drug's score is mostly noise."
-        yield Table("treatments", f"Scores of {model} for each treatment", frame, note, folded=True)
     yield _ranked(predictions, experiment)
     if len(selective := experiment.best_rows("selective_treatments")) and not why_unusable(experiment):
         yield _selective(selective, experiment)
     if len(genes := experiment.table("treatment_genes")):
         yield _genes(genes, experiment)
+
+
+def _verdicts(experiment: Experiment) -> pd.DataFrame:
+    """Return each treatment's score, the best first. Without a usable signal, none counts as predicted."""
+    table = experiment.best_rows("treatment_verdicts").sort_values("value", ascending=False)
+    if why_unusable(experiment):
+        return table.replace({"verdict": {"better": "unclear"}})
+    return table
+
+
+def _scores(table: pd.DataFrame, experiment: Experiment) -> Iterator[Block]:
+    model, metric = experiment.best, table["metric"].iloc[0]
+    name, found = (
+        "Pearson" if experiment.task.is_continuous else words.metric_name(metric),
+        table.query("verdict == 'better'"),
+    )
+    if reason := why_unusable(experiment):
+        yield Text(f"No treatment counts as predicted, as {reason}.")
+    else:
+        names = f": {words.joined(found['treatment'], 8)}" if len(found) else ""
+        yield Text(
+            f"The response to {len(found):,} of {len(table):,} treatments is predicted better than chance{names}."
+        )
+    frame = pd.DataFrame({"Treatment": table["treatment"], "Held-out samples": table["samples"]})
+    # Series.apply would turn the cells into plain text, without their numbers.
+    frame[f"{name} (95% interval)"] = pd.Series(
+        [with_interval(line, form=number) for _, line in table.iterrows()], table.index, object
+    )
+    frame["FDR"], frame["Verdict"] = table["fdr"], table["verdict"].map(VERDICTS)
+    if experiment.task.is_continuous:
+        errors = (
+            experiment.table("treatments")
+            .query("prior != 'shuffled'")
+            .groupby(["model", "treatment"])["rmse"]
+            .first()
+        )
+        for heading, each in {"RMSE": model, "RMSE of naive": "naive"}.items():
+            frame[heading] = table["treatment"].map(errors[each])
+    note = (
+        f"Each held-out sample counts once, and is compared only within its split; {CHANCE[metric]:g} is chance. "
+        f"“Predicted” passes a false discovery rate (FDR) of {MAX_FDR:.0%} over all treatments, and “not predicted” "
+        "has its whole interval too low to matter."
+    )
+    yield Table(
+        "treatments", f"Scores of {model} for each treatment", frame, note, folded=len(frame) > MAX_BARS
+    )
+    if table["value"].notna().any():
+        yield _intervals(table.dropna(subset="value"), name, model)
 
 
 def _genes(genes: pd.DataFrame, experiment: Experiment) -> Table:
@@ -114,7 +162,7 @@ def _picks(picks: pd.DataFrame, experiment: Experiment) -> Table:
 
 def _selective(table: pd.DataFrame, experiment: Experiment) -> Table:
     """Tabulate each sample's most selective treatment, with the strongest predictions first."""
-    firsts = table[table["rank"] == 1].nlargest(MAX_ROWS, "selectivity")
+    firsts = table[table["rank"] == 1].nlargest(MAX_SAMPLES, "selectivity")
     frame = firsts[["sample", "treatment", "selectivity", "observed_selectivity"]].dropna(axis=1, how="all")
     frame = frame.rename(columns={"selectivity": "predicted", "observed_selectivity": "observed"})
     note = (
@@ -130,20 +178,19 @@ def _selective(table: pd.DataFrame, experiment: Experiment) -> Table:
     return Table("selective_treatments", title, frame, note, folded=True, data=table)
 
 
-def _correlations(scores: pd.DataFrame, model: str) -> Figure:
-    axes = drawing.new_axes(HALF, drawing.rows_height(MAX_BARS, 0.15))
-    if len(scores) <= MAX_BARS:
-        axes.barh(range(len(scores)), scores["pearson"], height=0.6, color=BLUE)
-        drawing.name_rows(axes, scores["treatment"], 26)
+def _intervals(table: pd.DataFrame, metric_name: str, model: str) -> Figure:
+    height = drawing.rows_height(int(np.clip(len(table), 8, MAX_BARS)), 0.15)
+    axes, places = drawing.new_axes(HALF, height), np.arange(len(table))
+    colours, is_named = np.where(table["verdict"] == "better", BLUE, drawing.GREY), len(table) <= MAX_BARS
+    axes.hlines(places, table["low"], table["high"], list(colours), linewidth=1.2 if is_named else 0.4)
+    axes.scatter(table["value"], places, 18 if is_named else 3, list(colours))
+    if is_named:
+        drawing.name_rows(axes, table["treatment"], 26)
     else:
-        axes.hist(scores["pearson"], bins=30, range=(-1, 1), color=BLUE, edgecolor="white")
-        axes.set_ylabel("Treatments")
-    axes.axvline(0, **drawing.GUIDE)
-    axes.set_xlabel("Pearson, across held-out samples")
-    note = (
-        f"{(scores['pearson'] > 0).sum():,} of {len(scores):,} are above 0. Treatments share their samples, "
-        "so they rise and fall together: this count is no test."
-    )
+        axes.set(ylim=(len(table), -1), ylabel="Treatments, the best first")
+    axes.axvline(CHANCE[table["metric"].iloc[0]], **drawing.GUIDE)
+    axes.set_xlabel(f"{metric_name}, across held-out samples")
+    note = "With 95% intervals. Blue treatments are predicted better than chance, which is the dashed line."
     return drawing.finish(axes, "treatments", f"How well {model} predicts each treatment", note)
 
 
@@ -166,16 +213,19 @@ def _one_sample(predictions: pd.DataFrame, target: str) -> Figure:
 
 
 def _ranked(predictions: pd.DataFrame, experiment: Experiment) -> Table:
-    samples = sorted(predictions["sample"].unique())
-    rows = predictions[predictions["sample"].isin(samples[:MAX_ROWS])].sort_values(["sample", "rank"])
-    once = rows.drop_duplicates(["sample", "treatment"])  # survival keeps replicates as rows
-    frame = once.groupby("sample").head(RANKS)[["sample", "rank", "treatment", "predicted", "observed"]]
+    """Tabulate each sample's first choices, in a row."""
+    whole = predictions.sort_values(["sample", "rank"])[
+        ["sample", "rank", "treatment", "predicted", "observed"]
+    ]
+    once = whole.drop_duplicates(["sample", "treatment"])  # survival keeps replicates as rows
+    top = once.assign(place=once.groupby("sample").cumcount()).query(f"place < {len(CHOICES)}")
+    frame = top.pivot(index="sample", columns="place", values="treatment").rename(
+        columns=dict(enumerate(CHOICES))
+    )
     note = (
-        f"For {min(len(samples), MAX_ROWS)} of {len(samples):,} samples. Every rank is in "
-        f"{experiment.place.format('predictions')}."
+        f"For {min(len(frame), MAX_SAMPLES):,} of {len(frame):,} samples. The search box under Samples gives what was "
+        f"predicted and observed, and every rank is in {experiment.place.format('predictions')}."
     )
-    title = f"Each sample's {RANKS} most promising treatments, by {experiment.best}"
-    whole = predictions.sort_values(["sample", "rank"])[list(frame)]
-    return Table(
-        "ranked_treatments", title, frame.rename(columns=str.capitalize), note, folded=True, data=whole
-    )
+    title = f"Each sample's most promising treatments, by {experiment.best}"
+    frame = frame.head(MAX_SAMPLES).rename_axis("Sample").reset_index()
+    return Table("ranked_treatments", title, frame, note, folded=True, data=whole)

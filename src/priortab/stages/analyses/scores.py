@@ -23,7 +23,7 @@ from priortab.stages.values import Call
 
 @stage(
     tables=[
-        *("metrics", "predictions", "treatments", "settings", "cohort_calibration"),
+        *("metrics", "predictions", "treatments", "treatment_verdicts", "settings", "cohort_calibration"),
         *("calls", "survival", "hazard_ratios", "picks", "selective_treatments", "mistakes"),
     ],
     inputs={
