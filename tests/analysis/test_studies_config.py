@@ -102,6 +102,7 @@ def test_only_networks_are_swept_over_epochs():
 
 
 def test_the_list_of_networks_is_that_of_the_models_with_a_representation():
-    assert set(NETWORKS) == {
+    transferred = {name for name, entry in MODELS.items() if entry.pretrained}
+    assert set(NETWORKS) | transferred == {
         name for name, entry in MODELS.items() if entry.load().represent is not Model.represent
     }
