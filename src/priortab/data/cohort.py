@@ -83,6 +83,13 @@ class Cohort:
         """(rows,) the number of each row's cohort, by the sorted names; None unless it joins several."""
         return pd.factorize(self.table["cohort"], sort=True)[0] if "cohort" in self.table else None
 
+    def as_written(self, column: str) -> pd.Series:
+        """Return each row's `sample` or `group` without the cohort's name that joining may have put before it."""
+        names = self.table[column].astype(str)
+        for cohort in self.cohorts:
+            names = names.mask(self.table["cohort"] == cohort, names.str.removeprefix(f"{cohort}:"))
+        return names
+
     @property
     def drugs(self) -> list[str]:
         return _drugs(self.treatments)
