@@ -16,6 +16,7 @@ WEIGHT = 0.25  # the power of a gene's rank
 MIN_MEASURED = 0.5  # the share of a set's genes that a sample must have values for
 MAX_GSEAPY_WORK = 3e8  # samples x sets x genes; about two seconds
 SETS_PER_SORT = 100  # gseapy's sorting of one sample costs as much as this many sets
+GENES_PER_SCORE = 5000  # and its tabulating of one score, as much as this many genes
 
 
 def activity_table(
@@ -26,7 +27,7 @@ def activity_table(
     `read` gives some of the samples' values, (samples, genes). A gap is ranked at the gene's `typical` value.
     """
     scores = np.empty((len(sets), len(samples)))
-    work = len(samples) * (len(sets) + SETS_PER_SORT) * len(typical)
+    work = len(samples) * (len(sets) + SETS_PER_SORT) * (len(typical) + GENES_PER_SCORE)
     ssgsea = ssgsea_by_gseapy if work <= MAX_GSEAPY_WORK else ssgsea_by_sums
     for block in blocks(len(samples), 4 * max(len(typical), len(sets))) if len(sets) else ():
         values = read(block)
