@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_ind
 from sklearn.metrics import roc_auc_score
 
 import priortab
@@ -114,6 +115,36 @@ def test_a_saved_model_gives_only_the_order_until_the_case_mix_is_known(without_
 
 def test_a_saved_model_knows_its_training_cohorts_again(without_c):
     assert set(without_c.predict(three_cohorts()["b"]["matrix"])["in_training"]) == {"profile"}
+
+
+@pytest.mark.parametrize("column", ["sample", "patient"])
+def test_a_reference_is_refused_if_it_knows_one_cohorts_patients_by_name_alone(column):
+    known = [f"EGA{70001 + number}" for number in range(40)]
+
+    def named(cohort, names):
+        if column == "patient":
+            return with_sheet(cohort, patient=names)
+        return {key: table.set_axis(names) for key, table in cohort.items()}
+
+    keys = {"group": "patient"} if column == "patient" else {}
+    earlier = named(make_cohort(7), known)
+    model = priortab.study(**earlier, target="response", models=["ridge"], **QUICK | keys).model()
+    # The serial IDs of b and c repeat, so all samples are renamed COHORT:ID.
+    cohorts = {"a": named(make_cohort(1), known) | keys, "b": make_cohort(2), "c": make_cohort(3)}
+    with pytest.raises(InputError, match=r"shares 40 samples with this cohort \(a:"):
+        study(cohorts, references={"earlier": model})
+
+
+def test_a_table_that_was_computed_on_one_of_the_cohorts_is_refused():
+    def statistics(cohort):
+        is_responder = cohort["samples"]["response"] == "responder"
+        found = ttest_ind(cohort["matrix"][is_responder], cohort["matrix"][~is_responder])
+        return pd.Series(found.statistic, cohort["matrix"].columns)
+
+    cohorts = {name: make_cohort(seed) for seed, name in enumerate("abcd")}
+    with pytest.raises(InputError, match='"mine" seems computed on the cohort "b"'):
+        study(cohorts, references={"mine": statistics(cohorts["b"])})
+    assert len(study(cohorts, references={"theirs": statistics(make_cohort(9))}).published)
 
 
 def test_a_covariate_that_only_tells_cohorts_apart_gets_no_weight():

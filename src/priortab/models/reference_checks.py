@@ -5,7 +5,7 @@ effects, so it must miss the cohort's statistics by at least that noise. One com
 noise too, even among genes with no effect.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -82,24 +82,36 @@ def check_reference(reference: Reference, cohort: Cohort, knows_samples: bool = 
     A cohort or saved model `knows_samples`, which were compared with this cohort's one by one.
     """
     evidence = Evidence.of(reference, cohort)
-    finding = None if knows_samples else _computed_on_cohort(reference.name, evidence)
+    finding = None
+    if not knows_samples:
+        finding = _computed_on_cohort(reference.name, evidence) or _computed_on_one_cohort(reference, cohort)
     finding = finding or _points_backwards(reference, cohort, evidence, knows_samples)
     return [finding] if finding else []
 
 
-def _computed_on_cohort(name: str, evidence: Evidence) -> Finding | None:
+def _computed_on_one_cohort(reference: Reference, cohort: Cohort) -> Finding | None:
+    """Check each of several cohorts by itself, as the others would hide its noise, and each is tested on."""
+    for name in cohort.cohorts:
+        table = cohort.table[cohort.table["cohort"] == name].reset_index(drop=True)
+        evidence = Evidence.of(reference, replace(cohort, table=table))
+        if finding := _computed_on_cohort(reference.name, evidence, f'the cohort "{name}"'):
+            return finding
+    return None
+
+
+def _computed_on_cohort(name: str, evidence: Evidence, cohort_name: str = "this cohort") -> Finding | None:
     remedy = "remove it, or use a study of other patients"
     df = max(np.count_nonzero(evidence.effects) / GENES_PER_DF, 1)
     least_by_chance = chdtri(df, 1 - FALSE_ALARM_RATE) / df
     if (noise_left := share_of_noise_left(evidence)) < min(MIN_NOISE_LEFT, least_by_chance):
         measured = (
-            f'the reference "{name}" seems computed on this cohort, which would inflate the scores: it reproduces '
+            f'the reference "{name}" seems computed on {cohort_name}, which would inflate the scores: it reproduces '
             f"{1 - noise_left:.0%} of the cohort's sampling noise, which no other study could know"
         )
         return Finding("own_reference", measured, remedy, [name])
     if (overlap := excess_overlap(evidence)) is not None:
         measured = (
-            f'the reference "{name}" seems chosen on this cohort, which would inflate the scores: {overlap:.0%} of '
+            f'the reference "{name}" seems chosen on {cohort_name}, which would inflate the scores: {overlap:.0%} of '
             "its genes are the cohort's own top genes, more than sampling noise lets another study match"
         )
         return Finding("own_reference", measured, remedy, [name])
