@@ -1,5 +1,7 @@
 # Published results that `references` takes by name. `PublishedResult` in src/priortab/config/published.py explains
 # the keys. Meanings, directions, cohorts and citations are model-labelled: check the paper before you rely on one.
+# Citations are unverified, unless `is_citation_checked`: then the DOI or PMID is the one in the collection's own
+# files. The cohorts, their accessions and each `credit` are unverified throughout.
 # No address here has been tested. A file with a checksum was read and checked from a copy.
 #
 # In a collection, each entry takes the `shared` keys and then its own. In a text, {key} is the entry's key, and any
@@ -30,6 +32,48 @@ series:
   GSE107991: [2886035, 2886088]
   GSE107992: [2886089, 2886135]
 
+# The tissue source sites of each TCGA project, as in TCGA-SITE-PATIENT. They are the GDC's codes, taken at second
+# hand and checked against real barcodes of breast, lung and bowel cancer. A site that is not here may be any project's.
+tcga_sites:
+  ACC: OR OU P6 PA PK
+  BLCA: 2F 4Z 5N BL BT C4 CF CU DK E5 E7 FD FJ FT G2 GC GD GU GV H4 HQ K4 KQ LC LT MV PQ R3 S5 SY UY X5 XF YC YF ZF
+  BRCA: 3C 3J 4H 5L 5T A1 A2 A7 A8 AC AN AO AQ AR B6 BH C8 D8 E2 E9 EW GI GM HN JL LD LL LQ MS OK OL PE PL S3 TV UL UU
+    V7 W8 WT XX Z7
+  CESC: 2W 4J BI C5 DG DR DS EA EK EX FU GH HG HM IR JW JX LP LS MA MU MY PN Q1 QV R2 RA UC VS WL XS ZJ ZX
+  CHOL: 3X 4G 5A W5 W6 W7 WD YR ZD ZH ZK ZU
+  COAD: 3L 4N 4T 5M A6 AA AD AM AU AY AZ CA CK CM D5 DM F4 G4 NH QG QL R1 RU SK SS T9 VK WS WU
+  DLBC: FA FF FM G8 GR GS GZ H3 PB RQ VB
+  ESCA: 2H 2M IC IG JY JZ KA KH L5 L7 LN M9 Q9 R6 RE S8 V5 VR X8 XB XP Z6 ZR
+  GBM: 02 06 08 12 14 15 16 19 26 27 28 32 41 4W 65 74 76 81 87 OX RR
+  HNSC: 4P BA BB C9 CN CQ CR CV CX D6 DQ F7 H7 HD HL IQ JA KU MT MZ NM P3 QK R7 RH RS ST T2 T3 TG TN UF UP WA
+  KICH: KL KM KN KO NP UW
+  KIRC: 3Z 6D A3 AK AS B0 B2 B4 B8 BP CB CJ CW CZ DV EU G6 GK MM MW T7 V8 WM
+  KIRP: 2K 2Z 4A 5P A4 AL AT B1 B3 B9 BQ DW DZ EV F9 G7 GL HE IA IZ J7 KV L8 MH O9 P4 PJ Q2 SX UN UZ V9 WN Y8
+  LAML: 5J AB GP IJ PH Q4 Y3
+  LGG: CS DB DH DU E1 EZ F6 FG FN HK HT HW IK KT P5 QH R8 RY S9 TM TQ VM VV VW W9 WH WY
+  LIHC: 2V 2Y 3K 4R 5C 5R BC BD BW CC DD ED EP ES FV G3 GJ HP K7 KR LG MI MR NI O8 PD QA RC RG T1 UB UV WJ WQ WX XR YA
+    ZP ZS
+  LUAD: 05 17 35 38 44 49 4B 50 53 55 62 64 67 69 71 73 75 78 80 83 86 91 93 95 97 99 J2 L4 L9 ME MN MP NB NJ O1 S2 T6
+  LUSC: 11 18 21 22 33 34 37 39 43 46 51 52 56 58 60 63 66 68 6A 70 77 79 82 85 90 92 94 96 98 J1 L3 LA MF ML NC NK O2
+    OC UJ WG XC ZE
+  MESO: 3H 3U LK MQ NQ SC SH TS UD UT XT YS ZN
+  OV: 01 04 09 10 13 20 23 24 25 29 30 31 36 3P 42 4D 57 59 5X 61 72 OY QJ R9 VG WR
+  PAAD: 2J 2L 2P 3A 3E 5Q F2 FB FQ FZ H6 H8 HV HZ IB KG L1 LB M8 OE P9 PZ Q3 RB RL RV S4 SD US WF XD XN YB YH YY Z5 Z8
+    ZW
+  PCPG: P7 P8 PR QR QT RM RT RW RX S7 SA SE SP SQ SR TT VZ W2 WB XG
+  PRAD: 2A 4L 4S CH EJ FC G9 H9 HC HI J4 J9 KC KK M7 MG QU SU TK TP UR V1 V2 VN VP WW X4 XA XJ XK XQ Y6 YJ YL ZG
+  READ: 6G AF AG AH BM CI CL DC DT DY EF EI F5 G5 VL
+  SARC: 3B 3R 3W 4Q 4Y 5D DX FX HB HS IE IF IS IW JV K1 KD KF LI MB MJ MO N1 PC PT QC QQ RN SG SI UE VT WK WP X2 X6 X9
+    Y5 YW Z3 Z4
+  SKCM: 3N BF D3 D9 DA EB EE ER FR FS FW GF GN HR IH K8 LH NS OD QB RP TE TR W3 WE XV YD YG YN Z2
+  STAD: 2N 3M B7 BR CD CG D7 EQ F1 FP H1 HA HF HH HJ HU IN IP KB KZ MX QW R5 RD SW TL V6 VA VQ VX YX ZA ZQ
+  TGCT: 2G 2X 4K S6 SB SN SO VF W4 WZ X3 XE XY YU ZM
+  THCA: 4C 5F BJ CE DE DJ DO E3 E8 EL EM ET FE FH FK FY GE H2 IM J8 KS L6 MK OJ QD
+  THYM: 1Z 3G 3Q 3S 3T 4V 4X 5G 5K 5U 5V X7 XH XM XU YT ZB ZC ZL ZT
+  UCEC: 2E 4E 5B 5S 5W A5 AJ AP AW AX B5 BG BK BS D1 DF DI E6 EC EO EY FI FL GG H5 JU K6 KE KJ KP PG QF QS SJ SL
+  UCS: N5 N6 N7 N8 N9 NA ND NF NG QM QN
+  UVM: 5H RZ V3 V4 VD WC YV YZ
+
 # The cohorts of some of MSigDB's sets, by how the set's name starts.
 msigdb_cohorts:
   TCGA_: TCGA
@@ -58,6 +102,7 @@ collections:
       direction: shorter survival
       goes_with: [poor_outcome]
       cohorts: TCGA-{key}
+      tcga_project: "{key}"
       identified_by: TCGA
       keywords: cancer prognosis death relapse {also}
       also: ""
@@ -205,7 +250,7 @@ collections:
       citation: Parker et al. 2009, Journal of Clinical Oncology 27:1160
     entries:
       Basal: {subtype: basal-like, words: basal}
-      Her2: {subtype: HER2-enriched, words: her2e?}
+      Her2: {subtype: HER2-enriched, words: "her2e?"}
       LumA: {subtype: luminal A, words: "lum(?:inal)? ?a"}
       LumB: {subtype: luminal B, words: "lum(?:inal)? ?b"}
       Normal: {subtype: normal-like, words: normal like}
@@ -215,6 +260,7 @@ collections:
       url: https://raw.githubusercontent.com/bhklab/SignatureSets/ed57eb0555e6ea91fada846bbec10b8409ca198f/data-raw/IO/{file}.csv
       licence: MIT
       reader: signature_sets
+      is_citation_checked: true
       direction: response to checkpoint blockade, and longer survival
       goes_with: [response, good_outcome]
       keywords: immunotherapy checkpoint icb pd1 pdl1 ctla4 response responder survival cancer melanoma
@@ -289,6 +335,7 @@ collections:
       reader: hacksig
       member: "{key}"
       citation: doi:{doi}
+      is_citation_checked: true
       keywords: cancer tumour
     entries:
       ayers2017_immexp:
@@ -302,7 +349,7 @@ collections:
         doi: 10.1172/JCI91190
       muro2016_ifng:
         <<: *keynote
-        meaning: Six interferon gamma genes, as tested for response to pembrolizumab in gastric cancer
+        meaning: Six interferon gamma genes, for response to pembrolizumab in melanoma, and tested in gastric cancer
         doi: 10.1016/S1470-2045(16)00175-3
       cinsarc:
         meaning: The 67 genes of mitosis and genome complexity (CINSARC), for metastasis and survival in sarcoma

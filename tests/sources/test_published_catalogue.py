@@ -2,6 +2,8 @@
 
 import gzip
 import hashlib
+import re
+import tarfile
 
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from typer.testing import CliRunner
 
 from priortab import InputError
 from priortab.cli.app import app
-from priortab.config.published import find_published, published_files, published_results
+from priortab.config.published import find_published, published_files, published_results, tcga_projects
 from priortab.sources.catalogue import catalogue
 from priortab.sources.published.directions import higher_side
 from priortab.sources.published.overlap import sign_of_overlap
@@ -115,6 +117,10 @@ def test_survival_follows_the_entry_and_a_value_is_never_guessed():
     ("name", "text", "is_own"),
     [
         ("tcga_luad_survival", "TCGA.05.4244.01A", True),
+        ("tcga_brca_survival", "TCGA.05.4244.01A", False),
+        ("tcga_brca_survival", "TCGA-00-4244", True),
+        ("tcga_brca_survival", "tcga_er_2020.csv", True),
+        ("tcga_tp53_mutation", "TCGA-05-4244", True),
         ("tcga_tp53_mutation", "luad_tcga", True),
         ("tcga_luad_survival", "ATCGATTC", False),
         ("tb_kaforou_27", "geo/GSE37250_series_matrix.txt.gz", True),
@@ -129,6 +135,35 @@ def test_survival_follows_the_entry_and_a_value_is_never_guessed():
 )
 def test_an_entry_knows_its_cohorts(name, text, is_own):
     assert sign_of_overlap(find_published(name), ["patient 1", text]) == (text if is_own else None)
+
+
+def test_barcodes_of_another_project_outweigh_a_bare_mention_of_tcga():
+    texts = ["TCGA-AA-3517-01A", "tcga/counts.tsv", "TCGA-COAD"]
+    assert sign_of_overlap(find_published("tcga_read_survival"), texts) is None
+    assert sign_of_overlap(find_published("tcga_read_survival"), [*texts, "read_tcga.csv"]) == "read_tcga.csv"
+    assert sign_of_overlap(find_published("tcga_read_survival"), [*texts, "TCGA-AG-3574"]) == "TCGA-AG-3574"
+
+
+@pytest.mark.parametrize("project", ["brca", "luad"])
+def test_real_barcodes_belong_to_their_project_alone(real_data, project):
+    with tarfile.open(real_data / "cbioportal" / f"{project}_tcga_pan_can_atlas_2018.tar.gz") as archive:
+        sheets = [archive.extractfile(member).read() for member in archive if "clinical" in member.name]
+    sites = re.findall(r"TCGA-(\w\w)-\w{4}", b"".join(sheets).decode())
+    assert {tcga_projects().get(site) for site in sites} == {project.upper()}
+
+
+def test_a_checked_citation_is_the_one_in_its_collections_files(real_data):
+    folder = real_data / "published"
+    dois = pd.read_csv(folder / "hacksig" / "hacksig_signatures.csv.gz").groupby("signature_id").first()
+    about = pd.read_csv(folder / "immunotherapy" / "signature_information_io.csv.gz", encoding="latin1")
+    checked = [entry for entry in published_results().values() if entry.is_citation_checked]
+    assert len(checked) == 47
+    for entry in checked:
+        if entry.reader == "hacksig":
+            assert entry.citation == "doi:" + dois.loc[entry.member, "publication_doi"]
+        else:
+            signature = catalogue()[entry.source].url.rpartition("/")[2].removesuffix(".csv")
+            assert entry.citation.endswith(f"PMID {about.set_index('signature').loc[signature, 'PMID']}")
 
 
 def test_a_list_of_samples_is_searched_too(saved):
@@ -166,6 +201,7 @@ def test_the_command_describes_entries_and_downloads_msigdb_once(server, tmp_pat
 
     shown = output("lung", "survival")
     assert all(text in shown for text in ("shorter survival", "TCGA-LUAD", "Anaya", "MIT", "model-labelled"))
+    assert "[unverified]" in shown and "[unverified]" not in output("cinsarc")
     assert "add --msigdb" in output("gout") and not server.seen
     assert "msigdb_lee_gout" in output("gout", "--msigdb") and "msigdb_lee_gout" in output("gout")
     assert len(server.seen) == 1

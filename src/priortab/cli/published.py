@@ -44,7 +44,7 @@ def published(
         typer.echo(
             f"Choose by meaning, before you see a score, and write it as `references: [{found[0].name}]`."
         )
-        typer.echo("The descriptions are model-labelled; check the paper before you rely on one.")
+        typer.echo("The descriptions and cohorts are model-labelled; check the paper before you rely on one.")
     if not msigdb_file:
         typer.echo("MSigDB's signed sets were not searched; add --msigdb to download them.")
 
@@ -97,7 +97,7 @@ def _description(entry: PublishedResult) -> str:
     facts = {
         "High with": entry.direction or "not known; it is a list of genes with no signs",
         "Computed on": entry.cohorts,
-        "Citation": entry.citation,
+        "Citation": entry.shown_citation,
         "Licence": entry.licence,
         "Source": entry.source,
     }

@@ -24,14 +24,21 @@ class PublishedResult:
     licence: str
     source: str  # its file, in the catalogue of sources
     reader: str  # a key of READERS in sources/published/readers.py
+    is_citation_checked: bool = False  # whether the files of its source give the same DOI or PMID
     member: str = ""  # its part of that file
     keywords: str = ""  # further words that a search finds it by
     high: str = ""  # a pattern for the labels of the class in which its score is high
     low: str = ""  # and for those of the other class
     risk: int = 0  # 1 if a high score means shorter survival, -1 if longer, and 0 if it does not say
     identified_by: str = ""  # a pattern for the accessions and names of its cohorts
+    tcga_project: str = ""  # such as LUAD, if it was computed on that project of TCGA and on no other
     sample_ranges: tuple[tuple[int, int], ...] = ()  # the first and last GSM numbers of some of those
     sample_list: str = ""  # the source that lists its samples, if there is one
+
+    @property
+    def shown_citation(self) -> str:
+        """The citation, marked if nothing has confirmed it."""
+        return self.citation if self.is_citation_checked else f"{self.citation} [unverified]"
 
     @property
     def sources(self) -> list[str]:
@@ -72,6 +79,12 @@ def published_files() -> dict[str, dict[str, Any]]:
         if keys["sample_list"]:
             files[keys["sample_list"]] = about | {"url": keys["samples_url"], "mentions": "gsm_name"}
     return files
+
+
+@cache
+def tcga_projects() -> dict[str, str]:
+    """Return the TCGA project of each tissue source site, which is a barcode's second part."""
+    return {site: project for project, sites in _catalogue()["tcga_sites"].items() for site in sites.split()}
 
 
 @cache

@@ -42,8 +42,8 @@ def _protocol(settings: Settings, name: str) -> Protocol:
 def _reference(settings: Settings, reference: ReferenceConfig) -> dict[str, Any]:
     """Return a reference's keys and origins, with the catalogue's description if it is a published result."""
     if entry := find_published(reference.published or ""):
-        described = {
-            key: getattr(entry, key) for key in ("meaning", "direction", "cohorts", "citation", "licence")
+        described = {key: getattr(entry, key) for key in ("meaning", "direction", "cohorts", "licence")} | {
+            "citation": entry.shown_citation
         }
         return reference.plain() | {"files": [], "data_sources": [entry.source], "entry": described}
     return reference.plain() | _origins(settings, reference.experiment, reference.path)

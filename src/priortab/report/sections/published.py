@@ -148,6 +148,5 @@ def _descriptions(experiment: Experiment) -> Table:
         return Table("published_sources", "The signatures", frame)
     headings = {"meaning": "Meaning", "cohorts": "Computed on", "citation": "Citation", "licence": "Licence"}
     frame = frame.join(entries[list(headings)].rename(columns=headings))
-    return Table(
-        "published_sources", "The signatures", frame, "The catalogue's descriptions are model-labelled."
-    )
+    note = "The catalogue's descriptions, cohorts and citations are model-labelled; check each paper."
+    return Table("published_sources", "The signatures", frame, note)
