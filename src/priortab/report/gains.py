@@ -60,9 +60,10 @@ def references_helped(experiment: Experiment) -> Answer | None:
         return None
     comparison, scores = experiment.versus(model, f"{model}_cohort_alone"), experiment.scores()
     assert comparison is not None
+    cohorts = "these cohorts" if experiment.cohorts else "this cohort"
     text = (
         f"With {joined(learned_references(experiment), 4)}, {model} has {words.metric_name(experiment.metric)} "
-        f"{number(scores[model])}, against {number(scores[f'{model}_cohort_alone'])} from this cohort alone "
+        f"{number(scores[model])}, against {number(scores[f'{model}_cohort_alone'])} from {cohorts} alone "
         f"(difference {gap(comparison)}) and {number(scores[f'{model}_references_alone'])} from the references "
         f"alone. {words.unchecked_references(experiment)}"
     )

@@ -100,13 +100,14 @@ def _what_was_learned(experiment: Experiment, names: pd.Index) -> str:
     if learned.empty or experiment.best not in (model, "ensemble"):
         return f"The model did not learn from {'it' if len(names) == 1 else 'them'}."
     alone = number(experiment.scores()[f"{model}_cohort_alone"])
-    return f"The model also learned from {joined(learned, 3)}; from this cohort alone, {model} has {alone}."
+    cohorts = "these cohorts" if experiment.cohorts else "this cohort"
+    return f"The model also learned from {joined(learned, 3)}; from {cohorts} alone, {model} has {alone}."
 
 
 def _handicaps(about: pd.DataFrame) -> list[str]:
     """List what makes a signature's score here too low to judge it by."""
     found = []
-    for name, row in about.iterrows():
+    for name, row in about.astype({"listed": float}).iterrows():  # a cohort or a model lists no genes
         if row["finding"] == "reversed_reference":
             found.append(f"the score of {name} points backwards here; check its `higher_in`")
         elif row["features"] < MIN_COVERAGE * row["listed"] and row["listed"] <= MAX_SIGNATURE_GENES:
