@@ -139,6 +139,18 @@ def test_a_clusters_warnings_and_words_reach_the_console(finished, monkeypatch, 
     ]
 
 
+def test_ctrl_c_is_acknowledged_and_blames_no_job(capsys):
+    console = Console(logging.LogRecord.getMessage)
+    for record in (
+        {"msg": "Terminating processes on user request."},
+        {"event": LogEvent.ERROR, "msg": "EOFError", "levelno": logging.ERROR},
+        {"event": LogEvent.JOB_ERROR, "jobid": 1, "rule_name": "fit", "log": [], "rule_msg": None},
+    ):
+        console.handle(logging.makeLogRecord(record))
+    console.close()
+    assert capsys.readouterr().err == "Terminating processes on user request.\n"
+
+
 def test_snakemakes_own_errors_keep_their_cause(finished):
     console = run(finished[0], "misspelt")
     assert "No rule to produce misspelt" in console and "Report:" not in console

@@ -37,7 +37,7 @@ class Console:
         self._report_version: int | None = None
         self._done = self._total = 0
         self._running: dict[int, RunningJob] = {}  # by number, the oldest first
-        self._has_failure = False
+        self._has_failure = self._is_interrupted = False
         self._last_words: list[str] = []
 
     def handle(self, record: Any) -> None:
@@ -58,6 +58,8 @@ class Console:
                 self._finish(self._running.pop(record.job_id, None))
             case LogEvent.PROGRESS:
                 self._advance(record.done, record.total)
+            case LogEvent.JOB_ERROR | LogEvent.ERROR if self._is_interrupted:
+                pass  # Ctrl-C ends every running job
             case LogEvent.JOB_ERROR:
                 self._fail(record)
             case _:
@@ -107,6 +109,9 @@ class Console:
             self._last_words.append(text)
         elif text.startswith(internals.NOTHING_TO_DO):
             self._is_complete = True
+            self._line.print(text)
+        elif text.startswith(internals.INTERRUPTED):
+            self._is_interrupted = True
             self._line.print(text)
         elif internals.is_routine(text, after_failure=self._has_failure):
             return

@@ -19,6 +19,7 @@ LOCK_FILES = "locks/*.lock"  # within STATE
 SCRIPT_IMPORTS = ["snakemake.iocontainers"]  # what the preamble of a rule's script loads
 LOGGER = "snakemake.logging"
 NOTHING_TO_DO = "Nothing to be done"
+INTERRUPTED = "Terminating processes on user request"
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
