@@ -1,3 +1,4 @@
+import base64
 import pickle
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from anndata import AnnData
+from lxml import html
 
 import priortab
 from priortab import InputError
@@ -72,6 +74,15 @@ def test_the_display_and_the_report_keep_names_as_text(result, tmp_path):
         assert "Can the outcome be predicted?" in page
         assert "&lt;b&gt;y" in page and Y not in page
     assert "Can the outcome be predicted? Yes." in repr(result)
+
+
+def test_a_notebook_gets_the_lead_figure_and_folds_the_statistics(result):
+    shown = html.fromstring(result._repr_html_())
+    (address,) = shown.xpath("//img/@src")
+    assert "ROC" in base64.b64decode(address.partition(",")[2]).decode()
+    explanation = result.answers.loc["Can the outcome be predicted?", "explanation"]
+    folded = shown.xpath("//details[not(@open)]/summary")[0].tail
+    assert "AUROC" in folded and explanation.endswith(folded) and explanation != folded
 
 
 def test_own_priors_variants_and_ablations_are_keywords(tmp_path):

@@ -1,8 +1,11 @@
 """Each kind of experiment finds what toy.py planted."""
 
+import json
+
 import h5py
 import pandas as pd
 import pytest
+from lxml import html
 
 from workflow.toy import DRUGS, PATHWAYS, PLANTED_GENE, PLANTED_PATHWAY
 
@@ -126,6 +129,15 @@ def test_a_saved_model_scores_a_new_cohort(finished):
     activity = pd.read_table(finished / "results/predictions/others/predictions.pathway_activity.tsv")
     planted = activity.set_index("gene_set").loc[PLANTED_PATHWAY, status.index].astype(float)
     assert abs(planted.corr(status == status.iloc[0])) > 0.5
+
+
+def test_the_saved_answers_are_the_pages_and_their_commands_name_saved_models(finished):
+    experiments = json.loads((finished / "results/answers.json").read_bytes())
+    headings = html.parse(finished / "results/report.html").xpath("//h2/text()")
+    assert set(experiments) == {folder.name for folder in (finished / "results/experiments").iterdir()}
+    assert {each["headline"] for each in experiments.values()} <= set(headings)
+    models = [command["path"] for each in experiments.values() for command in each["commands"]]
+    assert models and all((finished / model / "bundle.json").is_file() for model in models)
 
 
 def test_the_report_covers_every_experiment(finished):

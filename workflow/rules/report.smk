@@ -4,12 +4,13 @@ from priortab.stages.sources import source_path
 
 
 rule report:
-    """Write one offline page for all experiments of the run, its figures, and the settings behind it."""
+    """Write one offline page for all experiments of the run, its answers and figures, and the settings behind it."""
     input:
         results=lambda wildcards: sorted(set().union(*report_inputs(SETTINGS).values())),
         sources=rules.record_sources.output.table,
     output:
         page=report("results/report.html", category="Report"),
+        answers="results/answers.json",
         figures=report(
             directory("results/figures"),
             patterns=["{experiment}/{figure}.svg"],

@@ -5,6 +5,7 @@ from priortab.pipeline.job import job
 
 with job(snakemake.log[0], snakemake.threads):
     gc.disable()  # imports make many objects and no garbage; searching them takes a tenth of the job
+    from priortab.pipeline.answers import save_answers
     from priortab.pipeline.results import load_results, save_protocols
     from priortab.report.page import write_report
 
@@ -16,4 +17,4 @@ with job(snakemake.log[0], snakemake.threads):
         missing=snakemake.params.missing,
         nomenclature=snakemake.params.nomenclature,
     )
-    write_report(results, snakemake.output.page, snakemake.output.figures)
+    save_answers(write_report(results, snakemake.output.page, snakemake.output.figures))

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from textwrap import fill
 from typing import Any
@@ -20,6 +19,7 @@ from priortab.prediction.references import ReferenceCohort
 from priortab.prediction.saved import Pathways, SavedModel
 from priortab.prediction.scoring import Prediction
 from priortab.priors.gene_sets import Library
+from priortab.report.blocks import Answer
 from priortab.report.protocol import Protocol
 from priortab.report.results import Experiment, Results, first_seed
 from priortab.stages.graphs import graph_table
@@ -27,7 +27,7 @@ from priortab.stages.graphs import graph_table
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """The answers, tables and fitted models of a study. A notebook displays it as its answers.
+    """The answers, tables and fitted models of a study. A notebook displays it as a figure and the answers.
 
     Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
     ``comparison``, ``intervals``, ``signal``, ``priors``, ``learning_curve``, ``genes``, ``signature``,
@@ -96,9 +96,7 @@ class Result:
     @cached_property
     def answers(self) -> pd.DataFrame:
         """The report's questions as the index, with a short `answer` and its `explanation`."""
-        from priortab.report.answers import answers
-
-        lines = [(answer.question, answer.short, answer.explanation) for answer in answers(self._experiment)]
+        lines = [(answer.question, answer.short, answer.explanation) for answer in self._answers]
         return pd.DataFrame(lines, columns=["question", "answer", "explanation"]).set_index("question")
 
     def model(self, name: str | None = None) -> SavedModel:
@@ -299,12 +297,15 @@ class Result:
         return "\n".join([fill(self._headline, 100), "", *lines])
 
     def _repr_html_(self) -> str:
-        rows = "".join(
-            f'<tr><td style="text-align:left">{escape(question)}</td>'
-            f'<td style="text-align:left"><b>{escape(answer)}.</b> {escape(text)}</td></tr>'
-            for question, answer, text in self.answers.itertuples()
-        )
-        return f"<p><b>{escape(self._headline)}</b></p><table>{rows}</table>"
+        from priortab.report.notebook import notebook_html
+
+        return notebook_html(self._experiment, self._headline, self._answers)
+
+    @cached_property
+    def _answers(self) -> list[Answer]:
+        from priortab.report.answers import answers
+
+        return answers(self._experiment)
 
     @property
     def _headline(self) -> str:

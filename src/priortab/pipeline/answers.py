@@ -23,7 +23,7 @@ MAX_IN_FULL = 8  # with more experiments than this, each gets only its headline 
 MAX_WIDTH = 110
 
 
-def save(chapters: "list[Chapter]") -> None:
+def save_answers(chapters: "list[Chapter]") -> None:
     """Write each experiment's headline, failed assays, answers and commands, as the page has them."""
     from priortab.report.blocks import Command
     from priortab.report.sections.samples import outlier_sentence

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from priortab.models.settings import Settings
+from priortab.pipeline.answers import PAGE, save_answers
 from priortab.pipeline.internals import PlannedJob
 from priortab.pipeline.outdated import RESULTS, put_report_aside
 from priortab.pipeline.rules import paths_in
+from priortab.pipeline.terminal import say_last
 from priortab.pipeline.triggers import fingerprint
 from priortab.report.protocol import PAPER_FIGURES, TEMPLATES, protocols
 from priortab.runtime.cache import digest, digest_of
@@ -15,8 +17,6 @@ from priortab.stages.plan import Job
 from priortab.stages.readings import needed_sources
 from priortab.stages.registry import experiment_tables
 from priortab.stages.sources import describe_sources, source_of, source_path
-
-PAGE = RESULTS / "report.html"
 
 
 def report_code() -> str:
@@ -56,7 +56,7 @@ def report_the_finished(settings: Settings, jobs: list[PlannedJob], failures: Ma
     if missing and finished:
         _write(settings.reduced(missing | settings.missing, run=finished))
         share = f"{len(finished)} of the {len(settings.run)} experiments"
-        print(f"{PAGE} holds {share}, and lists the rest.", file=sys.stderr)
+        say_last(f"{PAGE} holds {share}, and lists the rest.")
 
 
 def _upstream_logs(files: set[str], waiting: Mapping[str, PlannedJob]) -> set[str]:
@@ -78,4 +78,5 @@ def _write(settings: Settings) -> None:
     results = load_results(RESULTS, settings.run, described)
     nomenclature = source_path(settings, settings.nomenclature)
     put_report_aside()
-    write_report(replace(results, missing=settings.missing, nomenclature=nomenclature), PAGE)
+    chapters = write_report(replace(results, missing=settings.missing, nomenclature=nomenclature), PAGE)
+    save_answers(chapters)

@@ -10,7 +10,7 @@ from typing import TypeVar
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from priortab import __version__
-from priortab.progress import Progress, log
+from priortab.progress import PROGRESS, Progress, log
 from priortab.report import answers, downloads, drawing, overview, signal, words
 from priortab.report.blocks import Answer, Block, Figure
 from priortab.report.gene_names import gene_dictionary
@@ -37,8 +37,8 @@ class Chapter:
     sections: dict[str, list[Block]]
 
 
-def write_report(results: Results, page: str | Path, figures: str | Path | None = None) -> None:
-    """Write the page, and if asked each of its figures as FIGURES/EXPERIMENT/NAME.svg."""
+def write_report(results: Results, page: str | Path, figures: str | Path | None = None) -> list[Chapter]:
+    """Write the page, and if asked each of its figures as FIGURES/EXPERIMENT/NAME.svg. Return its chapters."""
     chapters, progress = [], Progress()
     for experiment in results.all:
         progress(f"drawing {experiment.name}")
@@ -46,7 +46,7 @@ def write_report(results: Results, page: str | Path, figures: str | Path | None 
         if figures:
             _save_figures(chapters[-1], Path(figures, experiment.name))
     are_many = len(chapters) > MAX_FEW
-    template = _environment().get_template("page.html")
+    template = template_environment().get_template("page.html")
     html = template.render(
         chapters=chapters,
         are_many=are_many,
@@ -62,7 +62,8 @@ def write_report(results: Results, page: str | Path, figures: str | Path | None 
     )
     Path(page).write_text(html, encoding="utf-8")
     for chapter in chapters:
-        log.info("%s: %s", chapter.experiment.label, chapter.headline)
+        log.log(PROGRESS, "%s: %s", chapter.experiment.label, chapter.headline)
+    return chapters
 
 
 def lead_figure(experiment: Experiment) -> Figure | None:
@@ -113,7 +114,8 @@ def _save_figures(chapter: Chapter, folder: Path) -> None:
             (folder / f"{block.name}.svg").write_text(block.svg, encoding="utf-8")
 
 
-def _environment() -> Environment:
+def template_environment() -> Environment:
+    """Set up the templates, which escape all text."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
