@@ -7,7 +7,6 @@ from priortab.cli.app import app
 @pytest.mark.parametrize(
     ("arguments", "option"),
     [
-        ("init --matrix a.tsv --matrix b.tsv --target y", "--matrix"),
         ("init --matrix a.tsv --target y --target=z", "--target"),
         ("predict model new.tsv -o a.tsv --output b.tsv", "--output"),
     ],

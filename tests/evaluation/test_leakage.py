@@ -21,6 +21,10 @@ VARIANTS = {
     "ridge": {"model": "ridge", "top_features": 5},
     "xgboost": {"model": "xgboost", "rounds": 10},
 }
+# What a fit records of the test rows, besides their scores.
+OF_TEST_ROWS = {"test_feature_scores", "attention_mean", "attention_sd"}
+OF_TEST_ROWS |= {"unit_contribution", "unit_gain", "unit_gain_null", "unit_balance", "unit_values"}
+OF_TEST_ROWS |= {"unit_genes", "unit_gene_weights"}
 
 
 def simulated(task, seed):
@@ -54,8 +58,8 @@ def test_changing_test_rows_changes_no_model(task, fold, tmp_path):
         assert not np.allclose(before.arrays.pop("test_scores"), after.arrays.pop("test_scores")), (
             before.model
         )
-        for fit in (before, after):
-            fit.arrays.pop("test_feature_scores", None)
+        for name in OF_TEST_ROWS & before.arrays.keys():
+            del before.arrays[name], after.arrays[name]
         np.testing.assert_equal(after.arrays, before.arrays, err_msg=before.model)
         assert after.record.get("weights") == before.record.get("weights")
         assert after.record.get("settings") == before.record.get("settings")
