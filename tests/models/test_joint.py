@@ -12,7 +12,7 @@ from cohorts import cohort_of, fitter_of
 from planted import module_prior, planted
 from priortab.data.rows import Rows
 from priortab.data.splits import Split
-from priortab.models.joint import views
+from priortab.models.joint import kernel, views
 from priortab.models.joint.sharing import SHARED, sharing_ridges
 from priortab.models.predictor import Recipe
 from priortab.priors.prior import Prior
@@ -243,3 +243,16 @@ def test_fits_that_share_ridges_score_exactly_as_they_do_alone(top_features):
     with sharing_ridges():
         np.testing.assert_array_equal(scores(), alone)
         assert len(SHARED.get().fitted) == 1 + len(unlike)
+
+
+@pytest.mark.parametrize("columns", [160, 500])
+@pytest.mark.parametrize("has_repeats", [False, True])
+def test_the_tridiagonal_form_gives_the_weights_that_eigenvectors_do(monkeypatch, columns, has_repeats):
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((220, columns), np.float32)
+    if has_repeats:
+        values[1], values[:, 1] = values[0], values[:, 0]
+    response, samples = values[:200, :2] + rng.normal(size=(200, 2)), np.arange(200)
+    weights = kernel.Kernel(values).weights(samples, response, None)
+    monkeypatch.setattr(kernel, "MIN_TRIDIAGONAL", np.inf)
+    np.testing.assert_allclose(weights, kernel.Kernel(values).weights(samples, response, None), atol=1e-6)

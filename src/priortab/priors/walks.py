@@ -19,11 +19,17 @@ def walk_mask(
     walks = np.sort(walk(graph, np.arange(graph.shape[0]).repeat(config.walks), config, rng), axis=1)
     # Blank out revisits, so that walks over the same features become one unit.
     walks[:, 1:][walks[:, 1:] == walks[:, :-1]] = -1
-    walks = np.unique(np.sort(walks, axis=1), axis=0)
+    walks = _distinct_rows(np.sort(walks, axis=1))
     unit, place = np.nonzero(walks >= 0)
     return sparse.csr_array(
         (np.ones(len(unit), np.uint8), (walks[unit, place], unit)), (graph.shape[0], len(walks))
     )
+
+
+def _distinct_rows(rows: np.ndarray) -> np.ndarray:
+    """Return what `np.unique` does along axis 0, which compares rows far more slowly."""
+    rows = rows[np.lexsort(rows.T[::-1])]
+    return rows[np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)]]
 
 
 def feature_graph(

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import softmax
 
 NOISE_RATIOS = np.logspace(-3, 2, 21)
+MIN_EIGENVALUE = 1e-6  # of the largest
+MIN_TRIDIAGONAL = 150  # equations; for fewer, eigenvectors are as quick
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,8 @@ class Kernel:
             square[np.diag_indices_from(square)] += penalty * unit
             solved = np.linalg.solve(square, right)
         else:
-            spectrum, axes = np.linalg.eigh(square)
-            kept = spectrum > 1e-6 * spectrum[-1]
-            spectrum, axes = spectrum[kept], axes[:, kept]
-            along = axes.T @ right
-            explained = np.square(along).sum(axis=1) / (1 if dual else spectrum)
-            likelihoods = _likelihoods(
-                spectrum / unit, explained, np.square(response).sum(), count - side.shape[1]
-            )
-            solved = axes @ (along * ((1 / (spectrum[:, None] + NOISE_RATIOS * unit)) @ likelihoods)[:, None])
+            ridge = Ridge(square, right, unit, np.square(response).sum(), count - side.shape[1], dual)
+            solved = ridge.by_tridiagonal() if len(square) >= MIN_TRIDIAGONAL else ridge.by_eigenvectors()
         if not dual:
             return solved.astype(np.float32)
         everywhere = np.zeros((len(self.values), response.shape[1]), np.float32)
@@ -80,9 +75,45 @@ class Kernel:
         return (self.values @ self.values.T).astype(np.float64)
 
 
-def _likelihoods(spectrum: np.ndarray, explained: np.ndarray, total: float, df_resid: int) -> np.ndarray:
-    """Return the posterior over NOISE_RATIOS under a Gaussian process, with the overall variance integrated out."""
-    variances = spectrum[:, None] + NOISE_RATIOS
-    misfit = explained @ (1 / variances) + max(total - explained.sum(), 0) / NOISE_RATIOS
-    volume = np.log(variances).sum(axis=0) + (df_resid - len(spectrum)) * np.log(NOISE_RATIOS)
-    return softmax(-(df_resid * np.log(misfit + 1e-300) + volume) / 2)
+@dataclass(frozen=True)
+class Ridge:
+    """The equations (`square` + penalty x `unit`) x = `right`, whose solutions are averaged over NOISE_RATIOS."""
+
+    square: np.ndarray
+    right: np.ndarray
+    unit: float
+    total: float  # the response's sum of squares
+    df_resid: int
+    is_dual: bool
+
+    def by_eigenvectors(self) -> np.ndarray:
+        """Solve along each eigenvector, leaving out those whose eigenvalue is only rounding error."""
+        spectrum, axes = np.linalg.eigh(self.square)
+        kept = spectrum > MIN_EIGENVALUE * spectrum[-1]
+        spectrum, axes = spectrum[kept], axes[:, kept]
+        along = axes.T @ self.right
+        explained = np.square(along).sum(axis=1) / (1 if self.is_dual else spectrum)
+        inverses = 1 / (spectrum[:, None] + NOISE_RATIOS * self.unit)
+        misfit = self.unit * explained @ inverses + max(self.total - explained.sum(), 0) / NOISE_RATIOS
+        return axes @ (along * (inverses @ self._posterior(spectrum, misfit))[:, None])
+
+    def by_tridiagonal(self) -> np.ndarray:
+        """Find the same solution with no eigenvectors, unless some must be left out, as with repeated samples."""
+        from priortab.models.joint.tridiagonal import Tridiagonal  # scipy.linalg is slow to import
+
+        form = Tridiagonal(self.square)
+        spectrum = form.eigenvalues()
+        spectrum = spectrum[spectrum > MIN_EIGENVALUE * spectrum[-1]]
+        if len(spectrum) != (self.df_resid if self.is_dual else len(self.square)):
+            return self.by_eigenvectors()
+        rotated = form.rotate(self.right.astype(np.float64))
+        solutions = np.stack([form.solve(rotated, ratio * self.unit) for ratio in NOISE_RATIOS])
+        products = np.tensordot(solutions, rotated)
+        misfit = self.unit * products if self.is_dual else np.maximum(self.total - products, 0) / NOISE_RATIOS
+        return form.rotate(np.tensordot(self._posterior(spectrum, misfit), solutions, 1), back=True)
+
+    def _posterior(self, spectrum: np.ndarray, misfit: np.ndarray) -> np.ndarray:
+        """Weigh NOISE_RATIOS under a Gaussian process, with the overall variance integrated out."""
+        volume = np.log(spectrum[:, None] / self.unit + NOISE_RATIOS).sum(axis=0)
+        volume += (self.df_resid - len(spectrum)) * np.log(NOISE_RATIOS)
+        return softmax(-(self.df_resid * np.log(misfit + 1e-300) + volume) / 2)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from priortab.data.profiles import CACHED_VALUES
 from priortab.models.joint.kernel import Kernel
 from priortab.models.modalities import modality_weights
 from priortab.priors.prior import Prior
@@ -16,6 +17,7 @@ MAX_STD_RATIO = 4.0  # to the modality's median, so that a table's arbitrary uni
 MAX_ATTENDED = 1500  # features in a view that the outcome has weighted; the rest hold little of its weight
 MAX_RANK = 1500  # where samples and features are both many, a view keeps this many leading components
 MAX_GRAM_SAMPLES = 10_000  # with more, finding those from the Gram matrix saves nothing
+SAMPLE_BLOCK, MIN_FEATURE_BLOCK = 32, 512
 # A view that has seen the outcome cannot judge its own penalty. This one expects as much noise as signal.
 ATTENDED_PENALTY = 1.0
 # Nor can training rows judge the penalty for a new cohort: their likelihood favours what only their own cohorts share.
@@ -44,6 +46,14 @@ class View:
     def scaled(self, scale: np.ndarray) -> "View":
         """Return the view whose weights suit the features as they were before they were multiplied by `scale`."""
         return replace(self, to_features=lambda weights: scale * self.to_features(weights))
+
+
+def _set_sums(mask: sparse.csr_array, profiles: np.ndarray) -> np.ndarray:
+    """Return (samples, sets) sums. Many samples go in blocks, which stay in the processor's cache."""
+    if len(profiles) <= 4 * SAMPLE_BLOCK:
+        return (mask @ profiles.T).T
+    starts = range(0, len(profiles), SAMPLE_BLOCK)
+    return np.hstack([mask @ profiles[start : start + SAMPLE_BLOCK].T for start in starts]).T
 
 
 def _project_by_gram(values: np.ndarray, sketch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -103,8 +113,9 @@ class Views:
         if with_graph and self.prior.embedding is not None:
             views["graph"] = self._graph_view()
         if with_sets and self.mask is not None:
-            sums = (self.mask @ profiles.T).T
-            inverse = 1 / np.where(sums.any(axis=0), np.linalg.norm(sums, axis=0), np.inf)[:, None]
+            sums = _set_sums(self.mask, profiles)
+            lengths = np.sqrt(np.einsum("ij,ij->j", sums, sums))
+            inverse = 1 / np.where(lengths > 0, lengths, np.inf)[:, None]
             sums *= inverse.T
             views["sets"] = View.of(sums, lambda weights: self.mask.T @ (inverse * weights))
         if self.is_pooled:
@@ -168,8 +179,12 @@ class Views:
         response = response / np.maximum(np.linalg.norm(response, axis=0), 1e-12)
         weights = np.zeros((len(self.profiles), response.shape[1] + 1), np.float32)
         weights[samples] = np.column_stack([response, np.ones(len(samples))])
-        products = weights.T @ self.profiles
-        squares = weights[:, -1] @ self._squares - products[-1] ** 2 / len(samples)
+        products, squares = weights.T @ self.profiles, np.empty(len(self.std), np.float32)
+        step = max(CACHED_VALUES // len(self.profiles), MIN_FEATURE_BLOCK)
+        for start in range(0, len(squares), step):  # all squares at once would be one more copy of the profiles
+            block = slice(start, start + step)
+            squares[block] = weights[:, -1] @ np.square(self.profiles[:, block])
+        squares -= products[-1] ** 2 / len(samples)
         return (products[:-1] ** 2 / np.maximum(squares, 1e-3)).T.clip(1e-12, 1 - 1e-6)
 
     def _pooled(self, evidence: np.ndarray) -> np.ndarray:
@@ -209,10 +224,6 @@ class Views:
             if (is_member := (self.prior.modality == modality) & (self.std > 0)).any():
                 ratio[is_member] = self.std[is_member] / np.median(self.std[is_member])
         return ratio.clip(1 / MAX_STD_RATIO, MAX_STD_RATIO) ** np.float32(2 * self.variance)
-
-    @cached_property
-    def _squares(self) -> np.ndarray:
-        return np.square(self.profiles)
 
     @cached_property
     def _neighbours(self) -> sparse.csr_array | None:
