@@ -11,7 +11,7 @@ import pandas as pd
 
 from priortab.api.arguments import Arguments
 from priortab.api.result import Result
-from priortab.config.experiments import TransferFromStudy
+from priortab.config.experiments import SIGNATURE, TransferFromStudy
 from priortab.config.section import validated
 from priortab.errors import InputError
 from priortab.prediction.references import ReferenceCohort
@@ -20,6 +20,7 @@ from priortab.progress import log
 from priortab.report.protocol import protocols
 from priortab.runtime.hardware import limited
 from priortab.stages import inputs
+from priortab.stages.lazy import LazyMapping
 from priortab.stages.plan import Job
 from priortab.stages.proposal import propose, propose_cohorts
 from priortab.stages.readings import needed_sources
@@ -149,7 +150,7 @@ def study(
 
 
 def _run(runner: Runner, job: Job) -> Result:
-    """Make the verdicts and the saved models. Most tables wait until they are used."""
+    """Make the verdicts and the saved models. Most tables, and the signature, wait until they are used."""
     settings, shared = job.settings, runner.shared
     runner.check_design(job)
     runner.check_memory(job, shared.graph)
@@ -157,7 +158,8 @@ def _run(runner: Runner, job: Job) -> Result:
     cohort, training = runner.get([inputs.cohort(job), inputs.training(job)])
     summary = runner.get(job.file("summary")) | cohort.about | cohort.size
     tables = LazyTables(runner, job)
-    models = runner.get({model: job.bundle(model) for model in job.saved})
+    runner.get([job.bundle(model) for model in job.saved if model != SIGNATURE])
+    models = LazyMapping[SavedModel](job.saved, lambda model: runner.get(job.bundle(model)))
     graphs = {graph: shared.graph_folders(graph, files) for graph, files in job.graph_files.items()}
     used = needed_sources(settings)
     sources = describe_sources([source_of(settings, source) for source in used], map(shared.source, used))

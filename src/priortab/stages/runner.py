@@ -1,6 +1,6 @@
 """Runs stages in this process, each when its result is first asked for. The workflow runs the same ones as jobs."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from priortab.models.registry import MODELS
 from priortab.progress import log
 from priortab.runtime.hardware import host_cores, limited, memory_limit
 from priortab.stages import inputs
+from priortab.stages.lazy import LazyMapping
 from priortab.stages.memory import MemorySettings, estimate_memory, refuse_too_large
 from priortab.stages.plan import Job
 from priortab.stages.registry import PRODUCERS, analyses_of, arguments, experiment_tables, outputs, upstream
@@ -101,12 +102,13 @@ class Runner:
         self._values |= {file.path: made[name] for name, file in outputs(stage, job).items()}
 
 
-class LazyTables(Mapping[str, pd.DataFrame]):
+class LazyTables(LazyMapping[pd.DataFrame]):
     """An experiment's tables by name. Each is made on first use, and all of them when it is pickled."""
 
     def __init__(self, runner: Runner, job: Job) -> None:
-        self._runner, self._described = runner, experiment_tables(job)
-        self._made: dict[str, pd.DataFrame] = {}
+        described = experiment_tables(job)
+        # A copy, so that editing it changes no table that is made from it later.
+        super().__init__(described, lambda name: runner.get(described[name]).copy())
         # The user's files are read now, as they or the working directory may change before a table is used.
         for file, _ in upstream([outputs(stage, job) for stage in analyses_of(job)], job).values():
             if file.name in ("gene_sets", "nomenclature"):
@@ -115,22 +117,5 @@ class LazyTables(Mapping[str, pd.DataFrame]):
             if stage.is_eager:
                 runner.get(outputs(stage, job))
 
-    def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self._made:  # a copy, so that editing it changes no table that is made from it later
-            self._made[name] = self._runner.get(self._described[name]).copy()
-        return self._made[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._described
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._described)
-
-    def __len__(self) -> int:
-        return len(self._described)
-
     def __repr__(self) -> str:
         return f"tables: {', '.join(self)}"
-
-    def __reduce__(self) -> tuple[type, tuple[dict[str, pd.DataFrame]]]:
-        return dict, (dict(self),)

@@ -10,6 +10,7 @@ from priortab.runtime.gpus import device_for, may_use_gpu
 from priortab.sources.cohorts.registry import build_dataset
 from priortab.stages import readings
 from priortab.stages.graphs import CHECKPOINT, EMBEDDING, assemble_graph, embed_graph, evaluate_embedding
+from priortab.stages.lazy import LazyMapping
 from priortab.stages.sources import downloads, source_of
 from priortab.stages.values import File
 
@@ -57,13 +58,12 @@ class SharedInputs:
     def embedding_quality(self, name: str) -> Path:
         return evaluate_embedding(self.graph(name), self.embedding(name) / CHECKPOINT)
 
-    def graph_folders(self, name: str, files: list[str]) -> dict[str, Path]:
-        """Return the folder that holds each of a graph's files, by the name of its table."""
-        tables = [Path(file).stem for file in files]
-        return {
-            table: self.embedding_quality(name) if table == "embedding_quality" else self.graph(name)
-            for table in tables
-        }
+    def graph_folders(self, name: str, files: list[str]) -> LazyMapping[Path]:
+        """Return the folder of each of a graph's files, by its table's name. The embedding is scored on first use."""
+        return LazyMapping(
+            (Path(file).stem for file in files),
+            lambda table: self.embedding_quality(name) if table == "embedding_quality" else self.graph(name),
+        )
 
     def device(self, library: str | None) -> str:
         return device_for(library) if library and may_use_gpu(self.settings.device) else "cpu"

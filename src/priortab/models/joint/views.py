@@ -181,7 +181,9 @@ class Views:
         weights[samples] = np.column_stack([response, np.ones(len(samples))])
         products, squares = weights.T @ self.profiles, np.empty(len(self.std), np.float32)
         step = max(CACHED_VALUES // len(self.profiles), MIN_FEATURE_BLOCK)
-        for start in range(0, len(squares), step):  # all squares at once would be one more copy of the profiles
+        for start in range(
+            0, len(squares), step
+        ):  # all squares at once would be one more copy of the profiles
             block = slice(start, start + step)
             squares[block] = weights[:, -1] @ np.square(self.profiles[:, block])
         squares -= products[-1] ** 2 / len(samples)
