@@ -16,6 +16,9 @@ from priortab.paths import ROOT
 ROWS = {
     "study_joint": "studies:joint",
     "study_joint_process": "studies:joint_with_start",
+    "study_1000_samples": "sizes:samples_1000",
+    "study_5000_samples": "sizes:samples_5000",
+    "study_cpgs": "sizes:cpgs",
     "run_ridge": "studies:ridge_run",
     "example": "studies:example",
     "predict": "studies:predict",
