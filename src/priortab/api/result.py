@@ -72,9 +72,9 @@ class Result:
     protocol: Protocol
     summary: dict[str, Any]
     tables: Mapping[str, pd.DataFrame]
-    models: dict[str, SavedModel]
+    models: Mapping[str, SavedModel]
     sources: pd.DataFrame
-    _graph_folders: dict[str, dict[str, Path]]
+    _graph_folders: Mapping[str, Mapping[str, Path]]
     _as_reference: ReferenceCohort  # for a later study that takes this one as a reference
     _missing: dict[str, str]  # what a skipped source left out, and why
     _libraries: Mapping[str, Library]  # the gene sets of `enrichment`
