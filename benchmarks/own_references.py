@@ -11,7 +11,7 @@ from cohorts_tasks import Shelf
 from priortab.data.cohort import Cohort
 from priortab.models.reference_checks import Evidence, check_reference
 from priortab.paths import ROOT
-from priortab.priors.effect_tables import reference_from_table
+from priortab.priors.effect_tables import reference_from_table, sides_of
 from priortab.priors.references import Reference
 
 
@@ -32,7 +32,7 @@ def published_forms(source: Cohort) -> dict[str, pd.DataFrame]:
 
 def refusals(cohort: Cohort, source: Cohort) -> dict[str, bool]:
     references = {
-        name: reference_from_table(name, table, cohort, across_species=True)
+        name: reference_from_table(name, table, cohort, higher_in=sides_of(cohort)[1], across_species=True)
         for name, table in published_forms(source).items()
     }
     return {
