@@ -35,7 +35,7 @@ __all__ = [
     "plot_neighbours",
     "study",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 _HOMES = {
     "InputError": "errors",
     **dict.fromkeys(("JointClassifier", "JointRegressor", "JointSurvival"), "api.estimators.joint"),
