@@ -17,6 +17,7 @@ from priortab.report.words import capital, feature_noun, outcome
 
 MAX_BARS = 25
 MAX_ROWS, MAX_SAMPLES = 1000, 2000
+MAX_DOWNLOADED = 20_000  # ranks, over all samples
 MAX_GENES = 4  # in each direction
 CHOICES = ("First", "Second", "Third")
 VERDICTS = {
@@ -226,6 +227,12 @@ def _ranked(predictions: pd.DataFrame, experiment: Experiment) -> Table:
         f"For {min(len(frame), MAX_SAMPLES):,} of {len(frame):,} samples. The search box under Samples gives what was "
         f"predicted and observed, and every rank is in {experiment.place.format('predictions')}."
     )
+    if len(whole) > MAX_DOWNLOADED:
+        each = max(MAX_DOWNLOADED // len(frame), len(CHOICES))
+        whole, note = (
+            whole.groupby("sample").head(each),
+            f"{note} The download has each sample's first {each}.",
+        )
     title = f"Each sample's most promising treatments, by {experiment.best}"
     frame = frame.head(MAX_SAMPLES).rename_axis("Sample").reset_index()
     return Table("ranked_treatments", title, frame, note, folded=True, data=whole)
