@@ -176,7 +176,7 @@ def test_any_sample_can_be_looked_up(look_up, run, root):
         const shown = new Promise((done) => new MutationObserver(done).observe(figure, { childList: true }));
         figure.dispatchEvent(new CustomEvent("pick", { detail: "017", bubbles: true }));
         shown.then(() => figure.querySelector("output").textContent)""")
-    assert clicked.startswith("017ObservedCalled")
+    assert clicked.startswith("017Result")
 
 
 def test_the_command_and_the_methods_reach_the_clipboard(browser, run):

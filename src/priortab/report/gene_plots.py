@@ -19,6 +19,7 @@ from priortab.report.results import Experiment
 LEVELS, FIRST_LETTER, NO_VALUE = 80, 40, 32
 QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 BINS, TIMES = 4, 16
+MIN_AT_RISK = 0.1  # the share of the rows; later parts of a curve are mostly noise
 MAX_GENES, MAX_ROWS = 60_000, 5000
 MAX_BOXES, MAX_POINTS = 140_000, 400_000  # in one experiment; each adds up to half a megabyte
 ROW_COST = 6  # of a row's name and outcome, in points
@@ -43,8 +44,10 @@ class Panel:
 
     @property
     def times(self) -> np.ndarray:
-        """The times at which the curves are given: those of all events, or of evenly spaced ones."""
+        """The times at which the curves are given: evenly spaced events, while enough rows are at risk."""
         times = np.unique(self.rows["outcome"][self.rows["event"] > 0])
+        last = self.rows["outcome"].quantile(1 - MIN_AT_RISK)
+        times = times[(times <= last) | (np.arange(len(times)) == 0)]
         return times[np.linspace(0, len(times) - 1, min(len(times), TIMES)).round().astype(int)]
 
 

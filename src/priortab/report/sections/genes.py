@@ -106,15 +106,14 @@ def _heat_map(experiment: Experiment) -> Figure:
     genes = experiment.genes[experiment.genes["feature"].isin(values["feature"])]
     samples = values.drop_duplicates("sample")
     order = {name: place for place, name in enumerate(experiment.classes)}
-    genes = genes.assign(place=genes["contrast"].map(order)).sort_values(["place", "direction", "rank"])
+    genes = genes.assign(misses=genes["fdr"] > MAX_FDR, place=genes["contrast"].map(order))
+    genes = genes.sort_values(["misses", "place", "direction", "rank"])
     z = values.pivot(index="feature", columns="sample", values="z").loc[genes["feature"], samples["sample"]]
     axes = drawing.new_axes(drawing.HALF, max(drawing.rows_height(len(genes), 0.105), 2.5))
     note = f"These {noun}s were picked on these samples, so the contrast is sharper than a new cohort would show."
-    misses = genes["fdr"] > MAX_FDR
-    names = genes["name"].map(lambda name: drawing.short(name, 20)) + misses.map(
-        {True: f" {MARK}", False: ""}
-    )
-    if misses.any():
+    marks = genes["misses"].map({True: f" {MARK}", False: ""})
+    names = genes["name"].map(lambda name: drawing.short(name, 20)) + marks
+    if genes["misses"].any():
         note += f" Those with {MARK} miss {gene_words.RATE}, so their contrast may be chance."
     note += draw_heat_map(axes, experiment, z.set_axis(names), samples["outcome"])
     return drawing.finish(axes, "top_genes", f"The top {noun}s in each sample", note)

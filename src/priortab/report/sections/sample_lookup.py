@@ -76,7 +76,8 @@ def _shown(table: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
             frame[heading] = table["survival_probability"].map(percent)
     else:
         frame["Predicted"], frame["Error"] = table["predicted"], table["predicted"] - table["observed"]
-    return frame.assign(Result=table["result"])
+    frame.insert(2 if experiment.is_screen else 1, "Result", table["result"])  # where a phone shows it
+    return frame
 
 
 def _meaning(experiment: Experiment) -> str:

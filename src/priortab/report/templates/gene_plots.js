@@ -27,7 +27,7 @@ function survivalPlot(plots, place, panel) {
     datasets,
     scales: { x: axisOf(panel.title, { min: 0 }), y: axisOf("Share without the event", { min: 0, max: 1 }) },
     hasLegend: true,
-    note: `Kaplan-Meier estimates at ${panel.times.length} times, for the samples on each side of the median.`,
+    note: `Kaplan-Meier estimates at ${panel.times.length} times, for the samples on each side of the median, until a tenth are left.`,
   };
 }
 
