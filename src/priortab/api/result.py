@@ -252,6 +252,64 @@ class Result:
         self.model(model).save(Path(folder))
         return Path(folder)
 
+    def export(
+        self,
+        folder: str | os.PathLike[str],
+        model: str | None = None,
+        *,
+        workbook_samples: int | None = None,
+        overwrite: bool = False,
+    ) -> Path:
+        """Write a linear model as a table of coefficients, a workbook with live formulas, and a script in base R.
+
+        Parameters
+        ----------
+        folder, workbook_samples, overwrite
+            As for `SavedModel.export`.
+        model : str, optional
+            By default `best` if that is linear. Otherwise `joint`, another linear model or the signature, with a
+            warning that says which.
+
+        Returns
+        -------
+        Path
+            The folder.
+        """
+        from priortab.report.sections.usage import linear_model
+
+        name = model or linear_model(self._experiment) or self.best
+        path = self.model(name).export(Path(folder), workbook_samples=workbook_samples, overwrite=overwrite)
+        if not model and name != self.best:
+            text = f"{self.best} is not linear, so {name} is exported; compare with `predict(..., model={name!r})`"
+            warnings.warn(text, stacklevel=2)
+        return path
+
+    def supplement(
+        self, path: str | os.PathLike[str] = "supplement.xlsx", *, overwrite: bool = False
+    ) -> Path:
+        """Write the main tables and the methods as one workbook, for a paper's supplement.
+
+        Parameters
+        ----------
+        path : path, default "supplement.xlsx"
+        overwrite : bool, default False
+            Whether to replace an existing file.
+
+        Returns
+        -------
+        Path
+            The workbook.
+        """
+        from priortab.report.supplement import write_supplement
+
+        file = Path(path)
+        if file.suffix.lower() != ".xlsx" or file.is_dir():
+            raise InputError(f"{file} is no name for a workbook; name a file that ends with .xlsx")
+        if file.exists() and not overwrite:
+            raise InputError(f"{file} exists already; name another file, or pass overwrite=True")
+        write_supplement(Results({self.name: self._experiment}, self.sources, self._missing), file)
+        return file
+
     def report(self, path: str | os.PathLike[str] = "report.html") -> Path:
         """Write the report: one page that needs no other file and no network.
 
