@@ -114,6 +114,8 @@ def check_cohort(parts: list[Coverage], least: float, account: ProcessingLog) ->
     usual_loss = sum(part.usual_loss(int((~part.aligned.is_empty).sum())) for part in parts)
     share = _share(loss, sum(part.imputation_error for part in parts), usual_loss)
     found = f"{'; '.join(part.describe() for part in lacking)}, which covers {share:.1%} of what the model relies on"
+    if usual_loss and any(part.aligned.platform.is_pooled for part in parts):
+        found += ", relative to a typical training cohort"
     if any(part.omits_zeros() for part in lacking):
         found += ", and has no 0, where training had many"
         account.report(Finding("ambiguous_zeros", found, ABSENT_ARE_ZERO))
