@@ -267,6 +267,9 @@ def test_pathways_explain_the_same_totals_as_genes_also_in_an_ensemble(result, t
         "SET0",
         "SET1",
     }
+    with pytest.warns(UserWarning, match="Only their order is given"):
+        unlevelled = result.explain(new, model="stabnet", by="pathways", standardise=True, scale="as_is")
+    assert unlevelled.query("kind == 'gene set'")["contribution"].notna().all()
     with pytest.raises(InputError, match="plato has no named pathway units"):
         result.explain(new[:3], model="plato", by="pathways")
 

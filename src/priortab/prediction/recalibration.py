@@ -23,7 +23,7 @@ from priortab.tasks import Task
 
 # The metrics that depend only on the order and spread of the scores.
 LEVEL_FREE = ("auroc", "auprc", "c_index", "pearson", "pearson_within_treatment", "calibration_slope")
-LEVEL_FREE_TABLES = ("scores", "hazard_ratios", "explanations")
+LEVEL_FREE_TABLES = ("scores", "hazard_ratios", "explanations", "pathway_explanations")
 MIN_OF_A_CLASS = 2
 MAX_CHANGE = 0.25  # standard deviations of the scores
 
