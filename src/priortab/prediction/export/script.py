@@ -18,7 +18,7 @@ from priortab.prediction.export.terms import DEFAULTS, MatrixTerms, Terms
 from priortab.prediction.scales import MIN_COHORT
 
 CODE = Path(__file__).with_name("predict.R")
-PER_LINE = 8
+PIECE = 32  # values
 CONSTANTS = {
     "CLIP": CLIP,
     "RATIO_TRIM": RATIO_TRIM,
@@ -40,14 +40,20 @@ def r_script(terms: Terms, notes: Notes) -> str:
     paragraphs = [title(terms), *(f"{label}. {text}" for label, text in notes)]
     header = "\n#\n".join(_comment(text) for text in paragraphs)
     constants = "\n".join(f"{name} <- {r_value(value)}" for name, value in CONSTANTS.items())
-    return (
-        f"{header}\n\n{CODE.read_text(encoding='ascii')}\n{constants}\n\nMODEL <- {r_value(_model(terms))}\n\n"
-        "if (sys.nframe() == 0 && !interactive()) main(commandArgs(trailingOnly = TRUE))\n"
-    )
+    pieces: list[str] = []
+    model = r_value(_model(terms), pieces)
+    lines = [header, "", CODE.read_text(encoding="ascii"), constants, "", "PIECES <- list()"]
+    lines += [f"PIECES[[{number}]] <- {piece}" for number, piece in enumerate(pieces, 1)]
+    lines += [f"MODEL <- {model}", "rm(PIECES)", ""]
+    lines.append("if (sys.nframe() == 0 && !interactive()) main(commandArgs(trailingOnly = TRUE))\n")
+    return "\n".join(lines)
 
 
-def r_value(value: object) -> str:
-    """Write a value as R code. A dict becomes a list with names, a tuple one without, and a list a vector."""
+def r_value(value: object, pieces: list[str] | None = None) -> str:
+    """Write a value as R code. A dict becomes a list with names, a tuple one without, and a list a vector.
+
+    Rscript parses a statement anew with each line that it reads, so long vectors go to `pieces`, one statement each.
+    """
     match value:
         case None:
             return "NULL"
@@ -56,19 +62,21 @@ def r_value(value: object) -> str:
         case str():
             return f'"{"".join(map(_escaped, value))}"'
         case dict():
-            return "list(\n" + ",\n".join(f"{key} = {r_value(each)}" for key, each in value.items()) + "\n)"
+            entries = ",\n".join(f"{key} = {r_value(each, pieces)}" for key, each in value.items())
+            return f"list(\n{entries}\n)"
         case tuple():
-            return f"list({', '.join(map(r_value, value))})"
+            return f"list({', '.join(r_value(each, pieces) for each in value)})"
+        case list() if pieces is not None and len(value) > PIECE:
+            first = len(pieces) + 1
+            pieces += [r_value(value[start : start + PIECE]) for start in range(0, len(value), PIECE)]
+            return f"unlist(PIECES[{first}:{len(pieces)}])"
         case list():
-            return f"c({_lines([r_value(each) for each in value], ', ')})" if value else "NULL"
-        case np.ndarray():  # R parses one long string far faster than as many numbers
-            numbers = _lines(
-                [f"{each:.17g}" if each == each else "NA" for each in value.ravel("F").tolist()], " "
-            )
-            vector = f'scan(quiet = TRUE, text = "{numbers}")'
+            return f"c({', '.join(map(r_value, value))})" if value else "NULL"
+        case np.ndarray():
+            vector = f"as.numeric({r_value(value.ravel('F').tolist(), pieces)})"
             return vector if value.ndim == 1 else f"matrix({vector}, {len(value)}, {value.shape[1]})"
         case int() | float():
-            return repr(float(value)) if value == value else "NA"
+            return "NA" if np.isnan(value) else repr(value if isinstance(value, int) else float(value))
     raise TypeError(f"{type(value)} has no form in R")
 
 
@@ -78,11 +86,6 @@ def _escaped(character: str) -> str:
     if " " <= character <= "~":
         return character
     return f"\\U{{{ord(character) or 0xFFFD:x}}}"
-
-
-def _lines(items: list[str], separator: str) -> str:
-    lines = (separator.join(items[start : start + PER_LINE]) for start in range(0, len(items), PER_LINE))
-    return f"{separator.strip()}\n".join(lines)
 
 
 def _comment(text: str) -> str:
