@@ -11,6 +11,7 @@ rule report:
     output:
         page=report("results/report.html", category="Report"),
         answers="results/answers.json",
+        supplement="results/supplement.xlsx",
         figures=report(
             directory("results/figures"),
             patterns=["{experiment}/{figure}.svg"],

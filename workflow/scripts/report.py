@@ -8,6 +8,7 @@ with job(snakemake.log[0], snakemake.threads):
     from priortab.pipeline.answers import save_answers
     from priortab.pipeline.results import load_results, save_protocols
     from priortab.report.page import write_report
+    from priortab.report.supplement import write_supplement
 
     gc.freeze()
     gc.enable()
@@ -18,3 +19,4 @@ with job(snakemake.log[0], snakemake.threads):
         nomenclature=snakemake.params.nomenclature,
     )
     save_answers(write_report(results, snakemake.output.page, snakemake.output.figures))
+    write_supplement(results, snakemake.output.supplement)

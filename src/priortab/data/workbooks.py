@@ -20,11 +20,18 @@ STYLES: dict[str, dict[str, Any]] = {
     "prose": {"valign": "top", "text_wrap": True},
     "link": {"valign": "top", "font_color": "#0B5CAD", "underline": 1},
     "text": {"num_format": "@", "valign": "top"},
-    "input": {"bg_color": "#FFF6D5", "border": 1, "border_color": "#BBBBBB", "align": "left"},
+    "input": {
+        "bg_color": "#FFF6D5",
+        "border": 1,
+        "border_color": "#BBBBBB",
+        "align": "left",
+        "valign": "top",
+    },
     "warning": {"font_color": "#B00020", "bold": True},
-    "fixed": {"num_format": "0.000"},
-    "percent": {"num_format": "0%"},
-    "decimal": {"num_format": "[=0]0;[<0.001]0.00E+00;0.000"},
+    "plain": {"align": "left"},
+    "fixed": {"num_format": "0.000", "align": "left"},
+    "percent": {"num_format": "0%", "align": "left"},
+    "decimal": {"num_format": "[=0]0;[<0.001]0.00E+00;0.000", "align": "left"},
 }
 STYLES["formula_header"] = STYLES["header"] | {"num_format": "General"}
 MAX_WRAPPED = 100  # rows of a table whose long texts are wrapped
@@ -68,7 +75,7 @@ class Workbook:
     def write_table(self, sheet: Any, table: pd.DataFrame, top: int = 0, rounded: bool = False) -> None:
         """Write a table under a frozen header. `rounded` changes how numbers are shown, and not their values."""
         for column, (heading, values) in enumerate(table.items()):
-            style, width = None, 10
+            style, width = "plain", 10
             if not pd.api.types.is_numeric_dtype(values):
                 style, width = "text", min(values.astype(str).str.len().max() if len(values) else 0, 50)
             elif rounded and pd.api.types.is_float_dtype(values) and (values.dropna() % 1).any():

@@ -28,7 +28,7 @@ from priortab.stages.sources import source_path
 from priortab.stages.values import File
 
 RESULTS = Path("results")
-REPORT = ("report.html", "answers.json", "figures")
+REPORT = ("report.html", "answers.json", "figures", "supplement.xlsx")
 STAMP = "made_from.json"
 OTHER_DATA = (
     "it was made from other data, or from another definition of the outcome, than the config now gives"

@@ -46,7 +46,7 @@ def write_predictions(
         for columns in by_treatment:
             for column, (formula, style) in enumerate(columns.values()):
                 text = for_sample(f'IF({steps.sample}="","",{formula})', slot)
-                write_formula(sheet, row, column, text, workbook.styles.get(style or ""))
+                write_formula(sheet, row, column, text, workbook.styles[style or "plain"])
             row += 1
     left_out = (
         f"Only the first {steps.slots} samples are scored here. Paste the others in turn, or use predict.R."
