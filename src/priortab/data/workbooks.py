@@ -53,7 +53,7 @@ class Workbook:
         sheet = self.book.add_worksheet(title)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
-        sheet.set_header("&A")
+        sheet.set_header("&C&A")
         return sheet
 
     def write(self, sheet: Any, row: int, column: int, value: object, style: str | None = None) -> None:

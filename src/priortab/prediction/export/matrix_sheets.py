@@ -199,7 +199,10 @@ class MatrixSheets:
         by_name = first_of([key, *(f'"{synonym}"' for synonym in others), *numbers])
         if not synonyms:
             return by_name
-        accessions = [f'"{synonym}*"' for synonym, kind in synonyms if kind == "ensembl"]
+        # The wildcard allows for a version. It is tried second, as it is far slower.
+        accessions = [
+            f'"{synonym}{end}"' for synonym, kind in synonyms if kind == "ensembl" for end in ("", "*")
+        ]
         return f"IF({by_ensembl},{first_of(accessions)},{by_name})"
 
     def _raw_value(self, column: str) -> str:

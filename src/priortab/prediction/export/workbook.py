@@ -19,6 +19,7 @@ from priortab.prediction.scales import MIN_COHORT
 # A sample takes a cell for each feature, and a few for each score. More cells than this make a workbook slow.
 USUAL_CELLS, MAX_CELLS = 60_000, 5_000_000
 MIN_SLOTS, USUAL_SLOTS, CELLS_PER_SCORE = 3, 100, 5
+MANY_FEATURES = 2000  # each is searched for among all pasted rows
 SHEET_ROWS = 10_000  # of the covariates, which are searched
 MEAN, STD, FIRST_WEIGHT = 3, 4, 5  # columns of `side_table`
 INPUT_COLOUR, OUTPUT_COLOUR = "#F2C230", "#2E8B57"
@@ -96,6 +97,8 @@ def _instructions(terms: Terms, data: list[Any], slots: int) -> Notes:
             f"In {sheets}, paste your table at A1, as values: features down column A, in any order, and up to {slots} "
             "samples across row 1. To start again, clear the cells; do not delete them."
         )
+    if any(len(matrix.features) > MANY_FEATURES for matrix in terms.matrices):
+        steps[0] += " With so many features this can take minutes; predict.R takes seconds."
     if terms.covariates:
         steps.append("In Covariates, give a row for each sample, with its name in column A.")
     steps.append(
