@@ -98,7 +98,7 @@ def _instructions(terms: Terms, data: list[Any], slots: int) -> Notes:
             "samples across row 1. To start again, clear the cells; do not delete them."
         )
     if any(len(matrix.features) > MANY_FEATURES for matrix in terms.matrices):
-        steps[0] += " With so many features this can take minutes; predict.R takes seconds."
+        steps[0] += " With so many features this is slow; predict.R is quicker."
     if terms.covariates:
         steps.append("In Covariates, give a row for each sample, with its name in column A.")
     steps.append(
