@@ -220,11 +220,3 @@ def test_negatives_are_read_as_spreadsheets_write_them(cells, heading):
 def test_an_effect_that_is_no_plain_number_is_refused(cells):
     with pytest.raises(InputError, match=r'column "logFC".*is not a plain number'):
         reference_from_table("table", pd.DataFrame({"gene": GENES[:4], "logFC": cells}), COHORT)
-
-
-def test_signed_effects_need_their_side_where_the_labels_do_not_tell_the_positive_class():
-    cohort, table = replace(COHORT, is_positive_assumed=True), pd.DataFrame({"logFC": SIGNS + 0.01}, GENES)
-    with pytest.raises(InputError, match="set its `higher_in` to one of a, b"):
-        reference_from_table("table", table, cohort)
-    assert agreement(reference_from_table("table", table, cohort, higher_in="b")) > 0.9
-    assert not reference_from_table("list", table[[]], cohort).directed

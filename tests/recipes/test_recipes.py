@@ -82,6 +82,29 @@ def r_files(_):
     rdata.write_rds("samples.rds", raw.RESPONSE.to_frame())
 
 
+def olink(_):
+    npx = np.log2(raw.counts() + 1).T - 5
+    rows = [["NPX data"], ["Panel", *["Olink A"] * npx.shape[1]], ["Assay", *npx]]
+    rows += [[sample, *values] for sample, values in npx.iterrows()]
+    pd.DataFrame(rows).to_excel("npx.xlsx", header=False, index=False)
+
+
+def nanostring(_):
+    for sample, counts in raw.counts().items():
+        lines = ["<Sample_Attributes>", f"ID,{sample}", "</Sample_Attributes>", "<Code_Summary>"]
+        lines += ["CodeClass,Name,Accession,Count", "Positive,POS_A(128),ERCC_1,9000"]
+        lines += [f"Endogenous,{gene},NM_1,{count}" for gene, count in counts.items()]
+        raw.write(f"rcc_folder/{sample}.RCC", "\n".join([*lines, "</Code_Summary>", ""]))
+
+
+def depmap(_):
+    models = pd.Index([f"ACH-{1000 + i:06}" for i in range(24)], name="ModelID")
+    genes = raw.genes()["symbol"] + " (" + raw.genes()["entrez_id"] + ")"
+    table = np.log2(1e6 * raw.counts() / raw.counts().sum() + 1).T.set_axis(models).set_axis(genes, axis=1)
+    table.to_csv("OmicsExpressionTPMLogp1HumanProteinCodingGenes.csv")
+    pd.DataFrame({"OncotreeLineage": ["Skin", "Lung"] * 12}, models).to_csv("Model.csv")
+
+
 # By a word of the command: what writes its files, and the scale and the identifiers that they have.
 RECIPES = {
     "--geo GSE14520 --target": (public_series, "log", "hgnc"),
@@ -96,6 +119,9 @@ RECIPES = {
         "hgnc",
     ),
     "mouse_counts.tsv": (lambda _: raw.mouse_counts("mouse_counts.tsv"), "counts", "mouse"),
+    "npx.xlsx": (olink, "log", "hgnc"),
+    "rcc_folder": (nanostring, "counts", "hgnc"),
+    "Model.csv": (depmap, "log", "hgnc"),
     "counts.rds": (r_files, "counts", "hgnc"),
 }
 OTHERS = ["--geo GSE14520$", "^predict", "--reference"]

@@ -15,7 +15,7 @@ def planted(tmp_path):
 def test_a_planted_signal_is_a_yes_with_its_interval(planted):
     study = planted(models=["plato", "xgboost"], plan={"skill": {"plato": 1}})
     assert signal.headline(study).startswith("The plato model predicts response better than a naive")
-    predictable, best, prior, calls, genes, panel = answers.answers(study)
+    predictable, best, prior, calls, genes, _, panel = answers.answers(study)
     assert (predictable.short, best.short, prior.short) == ("Yes", "plato", "Yes, for plato")
     assert (
         f"AUROC {study.summary['score']:.3f} (95% interval {study.summary['low']:.3f} to" in predictable.text
@@ -38,6 +38,7 @@ def test_noise_is_not_shown_and_no_model_is_recommended(planted):
     assert [answer.short for answer in answers.answers(study)] == [
         "Unclear",
         "None is recommended",
+        "Unclear",
         "Unclear",
         "Unclear",
     ]

@@ -198,7 +198,7 @@ def _directions(table: pd.DataFrame) -> pd.Series | None:
 
 def _class_signs(name: str, cohort: Cohort, higher_in: str | None) -> np.ndarray:
     classes = [label.casefold() for label in sides_of(cohort)]
-    if higher_in is None and len(classes) <= 2 and not cohort.is_positive_assumed:
+    if higher_in is None and len(classes) <= 2:
         return np.ones(1)
     if higher_in is None or higher_in.casefold() not in classes:
         raise InputError(
