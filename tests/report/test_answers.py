@@ -128,5 +128,5 @@ def test_a_batch_that_predicts_reaches_the_headline(planted, alone, warned):
 
 def test_a_run_of_naive_alone_claims_nothing(planted):
     study = planted(models=[])
-    assert [answer.short for answer in answers.answers(study)] == ["Not tested", "Unclear"]
+    assert [answer.short for answer in answers.answers(study)] == ["Not tested", "Unclear", "Unclear"]
     assert signal.headline(study) == "Only the naive baseline was fitted to response."

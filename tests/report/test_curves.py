@@ -7,8 +7,8 @@ from sksurv.compare import compare_survival
 from sksurv.util import Surv
 
 from planted import outcome
+from priortab.analysis.insides.subgraph import shared_neighbours
 from priortab.report.sections.classification import roc_curves
-from priortab.report.sections.neighbourhood import shared_neighbours
 from priortab.report.sections.survival import log_rank, risk_groups
 
 
@@ -52,4 +52,4 @@ def test_roc_curves_are_drawn_within_splits():
 def test_a_specific_neighbour_comes_before_a_hub():
     joined = np.zeros((200, 200), np.int32)
     joined[199, :190], joined[198, :2], joined[197, :1] = 1, 1, 1
-    assert shared_neighbours(sparse.csr_array(joined + joined.T), np.arange(3)).tolist() == [198, 199]
+    assert shared_neighbours(sparse.csr_array(joined + joined.T), np.arange(3), 5).tolist() == [198, 199]

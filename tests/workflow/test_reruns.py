@@ -7,13 +7,17 @@ import pytest
 
 from workflow.running import appended
 
-# What else follows the verdicts, in the experiments that have a graph or a ranked network.
-INSIDES = {"status": "read_units/status extract_subgraph/status ", "new_drugs": "extract_subgraph/new_drugs "}
+# What else follows the verdicts, in the experiments that have a graph, a ranked network or references.
+FOLLOWING = {
+    "status": "read_units/status extract_subgraph/status ",
+    "new_drugs": "extract_subgraph/new_drugs ",
+    "transfer": "compare_published/transfer ",
+}
 
 
 def scored(*experiments):
     return "".join(
-        f" score/{name} compare/{name} enrich/{name} report {INSIDES.get(name, '')}" for name in experiments
+        f" score/{name} compare/{name} enrich/{name} report {FOLLOWING.get(name, '')}" for name in experiments
     )
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from priortab.report import cohort_words, decisions, gains, gene_words, pathway_words, signal
+from priortab.report import cohort_words, decisions, gains, gene_words, modality_words, pathway_words, signal
 from priortab.report.blocks import Answer
 from priortab.report.results import Experiment
-from priortab.report.sections import modalities, published
+from priortab.report.sections import published
 from priortab.report.words import NO_GAIN, capital
 
 QUESTIONS = (
@@ -17,7 +17,7 @@ QUESTIONS = (
     published.beats_published,
     gains.references_helped,
     signal.omics_added,
-    modalities.which_matters,
+    modality_words.which_matters,
     decisions.calls_right,
     decisions.risks_differ,
     decisions.picks_gain,
