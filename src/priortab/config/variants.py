@@ -59,7 +59,7 @@ class Variant(Section):
 
 
 # These are added to an experiment by what it has, and can be adjusted under `models` like any other.
-BUILT_IN_VARIANTS: dict[str, dict[str, Any]] = {
+BUILT_IN_VARIANTS: dict[str, dict[str, str | float | bool]] = {
     "covariates_only": {"model": "ridge", "inputs": "covariates"},
     "batch_only": {"model": "ridge", "inputs": "batch"},
     "elastic_net": {"model": "lasso", "l1_ratio": 0.5},

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,15 @@ def treatment_drug_matrix(treatments: dict[str, list[str]]) -> np.ndarray:
 
 def _drugs(treatments: dict[str, list[str]]) -> list[str]:
     return sorted({drug for drugs in treatments.values() for drug in drugs})
+
+
+class CohortFacts(TypedDict):
+    """One of several cohorts that were joined."""
+
+    samples: int
+    features: int
+    scales: list[str]
+    labels: list[str]
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,7 @@ class Cohort:
     grouped_by: list[str] = field(default_factory=list)
     confounders: dict[str, bool] = field(default_factory=dict)
     is_positive_assumed: bool = False
-    cohorts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    cohorts: dict[str, CohortFacts] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:

@@ -1,7 +1,7 @@
 """From a matrix's scale to model inputs, in a way that later samples can repeat one at a time."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +13,16 @@ from priortab.data.single_cells import normalise_cells
 TMM_SCALES = ("counts", "linear")
 # edgeR's defaults: the share trimmed from each end of the log ratios, and of the abundances.
 RATIO_TRIM, ABUNDANCE_TRIM = 0.3, 0.05
+
+
+class StoredNormalisation(TypedDict):
+    """A `Normalisation` in JSON. Older files lack the last keys."""
+
+    scale: str
+    reference: list[Any] | None
+    centre: float
+    looks_like: NotRequired[str | None]
+    filler: NotRequired[float | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +83,7 @@ class Normalisation:
             values[:] = np.log1p(values / (size or 1.0)) / np.log(2)
         return matrix
 
-    def to_plain(self) -> dict[str, Any]:
+    def to_plain(self) -> StoredNormalisation:
         """Return values that JSON can hold."""
         values = None if self.reference is None else _with_none(self.reference)
         return {
@@ -85,7 +95,7 @@ class Normalisation:
         }
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "Normalisation":
+    def from_plain(cls, plain: StoredNormalisation) -> "Normalisation":
         reference = None if plain["reference"] is None else np.array(plain["reference"], dtype=np.float64)
         return cls(plain["scale"], reference, plain["centre"], plain.get("looks_like"), plain.get("filler"))
 

@@ -13,7 +13,7 @@ import pandas as pd
 from priortab.runtime.files import atomic_write
 
 MAX_ROWS, MAX_COLUMNS, MAX_TITLE = 1_048_576, 16_384, 31  # Excel's limits
-STYLES: dict[str, dict[str, Any]] = {
+STYLES: dict[str, dict[str, str | int | bool]] = {
     "title": {"bold": True, "font_size": 15},
     "header": {"bold": True, "bg_color": "#E8EEF4", "bottom": 1, "num_format": "@"},
     "label": {"bold": True, "valign": "top", "text_wrap": True},

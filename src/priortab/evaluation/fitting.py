@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,9 @@ from priortab.priors.prior import Prior, PriorArrays
 from priortab.priors.references import references_in
 from priortab.progress import Progress
 
+if TYPE_CHECKING:
+    from priortab.evaluation.search import TrialRecord
+
 # Each use of random numbers has its own stream, so that none depends on another.
 SHUFFLE, NULL, THIN, WEIGHTS, REFERENCES = range(5)
 
@@ -43,7 +46,7 @@ class SplitModel:
     validation_rows: np.ndarray  # those that a fit on the way scored without having learned from them
     validation_scores: np.ndarray
     searched: Hyperparameters  # the given settings, and the best trial's
-    trials: list[dict[str, Any]]
+    trials: "list[TrialRecord]"
     is_validated: bool = False  # whether its penalty or stopping point was chosen on the validation rows
 
 
@@ -110,7 +113,7 @@ class Fitter:
         train, validation = self._training_rows(split)
         rows, watch = np.union1d(train, validation), self._watch(f"split {split.number}")
         with_search = with_search and self._has_search
-        trials: list[dict[str, Any]] = []
+        trials: list[TrialRecord] = []
         searched, scores = recipe.settings, np.zeros((0, recipe.task.outputs))
         is_validated = self._needs_validation(recipe, split)
         if with_search or is_validated:
@@ -198,7 +201,7 @@ class Fitter:
 
     def _choose(
         self, recipe: Recipe, split: Split, with_search: bool
-    ) -> tuple[Predictor, list[dict[str, Any]]]:
+    ) -> "tuple[Predictor, list[TrialRecord]]":
         train, validation = map(self.rows.take, self._training_rows(split))
         if not with_search:
             return recipe.fit(train, validation, self._watch(f"split {split.number}")), []

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 import optuna
@@ -13,7 +14,7 @@ from optuna.trial import TrialState
 from priortab.config.experiments import SearchConfig
 from priortab.data.rows import Rows
 from priortab.errors import InputError
-from priortab.models.base import Diverged, TooLarge
+from priortab.models.base import Diverged, Hyperparameters, TooLarge
 from priortab.models.predictor import Predictor, Recipe
 from priortab.models.registry import MODELS
 
@@ -24,6 +25,14 @@ log = logging.getLogger(__name__)
 optuna.logging.set_verbosity(optuna.logging.WARNING)
 
 
+class TrialRecord(TypedDict):
+    state: str  # "complete", "pruned" or "fail"
+    loss: float | None
+    settings: Hyperparameters
+    index: int
+    failure: NotRequired[str]
+
+
 def search(
     recipe: Recipe,
     train: Rows,
@@ -31,7 +40,7 @@ def search(
     config: SearchConfig,
     journal: Path | None,
     progress: Callable[[str], None],
-) -> tuple[Predictor, list[dict[str, Any]]]:
+) -> tuple[Predictor, list[TrialRecord]]:
     """Return the best trial's fit, and a record of every trial. Settings in the recipe are fixed, not searched.
 
     Trial 0 is the model's defaults. Each other trial's draw depends only on its index and the search's seed.
@@ -75,7 +84,7 @@ def search(
             trial.set_user_attr("failure", str(error) or "out of memory")
             study.tell(trial, state=TrialState.FAIL)
     trials = [
-        {"state": trial.state.name.lower(), "loss": trial.value, **trial.user_attrs}
+        cast(TrialRecord, {"state": trial.state.name.lower(), "loss": trial.value, **trial.user_attrs})
         for trial in study.get_trials(deepcopy=False)
         if trial.state.is_finished() and trial.user_attrs["index"] < config.trials
     ]
@@ -84,7 +93,7 @@ def search(
         if journal:
             journal.unlink()  # so that a remedy, such as more memory, is given its chance
         raise InputError(f"all {len(trials)} trials failed; the first: {trials[0].get('failure')}")
-    best = recipe.with_settings(min(complete, key=lambda trial: trial["loss"])["settings"])
+    best = recipe.with_settings(min(complete, key=itemgetter("loss"))["settings"])
     if fitted is None or fitted.recipe.settings != best.settings:
         fitted = best.fit(train, validation)
     return fitted, trials

@@ -18,7 +18,7 @@ from priortab.data.rows import Rows
 from priortab.errors import InputError
 from priortab.models.base import Pretrained
 from priortab.models.predictor import Predictor
-from priortab.models.preprocessing import Preprocessor
+from priortab.models.preprocessing import CovariateEncoding, Preprocessor
 from priortab.models.registry import MODELS
 from priortab.models.reliance import reliance
 from priortab.models.storage import CHECKSUMS, MANIFEST, damaged, read_table, verify
@@ -81,7 +81,7 @@ class Bundle:
         return next(iter(self.members.values())).predictor.preprocessor
 
     @property
-    def covariates(self) -> dict[str, dict[str, Any]]:
+    def covariates(self) -> dict[str, CovariateEncoding]:
         """Each covariate that any member takes, with its `levels`, or its `mean` and `spread`."""
         preprocessors = (member.predictor.preprocessor for member in self.members.values())
         return {name: encoding for fitted in preprocessors for name, encoding in fitted.covariates.items()}

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,14 @@ from priortab.models.strata import within_cohorts
 from priortab.tasks import Task
 
 
+class CovariateEncoding(TypedDict, total=False):
+    """Either each level's share of the training rows, or a number's mean and standard deviation."""
+
+    levels: dict[str, float]
+    mean: float
+    spread: float
+
+
 @dataclass(frozen=True)
 class Preprocessor:
     columns: np.ndarray  # the features in use
@@ -23,7 +31,7 @@ class Preprocessor:
     std: np.ndarray  # (all features,); bundles store it as "spread"
     offsets: np.ndarray  # (treatments, outputs)
     target_scale: np.ndarray  # mean and standard deviation; 0 and 1 outside regression
-    covariates: dict[str, dict[str, Any]]  # name -> {"levels": [...]} or {"mean": ..., "spread": ...}
+    covariates: dict[str, CovariateEncoding]
 
     @classmethod
     def fit(cls, train: Rows, task: Task, top_features: int | None, treatment_means: bool) -> "Preprocessor":
@@ -80,7 +88,7 @@ class Preprocessor:
         return cls(std=arrays.pop("spread"), covariates=covariates, **arrays)
 
 
-def _encoding(column: pd.Series) -> dict[str, Any]:
+def _encoding(column: pd.Series) -> CovariateEncoding:
     if pd.api.types.is_numeric_dtype(column):
         mean, std = np.nan_to_num([column.mean(), column.std(ddof=0)])
         return {"mean": float(mean), "spread": float(std)}

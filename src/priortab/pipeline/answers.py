@@ -8,7 +8,7 @@ from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict
 
 from priortab.paths import OUTDATED
 from priortab.pipeline.terminal import printable
@@ -23,6 +23,14 @@ MAX_IN_FULL = 8  # with more experiments than this, each gets only its headline 
 MAX_WIDTH = 110
 
 
+class SavedAnswer(TypedDict):
+    question: str
+    answer: str
+    summary: str
+    details: str
+    is_warning: bool
+
+
 def save_answers(chapters: "list[Chapter]") -> None:
     """Write each experiment's headline, failed assays, answers and commands, as the page has them."""
     from priortab.report.blocks import Command
@@ -33,13 +41,13 @@ def save_answers(chapters: "list[Chapter]") -> None:
             "headline": chapter.headline,
             "outliers": outlier_sentence(chapter.experiment),
             "answers": [
-                {
-                    "question": answer.question,
-                    "answer": answer.short,
-                    "summary": answer.parts[0],
-                    "details": answer.parts[1],
-                    "is_warning": answer.tone == "warning",
-                }
+                SavedAnswer(
+                    question=answer.question,
+                    answer=answer.short,
+                    summary=answer.parts[0],
+                    details=answer.parts[1],
+                    is_warning=answer.tone == "warning",
+                )
                 for answer in chapter.answers
             ],
             "commands": [
@@ -78,7 +86,7 @@ def shown(path: Path, shell_folder: Path) -> Path:
     return path.relative_to(shell_folder) if path.is_relative_to(shell_folder) else path
 
 
-def _answer_lines(answers: list[dict[str, Any]]) -> Iterator[str]:
+def _answer_lines(answers: list[SavedAnswer]) -> Iterator[str]:
     """Yield a line for each question, and the reason below any warning."""
     width = max((len(answer["question"]) for answer in answers), default=0)
     for answer in answers:

@@ -39,7 +39,7 @@ def read_covariates(
         batch = config.batch if name == "batch" else None
         column = find_column(table, batch or name, cohort.origin)
         place = f'{cohort.origin}, column "{column.name}"'
-        levels = list(encoding.get("levels") or config.ordered.get(name, ()))
+        levels = list(encoding.get("levels") or config.ordered.get(name) or ())
         if batch:  # a new cohort is often a new batch
             values = spelt_as(column, levels)
         elif levels:

@@ -6,7 +6,7 @@ templates/charts.js draws the same data with Chart.js.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -42,12 +42,37 @@ class Points:
     has_diagonal: bool = False
 
 
+class Axis(TypedDict):
+    title: str
+    values: list[float | None]
+
+
+class Colouring(TypedDict):
+    title: str
+    levels: list[str]
+    colours: list[str]
+    codes: list[int]  # each point's place among the levels
+    values: list[str] | None
+    hasLegend: bool
+
+
+class Chart(TypedDict):
+    """A scatter plot as templates/charts.js reads it."""
+
+    names: list[str]
+    axes: list[Axis]
+    colourings: list[Colouring]
+    labelled: list[int]
+    hasDiagonal: bool
+    radius: float
+
+
 def scatter(points: Points, name: str, title: str, note: str = "", width: float = drawing.HALF) -> Figure:
     """Make an interactive figure. Its cost grows with the points, so give it at most some thousands."""
     names, count = points.axes.index.astype(str), len(points.axes)
     colours = pd.DataFrame({"": [""] * count}) if points.colours is None else points.colours
     places = {name: place for place, name in enumerate(names)}
-    chart = {
+    chart: Chart = {
         "names": names.tolist(),
         "axes": [{"title": str(title), "values": _rounded(values)} for title, values in points.axes.items()],
         "colourings": [_colouring(column, points.palette) for _, column in colours.items()],
@@ -62,7 +87,7 @@ def _rounded(values: pd.Series) -> list[float | None]:
     return [float(f"{value:.4g}") if np.isfinite(value) else None for value in values.astype(float)]
 
 
-def _colouring(column: pd.Series, palette: Mapping[str, str]) -> dict[str, Any]:
+def _colouring(column: pd.Series, palette: Mapping[str, str]) -> Colouring:
     """Divide a column into coloured levels. The points' own `values` are kept where a level holds several."""
     column = column.reset_index(drop=True)
     texts = (
@@ -106,14 +131,24 @@ def _brief(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def _draw(chart: Mapping[str, Any], width: float) -> Axes:
+def _draw(chart: Chart, width: float) -> Axes:
     axes, colouring = drawing.new_axes(width, drawing.HEIGHT), chart["colourings"][0]
     x, y = (np.array(axis["values"], float) for axis in chart["axes"][:2])
-    look = {"marker": "o", "linestyle": "", "ms": 1.2 * chart["radius"], "mew": 0, "alpha": 0.75}
+    size = 1.2 * chart["radius"]
     codes = np.array(colouring["codes"])
     # The points are stored as pixels, which bounds the file's size.
     lines = [
-        axes.plot(x[codes == code], y[codes == code], color=colour, rasterized=True, **look)[0]
+        axes.plot(
+            x[codes == code],
+            y[codes == code],
+            color=colour,
+            rasterized=True,
+            marker="o",
+            linestyle="",
+            ms=size,
+            mew=0,
+            alpha=0.75,
+        )[0]
         for code, colour in enumerate(colouring["colours"])
     ]
     limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
@@ -123,9 +158,17 @@ def _draw(chart: Mapping[str, Any], width: float) -> Axes:
     axes.set(xlabel=x_title, ylabel=y_title, **limits)
     if colouring["hasLegend"]:
         labels = [drawing.short(level, 20) for level in colouring["levels"]]
-        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 3}
-        title = drawing.short(colouring["title"])
-        axes.legend(lines, labels, title=title, title_fontsize=8, handletextpad=0, columnspacing=1, **place)
+        axes.legend(
+            lines,
+            labels,
+            title=drawing.short(colouring["title"]),
+            title_fontsize=8,
+            handletextpad=0,
+            columnspacing=1,
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=3,
+        )
     _write_names(axes, {chart["names"][place]: (x[place], y[place]) for place in chart["labelled"]})
     return axes
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from html import escape
 from textwrap import wrap
-from typing import Any
+from typing import Any, TypedDict
 
 import matplotlib
 import numpy as np
@@ -19,13 +19,23 @@ from matplotlib.transforms import Bbox
 
 from priortab.report.blocks import Figure
 
+
+class LineStyle(TypedDict):
+    color: str
+    linestyle: str
+
+
+class GuideStyle(LineStyle):
+    linewidth: float
+
+
 BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"
 INK, GREY, FAINT = "#1d2733", "#7b8694", "#e4e8ed"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK)
 DASHES = ("-", "--", ":", "-.")
 TONES = {"better": BLUE, "worse": VERMILION, "unclear": GREY}
-GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.8}  # of a line that marks chance
-THIRD, HALF, FULL = 3.1, 4.7, 9.6  # widths in inches, which fill the page's rows
+GUIDE: GuideStyle = {"color": GREY, "linestyle": "--", "linewidth": 0.8}  # of a line that marks chance
+HALF, FULL = 4.7, 9.6  # widths in inches, which fill the page's rows
 HEIGHT = 3.7  # of a figure that opens an experiment
 FONTS = ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"]
 DPI, PAD = 130, 5  # of pixels within a figure; points around its contents
@@ -118,7 +128,7 @@ def rows_height(count: int, row_height: float = 0.22) -> float:
     return 1.0 + row_height * count
 
 
-def line_style(index: int) -> dict[str, Any]:
+def line_style(index: int) -> LineStyle:
     return {"color": PALETTE[index % len(PALETTE)], "linestyle": DASHES[index // len(PALETTE) % len(DASHES)]}
 
 

@@ -5,7 +5,7 @@ curves, and only the first genes also get each sample's value. Numbers are round
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,30 @@ class Panel:
         return times[np.linspace(0, len(times) - 1, min(len(times), TIMES)).round().astype(int)]
 
 
-def gene_plots(experiment: Experiment) -> dict[str, Any]:
+class PanelData(TypedDict):
+    """A panel as the script reads it. It has `times` for survival, or else boxes and perhaps points."""
+
+    title: str
+    rows: int
+    times: NotRequired[list[float]]
+    labels: NotRequired[list[str]]
+    isScatter: NotRequired[bool]
+    counts: NotRequired[list[int]]
+    positions: NotRequired[list[int]]
+    x: NotRequired[list[float]]
+
+
+class GenePlots(TypedDict):
+    panels: list[PanelData]
+    panel: list[int]
+    ranges: list[str]
+    summaries: list[str]
+    points: list[str]
+    samples: dict[int, str]  # by position in the matrix
+    unit: str
+
+
+def gene_plots(experiment: Experiment) -> GenePlots:
     """Return the `panels`, and in the order of the gene list each gene's panel, range, summary and any points."""
     cohort, genes = experiment.cohort(), experiment.genes.head(MAX_GENES)
     assert cohort.matrix is not None
@@ -143,8 +166,8 @@ def _count_with_points(panels: list[Panel], panel_of: np.ndarray) -> int:
     return int(np.count_nonzero(np.cumsum(rows * (1 + ROW_COST * is_first)) <= MAX_POINTS))
 
 
-def _describe(panel: Panel, has_points: bool) -> dict[str, Any]:
-    about: dict[str, Any] = {"title": panel.title, "rows": len(panel.rows)}
+def _describe(panel: Panel, has_points: bool) -> PanelData:
+    about: PanelData = {"title": panel.title, "rows": len(panel.rows)}
     if panel.is_survival:
         return about | {"times": panel.times.tolist()}
     about |= {"labels": panel.labels, "isScatter": panel.is_scatter}

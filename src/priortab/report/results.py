@@ -11,7 +11,7 @@ from priortab.analysis.genes.table import leading_genes
 from priortab.analysis.importance import TOP
 from priortab.analysis.significance import MAX_FDR
 from priortab.config.variants import Variant
-from priortab.data.cohort import Cohort
+from priortab.data.cohort import Cohort, CohortFacts
 from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
@@ -94,7 +94,7 @@ class Experiment:
         return self.protocol["splits"]["method"] == "by_batch"
 
     @property
-    def cohorts(self) -> dict[str, dict[str, Any]]:
+    def cohorts(self) -> dict[str, CohortFacts]:
         """The `samples`, `features` and `scales` of each cohort, if it joins several."""
         return self.summary.get("cohorts", {})
 

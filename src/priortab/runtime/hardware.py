@@ -8,10 +8,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 CGROUP_LIMITS = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # by controller; version 2 names none
+
+
+class Host(TypedDict):
+    host: str
+    system: str
+    processor: str
+    cores: int
+    memory_gb: float
+    gpus: list[str]
 
 
 def host_cores() -> int:
@@ -65,7 +74,7 @@ def processor() -> str:
     return next(names, platform.machine())
 
 
-def describe_host() -> dict[str, Any]:
+def describe_host() -> Host:
     return {
         "host": platform.node(),
         "system": platform.platform(),

@@ -1,11 +1,11 @@
 """The workbook's sheet of predictions, which has the columns that `predict` gives."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import Worksheet
 
 from priortab.prediction.export.formulas import SAMPLE, Steps, for_sample, place, whole, write_formula
 from priortab.prediction.export.terms import Terms
@@ -24,7 +24,7 @@ class Scores:
 
 
 def write_predictions(
-    sheet: Any, terms: Terms, steps: Steps, scores: Scores, settings: dict[str, str]
+    sheet: Worksheet, terms: Terms, steps: Steps, scores: Scores, settings: dict[str, str]
 ) -> None:
     """Write a row for each sample, or for each sample and treatment."""
     workbook, tables = steps.workbook, _write_decision_tables(terms, steps)
@@ -67,7 +67,7 @@ def write_predictions(
     sheet.repeat_rows(0)
 
 
-def _write_decision_tables(terms: Terms, steps: Steps) -> dict[str, Any]:
+def _write_decision_tables(terms: Terms, steps: Steps) -> dict[str, Worksheet]:
     """Write the cut-offs, the baseline hazard and the treatments, and return their sheets by title."""
     tables = {}
     if terms.task.classes:
@@ -92,7 +92,7 @@ def _results(
     steps: Steps,
     first_row: int,
     treatment: int,
-    tables: dict[str, Any],
+    tables: dict[str, Worksheet],
     settings: dict[str, str],
 ) -> Columns:
     """Return the formulas from `predicted` on, under one treatment."""
@@ -135,7 +135,7 @@ def _results(
     return columns
 
 
-def _class_columns(terms: Terms, scores: list[str], own: str, table: Any) -> Columns:
+def _class_columns(terms: Terms, scores: list[str], own: str, table: Worksheet) -> Columns:
     classes = terms.task.classes
     if terms.scored_classes:
         probabilities = [f"EXP({score}-MAX({own}))/SUMPRODUCT(EXP({own}-MAX({own})))" for score in scores]
@@ -153,7 +153,7 @@ def _class_columns(terms: Terms, scores: list[str], own: str, table: Any) -> Col
     return columns
 
 
-def _survival(terms: Terms, risk: str, horizon: str, table: Any) -> str:
+def _survival(terms: Terms, risk: str, horizon: str, table: Worksheet) -> str:
     """Return the formula for the chance of no event by the horizon, which must lie within the baseline's times."""
     assert terms.rule.baseline
     count = len(terms.rule.baseline.times)

@@ -16,7 +16,7 @@ from priortab.evaluation.decisions.rule import Rule
 from priortab.models.bundle import Bundle
 from priortab.models.penalised import LinearModel
 from priortab.models.predictor import Predictor
-from priortab.models.preprocessing import Preprocessor
+from priortab.models.preprocessing import CovariateEncoding, Preprocessor
 from priortab.models.registry import MODELS
 from priortab.prediction.coverage import features_needed
 from priortab.prediction.export.synonyms import find_synonyms
@@ -203,7 +203,7 @@ def _side_terms(predictor: Predictor) -> tuple[np.ndarray, dict[str, np.ndarray]
     return fitted.restore(fitted.offsets + constant), slopes
 
 
-def _covariate(name: str, encoding: dict, config: TrainingConfig) -> Covariate:
+def _covariate(name: str, encoding: CovariateEncoding, config: TrainingConfig) -> Covariate:
     batch = config.batch if name == "batch" else None
     if "levels" in encoding:
         shares = encoding["levels"]

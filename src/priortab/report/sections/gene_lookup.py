@@ -1,6 +1,6 @@
 """The search box for genes."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import pandas as pd
 
@@ -11,6 +11,12 @@ from priortab.report.downloads import pack_json
 from priortab.report.gene_names import has_gene_names
 from priortab.report.gene_plots import gene_plots
 from priortab.report.results import Experiment
+
+
+class Absences(TypedDict):
+    absent: list[tuple[str, str]]  # each reason, with its features' names
+    renamed: str
+    unless: str  # a clause on the dropped features whose names were not kept
 
 
 def gene_lookup(experiment: Experiment) -> Lookup:
@@ -42,7 +48,7 @@ def gene_lookup(experiment: Experiment) -> Lookup:
     return Lookup("genes", f"Look up any {noun}", hint, pack_json(data))
 
 
-def _absences(experiment: Experiment) -> dict[str, Any]:
+def _absences(experiment: Experiment) -> Absences:
     """List the features that were read but are not in the gene list under that name, with the reasons."""
     features, account = experiment.features, experiment.account.query("what == 'features'")
     dropped, mapped = (account[account["action"] == action] for action in ("dropped", "mapped"))

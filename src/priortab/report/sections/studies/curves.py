@@ -42,12 +42,13 @@ def curves(
         splits = rows.groupby([x, "split"])[y].mean().groupby(x)
         mean, sd, look = splits.mean(), splits.std().fillna(0), drawing.line_style(index)
         marks: dict[str, Any] = {
+            **look,
             "marker": "osD^v"[index % 5],
             "ms": 3.5,
             "linewidth": 1.2,
             "label": drawing.short(name, 24),
         }
-        axes.plot(mean.index, mean, **(look | marks | style))
+        axes.plot(mean.index, mean, **(marks | style))
         axes.fill_between(mean.index, mean - sd, mean + sd, color=look["color"], alpha=0.12, linewidth=0)
     axes.grid(axis="y")
 

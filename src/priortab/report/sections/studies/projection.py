@@ -1,7 +1,7 @@
 """UMAPs of the networks' representations."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,14 @@ from priortab.report.results import Experiment
 
 MARKERS = "o^sD"
 MAX_LABELS = len(drawing.PALETTE) * len(MARKERS)
+
+
+class Dots(TypedDict):
+    """Arguments of Matplotlib's `scatter`."""
+
+    s: float
+    linewidths: float
+    rasterized: bool
 
 
 def blocks(experiment: Experiment) -> Iterator[Block]:
@@ -27,7 +35,7 @@ def _map(experiment: Experiment, model: str, points: pd.DataFrame) -> Figure:
     canvas = drawing.new_canvas(drawing.FULL if others else 0.7 * drawing.FULL, 4.0)
     panels = canvas.subplots(1, 1 + len(others), squeeze=False)[0]
     # As a picture inside the SVG, thousands of points stay small.
-    dots: dict[str, Any] = {"s": np.clip(6000 / len(points), 3, 18), "linewidths": 0, "rasterized": True}
+    dots: Dots = {"s": np.clip(6000 / len(points), 3, 18), "linewidths": 0, "rasterized": True}
     if experiment.classes:
         _by_label(panels[0], points, "observed", words.outcome(experiment), dots)
     else:
@@ -44,17 +52,17 @@ def _map(experiment: Experiment, model: str, points: pd.DataFrame) -> Figure:
     return drawing.finish(panels[0], f"umap_{model}", f"The representation learned by {model}", note)
 
 
-def _by_label(axes: Axes, points: pd.DataFrame, column: str, title: str, dots: dict[str, Any]) -> None:
+def _by_label(axes: Axes, points: pd.DataFrame, column: str, title: str, dots: Dots) -> None:
     """Colour the points by label, with rare labels on top. Past the last style, the rarest are grey."""
     counts = points[column].value_counts()
     for index, (label, count) in enumerate(counts.iloc[:MAX_LABELS].items()):
         labelled, (turn, colour) = points[points[column] == label], divmod(index, len(drawing.PALETTE))
-        look: dict[str, Any] = {"color": drawing.PALETTE[colour], "marker": MARKERS[turn]}
         axes.scatter(
             labelled["umap_1"],
             labelled["umap_2"],
             label=f"{drawing.short(label, 22)} ({count:,})",
-            **look,
+            color=drawing.PALETTE[colour],
+            marker=MARKERS[turn],
             **dots,
         )
     if len(rest := points[points[column].isin(counts.index[MAX_LABELS:])]):
