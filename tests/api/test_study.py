@@ -38,6 +38,14 @@ def test_a_planted_signal_is_found_and_predicts_new_samples(result):
     assert np.corrcoef(result.predict(new)["probability_yes"], new["f3"] + new["f4"])[0, 1] > 0.5
 
 
+def test_an_error_inside_a_property_is_not_taken_for_a_missing_table(result, monkeypatch):
+    monkeypatch.setattr(type(result), "_experiment", None)
+    with pytest.raises(AttributeError, match="'NoneType' object has no attribute 'metric_names'"):
+        _ = result.scores
+    with pytest.raises(AttributeError, match="no attribute or table 'scroes'"):
+        _ = result.scroes
+
+
 def test_every_form_of_the_data_gives_the_same_scores(result, tmp_path):
     X[:60].T.to_csv(tmp_path / "x.csv")
     SHEET[:60].to_csv(tmp_path / "sheet.csv")

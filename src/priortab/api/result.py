@@ -334,6 +334,8 @@ class Result:
         return page
 
     def __getattr__(self, name: str) -> pd.DataFrame:
+        if hasattr(type(self), name):  # a property failed, and Python has discarded its error
+            return object.__getattribute__(self, name)
         if name not in vars(self).get("tables", ()):
             if name.startswith("signature"):
                 raise AttributeError("this study has no signature: it is of a screen, or `signature` is none")
