@@ -118,6 +118,14 @@ def test_a_lead_over_the_covariates_is_credited_to_omics_only_if_they_hold_a_sig
     assert ("ridge" in study.proven) == has_signal
 
 
+def test_a_yes_for_the_omics_is_not_taken_back_by_its_first_sentence(planted):
+    study = planted(**SURVIVAL, covariates=["age"], plan={"skill": {"ridge": 1}})
+    study.comparison.loc[study.comparison["against"] == "covariates_only", "verdict"] = "unclear"
+    (omics,) = [answer for answer in answers.answers(study) if answer.question.startswith("Does omics add")]
+    assert (omics.short, omics.tone) == ("Yes", "plain")
+    assert omics.lead.startswith("The omics hold information that the covariates lack")
+
+
 @pytest.mark.parametrize(("alone", "warned"), [(1, True), (0, False)])
 def test_a_batch_that_predicts_reaches_the_headline(planted, alone, warned):
     study = planted(batch="site", plan={"skill": {"ridge": 1, "batch_only": alone}})

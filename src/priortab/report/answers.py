@@ -48,6 +48,7 @@ def answers(experiment: Experiment) -> list[Answer]:
     """Answer the questions that apply to an experiment."""
     found = {question: answer for question in QUESTIONS if (answer := question(experiment))}
     for question in found.keys() & ADDITIONS.keys():
-        lead = GAIN_LEADS[NO_GAIN if found[question].short == NO_GAIN else found[question].tone]
-        found[question] = replace(found[question], lead=capital(lead.format(ADDITIONS[question])))
+        answer = found[question]
+        lead = GAIN_LEADS[NO_GAIN if answer.short == NO_GAIN else answer.tone].format(ADDITIONS[question])
+        found[question] = replace(answer, lead=answer.lead or capital(lead))
     return list(found.values())

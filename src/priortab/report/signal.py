@@ -180,7 +180,10 @@ def omics_added(experiment: Experiment) -> Answer | None:
         text += (
             f" So the omics hold something more, but {best} has not clearly turned it into a better score."
         )
-        return Answer(question, YES if _omics_improve_score(experiment) else WEAK, "plain", text)
+        if not _omics_improve_score(experiment):
+            return Answer(question, WEAK, "plain", text)
+        lead = "The omics hold information that the covariates lack, but the gain in score is uncertain."
+        return Answer(question, YES, "plain", text, lead)
     if comparison["verdict"] == "worse":
         return Answer(question, "No", "worse", text)
     if comparison["negligible"]:
