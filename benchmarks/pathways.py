@@ -17,9 +17,9 @@ from cohorts_tasks import SUITES, Shelf
 from priortab.analysis.pathways.activity import cohort_activity
 from priortab.analysis.pathways.sets import MeasuredSets
 from priortab.analysis.pathways.table import pathway_table
-from priortab.analysis.significance import MAX_FDR
 from priortab.data.cohort import Cohort
 from priortab.data.genes import GeneTable
+from priortab.evaluation.significance import MAX_FDR
 from priortab.paths import ROOT
 from priortab.prediction.pathways import read_libraries
 

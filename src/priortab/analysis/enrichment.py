@@ -7,9 +7,9 @@ import pandas as pd
 
 from priortab.analysis.importance import top_size
 from priortab.analysis.pathways.sets import MAX_SIZE, MIN_SIZE, gseapy_ids
-from priortab.analysis.significance import MAX_FDR, false_discovery_rate
 from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
+from priortab.evaluation.significance import MAX_FDR, false_discovery_rate
 from priortab.priors.masks import measured_sets
 
 GENE_LIST = "genes.tsv"  # in the column `model`, where no model can have this name

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from priortab.analysis.significance import MAX_FDR
 from priortab.data.scales import UNLOGGED
+from priortab.evaluation.significance import MAX_FDR
 from priortab.report import signal, words
 from priortab.report.blocks import Answer, number
 from priortab.report.results import Experiment

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from priortab.analysis.pathways.table import leading_sets
-from priortab.analysis.significance import MAX_FDR
+from priortab.evaluation.significance import MAX_FDR
 from priortab.report import gene_words
 from priortab.report.blocks import Answer
 from priortab.report.gene_words import RATE

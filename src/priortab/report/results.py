@@ -9,12 +9,12 @@ import pandas as pd
 
 from priortab.analysis.genes.table import leading_genes
 from priortab.analysis.importance import TOP
-from priortab.analysis.significance import MAX_FDR
 from priortab.config.variants import Variant
 from priortab.data.cohort import Cohort, CohortFacts
 from priortab.data.features import shown_names
 from priortab.evaluation.comparison import learned_from_features
 from priortab.evaluation.metrics import METRICS
+from priortab.evaluation.significance import MAX_FDR
 from priortab.findings import Finding
 from priortab.io.account import ProcessingLog
 from priortab.report.protocol import Protocol

@@ -8,12 +8,12 @@ from priortab.analysis.genes.comparisons import Units
 from priortab.analysis.genes.ranking import Ranking, best_first
 from priortab.analysis.genes.replication import cohort_effects, replicated_rankings
 from priortab.analysis.importance import top_size
-from priortab.analysis.significance import MAX_FDR, false_discovery_rate
 from priortab.data.cohort import Cohort
 from priortab.data.features import shown_names
 from priortab.data.profiles import CLIP, dense, moments
 from priortab.data.splits import thin
 from priortab.evaluation.design import design_of
+from priortab.evaluation.significance import MAX_FDR, false_discovery_rate
 
 MIN_HALVES, MAX_HALVES = 10, 50
 MAX_WORK = 2e10  # multiplications for the halves, unless that leaves too few

@@ -8,9 +8,9 @@ import pandas as pd
 from priortab.analysis.genes.association import associations
 from priortab.analysis.genes.comparisons import Units
 from priortab.analysis.genes.ranking import best_first, rankings
-from priortab.analysis.significance import MAX_FDR, false_discovery_rate
 from priortab.data.cohort import Cohort
 from priortab.data.features import shown_names
+from priortab.evaluation.significance import MAX_FDR, false_discovery_rate
 
 COLUMNS = ["treatment", "gene", "rank", "direction", "effect", "p_value", "fdr", "fdr_overall", "significant"]
 COLUMNS += ["modality", "feature"]

@@ -17,10 +17,10 @@ from priortab.analysis.genes.ranking import Ranking, rankings
 from priortab.analysis.genes.replication import cohort_effects
 from priortab.analysis.genes.table import strongest_tests
 from priortab.analysis.pathways.sets import KEYS, MeasuredSets
-from priortab.analysis.significance import MAX_FDR, false_discovery_rate
 from priortab.data.arrays import FloatMatrix
 from priortab.data.cohort import Cohort
 from priortab.data.profiles import CLIP, blocks, dense, moments
+from priortab.evaluation.significance import MAX_FDR, false_discovery_rate
 
 COLUMNS = [*KEYS, "direction", "effect", "p_value", "fdr", "leading_genes", "size", "stands_out"]
 COLUMNS += ["competitive_p_value", "folded_into", "contrast", "modality"]

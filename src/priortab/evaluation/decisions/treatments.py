@@ -11,11 +11,11 @@ from priortab.evaluation.decisions.intervals import Z, wilson
 from priortab.evaluation.decisions.rule import judged_classes
 from priortab.evaluation.intervals import DEPENDENCE
 from priortab.evaluation.samples import centre_within
+from priortab.evaluation.significance import MAX_FDR, false_discovery_rate
 from priortab.tasks import Task
 
 COLUMNS = ["treatment", "samples", "metric", "value", "low", "high", "p_value", "fdr", "verdict"]
 CHANCE = {"pearson": 0.0, "auroc": 0.5, "c_index": 0.5}
-MAX_FDR = 0.05
 
 
 class Score(NamedTuple):
@@ -31,8 +31,6 @@ def treatment_verdicts(table: pd.DataFrame, task: Task) -> pd.DataFrame:
     The verdict is "better" than chance at a false discovery rate of 5% over the treatments, "no gain" if the whole
     interval is too low to matter, "too few" or "unclear".
     """
-    from scipy.stats import false_discovery_control  # slow to import
-
     metric = "pearson" if task.is_continuous else "c_index" if task.is_censored else "auroc"
     score = _correlation if task.is_continuous else _concordance
     lines = [
@@ -41,7 +39,7 @@ def treatment_verdicts(table: pd.DataFrame, task: Task) -> pd.DataFrame:
         for name, rows in table.groupby("treatment")
     ]
     found = pd.DataFrame(lines).assign(metric=metric)
-    found["fdr"] = false_discovery_control(found["p_value"].fillna(1.0))
+    found["fdr"] = false_discovery_rate(found["p_value"].to_numpy(float))
     verdicts = {
         "too few": (found["groups"] < MIN_HELD_OUT) | found["low"].isna(),
         "better": (found["fdr"] <= MAX_FDR) & (found["low"] > CHANCE[metric]),

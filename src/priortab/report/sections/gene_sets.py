@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from priortab.analysis.enrichment import GENE_LIST
-from priortab.analysis.significance import MAX_FDR
+from priortab.evaluation.significance import MAX_FDR
 from priortab.models.registry import MODELS
 from priortab.report.blocks import Block, Table
 from priortab.report.gene_words import RATE, noise_warning, why_unconfirmed

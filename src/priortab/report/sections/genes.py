@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from priortab.analysis.importance import TOP, top_size
-from priortab.analysis.significance import MAX_FDR
+from priortab.evaluation.significance import MAX_FDR
 from priortab.report import drawing, gene_words, words
 from priortab.report.blocks import Block, Figure, Formatted, Table, Text
 from priortab.report.heat_map import draw_heat_map

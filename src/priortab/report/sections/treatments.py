@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from priortab.analysis.significance import MAX_FDR
 from priortab.evaluation.decisions.treatments import CHANCE
+from priortab.evaluation.significance import MAX_FDR
 from priortab.report import drawing, words
 from priortab.report.blocks import Block, Figure, Table, Text, number
 from priortab.report.decisions import figures, percent, pick_outcome, points, with_interval
