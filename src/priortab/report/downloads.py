@@ -12,6 +12,7 @@ from priortab.data.export import write_tsv
 from priortab.report.blocks import Table
 
 MAX_CELLS = 800_000  # of one download, which then adds up to 3 MB; every human gene fits
+LONG_ROWS = 5000  # longer tables, which are of genes or gene sets, get four digits in place of six
 
 
 class Download(NamedTuple):
@@ -32,7 +33,7 @@ def download(table: Table) -> Download:
     """Pack a table as tab-separated text, with a label that says how much of it is there."""
     whole = plain_frame(table) if table.data is None else table.data
     kept, text = whole.head(MAX_CELLS // max(whole.shape[1], 1)), io.StringIO()
-    write_tsv(kept, text)
+    write_tsv(kept, text, digits=4 if len(kept) > LONG_ROWS else 6)
     label = "TSV"
     if len(kept) < len(whole):
         label += f", first {len(kept):,} of {len(whole):,} rows"
