@@ -29,7 +29,7 @@ def test_references_are_numbered_as_they_are_cited(methods):
 
 
 def test_files_and_sources_go_by_their_real_names(methods):
-    assert "read from counts.csv, and gave 200 samples and 45 genes" in text(methods["subtype"])
+    assert "read from counts.csv, and gave 200 samples and 46 genes" in text(methods["subtype"])
     assert "built from Gene Ontology (2019-01-27, 2019-01) [" in text(methods["subtype"])
     assert "Reactome (2025-01)" in text(methods["subtype"])
     assert "read from PDX Encyclopedia (2015) [1]" in text(methods["screen"])

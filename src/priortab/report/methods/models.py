@@ -88,6 +88,12 @@ def _tuning(experiment: Experiment) -> Iterator[str]:
             f"the networks ({joined(networks)}) were trained on all training samples without early stopping, and "
             "their scores were calibrated by cross-fitting on halves of those samples"
         )
+    solved = [name for name in _whose_fits_have(experiment, r"least_squares=[0.]*[1-9]") if name in networks]
+    if solved and not experiment.is_screen:
+        yield (
+            f"beyond the published methods, a few first-layer units of {joined(solved)} were then solved by ridge "
+            "regression on that layer's inputs"
+        )
     choices = [f"penalties or stopping points of {joined(validated)}"] if validated else []
     if search["trials"] > 1:
         pruned = " with pruning" if search["pruning"] else ""
