@@ -36,6 +36,21 @@ from priortab.priors.references import Reference
 PACKAGE = ROOT / "src" / "priortab"
 
 
+def add_shared_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options of every benchmark that fits models on cached cohorts."""
+    add = parser.add_argument
+    add("--repeats", type=int, default=2, help="of five folds")
+    add("--data", type=Path, default=ROOT.parent / "shared" / "data")
+    add(
+        "--results",
+        type=Path,
+        help="a results folder with graphs/core and gene_sets/go.gmt; without it, no prior",
+    )
+    add("--cache", type=Path, default=ROOT / "results" / "benchmark")
+    add("--stale", action="store_true", help="reuse fits that older code made")
+    add("--each", action="store_true", help="also print each task's scores")
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add = parser.add_argument
@@ -46,18 +61,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--suite", choices=SUITES, default="cohorts")
     add("--tasks", default="", help="a regular expression for the tasks' names")
     add("--every", type=int, default=1, help="take every Nth task")
-    add("--repeats", type=int, default=2, help="of five folds")
     add("--folds", type=int, default=5, help="fit only the first N folds of each repeat")
     add("--rows", type=int, help="learn from only this many training rows")
-    add("--data", type=Path, default=ROOT.parent / "shared" / "data")
-    add(
-        "--results",
-        type=Path,
-        help="a results folder with graphs/core and gene_sets/go.gmt; without it, no prior",
-    )
-    add("--cache", type=Path, default=ROOT / "results" / "benchmark")
-    add("--stale", action="store_true", help="reuse fits that older code made")
-    add("--each", action="store_true", help="also print each task's scores")
+    add_shared_options(parser)
     return parser.parse_args()
 
 

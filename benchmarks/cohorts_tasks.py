@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priortab.config.cohorts import CohortSettings, Translation
 from priortab.config.datasets import parse_dataset
 from priortab.config.outcomes import CohortConfig
 from priortab.data.cohort import Cohort
@@ -171,6 +172,19 @@ class Shelf:
         dataset = {"reader": "gdsc", "expression": expression} if suite == "gdsc" else {"reader": "pdxe"}
         outcome = {"task": "regression", "target": "ln_ic50" if suite == "gdsc" else "best_average_response"}
         return Task(f"{suite}_{name}", f"{suite}_{name}", suite, dataset, outcome, part)
+
+
+def cohort_settings(tasks: list[Task]) -> dict[str, CohortSettings]:
+    """Return what joining these tasks' cohorts needs to know of each."""
+    return {
+        task.study: CohortSettings(
+            origin=task.study,
+            identifiers="hgnc",
+            overrides={"target": task.outcome["target"]},
+            translation=Translation(),
+        )
+        for task in tasks
+    }
 
 
 @cache

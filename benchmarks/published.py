@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cohorts import cached, draw, fit_model
+from cohorts import add_shared_options, cached, draw, fit_model
 from cohorts_summary import measure, summarise
 from cohorts_tasks import Shelf, Task
 from priortab.config.published import find_published
@@ -20,7 +20,6 @@ from priortab.data.cohort import Cohort
 from priortab.data.genes import GeneTable
 from priortab.evaluation.published import own_fits
 from priortab.models.reference_checks import check_reference
-from priortab.paths import ROOT
 from priortab.priors.references import Reference
 from priortab.sources.catalogue import catalogue
 from priortab.sources.published.alignment import PublishedWeights, align_published
@@ -34,17 +33,7 @@ MSIGDB_STAND_IN = "gene_sets/msigdb_7.5.1_c2_cgp.gmt.gz"
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    add = parser.add_argument
-    add("--repeats", type=int, default=2, help="of five folds")
-    add("--data", type=Path, default=ROOT.parent / "shared" / "data")
-    add(
-        "--results",
-        type=Path,
-        help="a results folder with graphs/core and gene_sets/go.gmt; without it, no prior",
-    )
-    add("--cache", type=Path, default=ROOT / "results" / "benchmark")
-    add("--stale", action="store_true", help="reuse fits that older code made")
-    add("--each", action="store_true", help="also print each task's scores")
+    add_shared_options(parser)
     return parser.parse_args()
 
 

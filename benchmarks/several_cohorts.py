@@ -17,9 +17,8 @@ import pandas as pd
 import priortab
 from cohorts_rivals import plain_ridge
 from cohorts_summary import measure, summarise
-from cohorts_tasks import Shelf, Task
+from cohorts_tasks import Shelf, Task, cohort_settings
 from measuring import peak_mb
-from priortab.config.cohorts import CohortSettings, Translation
 from priortab.config.datasets import parse_dataset
 from priortab.config.outcomes import CohortConfig
 from priortab.config.splits import SplitsConfig
@@ -50,15 +49,7 @@ def pooled(shelf: Shelf, family: list[Task]) -> Cohort:
     """Join a family as an experiment would. Patients that two cohorts share are kept out of training."""
     genes = str(shelf.data / "example" / "hgnc.tsv.gz")
     datasets = {task.study: build_dataset(parse_dataset(task.dataset), {}, genes) for task in family}
-    settings = {
-        task.study: CohortSettings(
-            origin=task.study,
-            identifiers="hgnc",
-            overrides={"target": task.outcome["target"]},
-            translation=Translation(),
-        )
-        for task in family
-    }
+    settings = cohort_settings(family)
     shared = CohortConfig(**family[0].outcome, group="sample", accept=["shared_patients"])
     return pool_cohorts(datasets, shared, settings, None, None)[0]
 

@@ -15,8 +15,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import balanced_accuracy_score, brier_score_loss, roc_auc_score
 
-from cohorts_tasks import Shelf, Task
-from priortab.config.cohorts import CohortSettings, Translation
+from cohorts_tasks import Shelf, Task, cohort_settings
 from priortab.config.datasets import parse_dataset
 from priortab.config.decisions import DecisionsConfig
 from priortab.config.outcomes import CohortConfig
@@ -50,15 +49,7 @@ def fit_joint(tasks: list[Task], datasets: dict[str, Dataset], genes: GeneTable)
         dataset = datasets[tasks[0].study]
         cohort = make_cohort(dataset, config, None, tasks[0].study)[0]
     else:
-        settings = {
-            task.study: CohortSettings(
-                origin=task.study,
-                identifiers="hgnc",
-                overrides={"target": task.outcome["target"]},
-                translation=Translation(),
-            )
-            for task in tasks
-        }
+        settings = cohort_settings(tasks)
         cohort = pool_cohorts({name: datasets[name] for name in settings}, config, settings, None, None)[0]
         dataset = pooled_dataset(cohort)
     split = split_cohort(cohort, SplitsConfig(), FINAL)[0]
