@@ -7,7 +7,7 @@ from scipy import sparse, stats
 
 from cohorts import cohort_of
 from planted import outcome
-from priortab.analysis.pathways.activity import cohort_activity, ssgsea_by_gseapy, ssgsea_by_sums
+from priortab.analysis.pathways.activity import WEIGHT, cohort_activity, ssgsea
 from priortab.analysis.pathways.leaders import running_sums
 from priortab.analysis.pathways.sets import MeasuredSets
 from priortab.analysis.pathways.table import leading_sets, pathway_table
@@ -158,10 +158,20 @@ def test_sets_with_no_measured_or_varying_gene_give_empty_tables():
     assert cohort_activity(cohort, sets_of(cohort, {"other": list("abcdef")})).empty
 
 
+def ssgsea_by_gseapy(values, sets):
+    import gseapy
+
+    samples = [f"sample {number}" for number in range(len(values))]
+    frame = pd.DataFrame(values.T, [f"G{gene}" for gene in range(values.shape[1])], samples)
+    members = {f"set {row}": frame.index[sets.members(row)].tolist() for row in range(len(sets))}
+    result = gseapy.ssgsea(frame, members, min_size=1, max_size=len(frame), weight=WEIGHT, threads=1).res2d
+    return result.pivot(index="Name", columns="Term", values="ES").loc[samples, list(members)].to_numpy(float)
+
+
 def test_the_sums_give_gseapys_scores_even_with_ties():
     cohort = two_classes()
     values, sets = cohort.matrix[:5].round(1).clip(0).astype(float), sets_of(cohort)
-    np.testing.assert_allclose(ssgsea_by_sums(values, sets), ssgsea_by_gseapy(values, sets), atol=1e-6)
+    np.testing.assert_allclose(ssgsea(values, sets), ssgsea_by_gseapy(values, sets), atol=1e-6)
 
 
 def test_activity_follows_the_planted_set_and_is_missing_where_its_genes_are():

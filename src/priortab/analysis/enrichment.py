@@ -54,10 +54,12 @@ def enrich_lists(
     return tests, pd.DataFrame(sizes, columns=["library", "sets", "testable"])
 
 
-def enrich(top: Sequence[str], background: list[str], sets: Mapping[str, list[int]]) -> pd.DataFrame:
+def enrich(top: Sequence[str], background: list[str], sets: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """Run gseapy's hypergeometric test of each set with a top gene. Sets hold positions in `background`."""
     chosen = set(np.flatnonzero(pd.Index(background).isin(top)).tolist())
-    hits = {name: found for name, genes in sets.items() if (found := sorted(chosen.intersection(genes)))}
+    hits = {
+        name: found for name, genes in sets.items() if (found := sorted(chosen.intersection(genes.tolist())))
+    }
     if not hits:
         return pd.DataFrame(columns=COLUMNS[2:])
     import gseapy  # slow to import

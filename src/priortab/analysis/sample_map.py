@@ -9,6 +9,7 @@ from priortab.data.checks.linear import explained_share
 from priortab.data.cohort import Cohort
 from priortab.io.columns import as_classes, is_numeric
 from priortab.io.roles import has_role
+from priortab.models.solver import principal_axes
 
 COMPONENTS = 5
 # Among the columns of the sheet, the name of the outcome, and what starts that of a measure of quality.
@@ -51,25 +52,28 @@ def principal_components(cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     They are those of the z-scores of the most variable features. A modality needs two components to be listed.
     """
-    import scanpy  # slow to import
-
     assert cohort.matrix is not None
     names, places, shares = [f"PC{number + 1}" for number in range(COMPONENTS)], [], []
     for modality, columns in cohort.features.groupby("modality", sort=False).indices.items():
         profiles = variable_profiles(cohort.matrix[:, columns[0] : columns[-1] + 1])
         if (count := min(COMPONENTS, len(profiles) - 1, profiles.shape[1])) < 2:
             continue
-        points = scanpy.AnnData(profiles.astype(float))
-        scanpy.pp.pca(points, count, svd_solver="arpack" if count < profiles.shape[1] else "full")
-        scores = pd.DataFrame(points.obsm["X_pca"].astype(float).round(3), columns=names[:count])
-        places.append(scores.assign(sample=samples_of(cohort), modality=modality))
-        shares += [
-            (modality, *pair)
-            for pair in zip(names, points.uns["pca"]["variance_ratio"].tolist(), strict=False)
-        ]
+        scores, variances = _leading_components(profiles, count)
+        frame = pd.DataFrame(scores.round(3), columns=names[:count])
+        places.append(frame.assign(sample=samples_of(cohort), modality=modality))
+        shares += [(modality, *pair) for pair in zip(names, variances.tolist(), strict=False)]
     table = pd.concat(places, ignore_index=True) if places else pd.DataFrame()
-    variances = pd.DataFrame(shares, columns=["modality", "component", "variance"])
-    return table.reindex(columns=["sample", "modality", *names]), variances
+    explained = pd.DataFrame(shares, columns=["modality", "component", "variance"])
+    return table.reindex(columns=["sample", "modality", *names]), explained
+
+
+def _leading_components(profiles: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return (samples, count) scores and their shares of the variance. Each axis's largest loading is positive."""
+    profiles = profiles - profiles.mean(axis=0)
+    axes = principal_axes(profiles)[:, :count]
+    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    scores = np.pad((profiles @ axes).astype(float), ((0, 0), (0, count - axes.shape[1])))
+    return scores, np.square(scores).sum(axis=0) / (np.square(profiles).sum(dtype=float) or 1)
 
 
 def component_associations(sample_map: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:

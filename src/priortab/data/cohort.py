@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -107,13 +108,13 @@ class Cohort:
     def treatment_drugs(self) -> np.ndarray:
         return treatment_drug_matrix(self.treatments)
 
-    @property
+    @cached_property
     def genes(self) -> tuple[np.ndarray, list[str]]:
         """Each feature's position among the distinct genes, and those genes. One with no gene stands for itself."""
         position, genes = pd.factorize(
             self.features["gene"].mask(self.features["gene"] == "", self.features["feature"])
         )
-        return position, list(genes)
+        return position, genes.tolist()
 
     @property
     def modalities(self) -> dict[str, slice]:

@@ -116,7 +116,7 @@ class GeneTable:
                 break
             keys = written.iloc[left] if key_of is None else upper.iloc[left].map(key_of)
             lookup = look_up(keys)
-            fits = keys.isin(lookup.keys()).to_numpy()
+            fits = np.fromiter(map(lookup.__contains__, keys.tolist()), bool, len(keys))
             gene[left[fits]], kinds[left[fits]] = [lookup[key] for key in keys[fits]], kind
             left = left[~fits]
         found = pd.DataFrame({"gene": gene, "kind": kinds}, index=written.index)
@@ -161,7 +161,7 @@ class GeneTable:
 
 @lru_cache(maxsize=2)
 def _read(path: Path, version: tuple[int, ...]) -> GeneTable:
-    table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False, usecols=lambda name: name in COLUMNS)
+    table = pd.read_csv(path, sep="\t", dtype=object, na_filter=False, usecols=lambda name: name in COLUMNS)
     if absent := [name for name in COLUMNS if name not in table]:
         raise InputError(
             f'{path.name} has no column "{absent[0]}"; '

@@ -16,13 +16,16 @@ from priortab.io.orientation import is_row_numbers
 
 # So few columns that are not genes are unlike measurements, such as age and weight, with no library size.
 FEW_FEATURES = 200
+MAX_LOOKED_UP = 5000  # names, which tell the share of genes to within a hundredth
 NEITHER_SPECIES = r"ENS(?!MUS)[A-Z]{3,4}G\d+.*"
 
 
 def likely_identifiers(labels: pd.DataFrame, genes: GeneTable | None, assume_human: bool) -> str:
     if genes is None:
         return "none"
-    columns = [labels[name] for name in naming_columns(labels)]
+    names = naming_columns(labels)
+    drawn = labels.sample(MAX_LOOKED_UP, random_state=0) if len(labels) > MAX_LOOKED_UP else labels
+    columns = [drawn[name] for name in names]
     has_groups = [column.str.contains(";", regex=False).any() for column in columns]
     found = [
         by_member(genes.explain, column) if grouped else genes.explain(column)
@@ -35,7 +38,7 @@ def likely_identifiers(labels: pd.DataFrame, genes: GeneTable | None, assume_hum
         return "hgnc" if human >= needed else "none"
     if any(column.str.fullmatch(NEITHER_SPECIES).mean() > 0.5 for column in columns):
         return "as_is"
-    leading = [column.str.partition(";")[0] for column in columns if not is_row_numbers(column)]
+    leading = [drawn[name].str.partition(";")[0] for name in names if not is_row_numbers(labels[name])]
     is_other = any(map(looks_like_another_species, leading))
     if (is_other or human < needed) and max(map(mouse_share, leading), default=0) >= needed:
         return "mouse"

@@ -32,19 +32,23 @@ class Profiles:
     def __getitem__(self, samples: np.ndarray) -> np.ndarray:
         """Return (samples, columns) z-scores, clipped. A missing value gets the training mean."""
         values = dense(self.raw(samples))
-        values -= self.mean
-        values *= np.divide(1, self.std, out=np.zeros_like(self.std), where=self.std > 0)
-        values[np.isnan(values)] = 0
-        return np.clip(values, -CLIP, CLIP, out=values)
+        inverse = np.divide(1, self.std, out=np.zeros_like(self.std), where=self.std > 0)
+        for block in blocks(len(values), self.width, CACHED_VALUES):
+            part = values[block]
+            part -= self.mean
+            part *= inverse
+            part[np.isnan(part)] = 0
+            np.clip(part, -CLIP, CLIP, out=part)
+        return values
 
 
 def dense(values: FloatMatrix) -> np.ndarray:
     return np.ascontiguousarray(values.toarray() if sparse.issparse(values) else values, dtype=np.float32)  # type: ignore[union-attr]
 
 
-def blocks(count: int, width: int) -> Iterator[slice]:
-    """Cut `count` rows into slices that are each small enough to hold densely."""
-    step = max(1, BLOCK_VALUES // max(width, 1))
+def blocks(count: int, width: int, most: int = BLOCK_VALUES) -> Iterator[slice]:
+    """Cut `count` rows into slices of about `most` values; by default, as many as can be held densely."""
+    step = max(1, most // max(width, 1))
     return (slice(start, start + step) for start in range(0, count, step))
 
 
@@ -52,18 +56,21 @@ def moments(matrix: FloatMatrix, samples: np.ndarray) -> tuple[np.ndarray, np.nd
     """Compute each feature's mean and standard deviation over `samples`, leaving out missing values."""
     seen, total, squares = np.zeros((3, matrix.shape[1]))
     is_sparse = sparse.issparse(matrix)
-    for block in blocks(len(samples), matrix.shape[1] * (1 if is_sparse else BLOCK_VALUES // CACHED_VALUES)):
+    for block in blocks(len(samples), matrix.shape[1], BLOCK_VALUES if is_sparse else CACHED_VALUES):
         values = matrix[samples[block]].astype(np.float64)
+        seen += values.shape[0]
         if is_sparse:
             missing = np.isnan(values.data)
-            seen += values.shape[0] - np.bincount(values.indices[missing], minlength=matrix.shape[1])
+            seen -= np.bincount(values.indices[missing], minlength=matrix.shape[1])
             values.data[missing] = 0
-        else:
-            is_seen = np.isfinite(values)
-            seen += is_seen.sum(axis=0)
-            values[~is_seen] = 0
-        total += values.sum(axis=0)
-        squares += (values * values).sum(axis=0)
+            total += values.sum(axis=0)
+            squares += (values * values).sum(axis=0)
+            continue
+        if (missing := ~np.isfinite(values)).any():
+            seen -= missing.sum(axis=0)
+            values[missing] = 0
+        total += np.ones(len(values)) @ values
+        squares += np.einsum("ij,ij->j", values, values)
     mean = total / np.maximum(seen, 1)
     std = np.sqrt(np.maximum(squares / np.maximum(seen, 1) - mean**2, 0))
     std[std <= 1e-6 * np.abs(mean)] = 0  # rounding, not variation

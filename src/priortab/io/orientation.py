@@ -163,7 +163,7 @@ def _annotate(matrix: Matrix, written: pd.DataFrame, what: str, file: MatrixFile
 
 
 def is_row_numbers(labels: pd.Series) -> bool:
-    return any(labels.tolist() == [str(i + start) for i in range(len(labels))] for start in (0, 1))
+    return any(all(label == str(i) for i, label in enumerate(labels, start)) for start in (0, 1))
 
 
 def _samples_in(numbers: Numbers, genes: Genes | None, known: Collection[str], usual: str = "") -> str | None:

@@ -18,6 +18,9 @@ class Inputs:
     target: np.ndarray  # as in Rows; standardised in regression
     group: np.ndarray  # (rows,) rows of one group are held out together
     cohort: np.ndarray | None = None  # (rows,) numbers, in a fit on several cohorts
+    fixed: np.ndarray | None = (
+        None  # (all samples of `profiles`, columns): a network's `fixed_part` of these rows
+    )
 
     def __len__(self) -> int:
         return len(self.sample)

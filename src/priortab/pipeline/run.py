@@ -28,6 +28,7 @@ from priortab.stages.files import EXPERIMENT
 from priortab.stages.loading import load_settings
 
 STOPPED = "The run was stopped before any job:\n"
+FEW_JOBS, ANALYSIS_LIBRARIES = 10, ["gseapy"]  # it brings scipy.stats and matplotlib
 NO_GPU_SEARCH = "With --jobs beside --cores, no GPU is looked for; give --cores alone."
 
 
@@ -98,10 +99,7 @@ class Run:
         if jobs:
             put_aside(self.plan.settings, self.remade, _outputs(jobs) - self.remade)
         if host.is_local and not host.is_module:  # another workflow's scripts start plainly
-            fits = [self.plan.job(job.wildcards) for job in pending if job.wildcards.get("variant")]
-            start_jobs_warm(
-                ["torch"] if any(MODELS[fit.variant_config.model].network for fit in fits) else []
-            )
+            start_jobs_warm(self._shared_libraries(pending))
 
     def end(self, succeeded: bool) -> None:
         """Close the record. After a failure, report what finished, and repeat each cause on the console."""
@@ -117,6 +115,12 @@ class Run:
             say_last(f"Failed: {log}: {cause}")
         if not succeeded:
             say_last("Finished work is kept. The same command resumes the run.")
+
+    def _shared_libraries(self, pending: list[PlannedJob]) -> list[str]:
+        """List the slow imports that several of these jobs would each make."""
+        fits = [self.plan.job(job.wildcards) for job in pending if job.wildcards.get("variant")]
+        models = dict.fromkeys(MODELS[fit.variant_config.model].module for fit in fits)
+        return [*models, *(ANALYSIS_LIBRARIES if len(pending) > FEW_JOBS else [])]
 
     def _check_memory(self, pending: list[PlannedJob]) -> None:
         """Refuse variants that are too large for a cohort whose estimates this run does not make again."""

@@ -53,7 +53,7 @@ def whitened(vectors: np.ndarray) -> np.ndarray:
 
     The fewer the genes, the less is done, since whitening as few genes as dimensions would erase their likeness.
     """
-    variances, axes = np.linalg.eigh(vectors.T.astype(np.float64) @ vectors / len(vectors))
+    variances, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64) / len(vectors))
     variances += variances.mean() * len(axes) / len(vectors) + 1e-12
-    vectors = vectors @ (axes / np.sqrt(variances)) @ axes.T
-    return (vectors / (np.sqrt(np.mean(vectors**2)) or 1.0)).astype(np.float32)
+    vectors = vectors @ (axes / np.sqrt(variances) @ axes.T).astype(np.float32)
+    return vectors / (np.sqrt(np.mean(vectors**2)) or 1.0)

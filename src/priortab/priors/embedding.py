@@ -32,7 +32,8 @@ class Embedding:
         found = positions >= 0
         vectors = np.zeros((len(positions), self.vectors.shape[1]), np.float32)
         if found.sum() > 1:
-            centred = self.vectors[positions[found]] - self.vectors[positions[found]].mean(axis=0)
+            centred = self.vectors[positions[found]]
+            centred -= centred.mean(axis=0)
             # Each node gets the same length: otherwise the best-studied genes would get the largest weights.
             vectors[found] = centred / np.maximum(np.sqrt(np.mean(centred**2, axis=1, keepdims=True)), 1e-12)
         return vectors

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,8 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from priortab.data.arrays import load_arrays, save_arrays
 from priortab.errors import InputError
 from priortab.io.text import decoding
+from priortab.runtime.cache import cached
 
 WEIGHT = re.compile(r",[\d.]+$")  # some of Enrichr's libraries write "TP53,1.0"
 
@@ -65,18 +68,25 @@ def unique_names(sets: Iterable[GeneSet]) -> list[GeneSet]:
 class Library(Mapping[str, list[str]]):
     """Gene sets by name. GO has over a million members, so they are held as a sparse matrix, (sets, genes)."""
 
-    def __init__(self, names: Iterable[str], members: pa.ListArray) -> None:
-        coded = members.flatten().dictionary_encode()
-        self.names, self.genes = pd.Index(names), pd.Index(coded.dictionary.to_pylist())
-        starts = np.r_[0, np.cumsum(members.value_lengths().to_numpy())]
-        entries = np.ones(len(coded), bool), coded.indices.to_numpy(), starts
-        self.membership = sparse.csr_array(entries, shape=(len(self.names), len(self.genes)))
+    def __init__(self, names: Iterable[str], genes: Iterable[str], membership: sparse.csr_array) -> None:
+        self.names, self.genes, self.membership = pd.Index(names), pd.Index(genes), membership
 
     @classmethod
     def of(cls, sets: Mapping[str, Sequence[str]]) -> "Library":
         if isinstance(sets, Library):
             return sets
-        return cls(sets, pa.array(list(map(list, sets.values())), pa.list_(pa.string())))
+        return cls.of_lists(list(sets), pa.array(list(map(list, sets.values())), pa.list_(pa.string())))
+
+    @classmethod
+    def of_lists(cls, names: list[str], members: pa.ListArray) -> "Library":
+        coded = members.flatten().dictionary_encode()
+        starts = np.r_[0, np.cumsum(members.value_lengths().to_numpy())].astype(np.int32)
+        entries = np.ones(len(coded), bool), coded.indices.to_numpy(), starts
+        return cls(
+            names,
+            coded.dictionary.to_pylist(),
+            sparse.csr_array(entries, (len(names), len(coded.dictionary))),
+        )
 
     def __getitem__(self, name: str) -> list[str]:
         row, starts = self.names.get_loc(name), self.membership.indptr
@@ -90,9 +100,17 @@ class Library(Mapping[str, list[str]]):
 
 
 def read_gmt(path: str | Path) -> Library:
-    """Read a file that `write_gmt` wrote."""
-    lines = pc.split_pattern(pa.array(Path(path).read_bytes().splitlines(), pa.string()), "\t")
-    return Library(pc.list_element(lines, 0).to_pylist(), pc.list_slice(lines, 2))
+    """Read a file that `write_gmt` wrote. Many jobs do, so its matrix is kept in the user's cache."""
+
+    def make(folder: Path) -> None:
+        lines = pc.split_pattern(pa.array(Path(path).read_bytes().splitlines(), pa.string()), "\t")
+        library = Library.of_lists(pc.list_element(lines, 0).to_pylist(), pc.list_slice(lines, 2))
+        save_arrays(folder / "sets.safetensors", {"membership": library.membership})
+        (folder / "names.json").write_text(json.dumps([library.names.tolist(), library.genes.tolist()]))
+
+    folder = cached("libraries", [path], None, make)
+    names, genes = json.loads((folder / "names.json").read_bytes())
+    return Library(names, genes, load_arrays(folder / "sets.safetensors")["membership"])
 
 
 def write_gmt(sets: Iterable[GeneSet], path: str | Path) -> None:

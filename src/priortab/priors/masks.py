@@ -1,7 +1,6 @@
 """Masks from gene sets: which genes each unit of sTabNet's sparse layer sees."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -14,21 +13,26 @@ from priortab.priors.gene_sets import Library
 
 def measured_sets(
     gene_sets: Mapping[str, Sequence[str]], genes: Sequence[str], min_size: int, max_size: int
-) -> dict[str, list[int]]:
+) -> dict[str, np.ndarray]:
     """Find each set's positions in `genes`. Sizes count measured genes, and equal sets take the first name."""
     library = Library.of(gene_sets)
     position = {gene: index for index, gene in enumerate(genes)}
-    columns = np.array([position.get(gene, -1) for gene in library.genes], int)
+    columns = np.array([position.get(gene, -1) for gene in library.genes.tolist()], int)
     measured = sparse.csr_array(library.membership @ indicator(columns, len(genes)))
-    sizes, whole = np.diff(measured.indptr), np.diff(library.membership.indptr).tolist()
-    kept, names = np.flatnonzero((sizes >= min_size) & (sizes <= max_size)).tolist(), library.names.tolist()
+    sizes, whole = np.diff(measured.indptr), np.diff(library.membership.indptr)
+    kept = np.flatnonzero((sizes >= min_size) & (sizes <= max_size))
     # The smaller the whole set, the more specific the name.
-    kept.sort(key=lambda row: (whole[row], names[row]))
-    measured, distinct = measured[kept].sorted_indices(), dict[tuple[int, ...], str]()
-    members, starts = measured.indices.tolist(), measured.indptr.tolist()
-    for row, start, end in zip(kept, starts, starts[1:], strict=False):
-        distinct.setdefault(tuple(members[start:end]), names[row])
-    return {name: list(positions) for positions, name in distinct.items()}
+    kept = kept[library.names[kept].argsort()]
+    kept = kept[np.argsort(whole[kept], kind="stable")]
+    measured, starts = measured[kept].sorted_indices(), np.cumsum(sizes[kept])
+    sets, seen = {}, set()
+    for name, positions in zip(
+        library.names[kept].tolist(), np.split(measured.indices, starts), strict=False
+    ):
+        if (key := positions.tobytes()) not in seen:
+            seen.add(key)
+            sets[name] = positions
+    return sets
 
 
 def gene_set_mask(
@@ -52,10 +56,11 @@ def gene_set_mask(
 def random_mask(genes: int, units: int, units_per_gene: int, seed: int) -> sparse.csr_array:
     """Draw a membership that knows nothing about the genes: each joins the same number of units."""
     chosen = np.random.default_rng(seed).random((genes, units)).argsort(axis=1)[:, :units_per_gene]
-    return sparse.csr_array(membership_of(chosen.tolist(), units).T)
+    return sparse.csr_array(membership_of(list(chosen), units).T)
 
 
-def membership_of(sets: Sequence[Sequence[int]], genes: int) -> sparse.csr_array:
+def membership_of(sets: Sequence[np.ndarray], genes: int) -> sparse.csr_array:
+    """Return the (genes, sets) membership of sets of positions."""
     indptr = np.cumsum([0, *map(len, sets)])
-    entries = np.ones(indptr[-1], np.uint8), np.fromiter(chain.from_iterable(sets), int, indptr[-1]), indptr
+    entries = np.ones(indptr[-1], np.uint8), np.concatenate([np.zeros(0, int), *sets]), indptr
     return sparse.csc_array(entries, shape=(genes, len(sets))).tocsr()

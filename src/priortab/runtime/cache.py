@@ -10,13 +10,14 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import xxhash
 from platformdirs import user_cache_dir
 
 from priortab.paths import OUTDATED
 from priortab.progress import log as console
-from priortab.runtime.files import atomic_write, sha256
+from priortab.runtime.files import atomic_write, checksum, sha256
 
-INDEX = ".checksums.json"
+INDEX = ".xxh3.json"  # its name is part of each key, so that other checksums get other folders
 REMEMBERED_BYTES = 20_000_000  # a smaller file is quicker to read again than to look up
 
 
@@ -43,7 +44,7 @@ def _scratch() -> TemporaryDirectory[str]:
 def cached(kind: str, inputs: Iterable[str | Path], settings: object, make: Callable[[Path], None]) -> Path:
     """Return the folder that `make` fills. It is made only for new contents or settings, or if it was damaged."""
     is_intact = cache(_is_intact)
-    folder = cache_path(kind, digest_of([[digest(path) for path in inputs], settings]), is_intact)
+    folder = cache_path(kind, digest_of([[digest(path) for path in inputs], settings, INDEX]), is_intact)
     if is_intact(folder):
         return folder
     if folder.exists() and not _is_intact(folder):
@@ -93,7 +94,7 @@ def digest_of(plain: object) -> str:
 
 
 def _checksums(folder: Path) -> dict[str, str]:
-    return {file.name: sha256(file) for file in folder.glob("[!.]*")}
+    return {file.name: checksum(file, xxhash.xxh3_128) for file in folder.glob("[!.]*")}
 
 
 def _is_intact(folder: Path) -> bool:

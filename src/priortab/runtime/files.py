@@ -1,16 +1,21 @@
 """Checksums of files, and writes that happen whole or not at all."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 
 def sha256(path: Path) -> str:
     """Return a file's SHA-256, as `sha256sum` prints it."""
+    return checksum(path, hashlib.sha256)
+
+
+def checksum(path: Path, algorithm: Callable[[], Any]) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 @contextmanager

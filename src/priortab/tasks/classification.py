@@ -27,7 +27,9 @@ class Classification(Task):
     has_classes = True
 
     def loss(self, scores: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray]:
-        logs, rows = scipy.special.log_softmax(scores, axis=1), np.arange(len(target))
+        # SciPy's log_softmax takes longer to check its arguments than a batch takes to score.
+        logs, rows = scores - scores.max(axis=1, keepdims=True), np.arange(len(target))
+        logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
         gradient = np.exp(logs)
         gradient[rows, target] -= 1
         return float(-logs[rows, target].mean()), gradient / len(target)

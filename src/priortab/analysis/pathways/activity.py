@@ -8,15 +8,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from priortab.analysis.pathways.sets import KEYS, MeasuredSets, gseapy_ids
+from priortab.analysis.pathways.sets import KEYS, MeasuredSets
 from priortab.data.cohort import Cohort
 from priortab.data.profiles import blocks, dense, moments
 
 WEIGHT = 0.25  # the power of a gene's rank
 MIN_MEASURED = 0.5  # the share of a set's genes that a sample must have values for
-MAX_GSEAPY_WORK = 3e8  # samples x sets x genes; about two seconds
-SETS_PER_SORT = 100  # gseapy's sorting of one sample costs as much as this many sets
-GENES_PER_SCORE = 5000  # and its tabulating of one score, as much as this many genes
 
 
 def activity_table(
@@ -27,8 +24,6 @@ def activity_table(
     `read` gives some of the samples' values, (samples, genes). A gap is ranked at the gene's `typical` value.
     """
     scores = np.empty((len(sets), len(samples)))
-    work = len(samples) * (len(sets) + SETS_PER_SORT) * (len(typical) + GENES_PER_SCORE)
-    ssgsea = ssgsea_by_gseapy if work <= MAX_GSEAPY_WORK else ssgsea_by_sums
     for block in blocks(len(samples), 4 * max(len(typical), len(sets))) if len(sets) else ():
         values = read(block)
         gaps = np.isnan(values)
@@ -52,20 +47,10 @@ def cohort_activity(cohort: Cohort, sets: MeasuredSets, samples: Sequence[str] |
     )
 
 
-def ssgsea_by_gseapy(values: np.ndarray, sets: MeasuredSets) -> np.ndarray:
-    """Return the (samples, sets) enrichment scores of (samples, genes) values."""
-    import gseapy  # slow to import
+def ssgsea(values: np.ndarray, sets: MeasuredSets) -> np.ndarray:
+    """Return the (samples, sets) enrichment scores of (samples, genes) values, which are equal to gseapy's.
 
-    samples = [f"sample {number}" for number in range(len(values))]
-    frame = pd.DataFrame(values.T, gseapy_ids(np.arange(values.shape[1])), samples)
-    members = {f"set {row}": gseapy_ids(sets.members(row)) for row in range(len(sets))}
-    result = gseapy.ssgsea(frame, members, min_size=1, max_size=len(frame), weight=WEIGHT, threads=1).res2d
-    return result.pivot(index="Name", columns="Term", values="ES").loc[samples, list(members)].to_numpy(float)
-
-
-def ssgsea_by_sums(values: np.ndarray, sets: MeasuredSets) -> np.ndarray:
-    """Return the same scores without walking through all genes for each set, which for GO takes gseapy minutes.
-
+    gseapy walks through all genes for each set, which for GO takes minutes.
     The area under the running sum is the members' weighted mean rank, less the other genes' mean rank.
     """
     from scipy.stats import rankdata  # slow to import

@@ -10,6 +10,7 @@ import pandas as pd
 from priortab.config.datasets import MatrixFile
 from priortab.errors import InputError, listing, suggestion
 from priortab.io.account import ProcessingLog
+from priortab.io.formats.count_template import CountTemplate
 from priortab.io.formats.gdc import check_manifest
 from priortab.io.formats.panels import RCC, is_rcc, read_rcc
 from priortab.io.layout import Grid, find_table
@@ -92,8 +93,14 @@ def read_count_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix
     # Leaving the counters out afterwards would copy the whole matrix.
     kept = np.array([not is_summary(gene) for gene in genes[order]])
     values, progress = np.empty((len(paths), kept.sum()), np.float32), Progress()
-    values[0] = counts[order[kept]]
+    places, template = order[kept], CountTemplate.of(paths[0], genes, counts) if len(paths) > 1 else None
+    values[0] = counts[places]
     for i, path in enumerate(paths[1:], 1):
+        progress(f"{origin}: reading file {i + 1:,} of {len(paths):,}")
+        if template and (alike := template.read(path)) is not None:
+            values[i] = alike[places]
+            annotations.append({})
+            continue
         file_labels, counts, _, annotation = _read_sample(path, file)
         annotations.append(annotation)
         listed = file_labels.iloc[:, 0].to_numpy()
@@ -104,8 +111,7 @@ def read_count_files(paths: list[Path], file: MatrixFile, origin: str) -> Matrix
                 "keep only count files there, all made with one annotation"
             )
         values[i] = counts[file_order[kept]]
-        progress(f"{origin}: read {i + 1:,} of {len(paths):,} files")
-    samples, labels = _sample_names(paths), labels.iloc[order[kept]].reset_index(drop=True)
+    samples, labels = _sample_names(paths), labels.iloc[places].reset_index(drop=True)
     names_genes = bool(labels.iloc[:, 0].str.match(GENCODE_GENE).any())  # as GENCODE's transcripts do
     if names_genes and not file.gene_map:
         labels.iloc[:, 0] = labels.iloc[:, 0].str.replace(GENCODE_GENE, r"\1", regex=True)

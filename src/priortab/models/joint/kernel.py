@@ -1,5 +1,6 @@
 """Ridge regression on any subset of the training samples, from one Gram matrix."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,8 @@ from scipy.special import softmax
 NOISE_RATIOS = np.logspace(-3, 2, 21)
 MIN_EIGENVALUE = 1e-6  # of the largest
 MIN_TRIDIAGONAL = 150  # equations; for fewer, eigenvectors are as quick
+MAX_AVERAGED = 2000  # samples; so many leave little doubt of the penalty, and averaging over it is slow
+SAMPLE_BLOCK = 1000
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,10 @@ class Kernel:
         side = np.full((count, 1), count**-0.5) if side is None else side
         response = response - side @ (side.T @ response)
         dual = self._is_dual(samples)
+        is_large = dual and penalty is None and count > MAX_AVERAGED
         if dual:
-            square = self._gram[np.ix_(samples, samples)]
-            square -= side @ (side.T @ square)
-            square -= square @ side @ side.T
+            square = self._gram.take(samples, axis=0).take(samples, axis=1)
+            square = _centred(square if is_large else square.astype(np.float64), side)
             right = response
         else:
             centred, side = self.values[samples], side.astype(np.float32)
@@ -61,6 +64,8 @@ class Kernel:
         if penalty is not None:
             square[np.diag_indices_from(square)] += penalty * unit
             solved = np.linalg.solve(square, right)
+        elif is_large:
+            solved = _solve_at_likeliest(square, right, unit)
         else:
             ridge = Ridge(square, right, unit, np.square(response).sum(), count - side.shape[1], dual)
             solved = ridge.by_tridiagonal() if len(square) >= MIN_TRIDIAGONAL else ridge.by_eigenvectors()
@@ -72,7 +77,30 @@ class Kernel:
 
     @cached_property
     def _gram(self) -> np.ndarray:
-        return (self.values @ self.values.T).astype(np.float64)
+        return self.values @ self.values.T
+
+
+def _centred(gram: np.ndarray, side: np.ndarray) -> np.ndarray:
+    """Return (I - SS') `gram` (I - SS') for the orthonormal S of `side`, in place."""
+    side = side.astype(gram.dtype)
+    half = gram @ side
+    half -= side @ (side.T @ half) / 2
+    gram -= np.hstack([side, half]) @ np.hstack([half, side]).T
+    return gram
+
+
+def _solve_at_likeliest(gram: np.ndarray, response: np.ndarray, unit: float) -> np.ndarray:
+    """Solve the dual ridge once, at the noise ratio that blocks of samples, taken as independent, make likeliest."""
+    from scipy.linalg import cho_factor, cho_solve  # slow to import
+
+    count, likelihoods = -(-len(gram) // SAMPLE_BLOCK), []
+    for block in (slice(start, None, count) for start in range(count)):
+        part = response[block]
+        ridge = Ridge(gram[block, block].astype(np.float64), part, unit, 0.0, len(part), is_dual=True)
+        likelihoods.append(ridge.tridiagonal_path()[0])
+    gram[np.diag_indices_from(gram)] += NOISE_RATIOS[np.sum(likelihoods, axis=0).argmax()] * unit
+    factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
+    return cho_solve(factor, response.astype(gram.dtype), check_finite=False)
 
 
 @dataclass(frozen=True)
@@ -95,25 +123,33 @@ class Ridge:
         explained = np.square(along).sum(axis=1) / (1 if self.is_dual else spectrum)
         inverses = 1 / (spectrum[:, None] + NOISE_RATIOS * self.unit)
         misfit = self.unit * explained @ inverses + max(self.total - explained.sum(), 0) / NOISE_RATIOS
-        return axes @ (along * (inverses @ self._posterior(spectrum, misfit))[:, None])
+        volume = np.log(spectrum[:, None] / self.unit + NOISE_RATIOS).sum(axis=0)
+        return axes @ (
+            along * (inverses @ softmax(self._log_likelihoods(misfit, volume, len(spectrum))))[:, None]
+        )
 
     def by_tridiagonal(self) -> np.ndarray:
-        """Find the same solution with no eigenvectors, unless some must be left out, as with repeated samples."""
+        """Find the same solution with no eigenvectors."""
+        likelihoods, mix = self.tridiagonal_path()
+        return mix(softmax(likelihoods))
+
+    def tridiagonal_path(self) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+        """Return the log likelihood of each of NOISE_RATIOS, and a function that mixes their solutions by weights."""
         from priortab.models.joint.tridiagonal import Tridiagonal  # scipy.linalg is slow to import
 
         form = Tridiagonal(self.square)
-        spectrum = form.eigenvalues()
-        spectrum = spectrum[spectrum > MIN_EIGENVALUE * spectrum[-1]]
-        if len(spectrum) != (self.df_resid if self.is_dual else len(self.square)):
-            return self.by_eigenvectors()
         rotated = form.rotate(self.right.astype(np.float64))
-        solutions = np.stack([form.solve(rotated, ratio * self.unit) for ratio in NOISE_RATIOS])
+        path = [form.solve(rotated, ratio * self.unit) for ratio in NOISE_RATIOS]
+        solutions, pivots = map(np.stack, zip(*path, strict=True))
         products = np.tensordot(solutions, rotated)
         misfit = self.unit * products if self.is_dual else np.maximum(self.total - products, 0) / NOISE_RATIOS
-        return form.rotate(np.tensordot(self._posterior(spectrum, misfit), solutions, 1), back=True)
+        likelihoods = self._log_likelihoods(misfit, np.log(pivots / self.unit).sum(axis=1), len(self.square))
+        return likelihoods, lambda weights: form.rotate(np.tensordot(weights, solutions, 1), back=True)
 
-    def _posterior(self, spectrum: np.ndarray, misfit: np.ndarray) -> np.ndarray:
-        """Weigh NOISE_RATIOS under a Gaussian process, with the overall variance integrated out."""
-        volume = np.log(spectrum[:, None] / self.unit + NOISE_RATIOS).sum(axis=0)
-        volume += (self.df_resid - len(spectrum)) * np.log(NOISE_RATIOS)
-        return softmax(-(self.df_resid * np.log(misfit + 1e-300) + volume) / 2)
+    def _log_likelihoods(self, misfit: np.ndarray, volume: np.ndarray, dimensions: int) -> np.ndarray:
+        """Score NOISE_RATIOS under a Gaussian process, with the overall variance integrated out.
+
+        `volume` is the log determinant of `square` / `unit` + ratio, over so many `dimensions`.
+        """
+        volume = volume + (self.df_resid - dimensions) * np.log(NOISE_RATIOS)
+        return -(self.df_resid * np.log(misfit + 1e-300) + volume) / 2

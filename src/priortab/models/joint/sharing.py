@@ -1,12 +1,12 @@
 """Ridges that use no prior are the same in `joint` and in its controls, so one process fits each only once."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 import numpy as np
+import xxhash
 
 # By a view's name: its weights, (features, columns), and its held-out scores, (samples, columns).
 Ridges = dict[str, tuple[np.ndarray, np.ndarray]]
@@ -44,7 +44,7 @@ def sharing_ridges() -> Iterator[None]:
 
 def digest_inputs(arrays: list[np.ndarray], settings: object) -> bytes:
     """Return a digest of the arrays' shapes, types and values, and of the settings' `repr`."""
-    digest = hashlib.sha256(repr([settings, *((array.shape, array.dtype) for array in arrays)]).encode())
+    digest = xxhash.xxh3_128(repr([settings, *((array.shape, array.dtype) for array in arrays)]).encode())
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
     return digest.digest()

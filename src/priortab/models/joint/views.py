@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from priortab.data.profiles import CACHED_VALUES
+from priortab.data.profiles import CACHED_VALUES, blocks
 from priortab.models.joint.kernel import Kernel
 from priortab.models.modalities import modality_weights
 from priortab.priors.prior import Prior
 
 MAX_STD_RATIO = 4.0  # to the modality's median, so that a table's arbitrary units cannot silence a column
 MAX_ATTENDED = 1500  # features in a view that the outcome has weighted; the rest hold little of its weight
-MAX_RANK = 1500  # where samples and features are both many, a view keeps this many leading components
-MAX_GRAM_SAMPLES = 10_000  # with more, finding those from the Gram matrix saves nothing
-SAMPLE_BLOCK, MIN_FEATURE_BLOCK = 32, 512
+MAX_GRAM_SAMPLES = 10_000
+MAX_RANK = (
+    1500  # leading components that are kept where features are many, and samples outnumber them or that limit
+)
+SAMPLE_BLOCK = 32
 # A view that has seen the outcome cannot judge its own penalty. This one expects as much noise as signal.
 ATTENDED_PENALTY = 1.0
 # Nor can training rows judge the penalty for a new cohort: their likelihood favours what only their own cohorts share.
@@ -34,14 +36,11 @@ class View:
 
     @classmethod
     def of(cls, values: np.ndarray, to_features: Callable[[np.ndarray], np.ndarray]) -> "View":
-        if min(values.shape) <= 4 * MAX_RANK // 3:
+        if min(values.shape) <= 4 * MAX_RANK // 3 or len(values) < min(values.shape[1], MAX_GRAM_SAMPLES):
             return cls(Kernel(values), to_features)
         sketch = np.random.default_rng(0).standard_normal((len(values), MAX_RANK), np.float32)
-        if len(values) > min(values.shape[1], MAX_GRAM_SAMPLES):
-            axes = np.linalg.qr(values.T @ (values @ (values.T @ sketch)))[0]
-            return cls(Kernel(values @ axes), lambda weights: to_features(axes @ weights))
-        components, mixing = _project_by_gram(values, sketch)
-        return cls(Kernel(components), lambda weights: to_features(values.T @ (mixing @ weights)))
+        axes = np.linalg.qr(values.T @ (values @ (values.T @ sketch)))[0]
+        return cls(Kernel(values @ axes), lambda weights: to_features(axes @ weights))
 
     def scaled(self, scale: np.ndarray) -> "View":
         """Return the view whose weights suit the features as they were before they were multiplied by `scale`."""
@@ -50,26 +49,20 @@ class View:
 
 def _set_sums(mask: sparse.csr_array, profiles: np.ndarray) -> np.ndarray:
     """Return (samples, sets) sums. Many samples go in blocks, which stay in the processor's cache."""
-    if len(profiles) <= 4 * SAMPLE_BLOCK:
-        return (mask @ profiles.T).T
-    starts = range(0, len(profiles), SAMPLE_BLOCK)
-    return np.hstack([mask @ profiles[start : start + SAMPLE_BLOCK].T for start in starts]).T
+    sums = np.empty((mask.shape[0], len(profiles)), np.float32)
+    step = len(profiles) if len(profiles) <= 4 * SAMPLE_BLOCK else SAMPLE_BLOCK
+    for start in range(0, len(profiles), step):
+        sums[:, start : start + step] = mask @ profiles[start : start + step].T
+    return sums.T
 
 
-def _project_by_gram(values: np.ndarray, sketch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Project wide `values`, V, on the span of V'VV' `sketch`, with one pass over the features.
-
-    Returns the components VA and a matrix M, both (samples, rank). The orthonormal axes are A = V'M.
-    """
-    from scipy.linalg import qr  # NumPy's works in double precision
-
-    gram = values @ values.T
-    basis = qr(gram @ sketch, mode="economic")[0]
-    images = gram @ basis
-    spectrum, axes = np.linalg.eigh(basis.T @ images)
-    kept = spectrum > 1e-6 * max(spectrum[-1], 0)
-    whitening = axes[:, kept] / np.sqrt(spectrum[kept])
-    return images @ whitening, basis @ whitening
+def _column_squares(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Sum each column's squares over these `rows`, with no copy of them all."""
+    total = np.zeros(values.shape[1], np.float32)
+    for block in blocks(len(rows), values.shape[1], CACHED_VALUES):
+        part = values[rows[block]]
+        total += np.einsum("ij,ij->j", part, part)
+    return total
 
 
 @dataclass(frozen=True)
@@ -179,14 +172,9 @@ class Views:
         response = response / np.maximum(np.linalg.norm(response, axis=0), 1e-12)
         weights = np.zeros((len(self.profiles), response.shape[1] + 1), np.float32)
         weights[samples] = np.column_stack([response, np.ones(len(samples))])
-        products, squares = weights.T @ self.profiles, np.empty(len(self.std), np.float32)
-        step = max(CACHED_VALUES // len(self.profiles), MIN_FEATURE_BLOCK)
-        for start in range(
-            0, len(squares), step
-        ):  # all squares at once would be one more copy of the profiles
-            block = slice(start, start + step)
-            squares[block] = weights[:, -1] @ np.square(self.profiles[:, block])
-        squares -= products[-1] ** 2 / len(samples)
+        products = weights.T @ self.profiles
+        left_out = np.flatnonzero(weights[:, -1] == 0)
+        squares = self._squares - _column_squares(self.profiles, left_out) - products[-1] ** 2 / len(samples)
         return (products[:-1] ** 2 / np.maximum(squares, 1e-3)).T.clip(1e-12, 1 - 1e-6)
 
     def _pooled(self, evidence: np.ndarray) -> np.ndarray:
@@ -217,7 +205,9 @@ class Views:
             everywhere[kept] = scale[:, None] * weights
             return everywhere
 
-        return replace(View.of(self.profiles.take(kept, axis=1) * scale, to_features), penalty=penalty)
+        values = self.profiles.take(kept, axis=1)
+        values *= scale
+        return replace(View.of(values, to_features), penalty=penalty)
 
     @cached_property
     def _variances(self) -> np.ndarray:
@@ -226,6 +216,10 @@ class Views:
             if (is_member := (self.prior.modality == modality) & (self.std > 0)).any():
                 ratio[is_member] = self.std[is_member] / np.median(self.std[is_member])
         return ratio.clip(1 / MAX_STD_RATIO, MAX_STD_RATIO) ** np.float32(2 * self.variance)
+
+    @cached_property
+    def _squares(self) -> np.ndarray:
+        return np.einsum("ij,ij->j", self.profiles, self.profiles)
 
     @cached_property
     def _neighbours(self) -> sparse.csr_array | None:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from priortab.models.inputs import Inputs
 from priortab.models.networks.layers import Skeleton
+from priortab.models.networks.training import batches
 from priortab.tasks import Task
 
 PENALTIES = np.logspace(-3, 2, 16)  # relative to the inputs' total variance
@@ -21,7 +22,7 @@ BATCH_SAMPLES = 32
 
 
 class LinearlyEnding(Protocol):
-    def linear_terms(self, x: Tensor) -> list[tuple[Tensor, Tensor]]:
+    def linear_terms(self, x: Tensor, *fixed: Tensor) -> list[tuple[Tensor, Tensor]]:
         """Return inputs, (samples, k), and views of weights, (k, width), whose products sum to the encoding."""
 
 
@@ -32,11 +33,11 @@ def can_solve(net: Skeleton, train: Inputs, task: Task) -> bool:
 
 
 @torch.no_grad()
-def solve_units(net: Skeleton, train: Inputs, task: Task, share: float) -> None:
+def solve_units(net: Skeleton, train: Inputs, task: Task, share: float) -> np.ndarray:
     """Shrink the trained scores by `share`, and fit what they leave by a ridge on the first layer's inputs.
 
     Two hidden units for each output hold the ridge's score s and -s. As relu(s) - relu(-s) = s, the architecture
-    stays as it is. The network's scores are then in arbitrary units, and must be calibrated.
+    stays as it is. Returns the training rows' scores, which are in arbitrary units and must be calibrated.
     """
     from sklearn.linear_model import Ridge, RidgeCV  # slow to import, and a saved network does without
 
@@ -45,14 +46,18 @@ def solve_units(net: Skeleton, train: Inputs, task: Task, share: float) -> None:
     for units in plus, minus:
         net.covariate_weight[:, units] = head[:, units] = 0
     inputs, weights = _linear_terms(net, train)
-    covariates = head.new_tensor(train.covariates)
-    hidden = net.body(inputs @ torch.cat(weights) + covariates @ net.covariate_weight)
-    trained = net.head(torch.cat([hidden, covariates], dim=1)).cpu().numpy()
+    covariates, treatment = head.new_tensor(train.covariates), net.treatments()[0]
+
+    def scores() -> np.ndarray:
+        hidden = net.body(inputs @ torch.cat(weights) + covariates @ net.covariate_weight + treatment)
+        return net.head(torch.cat([hidden, covariates], dim=1)).cpu().numpy()
+
+    trained = scores()
     if task.classes:  # a shift that all classes share changes nothing
         trained -= trained.mean(axis=1, keepdims=True)
     residuals = -task.loss(train.offset, train.target)[1]
-    residuals /= _std(residuals)
-    shrinkage = (1 - share) / _std(trained)
+    residuals /= score_std(residuals)
+    shrinkage = (1 - share) / score_std(trained)
     head *= shrinkage
 
     # By leave-one-out: the marginal likelihood takes an outcome that avoids the leading components for noise.
@@ -65,17 +70,19 @@ def solve_units(net: Skeleton, train: Inputs, task: Task, share: float) -> None:
     unit = head.new_tensor([UNIT_SCALE])
     head[:, plus] = torch.eye(task.outputs, device=head.device) / (net.body(unit) - net.body(-unit))
     head[:, minus] = -head[:, plus]
+    return scores()
 
 
-def _std(scores: np.ndarray) -> float:
+def score_std(scores: np.ndarray) -> float:
+    """Return the root of the outputs' mean variance, kept off 0."""
     return float(np.sqrt(scores.var(axis=0).mean())) + 1e-12
 
 
 def _linear_terms(net: Skeleton, train: Inputs) -> tuple[Tensor, list[Tensor]]:
     """Return all inputs of the first layer side by side, (rows, inputs), and the weights that they meet."""
     encoder, parts = cast(LinearlyEnding, net.encoder), []
-    for samples in np.array_split(train.sample, -(-len(train) // BATCH_SAMPLES)):
-        profiles = torch.as_tensor(train.profiles[samples], device=net.head.weight.device)
-        inputs, weights = zip(*encoder.linear_terms(net.input_scale(profiles)), strict=True)
+    for batch in batches(train, BATCH_SAMPLES, str(net.head.weight.device)):
+        fixed = [] if batch.fixed is None else [batch.fixed]
+        inputs, weights = zip(*encoder.linear_terms(net.input_scale(batch.profiles), *fixed), strict=True)
         parts.append(torch.cat(inputs, dim=1))
-    return torch.cat(parts), list(weights)
+    return torch.cat(parts)[train.position], list(weights)

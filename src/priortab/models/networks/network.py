@@ -153,7 +153,9 @@ class EncoderNetwork(Network[L]):
         for batch in batches(train, batch_size(self.settings, train), self.context.device, rng):
             seen[:] = [batch.profiles.requires_grad_()]
             scores = self.net(batch)
-            if scores.shape[1] > 1:  # adding a constant to all logits changes nothing
+            if scores.shape[1] == 2:  # centred, the two logits mirror each other
+                scores = scores.diff(dim=1) / 2**0.5
+            elif scores.shape[1] > 2:  # adding a constant to all logits changes nothing
                 scores = scores - scores.mean(dim=1, keepdim=True)
             for score in scores.sum(dim=0):
                 (gradient,) = torch.autograd.grad(score, seen[-1], retain_graph=True)

@@ -17,9 +17,9 @@ from priortab.models.base import Hyperparameters
 from priortab.models.inputs import Inputs
 from priortab.models.networks.calibration import covariate_effects, fit_calibration, halves
 from priortab.models.networks.layers import Skeleton
-from priortab.models.networks.least_squares import can_solve, solve_units
+from priortab.models.networks.least_squares import can_solve, score_std, solve_units
 from priortab.models.networks.network import Network
-from priortab.models.networks.training import TrainingSettings, apply, batch_size, train_net
+from priortab.models.networks.training import TrainingSettings, apply, batch_size, train_net, with_fixed_parts
 
 MAX_SAMPLES = 400
 MIN_FEATURES = 1000
@@ -86,7 +86,7 @@ class SmallCohortNetwork(Network[C]):
         return self.held_out
 
     def _fit_calibrated(self, train: Inputs, validation: Inputs | None) -> None:
-        stated = self.settings.calibration
+        stated, train = self.settings.calibration, with_fixed_parts(self.net, train, self.context.device)
         if isinstance(stated, list) and len(stated) != (count := 1 + self.context.task.outputs):
             raise InputError(
                 f"calibration: a list needs {count} numbers, the scale and the shifts; or write true"
@@ -125,9 +125,10 @@ class SmallCohortNetwork(Network[C]):
         self.epochs = train_net(self.net, train, validation, settings, self.context, self.min_epochs)
         share = settings.least_squares if isinstance(settings, SolvedSettings) else 0
         if share and can_solve(self.net, train, self.context.task):
-            solve_units(self.net, train, self.context.task, share)
-        scores = self._scores(train)
-        scale = 1 / (np.sqrt(scores.var(axis=0).mean()) + 1e-6)
+            scores = solve_units(self.net, train, self.context.task, share)
+        else:
+            scores = self._scores(train)
+        scale = 1 / (score_std(scores) + 1e-6)
         self._rescale(scale, -scale * scores.mean(axis=0), np.zeros_like(effects))
         return effects
 

@@ -16,7 +16,7 @@ from priortab.models.networks.layers import Batch, Net
 from priortab.models.networks.optimiser import Adam, Average
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
-MAX_KEPT_SAMPLES = 2**14
+MAX_KEPT_SAMPLES, FIXED_BATCH = 2**14, 128
 CLOSE_FIT = 0.6  # of the naive model's loss
 
 
@@ -54,11 +54,7 @@ def noise_level(settings: TrainingSettings, train: Inputs) -> float:
 
 
 def batches(
-    inputs: Inputs,
-    size: int,
-    device: str,
-    rng: np.random.Generator | None = None,
-    fixed: torch.Tensor | None = None,
+    inputs: Inputs, size: int, device: str, rng: np.random.Generator | None = None
 ) -> Iterator[Batch]:
     """Yield batches of nearly equal size, at most `size` samples each; shuffled if `rng` is given."""
     count = len(inputs.samples)
@@ -66,26 +62,25 @@ def batches(
     for chosen in np.array_split(rng.permutation(count) if rng else np.arange(count), -(-count // size)):
         members = rows_of[chosen]
         rows, position = members.indices, np.repeat(np.arange(len(chosen)), np.diff(members.indptr))
-        arrays = (
-            inputs.profiles[inputs.samples[chosen]],
-            position,
-            inputs.treatment[rows],
-            inputs.covariates[rows],
-        )
-        batch = Batch(rows, *(torch.as_tensor(array, device=device) for array in arrays))
-        yield batch if fixed is None else replace(batch, fixed=fixed[chosen])
+        samples = inputs.samples[chosen]
+        arrays = [inputs.profiles[samples], position, inputs.treatment[rows], inputs.covariates[rows]]
+        if inputs.fixed is not None:
+            arrays.append(inputs.fixed[samples])
+        yield Batch(rows, *(torch.as_tensor(array, device=device) for array in arrays))
 
 
-def fixed_parts(net: Net, train: Inputs, device: str) -> torch.Tensor | None:
-    """Compute the net's `fixed_part` for every sample, if it has one and they are few enough to keep."""
-    if len(train.samples) > MAX_KEPT_SAMPLES:
-        return None
-    parts = []
-    for batch in batches(train, 128, device):
-        if (part := net.fixed_part(batch.profiles)) is None:
-            return None
-        parts.append(part)
-    return torch.cat(parts)
+def with_fixed_parts(net: Net, inputs: Inputs, device: str) -> Inputs:
+    """Add the net's `fixed_part` of every sample, if it has one and they are few enough to keep."""
+    count, fixed = inputs.profiles.matrix.shape[0], inputs.fixed
+    if fixed is not None or count > MAX_KEPT_SAMPLES:
+        return inputs
+    for samples in np.array_split(inputs.samples, -(-len(inputs.samples) // FIXED_BATCH)):
+        if (part := net.fixed_part(torch.as_tensor(inputs.profiles[samples], device=device))) is None:
+            return inputs
+        if fixed is None:
+            fixed = np.zeros((count, part.shape[1]), np.float32)
+        fixed[samples] = part.cpu().numpy()
+    return replace(inputs, fixed=fixed)
 
 
 @torch.no_grad()
@@ -132,13 +127,14 @@ def train_net(
     optimiser = Adam(net, settings.learning_rate, settings.weight_decay)
     average = Average(list(net.parameters()) if settings.averaging else [])
     noise, steps = noise_level(settings, train), 0
-    fixed = None if noise else fixed_parts(net, train, context.device)
+    train = replace(train, fixed=None) if noise else with_fixed_parts(net, train, context.device)
+    validation = validation and with_fixed_parts(net, validation, context.device)
     best_loss, best_epoch, best_weights = np.inf, settings.epochs, None
     for epoch in range(1, settings.epochs + 1):
         average.swap()  # between epochs, the network holds the means
         net.train()
         excess = 0.0  # of the training loss, over what counts as a close fit
-        for batch in batches(train, size, context.device, rng, fixed):
+        for batch in batches(train, size, context.device, rng):
             if noise:
                 batch.profiles.add_(torch.randn_like(batch.profiles), alpha=noise)
             excess += step(net, optimiser, batch, train, context)

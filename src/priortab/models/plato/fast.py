@@ -44,10 +44,11 @@ class FirstLayer(nn.Module):
         (pooled, weight), (total, bias) = self._predictor_terms(x)
         return pooled @ weight + total @ bias
 
-    def linear_terms(self, x: Tensor) -> list[tuple[Tensor, Tensor]]:
+    def linear_terms(self, x: Tensor, fixed: Tensor | None = None) -> list[tuple[Tensor, Tensor]]:
         terms = self._predictor_terms(x)
         if self.waves:
-            terms.append((x @ self.waves.table * self.waves.scale, self.waves.weight))
+            pooled = x @ self.waves.table if fixed is None else fixed
+            terms.append((pooled * self.waves.scale, self.waves.weight))
         return terms
 
     def pool(self, x: Tensor) -> Tensor:

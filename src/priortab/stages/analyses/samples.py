@@ -1,4 +1,4 @@
-"""The samples themselves: their quality, and their map. Only the map needs scanpy, which is slow to import."""
+"""The samples themselves: their quality, and their map."""
 
 import pandas as pd
 
