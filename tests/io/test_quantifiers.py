@@ -1,13 +1,16 @@
 """Folders of Salmon, kallisto, RSEM and the GDC."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import raw_files as raw
 from data.small_files import GENES, frame, noted, read_files, write
-from priortab.config.datasets import parse_dataset
+from priortab.config.datasets import MatrixFile, parse_dataset
 from priortab.data.inference import infer
 from priortab.errors import InputError
+from priortab.io.formats.count_template import CountTemplate
+from priortab.io.matrices import read_matrix
 from priortab.paths import files_at
 
 TP53, MYC = "ENSG00000141510.18", "ENSG00000136997.21"
@@ -135,3 +138,21 @@ def test_a_file_that_differs_from_the_manifest_is_refused(tmp_path):
 def test_an_archive_is_refused_with_its_remedy(tmp_path):
     with pytest.raises(InputError, match="is an archive; unpack it"):
         read_files(raw.write(tmp_path / "gdc_download.tar.gz", "x"))
+
+
+def test_a_count_file_unlike_the_first_is_read_by_itself(tmp_path):
+    texts = {
+        "a.txt": "TP53\t1\nMYC\t2\nEGFR\t3\n",
+        "b.txt.gz": "TP53\t4\nMYC\t5\nEGFR\t6\n",
+        "c.txt": "MYC\t8\nTP53\t7\nEGFR\t9\n",
+        "d.txt": "TP53,10\nMYC,11\nEGFR,12\n",
+        "e.txt": "TP53\t13\nMYC\t14.5\nEGFR\t15\n",
+        "f.txt": "gene\tcount\nTP53\t16\nMYC\tNA\nEGFR\t18\n",
+    }
+    first, alike, *unlike = (raw.write(tmp_path / name, text) for name, text in texts.items())
+    template = CountTemplate.of(first, np.array(["TP53", "MYC", "EGFR"], object), np.array([1, 2, 3]))
+    assert template.read(alike).tolist() == [4, 5, 6]
+    assert [template.read(path) for path in unlike] == [None] * 4
+    matrix = read_matrix(MatrixFile(path=str(tmp_path)))
+    table = pd.DataFrame(matrix.values, columns=matrix.labels.iloc[:, 0])[["TP53", "MYC", "EGFR"]]
+    np.testing.assert_array_equal(table.to_numpy().ravel(), [*range(1, 14), 14.5, 15, 16, np.nan, 18])

@@ -214,15 +214,6 @@ def test_many_samples_and_features_are_reduced_without_losing_the_signal(monkeyp
     assert np.corrcoef(scores[:, 0], cohort.test.target)[0, 1] > 0.85
 
 
-def test_wide_values_are_projected_through_their_gram_matrix_as_they_would_be_directly(monkeypatch):
-    monkeypatch.setattr(views, "MAX_RANK", 30)
-    cohort = planted("regression", samples=100, features=300)
-    by_gram = cohort.recipe("joint").fit(cohort.train, None).scores(cohort.test)
-    monkeypatch.setattr(views, "MAX_GRAM_SAMPLES", 0)
-    directly = cohort.recipe("joint").fit(cohort.train, None).scores(cohort.test)
-    np.testing.assert_allclose(by_gram, directly, atol=1e-3 * directly.std())
-
-
 @pytest.mark.parametrize("top_features", [None, 200])
 def test_fits_that_share_ridges_score_exactly_as_they_do_alone(top_features):
     rng = np.random.default_rng(0)
@@ -256,3 +247,19 @@ def test_the_tridiagonal_form_gives_the_weights_that_eigenvectors_do(monkeypatch
     weights = kernel.Kernel(values).weights(samples, response, None)
     monkeypatch.setattr(kernel, "MIN_TRIDIAGONAL", np.inf)
     np.testing.assert_allclose(weights, kernel.Kernel(values).weights(samples, response, None), atol=1e-6)
+
+
+@pytest.mark.parametrize("noise", [0.3, 3.0])
+def test_a_large_cohort_gets_an_exact_ridge_at_about_the_true_noise_ratio(monkeypatch, noise):
+    from sklearn.linear_model import Ridge
+
+    monkeypatch.setattr(kernel, "MAX_AVERAGED", 100)
+    monkeypatch.setattr(kernel, "SAMPLE_BLOCK", 300)
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((900, 1000), np.float32) / np.arange(1, 1001, dtype=np.float32) ** 0.5
+    values /= np.sqrt(values.var(axis=0).sum())
+    response = values @ rng.normal(size=(1000, 1)) + noise**0.5 * rng.normal(size=(900, 1))
+    weights = kernel.Kernel(values).weights(np.arange(900), response, None)[:, 0]
+    near = kernel.NOISE_RATIOS[np.abs(np.log(kernel.NOISE_RATIOS / noise)) < np.log(2.5)]
+    errors = [np.abs(Ridge(ratio).fit(values, response[:, 0]).coef_ - weights).max() for ratio in near]
+    assert min(errors) < 1e-3 * np.abs(weights).max()

@@ -72,3 +72,17 @@ def test_second_order_steps_follow_node2vecs_weights():
     )
     third = drawn[drawn[:, 1] == 1, 2]
     assert np.bincount(third) / len(third) == pytest.approx(np.array([0.5, 0, 1, 4]) / 5.5, abs=0.01)
+
+
+def test_walks_among_very_many_features_still_follow_their_modules(monkeypatch):
+    monkeypatch.setattr(walks, "MAX_PAIRS", 1)
+    monkeypatch.setattr(walks, "MIN_GROUP", 200)
+    rng = np.random.default_rng(0)
+    module = rng.permutation(2000) // 20
+    matrix = (2 * rng.normal(size=(100, 100))[:, module] + rng.normal(size=(100, 2000))).astype(np.float32)
+    mask = walks.walk_mask(matrix, np.arange(100), WalksMask(threshold=0.65), rng)
+    units = sparse.lil_array(mask.T).rows
+    assert all(len(set(module[unit])) == 1 for unit in units)
+    assert len({feature for unit in units if len(unit) > 1 for feature in unit}) > 0.9 * len(module)
+    graph = walks.feature_graph(matrix, np.arange(100), 0.65, rng).toarray()
+    assert graph.any() and (np.abs(np.corrcoef(matrix.T))[graph] > 0.649).all()

@@ -1,17 +1,13 @@
-import gc
 from dataclasses import replace
 
 from priortab.pipeline.job import job
 
 with job(snakemake.log[0], snakemake.threads):
-    gc.disable()  # imports make many objects and no garbage; searching them takes a tenth of the job
     from priortab.pipeline.answers import save_answers
     from priortab.pipeline.results import load_results, save_protocols
     from priortab.report.page import write_report
     from priortab.report.supplement import write_supplement
 
-    gc.freeze()
-    gc.enable()
     save_protocols("results", snakemake.params.settings)
     results = replace(
         load_results("results", snakemake.params.settings),

@@ -1,5 +1,6 @@
 """Writing Excel workbooks, in which text is never taken for a formula, a number or a date."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,7 +62,7 @@ class Workbook:
         cell_format = self.styles[style] if style else None
         if isinstance(value, bool | np.bool_):
             sheet.write_boolean(row, column, bool(value), cell_format)
-        elif isinstance(value, Real) and np.isfinite(float(value)):
+        elif not isinstance(value, str) and isinstance(value, float | Real) and math.isfinite(value):
             sheet.write_number(row, column, value, cell_format)
         elif pd.isna(value) or not (text := str(value)):
             sheet.write_blank(row, column, None, cell_format)

@@ -17,7 +17,13 @@ from priortab.pipeline import internals
 from priortab.runtime.hardware import THREAD_VARIABLES
 
 MAX_SOCKET_FOLDER = 70  # bytes; the server listens in the temporary folder, and the path of a socket is short
-PRELOADED = [*internals.SCRIPT_IMPORTS, "anndata", "threadpoolctl", "priortab.pipeline.stage_job"]
+PRELOADED = [
+    "priortab.pipeline.preload",
+    *internals.SCRIPT_IMPORTS,
+    "anndata",
+    "threadpoolctl",
+    "priortab.pipeline.stage_job",
+]
 CONTEXT = multiprocessing.get_context("forkserver")
 # Starting a process collects the status of those that have ended. Of two threads that do so, one would read 255.
 _STATUS = threading.Lock()
