@@ -39,6 +39,7 @@ PACKAGE = ROOT / "src" / "priortab"
 def add_shared_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of every benchmark that fits models on cached cohorts."""
     add = parser.add_argument
+    add("--suite", choices=SUITES, default="cohorts")
     add("--repeats", type=int, default=2, help="of five folds")
     add("--data", type=Path, default=ROOT.parent / "shared" / "data")
     add(
@@ -58,7 +59,6 @@ def parse_arguments() -> argparse.Namespace:
     add("--ensemble", help="the ensemble's members, with commas")
     add("--rivals", default="plain_ridge,glmnet", help="which of these to run")
     add("--against", default="plain_ridge", help="the model that gains are measured from")
-    add("--suite", choices=SUITES, default="cohorts")
     add("--tasks", default="", help="a regular expression for the tasks' names")
     add("--every", type=int, default=1, help="take every Nth task")
     add("--folds", type=int, default=5, help="fit only the first N folds of each repeat")
@@ -178,9 +178,8 @@ def report(table: pd.DataFrame, arguments: argparse.Namespace, folder: Path) -> 
     if arguments.each:
         print(table.pivot_table("score", "task", "model", sort=False).round(3).to_string())
     print(summary.round(3).to_string())
-    print(
-        f"Gains are over {arguments.against}; cpu is seconds a fold. priortab was developed on these tasks."
-    )
+    caveat = "" if arguments.suite == "confirmation" else " priortab was developed on these tasks."
+    print(f"Gains are over {arguments.against}; cpu is seconds a fold.{caveat}")
 
 
 if __name__ == "__main__":

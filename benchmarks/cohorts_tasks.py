@@ -20,7 +20,7 @@ from priortab.priors.graph import Graph
 from priortab.priors.masks import gene_set_mask
 from priortab.sources.cohorts.registry import build_dataset
 
-SUITES = ("cohorts", "classes", "covariates", "gdsc", "pdx")
+SUITES = ("cohorts", "confirmation", "classes", "covariates", "gdsc", "pdx")
 MANY_CLASSES = {
     "icb_imvigor210_part": ["pdl1_ic"],
     "icb_liu": ["recist"],
@@ -65,6 +65,7 @@ class Task:
     dataset: dict[str, Any]
     outcome: dict[str, Any]
     part: str | None = None  # of a screen, the cancer type
+    suite: str = "cohorts"
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,9 @@ class Shelf:
     def tasks(self, suite: str) -> list[Task]:
         if suite in SCREENS:
             return [self._screen(suite, name, part) for name, part in SCREENS[suite].items()]
-        listed = pd.read_csv(self.data / "benchmark" / "tasks.tsv", sep="\t")
-        tasks = {line.task: self._listed(line) for line in listed.itertuples()}
+        folder = self.data / ("confirmation" if suite == "confirmation" else "benchmark")
+        listed = pd.read_csv(folder / "tasks.tsv", sep="\t")
+        tasks = {line.task: _listed(folder, line) for line in listed.itertuples()}
         if suite == "covariates":
             return [
                 replace(
@@ -101,6 +103,10 @@ class Shelf:
             ]
         return list(tasks.values())
 
+    def with_earlier(self, suite: str) -> list[Task]:
+        """The tasks that those of a suite may learn from. Development never sees the confirmation set."""
+        return self.tasks("cohorts") + (self.tasks(suite) if suite == "confirmation" else [])
+
     def cohort(self, task: Task) -> Cohort:
         return self._by_type(task, own=True) if task.part else self._whole(task.name, task)
 
@@ -113,7 +119,7 @@ class Shelf:
     def family(self, task: Task) -> list[Task]:
         return [
             other
-            for other in self.tasks("cohorts")
+            for other in self.with_earlier(task.suite)
             if other.family == task.family
             and other.study != task.study
             and other.outcome["task"] == task.outcome["task"]
@@ -160,18 +166,24 @@ class Shelf:
         treatments = {name: whole.treatments[name] for name in sorted(set(table["treatment"]))}
         return replace(whole, table=table, matrix=whole.matrix[used], treatments=treatments)
 
-    def _listed(self, line: Any) -> Task:
-        folder = self.data / "benchmark" / line.cohort
-        matrix = {"path": str(folder / "expression.tsv.gz"), "scale": line.scale}
-        dataset = {"matrices": {"expression": matrix}, "samples": {"path": str(folder / "samples.tsv")}}
-        target = {"time": line.target, "event": line.event} if line.kind == "survival" else line.target
-        return Task(line.task, line.cohort, line.family, dataset, {"task": line.kind, "target": target})
-
     def _screen(self, suite: str, name: str, part: str) -> Task:
         expression = {"path": str(self.data / "gdsc" / "expression_array_zscored.tsv.gz"), "scale": "log"}
         dataset = {"reader": "gdsc", "expression": expression} if suite == "gdsc" else {"reader": "pdxe"}
         outcome = {"task": "regression", "target": "ln_ic50" if suite == "gdsc" else "best_average_response"}
         return Task(f"{suite}_{name}", f"{suite}_{name}", suite, dataset, outcome, part)
+
+
+def _listed(folder: Path, line: Any) -> Task:
+    matrix = {"path": str(folder / line.cohort / "expression.tsv.gz"), "scale": line.scale}
+    dataset = {
+        "matrices": {"expression": matrix},
+        "samples": {"path": str(folder / line.cohort / "samples.tsv")},
+    }
+    target = {"time": line.target, "event": line.event} if line.kind == "survival" else line.target
+    suite = "confirmation" if folder.name == "confirmation" else "cohorts"
+    return Task(
+        line.task, line.cohort, line.family, dataset, {"task": line.kind, "target": target}, suite=suite
+    )
 
 
 def cohort_settings(tasks: list[Task]) -> dict[str, CohortSettings]:

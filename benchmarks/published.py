@@ -42,7 +42,7 @@ def main() -> None:
     shelf = Shelf(arguments.data, arguments.results, arguments.cache)
     picks = pd.read_csv(PICKS, sep="\t", comment="#", keep_default_na=False).groupby("task")
     genes, lines = GeneTable.read(arguments.data / "example" / "hgnc.tsv.gz"), []
-    for task in (task for task in shelf.tasks("cohorts") if task.name in picks.groups):
+    for task in (task for task in shelf.tasks(arguments.suite) if task.name in picks.groups):
         print(task.name, end=" ", file=sys.stderr, flush=True)
         cohort = shelf.cohort(task)
         references = [

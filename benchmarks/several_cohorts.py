@@ -36,12 +36,12 @@ MIN_COHORTS = 3
 ACROSS_TISSUES = "tp53"
 
 
-def families(shelf: Shelf) -> Iterator[list[Task]]:
+def families(shelf: Shelf, suite: str = "cohorts") -> Iterator[list[Task]]:
     def key(task: Task) -> tuple[str, str]:
         return task.family, task.outcome["task"]
 
-    for _, tasks in groupby(sorted(shelf.tasks("cohorts"), key=key), key):
-        if len(family := list(tasks)) >= MIN_COHORTS:
+    for _, tasks in groupby(sorted(shelf.with_earlier(suite), key=key), key):
+        if len(family := list(tasks)) >= MIN_COHORTS and any(task.suite == suite for task in family):
             yield family
 
 
@@ -67,14 +67,16 @@ def fit_joint(fitter: Fitter, splits: list[Split]) -> list[Fit]:
     return [fit for split in splits for fit in fitter.fit_split(split)]
 
 
-def accuracy(shelf: Shelf, each: bool) -> None:
+def accuracy(shelf: Shelf, suite: str, each: bool) -> None:
     lines = []
-    for family in families(shelf):
-        cohort = pooled(shelf, family)
+    for family in families(shelf, suite):
+        cohort, tested = pooled(shelf, family), {task.study for task in family if task.suite == suite}
         arrays = shelf.prior_arrays(cohort)
         fitter = Fitter(cohort, "joint", Variant(model="joint"), "real" if arrays else "none", arrays)
         for split in split_cohort(cohort, SplitsConfig(method="by_batch"), "0"):
             study, alone = cohort.table["cohort"].iloc[split.test[0]], from_one_cohort(cohort, split)
+            if study not in tested:
+                continue
             fits = {
                 "joint": fit_joint(fitter, [split]),
                 "pooled_ridge": plain_ridge(cohort, [split]),
@@ -121,6 +123,7 @@ def cost(count: int, samples: int, genes: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("what", choices=["accuracy", "cost"])
+    parser.add_argument("--suite", choices=["cohorts", "confirmation"], default="cohorts")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     parser.add_argument("--results", type=Path, help="a results folder with graphs/core and gene_sets/go.gmt")
     parser.add_argument(
@@ -134,7 +137,11 @@ def main() -> None:
     if arguments.what == "cost":
         cost(*arguments.size)
     else:
-        accuracy(Shelf(arguments.data, arguments.results, ROOT / "results" / "benchmark"), arguments.each)
+        accuracy(
+            Shelf(arguments.data, arguments.results, ROOT / "results" / "benchmark"),
+            arguments.suite,
+            arguments.each,
+        )
 
 
 if __name__ == "__main__":

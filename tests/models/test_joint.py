@@ -254,12 +254,13 @@ def test_a_large_cohort_gets_an_exact_ridge_at_about_the_true_noise_ratio(monkey
     from sklearn.linear_model import Ridge
 
     monkeypatch.setattr(kernel, "MAX_AVERAGED", 100)
-    monkeypatch.setattr(kernel, "SAMPLE_BLOCK", 300)
     rng = np.random.default_rng(0)
     values = rng.standard_normal((900, 1000), np.float32) / np.arange(1, 1001, dtype=np.float32) ** 0.5
     values /= np.sqrt(values.var(axis=0).sum())
     response = values @ rng.normal(size=(1000, 1)) + noise**0.5 * rng.normal(size=(900, 1))
-    weights = kernel.Kernel(values).weights(np.arange(900), response, None)[:, 0]
-    near = kernel.NOISE_RATIOS[np.abs(np.log(kernel.NOISE_RATIOS / noise)) < np.log(2.5)]
-    errors = [np.abs(Ridge(ratio).fit(values, response[:, 0]).coef_ - weights).max() for ratio in near]
-    assert min(errors) < 1e-3 * np.abs(weights).max()
+    problem = np.arange(900), response
+    penalty = kernel.Kernel(values).likeliest_penalty(*problem, np.full((900, 1), 900**-0.5))
+    assert noise / 2 < penalty < noise * 2
+    expected = Ridge(penalty).fit(values, response[:, 0]).coef_
+    weights = kernel.Kernel(values).weights(*problem, penalty)[:, 0]
+    np.testing.assert_allclose(weights, expected, atol=1e-3 * np.abs(expected).max())

@@ -1,8 +1,7 @@
 """Ridge regression on any subset of the training samples, from one Gram matrix."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.special import softmax
@@ -10,8 +9,7 @@ from scipy.special import softmax
 NOISE_RATIOS = np.logspace(-3, 2, 21)
 MIN_EIGENVALUE = 1e-6  # of the largest
 MIN_TRIDIAGONAL = 150  # equations; for fewer, eigenvectors are as quick
-MAX_AVERAGED = 2000  # samples; so many leave little doubt of the penalty, and averaging over it is slow
-SAMPLE_BLOCK = 1000
+MAX_AVERAGED = 2000  # samples; more leave little doubt of the penalty, and averaging over it is slow
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,13 @@ class Kernel:
         solved = self._solve(samples, response, penalty, side)
         return (self._gram if self._is_dual(samples) else self.values) @ solved
 
+    def likeliest_penalty(self, samples: np.ndarray, response: np.ndarray, side: np.ndarray) -> float | None:
+        """Find the likeliest of NOISE_RATIOS, where the equations are too many to average over them; else None."""
+        if not self._is_dual(samples) or len(samples) <= MAX_AVERAGED:
+            return None
+        ridge = self._equations(samples, response, side, np.float32)
+        return ridge.likeliest_ratio() if ridge.is_solvable else None
+
     def _is_dual(self, samples: np.ndarray) -> bool:
         return self.values.shape[1] > len(samples)
 
@@ -45,35 +50,42 @@ class Kernel:
         self, samples: np.ndarray, response: np.ndarray, penalty: float | None, side: np.ndarray | None
     ) -> np.ndarray:
         """Return the weights of the columns or, where those outnumber the `samples`, of all samples."""
-        count = len(samples)
-        side = np.full((count, 1), count**-0.5) if side is None else side
-        response = response - side @ (side.T @ response)
-        dual = self._is_dual(samples)
-        is_large = dual and penalty is None and count > MAX_AVERAGED
-        if dual:
-            square = self._gram.take(samples, axis=0).take(samples, axis=1)
-            square = _centred(square if is_large else square.astype(np.float64), side)
-            right = response
+        side = np.full((len(samples), 1), len(samples) ** -0.5) if side is None else side
+        # The Gram matrix's rounding errors are far below any of NOISE_RATIOS, so single precision is enough.
+        is_single = (
+            self._is_dual(samples) and len(samples) > MAX_AVERAGED and (penalty or 0) >= NOISE_RATIOS[0]
+        )
+        ridge = self._equations(samples, response, side, np.float32 if is_single else np.float64)
+        if not ridge.is_solvable:
+            return np.zeros((self.values.shape[0 if ridge.is_dual else 1], response.shape[1]), np.float32)
+        if penalty is None:
+            solved = (
+                ridge.by_tridiagonal() if len(ridge.square) >= MIN_TRIDIAGONAL else ridge.by_eigenvectors()
+            )
         else:
-            centred, side = self.values[samples], side.astype(np.float32)
-            centred -= side @ (side.T @ centred)
-            square, right = (centred.T @ centred).astype(np.float64), centred.T @ response
-        unit = np.trace(square) / count
-        if unit <= 0 or side.shape[1] >= count:
-            return np.zeros((self.values.shape[0 if dual else 1], response.shape[1]), np.float32)
-        if penalty is not None:
-            square[np.diag_indices_from(square)] += penalty * unit
-            solved = np.linalg.solve(square, right)
-        elif is_large:
-            solved = _solve_at_likeliest(square, right, unit)
-        else:
-            ridge = Ridge(square, right, unit, np.square(response).sum(), count - side.shape[1], dual)
-            solved = ridge.by_tridiagonal() if len(square) >= MIN_TRIDIAGONAL else ridge.by_eigenvectors()
-        if not dual:
+            solved = (
+                ridge.by_cholesky(penalty)[0]
+                if is_single
+                else np.linalg.solve(ridge.shifted(penalty), ridge.right)
+            )
+        if not ridge.is_dual:
             return solved.astype(np.float32)
         everywhere = np.zeros((len(self.values), response.shape[1]), np.float32)
         everywhere[samples] = solved
         return everywhere
+
+    def _equations(self, samples: np.ndarray, response: np.ndarray, side: np.ndarray, kind: type) -> "Ridge":
+        """Set up the dual or the primal equations, with `side` taken out of both the values and the response."""
+        response = response - side @ (side.T @ response)
+        if is_dual := self._is_dual(samples):
+            square = self._gram.take(samples, axis=0).take(samples, axis=1)
+            square, right = _centred(square.astype(kind, copy=False), side), response
+        else:
+            centred, side = self.values[samples], side.astype(np.float32)
+            centred -= side @ (side.T @ centred)
+            square, right = (centred.T @ centred).astype(kind), centred.T @ response
+        unit, total = float(np.trace(square)) / len(samples), np.square(response).sum()
+        return Ridge(square, right, unit, total, len(samples) - side.shape[1], is_dual)
 
     @cached_property
     def _gram(self) -> np.ndarray:
@@ -89,20 +101,6 @@ def _centred(gram: np.ndarray, side: np.ndarray) -> np.ndarray:
     return gram
 
 
-def _solve_at_likeliest(gram: np.ndarray, response: np.ndarray, unit: float) -> np.ndarray:
-    """Solve the dual ridge once, at the noise ratio that blocks of samples, taken as independent, make likeliest."""
-    from scipy.linalg import cho_factor, cho_solve  # slow to import
-
-    count, likelihoods = -(-len(gram) // SAMPLE_BLOCK), []
-    for block in (slice(start, None, count) for start in range(count)):
-        part = response[block]
-        ridge = Ridge(gram[block, block].astype(np.float64), part, unit, 0.0, len(part), is_dual=True)
-        likelihoods.append(ridge.tridiagonal_path()[0])
-    gram[np.diag_indices_from(gram)] += NOISE_RATIOS[np.sum(likelihoods, axis=0).argmax()] * unit
-    factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
-    return cho_solve(factor, response.astype(gram.dtype), check_finite=False)
-
-
 @dataclass(frozen=True)
 class Ridge:
     """The equations (`square` + penalty x `unit`) x = `right`, whose solutions are averaged over NOISE_RATIOS."""
@@ -113,6 +111,34 @@ class Ridge:
     total: float  # the response's sum of squares
     df_resid: int
     is_dual: bool
+
+    @property
+    def is_solvable(self) -> bool:
+        return self.unit > 0 and self.df_resid > 0
+
+    def shifted(self, ratio: float) -> np.ndarray:
+        square = self.square.copy()
+        square[np.diag_indices_from(square)] += ratio * self.unit
+        return square
+
+    def by_cholesky(self, ratio: float) -> tuple[np.ndarray, float]:
+        """Return the dual solution at one noise ratio, and that ratio's log likelihood."""
+        from scipy.linalg import cho_factor, cho_solve  # slow to import
+
+        factor = cho_factor(self.shifted(ratio).T, overwrite_a=True, check_finite=False)
+        solved = cho_solve(factor, self.right.astype(self.square.dtype), check_finite=False)
+        volume = np.log(factor[0].diagonal().astype(float) ** 2 / self.unit).sum()
+        misfit = self.unit * np.sum(solved * self.right, dtype=float)
+        return solved, float(self._log_likelihoods(misfit, volume, len(self.square), ratio))
+
+    def likeliest_ratio(self) -> float:
+        """Climb along NOISE_RATIOS from 1, for as long as the likelihood rises."""
+        likelihood = cache(lambda place: self.by_cholesky(NOISE_RATIOS[place])[1])
+        place = int(np.abs(NOISE_RATIOS - 1).argmin())
+        for step in (1, -1):
+            while 0 <= place + step < len(NOISE_RATIOS) and likelihood(place + step) > likelihood(place):
+                place += step
+        return float(NOISE_RATIOS[place])
 
     def by_eigenvectors(self) -> np.ndarray:
         """Solve along each eigenvector, leaving out those whose eigenvalue is only rounding error."""
@@ -130,11 +156,6 @@ class Ridge:
 
     def by_tridiagonal(self) -> np.ndarray:
         """Find the same solution with no eigenvectors."""
-        likelihoods, mix = self.tridiagonal_path()
-        return mix(softmax(likelihoods))
-
-    def tridiagonal_path(self) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
-        """Return the log likelihood of each of NOISE_RATIOS, and a function that mixes their solutions by weights."""
         from priortab.models.joint.tridiagonal import Tridiagonal  # scipy.linalg is slow to import
 
         form = Tridiagonal(self.square)
@@ -144,12 +165,18 @@ class Ridge:
         products = np.tensordot(solutions, rotated)
         misfit = self.unit * products if self.is_dual else np.maximum(self.total - products, 0) / NOISE_RATIOS
         likelihoods = self._log_likelihoods(misfit, np.log(pivots / self.unit).sum(axis=1), len(self.square))
-        return likelihoods, lambda weights: form.rotate(np.tensordot(weights, solutions, 1), back=True)
+        return form.rotate(np.tensordot(softmax(likelihoods), solutions, 1), back=True)
 
-    def _log_likelihoods(self, misfit: np.ndarray, volume: np.ndarray, dimensions: int) -> np.ndarray:
-        """Score NOISE_RATIOS under a Gaussian process, with the overall variance integrated out.
+    def _log_likelihoods(
+        self,
+        misfit: np.ndarray,
+        volume: np.ndarray,
+        dimensions: int,
+        ratios: np.ndarray | float = NOISE_RATIOS,
+    ) -> np.ndarray:
+        """Score noise ratios under a Gaussian process, with the overall variance integrated out.
 
         `volume` is the log determinant of `square` / `unit` + ratio, over so many `dimensions`.
         """
-        volume = volume + (self.df_resid - dimensions) * np.log(NOISE_RATIOS)
+        volume = volume + (self.df_resid - dimensions) * np.log(ratios)
         return -(self.df_resid * np.log(misfit + 1e-300) + volume) / 2

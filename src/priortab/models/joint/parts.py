@@ -85,7 +85,7 @@ def _fit_ridges(
     kept, narrowed = np.arange(len(views.std)), views
     has_modalities = views.prior.modality.any()
     fixed = {} if top_features or has_modalities else _fixed_views(views, settings)
-    for fold in [*(np.unique(folds) if folds.any() else []), -1]:  # no sample is in fold -1
+    for fold in [-1, *(np.unique(folds) if folds.any() else [])]:  # no sample is in fold -1
         samples, left = np.flatnonzero(folds != fold), folds == fold
         # Adjusted for covariates on all samples, a fold's residuals would mirror those that are held out.
         side = np.column_stack([np.ones(len(table)), covariates])
@@ -99,9 +99,15 @@ def _fit_ridges(
             narrowed = narrowed.balanced(samples, response)
         if top_features or has_modalities:
             fixed = _fixed_views(narrowed, settings)
+        if fold < 0:
+            on_all_samples = kept, narrowed
         attended = {} if settings.learn_from == "references" else narrowed.attended(samples, response)
         for name, view in (fixed | attended).items():
             penalty = settings.penalty * len(samples) if settings.penalty else view.penalty
+            if not penalty and (penalty := view.kernel.likeliest_penalty(samples, response, side[samples])):
+                fixed[name] = replace(
+                    view, penalty=penalty
+                )  # the inner folds of a large cohort do not search again
             problem = samples, response, penalty, side[samples]
             held_out.setdefault(name, np.zeros_like(table))
             if fold < 0:
@@ -110,7 +116,7 @@ def _fit_ridges(
             else:
                 scores = view.kernel.scores(*problem)
                 held_out[name][left] = scores[left] - side[left] @ (side[samples].T @ scores[samples])
-    return {name: (weights[name], held_out[name]) for name in weights}, kept, narrowed
+    return {name: (weights[name], held_out[name]) for name in weights}, *on_all_samples
 
 
 def _fixed_views(views: Views, settings: JointSettings) -> dict[str, View]:
