@@ -10,10 +10,12 @@ import pytest
 from fixtures.make_bundles import make_bundles
 from priortab import InputError, load_model
 from priortab.data.arrays import load_arrays, save_arrays
+from priortab.models.bundle import FORMAT_VERSION
 from priortab.prediction import saved, scoring
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "bundles"
 SAVED = [manifest.parent for manifest in sorted(FIXTURES.glob("*/*/bundle.json"))]
+OF_ONE_COHORT = [bundle for bundle in SAVED if bundle.name != "cohorts"]  # the others give no probabilities
 
 
 def check(bundle):
@@ -31,7 +33,7 @@ def test_bundles_of_every_released_format_open_and_score_the_same(bundle):
     check(bundle)
 
 
-@pytest.mark.parametrize("bundle", SAVED, ids=lambda path: f"{path.parent.name}-{path.name}")
+@pytest.mark.parametrize("bundle", OF_ONE_COHORT, ids=lambda path: f"{path.parent.name}-{path.name}")
 def test_bundles_of_every_released_format_are_explained_from_one_baseline(bundle):
     counts = pd.read_csv(bundle.with_name("counts.tsv"), sep="\t", index_col=0)
     table, expected = load_model(bundle).explain(counts), pd.read_csv(bundle.with_suffix(".tsv"), sep="\t")
@@ -40,10 +42,19 @@ def test_bundles_of_every_released_format_are_explained_from_one_baseline(bundle
     assert np.ptp(table.query("kind == 'baseline'")["contribution"]) < 1e-4
 
 
+def test_the_current_format_has_fixtures_and_its_networks_keep_their_insides():
+    folder = FIXTURES / f"format_{FORMAT_VERSION}"
+    assert load_model(folder / "plato").neighbours("GENE5")["neighbour"].sort_values().tolist() == [
+        "GENE4",
+        "GENE6",
+    ]
+    assert len(load_model(folder / "stabnet").bundle.members["stabnet"].gene_sets) == 8
+
+
 def test_fixtures_of_the_current_format_can_be_made_once(tmp_path):
     make_bundles(tmp_path / "made")
     made = [checksums.parent for checksums in sorted(tmp_path.glob("made/*/checksums.json"))]
-    assert [bundle.name for bundle in made] == ["ensemble", "joint", "plato", "stabnet"]
+    assert [bundle.name for bundle in made] == ["cohorts", "ensemble", "joint", "plato", "stabnet"]
     for bundle in made:
         check(bundle)
     with pytest.raises(FileExistsError):

@@ -159,6 +159,7 @@ def study_cases():
     ).model()
     logs = {"expression": logged(new)}
     yield "cohorts", Case(pooled, logs)
+    yield "cohorts, logged counts", Case(pooled, {"expression": np.log2(1 + new).round(4)})
     same_mix = {"prevalence": "training"}, ", same_case_mix = TRUE", {"The case mix": "yes"}
     yield "cohorts of one mix", Case(pooled, logs, None, *same_mix)
     for scale, table in {"counts": untidy(new), "intensity": (new * 1e4).where(new > 60, 0)}.items():
@@ -315,6 +316,11 @@ def test_the_script_refuses_what_predict_refuses(name, cause, cases, from_r):
     assert cause in from_r(name).read_text()
 
 
+@needs_r
+def test_the_script_refuses_logged_counts_that_predict_would_normalise(from_r):
+    assert "logarithms of whole numbers" in from_r("cohorts, logged counts").read_text()
+
+
 @needs_office
 @pytest.mark.parametrize(
     ("name", "cause"),
@@ -323,6 +329,7 @@ def test_the_script_refuses_what_predict_refuses(name, cause, cases, from_r):
         ("few genes", "too few"),
         ("new level", "Levels"),
         ("cohorts, counts", "not logged"),
+        ("cohorts, logged counts", "logged counts"),
     ],
 )
 def test_the_workbook_withholds_what_it_cannot_score(name, cause, from_office):

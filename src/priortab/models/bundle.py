@@ -24,7 +24,7 @@ from priortab.models.reliance import reliance
 from priortab.models.storage import CHECKSUMS, MANIFEST, damaged, read_table, verify
 from priortab.tasks import Task
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 GENE_SETS, ATTENTION = "gene_sets.json", "attention.parquet"
 MIN_COVERAGE = 0.05  # of a source's features, for transfer
 MIN_HOLE = 32  # features in a row

@@ -12,6 +12,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from priortab.data.features import MIN_AT_FLOOR
 from priortab.data.intensities import USUALLY
+from priortab.data.logged_counts import BASES, LOW_COUNT, MIN_LOW_COUNTS
 from priortab.data.normalisation import ABUNDANCE_TRIM, RATIO_TRIM
 from priortab.data.scales import MAX_LOG, UNLOGGED
 from priortab.data.single_cells import COUNTS_PER_CELL
@@ -314,5 +315,23 @@ class MatrixSheets:
                     f"IFERROR(PERCENTILE({values},0.99)>{MAX_LOG},FALSE)",
                     "not logged; log the values, or use predict.R",
                 ),
+                (
+                    f"OR({','.join(self._are_logged_counts(base) for base in BASES)})",
+                    "logged counts, not yet normalised; give predict.R the counts",
+                ),
             ]
         return stops
+
+    def _are_logged_counts(self, base: float) -> str:
+        """Return the test of whether a sample's lowest values are logarithms of whole numbers, or of halves."""
+        name, counts = BASES[base], f"POWER({base!r},{self.sample_values})"
+        limit = self._step(
+            f"Undoing {name}: the highest count looked at",
+            f"MAX({LOW_COUNT},POWER({base!r},SMALL({self.sample_values},MIN({MIN_LOW_COUNTS},COUNT({self.sample_values})))))",
+        )
+        is_low = f"({counts}>2.25)*({counts}<={limit})*({self.sample_values}<>ROUND({self.sample_values},0))"
+        low = self._step(f"Undoing {name}: low counts", f"SUM(IFERROR({is_low},0))")
+        whole = self._step(
+            f"Undoing {name}: how whole they are", f"ABS(SUM(IFERROR({is_low}*COS(2*PI()*{counts}),0)))"
+        )
+        return f"IF(ISNUMBER({whole}),{whole}>MAX({low}/2,5*SQRT({low}/2)),FALSE)"

@@ -227,11 +227,27 @@ fit_intensities <- function(x) {
 }
 
 cohort_scale <- function(x, scale) {
-  if (is.null(scale) && quantile(x, 0.99, na.rm = TRUE) <= MAX_LOG && any(x != round(x), na.rm = TRUE)) return("log")
+  if (is.null(scale) && quantile(x, 0.99, na.rm = TRUE) <= MAX_LOG && any(x != round(x), na.rm = TRUE)) scale <- "log"
   if (length(scale) != 1 || !scale %in% c("log", "as_is", "counts", "linear", "intensity")) {
     fail("Say what the values are with --scale (scale): log, counts, linear (such as TPM), intensity or as_is.")
   }
+  if (scale == "log" && are_logged_counts(x)) {
+    fail(
+      "These are logarithms of whole numbers, so they may still hold each sample's depth. Give the counts with ",
+      "--scale counts or, if the values are normalised, add --scale as_is (scale)."
+    )
+  }
   scale
+}
+
+# Test whether the lowest values are logarithms of counts plus 1 or 0.5, for which the cosine is 1 or -1.
+are_logged_counts <- function(x) {
+  logs <- sort(x[!is.na(x) & x != round(x)])
+  any(vapply(c(2, exp(1), 10), function(base) {
+    counts <- base^logs[base^logs > 2.25]
+    counts <- head(counts, max(MIN_LOW_COUNTS, sum(counts < LOW_COUNT)))
+    length(counts) > 0 && abs(mean(cos(2 * pi * counts))) > max(MIN_WHOLENESS, 4 / sqrt(2 * length(unique(counts))))
+  }, TRUE))
 }
 
 # Normalise a cohort by itself, and return z-scores within it.

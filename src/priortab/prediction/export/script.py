@@ -7,6 +7,7 @@ from textwrap import fill
 import numpy as np
 
 from priortab.data.intensities import MIN_QUANTIFIED, USUALLY
+from priortab.data.logged_counts import LOW_COUNT, MIN_LOW_COUNTS, MIN_WHOLENESS
 from priortab.data.normalisation import ABUNDANCE_TRIM, RATIO_TRIM
 from priortab.data.profiles import CLIP
 from priortab.data.scales import MAX_LOG
@@ -27,6 +28,9 @@ CONSTANTS = {
     "MIN_QUANTIFIED": MIN_QUANTIFIED,
     "USUALLY": USUALLY,
     "MAX_LOG": MAX_LOG,
+    "LOW_COUNT": LOW_COUNT,
+    "MIN_LOW_COUNTS": MIN_LOW_COUNTS,
+    "MIN_WHOLENESS": MIN_WHOLENESS,
     "MAX_Z": MAX_Z,
     "MIN_COHORT": MIN_COHORT,
     "MIN_COVERAGE": DEFAULTS.min_coverage,
