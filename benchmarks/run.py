@@ -16,9 +16,13 @@ from priortab.paths import ROOT
 ROWS = {
     "study_joint": "studies:joint",
     "study_joint_process": "studies:joint_with_start",
+    "study_default": "studies:default_models",
+    "study_first": "studies:first_study",
     "study_1000_samples": "sizes:samples_1000",
     "study_5000_samples": "sizes:samples_5000",
     "study_cpgs": "sizes:cpgs",
+    "study_850k_cpgs": "sizes:cpgs_850k",
+    "run_htseq": "studies:htseq_run",
     "run_ridge": "studies:ridge_run",
     "example": "studies:example",
     "predict": "studies:predict",

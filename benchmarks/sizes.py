@@ -8,6 +8,7 @@ import pandas as pd
 from measuring import peak_mb, seconds
 from priortab import study
 from priortab.paths import ROOT
+from studies import glmnet
 
 FACTORS = 20
 
@@ -37,9 +38,10 @@ def measure(samples: int, features: int, are_cpgs: bool = False) -> dict:
     run = partial(study, models=["joint"], verbose=False)
     run(*generate(40, 2000, are_cpgs))  # fills the cache
     matrix, classes = generate(samples, features, are_cpgs)
-    return {"ours": seconds(lambda: run(matrix, classes)), "peak_mb": peak_mb()}
+    return {"ours": seconds(lambda: run(matrix, classes)), "peak_mb": peak_mb()} | glmnet()
 
 
 samples_1000 = partial(measure, 1000, 20_000)
 samples_5000 = partial(measure, 5000, 20_000)
 cpgs = partial(measure, 100, 200_000, are_cpgs=True)
+cpgs_850k = partial(measure, 100, 850_000, are_cpgs=True)

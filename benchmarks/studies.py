@@ -30,8 +30,9 @@ for (k in 1:5) predict(ridge(fold != k), x[fold == k, ])
 STUDY = """
 import sys, time
 from priortab import study
+models = {} if sys.argv[3] == "default" else {"models": [sys.argv[3]]}
 start = time.process_time()
-result = study(*sys.argv[1:3], target="er_status", models=[sys.argv[3]], verbose=False)
+result = study(*sys.argv[1:3], target="er_status", verbose=False, **models)
 print(time.process_time() - start)
 for folder in sys.argv[4:]:
     result.save(folder)
@@ -52,10 +53,23 @@ def glmnet() -> dict:
     return {"baseline": cost(["Rscript", "-e", GLMNET.strip().replace("\n", "; "), *FILES])["ours"]}
 
 
-def joint() -> dict:
+def joint(models: str = "joint") -> dict:
     """The call alone."""
-    row = _warm([sys.executable, "-c", STUDY, *FILES, "joint"])
+    row = _warm([sys.executable, "-c", STUDY, *FILES, models])
     return row | {"ours": float(row["printed"])} | glmnet()
+
+
+def default_models() -> dict:
+    return joint("default")
+
+
+def first_study() -> dict:
+    """What an empty cache adds to `joint`."""
+    with TemporaryDirectory() as folder:
+        first, second = (
+            cost([sys.executable, "-c", STUDY, *FILES, "joint"], PRIORTAB_CACHE=folder) for _ in range(2)
+        )
+    return first | {"ours": first["ours"] - second["ours"]} | glmnet()
 
 
 def joint_with_start() -> dict:
@@ -100,6 +114,37 @@ def ridge_run() -> dict:
         )
         cost([*PRIORTAB, "init", *arguments.split()], folder)
         return _warm([*PRIORTAB, "run", "--forceall"], folder) | glmnet()
+
+
+def htseq_run() -> dict:
+    """`init` and then `run` with `joint`, on 550 files of GENCODE's size, with the graph in the cache."""
+    genes = (
+        pd.read_table(EXAMPLE / "hgnc.tsv.gz", usecols=["ensembl_gene_id"])
+        .iloc[:, 0]
+        .dropna()
+        .unique()
+        .tolist()
+    )
+    genes = sorted(genes + [f"ENSG9{number:010}" for number in range(60_483 - len(genes))])
+    rng, samples = np.random.default_rng(0), [f"S{number}" for number in range(550)]
+    responder, levels = rng.integers(0, 2, 550), rng.normal(1, 3.5, len(genes)).clip(max=11)
+    effects = 0.3 * (rng.random(len(genes)) < 0.003)
+    with TemporaryDirectory() as folder:
+        Path(folder, "counts").mkdir()
+        for sample, is_responder in zip(samples, responder, strict=True):
+            counts = rng.poisson(np.exp(levels + 0.5 * rng.normal(size=len(genes)) + is_responder * effects))
+            text = "".join(map("{}\t{}\n".format, genes, counts.tolist()))
+            Path(folder, "counts", f"{sample}.htseq.counts").write_text(text, encoding="utf-8")
+        pd.DataFrame({"sample": samples, "responder": responder}).to_csv(
+            Path(folder, "sheet.csv"), index=False
+        )
+        with ProcessPoolExecutor(1) as other:
+            other.submit(cost, [sys.executable, "-c", STUDY, *FILES, "joint"]).result()
+        arguments = (
+            "init --matrix counts --samples sheet.csv --target responder --set experiment.models=[joint]"
+        )
+        init, run = (cost([*PRIORTAB, *words.split()], folder) for words in (arguments, "run"))
+    return run | {"ours": init["ours"] + run["ours"]} | glmnet()
 
 
 def example() -> dict:

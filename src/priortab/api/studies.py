@@ -18,6 +18,7 @@ from priortab.prediction.references import ReferenceCohort
 from priortab.prediction.saved import SavedModel
 from priortab.progress import log
 from priortab.report.protocol import protocols
+from priortab.runtime.garbage import collecting_seldom
 from priortab.runtime.hardware import limited
 from priortab.stages import inputs
 from priortab.stages.lazy import LazyMapping
@@ -119,7 +120,7 @@ def study(
         )
     arguments.experiment["references"] = entries
     earlier = _take_source(arguments.experiment)
-    with _progress_shown(verbose), limited(1):
+    with _progress_shown(verbose), limited(1), collecting_seldom():
         table = os.fspath(treatments) if treatments else None
         if arguments.cohorts:
             proposal = propose_cohorts(

@@ -10,6 +10,7 @@ from typer.core import TyperCommand
 from priortab import __version__
 from priortab.cli import check, export, init, neighbours, predict, published, run
 from priortab.errors import InputError
+from priortab.runtime.garbage import collecting_seldom
 
 app = typer.Typer(
     help="Predict from wide omics tables with prior knowledge, and test whether the prior helped.",
@@ -58,6 +59,7 @@ app.command(cls=OptionsOnce)(published.published)
 
 def main() -> None:
     try:
-        app()
+        with collecting_seldom():
+            app()
     except InputError as error:
         sys.exit(f"Error: {error}")

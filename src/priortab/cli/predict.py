@@ -1,7 +1,6 @@
 """`priortab predict`: a saved model's predictions for a new cohort."""
 # ruff: noqa: B008  (Typer reads each option from its default)
 
-import gc
 import re
 import warnings
 from pathlib import Path
@@ -81,15 +80,12 @@ def predict(
     ),
 ) -> None:
     """Score a new cohort with a saved model. With labels, also report how well the model does."""
-    gc.disable()  # imports make many objects and no garbage; searching them takes a tenth of the command
     from priortab.config.predictions import NewFiles, PredictOptions
     from priortab.config.section import validated
     from priortab.paths import locate
     from priortab.prediction.output import check_output, write_prediction
     from priortab.prediction.saved import load_model
 
-    gc.freeze()
-    gc.enable()
     if event and not target:
         raise InputError("--event needs the column of times too; add --target COLUMN")
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the prediction repeats them

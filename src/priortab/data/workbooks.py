@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from priortab.runtime.files import atomic_write
+from priortab.runtime.garbage import collecting_seldom
 
 MAX_ROWS, MAX_COLUMNS, MAX_TITLE = 1_048_576, 16_384, 31  # Excel's limits
 STYLES: dict[str, dict[str, str | int | bool]] = {
@@ -111,7 +112,7 @@ def new_workbook(path: Path) -> Iterator[Workbook]:
     """Yield an empty workbook, which is then written whole or not at all."""
     import xlsxwriter
 
-    with atomic_write(path) as draft:
+    with atomic_write(path) as draft, collecting_seldom():
         book = xlsxwriter.Workbook(draft)
         yield Workbook(book)
         book.close()

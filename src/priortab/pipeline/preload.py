@@ -2,6 +2,6 @@
 
 import gc
 
-# Imports, tables and workbooks make millions of objects and little garbage. At Python's own threshold of 700,
-# searching them takes a tenth of a short run.
-gc.set_threshold(200_000)
+from priortab.runtime.garbage import THRESHOLD
+
+gc.set_threshold(THRESHOLD)

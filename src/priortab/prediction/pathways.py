@@ -14,7 +14,9 @@ from priortab.data.genes import GeneTable
 from priortab.errors import InputError, suggestion
 from priortab.paths import locate
 from priortab.prediction.rows import NewRows
-from priortab.priors.gene_sets import Library, unique_names
+from priortab.priors.gene_sets import Library, read_gmt, write_gmt
+from priortab.runtime.cache import cached, digest_of
+from priortab.runtime.code import code_digest
 from priortab.sources.catalogue import catalogue
 from priortab.sources.registry import GENE_SET_SOURCES
 
@@ -35,28 +37,38 @@ def read_libraries(
 
 
 def _read(entry: str, genes: GeneTable | None) -> Library:
-    from priortab.sources import gene_sets  # its readers and the downloads are slow to import
-    from priortab.sources.download import fetch_to_cache
+    from priortab.sources.download import fetch_to_cache  # slow to import
 
     if is_gmt_path(entry):
         if not (path := Path(locate(entry))).is_file():
             raise InputError(
                 f"{OPTION}: {entry} is no file; correct the path, which is relative to {Path.cwd()}"
             )
-        sets, _ = gene_sets.read_library(genes, path)
-    elif entry not in GENE_SET_SOURCES:
+        return _read_cached("read_library", genes, [path])
+    if entry not in GENE_SET_SOURCES:
         hint = suggestion(entry, GENE_SET_SOURCES)
         raise InputError(f'{OPTION}: "{entry}" is neither a GMT file nor a built-in collection; {hint}')
-    elif genes is None:
+    if genes is None:
         raise InputError(
             f"{OPTION}: {entry} is for human or mouse genes; give a GMT file of the model's features"
         )
-    else:
-        reader = GENE_SET_SOURCES[entry]
-        sources = [catalogue()[name] for name in reader.sources]
-        files = [Path(source.path) if source.path else fetch_to_cache(source) for source in sources]
-        sets, _ = getattr(gene_sets, reader.function)(genes, *files)
-    return Library.of({one.name: one.genes for one in unique_names(sets)})
+    reader = GENE_SET_SOURCES[entry]
+    sources = [catalogue()[name] for name in reader.sources]
+    files = [Path(source.path) if source.path else fetch_to_cache(source) for source in sources]
+    return _read_cached(reader.function, genes, files)
+
+
+def _read_cached(function: str, genes: GeneTable | None, files: list[Path]) -> Library:
+    """Run a reader with the model's own nomenclature, unless its result is in the user's cache."""
+
+    def make(folder: Path) -> None:
+        from priortab.sources import gene_sets  # slow to import
+
+        write_gmt(getattr(gene_sets, function)(genes, *files)[0], folder / "sets.gmt")
+
+    nomenclature = genes and digest_of(genes.table.to_numpy().tolist())
+    settings = [function, nomenclature, code_digest("priortab.sources.gene_sets")]
+    return read_gmt(cached("gene_sets", files, settings, make) / "sets.gmt")
 
 
 def new_activity(rows: NewRows, libraries: Libraries) -> pd.DataFrame:

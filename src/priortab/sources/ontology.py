@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import obonet
@@ -10,6 +11,7 @@ import pandas as pd
 from priortab.data.genes import GeneTable
 from priortab.errors import InputError
 from priortab.io.account import ProcessingLog
+from priortab.runtime.files import sha256
 from priortab.sources.archives import open_data
 from priortab.sources.columns import read_columns
 
@@ -24,6 +26,12 @@ class Ontology:
 
     @classmethod
     def read(cls, path: str | Path) -> "Ontology":
+        """Read an OBO file. The last one is kept, as the graph and the gene sets both need GO."""
+        return cls._read(Path(path), sha256(Path(path)))
+
+    @classmethod
+    @lru_cache(maxsize=1)
+    def _read(cls, path: Path, checksum: str) -> "Ontology":
         with open_data(path) as stream:
             try:
                 network = obonet.read_obo(io.TextIOWrapper(stream, encoding="utf-8"), ignore_obsolete=False)

@@ -27,7 +27,7 @@ def activity_table(
     for block in blocks(len(samples), 4 * max(len(typical), len(sets))) if len(sets) else ():
         values = read(block)
         gaps = np.isnan(values)
-        part = ssgsea(np.where(gaps, typical, values).astype(float), sets) / len(typical)
+        part = ssgsea(np.where(gaps, typical, values), sets) / len(typical)
         if gaps.any():
             measured = sets.sums((~gaps).astype(np.float32)) / sets.table["size"].to_numpy()
             part[measured < MIN_MEASURED] = np.nan
@@ -53,9 +53,19 @@ def ssgsea(values: np.ndarray, sets: MeasuredSets) -> np.ndarray:
     gseapy walks through all genes for each set, which for GO takes minutes.
     The area under the running sum is the members' weighted mean rank, less the other genes' mean rank.
     """
-    from scipy.stats import rankdata  # slow to import
-
-    weights, ranks = rankdata(values, axis=1) ** WEIGHT, rankdata(values, "ordinal", axis=1).astype(float)
+    ranks, mean_ranks = _ranks(values)
+    weights = mean_ranks**WEIGHT
     count = values.shape[1]
     outside = (count * (count + 1) / 2 - sets.sums(ranks)) / (count - sets.table["size"].to_numpy())
     return sets.sums(weights * ranks) / sets.sums(weights) - outside
+
+
+def _ranks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rank each row twice from 1: with ties in their order, and with ties at their mean. SciPy sorts anew for each."""
+    ranks, mean_ranks = np.empty((2, *values.shape))
+    places = np.arange(values.shape[1])
+    for row, ordinal, mean in zip(values, ranks, mean_ranks, strict=True):
+        _, tie, counts = np.unique(row, return_inverse=True, return_counts=True)
+        mean[:] = (np.cumsum(counts) - (counts - 1) / 2)[tie]
+        ordinal[np.sort(tie * len(row) + places) % len(row)] = places + 1
+    return ranks, mean_ranks

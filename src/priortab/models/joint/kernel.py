@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 NOISE_RATIOS = np.logspace(-3, 2, 21)
 MIN_EIGENVALUE = 1e-6  # of the largest
-MIN_TRIDIAGONAL = 150  # equations; for fewer, eigenvectors are as quick
+MIN_TRIDIAGONAL = 150  # equations; for fewer, NumPy is as quick, and SciPy need not be imported
 MAX_AVERAGED = 2000  # samples; more leave little doubt of the penalty, and averaging over it is slow
 
 
@@ -51,23 +51,19 @@ class Kernel:
     ) -> np.ndarray:
         """Return the weights of the columns or, where those outnumber the `samples`, of all samples."""
         side = np.full((len(samples), 1), len(samples) ** -0.5) if side is None else side
-        # The Gram matrix's rounding errors are far below any of NOISE_RATIOS, so single precision is enough.
-        is_single = (
-            self._is_dual(samples) and len(samples) > MAX_AVERAGED and (penalty or 0) >= NOISE_RATIOS[0]
-        )
+        # The Gram matrix's rounding errors are far below any of NOISE_RATIOS, so it stays positive definite.
+        is_stable = (penalty or 0) >= NOISE_RATIOS[0]
+        is_single = is_stable and self._is_dual(samples) and len(samples) > MAX_AVERAGED
         ridge = self._equations(samples, response, side, np.float32 if is_single else np.float64)
         if not ridge.is_solvable:
             return np.zeros((self.values.shape[0 if ridge.is_dual else 1], response.shape[1]), np.float32)
+        is_large = len(ridge.square) >= MIN_TRIDIAGONAL
         if penalty is None:
-            solved = (
-                ridge.by_tridiagonal() if len(ridge.square) >= MIN_TRIDIAGONAL else ridge.by_eigenvectors()
-            )
+            solved = ridge.by_tridiagonal() if is_large else ridge.by_eigenvectors()
+        elif is_large and is_stable:
+            solved = ridge.by_cholesky(penalty)[0]
         else:
-            solved = (
-                ridge.by_cholesky(penalty)[0]
-                if is_single
-                else np.linalg.solve(ridge.shifted(penalty), ridge.right)
-            )
+            solved = np.linalg.solve(ridge.shifted(penalty), ridge.right)
         if not ridge.is_dual:
             return solved.astype(np.float32)
         everywhere = np.zeros((len(self.values), response.shape[1]), np.float32)
@@ -122,7 +118,7 @@ class Ridge:
         return square
 
     def by_cholesky(self, ratio: float) -> tuple[np.ndarray, float]:
-        """Return the dual solution at one noise ratio, and that ratio's log likelihood."""
+        """Return the solution at one noise ratio and, if the equations are dual, that ratio's log likelihood."""
         from scipy.linalg import cho_factor, cho_solve  # slow to import
 
         factor = cho_factor(self.shifted(ratio).T, overwrite_a=True, check_finite=False)
@@ -133,7 +129,7 @@ class Ridge:
 
     def likeliest_ratio(self) -> float:
         """Climb along NOISE_RATIOS from 1, for as long as the likelihood rises."""
-        likelihood = cache(lambda place: self.by_cholesky(NOISE_RATIOS[place])[1])
+        likelihood = cache(lambda place: self.by_cholesky(float(NOISE_RATIOS[place]))[1])
         place = int(np.abs(NOISE_RATIOS - 1).argmin())
         for step in (1, -1):
             while 0 <= place + step < len(NOISE_RATIOS) and likelihood(place + step) > likelihood(place):
