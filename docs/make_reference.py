@@ -24,7 +24,6 @@ from priortab.prediction.scoring import Prediction
 
 NOTICE = "<!-- Generated from the code by `make reference`. Edit the docstrings, not this page. -->"
 TYPES = {"string": "text", "object": "mapping", "array": "list"}
-BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 FIRST = ("study", "Result", "load_model")
 
 
@@ -103,8 +102,7 @@ def values_of(schema: dict[str, Any], headings: dict[str, str]) -> str:
     kind = TYPES.get(schema.get("type", ""), schema.get("type", "anything"))
     if isinstance(inner, dict):
         return f"{kind} of {values_of(inner, headings)}"
-    bounds = ", ".join(f"{sign} {schema[key]:g}" for key, sign in BOUNDS.items() if key in schema)
-    return f"{kind} {bounds}".strip()
+    return kind
 
 
 def as_yaml(value: Any) -> str:
@@ -118,10 +116,16 @@ def default_of(field: FieldInfo) -> str:
     return "" if is_blank else f"`{as_yaml(field.default)}`"
 
 
+def takes(values: str, default: str) -> str:
+    """A default shows its own type, so only choices are listed beside it."""
+    is_plain = default.startswith("`") and values in ("boolean", "integer", "number", "text")
+    return default if is_plain else "; ".join(filter(None, [values, default]))
+
+
 def config_page() -> Iterator[str]:
     yield "# Config reference"
     yield (
-        "Each key is followed by what it takes and its default. One with no default is optional. "
+        "Each key is followed by its default, or else by what it takes; it is optional unless marked. "
         "[config/README.md](../config/README.md) says how a config is written."
     )
     listed = all_sections()
@@ -139,10 +143,7 @@ def config_page() -> Iterator[str]:
         changed = [
             f"`{key}` {defaults[key] or 'none'}" for key in keys if defaults[key] != default_of(earlier[key])
         ]
-        lines = [
-            f"- **`{key}`** ({'; '.join(filter(None, [keys[key][0], defaults[key]]))}): {keys[key][1]}"
-            for key in new
-        ]
+        lines = [f"- **`{key}`** ({takes(keys[key][0], defaults[key])}): {keys[key][1]}" for key in new]
         repeated += [f"Other defaults here: {', '.join(changed)}."] if changed else []
         yield from filter(None, ["\n".join(lines), " ".join(repeated)]) if keys else ["It has no settings."]
     yield "## Built-in variants"
@@ -169,45 +170,57 @@ def members(cls: Any) -> dict[str, Any]:
     }
 
 
-def markdown(thing: Any, heading: str, seen: dict[Any, str]) -> Iterator[str]:
-    """From a docstring in numpydoc's style."""
-    summary, *parts = re.split(r"^(\w+)\n-{3,}\n", inspect.getdoc(thing) or "", flags=re.MULTILINE)
-    yield summary.strip().replace("``", "`")
+def summary(thing: Any) -> str:
+    return " ".join((inspect.getdoc(thing) or "").partition("\n\n")[0].replace("``", "`").split())
+
+
+def markdown(thing: Any, seen: set[str]) -> Iterator[str]:
+    """From a docstring in numpydoc's style. Paragraphs and entries that an earlier one had are left out."""
+    text, *parts = re.split(r"^(\w+)\n-{3,}\n", inspect.getdoc(thing).replace("``", "`"), flags=re.MULTILINE)
+    yield from unseen(text.strip().split("\n\n"), seen)
     for title, text in zip(parts[::2], parts[1::2], strict=True):
-        if title == "Examples":
-            continue
-        yield f"**{title}**"
-        entries = {}
-        for head, body in re.findall(r"^(\S.*)((?:\n +.*)*)", text.replace("``", "`"), flags=re.MULTILINE):
-            name, _, kind = head.partition(" : ")
-            label = f"- `{name}` ({kind})" if kind else f"- `{name}`"
-            entries[name] = f"{label}: {' '.join(body.split())}" if body else label
-        new, repeated = first_mentions(entries, heading, seen)
-        yield from filter(None, ["\n".join(map(entries.get, new)), *repeated])
+        if title == "Attributes" or (title == "Parameters" and is_called(thing)):
+            entries = re.findall(r"^(\S.*?)(?: : .*)?$((?:\n +.*)*)", text, flags=re.MULTILINE)
+            lines = unseen([f"- `{name}`: {' '.join(body.split())}" for name, body in entries if body], seen)
+            yield from [f"**{title}**", "\n".join(lines)] if lines else []
+
+
+def unseen(texts: list[str], seen: set[str]) -> list[str]:
+    new = [text for text in texts if text not in seen]
+    seen.update(new)
+    return new
+
+
+def is_called(thing: Any) -> bool:
+    return inspect.isfunction(thing) or hasattr(thing, "fit")
 
 
 def call(name: str, thing: Any) -> str:
     parameters = inspect.signature(thing).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name not in ("self", "cls")]
-    return f"```text\n{name}{inspect.Signature(bare)}\n```"
+    return f"{name}{inspect.Signature(bare)}"
 
 
 def api_page() -> Iterator[str]:
     yield "# API reference"
-    yield ("[python.md](python.md) shows these at work, and `help()` gives an example for each.")
-    seen: dict[Any, str] = {}
+    yield (
+        "[python.md](python.md) shows these at work. What several classes share is described where it first appears, "
+        "and `help()` gives each method's parameters and an example. The `options` of a prediction are [those of a "
+        "config](config.md#predictionsname)."
+    )
+    seen: set[str] = set()
     for name, thing in public().items():
         yield f"## `{name}`"
-        if inspect.isfunction(thing) or hasattr(thing, "fit"):
-            yield call(f"priortab.{name}", thing)
-        yield from markdown(thing, name, seen)
-        new, repeated = first_mentions(members(thing), name, seen)
-        yield from ["**Methods**", *repeated] if repeated else []
-        for each in new:
-            yield f"### `{name}.{each}`"
-            if not isinstance(member := getattr(thing, each), property | cached_property):
-                yield call(each, member)
-            yield from markdown(member, f"{name}.{each}", {})
+        if is_called(thing):
+            yield f"```text\npriortab.{call(name, thing)}\n```"
+        yield from markdown(thing, seen)
+        lines = []
+        for each in members(thing):
+            member = getattr(thing, each)
+            head = each if isinstance(member, property | cached_property) else call(each, member)
+            lines.append(f"- `{head}`: {summary(member)}")
+        if lines := unseen(lines, seen):
+            yield from ["**Methods**", "\n".join(lines)]
 
 
 def pages() -> dict[str, str]:

@@ -29,14 +29,8 @@ from priortab.stages.graphs import graph_table
 class Result:
     """The answers, tables and fitted models of a study. A notebook displays it as a figure and the answers.
 
-    Each table is also an attribute, with the name and the columns of the pipeline's file: ``result.metrics``,
-    ``comparison``, ``intervals``, ``signal``, ``priors``, ``learning_curve``, ``genes``, ``signature``,
-    ``signature_scores``, ``predictions``, ``importance``, ``gene_set_importance``, ``enrichment``, ``pathways``,
-    ``pathway_activity``, ``treatments``, ``treatment_verdicts``,
-    ``calls``, ``survival``, ``hazard_ratios``, ``picks``, ``selective_treatments``, ``treatment_genes``,
-    ``pathway_units``, ``pathway_contributions``, ``attention``, ``drug_targets``, ``embeddings``,
-    ``cohorts``, ``heterogeneity``, ``cross_cohort``, ``cohort_calibration``, ``mistakes``, ``published``,
-    ``settings`` and ``account``.
+    Each of its ``tables`` is also an attribute, such as ``result.genes``, with the name and the columns of the
+    pipeline's file.
 
     Attributes
     ----------
