@@ -139,3 +139,11 @@ def test_a_wide_screen_needs_its_direction_or_the_name_of_its_measure(counts):
     assert infer(entry, {"target": "inhibition"}, GENES, given).dataset_entry["lower_is_better"] is False
     said = entry | {"lower_is_better": "true"}
     assert infer(said, {"target": "inhibition"}, GENES, given).dataset_entry["lower_is_better"] is True
+
+
+def test_methylation_percentages_are_not_normalised_as_a_library(counts):
+    percentages = 100 * np.random.default_rng(0).beta(0.4, 0.4, counts.shape)
+    for values in (percentages.round(1), percentages.round()):
+        cpgs = pd.DataFrame(values, IDS, [f"cg{number:08}" for number in range(300)])
+        assert scale(inferred(cpgs)) == "as_is"
+    assert scale(inferred(counts)) == "counts"

@@ -9,7 +9,7 @@ from priortab.data.genes import GeneTable
 from priortab.data.identifiers import MIN_RESOLVED, by_member, looks_like_another_species, naming_columns
 from priortab.data.logged_counts import logarithm_with_depth, shows_depth
 from priortab.data.mouse import mouse_share
-from priortab.data.scales import likely_scale
+from priortab.data.scales import are_percentages, likely_scale
 from priortab.errors import listing
 from priortab.io.matrix import Matrix
 from priortab.io.orientation import is_row_numbers
@@ -74,6 +74,8 @@ def scale_of_samples(matrix: Matrix, is_sample: np.ndarray, identifiers: str) ->
         samples = Matrix(matrix.values[is_sample], names, matrix.labels, matrix.origin)
     scale = likely_scale(samples.values)
     if identifiers == "none" and len(matrix.labels) < FEW_FEATURES and not _needs_its_scale(samples, scale):
+        scale = "as_is"
+    if identifiers == "none" and scale in ("counts", "linear") and are_percentages(samples.values):
         scale = "as_is"
     if scale == "as_is" and (mixed := find_mixed_scales(samples)):  # the dataset takes `as_is` unchecked
         matrix.account.report(mixed)

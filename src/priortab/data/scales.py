@@ -21,6 +21,7 @@ MIN_WHOLE_IN_COUNTS = 0.2
 MAX_NORMALISED_TOTAL = 3e6  # of one sample's TPM, CPM or FPKM
 MAX_SAMPLES, MAX_VALUES = 5000, 5000  # larger matrices are judged by evenly spaced samples and values
 MAX_LISTED = 100
+NEAR_WHOLE = 75  # percent, for the mean of a sample's highest tenth
 MIN_CODES, MIN_NINES = 3, 10  # cells that must hold a code for a missing value; a few counts of 9 may be real
 
 
@@ -46,6 +47,12 @@ def likely_scale(values: Any) -> str:
     is_per_million = (unlogged["total"] / 1e6 - 1).abs() < 0.002
     is_counts = ((unlogged["whole"] >= MIN_WHOLE_IN_COUNTS) | is_library) & ~is_per_million
     return "counts" if is_counts.mean() > 0.5 else "linear"
+
+
+def are_percentages(values: Any) -> bool:
+    """Test whether many values come near 100 and none passes it, as methylation's do. Abundances have a long tail."""
+    least, most = _extremes(values)
+    return least >= 0 and most <= 100 and bool(describe_samples(values)["upper"].median() > NEAR_WHOLE)
 
 
 def counts_scale(values: Any) -> str:
