@@ -123,7 +123,7 @@ def test_a_linear_model_is_ranked_without_another_fit(model):
 @pytest.mark.parametrize("seed", range(3))
 def test_enrichment_agrees_with_scipy(seed):
     rng, genes = np.random.default_rng(seed), [f"G{j}" for j in range(120)]
-    sets = {f"set {n}": sorted(rng.choice(120, rng.integers(5, 115), replace=False)) for n in range(40)}
+    sets = {f"set {n}": np.sort(rng.choice(120, rng.integers(5, 115), replace=False)) for n in range(40)}
     table = enrich(genes[:30], genes, sets)
     expected = stats.hypergeom.sf(table["overlap"] - 1, 120, table["size"], 30)
     np.testing.assert_allclose(table["p_value"], expected, rtol=1e-9)

@@ -64,17 +64,21 @@ def enrich(top: Sequence[str], background: list[str], sets: Mapping[str, np.ndar
         return pd.DataFrame(columns=COLUMNS[2:])
     import gseapy  # slow to import
 
+    # Sets of one size and overlap have one p-value, and gseapy takes long over each set.
+    counts = {name: (len(sets[name]), len(found)) for name, found in hits.items()}
+    tested = {pair: name for name, pair in counts.items()}
     tests = gseapy.enrich(
         gseapy_ids(sorted(chosen)),
-        {name: gseapy_ids(sets[name]) for name in hits},
+        {name: gseapy_ids(sets[name]) for name in tested.values()},
         background=gseapy_ids(range(len(background))),
         no_plot=True,
     )
-    p_values = tests.res2d.set_index("Term").loc[list(hits), "P-value"].to_numpy()
+    p_values = (
+        tests.res2d.set_index("Term").loc[[tested[pair] for pair in counts.values()], "P-value"].to_numpy()
+    )
     # gseapy corrects for the sets with a top gene alone, but all of them were tried.
     adjusted = false_discovery_rate(np.r_[p_values, np.ones(len(sets) - len(hits))])[: len(hits)]
     table = pd.DataFrame({"gene_set": list(hits), "p_value": p_values, "adjusted_p_value": adjusted})
-    table["size"] = [len(sets[name]) for name in hits]
-    table["overlap"] = [len(found) for found in hits.values()]
+    table[["size", "overlap"]] = list(counts.values())
     table["genes"] = [", ".join(background[gene] for gene in found) for found in hits.values()]
     return table.sort_values(["p_value", "gene_set"], ignore_index=True)[COLUMNS[2:]]

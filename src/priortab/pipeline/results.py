@@ -1,8 +1,9 @@
-"""A results folder, as the tables that a report is written from. Each is read when it is asked for."""
+"""A results folder, as the tables that a report is written from. Each is read when first asked for."""
 
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -55,12 +56,12 @@ class _Folder:
 
     def experiment(self) -> Experiment:
         summary = self._json("summary") | self._json("cohort/about") | self._json("cohort/size")
-        name, graphs = self.path.name, self.path.parents[1] / "graphs"
+        name, graphs, read = self.path.name, self.path.parents[1] / "graphs", cache(self.table)
         return Experiment(
             name,
             self._json("protocol"),
             summary,
-            self.table,
+            lambda table: read(table).copy(),
             lambda graph, table: graph_table(graphs / graph, table),
             self.predictions,
             lambda: Cohort.load(self.path / "cohort"),

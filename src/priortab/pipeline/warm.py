@@ -18,12 +18,13 @@ from priortab.runtime.hardware import THREAD_VARIABLES
 
 MAX_SOCKET_FOLDER = 70  # bytes; the server listens in the temporary folder, and the path of a socket is short
 PRELOADED = [
-    "priortab.pipeline.preload",
     *internals.SCRIPT_IMPORTS,
     "anndata",
+    "pyarrow.dataset",
     "threadpoolctl",
     "priortab.pipeline.stage_job",
 ]
+PRELOAD_VARIABLE = "PRIORTAB_PRELOAD"
 CONTEXT = multiprocessing.get_context("forkserver")
 # Starting a process collects the status of those that have ended. Of two threads that do so, one would read 255.
 _STATUS = threading.Lock()
@@ -35,7 +36,8 @@ def start_jobs_warm(libraries: Iterable[str]) -> None:
         return
     # Each fork runs the `snakemake` command's own script again, up to its main guard.
     command = [] if sys.modules["__main__"].__spec__ else ["snakemake.cli"]
-    CONTEXT.set_forkserver_preload([*PRELOADED, *command, *libraries])
+    os.environ[PRELOAD_VARIABLE] = " ".join([*PRELOADED, *command, *libraries])
+    CONTEXT.set_forkserver_preload(["priortab.pipeline.preload"])
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # each job then takes its own number
     internals.run_scripts_with(run_forked)
     # Waiting for the server also puts the jobs' CPU time on this process's bill, as `time` shows it.
