@@ -111,3 +111,15 @@ def test_a_first_column_of_symbols_may_start_with_gaps(tmp_path):
 def test_the_totals_of_a_wide_screen_are_no_treatment(tmp_path):
     dataset = read_texts(tmp_path, responses="drug,S1,S2,007\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n")
     assert set(dataset.responses["treatment"]) == {"a", "b"}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rows_below_the_head_have_the_cells_that_the_csv_module_finds(seed):
+    rng = np.random.default_rng(seed)
+    spellings = ["1", "", "a b", " é ", '"a"', '""', '" a "', '"a,b"', '"a""b"', '5"', 'a"b"', '"a"b', '""""']
+    odd = rng.choice(spellings, 3, replace=False)
+    body = "".join(f"g{i},{','.join(rng.choice(odd, 2))}\n" for i in range(5))
+    cells = text.TextCells(["g,1,2\n" * 200, body], "m.csv")
+    rows = [row for part in cells.parts() for row in (part if isinstance(part, list) else part.rows())]
+    expected = [[cell.strip() for cell in row] for row in csv.reader(body.splitlines())]
+    assert rows[200:] == list(enumerate(expected, 201))

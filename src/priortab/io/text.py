@@ -26,8 +26,8 @@ from priortab.io.limits import LINE_CHARACTERS, UNPACKED_MEGABYTES, check_count
 from priortab.io.notation import as_seen
 
 OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-CHUNK_CHARACTERS, SAMPLED_LINES, MAX_QUOTED_LINES = 4_000_000, 60, 200
-# pyarrow has a cost for each column of each chunk, so `csv` is the faster for wider tables.
+CHUNK_CHARACTERS, SAMPLED_LINES, MAX_QUOTED_LINES = 2_000_000, 60, 200
+# pyarrow's CSV reader has a cost for each column of each chunk, so `csv` is the faster for wider tables.
 MAX_ARROW_COLUMNS = 5000
 # The end of a row, with any empty rows below it: a spreadsheet may add a million of them.
 ROW_END = re.compile(r'\n[\n\t ,;|"]*')
@@ -58,28 +58,16 @@ class TextCells(Cells):
     def _parse_rectangle(self, text: str, width: int) -> Chunk | None:
         """Parse text in which every line is one row of `width` cells. Returns None for any other text."""
         is_aligned_with_spaces = self.delimiter == " " or ('"' in text and f'{self.delimiter} "' in text)
-        if is_aligned_with_spaces or width > MAX_ARROW_COLUMNS:
+        if is_aligned_with_spaces:
             return None
-        data, names = text.encode(), list(map(str, range(width)))
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(data),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-        except pa.ArrowInvalid:
+        chunk = _parse_plain(text, self.delimiter, width) or _parse_quoted(text, self.delimiter, width)
+        if not chunk:
             return None
-        if len(table) != text.count("\n", 0, -1) + 1:
-            return None
-        cells = pa.concat_arrays([array for column in table.columns for array in column.chunks])
-        lines = self._lines_read + 1 + np.arange(len(table))
-        self._lines_read += len(table)
+        cells, lines = chunk.cells, self._lines_read + chunk.lines
+        self._lines_read += len(lines)
         if not text.isascii() or any(space in text for space in {" ", "\t", '"'} - {self.delimiter}):
             cells = pc.utf8_trim_whitespace(cells)
-        return Chunk(lines, cells, np.arange(len(cells)).reshape(width, -1).T)
+        return Chunk(lines, cells, chunk.positions)
 
     def _split(self, lines: Iterable[str]) -> Iterator[Row]:
         """Split lines of any length, such as titles, comments and damaged rows."""
@@ -102,6 +90,39 @@ class TextCells(Cells):
             raise InputError(
                 f"{self.origin}, line {self._lines_read + 1}: {error}; check the quotation marks there"
             ) from error
+
+
+def _parse_plain(text: str, delimiter: str, width: int) -> Chunk | None:
+    """Cut the text at every delimiter, unless quotation marks do more than enclose whole cells, as R's do."""
+    rows = pc.split_pattern(pa.array(text.removesuffix("\n").split("\n")), delimiter)
+    if (rows.value_lengths().to_numpy() != width).any():
+        return None
+    cells = rows.values
+    if '"' in text:
+        quoted = cells.filter(pc.starts_with(cells, '"'))
+        if 2 * pc.match_like(quoted, '"%"').true_count != text.count('"'):
+            return None
+        cells = pc.ascii_trim(cells, '"')
+    return Chunk(1 + np.arange(len(rows)), cells, np.arange(len(cells)).reshape(-1, width))
+
+
+def _parse_quoted(text: str, delimiter: str, width: int) -> Chunk | None:
+    if width > MAX_ARROW_COLUMNS:
+        return None
+    data, names = text.encode(), list(map(str, range(width)))
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != text.count("\n", 0, -1) + 1:
+        return None
+    cells = pa.concat_arrays([array for column in table.columns for array in column.chunks])
+    return Chunk(1 + np.arange(len(table)), cells, np.arange(len(cells)).reshape(width, -1).T)
 
 
 def read_text(path: Path, encoding: str | None) -> Cells:
