@@ -20,7 +20,7 @@ from priortab.models.networks.sparse import SparseLinear
 from priortab.models.networks.training import batches, step, train_net
 from priortab.models.plato import kernels
 from priortab.models.plato.attention import Attention
-from priortab.models.plato.compiled import LANES, Block
+from priortab.models.plato.compiled import LANES, SampleLanes
 from priortab.models.predictor import Recipe
 from priortab.tasks import Regression
 
@@ -81,7 +81,7 @@ def sparse_layer() -> dict:
 def plato_attention() -> dict:
     """The attention's forward pass. The baseline does as many operations at a matrix product's rate."""
     attention = Attention(synthetic.prior().feature_neighbours(), hidden=16)
-    block = Block(attention.edges, torch.as_tensor(synthetic.cohort(LANES).matrix), attention.stacked())
+    block = SampleLanes(attention.edges, torch.as_tensor(synthetic.cohort(LANES).matrix), attention.stacked())
     ours = seconds(lambda: kernels.attend(*block.edges, block.x, block.network, block.attention), repeats=10)
     square = np.ones((2000, 2000), np.float32)
     limit = 2 * 2000**3 / seconds(lambda: square @ square, repeats=5)

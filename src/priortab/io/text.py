@@ -26,7 +26,7 @@ from priortab.io.limits import LINE_CHARACTERS, UNPACKED_MEGABYTES, check_count
 from priortab.io.notation import as_seen
 
 OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-CHUNK_CHARACTERS, SAMPLED_LINES, MAX_QUOTED_LINES = 2_000_000, 60, 200
+CHUNK_CHARACTERS, SAMPLED_LINES, MAX_QUOTED_LINES = 1_000_000, 60, 200
 # pyarrow's CSV reader has a cost for each column of each chunk, so `csv` is the faster for wider tables.
 MAX_ARROW_COLUMNS = 5000
 # The end of a row, with any empty rows below it: a spreadsheet may add a million of them.
@@ -139,7 +139,7 @@ def chunks(file: IO[str], origin: str) -> Iterator[str]:
     """Yield the text in pieces that end where a row does."""
     total = 0
     while text := file.read(CHUNK_CHARACTERS):
-        parts, quotes = [text], text.count('"')
+        parts, quotes = [text], '"' in text and text.count('"')  # the search is far quicker than the count
         while line := file.readline(LINE_CHARACTERS + 1):
             check_count(len(line), LINE_CHARACTERS, "characters on one line", origin)
             parts.append(line)
